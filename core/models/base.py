@@ -1,0 +1,87 @@
+"""The scikit-learn side of every estimator, so that each one writes only its training."""
+
+from typing import Any, Literal, Protocol, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from core.arrays import Floats
+from core.models.inside import Inside
+
+# What a classifier's score already is: the log-odds, 2·risk − 1, or in need of calibration.
+ScoreScale = Literal["log_odds", "signed_risk", "uncalibrated"]
+
+
+class Predictor(Protocol):
+    """Plain arrays that turn prepared rows into scores: a linear, network, kernel or tree shape.
+
+    Each shape is a frozen dataclass of arrays, numbers and strings, which the model file stores.
+    """
+
+    @property
+    def holds_patient_rows(self) -> bool: ...
+
+    def score(self, X: Floats) -> Floats: ...
+
+    def check(self, inputs: int) -> None:
+        """Raise ValueError unless the arrays are finite, fit together and take `inputs` columns."""
+
+
+class Estimator(BaseEstimator):
+    predictor_: Predictor
+    inside_: Inside
+
+    def train(self, X: Floats, target: Floats) -> tuple[Predictor, Inside]:
+        """Learn from finite, C-ordered rows. A classifier's target is −1 or +1."""
+        raise NotImplementedError
+
+    def _scores(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        return self.predictor_.score(
+            validate_data(self, X, dtype=np.float64, order="C", reset=False)
+        )
+
+
+class BinaryClassifier(ClassifierMixin, Estimator):
+    """A score above zero is the model's own decision for the second class."""
+
+    @property
+    def score_scale(self) -> ScoreScale:
+        return "uncalibrated"
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = validate_data(self, X, y, dtype=np.float64, order="C")
+        check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        if len(self.classes_) > 2:
+            raise ValueError("Only binary classification is supported.")
+        if len(self.classes_) < 2:
+            raise ValueError("The outcome has only one class.")
+        self.predictor_, self.inside_ = self.train(X, 2.0 * codes - 1.0)
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        return self._scores(X)
+
+    def predict(self, X: Any) -> Any:
+        second = self._scores(X) > 0
+        return self.classes_[second.astype(int)]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+class Regressor(RegressorMixin, Estimator):
+    """The score is the prediction, in the outcome's units."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
+        self.predictor_, self.inside_ = self.train(X, y.astype(np.float64))
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        return self._scores(X)

@@ -1,0 +1,61 @@
+"""How a model declares itself to the catalogue. Widgets, `--set` and tests all derive from it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from core.sample import OutcomeKind
+
+# None means "worked out from the training rows", and is spelled `auto` for users.
+Value = str | int | float | None
+Settings = Mapping[str, Value]
+Scaling = Literal["standard", "range", "rank"]
+
+
+@dataclass(frozen=True)
+class Hyperparameter:
+    """One control. A key may be declared more than once, under `when`s that exclude each other."""
+
+    key: str
+    label: str
+    help: str
+    default: Value
+    choices: Mapping[str, str] = field(default_factory=dict)  # value → label
+    # The slider's stops, ascending. Any number from the first to the last is allowed,
+    # and only whole ones if all the stops are ints.
+    steps: tuple[float, ...] = ()
+    # It has an effect only while each of these earlier keys, or "outcome", has one of the values.
+    when: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Choices that serve only one kind of outcome.
+    only_for: Mapping[str, OutcomeKind] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Preset:
+    """Settings printed in one of the papers."""
+
+    label: str
+    paper: Literal["severity", "updrs"]
+    settings: Settings
+    scaling: Scaling
+
+
+@dataclass(frozen=True)
+class Member:
+    """One estimator of a model, and the preparation that it insists on, if any."""
+
+    estimator: Any  # unfitted
+    scaling: Scaling | None = None
+    missing_indicators: bool = False
+
+
+@dataclass(frozen=True)
+class ModelEntry:
+    name: str
+    title: str
+    description: str
+    outcomes: tuple[OutcomeKind, ...]
+    hyperparameters: tuple[Hyperparameter, ...]
+    # From the settings that apply, the outcome's kind and a seed, to the members to average.
+    build: Callable[[Settings, OutcomeKind, int], tuple[Member, ...]]
+    presets: tuple[Preset, ...] = ()

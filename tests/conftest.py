@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def cohorts():
+    """The folder of real public cohorts."""
+    folder = os.environ.get("WARDLIGHT_DATA")
+    if not folder:
+        pytest.skip("WARDLIGHT_DATA is unset, so the real cohorts are not at hand")
+    return Path(folder).resolve()
