@@ -3,9 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
+from core.arrays import Bools
+from core.errors import WardlightError
+
 Kind = Literal["number", "category", "date", "text"]
+Mark = Literal[".", ","]
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,7 @@ class ColumnOptions:
 
     name: str | None = None
     kind: Kind | None = None
-    decimal: Literal[".", ","] | None = None
+    decimal: Mark | None = None
     day_first: bool | None = None
     missing_codes: tuple[str, ...] = ()
 
@@ -35,17 +40,67 @@ class ReadOptions:
     encoding: str | None = None
     separator: str | None = None
     header_row: int | None = None  # from 1; 0 means that there is no header
-    decimal: Literal[".", ","] | None = None
+    decimal: Mark | None = None
+    day_first: bool | None = None
     missing_codes: tuple[str, ...] = ()
+    keep_all_rows: bool = False  # also those that look like units, totals or footnotes
     columns: dict[str, ColumnOptions] = field(default_factory=dict)  # by the name in the file
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One way to settle an ambiguous file."""
+
+    label: str
+    flag: str  # the same choice on the command line
+    options: ReadOptions
+
+
+class AmbiguousFileError(WardlightError):
+    """The file can be read in several ways, and nothing in it says which is meant."""
+
+    def __init__(self, question: str, answers: tuple[Answer, ...]) -> None:
+        ways = "; or ".join(f"{answer.flag} for {answer.label}" for answer in answers)
+        super().__init__(f"{question} Use {ways}.")
+        self.question = question
+        self.answers = answers
+
+
+@dataclass(frozen=True)
+class OddCell:
+    """A spelling that was not taken at face value, and what became of it."""
+
+    text: str
+    reason: Literal["missing", "unreadable", "censored"]
+    count: int
+    first_row: int  # among the data rows, from 1
+    value: float | None = None
 
 
 @dataclass(frozen=True)
 class Column:
     name: str
     kind: Kind
-    missing: int
+    missing: int  # blank, marked as missing or unreadable
     unit: str = ""
+    header: str = ""  # the file's own heading, unchanged
+    key: str = ""  # the name before any renaming, by which ReadOptions.columns knows it
+    decimal: Mark | None = None  # None where no cell shows one
+    day_first: bool | None = None
+    missing_codes: tuple[str, ...] = ()  # that were applied
+    likely_codes: tuple[str, ...] = ()  # values that look like codes for missing but were kept
+    odd_cells: tuple[OddCell, ...] = ()
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What was settled about the file as a whole. None where the format has no such thing."""
+
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,3 +114,11 @@ class Table:
     values: pd.DataFrame
     cells: pd.DataFrame  # the same shape: the file's own text, "" where blank
     notes: tuple[Note, ...]
+    layout: Layout = Layout()
+
+    def cells_that_are(self, reason: str, column: Column) -> Bools:
+        """Mark the rows whose cell was "unreadable", "censored" or a marker for "missing"."""
+        texts = [cell.text for cell in column.odd_cells if cell.reason == reason]
+        if not texts:
+            return np.zeros(len(self.cells), dtype=bool)
+        return self.cells[column.name].isin(texts).to_numpy()

@@ -1,0 +1,83 @@
+"""The options, shared by every command, that say how to read its file."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, get_args
+
+from core.errors import WardlightError
+from core.intake.read import read_table
+from core.intake.table import ColumnOptions, Kind, ReadOptions, Table
+
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "bar": "|"}
+MARKS = {".": ".", ",": ",", "point": ".", "comma": ","}
+DATE_ORDERS = {"day-first": True, "month-first": False}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Add the reading options. The command adds `file` itself."""
+    group = parser.add_argument_group("reading the file")
+    add = group.add_argument
+    add("--sheet", metavar="NAME", help="the workbook's sheet")
+    add("--encoding", metavar="NAME", help="such as utf-8 or windows-1252")
+    add("--separator", help="comma, semicolon, tab, bar, space or any one character")
+    add("--header-row", type=int, metavar="N", help="the row of column names; 0 for none")
+    add("--keep-all-rows", action="store_true", help="keep rows that look like units or totals")
+    for flag, metavar, text in (
+        ("--decimal", "[COLUMN=]MARK", "the decimal mark: point or comma"),
+        ("--dates", "[COLUMN=]ORDER", "day-first or month-first"),
+        ("--missing", "[COLUMN=]CODE", "a code for missing, as in --missing=-999"),
+        ("--kind", "COLUMN=KIND", "number, category, date or text"),
+        ("--rename", "COLUMN=NAME", "a new name for a column"),
+    ):
+        add(flag, action="append", default=[], metavar=metavar, help=f"{text} (repeatable)")
+
+
+def options_from(arguments: Namespace) -> ReadOptions:
+    """Gather the reading options."""
+    whole_file: dict[str, Any] = {}
+    columns: dict[str, ColumnOptions] = {}
+    for flag, field, choices in (
+        ("decimal", "decimal", MARKS),
+        ("dates", "day_first", DATE_ORDERS),
+        ("missing", "missing_codes", None),
+        ("kind", "kind", {kind: kind for kind in get_args(Kind)}),
+        ("rename", "name", None),
+    ):
+        for given in getattr(arguments, flag):
+            column, _, text = given.rpartition("=")
+            if choices is not None and text not in choices:
+                raise WardlightError(f"--{flag} takes one of: {' '.join(choices)}. Not {text!r}.")
+            if not column and flag in ("kind", "rename"):
+                raise WardlightError(f"--{flag} needs a column, as in --{flag} COLUMN={text}.")
+            value: Any = text if choices is None else choices[text]
+            earlier = columns.get(column, ColumnOptions())
+            if flag == "missing":
+                value = (*(earlier.missing_codes if column else whole_file.get(field, ())), text)
+            if column:
+                columns[column] = replace(earlier, **{field: value})
+            else:
+                whole_file[field] = value
+    return ReadOptions(
+        sheet=arguments.sheet,
+        encoding=arguments.encoding,
+        separator=SEPARATORS.get(arguments.separator, arguments.separator),
+        header_row=arguments.header_row,
+        keep_all_rows=arguments.keep_all_rows,
+        columns=columns,
+        **whole_file,
+    )
+
+
+def file_content(path: str | Path) -> bytes:
+    """The bytes of a patient file."""
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise WardlightError(f"{path} could not be opened: {error.strerror}.") from error
+
+
+def table_from(arguments: Namespace) -> Table:
+    """Read `arguments.file`."""
+    content = file_content(arguments.file)
+    return read_table(content, Path(arguments.file).name, options_from(arguments))
