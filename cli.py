@@ -1,0 +1,68 @@
+"""The `wardlight` command."""
+
+import argparse
+import sys
+from importlib import import_module
+from pathlib import Path
+
+HOME = Path(__file__).resolve().parent
+COMMANDS = {
+    "inspect": "show how a file is read",
+    "rank": "rank the predictors by Relief",
+    "train": "validate a model, and save it or report on it",
+    "compare": "run several models on the same folds",
+    "triage": "rank new patients with a saved model",
+    "validate": "evaluate a saved model on another cohort",
+}
+
+
+def open_dashboard(streamlit_flags: list[str]) -> int:
+    from streamlit.web.cli import main as streamlit
+
+    streamlit(["run", str(HOME / "dashboard.py"), *streamlit_flags], prog_name="wardlight")
+    return 0
+
+
+def run_command(words: list[str]) -> int:
+    from core.errors import WardlightError
+
+    parser = argparse.ArgumentParser(
+        prog="wardlight",
+        description="With no command, opens the dashboard and passes any flags on to Streamlit.",
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        # Only the chosen command is imported, since some take a second to load.
+        if name == words[0]:
+            module = import_module(f"commands.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    arguments = parser.parse_args(words)
+    try:
+        arguments.run(arguments)
+    except WardlightError as error:
+        print(f"wardlight: {error}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        return 1
+    except OSError as error:
+        print(f"wardlight: {error.filename}: {error.strerror}.", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def main(words: list[str] | None = None) -> int:
+    words = sys.argv[1:] if words is None else words
+    # Installed, the tree lies under `wardlight`, yet each module has one import name: `core.x`.
+    if str(HOME) not in sys.path:
+        sys.path.insert(0, str(HOME))
+    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
+        return open_dashboard(words)
+    return run_command(words)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,73 @@
+"""From a model's score to a risk."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import expit, logit
+
+from core.arrays import Floats
+
+# A vote of trees can be unanimous, but no patient's risk is exactly 0 or 1.
+SMALLEST_VOTED_RISK = 0.001
+
+
+@dataclass(frozen=True)
+class Calibrator:
+    """A straight line through the score, then a link. The default changes nothing."""
+
+    link: Literal["none", "logistic", "clipped"] = "none"
+    intercept: float = 0.0
+    slope: float = 1.0
+
+    def apply(self, score: Floats) -> Floats:
+        line = self.intercept + self.slope * score
+        if self.link == "logistic":
+            line = expit(line)
+        elif self.link == "clipped":
+            line = np.clip(line, SMALLEST_VOTED_RISK, 1 - SMALLEST_VOTED_RISK)
+        return line
+
+
+def log_odds(risk: Floats) -> Floats:
+    result: Floats = logit(np.clip(risk, 1e-9, 1 - 1e-9))
+    return result
+
+
+def platt(score: Floats, y: Floats) -> Calibrator:
+    """Platt scaling of held-out scores. Its softened targets keep separable classes finite."""
+    events = y.sum()
+    target = np.where(y == 1, (events + 1) / (events + 2), 1 / (len(y) - events + 2))
+    centre, spread = score.mean(), score.std()
+    if spread > 1e-12 * max(abs(centre), 1e-12):
+        design = np.column_stack([np.ones(len(y)), (score - centre) / spread])
+        (intercept, slope), _ = unpenalised_logistic(design, target)
+        # A falling line would turn the model's own ranking upside down on the strength of noise.
+        if slope > 0:
+            slope /= spread
+            return Calibrator("logistic", float(intercept - slope * centre), float(slope))
+    return Calibrator("logistic", float(logit(target.mean())), 0.0)
+
+
+def unpenalised_logistic(
+    design: Floats, target: Floats, offset: Floats | float = 0.0
+) -> tuple[Floats, Floats]:
+    """Coefficients and their information matrix, for a column or two and targets from 0 to 1."""
+
+    def loss(coefficients: Floats) -> float:
+        line = design @ coefficients + offset
+        return float((np.logaddexp(0, line) - target * line).sum())
+
+    coefficients = np.zeros(design.shape[1])
+    current = loss(coefficients)
+    for _ in range(100):
+        risk = expit(design @ coefficients + offset)
+        information = (design.T * (risk * (1 - risk))) @ design
+        step = np.linalg.lstsq(information, design.T @ (target - risk))[0]
+        while (trial := loss(coefficients + step)) > current:
+            step /= 2
+        coefficients = coefficients + step
+        gain, current = current - trial, trial
+        if gain <= 1e-12 * (1 + current):
+            break
+    return coefficients, information

@@ -1,0 +1,60 @@
+"""One look for every figure, legible on light and dark and to colour-blind readers."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+# From the Okabe-Ito palette.
+EVENT = "#D55E00"
+OTHER = "#2B87C2"
+MAIN = OTHER
+GOOD = "#009E73"
+MUTED = "#8A8F98"
+FAINT = "rgba(138, 143, 152, 0.25)"
+SERIES = (MAIN, EVENT, GOOD, "#CC79A7", "#E69F00", "#56B4E9", "#9A7B4F", MUTED)
+
+CONFIG = {"displaylogo": False, "displayModeBar": False, "showSendToCloud": False}
+
+_AXIS = {"automargin": True, "gridcolor": FAINT, "zerolinecolor": FAINT}
+_TEMPLATE = {
+    "layout": {
+        "colorway": SERIES,
+        "paper_bgcolor": "rgba(0, 0, 0, 0)",
+        "plot_bgcolor": "rgba(0, 0, 0, 0)",
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+}
+
+
+def label(text: object) -> str:
+    """Users' text for a figure, where Plotly would otherwise render tags, links and templates."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;")
+
+
+def figure(
+    traces: Sequence[dict[str, Any]],
+    *,
+    x: str | dict[str, Any] = "",
+    y: str | dict[str, Any] = "",
+    height: int = 300,
+    **layout: Any,
+) -> go.Figure:
+    """A themed figure. `x` and `y` are axis titles, or whole axis settings."""
+    defaults = {
+        "template": _TEMPLATE,
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "dragmode": False,
+        "xaxis": {"title": {"text": x}} if isinstance(x, str) else x,
+        "yaxis": {"title": {"text": y}} if isinstance(y, str) else y,
+    }
+    return go.Figure(data=traces, layout=defaults | layout)
+
+
+def line(x: Any, y: Any, name: str, colour: str = MAIN, dash: str = "solid") -> dict[str, Any]:
+    style = {"color": colour, "dash": dash, "width": 2.5 if dash == "solid" else 1.5}
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": style}

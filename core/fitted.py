@@ -1,0 +1,64 @@
+"""A fitted model: plain arrays from a patient's values to a risk or a prediction."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.calibrator import Calibrator, log_odds
+from core.models.base import Predictor
+from core.preparation import Preparation
+from core.sample import Feature, Outcome
+from core.work import on_all_cores
+
+CELLS_AT_ONCE = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class FittedMember:
+    preparation: Preparation
+    predictor: Predictor
+    calibrator: Calibrator
+
+
+@dataclass(frozen=True, eq=False)
+class FittedModel:
+    """The average of its members. `X` has a column for each feature, coded as in `Sample`."""
+
+    features: tuple[Feature, ...]
+    outcome: Outcome
+    members: tuple[FittedMember, ...]
+    # A correction learnt on another cohort: of the log-odds, or of a continuous prediction.
+    recalibration: Calibrator | None = None
+
+    @property
+    def holds_patient_rows(self) -> bool:
+        return any(member.predictor.holds_patient_rows for member in self.members)
+
+    @property
+    def used_features(self) -> Ints:
+        """The features that can change a prediction."""
+        return np.unique(np.concatenate([member.preparation.source for member in self.members]))
+
+    def predict(self, X: Floats) -> Floats:
+        """The risk of the event, or the predicted value of a continuous outcome."""
+        return self.predict_from(self.member_scores(X))
+
+    def member_scores(self, X: Floats) -> Floats:
+        """Members × rows. A classifier's own decision is a score above zero."""
+
+        def score(rows: Floats) -> Floats:
+            return np.array([m.predictor.score(m.preparation.apply(rows)) for m in self.members])
+
+        if not len(X):
+            return np.empty((len(self.members), 0))
+        step = max(CELLS_AT_ONCE // X.shape[1], 256)
+        chunks = (X[start : start + step] for start in range(0, len(X), step))
+        return np.hstack(list(on_all_cores(score, chunks)))
+
+    def predict_from(self, member_scores: Floats) -> Floats:
+        pairs = zip(self.members, member_scores, strict=True)
+        mean: Floats = np.mean([member.calibrator.apply(score) for member, score in pairs], axis=0)
+        if self.recalibration is None:
+            return mean
+        return self.recalibration.apply(log_odds(mean) if self.outcome.is_binary else mean)

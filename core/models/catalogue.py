@@ -1,0 +1,88 @@
+"""Every model, declared once, and the settings that each accepts."""
+
+from core.errors import WardlightError
+from core.models import linear, logistic, mlp
+from core.models.entry import Hyperparameter, ModelEntry, Settings, Value
+from core.models.kernels import grnn, rbf, svm
+from core.models.trees import entry as ensemble
+from core.sample import OutcomeKind
+
+CATALOGUE: dict[str, ModelEntry] = {
+    module.ENTRY.name: module.ENTRY for module in (logistic, mlp, rbf, grnn, svm, ensemble, linear)
+}
+
+# The plain regression model that every other is measured against.
+BASELINE: dict[OutcomeKind, str] = {"binary": "logistic", "continuous": "linear"}
+
+
+def models_for(kind: OutcomeKind) -> list[ModelEntry]:
+    return [entry for entry in CATALOGUE.values() if kind in entry.outcomes]
+
+
+def entry_for(name: str, kind: OutcomeKind) -> ModelEntry:
+    entry = CATALOGUE.get(name)
+    if entry is None or kind not in entry.outcomes:
+        names = ", ".join(entry.name for entry in models_for(kind))
+        raise WardlightError(f"There is no model '{name}' for a {kind} outcome. Use: {names}.")
+    return entry
+
+
+def choices_for(parameter: Hyperparameter, kind: OutcomeKind) -> list[str]:
+    return [name for name in parameter.choices if parameter.only_for.get(name, kind) == kind]
+
+
+def controls(
+    name: str, settings: Settings, kind: OutcomeKind
+) -> list[tuple[Hyperparameter, Value]]:
+    """The hyperparameters that have an effect under `settings`, each with its checked value."""
+    chosen: dict[str, Value] = {"outcome": kind}
+    active = []
+    for parameter in entry_for(name, kind).hyperparameters:
+        if all(chosen.get(key) in values for key, values in parameter.when.items()):
+            chosen[parameter.key] = value = _value(parameter, settings, kind)
+            active.append((parameter, value))
+    return active
+
+
+def resolve(name: str, settings: Settings, kind: OutcomeKind) -> dict[str, Value]:
+    """`settings` checked and completed with defaults. Numbers may be given as text."""
+    resolved = {parameter.key: value for parameter, value in controls(name, settings, kind)}
+    for key in settings:
+        if key not in resolved:
+            known = ", ".join(resolved) or "none"
+            raise WardlightError(
+                f"'{key}' has no effect on the model '{name}' as it is set. Its settings: {known}."
+            )
+    return resolved
+
+
+def _value(parameter: Hyperparameter, settings: Settings, kind: OutcomeKind) -> Value:
+    allowed = choices_for(parameter, kind)
+    if parameter.key not in settings:
+        return allowed[0] if allowed and parameter.default not in allowed else parameter.default
+    given = settings[parameter.key]
+    if not parameter.choices:
+        return _number(parameter, given)
+    if given not in allowed:
+        raise WardlightError(
+            f"For a {kind} outcome, {parameter.key} must be one of {', '.join(allowed)}, "
+            f"not '{given}'."
+        )
+    return given
+
+
+def _number(parameter: Hyperparameter, given: Value) -> Value:
+    if given is None or given == "auto":
+        return parameter.default
+    low, high = parameter.steps[0], parameter.steps[-1]
+    whole = all(isinstance(step, int) for step in parameter.steps)
+    try:
+        number = float(given)
+    except ValueError:
+        number = float("nan")
+    if not low <= number <= high or (whole and not number.is_integer()):
+        raise WardlightError(
+            f"{parameter.key} must be a {'whole ' if whole else ''}number "
+            f"from {low:g} to {high:g}, not '{given}'."
+        )
+    return int(number) if whole else number

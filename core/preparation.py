@@ -1,0 +1,136 @@
+"""From a patient's values to a model's inputs: impute, encode, scale. Learnt from training rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import ndtri
+
+from core.arrays import Bools, Floats, Ints
+from core.models.entry import Scaling
+from core.sample import Feature
+
+# In `Preparation.level`, what an input is when it does not indicate a category.
+VALUE = -1
+IS_MISSING = -2
+
+# Rarer levels share the input in which every indicator is off, so that width stays bounded.
+MOST_LEVELS = 100
+RANK_KNOTS = 33
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """Each array has one entry per model input."""
+
+    source: Ints  # the feature that it comes from
+    level: Ints  # the category that it indicates, VALUE or IS_MISSING
+    fill: Floats  # stands in for the feature where that is missing
+    centre: Floats
+    scale: Floats
+    # Rank scaling maps each row of `knots` onto the same row of `knot_scores`. Otherwise empty.
+    knots: Floats
+    knot_scores: Floats
+
+    def apply(self, X: Floats) -> Floats:
+        inputs = X.take(self.source, axis=1)
+        missing = np.isnan(inputs)
+        np.copyto(inputs, self.fill, where=missing)
+        np.copyto(inputs, inputs == self.level, where=self.level >= 0)
+        if self.knots.size:
+            for index in np.flatnonzero(self.level == VALUE):
+                inputs[:, index] = np.interp(
+                    inputs[:, index], self.knots[index], self.knot_scores[index]
+                )
+        np.copyto(inputs, missing, where=self.level == IS_MISSING)
+        inputs -= self.centre
+        inputs /= self.scale
+        return inputs
+
+    def input_names(self, features: tuple[Feature, ...]) -> list[str]:
+        def name(feature: Feature, level: int) -> str:
+            if level == VALUE:
+                return feature.name
+            if level == IS_MISSING:
+                return f"{feature.name} is missing"
+            return f"{feature.name} = {feature.levels[level]}"
+
+        return [name(features[i], level) for i, level in zip(self.source, self.level, strict=True)]
+
+
+def typical_values(X: Floats, categorical: Bools) -> Floats:
+    """Each column's median, or its mode if categorical; 0 where there is no value at all."""
+    typical = _quantiles(X, np.array([0.5]))[:, 0]
+    for index in np.flatnonzero(categorical):
+        typical[index] = _level_counts(X[:, index]).argmax()
+    return typical
+
+
+def impute(X: Floats, typical: Floats) -> Floats:
+    return np.where(np.isnan(X), typical, X)
+
+
+def learn_preparation(
+    X: Floats,
+    categorical: Bools,
+    typical: Floats,
+    kept: Ints,
+    scaling: Scaling,
+    missing_indicators: bool = False,
+) -> Preparation:
+    """The preparation of the `kept` features. Inputs that never vary in `X` are left out."""
+    pairs = [
+        (index, level)
+        for index in kept.tolist()
+        for level in (_levels_to_indicate(X[:, index]) if categorical[index] else [VALUE])
+    ]
+    if missing_indicators:
+        pairs += [(index, IS_MISSING) for index in kept[np.isnan(X).any(axis=0)[kept]].tolist()]
+    source, level = np.array(pairs, dtype=np.int64).T
+    knots = scores = np.empty((len(source), 0))
+    if scaling == "rank":
+        knots, scores = (array[source] for array in _normal_scores(X))
+    unscaled = Preparation(
+        source, level, typical[source], np.zeros(len(source)), np.ones(len(source)), knots, scores
+    )
+    inputs = unscaled.apply(X)
+    low, high = inputs.min(axis=0), inputs.max(axis=0)
+    varies = high > low
+    centre, scale = (low, high - low) if scaling == "range" else (inputs.mean(0), inputs.std(0))
+    scaled = replace(unscaled, centre=centre, scale=np.where(varies, scale, 1.0))
+    # Estimators need one input, even where it can tell them nothing.
+    used = np.flatnonzero(varies) if varies.any() else np.array([0])
+    return Preparation(**{name: array[used] for name, array in vars(scaled).items()})
+
+
+def _level_counts(codes: Floats) -> Ints:
+    return np.bincount(codes[~np.isnan(codes)].astype(np.int64), minlength=1)
+
+
+def _levels_to_indicate(codes: Floats) -> list[int]:
+    counts = _level_counts(codes)
+    seen = np.flatnonzero(counts)
+    if len(seen) <= 2:
+        return [int(seen[-1]) if len(seen) else 0]
+    return sorted(seen[np.argsort(-counts[seen], kind="stable")[:MOST_LEVELS]].tolist())
+
+
+def _quantiles(X: Floats, shares: Floats) -> Floats:
+    """Columns × shares, ignoring NaN. `np.nanquantile` loops over the columns in Python."""
+    ordered = np.array(X.T, order="C")
+    ordered.sort(axis=1)
+    last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=1) - 1, 0)
+    place = last[:, None] * shares
+    below = np.take_along_axis(ordered, np.floor(place).astype(np.int64), axis=1)
+    above = np.take_along_axis(ordered, np.ceil(place).astype(np.int64), axis=1)
+    quantiles: Floats = np.nan_to_num(below + (above - below) * (place % 1))
+    return quantiles
+
+
+def _normal_scores(X: Floats) -> tuple[Floats, Floats]:
+    """Quantiles of each column and their normal scores, which tied quantiles share."""
+    shares = (np.arange(RANK_KNOTS) + 0.5) / RANK_KNOTS
+    knots = _quantiles(X, shares)
+    # A rare finding hides between quantiles, so the ends are the extremes themselves.
+    knots[:, [0, -1]] = _quantiles(X, np.array([0.0, 1.0]))
+    tied = knots[:, :, None] == knots[:, None, :]
+    return knots, ndtri(tied @ shares / tied.sum(axis=2))

@@ -1,0 +1,136 @@
+"""Rows to learn from, and what has been learnt from them that no hyperparameter affects."""
+
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.dealing import Patients
+from core.errors import WardlightError
+from core.models.entry import Scaling
+from core.preparation import Preparation, impute, learn_preparation, typical_values
+from core.relief import relief_weights
+from core.sample import Sample
+
+Learnt = TypeVar("Learnt")
+# Every feature, those of positive Relief weight, or that many from the top.
+Selection = Literal["all", "relief"] | int
+
+INNER_FOLDS = 3
+# Ample for the two numbers of a calibration, and it keeps a million rows affordable.
+MOST_INNER_ROWS = 50_000
+MOST_REMEMBERED = 12
+# A design this small is kept; a larger one is prepared again, which is cheap beside its fit.
+MOST_KEPT_CELLS = 50_000
+
+
+@dataclass(frozen=True)
+class DesignPlan:
+    selection: Selection
+    neighbours: int
+    scaling: Scaling
+    missing_indicators: bool
+    seed: int
+
+
+def select(weights: Floats, selection: Selection) -> Ints:
+    """The features kept, in column order. The best one is kept whatever its weight."""
+    if selection == "all":
+        return np.arange(len(weights))
+    count = max(int((weights > 0).sum()), 1) if selection == "relief" else selection
+    return np.sort(np.argsort(-weights, kind="stable")[:count])
+
+
+class TrainingSet:
+    """Only `rows` of the sample are ever read, so nothing learnt here can leak from the others."""
+
+    def __init__(self, sample: Sample, rows: Ints | None = None) -> None:
+        self._whole = sample
+        self.rows = np.arange(len(sample)) if rows is None else rows
+        self._learnt: dict[Hashable, Any] = {}
+        self._lock = threading.RLock()
+        self.features = sample.features
+        self.outcome = sample.outcome
+
+    @property
+    def X(self) -> Floats:
+        return self._whole.X[self.rows]
+
+    @property
+    def y(self) -> Floats:
+        return self._whole.y[self.rows]
+
+    def typical(self) -> Floats:
+        return self._remember("typical", lambda: typical_values(self.X, self._whole.categorical))
+
+    def relief(self, neighbours: int = 10, seed: int = 0) -> Floats:
+        def weigh() -> Floats:
+            return relief_weights(
+                impute(self.X, self.typical()),
+                self.y,
+                self._whole.categorical,
+                self.outcome.kind,
+                neighbours,
+                seed,
+                patients=self._whole.patients[self.rows],
+            )
+
+        return self._remember(("relief", neighbours, seed), weigh)
+
+    def design(self, plan: DesignPlan) -> tuple[Preparation, Floats]:
+        """The preparation learnt from these rows, and the rows prepared by it."""
+
+        def learn() -> tuple[Preparation, Floats | None]:
+            kept = np.arange(len(self.features))
+            if plan.selection != "all":
+                kept = select(self.relief(plan.neighbours, plan.seed), plan.selection)
+            X, categorical = self.X, self._whole.categorical
+            preparation = learn_preparation(
+                X, categorical, self.typical(), kept, plan.scaling, plan.missing_indicators
+            )
+            is_small = len(X) * len(preparation.source) <= MOST_KEPT_CELLS
+            return preparation, preparation.apply(X) if is_small else None
+
+        preparation, inputs = self._remember(plan, learn)
+        return preparation, preparation.apply(self.X) if inputs is None else inputs.copy()
+
+    def inner_folds(self, seed: int) -> list[tuple["TrainingSet", "TrainingSet"]]:
+        """These rows split again, as pairs of rows to learn from and rows held out."""
+
+        def split() -> list[tuple[TrainingSet, TrainingSet]]:
+            random = np.random.default_rng(seed)
+            rows = self.rows
+            if len(rows) > MOST_INNER_ROWS:
+                rows = rows[self._patients(rows).share(MOST_INNER_ROWS / len(rows), random)]
+            patients = self._patients(rows)
+            if patients.smallest_stratum < 2:
+                raise WardlightError(
+                    "There are too few patients to calibrate a risk: the training rows need at "
+                    "least two with each outcome."
+                )
+            fold = patients.folds(min(INNER_FOLDS, patients.smallest_stratum), random)
+            return [
+                (
+                    TrainingSet(self._whole, rows[fold != k]),
+                    TrainingSet(self._whole, rows[fold == k]),
+                )
+                for k in np.unique(fold)
+            ]
+
+        return self._remember(("inner", seed), split)
+
+    def _patients(self, rows: Ints) -> Patients:
+        whole = self._whole
+        outcomes = Sample(whole.X[rows, :0], whole.y[rows], whole.patients[rows], (), self.outcome)
+        return Patients.of(outcomes)
+
+    def _remember(self, key: Hashable, learn: Callable[[], Learnt]) -> Learnt:
+        with self._lock:
+            learnt: Learnt = self._learnt.pop(key) if key in self._learnt else learn()
+            self._learnt[key] = learnt
+            if len(self._learnt) > MOST_REMEMBERED:
+                del self._learnt[next(iter(self._learnt))]
+            return learnt

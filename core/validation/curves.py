@@ -1,0 +1,51 @@
+"""What every threshold would do: ROC, precision-recall and net benefit, as bounded summaries."""
+
+import numpy as np
+
+from core.arrays import Floats
+from core.validation.predictions import Predictions
+
+MOST_POINTS = 200
+DECISION_THRESHOLDS = np.arange(1, 100) / 100
+
+
+def flagged_counts(predictions: Predictions, thresholds: Floats) -> tuple[Floats, Floats]:
+    """True and false positives among rows whose risk is at or above each threshold."""
+
+    def at_or_above(risks: Floats) -> Floats:
+        return (len(risks) - np.searchsorted(np.sort(risks), thresholds)).astype(np.float64)
+
+    event = predictions.y == 1
+    return at_or_above(predictions.predicted[event]), at_or_above(predictions.predicted[~event])
+
+
+def roc(predictions: Predictions) -> tuple[Floats, Floats]:
+    """1 − specificity and sensitivity, from flagging nobody to flagging all."""
+    true, false = flagged_counts(predictions, np.append(np.inf, _falling_cuts(predictions)))
+    return false / max(false[-1], 1), true / max(true[-1], 1)
+
+
+def precision_recall(predictions: Predictions) -> tuple[Floats, Floats]:
+    """Sensitivity and precision."""
+    true, false = flagged_counts(predictions, _falling_cuts(predictions))
+    return true / max(true[-1], 1), true / (true + false)
+
+
+def net_benefit(predictions: Predictions, thresholds: Floats = DECISION_THRESHOLDS) -> Floats:
+    true, false = flagged_counts(predictions, thresholds)
+    return (true - false * thresholds / (1 - thresholds)) / len(predictions)
+
+
+def net_benefit_of_all(event_rate: float, thresholds: Floats = DECISION_THRESHOLDS) -> Floats:
+    return event_rate - (1 - event_rate) * thresholds / (1 - thresholds)
+
+
+def _falling_cuts(predictions: Predictions) -> Floats:
+    risks = predictions.predicted
+    cuts = np.unique(risks)
+    if len(cuts) > MOST_POINTS:
+        # Spaced within each outcome, so that the curve is as fine where events are rare.
+        shares = np.linspace(0, 1, MOST_POINTS // 2)
+        sides = [risks[predictions.y == y] for y in np.unique(predictions.y)]
+        cuts = np.unique([np.quantile(side, shares, method="lower") for side in sides])
+    return cuts[::-1]

@@ -1,0 +1,89 @@
+"""A recipe's held-out predictions. Every metric, threshold and chart derives from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints
+from core.errors import WardlightError
+from core.models.inside import Inside
+from core.recipe import Recipe
+from core.validation.calibration import Calibration, calibration
+from core.validation.confusion import Confusion, threshold_metrics
+from core.validation.intervals import Estimate
+from core.validation.metrics import overall_metrics
+from core.validation.predictions import Predictions
+
+SENSITIVITIES = np.linspace(0, 1, 201)
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """Flag at a risk, or so as to reach a sensitivity. With neither, at the cohort's event rate."""
+
+    risk: float | None = None
+    sensitivity: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.risk is not None and not 0 <= self.risk <= 1:
+            raise WardlightError("The threshold must lie between 0 and 1, such as 0.2.")
+        if self.sensitivity is not None and not 0 < self.sensitivity <= 1:
+            raise WardlightError("The sensitivity must be above 0 and at most 1, such as 0.9.")
+
+
+def cuts_for(event_risks: Floats, sensitivities: Floats) -> Floats:
+    """The highest thresholds that flag those shares of `event_risks`, which are ascending."""
+    caught = np.maximum(np.ceil(sensitivities * len(event_risks) - 1e-9), 1).astype(np.int64)
+    return event_risks[-caught]
+
+
+@dataclass(frozen=True, eq=False)
+class FirstFold:
+    """A look inside one of the fits."""
+
+    insides: tuple[Inside, ...]
+    weights: dict[str, float]  # per scaled input, if the model is linear
+    training: Predictions  # of rows that it learnt from, which flatter it
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    recipe: Recipe
+    held_out: Predictions
+    row: Ints  # each prediction's row in the sample
+    fold: Ints  # and its split, counted across repeats
+    score: Floats  # before calibration; a classifier's own decision is a score above zero
+    event_rate: float  # of the whole cohort; for a continuous outcome, its mean
+    cuts: Floats  # splits × SENSITIVITIES: thresholds chosen on each split's training rows
+    first_fold: FirstFold
+    seconds: float
+
+    @cached_property
+    def overall(self) -> dict[str, Estimate]:
+        return overall_metrics(self.held_out)
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        return calibration(self.held_out)
+
+    def cut(self, threshold: Threshold) -> float:
+        """The risk at which patients are flagged; for a sensitivity, its median over the folds."""
+        return float(np.median(self._cuts(threshold)))
+
+    def flagged(self, threshold: Threshold) -> Bools:
+        return self.held_out.predicted >= self._cuts(threshold)[self.fold]
+
+    def confusion(self, threshold: Threshold) -> Confusion:
+        return Confusion.of(self.held_out, self.flagged(threshold))
+
+    def metrics(self, threshold: Threshold) -> dict[str, Estimate]:
+        if not self.held_out.outcome.is_binary:
+            return self.overall
+        return threshold_metrics(self.held_out, self.flagged(threshold)) | self.overall
+
+    def _cuts(self, threshold: Threshold) -> Floats:
+        if threshold.sensitivity is not None:
+            return self.cuts[:, np.searchsorted(SENSITIVITIES, threshold.sensitivity - 1e-9)]
+        risk = self.event_rate if threshold.risk is None else threshold.risk
+        return np.full(len(self.cuts), risk)

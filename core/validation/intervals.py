@@ -1,0 +1,108 @@
+"""95% intervals: Wilson's, DeLong's, and by resampling patients."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from math import isnan, nan, sqrt
+
+import numpy as np
+
+from core.arrays import Bools, Floats
+from core.validation.predictions import Predictions
+
+Z = 1.959963984540054
+RESAMPLES = 1000
+# More patients than this are pooled at random into as many groups, and the groups resampled.
+MOST_RESAMPLED = 500
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value and its 95% interval. NaN is undefined."""
+
+    value: float = nan
+    low: float = nan
+    high: float = nan
+
+    @property
+    def is_defined(self) -> bool:
+        return not isnan(self.value)
+
+    def mapped(self, rising: Callable[[float], float]) -> "Estimate":
+        return Estimate(rising(self.value), rising(self.low), rising(self.high))
+
+    def widened_to(self, other: "Estimate") -> "Estimate":
+        low, high = np.fmin(self.low, other.low), np.fmax(self.high, other.high)
+        return Estimate(self.value, float(low), float(high))
+
+
+def wilson(successes: float, trials: float) -> Estimate:
+    if trials <= 0:
+        return Estimate()
+    share = successes / trials
+    centre = successes + Z**2 / 2
+    reach = Z * sqrt(successes * (1 - share) + Z**2 / 4)
+    low, high = (centre - reach) / (trials + Z**2), (centre + reach) / (trials + Z**2)
+    return Estimate(share, min(max(low, 0.0), share), max(min(high, 1.0), share))
+
+
+def placements(score: Floats, event: Bools) -> Floats:
+    """For each row, the share of the other class that it is correctly ranked against.
+
+    The mean over either class is the AUROC. Ties count a half.
+    """
+    _, rank = np.unique(score, return_inverse=True)
+    events, others = np.bincount(rank, event), np.bincount(rank, ~event)
+    others_below = (np.cumsum(others) - others / 2) / others.sum()
+    events_above = 1 - (np.cumsum(events) - events / 2) / events.sum()
+    return np.where(event, others_below[rank], events_above[rank])
+
+
+def delong_variance(placed: Floats, event: Bools) -> float:
+    """Of an AUROC from its placements, or of a paired difference from their differences."""
+    classes = (placed[event], placed[~event])
+    if min(map(len, classes)) < 2:
+        return nan
+    return float(sum(values.var(ddof=1) / len(values) for values in classes))
+
+
+def resample_patients(
+    predictions: Predictions,
+    columns: Sequence[Floats | Bools],
+    statistic: Callable[..., Floats],
+) -> Estimate:
+    """A percentile interval for `statistic`, a function of the sum of each column.
+
+    A patient's rows and repeats are drawn together, so neither counts as more patients.
+    """
+    count = min(predictions.patient_count, MOST_RESAMPLED)
+    if not count:
+        return Estimate()
+    group = predictions.patient_index
+    if predictions.patient_count > count:
+        group = np.random.default_rng(0).permutation(predictions.patient_count)[group] % count
+    sums = np.array([np.bincount(group, column, count) for column in columns])
+    with np.errstate(divide="ignore", invalid="ignore"):
+        value = float(statistic(*sums.sum(axis=1)))
+        drawn = statistic(*(sums @ _draws(count)))
+    drawn = drawn[np.isfinite(drawn)]
+    if not np.isfinite(value):
+        return Estimate()
+    if count < 2 or not len(drawn):
+        return Estimate(value)
+    low, high = np.quantile(drawn, [0.025, 0.975])
+    return Estimate(value, min(float(low), value), max(float(high), value))
+
+
+def mean_over_patients(predictions: Predictions, values: Floats) -> Estimate:
+    """The mean of one value per prediction, with its interval."""
+    return resample_patients(predictions, [values, np.ones(len(values))], np.divide)
+
+
+@lru_cache(maxsize=4)
+def _draws(count: int) -> Floats:
+    """How often each of `count` patients is drawn, in each resample."""
+    drawn = np.random.default_rng(0).integers(count, size=(count, RESAMPLES))
+    cells = drawn * RESAMPLES + np.arange(RESAMPLES)
+    times = np.bincount(cells.ravel(), minlength=count * RESAMPLES)
+    return times.reshape(count, RESAMPLES).astype(np.float64)

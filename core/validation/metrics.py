@@ -1,0 +1,112 @@
+"""Metrics that need no threshold, and the names of all metrics."""
+
+from dataclasses import dataclass
+from math import isnan, sqrt
+
+import numpy as np
+from scipy.special import expit, logit
+
+from core.arrays import Floats
+from core.validation.intervals import (
+    Estimate,
+    Z,
+    delong_variance,
+    mean_over_patients,
+    placements,
+    resample_patients,
+    wilson,
+)
+from core.validation.predictions import Predictions
+
+
+@dataclass(frozen=True)
+class Metric:
+    label: str
+    help: str
+    spec: str
+
+    def format(self, value: float) -> str:
+        if isnan(value):
+            return "undefined"
+        return f"{value:,.0f}" if 10_000 <= abs(value) < 1e12 else format(value, self.spec)
+
+    def interval(self, estimate: Estimate) -> str:
+        if isnan(estimate.low):
+            return "no interval"
+        return f"{self.format(estimate.low)} to {self.format(estimate.high)}"
+
+
+METRICS = {
+    "accuracy": Metric("Accuracy", "The share of all patients put on the right side.", ".1%"),
+    "sensitivity": Metric("Sensitivity", "Of those with the event, the share flagged.", ".1%"),
+    "specificity": Metric("Specificity", "Of those without it, the share not flagged.", ".1%"),
+    "precision": Metric("Precision", "Of those flagged, the share with the event.", ".1%"),
+    "f_score": Metric("F-score", "The harmonic mean of precision and sensitivity.", ".3f"),
+    "g_mean": Metric("G-mean", "The geometric mean of sensitivity and specificity.", ".3f"),
+    "auroc": Metric(
+        "AUROC", "How often a patient with the event outranks one without. 0.5 is chance.", ".3f"
+    ),
+    "brier": Metric("Brier score", "The mean squared error of the risk. Lower is better.", ".3f"),
+    "mse": Metric("MSE", "The mean squared error. Lower is better.", ".4g"),
+    "rmse": Metric("RMSE", "The root of the mean squared error, in the outcome's units.", ".4g"),
+    "mae": Metric("MAE", "The mean size of the error, in the outcome's units.", ".4g"),
+    "r2": Metric("R²", "The share of variance explained. Below 0, the mean does better.", ".3f"),
+}
+
+
+def overall_metrics(predictions: Predictions) -> dict[str, Estimate]:
+    """AUROC and Brier score; or MSE, RMSE, MAE and R²."""
+    error = predictions.predicted - predictions.y
+    squared = mean_over_patients(predictions, error**2)
+    if predictions.outcome.is_binary:
+        return {"auroc": auroc(predictions), "brier": squared}
+    centred = predictions.y - predictions.y.mean()
+    return {
+        "mse": squared,
+        "rmse": squared.mapped(sqrt),
+        "mae": mean_over_patients(predictions, np.abs(error)),
+        "r2": resample_patients(
+            predictions,
+            [error**2, centred, centred**2, np.ones(len(error))],
+            lambda errors, total, squares, rows: 1 - errors / (squares - total**2 / rows),
+        ),
+    }
+
+
+def placements_by_repeat(predictions: Predictions) -> Floats:
+    placed = np.empty(len(predictions))
+    for rows in predictions.by_repeat():
+        placed[rows] = placements(predictions.predicted[rows], predictions.y[rows] == 1)
+    return placed
+
+
+def placement_error(predictions: Predictions, placed: Floats) -> float:
+    """The standard error of an AUROC, or of a paired difference, from (differences of) placements.
+
+    DeLong's, averaged over repeats; or from resampling patients, where they have several rows.
+    """
+    event = predictions.y == 1
+    if not predictions.has_repeated_patients:
+        variances = [delong_variance(placed[rows], event[rows]) for rows in predictions.by_repeat()]
+        return sqrt(np.mean(variances))
+    both = resample_patients(
+        predictions,
+        [placed * event, event, placed * ~event, ~event],
+        lambda of_events, events, of_others, others: of_events / events + of_others / others,
+    )
+    return (both.high - both.low) / (2 * Z)
+
+
+def auroc(predictions: Predictions) -> Estimate:
+    """With its interval drawn on the logit scale, which keeps it between 0 and 1."""
+    event = predictions.y == 1
+    if event.all() or not event.any():
+        return Estimate()
+    placed = placements_by_repeat(predictions)
+    value = float(placed[event].mean())
+    if not 1e-12 < value < 1 - 1e-12:
+        # Perfect separation shows no variance, yet a few patients cannot prove it.
+        fewest = min(len(np.unique(predictions.patients[side])) for side in (event, ~event))
+        return wilson(round(value) * fewest, fewest)
+    reach = Z * placement_error(predictions, placed) / (value * (1 - value))
+    return Estimate(value, float(expit(logit(value) - reach)), float(expit(logit(value) + reach)))

@@ -1,0 +1,54 @@
+"""Predictions beside what happened: all that a metric or a chart needs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints
+from core.sample import Outcome, Sample
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Under repeated validation a row appears once in each repeat."""
+
+    outcome: Outcome
+    y: Floats
+    predicted: Floats  # the risk of the event, or the predicted value
+    patients: Ints
+    repeat: Ints
+
+    @classmethod
+    def of(cls, sample: Sample, predicted: Floats) -> "Predictions":
+        once = np.zeros(len(sample), dtype=np.int64)
+        return cls(sample.outcome, sample.y, predicted, sample.patients, once)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, which: Ints | Bools) -> "Predictions":
+        arrays = (self.y, self.predicted, self.patients, self.repeat)
+        y, predicted, patients, repeat = (array[which] for array in arrays)
+        return Predictions(self.outcome, y, predicted, patients.astype(int), repeat.astype(int))
+
+    @cached_property
+    def repeat_count(self) -> int:
+        return max(int(np.count_nonzero(np.bincount(self.repeat))), 1)
+
+    @cached_property
+    def patient_index(self) -> Ints:
+        """Each row's patient, numbered from 0."""
+        return np.unique(self.patients, return_inverse=True)[1]
+
+    @cached_property
+    def patient_count(self) -> int:
+        return int(self.patient_index.max(initial=-1)) + 1
+
+    @cached_property
+    def has_repeated_patients(self) -> bool:
+        """Whether a patient has several rows within one repeat, so that rows are not independent."""
+        return len(self) > self.patient_count * self.repeat_count
+
+    def by_repeat(self) -> list[Ints]:
+        return [np.flatnonzero(self.repeat == repeat) for repeat in np.unique(self.repeat)]

@@ -1,0 +1,141 @@
+"""One cohort under one validation: the folds that all recipes share, and what has been tried."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from time import perf_counter
+
+import numpy as np
+
+from core.arrays import Floats
+from core.errors import WardlightError
+from core.models.linear_predictor import LinearPredictor
+from core.recipe import Fit, Recipe, fit
+from core.sample import Sample
+from core.training_set import TrainingSet
+from core.validation.evaluation import SENSITIVITIES, Evaluation, FirstFold, cuts_for
+from core.validation.predictions import Predictions
+from core.validation.splits import Validation, make_splits
+from core.work import Progress, no_progress, on_all_cores
+
+MOST_KEPT_SPLITS = 50
+MOST_KEPT_EVALUATIONS = 200
+MOST_KEPT_PREDICTIONS = 4_000_000
+MOST_TRAINING_PREDICTIONS = 6_000
+SECONDS_BETWEEN_EARLY_RESULTS = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class _Tested:
+    score: Floats
+    predicted: Floats
+    cuts: Floats
+    first_fold: FirstFold | None
+
+
+class Study:
+    def __init__(self, sample: Sample, validation: Validation | None = None) -> None:
+        self.sample = sample
+        self.validation = validation or Validation()
+        self.splits = make_splits(sample, self.validation)
+        self._training_sets: dict[int, TrainingSet] = {}
+        self._tried: dict[Recipe, Evaluation] = {}
+        self._lock = threading.Lock()
+
+    def tried(self) -> dict[Recipe, Evaluation]:
+        """What has been evaluated on these folds; past a bound on memory, the latest of it."""
+        with self._lock:
+            return dict(self._tried)
+
+    def training_set(self, index: int) -> TrainingSet:
+        """The rows that split `index` learns from, with their preparation and Relief weights."""
+        if index in self._training_sets:
+            return self._training_sets[index]
+        training = TrainingSet(self.sample, self.splits.each[index].training(len(self.sample)))
+        if index < MOST_KEPT_SPLITS:
+            training = self._training_sets.setdefault(index, training)
+        return training
+
+    def evaluate(
+        self,
+        recipe: Recipe,
+        progress: Progress = no_progress,
+        early_result: Callable[[Evaluation], None] | None = None,
+    ) -> Evaluation:
+        """Fit on each split and predict its held-out rows. `early_result` sees the folds so far."""
+        if known := self.tried().get(recipe):
+            return known
+        started = shown = perf_counter()
+        count = len(self.splits.each)
+        tested: list[_Tested] = []
+        progress(0, count)
+        for result in on_all_cores(lambda index: self._test(recipe, index), range(count)):
+            tested.append(result)
+            progress(len(tested), count)
+            is_due = perf_counter() - shown > SECONDS_BETWEEN_EARLY_RESULTS
+            if early_result and is_due and len(tested) < count:
+                early_result(self._gather(recipe, tested, perf_counter() - started))
+                shown = perf_counter()
+        evaluation = self._gather(recipe, tested, perf_counter() - started)
+        self._keep(evaluation)
+        return evaluation
+
+    def _test(self, recipe: Recipe, index: int) -> _Tested:
+        training = self.training_set(index)
+        fitted = fit(recipe, training, rehearse=True)
+        scores = fitted.model.member_scores(self.sample.X[self.splits.each[index].test])
+        predicted = fitted.model.predict_from(scores)
+        if not np.isfinite(predicted).all():
+            raise WardlightError(
+                "With these settings the model overflows on some held-out patients. "
+                "Look for a mistyped value, or choose milder settings."
+            )
+        is_binary = self.sample.outcome.is_binary
+        return _Tested(
+            scores.mean(axis=0),
+            predicted,
+            cuts_for(fitted.event_risks, SENSITIVITIES) if is_binary else np.empty(0),
+            self._look_inside(fitted, training) if index == 0 else None,
+        )
+
+    def _look_inside(self, fitted: Fit, training: TrainingSet) -> FirstFold:
+        model, weights = fitted.model, {}
+        member = model.members[0]
+        if len(model.members) == 1 and isinstance(member.predictor, LinearPredictor):
+            names = member.preparation.input_names(model.features)
+            weights = dict(zip(names, member.predictor.weights.tolist(), strict=True))
+        step = -(-len(training.rows) // MOST_TRAINING_PREDICTIONS)
+        seen = self.sample.take(training.rows[::step])
+        return FirstFold(fitted.insides, weights, Predictions.of(seen, model.predict(seen.X)))
+
+    def _gather(self, recipe: Recipe, tested: list[_Tested], seconds: float) -> Evaluation:
+        sample, splits = self.sample, self.splits.each[: len(tested)]
+        sizes = [len(split.test) for split in splits]
+        row = np.concatenate([split.test for split in splits])
+        held_out = Predictions(
+            sample.outcome,
+            sample.y[row],
+            np.concatenate([result.predicted for result in tested]),
+            sample.patients[row],
+            np.repeat([split.repeat for split in splits], sizes),
+        )
+        first_fold = tested[0].first_fold
+        assert first_fold is not None
+        return Evaluation(
+            recipe,
+            held_out,
+            row,
+            fold=np.repeat(np.arange(len(splits)), sizes),
+            score=np.concatenate([result.score for result in tested]),
+            event_rate=float(sample.y.mean()),
+            cuts=np.array([result.cuts for result in tested]),
+            first_fold=first_fold,
+            seconds=seconds,
+        )
+
+    def _keep(self, evaluation: Evaluation) -> None:
+        room = min(MOST_KEPT_EVALUATIONS, max(MOST_KEPT_PREDICTIONS // len(evaluation.row), 2))
+        with self._lock:
+            self._tried[evaluation.recipe] = evaluation
+            if len(self._tried) > room:
+                del self._tried[next(iter(self._tried))]

@@ -1,0 +1,15 @@
+"""Navigation and response headers. Start with `streamlit run dashboard.py`."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from pages.parts.frame import PAGES, page, show_calm_error, show_in_frame
+from pages.parts.headers import PrivacyHeaders
+
+
+def main() -> None:
+    st.set_page_config(page_title="Wardlight", layout="wide")
+    show_in_frame(st.navigation([page(name) for name in PAGES], position="top"))
+
+
+app = st.App(main, middleware=[Middleware(PrivacyHeaders)], on_script_error=show_calm_error)

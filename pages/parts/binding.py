@@ -1,0 +1,17 @@
+"""Tie a widget to a field of typed state, which outlives a page switch as widgets do not."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+
+def bind(key: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
+    """Widget arguments that show `value`, and pass a change to `store` before the page reruns."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: store(st.session_state[key])}
+
+
+def bind_field(state: object, name: str, key: str | None = None) -> dict[str, Any]:
+    return bind(key or name, getattr(state, name), lambda value: setattr(state, name, value))

@@ -1,0 +1,114 @@
+"""Everything that one visitor has chosen. It lives in their session and is shared with nobody."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import streamlit as st
+from core.intake.cohort import Cohort
+from data.examples import EXAMPLES
+
+from core.models.catalogue import BASELINE, CATALOGUE, controls, models_for
+from core.models.entry import Scaling, Value
+from core.recipe import Recipe
+from core.sample import OutcomeKind
+from core.training_set import Selection, TrainingSet
+from core.validation.evaluation import Threshold
+from core.validation.splits import Validation
+from core.validation.study import Study
+from pages.parts.jobs import Jobs
+
+Own = TypeVar("Own")
+
+MOST_STUDIES = 3
+
+
+@dataclass
+class Visitor:
+    cohort: Cohort | None = None
+    model: str = BASELINE["binary"]
+    # What was set for each model, so that coming back to one finds it as it was left.
+    settings: dict[str, dict[str, Value]] = field(default_factory=dict)
+    scaling: Scaling = "standard"
+    selection: Selection = "all"
+    neighbours: int = 10
+    validation: Validation = field(default_factory=Validation)
+    threshold: Threshold = field(default_factory=Threshold)
+    pinned: list[Recipe] = field(default_factory=list)
+    jobs: Jobs = field(default_factory=Jobs)
+    _studies: dict[Validation, Study] = field(default_factory=dict)
+    _everyone: TrainingSet | None = None
+    _own: dict[type, Any] = field(default_factory=dict)
+
+    def own(self, kind: type[Own]) -> Own:
+        """A page's own typed state, made on first use."""
+        if kind not in self._own:
+            self._own[kind] = kind()
+        state: Own = self._own[kind]
+        return state
+
+    def use_cohort(self, cohort: Cohort | None) -> None:
+        """Work on `cohort` from now on. If its patients differ, earlier results are forgotten."""
+        before, self.cohort = self.cohort, cohort
+        if before and cohort and before.digest == cohort.digest:
+            return
+        self.jobs.drop_all("cohort/")
+        self._studies, self._everyone = {}, None
+        if cohort is None:
+            return
+        outcome = cohort.sample.outcome
+        if before is None or before.sample.outcome != outcome:
+            self.threshold = Threshold()
+        if before is None or before.sample.outcome.kind != outcome.kind:
+            self.pinned, self.settings = [], {}
+        if CATALOGUE[self.model] not in models_for(outcome.kind):
+            self.model = BASELINE[outcome.kind]
+
+    @property
+    def kind(self) -> OutcomeKind:
+        return self.cohort.sample.outcome.kind if self.cohort else "binary"
+
+    @property
+    def recipe(self) -> Recipe:
+        active = controls(self.model, self.settings.get(self.model, {}), self.kind)
+        settings = tuple((parameter.key, value) for parameter, value in active)
+        seed = self.validation.seed
+        return Recipe(self.model, settings, self.scaling, self.selection, self.neighbours, seed)
+
+    def use_recipe(self, recipe: Recipe) -> None:
+        self.model, self.settings[recipe.model] = recipe.model, dict(recipe.settings)
+        self.scaling, self.selection = recipe.scaling, recipe.selection
+        self.neighbours = recipe.neighbours
+        self.validation = replace(self.validation, seed=recipe.seed)
+
+    def study(self) -> Study:
+        """The cohort under the chosen validation, with every recipe tried on it."""
+        assert self.cohort is not None
+        study = self._studies.pop(self.validation, None)
+        study = self._studies[self.validation] = study or Study(self.cohort.sample, self.validation)
+        if len(self._studies) > MOST_STUDIES:
+            del self._studies[next(iter(self._studies))]
+        return study
+
+    def everyone(self) -> TrainingSet:
+        """The whole cohort, for the final fit and the Relief ranking."""
+        assert self.cohort is not None
+        self._everyone = self._everyone or TrainingSet(self.cohort.sample)
+        return self._everyone
+
+    def describe(self) -> str:
+        if self.cohort is None:
+            return "No cohort is ready yet."
+        sample, outcome = self.cohort.sample, self.cohort.sample.outcome
+        parts = [self.cohort.name, f"{sample.patient_count:,} patients"]
+        if outcome.is_binary:
+            parts.append(f"{outcome.event_label}: {sample.event_count:,}")
+        else:
+            parts.append(f"predicting {outcome.column}")
+        return " · ".join([*parts, self.recipe.describe(self.kind)])
+
+
+def visitor() -> Visitor:
+    if "visitor" not in st.session_state:
+        st.session_state["visitor"] = Visitor(EXAMPLES["simulated"].load())
+    state: Visitor = st.session_state["visitor"]
+    return state
