@@ -1,0 +1,28 @@
+"""The linear shape of predictor."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class LinearPredictor:
+    weights: Floats
+    bias: float
+
+    @property
+    def holds_patient_rows(self) -> bool:
+        return False
+
+    def score(self, X: Floats) -> Floats:
+        # BLAS rounds a row by its place in the block, which would untie identical patients.
+        scores: Floats = np.einsum("ij,j->i", X, self.weights)
+        return scores + self.bias
+
+    def check(self, inputs: int) -> None:
+        if self.weights.shape != (inputs,):
+            raise ValueError(f"The weights do not fit {inputs} inputs.")
+        if not (np.isfinite(self.weights).all() and np.isfinite(self.bias)):
+            raise ValueError("The weights are not all finite.")
