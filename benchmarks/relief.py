@@ -1,0 +1,60 @@
+"""Exact ReliefF beside fast-select and skrebate, with ten neighbours."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from benchmarks.datasets import Dataset, datasets
+from benchmarks.harness import THREADS, Row, Timing, best_time, held_out_auroc, print_table
+from core.arrays import Floats
+from core.relief import relief_weights
+
+NEIGHBOURS = 10
+# A ranking is judged by a logistic regression on this many of its best features.
+KEPT = 10
+SKREBATE_MOST_ROWS = 1_000
+
+
+def ours(data: Dataset) -> Floats:
+    numeric = np.zeros(data.X.shape[1], dtype=bool)
+    return relief_weights(data.X, data.y, numeric, "binary", NEIGHBOURS, exact=True)
+
+
+def fast_select(data: Dataset) -> Floats:
+    from fast_select import ReliefF
+
+    # Left alone, both peers take any column of up to ten values for a category.
+    peer = ReliefF(n_neighbors=NEIGHBOURS, discrete_limit=2, backend="cpu", n_jobs=THREADS)
+    return peer.fit(data.X, data.y).feature_importances_
+
+
+def skrebate(data: Dataset) -> Floats:
+    from skrebate import ReliefF
+
+    peer = ReliefF(n_neighbors=NEIGHBOURS, categorical_threshold=2, n_jobs=THREADS)
+    return peer.fit(data.X, data.y).feature_importances_
+
+
+def timing(weigh: Callable[[Dataset], Floats], data: Dataset, *, warm_up: bool = True) -> Timing:
+    seconds, weights = best_time(lambda: weigh(data), warm_up=warm_up)
+    kept = np.argsort(-weights)[:KEPT]
+    model = LogisticRegression(max_iter=1000).fit(data.X[:, kept], data.y)
+    return Timing(seconds, held_out_auroc(data, model.decision_function(data.X_test[:, kept])))
+
+
+def rows() -> Iterator[Row]:
+    for index, data in enumerate(datasets()):
+        mine = timing(ours, data)
+        yield Row("ReliefF", data.label, "fast-select", mine, timing(fast_select, data), 4)
+        if len(data.y) <= SKREBATE_MOST_ROWS:
+            theirs = timing(skrebate, data, warm_up=index == 0)
+            yield Row("ReliefF", data.label, "skrebate", mine, theirs, 100)
+
+
+def main() -> None:
+    print_table(f"Relief (AUROC of a logistic regression on the top {KEPT} features)", rows())
+
+
+if __name__ == "__main__":
+    main()
