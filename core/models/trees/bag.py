@@ -1,0 +1,104 @@
+"""Bag (Breiman's random forest): the mean of trees grown on bootstrap samples."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from core.arrays import Floats
+from core.models.base import BinaryClassifier, Estimator, Regressor, ScoreScale
+from core.models.inside import Inside
+from core.models.trees.grower import Grower
+from core.models.trees.predictor import TreePredictor
+from core.models.trees.rounds import ALL_GROWN, Round, Rounds, run
+
+MOST_DRAWS = 50_000
+
+
+class _Forest(Estimator):
+    """`splits=None` is no limit. `min_leaf` and `features_per_node` of None follow the data.
+
+    `out_of_bag_score_` holds each training row's score from the trees that did not draw it. A row
+    that every tree drew gets the mean target.
+    """
+
+    out_of_bag_score_: Floats
+
+    def __init__(
+        self,
+        trees: int = 100,
+        splits: int | None = None,
+        min_leaf: int | None = 1,
+        features_per_node: int | None = None,
+        random_state: int | None = 0,
+    ) -> None:
+        self.trees = trees
+        self.splits = splits
+        self.min_leaf = min_leaf
+        self.features_per_node = features_per_node
+        self.random_state = random_state
+
+    def _usual_features(self, features: int) -> int:
+        raise NotImplementedError
+
+    def _sizes(self, X: Floats) -> tuple[int, int, int]:
+        """The draws for each tree, the smallest leaf, and the features tried at each node."""
+        draws = min(len(X), MOST_DRAWS)
+        return (
+            draws,
+            self.min_leaf or max(1, int(math.sqrt(draws) / 5)),
+            min(self.features_per_node or self._usual_features(X.shape[1]), X.shape[1]),
+        )
+
+    def rounds(self, X: Floats, target: Floats) -> Rounds:
+        """The training loop itself. A round's weights are the shares of its bootstrap sample."""
+        return self._rounds(X, target, np.empty(len(target)))
+
+    def _rounds(self, X: Floats, target: Floats, out_of_bag: Floats) -> Rounds:
+        rows = len(target)
+        draws, min_leaf, features = self._sizes(X)
+        grower = Grower(X, self.splits, min_leaf=min_leaf, features_per_node=features)
+        random = np.random.default_rng(self.random_state)
+        out_of_bag[:] = target.mean()
+        total, absences = np.zeros(rows), np.zeros(rows)
+        trees: tuple[Floats, ...] = ()
+        for seed in random.integers(2**62, size=self.trees).tolist():
+            counts = np.bincount(random.integers(rows, size=draws), minlength=rows).astype(float)
+            tree = grower.grow(counts, target, draws=True, seed=seed)
+            trees += (tree.nodes,)
+            total = total + tree.output
+            absent = counts == 0
+            absences += absent
+            out_of_bag += (tree.output - out_of_bag) * absent / np.maximum(absences, 1)
+            misses = out_of_bag - target
+            measures = {"Out-of-bag squared error": float(misses @ misses) / rows}
+            yield Round(counts / draws, trees, partial(_mean, total, len(trees)), measures)
+        return ALL_GROWN
+
+    def train(self, X: Floats, target: Floats) -> tuple[TreePredictor, Inside]:
+        draws, min_leaf, features = self._sizes(X)
+        notes = (f"Each tree was grown on {draws:,} rows drawn at random from the {len(X):,}.",)
+        self.out_of_bag_score_ = np.empty(len(target))
+        rounds = self._rounds(X, target, self.out_of_bag_score_)
+        predictor, inside = run(rounds, notes if draws < len(X) else ())
+        facts = {"Smallest leaf": min_leaf, "Predictors tried at each split": features}
+        return predictor, replace(inside, facts={**inside.facts, **facts})
+
+
+def _mean(total: Floats, trees: int) -> tuple[Floats, Floats]:
+    return np.full(trees, 1 / trees), total / trees
+
+
+class Bag(_Forest, BinaryClassifier):
+    @property
+    def score_scale(self) -> ScoreScale:
+        return "signed_risk"
+
+    def _usual_features(self, features: int) -> int:
+        return math.ceil(math.sqrt(features))
+
+
+class BagRegressor(_Forest, Regressor):
+    def _usual_features(self, features: int) -> int:
+        return math.ceil(features / 3)

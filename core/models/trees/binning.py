@@ -1,0 +1,81 @@
+"""Each column's values as small whole numbers, worked out once for all the trees of a fit."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from core.arrays import Floats, Ints
+from core.work import checkpoint
+
+EXACT_ROWS = 512  # up to here, every distinct value has a bin of its own
+BINS = 255  # above it, a column has at most this many
+_CELLS_AT_ONCE = 2_000_000
+
+Codes = NDArray[np.uint16]
+
+
+class Bins(NamedTuple):
+    codes: Codes  # features × rows
+    counts: Ints  # bins in each feature
+    lowest: Floats  # features × bins: the smallest value in each bin
+    highest: Floats
+
+
+def bin_columns(X: Floats) -> Bins:
+    rows, features = X.shape
+    limit = rows if rows <= EXACT_ROWS else BINS
+    bins = Bins(
+        np.empty((features, rows), np.uint16),
+        np.empty(features, np.int64),
+        np.empty((features, limit)),
+        np.empty((features, limit)),
+    )
+    step = max(1, _CELLS_AT_ONCE // rows)
+    for first in range(0, features, step):
+        checkpoint()
+        columns = X[:, first : first + step].T.copy()
+        _fill(bins, first, columns, np.sort(columns, axis=1))
+    return bins
+
+
+@njit(nogil=True, cache=True)
+def _fill(bins: Bins, first: int, columns: Floats, ordered: Floats) -> None:
+    edges = np.empty(EXACT_ROWS)
+    for k in range(len(columns)):
+        highest = bins.highest[first + k]
+        count = bins.counts[first + k] = _divide(ordered[k], bins.lowest[first + k], highest)
+        step = 1
+        while 2 * step < count:
+            step *= 2
+        for code in range(2 * step):
+            edges[code] = highest[code] if code < count else np.inf
+        # A binary search of all rows in step, which has no branch to mispredict.
+        codes, column = bins.codes[first + k], columns[k]
+        for row in range(len(column)):
+            codes[row] = 0
+        while step:
+            probes = edges[step - 1 :]
+            for row in range(len(column)):
+                codes[row] += step * (column[row] > probes[codes[row]])
+            step //= 2
+
+
+@njit(nogil=True, cache=True)
+def _divide(ordered: Floats, lowest: Floats, highest: Floats) -> int:
+    """Share sorted values among bins of nearly equal size, never parting equal ones."""
+    rows, limit = len(ordered), len(lowest)
+    distinct = 1
+    for row in range(1, rows):
+        distinct += ordered[row] != ordered[row - 1]
+    count = start = 0
+    while start < rows:
+        size = 1 if distinct <= limit else -((start - rows) // (limit - count))
+        end = start + size
+        while end < rows and ordered[end] == ordered[end - 1]:
+            end += 1
+        lowest[count], highest[count] = ordered[start], ordered[end - 1]
+        count += 1
+        start = end
+    return count
