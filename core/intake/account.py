@@ -1,0 +1,82 @@
+"""The decisions behind a cohort, in plain sentences. None quotes a patient's values."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from core.intake import words
+from core.intake.choices import CohortChoices, counted, is_number, listed
+from core.intake.features import small_codes
+from core.intake.outcome import OutcomeCoding
+from core.intake.reduction import has_clock
+from core.intake.roles import BY_CHOICE, Role
+from core.intake.table import Note
+from core.sample import Sample
+
+
+def of_outcome(coding: OutcomeCoding, left_out: tuple[tuple[str, int], ...]) -> Iterator[Note]:
+    outcome = coding.outcome
+    if outcome.is_binary:
+        others = listed(coding.others) if len(coding.others) > 4 else outcome.other_label
+        yield Note(outcome.column, f"The event is {outcome.event_label}, against {others}.")
+    for reason, rows in left_out:
+        yield Note(None, f"{counted(rows, 'row')} left out: {reason}.")
+
+
+def of_rows(
+    values: pd.DataFrame, choices: CohortChoices, noticed: bool, repeated: int, changing: int
+) -> Iterator[Note]:
+    if not repeated:
+        return
+    patient = choices.patient
+    if noticed:
+        yield Note(patient, f"{patient} repeats, so it was taken to identify the patient.")
+    several = f"Several rows were found for {counted(repeated, 'patient')}."
+    changes = f"{choices.outcome} changes between the rows of {counted(changing, 'patient')}."
+    if choices.reduction == "rows":
+        kept = "Every row is kept, and validation keeps a patient's rows on one side."
+        yield Note(patient, f"{several} {changes} {kept}" if changing else f"{several} {kept}")
+        return
+    rule = f"each column's {choices.reduction} value{_period(values, choices)}"
+    yield Note(patient, f"{several} Each patient became one row, with {rule}.")
+    if changing and choices.kind == "binary":
+        yield Note(choices.outcome, f"{changes} An event on any row counts as the patient's.")
+    elif changing:
+        yield Note(choices.outcome, f"{changes} Its {choices.reduction} value is predicted.")
+
+
+def _period(values: pd.DataFrame, choices: CohortChoices) -> str:
+    time, late = choices.time, "so a value may date from long after arrival"
+    if not time:
+        return f" in the order of the file; there is no time column, {late}"
+    if choices.window is None or not has_clock(values[time]):
+        return f" in the order of {time}; there is no time limit, {late}"
+    hours = words.hours_per_unit(time) if is_number(values[time]) else None
+    unit = ", read as days" if hours == 24 else ""
+    return f" within {choices.window:g} hours of their first row (by {time}{unit})"
+
+
+def possible_codes(sample: Sample) -> list[str]:
+    """Predictors used as amounts whose few whole numbers might be labels."""
+    return [
+        feature.name
+        for feature, numbers in zip(sample.features, sample.X[:2000].T, strict=True)
+        if not (feature.is_categorical or feature.unit)
+        and 2 < len(codes := small_codes(numbers)) <= min(8, len(sample) // 5)
+        and codes[-1] <= 10
+    ]
+
+
+def of_columns(sample: Sample, roles: dict[str, Role], reasons: dict[str, str]) -> Iterator[Note]:
+    for name, role in roles.items():
+        if name not in reasons:
+            if role.objection:
+                yield Note(name, f"{name} is a predictor at your request. {role.objection}")
+        elif reasons[name] != BY_CHOICE:
+            yield Note(name, f"{name} is set aside. {reasons[name]}")
+    if names := possible_codes(sample):
+        yield Note(
+            None,
+            f"Used as amounts, though they hold only a few whole numbers: {listed(names)}. "
+            "If the numbers are labels with no order, read those columns as categories.",
+        )

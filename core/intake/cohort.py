@@ -1,0 +1,210 @@
+"""Table to Cohort: who is in it, what is predicted and from what."""
+
+import hashlib
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Bools, Floats, Ints
+from core.errors import WardlightError
+from core.intake import account
+from core.intake.choices import CohortChoices, Filter, Reduction, find_column, listed
+from core.intake.features import describe_feature, encode
+from core.intake.filters import apply_filters
+from core.intake.outcome import OutcomeCoding, code_outcome
+from core.intake.patients import find_patient_column, first_rows, group_rows, varies_within
+from core.intake.reduction import find_time_column, reduce_outcome, reduce_rows
+from core.intake.roles import Role, assign_roles, set_aside
+from core.intake.table import Note, Table
+from core.sample import Sample
+
+__all__ = ["Cohort", "CohortChoices", "Filter", "Flow", "NoPredictorsError", "build_cohort"]
+
+# An event that differs within so few patients is a slip or a readmission, not a time series.
+_FEW_PATIENTS = 0.05
+
+
+class NoPredictorsError(WardlightError):
+    """Every column was set aside."""
+
+    def __init__(self, roles: dict[str, Role], reasons: dict[str, str]) -> None:
+        why = listed((f"{name} ({reason.rstrip('.')})" for name, reason in reasons.items()), 5)
+        remedy = f" Set aside: {why}. Put one back with --include." if reasons else ""
+        super().__init__(f"No column is left to predict from.{remedy}")
+        self.roles = roles
+        self.set_aside = reasons
+
+
+@dataclass(frozen=True)
+class Flow:
+    """From the file's rows to the patients analysed."""
+
+    rows: int
+    left_out: tuple[tuple[str, int], ...]  # a reason and its number of rows
+    rows_kept: int  # before any reduction to one per patient
+    patients: int
+    events: int | None  # patients; None for a continuous outcome
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    name: str
+    digest: str  # changes whenever the sample does
+    table: Table
+    choices: CohortChoices  # with every default resolved
+    sample: Sample
+    values: pd.DataFrame  # all columns, one row per row of the sample
+    notes: tuple[Note, ...]
+    set_aside: dict[str, str]  # column -> reason
+    flow: Flow
+    roles: dict[str, Role]  # of every column but the outcome
+    coding: OutcomeCoding
+    filled_down: bool
+
+    @property
+    def confirmed(self) -> bool:
+        return self.choices.confirmed
+
+    @property
+    def identifying(self) -> set[str]:
+        """Columns whose values must stay out of reports."""
+        return {name for name, role in self.roles.items() if role.identifies}
+
+    def names_patient(self, rule: Filter) -> bool:
+        """Whether a filter's value could tell who a patient is."""
+        return rule.operator in ("=", "!=") and rule.column in self.identifying
+
+
+def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
+    """Apply the choices to the table, and settle those that were left open."""
+    asked = choices = _checked(table, choices)
+    if choices.patient is None:
+        choices = replace(choices, patient=find_patient_column(table, choices.outcome))
+    grouping = group_rows(table, choices.patient or "")
+    keep, left_out = _filtered(table, grouping.patients, choices.filters)
+
+    coding = code_outcome(table.values[choices.outcome][keep], choices)
+    choices = replace(choices, events=coding.events, kind=coding.outcome.kind)
+    y = np.where(keep, coding.apply(table.values[choices.outcome]), np.nan)
+    repeated, changing = _count_repeats(y, grouping.patients, keep)
+    choices = replace(choices, reduction=_reduction(choices, repeated, changing))
+    known = ~np.isnan(y)
+    if choices.reduction != "rows":
+        # The outcome is the patient's, on whichever of their rows it was written.
+        known = keep & np.isin(grouping.patients, grouping.patients[known])
+    if unknown := int(keep.sum() - known.sum()):
+        left_out.append((f"{choices.outcome} is blank or unknown", unknown))
+
+    values = table.values if known.all() else table.values[known].reset_index(drop=True)
+    y, patients = y[known], pd.factorize(grouping.patients[known])[0]
+    if choices.time is None:
+        taken = (choices.outcome, choices.patient or "")
+        choices = replace(
+            choices, time=find_time_column(values, patients, taken) if repeated else ""
+        )
+    if choices.reduction != "rows":
+        values, y = _one_row_each(values, y, patients, choices)
+        patients = np.arange(len(y))
+    if y.min() == y.max():
+        raise WardlightError(f"Every patient has the same {choices.outcome}: nothing to predict.")
+
+    roles = assign_roles(table, values, y, choices)
+    reasons = set_aside(roles, choices)
+    features = tuple(
+        describe_feature(table, column, series)
+        for column, (_, series) in zip(table.columns, values.items(), strict=True)
+        if column.name in roles and column.name not in reasons
+    )
+    if not features:
+        raise NoPredictorsError(roles, reasons)
+    sample = Sample(encode(values, features)[0], y, patients, features, coding.outcome)
+    events = sample.event_count if coding.outcome.is_binary else None
+    flow = Flow(len(keep), tuple(left_out), int(known.sum()), int(patients.max()) + 1, events)
+    notes = (
+        *account.of_outcome(coding, flow.left_out),
+        *grouping.notes,
+        *account.of_rows(values, choices, asked.patient is None, repeated, changing),
+        *account.of_columns(sample, roles, reasons),
+    )
+    decisive = (table.digest, replace(choices, include=(), exclude=(), only=(), confirmed=False))
+    digest = hashlib.sha256(repr((decisive, features)).encode()).hexdigest()
+    return Cohort(
+        table.name, digest, table, choices, sample, values, notes, reasons, flow, roles, coding,
+        grouping.filled_down,
+    )  # fmt: skip
+
+
+def _checked(table: Table, choices: CohortChoices) -> CohortChoices:
+    """The same choices, with each column under its own name."""
+
+    def named(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(find_column(table, name) for name in names))
+
+    choices = replace(
+        choices,
+        outcome=find_column(table, choices.outcome),
+        patient=choices.patient and find_column(table, choices.patient),
+        time=choices.time and find_column(table, choices.time),
+        include=named(choices.include),
+        exclude=named(choices.exclude),
+        only=named(choices.only),
+        filters=tuple(replace(f, column=find_column(table, f.column)) for f in choices.filters),
+        window=None if choices.window is None else float(choices.window),
+    )
+    if choices.outcome in (choices.patient, choices.time, *choices.include, *choices.only):
+        raise WardlightError(f"{choices.outcome} is the outcome, so it can have no other role.")
+    if both := set(choices.exclude) & {*choices.include, *choices.only}:
+        raise WardlightError(f"{listed(sorted(both))} cannot be both included and excluded.")
+    if choices.window is not None and not 0 <= choices.window < math.inf:
+        raise WardlightError("The window is a number of hours, from 0 up.")
+    return choices
+
+
+def _filtered(
+    table: Table, patients: Ints, filters: tuple[Filter, ...]
+) -> tuple[Bools, list[tuple[str, int]]]:
+    keep = np.ones(len(patients), dtype=bool)
+    left_out = []
+    for name, passes in apply_filters(table.values, patients, filters):
+        left_out.append((f"the filter on {name}", int((keep & ~passes).sum())))
+        keep &= passes
+    if not keep.any():
+        raise WardlightError("No row passes the filters." if filters else "The file has no rows.")
+    return keep, left_out
+
+
+def _count_repeats(y: Floats, patients: Ints, keep: Bools) -> tuple[int, int]:
+    """How many patients have several rows, and in how many the outcome changes."""
+    repeated = int((np.bincount(patients[keep]) > 1).sum())
+    if not repeated:
+        return 0, 0
+    return repeated, len(np.unique(patients[varies_within(pd.Series(y), patients)]))
+
+
+def _reduction(choices: CohortChoices, repeated: int, changing: int) -> Reduction:
+    if not repeated:
+        return "rows"
+    if choices.reduction:
+        return choices.reduction
+    tolerated = _FEW_PATIENTS * repeated if choices.kind == "binary" else 0
+    return "first" if changing <= tolerated else "rows"
+
+
+def _one_row_each(
+    values: pd.DataFrame, y: Floats, patients: Ints, choices: CohortChoices
+) -> tuple[pd.DataFrame, Floats]:
+    reduced = reduce_rows(values, patients, choices)
+    outcomes = reduce_outcome(y, values, patients, choices)
+    if choices.kind == "binary":
+        telling = np.flatnonzero(y == outcomes[patients])
+        telling = telling[first_rows(patients[telling])]
+        reduced[choices.outcome] = values[choices.outcome].array[
+            telling[np.argsort(patients[telling])]
+        ]
+    else:
+        reduced[choices.outcome] = outcomes
+    if choices.patient:
+        reduced[choices.patient] = values[choices.patient].groupby(patients).first().array
+    return reduced, outcomes

@@ -1,0 +1,92 @@
+"""Columns to features, and their values to the numbers that models see."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Bools, Floats
+from core.intake import words
+from core.intake.choices import is_date, is_number, spelled, value_key
+from core.intake.table import Column, ColumnOptions, Table
+from core.sample import Feature
+
+MOST_LEVELS = 100
+OTHER_LEVEL = "(any other)"
+DATE_UNIT = "days since 1970"
+_MOST_CODES = 30
+_FLAGS = ([0, 1], [1, 2], [-1, 1])
+
+
+def whole_numbers(numbers: Floats) -> Floats | None:
+    """The values that are present, if all are whole."""
+    head = numbers[:32]
+    if (np.floor(head) < head).any() or (np.floor(numbers) < numbers).any():
+        return None
+    return numbers[~np.isnan(numbers)]
+
+
+def small_codes(numbers: Floats) -> list[float]:
+    """The distinct values, if they are few, small and whole, as codes are."""
+    whole = whole_numbers(numbers)
+    if whole is None or not len(whole) or whole.min() < -1 or whole.max() > 99:
+        return []
+    codes = np.flatnonzero(np.bincount(whole.astype(np.intp) + 1)) - 1.0
+    return codes.tolist() if len(codes) <= _MOST_CODES else []
+
+
+def describe_feature(table: Table, column: Column, values: pd.Series) -> Feature:
+    if is_date(values):
+        return Feature(column.name, unit=DATE_UNIT)
+    if is_number(values):
+        if column.unit or table.options.columns.get(column.key, ColumnOptions()).kind == "number":
+            return Feature(column.name, unit=column.unit)
+        codes = small_codes(values.to_numpy())
+        if codes in _FLAGS or (codes and words.names_nominal(column.name)):
+            return Feature(column.name, tuple(map(spelled, codes)))
+        return Feature(column.name)
+    counts = values.value_counts(sort=False)
+    counts = counts[counts > 0]
+    if len(counts) > MOST_LEVELS:
+        return Feature(column.name, (*map(str, counts.nlargest(MOST_LEVELS).index), OTHER_LEVEL))
+    return Feature(column.name, tuple(map(str, counts.index)))
+
+
+def as_numbers(values: pd.Series) -> Floats:
+    """Numbers as they are, dates in days, and anything else as a code for each value."""
+    if is_number(values):
+        return values.to_numpy()
+    if is_date(values):
+        days: Floats = (values.to_numpy("datetime64[s]") - np.datetime64(0, "s")) / np.timedelta64(
+            1, "D"
+        )
+        return days
+    codes = pd.factorize(values)[0]
+    return np.where(codes < 0, np.nan, codes)
+
+
+def _level_numbers(values: pd.Series, levels: tuple[str, ...]) -> Floats:
+    codes, seen = pd.factorize(values.to_numpy() if is_number(values) else values)
+    exact = {level: place for place, level in enumerate(levels)}
+    alike = {value_key(level): place for level, place in exact.items()}
+    fallback = exact.get(OTHER_LEVEL, np.nan)
+    texts = map(spelled, seen.tolist())
+    places = [exact[x] if x in exact else alike.get(value_key(x), fallback) for x in texts]
+    return np.array([*places, np.nan])[codes]
+
+
+def encode(values: pd.DataFrame, features: Sequence[Feature]) -> tuple[Floats, Bools]:
+    """Rows × features, and a mask of values that fit no level. Absent columns stay missing."""
+    X = np.full((len(features), len(values)), np.nan)
+    unseen = np.zeros(X.shape, dtype=bool)
+    for place, feature in enumerate(features):
+        if feature.name not in values.columns:
+            continue
+        column = values[feature.name]
+        if feature.is_categorical:
+            X[place] = _level_numbers(column, feature.levels)
+        elif is_number(column) or is_date(column):
+            X[place] = as_numbers(column)
+            continue
+        unseen[place] = np.isnan(X[place]) & pd.notna(column.array)
+    return np.ascontiguousarray(X.T), unseen.T

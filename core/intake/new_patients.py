@@ -1,0 +1,196 @@
+"""A later file, read and reduced exactly as the cohort was."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Bools, Floats, Ints
+from core.intake.choices import CohortChoices, counted
+from core.intake.cohort import Cohort
+from core.intake.features import encode
+from core.intake.memory import ReadingMemory, read_like, remember
+from core.intake.outcome import OutcomeCoding
+from core.intake.patients import find_patient_column, first_rows, group_rows, varies_within
+from core.intake.reduction import reduce_outcome, reduce_rows, rows_in_order
+from core.intake.table import Note, ReadOptions, Table
+from core.intake.words import names_identifier
+from core.sample import Feature, Sample
+
+_STEADY_COLUMNS_SOUGHT = 20
+
+
+@dataclass(frozen=True)
+class CohortMemory:
+    """All that a model file keeps of how its cohort was made. It holds no patient's values."""
+
+    reading: ReadingMemory
+    choices: CohortChoices  # resolved, so it names the patient and time columns
+    features: tuple[Feature, ...]
+    coding: OutcomeCoding
+    filled_down: bool = False
+    steady: tuple[str, ...] = ()  # predictors that never changed within a patient
+
+    @property
+    def reduces(self) -> bool:
+        return self.choices.reduction not in (None, "rows")
+
+
+@dataclass(frozen=True, eq=False)
+class NewPatients:
+    """One entry per patient; or per row, if the cohort's rows were not reduced."""
+
+    table: Table
+    memory: CohortMemory
+    values: pd.DataFrame  # the file's columns, one row per entry
+    X: Floats  # entries × the cohort's features
+    unseen: Bools  # like X: a category that the cohort did not have, so missing in X
+    unreadable: Bools  # like X: missing in X because a cell could not be read
+    absent: tuple[str, ...]  # features that the file lacks, so missing in X throughout
+    identifier_column: str  # "" if the file has none
+    identifiers: pd.Series  # text, in the file's own spelling; "Row 3" where there is none
+    entry_of_row: Ints  # for each row of the table, its entry
+    patients: Ints  # for each entry; those of one patient share a number
+    y: Floats | None  # NaN where blank or unknown to the cohort; None with no outcome column
+    notes: tuple[Note, ...]
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    @cached_property
+    def first_rows(self) -> Ints:
+        """Each entry's first row in the table, from 0."""
+        return first_rows(self.entry_of_row)
+
+    def rows_of(self, entry: int) -> Ints:
+        return np.flatnonzero(self.entry_of_row == entry)
+
+    def sample(self) -> Sample:
+        """The entries whose outcome is known."""
+        y = np.full(len(self), np.nan) if self.y is None else self.y
+        memory = self.memory
+        return Sample(self.X, y, self.patients, memory.features, memory.coding.outcome).take(
+            ~np.isnan(y)
+        )
+
+
+def remember_cohort(cohort: Cohort) -> CohortMemory:
+    choices, table = cohort.choices, cohort.table
+    names = [feature.name for feature in cohort.sample.features]
+    roles = [name for name in (choices.patient, choices.time, choices.outcome) if name]
+    identifiers = [choices.patient] if choices.patient else []
+    reading = remember(table, list(dict.fromkeys(names + roles)), identifiers=identifiers)
+    steady: tuple[str, ...] = ()
+    if choices.patient and choices.reduction != "rows":
+        patients = group_rows(table, choices.patient).patients
+        repeats = len(patients) - patients.max() - 1
+        steady = tuple(
+            name
+            for name in names[:_STEADY_COLUMNS_SOUGHT]
+            if table.values[name].isna().sum() < repeats / 2
+            and not varies_within(table.values[name], patients).any()
+        )
+    # A filter on an identifier names a patient.
+    filters = tuple(rule for rule in choices.filters if not cohort.names_patient(rule))
+    return CohortMemory(
+        reading,
+        replace(choices, filters=filters),
+        cohort.sample.features,
+        cohort.coding,
+        cohort.filled_down,
+        steady,
+    )
+
+
+def read_patients(
+    data: bytes,
+    name: str,
+    memory: CohortMemory,
+    mapping: Mapping[str, str] | None = None,
+    options: ReadOptions = ReadOptions(),
+) -> NewPatients:
+    """Read a triage or validation file. Nobody is left out: the cohort's filters do not apply."""
+    return patients_in(read_like(data, name, memory.reading, dict(mapping or {}), options), memory)
+
+
+def patients_in(table: Table, memory: CohortMemory) -> NewPatients:
+    """The patients of a table whose columns already bear the cohort's names."""
+    has = table.values.columns
+    choices = memory.choices
+    patient = choices.patient if choices.patient and choices.patient in has else ""
+    label = patient or _label_column(table, memory)
+    steady = [name for name in memory.steady if name in has]
+    grouping = group_rows(table, patient, memory.filled_down, steady)
+    notes = list(grouping.notes) if memory.reduces else []
+    values, patients = table.values, grouping.patients
+    entries = np.arange(len(values))
+    y = memory.coding.apply(values[choices.outcome]) if choices.outcome in has else None
+    unreadable = _unreadable(table, memory.features)
+
+    if memory.reduces and choices.patient and not patient:
+        text = f"The file has no {choices.patient}, so each row is taken as a patient."
+        notes.append(Note(choices.patient, text))
+    if memory.reduces and len(entries) and patients.max() + 1 < len(entries):
+        if choices.time and choices.time not in has:
+            text = f"The file has no {choices.time}, so all rows count, in the order of the file."
+            notes.append(Note(choices.time, text))
+            choices = replace(choices, time="")
+        entries, patients = patients, np.arange(patients.max() + 1)
+        used = rows_in_order(values, entries, choices.time or "", choices.window)
+        unreadable = pd.DataFrame(unreadable[used]).groupby(entries[used]).any().to_numpy()
+        y = None if y is None else reduce_outcome(y, values, entries, choices)
+        values = reduce_rows(values, entries, choices)
+        text = (
+            f"{counted(len(entries), 'row')} became {counted(len(values), 'patient')}, "
+            f"by each column's {choices.reduction} value, as in the cohort."
+        )
+        notes.append(Note(patient, text))
+
+    X, unseen = encode(values, memory.features)
+    return NewPatients(
+        table=table,
+        memory=memory,
+        values=values,
+        X=X,
+        unseen=unseen,
+        unreadable=unreadable & np.isnan(X),
+        absent=tuple(feature.name for feature in memory.features if feature.name not in has),
+        identifier_column=label,
+        identifiers=_identifiers(table, label, first_rows(entries)),
+        entry_of_row=entries,
+        patients=patients,
+        y=y,
+        notes=tuple(notes),
+    )
+
+
+def _label_column(table: Table, memory: CohortMemory) -> str:
+    """A column by which the ward knows its patients, where the cohort's is not there."""
+    used = {memory.choices.outcome, *(feature.name for feature in memory.features)}
+    spare = [column for column in table.columns if column.name not in used]
+    if not spare:
+        return ""
+    found = find_patient_column(table)
+    names = [found] if found and found not in used else []
+    names += [column.name for column in spare if names_identifier(column.name)]
+    names += [column.name for column in spare[:1] if column.kind == "text"]
+    return names[0] if names else ""
+
+
+def _unreadable(table: Table, features: tuple[Feature, ...]) -> Bools:
+    columns = {column.name: column for column in table.columns if column.odd_cells}
+    mask = np.zeros((len(table.values), len(features)), dtype=bool)
+    for place, feature in enumerate(features):
+        if feature.name in columns:
+            mask[:, place] = table.cells_that_are("unreadable", columns[feature.name])
+    return mask
+
+
+def _identifiers(table: Table, column: str, rows: Ints) -> pd.Series:
+    by_place = "Row " + pd.Series(rows + 1).astype("str")
+    if not column:
+        return by_place
+    own = table.cells[column].take(rows).astype("str").str.strip().reset_index(drop=True)
+    return own.where(own != "", by_place)

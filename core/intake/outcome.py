@@ -1,0 +1,137 @@
+"""What is predicted: which values are the event, or whether the outcome is an amount."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Bools, Floats
+from core.errors import WardlightError
+from core.intake import words
+from core.intake.choices import (
+    CohortChoices,
+    compares,
+    equals_any,
+    is_date,
+    is_number,
+    listed,
+    number_in,
+    value_key,
+    values_of,
+)
+from core.sample import Outcome
+
+# A numeric outcome with no more values than this may be codes or grades, so the user is asked.
+FEW_VALUES = 10
+MOST_VALUES = 100
+_COMPARISON = re.compile(r"\s*(<=|>=|<|>)\s*(.+)")
+
+
+class EventNeededError(WardlightError):
+    """Nothing in the file says which values of the outcome are the event."""
+
+
+@dataclass(frozen=True)
+class OutcomeCoding:
+    """Turns an outcome column into numbers, in the cohort and in any later file."""
+
+    outcome: Outcome
+    events: tuple[str, ...] = ()
+    others: tuple[str, ...] = ()  # empty where a comparison decides
+
+    def apply(self, values: pd.Series) -> Floats:
+        """NaN where the outcome is blank, or is a value that the cohort did not have."""
+        if not self.outcome.is_binary:
+            numbers = values.to_numpy(float) if is_number(values) else np.full(len(values), np.nan)
+            return np.where(np.isfinite(numbers), numbers, np.nan)
+        other = equals_any(values, self.others) if self.others else values.notna().to_numpy()
+        return np.where(_is_event(values, self.events), 1.0, np.where(other, 0.0, np.nan))
+
+
+def code_outcome(values: pd.Series, choices: CohortChoices) -> OutcomeCoding:
+    """Settle the outcome's kind and event, or ask."""
+    name = choices.outcome
+    distinct = values.nunique()
+    if is_date(values):
+        raise WardlightError(f"{name} holds dates. An outcome is an event or an amount.")
+    if distinct < 2:
+        held = f"only one value, {listed(values_of(values))}" if distinct else "no values"
+        raise WardlightError(f"The outcome {name} has {held}, so there is nothing to predict.")
+    if choices.kind == "continuous" and choices.events:
+        raise WardlightError("A continuous outcome has no event. Choose one or the other.")
+    if choices.kind == "continuous" and not is_number(values):
+        raise WardlightError(f"{name} does not hold numbers, so it cannot be an amount.")
+    if not choices.events and (choices.kind == "continuous" or _is_amount(values, choices)):
+        return OutcomeCoding(Outcome(name, "continuous"))
+    if distinct > MOST_VALUES and not is_number(values):
+        raise WardlightError(f"{name} has {distinct:,} different texts, too many for an outcome.")
+    return _code_event(values, choices.events or _obvious_event(values))
+
+
+def _is_amount(values: pd.Series, choices: CohortChoices) -> bool:
+    if choices.kind is not None or not is_number(values):
+        return False
+    distinct = values.nunique()
+    return distinct > FEW_VALUES or 2 < distinct == values.count()
+
+
+def _known_values(values: pd.Series) -> list[str]:
+    return [text for text in values_of(values) if value_key(text) not in words.UNKNOWN]
+
+
+def _obvious_event(values: pd.Series) -> tuple[str, ...]:
+    name = str(values.name)
+    levels = _known_values(values)
+    yes = [text for text in levels if value_key(text) in words.YES]
+    no = [text for text in levels if value_key(text) in words.NO]
+    # Where 1 means "survived", taking it as the event would turn the triage list upside down.
+    if len(levels) == 2 and yes and no and not words.names_good_outcome(name):
+        return (yes[0],)
+    amount = ", or --continuous if it is an amount" if is_number(values) and len(levels) > 2 else ""
+    raise EventNeededError(
+        f"Which value of {name} is the event to find? It holds {listed(levels, 12)}. "
+        f"Name each with --event{amount}."
+    )
+
+
+def _comparison(values: pd.Series, event: str) -> tuple[str, str] | None:
+    match = _COMPARISON.fullmatch(event) if is_number(values) else None
+    return (match[1], match[2]) if match else None
+
+
+def _is_event(values: pd.Series, events: tuple[str, ...]) -> Bools:
+    hit = equals_any(values, events)
+    for event in events:
+        if comparison := _comparison(values, event):
+            hit = hit | compares(values, *comparison)
+    return hit
+
+
+def _code_event(values: pd.Series, events: tuple[str, ...]) -> OutcomeCoding:
+    name = str(values.name)
+    for event in events:
+        if not _is_event(values, (event,)).any():
+            held = listed(values_of(values), 12)
+            raise WardlightError(f"No row has {name} {event!r}. It holds {held}.")
+    hit = _is_event(values, events)
+    by_comparison = any(_comparison(values, event) for event in events)
+    rest = values[~hit].dropna()
+    others = _known_values(rest.head(1) if by_comparison else rest)
+    if not others:
+        raise WardlightError(f"Every value of {name} is the event, so there is nothing to predict.")
+    if by_comparison:
+        label = f"{name} {' or '.join(events)}"
+        return OutcomeCoding(Outcome(name, "binary", label, f"Not {label}"), events)
+    events = tuple(values_of(values[hit]))
+    label = _label(name, events)
+    other_label = _label(name, tuple(others)) if len(others) <= 4 else f"Not {label}"
+    return OutcomeCoding(Outcome(name, "binary", label, other_label), events, tuple(others))
+
+
+def _label(name: str, levels: tuple[str, ...]) -> str:
+    """Words such as "Died" read well alone; a code or a "yes" needs its column."""
+    text = " or ".join(levels)
+    bare = words.YES | words.NO
+    codes = any(len(x) < 3 or number_in(x) is not None or value_key(x) in bare for x in levels)
+    return f"{name} = {text}" if codes else text

@@ -1,0 +1,139 @@
+"""Which rows belong to one patient."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Bools, Ints
+from core.intake import words
+from core.intake.choices import counted, is_number
+from core.intake.table import Note, Table
+
+# Evidence about the layout is sought in this corner of the file.
+_ROWS_SEARCHED = 20_000
+_COLUMNS_SEARCHED = 40
+# With this share of the identifiers blank, they are written once per patient and not just lost.
+_BLANK_SHARE = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    patients: Ints  # for each row; numbered from 0 in order of appearance
+    filled_down: bool = False
+    notes: tuple[Note, ...] = ()
+
+
+def first_rows(patients: Ints) -> Ints:
+    """Where each patient first appears, in order of appearance."""
+    return np.flatnonzero(~pd.Series(patients).duplicated().to_numpy())
+
+
+def varies_within(values: pd.Series, patients: Ints) -> Bools:
+    """Mark the rows that differ from their patient's first value. A blank differs from nothing."""
+    codes = pd.Series(pd.factorize(values)[0])
+    known = codes.where(codes >= 0)
+    first = known.groupby(patients).transform("first")
+    return (known.notna() & (known != first)).to_numpy()
+
+
+def find_patient_column(table: Table, outcome: str = "") -> str:
+    """The column that identifies patients, by its name or else by its values; "" if none does."""
+    named = []
+    for column in table.columns:
+        likeness = words.patient_likeness(column.name)
+        if likeness and column.name != outcome and column.kind != "date":
+            values = table.values[column.name]
+            distinct = values.nunique()
+            # Two values are a flag, such as patient or control.
+            if (distinct > 2 or distinct == len(values)) and _could_label(values):
+                named.append((-likeness, distinct, column.name))
+    if named:
+        return min(named)[2]
+    corner = table.values.iloc[:_ROWS_SEARCHED, :_COLUMNS_SEARCHED]
+    leading = [name for name in corner.columns[:5] if name != outcome]
+    return next((name for name in leading if _behaves_as_patient(corner, name)), "")
+
+
+def _could_label(values: pd.Series) -> bool:
+    if is_number(values):
+        return bool((values.dropna() % 1 == 0).all())
+    return values.dtype.kind != "M"
+
+
+def _behaves_as_patient(corner: pd.DataFrame, name: str) -> bool:
+    """Many values that repeat, each fixing a fact such as an age that it does not merely band."""
+    values = corner[name]
+    distinct = values.nunique()
+    if distinct < 10 or words.names_nominal(name) or not _could_label(values):
+        return False
+    if _written_once(values) and values.isna().mean() >= 0.5:
+        values = values.ffill()
+    if values.isna().any() or not 1.3 * distinct <= len(values) <= 200 * distinct:
+        return False
+    patients = pd.factorize(values, sort=True)[0]
+    for _, other in corner.drop(columns=name).items():
+        if _is_witness(other, patients):
+            steps = np.diff(other.groupby(patients).first().dropna().rank().to_numpy())
+            if min((steps > 0).mean(), (steps < 0).mean()) > 0.2:
+                return True
+    return False
+
+
+def _is_witness(values: pd.Series, patients: Ints) -> bool:
+    """A number or date with many values, repeated unchanged on each of a patient's rows."""
+    if values.dtype.kind not in "fM" or values.isna().mean() > 0.1:
+        return False
+    # The first rows turn most columns away cheaply.
+    if varies_within(values.iloc[:200], patients[:200]).any():
+        return False
+    if values.value_counts(normalize=True).max() > 0.5 or values.nunique() < 5:
+        return False
+    return not varies_within(values, patients).any()
+
+
+def _written_once(values: pd.Series) -> bool:
+    return bool(values.iloc[:1].notna().all()) and values.dropna().is_unique
+
+
+def group_rows(
+    table: Table, column: str, fill_down: bool = False, steady: Sequence[str] = ()
+) -> Grouping:
+    """Number the patients. A row with no identifier is never merged without evidence.
+
+    For a later file, `fill_down` says that the cohort's identifiers were written once per
+    patient, and `steady` names columns that never changed within one of its patients.
+    """
+    rows = np.arange(len(table.values))
+    if not column:
+        return Grouping(rows)
+    values = table.values[column]
+    if isinstance(values.dtype, pd.StringDtype):
+        values = values.str.lower()
+    codes = pd.factorize(values)[0]
+    blank = codes < 0
+    if not blank.any():
+        return Grouping(codes)
+    blanks = counted(int(blank.sum()), "row")
+    if _written_once(values):
+        filled = np.cumsum(~blank) - 1
+        if fill_down or blank.mean() >= _BLANK_SHARE or _has_witness(table, filled):
+            for name in steady:
+                strangers = varies_within(table.values[name], filled)
+                filled = pd.factorize(np.where(strangers, len(rows) + filled.max() + rows, filled))[
+                    0
+                ]
+            text = f"{column} stands only on each patient's first row; it was filled down {blanks}."
+            return Grouping(filled, True, (Note(column, text),))
+    text = f"{column} is blank on {blanks}; each is taken as a patient of its own."
+    patients = pd.factorize(np.where(blank, len(rows) + rows, codes))[0]
+    return Grouping(patients, notes=(Note(column, text),))
+
+
+def _has_witness(table: Table, patients: Ints) -> bool:
+    corner = table.values.iloc[:, :_COLUMNS_SEARCHED]
+    repeats = len(patients) - patients.max() - 1
+    witnesses = sum(_is_witness(values, patients) for _, values in corner.items())
+    # One or two rows can agree with their neighbour by chance.
+    return bool(witnesses and witnesses * repeats >= 4)

@@ -1,0 +1,121 @@
+"""Which columns are predictors, and why the others are set aside."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats
+from core.intake import words
+from core.intake.choices import CohortChoices
+from core.intake.features import as_numbers, whole_numbers
+from core.intake.strength import Strength, strengths
+from core.intake.table import Column, Table
+
+NEAR_EMPTY = 0.1
+BY_CHOICE = "You left it out."
+
+
+@dataclass(frozen=True)
+class Role:
+    """What a column other than the outcome is, before the user's own choices."""
+
+    objection: str = ""  # why it is set aside unless put back
+    usable: bool = True  # whether it can be put back
+    identifies: bool = False  # its values could tell who a patient is
+    strength: Strength | None = None
+
+
+def assign_roles(
+    table: Table, values: pd.DataFrame, y: Floats, choices: CohortChoices
+) -> dict[str, Role]:
+    """Judge each column on the rows that the models will see."""
+    roles, rated = {}, {}
+    for column, (_, series) in zip(table.columns, values.items(), strict=True):
+        if column.name != choices.outcome:
+            role = roles[column.name] = _role_by_content(column, series, choices)
+            if role.usable and not role.identifies:
+                rated[column.name] = series
+    binary = choices.kind == "binary"
+    for name, strength in strengths(rated, y, binary).items():
+        objection = roles[name].objection or _hindsight(name) or _leak(strength, binary)
+        roles[name] = Role(objection, strength=strength)
+    return roles
+
+
+def set_aside(roles: dict[str, Role], choices: CohortChoices) -> dict[str, str]:
+    """The reason for each column that is no predictor, once the user has had their say."""
+    wanted, unwanted = {*choices.include, *choices.only}, set(choices.exclude)
+    reasons = {}
+    for name, role in roles.items():
+        if name in wanted and name not in unwanted and role.usable:
+            continue
+        if role.objection or name in unwanted or choices.only:
+            reasons[name] = role.objection or BY_CHOICE
+    return reasons
+
+
+def _role_by_content(column: Column, values: pd.Series, choices: CohortChoices) -> Role:
+    name = column.name
+    if name == choices.patient:
+        return Role("It identifies the patient.", identifies=True)
+    numbers = as_numbers(values)
+    present = numbers[~np.isnan(numbers)]
+    if not len(present):
+        return Role("It is empty.", usable=False)
+    personal = column.kind in ("text", "date")
+    if name == choices.time:
+        return Role("It says when each row was taken.", identifies=personal)
+    if column.kind == "date":
+        return Role("It holds dates, which will not recur in new patients.", identifies=True)
+    low, high = present.min(), present.max()
+    if words.names_identifier(name) and (high - low > 1 or personal):
+        return Role("Its name marks it as an identifier, not a finding.", identifies=True)
+    if column.kind == "number" and _is_serial(present, low, high):
+        return Role("It numbers the rows or patients, so it is no finding.", identifies=True)
+    if column.kind != "number":
+        distinct = high + 1
+        if distinct == len(present) > 5:
+            return Role("Every row has its own value, as with an identifier.", identifies=True)
+        if column.kind == "text" or distinct > max(20, len(present) / 2):
+            return Role("It is free text.", identifies=True)
+    if len(present) < NEAR_EMPTY * len(numbers):
+        return Role(f"It is nearly empty: {len(present):,} of {len(numbers):,} have a value.")
+    if low == high:
+        blanks = " wherever it is filled in" if len(present) < len(numbers) else ""
+        return Role(f"It has the same value{blanks or ' on every row'}.")
+    return Role()
+
+
+def _is_serial(present: Floats, low: float, high: float) -> bool:
+    """A row counter, shuffled or with gaps, or a long record number."""
+    count = len(present)
+    if count < 5 or high - low < 0.3 * count or whole_numbers(present) is None:
+        return False
+    steps = np.diff(present)
+    # A short run that starts above 1 could be ages.
+    like_counter = low in (0, 1) or high > 120
+    if like_counter and (np.abs(steps) == 1).mean() >= 0.9:
+        return True
+    if len(pd.unique(present)) < count:
+        return False
+    if count >= 10 and like_counter and high - low < 1.25 * count:
+        return True
+    same_width = low >= 1e5 and len(f"{low:.0f}") == len(f"{high:.0f}")
+    return count >= 30 and bool((steps > 0).all() or (same_width and (present % 10).any()))
+
+
+def _hindsight(name: str) -> str:
+    found = words.hindsight_in(name)
+    return f"Its name (“{found}”) suggests that it is known only after triage." if found else ""
+
+
+def _leak(strength: Strength, binary: bool) -> str:
+    if not strength.leaks:
+        return ""
+    subject = "Whether it is filled in" if strength.by_blanks else "It alone"
+    return (
+        f"{subject} predicts the outcome almost perfectly "
+        f"({'AUROC' if binary else 'rank correlation'} {strength.value:.3f}), "
+        "so it was probably recorded with or after the outcome."
+    )

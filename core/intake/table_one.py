@@ -1,0 +1,114 @@
+"""Table 1: who the patients are, group by group."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats
+from core.intake import words
+from core.intake.choices import value_key
+from core.intake.cohort import Cohort
+from core.intake.patients import first_rows
+from core.sample import Feature, Sample
+
+FINDING, MISSING, DIFFERENCE = "Finding", "Missing", "Standardised difference"
+CAPTION = (
+    "Median (quartiles), or patients (% of those with a value). A patient with several rows "
+    "counts once, by their first. A standardised difference above 0.5 is a marked one."
+)
+
+
+def one_row_each(sample: Sample) -> Sample:
+    """Each patient's first row, with the event if any of their rows has it."""
+    rows = first_rows(sample.patients)
+    if len(rows) == len(sample):
+        return sample
+    first = sample.take(rows)
+    if sample.outcome.is_binary:
+        first.y[:] = np.isin(first.patients, sample.patients[sample.y == 1])
+    return first
+
+
+def by_outcome(sample: Sample) -> dict[str, Sample]:
+    """The patients with and without the event; for an amount, those above and up to its median."""
+    sample, outcome = one_row_each(sample), sample.outcome
+    if outcome.is_binary:
+        labels, upper = (outcome.event_label, outcome.other_label), sample.y == 1
+    else:
+        median = float(np.median(sample.y))
+        labels = (f"{outcome.column} > {median:.4g}", f"{outcome.column} ≤ {median:.4g}")
+        upper = sample.y > median
+    return {labels[0]: sample.take(upper), labels[1]: sample.take(~upper)}
+
+
+def table_one(cohort: Cohort) -> pd.DataFrame:
+    """The predictors by outcome, as text. Columns that could identify a patient are left out."""
+    return side_by_side(by_outcome(cohort.sample), cohort.identifying, overall=True)
+
+
+def side_by_side(
+    groups: Mapping[str, Sample], hidden: Collection[str] = (), overall: bool = False
+) -> pd.DataFrame:
+    """Compare two samples that share their features, such as a cohort and a later one."""
+    features = next(iter(groups.values())).features
+    first, second = (one_row_each(sample).X.T for sample in groups.values())
+    sizes = [first.shape[1], second.shape[1]]
+    rows = [["Patients", *(f"{size:,}" for size in [sum(sizes), *sizes]), "", ""]]
+    for feature, a, b in zip(features, first, second, strict=True):
+        if feature.name in hidden:
+            continue
+        a, b = a[~np.isnan(a)], b[~np.isnan(b)]
+        missing = f"{sum(sizes) - len(a) - len(b):,}"
+        describe = _level_rows if feature.is_categorical else _amount_rows
+        for place, (*cells, difference) in enumerate(describe(feature, a, b)):
+            rows.append([*cells, "" if place else missing, difference])
+    everyone = "All patients"
+    frame = pd.DataFrame(rows, columns=[FINDING, everyone, *groups, MISSING, DIFFERENCE])
+    return frame if overall else frame.drop(columns=everyone)
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
+def _quartiles(values: Floats) -> str:
+    if not len(values):
+        return "–"
+    # np.quantile's set-up costs more than the sort on the short columns of a wide table.
+    places = (len(values) - 1) * np.array([0.25, 0.5, 0.75])
+    ordered, below = np.sort(values), places.astype(int)
+    above = np.minimum(below + 1, len(values) - 1)
+    low, median, high = ordered[below] + (places - below) * (ordered[above] - ordered[below])
+    return f"{_figure(median)} ({_figure(low)} to {_figure(high)})"
+
+
+def _standardised(gap: float, variance_a: float, variance_b: float) -> str:
+    pooled = (variance_a + variance_b) / 2
+    return f"{gap / pooled**0.5:.2f}" if pooled > 0 else ""
+
+
+def _amount_rows(feature: Feature, a: Floats, b: Floats) -> list[list[str]]:
+    unit = f" ({feature.unit})" if feature.unit and feature.unit not in feature.name else ""
+    difference = ""
+    if min(len(a), len(b)) > 1:
+        difference = _standardised(a.mean() - b.mean(), a.var(ddof=1), b.var(ddof=1))
+    cells = map(_quartiles, (np.concatenate([a, b]), a, b))
+    return [[feature.name + unit, *cells, difference]]
+
+
+def _level_rows(feature: Feature, a: Floats, b: Floats) -> list[list[str]]:
+    levels = feature.levels
+    in_a, in_b = (np.bincount(x.astype(int), minlength=len(levels)) for x in (a, b))
+    shown = [place for place, level in enumerate(levels) if value_key(level) not in words.NO]
+    rows = []
+    for place in shown if len(levels) == 2 and shown else range(len(levels)):
+        counts = [(in_a[place] + in_b[place], len(a) + len(b))]
+        counts += [(in_a[place], len(a)), (in_b[place], len(b))]
+        cells = [f"{count:,} ({count / total:.1%})" if total else "–" for count, total in counts]
+        difference = ""
+        if len(a) and len(b):
+            p, q = in_a[place] / len(a), in_b[place] / len(b)
+            difference = _standardised(p - q, p * (1 - p), q * (1 - q))
+        rows.append([f"{feature.name}: {levels[place]}", *cells, difference])
+    return rows

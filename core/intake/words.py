@@ -1,0 +1,139 @@
+"""What general words in a column's name, or in its values, suggest about it."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(word.replace("_", " ") for word in text.split())
+
+
+YES = _set("1 yes y true t positive pos + present ja oui si sí sim evet да 是")
+NO = _set("0 no n false f negative neg absent nein nee non não nao hayır нет 否")
+UNKNOWN = _set(
+    "? na n/a nan null unk unknown not_known missing pending not_recorded not_available "
+    "lost_to_follow-up lost_to_follow_up lost_to_followup ltfu"
+)
+
+_PERSON = _set(
+    "patient patients pat pt subject subj individual participant person paciente paziente "
+    "patienten hasta mrn nhs pid ptid usubjid subjid chart"
+)
+_NUMBER = _set("id ids identifier no nr nbr num number code key uid uuid nummer numero")
+_RECORD = _set("record case study unique medical research anon anonymous of de")
+_NOT_A_FINDING = _set(
+    "row rownames index idx unnamed serial seq sn sr s encounter admission visit sample specimen "
+    "accession episode bed room phone telephone ssn hospital fall"
+)
+_NAME = _set("name surname firstname lastname forename initials")
+_NOMINAL = _set(
+    "race ethnicity ethnic site centre center hospital clinic ward region country department "
+    "type mode code marital occupation insurance diagnosis icd drg"
+)
+_GOOD_OUTCOME = _set(
+    "alive survived survive survivor survival recovered recovery cured healthy benign"
+)
+
+_HINDSIGHT = re.compile(
+    r"\b(discharg\w*|disch|disposition|los|length of \w* ?stay|lengthofstay|(icu|hospital) stay"
+    r"|stay (days|length|duration)|follow ?up|fu ?(time|days|months|years)|death\w*|died|dead"
+    r"|deceased|expired?|fatal\w*|mortality|surviv\w*|surv|alive|outcomes?|censor\w*|autopsy"
+    r"|readmi\w*|final|(time|days|months|years) (to|until)|(os|pfs|dfs|rfs) (time|days|months"
+    r"|status|event)|(icu|hospital|vent\w*)( free)? days|days (in|on) (icu|hospital|vent\w*)"
+    r"|ever (admitted|ventilated|intubated)|entlass\w*|verweildauer|verstorben|deces|sortie"
+    r"|muerte|fallec\w*|obito|estancia|exitus|taburcu)\b|出院|死亡|住院天数|随访"
+    r"|^(time( (days|weeks|months|years))?|days|months|event|status|stay)$"
+)
+# These turn a word of hindsight into history, a symptom or a score that is known on arrival.
+_KNOWN_EARLY = re.compile(
+    r"\b(prior|previous|prev|past|history|hx|family|predicted|risk|nasal|vaginal|nipple|ear|eye"
+    r"|urethral|wound|purulent|space)\b"
+)
+_HOURS_IN = {
+    "s": 1 / 3600, "sec": 1 / 3600, "second": 1 / 3600, "min": 1 / 60, "minute": 1 / 60,
+    "h": 1.0, "hr": 1.0, "hour": 1.0, "d": 24.0, "day": 24.0, "week": 168.0, "month": 730.5,
+    "year": 8766.0,
+}  # fmt: skip
+_WHEN = _set("day days hour hours week weeks month months visit timepoint")
+_TIME_COMPANY = _set(
+    "time test sample draw measurement obs observation study elapsed in of no number icu hospital"
+)
+
+
+@lru_cache(maxsize=65536)
+def words_in(name: str) -> tuple[str, ...]:
+    """Split at case, digits and punctuation: "SampleID" and "sample_id" give the same words."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", plain)
+    found: list[str] = []
+    for word in re.findall(r"[^\W\d_]+", spaced.casefold()):
+        joined = re.fullmatch(r"(.+?)(id|no|nr|num|number|nummer|name)", word)
+        is_joined = joined and joined[1] in _PERSON | _RECORD | _NOT_A_FINDING
+        found += joined.groups() if joined and is_joined else [word]
+    return tuple(found)
+
+
+def patient_likeness(name: str) -> int:
+    """2 for a name such as "patient_id", 1 for one such as "id" or "record_no", else 0."""
+    if re.search("患者(编号|id)|病人(编号|id)|住院号|病案号|病历号", name.casefold()):
+        return 2
+    parts = words_in(name)
+    found = set(parts)
+    if parts in (("hospital", "number"), ("hospital", "no")):
+        return 2
+    # Alone, "PT" is a clotting time, and "number of patients" is a count.
+    if not found <= _PERSON | _NUMBER | _RECORD or parts in (("pt",), ("pat",)) or "of" in found:
+        return 0
+    if found & _PERSON:
+        return 2
+    return int("id" in found or bool(found & _NUMBER and found & {"record", "case", "study"}))
+
+
+def names_identifier(name: str) -> bool:
+    parts = words_in(name)
+    found = set(parts)
+    if patient_likeness(name) or (parts and parts[-1] in ("id", "identifier", "uuid")):
+        return True
+    if found & _NAME:
+        return found <= _NAME | _PERSON | {"first", "last", "full", "given", "family"}
+    labels = found & _NUMBER or found & {"row", "rownames", "index", "unnamed", "ssn", "phone"}
+    # "NO" is nitric oxide and "code" may be a diagnosis.
+    return bool(labels) and found <= _NUMBER | _NOT_A_FINDING and name not in ("NO", "code", "Code")
+
+
+def names_nominal(name: str) -> bool:
+    """Whether whole numbers under this name are labels rather than amounts."""
+    found = set(words_in(name))
+    return bool(found & _NOMINAL) and not found & {
+        "number", "count", "n", "num", "days", "years", "age", "visits", "admissions", "score",
+    }  # fmt: skip
+
+
+def names_good_outcome(name: str) -> bool:
+    return not _GOOD_OUTCOME.isdisjoint(words_in(name))
+
+
+def hindsight_in(name: str) -> str | None:
+    """The words that suggest that a column is filled in after the outcome."""
+    text = " ".join(words_in(name))
+    match = _HINDSIGHT.search(text)
+    return match.group() if match and not _KNOWN_EARLY.search(text) else None
+
+
+def names_time(name: str) -> bool:
+    """Whether numbers under this name say when a row was taken ("Prothrombin time" does not)."""
+    found = set(words_in(name))
+    if not found & (_WHEN | {"time"}):
+        return False
+    units = {word for word in found if word.removesuffix("s") in _HOURS_IN}
+    return bool(found & {"from", "since"}) or found <= _WHEN | _TIME_COMPANY | units
+
+
+def hours_per_unit(name: str) -> float | None:
+    """The unit of a numeric time column. Days unless it says; None for a count of visits."""
+    parts = words_in(name)
+    for word in parts:
+        if hours := _HOURS_IN.get(word) or _HOURS_IN.get(word.removesuffix("s")):
+            return hours
+    return None if {"visit", "timepoint"}.intersection(parts) else 24.0
