@@ -1,0 +1,1 @@
+"""Models that compare a patient with training patients: RBF network, GRNN and SVM."""
