@@ -37,12 +37,8 @@ class Recipe:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.neighbours < 1:
-            raise WardlightError("Relief needs at least one neighbour.")
         if isinstance(self.selection, int) and self.selection < 1:
             raise WardlightError("Keep at least one feature.")
-        if not 0 <= self.seed < 2**31:
-            raise WardlightError("The seed must be a whole number from 0 to 2,147,483,647.")
 
     @classmethod
     def of(

@@ -36,12 +36,16 @@ class DesignPlan:
     seed: int
 
 
+def ranked(weights: Floats) -> Ints:
+    return np.argsort(-weights, kind="stable")
+
+
 def select(weights: Floats, selection: Selection) -> Ints:
     """The features kept, in column order. The best one is kept whatever its weight."""
     if selection == "all":
         return np.arange(len(weights))
     count = max(int((weights > 0).sum()), 1) if selection == "relief" else selection
-    return np.sort(np.argsort(-weights, kind="stable")[:count])
+    return np.sort(ranked(weights)[:count])
 
 
 class TrainingSet:
@@ -67,6 +71,9 @@ class TrainingSet:
         return self._remember("typical", lambda: typical_values(self.X, self._whole.categorical))
 
     def relief(self, neighbours: int = 10, seed: int = 0) -> Floats:
+        if neighbours < 1:
+            raise WardlightError("Relief needs at least one neighbour.")
+
         def weigh() -> Floats:
             return relief_weights(
                 impute(self.X, self.typical()),

@@ -1,6 +1,7 @@
 """One look for every figure, legible on light and dark and to colour-blind readers."""
 
 import html
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -29,9 +30,10 @@ _TEMPLATE = {
 }
 
 
-def label(text: object) -> str:
+def label(text: object, wrap: int | None = None) -> str:
     """Users' text for a figure, where Plotly would otherwise render tags, links and templates."""
-    return html.escape(str(text), quote=False).replace("%{", "%&#123;")
+    lines = textwrap.wrap(str(text), wrap, max_lines=3, placeholder="…") if wrap else [str(text)]
+    return "<br>".join(html.escape(part, quote=False).replace("%{", "%&#123;") for part in lines)
 
 
 def figure(

@@ -2,7 +2,7 @@
 
 from core.errors import WardlightError
 from core.models import linear, logistic, mlp
-from core.models.entry import Hyperparameter, ModelEntry, Settings, Value
+from core.models.entry import Hyperparameter, ModelEntry, Preset, Settings, Value
 from core.models.kernels import grnn, rbf, svm
 from core.models.trees import entry as ensemble
 from core.sample import OutcomeKind
@@ -25,6 +25,12 @@ def entry_for(name: str, kind: OutcomeKind) -> ModelEntry:
         names = ", ".join(entry.name for entry in models_for(kind))
         raise WardlightError(f"There is no model '{name}' for a {kind} outcome. Use: {names}.")
     return entry
+
+
+def presets_for(name: str, kind: OutcomeKind) -> list[Preset]:
+    """The papers' settings for a model. Each paper had one kind of outcome."""
+    paper = "severity" if kind == "binary" else "updrs"
+    return [preset for preset in CATALOGUE[name].presets if preset.paper == paper]
 
 
 def choices_for(parameter: Hyperparameter, kind: OutcomeKind) -> list[str]:
@@ -86,3 +92,16 @@ def _number(parameter: Hyperparameter, given: Value) -> Value:
             f"from {low:g} to {high:g}, not '{given}'."
         )
     return int(number) if whole else number
+
+
+def changed(name: str, settings: Settings, kind: OutcomeKind, key: str, value: Value) -> Settings:
+    """`settings` with one changed. Others are kept where their control is still the same one.
+
+    A learning rate that suited Adam, say, is not carried over to gradient descent.
+    """
+    before = controls(name, settings, kind)
+    chosen = {parameter.key: old for parameter, old in before if parameter.choices} | {key: value}
+    still_there = [parameter for parameter, _ in controls(name, chosen, kind)]
+    return {parameter.key: old for parameter, old in before if parameter in still_there} | {
+        key: value
+    }

@@ -47,7 +47,7 @@ class Predictions:
 
     @cached_property
     def has_repeated_patients(self) -> bool:
-        """Whether a patient has several rows within one repeat, so that rows are not independent."""
+        """Whether a patient has several rows in one repeat, so that rows are not independent."""
         return len(self) > self.patient_count * self.repeat_count
 
     def by_repeat(self) -> list[Ints]:

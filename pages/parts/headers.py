@@ -17,7 +17,7 @@ class PrivacyHeaders:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "websocket" and _is_foreign(Headers(scope=scope)):
-            # Streamlit would refuse it too, but only after looking up this machine's public address.
+            # Streamlit would refuse it too, but only after looking up the server's public address.
             await send({"type": "websocket.close", "code": 1008})
             return
 

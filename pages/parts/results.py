@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 import streamlit as st
-from core.intake.cohort import Cohort
 
 from core.arrays import Floats
+from core.intake.cohort import Cohort
 from core.validation.evaluation import Evaluation
 from pages.parts.frame import link_to
 from pages.parts.jobs import Job, wait_for
@@ -16,7 +16,7 @@ def cohort_or_prompt() -> Cohort | None:
     cohort = visitor().cohort
     if cohort is None:
         st.info(
-            "There is no cohort to work on yet. Upload a file or pick an example, then choose the outcome."
+            "No cohort is ready yet. Upload a file or pick an example, then choose the outcome."
         )
         link_to("cohort", "Go to the Cohort page")
     return cohort

@@ -4,17 +4,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import streamlit as st
-from core.intake.cohort import Cohort
-from data.examples import EXAMPLES
 
-from core.models.catalogue import BASELINE, CATALOGUE, controls, models_for
-from core.models.entry import Scaling, Value
+from core.intake.cohort import Cohort
+from core.models.catalogue import BASELINE, CATALOGUE, changed, controls, models_for
+from core.models.entry import Scaling, Settings, Value
 from core.recipe import Recipe
 from core.sample import OutcomeKind
 from core.training_set import Selection, TrainingSet
 from core.validation.evaluation import Threshold
 from core.validation.splits import Validation
 from core.validation.study import Study
+from data.examples import EXAMPLES
 from pages.parts.jobs import Jobs
 
 Own = TypeVar("Own")
@@ -27,7 +27,7 @@ class Visitor:
     cohort: Cohort | None = None
     model: str = BASELINE["binary"]
     # What was set for each model, so that coming back to one finds it as it was left.
-    settings: dict[str, dict[str, Value]] = field(default_factory=dict)
+    settings: dict[str, Settings] = field(default_factory=dict)
     scaling: Scaling = "standard"
     selection: Selection = "all"
     neighbours: int = 10
@@ -73,6 +73,9 @@ class Visitor:
         settings = tuple((parameter.key, value) for parameter, value in active)
         seed = self.validation.seed
         return Recipe(self.model, settings, self.scaling, self.selection, self.neighbours, seed)
+
+    def change_setting(self, model: str, key: str, value: Value) -> None:
+        self.settings[model] = changed(model, self.settings.get(model, {}), self.kind, key, value)
 
     def use_recipe(self, recipe: Recipe) -> None:
         self.model, self.settings[recipe.model] = recipe.model, dict(recipe.settings)

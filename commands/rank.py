@@ -1,0 +1,31 @@
+"""`wardlight rank`: the predictors' Relief weights."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from commands import cohort as cohort_options
+from commands import relief
+from commands.output import print_json
+from core.relief import sampling_note
+from core.training_set import TrainingSet, ranked
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    cohort_options.add_arguments(parser)
+    relief.add_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(arguments: Namespace) -> None:
+    cohort = cohort_options.cohort_from(arguments)
+    sample = cohort.sample
+    weights = TrainingSet(sample).relief(arguments.neighbours, arguments.seed)
+    by_name = {sample.features[index].name: float(weights[index]) for index in ranked(weights)}
+    if note := sampling_note(*sample.X.shape):
+        print(note, file=sys.stderr)
+    if arguments.json:
+        print_json({"weights": by_name, "notes": cohort.notes})
+        return
+    for name, weight in by_name.items():
+        print(f"{weight:9.4f}  {name}")
+    print("", *(note.text for note in cohort.notes), sep="\n")

@@ -1,0 +1,97 @@
+"""`wardlight train`: validate a model, and save it or report on it."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+
+from commands import cohort as cohort_options
+from commands import method
+from commands.output import print_json, print_metrics, progress_bar
+from core.intake.cohort import Cohort
+from core.intake.table import Note
+from core.models.catalogue import CATALOGUE
+from core.recipe import Recipe
+from core.validation.evaluation import Evaluation, Threshold
+from core.validation.study import Study
+from core.validation.summary import UNCONFIRMED, headline, method_notes
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    cohort_options.add_arguments(parser)
+    parser.add_argument("--model", choices=list(CATALOGUE), default=next(iter(CATALOGUE)))
+    parser.add_argument(
+        "--set",
+        type=_setting,
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="one of the model's hyperparameters",
+    )
+    method.add_arguments(parser)
+    parser.add_argument("--save", type=Path, metavar="MODEL", help="fit on everyone, and save")
+    parser.add_argument(
+        "--include-patient-rows",
+        action="store_true",
+        help="allow saving a model that holds patients' values",
+    )
+    parser.add_argument("--report", type=Path, metavar="OUT.html", help="write the report")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(arguments: Namespace) -> None:
+    cohort = cohort_options.cohort_from(arguments)
+    kind = cohort.sample.outcome.kind
+    recipe = Recipe.of(arguments.model, kind, dict(arguments.set), **method.method_from(arguments))
+    threshold = method.threshold_from(arguments)
+    study = Study(cohort.sample, method.validation_from(arguments))
+    with progress_bar("Fitting folds") as progress:
+        evaluation = study.evaluate(recipe, progress)
+    notes = [*cohort.notes, *(Note(None, text) for text in method_notes(study, evaluation))]
+    if not cohort.confirmed:
+        notes.append(Note(None, UNCONFIRMED))
+    (_print_json if arguments.json else _print_text)(cohort, study, evaluation, threshold, notes)
+
+
+def _print_json(
+    cohort: Cohort, study: Study, evaluation: Evaluation, threshold: Threshold, notes: list[Note]
+) -> None:
+    sample = cohort.sample
+    is_binary = sample.outcome.is_binary
+    print_json(
+        {
+            "patients": sample.patient_count,
+            "rows": len(sample),
+            "events": sample.event_count if is_binary else None,
+            "predictors": [feature.name for feature in sample.features],
+            "model": evaluation.recipe.model,
+            "settings": dict(evaluation.recipe.settings),
+            "validation": study.splits.description,
+            "threshold": evaluation.cut(threshold) if is_binary else None,
+            "confusion": evaluation.confusion(threshold) if is_binary else None,
+            "metrics": evaluation.metrics(threshold),
+            "notes": notes,
+        }
+    )
+
+
+def _print_text(
+    cohort: Cohort, study: Study, evaluation: Evaluation, threshold: Threshold, notes: list[Note]
+) -> None:
+    sample = cohort.sample
+    print(f"{evaluation.recipe.describe(sample.outcome.kind)}, by {study.splits.description}.")
+    print(f"{sample.patient_count:,} patients, {len(sample.features):,} predictors.")
+    print(f"\n{headline(evaluation, threshold)}\n")
+    print_metrics(evaluation.metrics(threshold))
+    if sample.outcome.is_binary:
+        counts = evaluation.confusion(threshold)
+        print(
+            f"\nAt a risk of {evaluation.cut(threshold):.1%} or more: {counts.tp:g} found, "
+            f"{counts.fn:g} missed, {counts.fp:g} false alarms, {counts.tn:g} rightly cleared."
+        )
+    print("", *(note.text for note in notes), sep="\n")
+
+
+def _setting(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"'{text}' is not KEY=VALUE")
+    return key.strip(), value.strip()

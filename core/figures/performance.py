@@ -1,0 +1,148 @@
+"""How well risks match a binary outcome. Each figure holds summaries, never a point per patient."""
+
+from collections.abc import Mapping
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from core.figures.theme import EVENT, MAIN, MUTED, OTHER, SERIES, figure, label, line
+from core.sample import Outcome
+from core.validation import curves
+from core.validation.calibration import calibration_groups
+from core.validation.confusion import Confusion
+from core.validation.predictions import Predictions
+
+RISK_BINS = np.linspace(0, 1, 26)
+
+
+def share_axis(title: str, top: float = 1.0) -> dict[str, Any]:
+    return {"title": {"text": title}, "tickformat": ".0%", "range": [-0.02 * top, 1.02 * top]}
+
+
+def confusion_matrix(confusion: Confusion, outcome: Outcome, height: int = 240) -> go.Figure:
+    counts = np.array([[confusion.tp, confusion.fn], [confusion.fp, confusion.tn]])
+    names = [["found", "missed"], ["false alarms", "rightly cleared"]]
+    spec = ",.0f" if (counts % 1 == 0).all() else ",.1f"
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    cells = {
+        "type": "heatmap",
+        "z": shares * [[1, -1], [-1, 1]],
+        "text": [
+            [f"<b>{counts[i, j]:{spec}}</b><br>{names[i][j]}" for j in (0, 1)] for i in (0, 1)
+        ],
+        "texttemplate": "%{text}",
+        "textfont": {"size": 14, "color": "#14202B"},
+        "colorscale": [[0, "#F0A36B"], [0.5, "#EEF1F4"], [1, "#7DB9E0"]],
+        "zmin": -1,
+        "zmax": 1,
+        "xgap": 3,
+        "ygap": 3,
+        "showscale": False,
+        "hoverinfo": "skip",
+    }
+    bare = {"tickvals": [0, 1], "showgrid": False, "zeroline": False}
+    rows = [label(name, wrap=14) for name in (outcome.event_label, outcome.other_label)]
+    return figure(
+        [cells],
+        x=bare | {"ticktext": ["Flagged", "Not flagged"], "side": "top"},
+        y=bare | {"ticktext": rows, "autorange": "reversed"},
+        height=height,
+    )
+
+
+def roc_curves(models: Mapping[str, Predictions], height: int = 300) -> go.Figure:
+    traces = [
+        line(*curves.roc(predictions), label(name), colour)
+        for (name, predictions), colour in zip(models.items(), cycle(SERIES))
+    ]
+    return figure(
+        [*traces, line([0, 1], [0, 1], "Chance", MUTED, "dot")],
+        x=share_axis("False alarms (1 − specificity)"),
+        y=share_axis("Sensitivity"),
+        height=height,
+    )
+
+
+def precision_recall_curve(predictions: Predictions, height: int = 300) -> go.Figure:
+    rate = predictions.y.mean()
+    traces = [
+        line(*curves.precision_recall(predictions), "Model"),
+        line([0, 1], [rate, rate], "Chance", MUTED, "dot"),
+    ]
+    return figure(traces, x=share_axis("Sensitivity"), y=share_axis("Precision"), height=height)
+
+
+def calibration_plot(predictions: Predictions, height: int = 300) -> go.Figure:
+    risks, rates = zip(*calibration_groups(predictions), strict=True)
+    top = min(max(*risks, *(rate.high for rate in rates)) * 1.1, 1.0)
+    groups = line(risks, [rate.value for rate in rates], "Groups of patients") | {
+        "mode": "lines+markers",
+        "error_y": {
+            "array": [rate.high - rate.value for rate in rates],
+            "arrayminus": [rate.value - rate.low for rate in rates],
+            "color": MAIN,
+            "thickness": 1,
+            "width": 0,
+        },
+    }
+    return figure(
+        [groups, line([0, 1], [0, 1], "Perfect", MUTED, "dot")],
+        x=share_axis("Predicted risk", top),
+        y=share_axis("Observed", top),
+        height=height,
+    )
+
+
+def decision_curves(models: Mapping[str, Predictions], height: int = 300) -> go.Figure:
+    """The first model's patients set the event rate, and so the line for treating all."""
+    thresholds = curves.DECISION_THRESHOLDS
+    rate = float(next(iter(models.values())).y.mean())
+    traces = [
+        line(thresholds, curves.net_benefit(predictions), label(name), colour)
+        for (name, predictions), colour in zip(models.items(), cycle(SERIES))
+    ]
+    traces += [
+        line(thresholds, curves.net_benefit_of_all(rate), "Treat all", MUTED, "dash"),
+        line([0, 1], [0, 0], "Treat none", MUTED, "dot"),
+    ]
+    return figure(
+        traces,
+        x=share_axis("Threshold", min(max(6 * rate, 0.3), 1.0)),
+        y={"title": {"text": "Net benefit"}, "range": [-0.2 * rate, 1.1 * rate]},
+        height=height,
+    )
+
+
+def risk_distribution(predictions: Predictions, cut: float | None, height: int = 240) -> go.Figure:
+    """Each outcome's risks, mirrored, as shares of that outcome so that a rare one shows."""
+    outcome = predictions.outcome
+    sides = ((1, outcome.event_label, EVENT, 1), (0, outcome.other_label, OTHER, -1))
+    traces = []
+    for y, name, colour, direction in sides:
+        counts, _ = np.histogram(predictions.predicted[predictions.y == y], RISK_BINS)
+        shares = counts / max(counts.sum(), 1)
+        traces.append(
+            {
+                "type": "bar",
+                "x": (RISK_BINS[1:] + RISK_BINS[:-1]) / 2,
+                "y": direction * shares,
+                "customdata": shares,
+                "hovertemplate": "%{customdata:.1%} at a risk near %{x:.0%}",
+                "name": label(name),
+                "marker": {"color": colour},
+            }
+        )
+    marks = [{"x0": cut, "x1": cut, "y0": 0, "y1": 1, "yref": "paper"}] if cut is not None else []
+    return figure(
+        traces,
+        x=share_axis("Predicted risk"),
+        y={"showticklabels": False, "showgrid": False},
+        height=height,
+        barmode="relative",
+        bargap=0.1,
+        shapes=[
+            mark | {"type": "line", "line": {"color": MUTED, "dash": "dash"}} for mark in marks
+        ],
+    )

@@ -1,0 +1,65 @@
+"""Features: which findings matter, by Relief, and how steady is that ranking?"""
+
+import pandas as pd
+import streamlit as st
+
+from core.arrays import Floats
+from core.figures.ranking import relief_bars
+from core.relief import sampling_note
+from core.sample import Sample
+from core.spreadsheet import to_csv
+from core.training_set import ranked, select
+from pages.parts.binding import bind_field
+from pages.parts.charts import chart
+from pages.parts.downloads import download
+from pages.parts.method_controls import show_selection
+from pages.parts.results import cohort_or_prompt, relief_or_progress
+from pages.parts.state import visitor
+from pages.parts.text import plain
+
+MOST_BARS = 80
+
+
+def show() -> None:
+    cohort = cohort_or_prompt()
+    if cohort is None:
+        return
+    state = visitor()
+    controls, results = st.columns([1, 3.9], gap="medium")
+    with controls:
+        st.slider(
+            "Neighbours",
+            1,
+            max(50, state.neighbours),
+            help="How many similar patients each one is compared with. More gives steadier weights.",
+            **bind_field(state, "neighbours"),
+        )
+        show_selection(cohort.sample)
+        st.caption(
+            "A feature gains weight when it differs between similar patients whose outcomes "
+            "differ. This ranking is of the whole cohort; in validation each training fold "
+            "selects by its own."
+        )
+    with results:
+        weights = relief_or_progress()
+        if weights is not None:
+            _show_ranking(cohort.sample, weights)
+
+
+def _show_ranking(sample: Sample, weights: Floats) -> None:
+    names = [feature.name for feature in sample.features]
+    order, kept = ranked(weights), select(weights, visitor().selection)
+    leaders = ", ".join(names[index] for index in order[:3] if weights[index] > 0)
+    opening = f"Relief puts first: {leaders}." if leaders else "No feature has a positive weight."
+    st.markdown(f"#### {plain(opening)} {len(kept):,} of {len(names):,} are kept.", anchors=False)
+    notes = [sampling_note(*sample.X.shape)]
+    if len(names) > MOST_BARS:
+        notes.append(f"The top {MOST_BARS} are drawn, and the download has them all.")
+    if any(notes):
+        st.caption(" ".join(notes))
+    chart(relief_bars(names, weights, kept, order[:MOST_BARS]), "ranking")
+    table = pd.DataFrame({"feature": names, "weight": weights, "kept": False})
+    table.loc[kept, "kept"] = True
+    download(
+        "Download the weights", lambda: to_csv(table.iloc[order]), "relief.csv", key="relief_csv"
+    )

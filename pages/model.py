@@ -1,0 +1,65 @@
+"""Model: how well does this model do with these settings?"""
+
+import streamlit as st
+
+from core.intake.cohort import Cohort
+from core.validation.evaluation import Evaluation
+from core.validation.summary import UNCONFIRMED, method_notes
+from pages.parts import method_controls, model_results
+from pages.parts.frame import link_to
+from pages.parts.layout import open_tab
+from pages.parts.model_controls import show_model_controls, show_presets
+from pages.parts.results import cohort_or_prompt, evaluation_or_progress
+from pages.parts.state import visitor
+from pages.parts.text import plain
+
+DETAILS = {
+    "Figures": model_results.show_figures,
+    "Inside the model": model_results.show_inside,
+}
+
+
+def show() -> None:
+    cohort = cohort_or_prompt()
+    if cohort is None:
+        return
+    controls, results = st.columns([1, 3.9], gap="medium")
+    with controls:
+        _show_controls(cohort)
+    with results:
+        evaluation = evaluation_or_progress(model_results.show_provisional)
+        if evaluation is not None:
+            _show_results(cohort, evaluation)
+
+
+def _show_controls(cohort: Cohort) -> None:
+    state, sample = visitor(), cohort.sample
+    show_model_controls()
+    if sample.outcome.is_binary:
+        method_controls.show_threshold(sample)
+    with st.popover("Validation and features", width="stretch"):
+        method_controls.show_validation(sample)
+        method_controls.show_scaling()
+        method_controls.show_selection(sample)
+    recipe = state.recipe
+    st.button(
+        "Pinned for Compare" if recipe in state.pinned else "Pin for Compare",
+        key="pin",
+        help="Add these settings to the models that the Compare page runs.",
+        disabled=recipe in state.pinned,
+        on_click=lambda: state.pinned.append(recipe),
+        width="stretch",
+    )
+    show_presets()
+
+
+def _show_results(cohort: Cohort, evaluation: Evaluation) -> None:
+    study = visitor().study()
+    model_results.show_overview(evaluation)
+    tested = f"Tested by {study.splits.description}."
+    st.caption(plain(" ".join([tested, *method_notes(study, evaluation)])))
+    if not cohort.confirmed:
+        link_to("cohort", f"{UNCONFIRMED} Confirm them")
+    name, tab = open_tab(list(DETAILS), "model_details")
+    with tab:
+        DETAILS[name](evaluation)

@@ -1,0 +1,39 @@
+"""Pieces of layout that pages share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.validation.intervals import Estimate
+from core.validation.metrics import METRICS
+from pages.parts.binding import bind
+from pages.parts.state import visitor
+
+
+@dataclass
+class _OpenTabs:
+    by_key: dict[str, str] = field(default_factory=dict)
+
+
+def open_tab(labels: Sequence[str], key: str) -> tuple[str, DeltaGenerator]:
+    """Draw tabs and return the open one, so that hidden ones cost nothing."""
+    opened = visitor().own(_OpenTabs).by_key
+    current = opened[key] if opened.get(key) in labels else labels[0]
+    tabs = st.tabs(labels, **bind(key, current, lambda label: opened.update({key: label})))
+    return current, tabs[labels.index(current)]
+
+
+def metric_row(metrics: Mapping[str, Estimate], key: str = "metrics") -> None:
+    """Each metric with its 95% interval beneath."""
+    with st.container(horizontal=True, key=key, gap="xsmall"):
+        for name, estimate in metrics.items():
+            metric = METRICS[name]
+            st.metric(
+                metric.label,
+                metric.format(estimate.value),
+                delta_description=metric.interval(estimate),
+                help=f"{metric.help} Beneath it is the 95% interval.",
+                width=108 if len(metrics) > 4 else 180,
+            )

@@ -1,0 +1,124 @@
+"""Controls for what surrounds a model: threshold, feature selection, scaling and validation."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from core.sample import Sample
+from core.validation.evaluation import Threshold
+from core.validation.splits import MOST_REPEATS
+from pages.parts.binding import bind, bind_field
+from pages.parts.state import visitor
+from pages.parts.text import plain
+
+RISK_STOPS = (0.001, 0.002, 0.005, *(percent / 100 for percent in range(1, 100)))
+SELECTIONS = {"all": "All", "relief": "Positive weights", "top": "Top N"}
+SCALINGS = {"standard": "Standard", "range": "0 to 1"}
+SCHEMES = {"folds": "Cross-validation", "holdout": "Hold-out"}
+
+
+def show_threshold(sample: Sample) -> None:
+    state = visitor()
+    wanted, rate = state.threshold.sensitivity, float(sample.y.mean())
+
+    def store(**threshold: float | None) -> None:
+        state.threshold = Threshold(**threshold)
+
+    if wanted is None:
+        risk = rate if state.threshold.risk is None else state.threshold.risk
+        st.select_slider(
+            "Flag at a risk of",
+            sorted({*RISK_STOPS, rate, risk}),
+            format_func=lambda at: f"{at:.1%} (event rate)" if at == rate else f"{100 * at:.4g}%",
+            help=f"Patients are flagged from this risk of “{plain(sample.outcome.event_label)}”. "
+            "It starts at the event rate, since 50% misses most patients when events are rare.",
+            **bind("threshold", risk, lambda at: store(risk=None if at == rate else at)),
+        )
+    else:
+        st.slider(
+            "Wanted sensitivity",
+            min(50, round(100 * wanted)),
+            100,
+            format="%d%%",
+            help="Each fold sets its threshold on training rows, so the sensitivity shown is a test.",
+            **bind("sensitivity", round(100 * wanted), lambda at: store(sensitivity=at / 100)),
+        )
+    st.toggle(
+        "Set by sensitivity",
+        help="Say what share of the events to find, and let the threshold follow.",
+        **bind(
+            "by_sensitivity", wanted is not None, lambda on: store(sensitivity=0.9 if on else None)
+        ),
+    )
+
+
+def show_selection(sample: Sample) -> None:
+    state = visitor()
+    count = len(sample.features)
+
+    def store(rule: Any) -> None:
+        state.selection = min(10, count) if rule == "top" else rule
+
+    st.radio(
+        "Features to keep",
+        list(SELECTIONS),
+        format_func=SELECTIONS.__getitem__,
+        help="Each training fold runs Relief afresh. Positive weights is the severity paper's rule.",
+        **bind("selection", "top" if isinstance(state.selection, int) else state.selection, store),
+    )
+    if isinstance(state.selection, int):
+        st.number_input(
+            "How many",
+            1,
+            max(count, state.selection),
+            help="The number of features to keep from the top of the ranking.",
+            **bind("top", state.selection, lambda top: setattr(state, "selection", top)),
+        )
+
+
+def show_scaling() -> None:
+    state = visitor()
+    st.radio(
+        "Scaling",
+        list(SCALINGS),
+        format_func=SCALINGS.__getitem__,
+        horizontal=True,
+        help="Standard gives each input a mean of 0 and a spread of 1. The severity paper uses 0 to 1.",
+        **bind_field(state, "scaling"),
+    )
+
+
+def show_validation(sample: Sample) -> None:
+    state = visitor()
+    validation = state.validation
+
+    def change(**fields: Any) -> None:
+        state.validation = replace(state.validation, **fields)
+
+    def bound(name: str) -> dict[str, Any]:
+        return bind(name, getattr(validation, name), lambda value: change(**{name: value}))
+
+    st.radio(
+        "Validation",
+        list(SCHEMES),
+        format_func=SCHEMES.__getitem__,
+        horizontal=True,
+        help="Either way, a patient's rows stay on one side.",
+        **bound("scheme"),
+    )
+    if validation.scheme == "holdout":
+        st.select_slider(
+            "Share held out",
+            sorted({0.1, 0.2, 0.25, 0.3, 0.375, 0.5, validation.test_share}),
+            format_func=lambda share: f"{100 * share:g}%",
+            help="The severity paper holds out 37.5%.",
+            **bound("test_share"),
+        )
+    else:
+        most = max(sample.patient_count, validation.folds)
+        st.number_input("Folds", 2, most, help="Up to one for each patient.", **bound("folds"))
+        if validation.folds < sample.patient_count:
+            steadier = "Reshuffle and run again, which steadies the figures."
+            st.number_input("Repeats", 1, MOST_REPEATS, help=steadier, **bound("repeats"))
+    st.number_input("Seed", 0, 2**31 - 1, help="Fixes every random choice.", **bound("seed"))
