@@ -1,0 +1,73 @@
+"""Whether acting on a model beats doing without one."""
+
+import numpy as np
+
+from core.arrays import Bools
+from core.validation.confusion import Confusion
+from core.validation.finding import Finding
+from core.validation.intervals import Estimate, resample_patients, wilson
+from core.validation.metrics import METRICS
+from core.validation.predictions import Predictions
+from core.validation.wording import SHARE, with_interval
+
+
+def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) -> Finding:
+    """Net benefit beats treating none exactly when the flagged have the event more often than the
+    threshold, and treating all when the rest have it less often. So two proportions decide it.
+    """
+    if not 0 < cut < 1:
+        sentence = f"At a threshold of {cut:.0%} the decision does not depend on the model."
+        return Finding("benefit", "note", "No decision to weigh", sentence)
+    counts, odds = Confusion.of(predictions, flagged), cut / (1 - cut)
+    above = _event_rate(predictions, flagged, counts.tp, counts.fp)
+    below = _event_rate(predictions, ~flagged, counts.fn, counts.tn)
+    of_model = (counts.tp - counts.fp * odds) / counts.total
+    of_all = (counts.tp + counts.fn - (counts.fp + counts.tn) * odds) / counts.total
+    evidence = (
+        f"Net benefit per 100 patients: {100 * of_model:.1f} with the model, {100 * of_all:.1f} "
+        "treating all and 0 treating none.",
+        f"A threshold of {cut:.1%} means accepting {1 / odds:.3g} false alarms for each event "
+        "found.",
+        f"The event rate was {with_interval(SHARE, above)} among those flagged, and "
+        f"{with_interval(SHARE, below)} among the rest. To be of use, the first must lie above "
+        "the threshold and the second below it.",
+    )
+    rival = "treating all" if of_all > 0 else "treating none"
+    gain = 100 * (of_model - max(of_all, 0))
+    opening = f"At a threshold of {cut:.1%}, acting on it"
+    if above.low > cut > below.high:
+        sentence = f"{opening} is worth {gain:.2g} more events found per 100 patients than {rival}."
+        return Finding("benefit", "good", "Beats treating all or none", sentence, evidence)
+    if gain > 1e-9:
+        sentence = f"{opening} did better than {rival}, but by no more than chance could explain."
+        return Finding("benefit", "caution", "Benefit uncertain", sentence, evidence)
+    sentence = f"{opening} did no better than {rival}."
+    return Finding("benefit", "poor", f"No better than {rival}", sentence, evidence)
+
+
+def explained_finding(overall: dict[str, Estimate]) -> Finding:
+    """For a continuous outcome, doing without a model is to give everyone the average."""
+    r2 = overall["r2"]
+    evidence = tuple(
+        f"{METRICS[name].label} {with_interval(METRICS[name], overall[name])}."
+        for name in ("r2", "rmse", "mae")
+    )
+    if r2.low > 0:
+        sentence = (
+            f"It explains {r2.value:.0%} of the variance among patients that it had not seen."
+        )
+        return Finding("benefit", "good", "Beats the average", sentence, evidence)
+    if r2.value > 0:
+        sentence = "It did better than the average, but by no more than chance could explain."
+        return Finding("benefit", "caution", "Benefit uncertain", sentence, evidence)
+    sentence = "Giving every patient the average would do as well or better."
+    return Finding("benefit", "poor", "No better than the average", sentence, evidence)
+
+
+def _event_rate(predictions: Predictions, among: Bools, events: float, others: float) -> Estimate:
+    rate = wilson(events, events + others)
+    if not predictions.has_repeated_patients:
+        return rate
+    return rate.widened_to(
+        resample_patients(predictions, [predictions.y * among, among], np.divide)
+    )

@@ -1,0 +1,15 @@
+"""Estimates as they are written in a sentence or a table."""
+
+from math import isnan
+
+from core.validation.intervals import Estimate
+from core.validation.metrics import Metric
+
+SHARE = Metric("Share", "", ".1%")
+RATIO = Metric("Ratio", "", ".2f")
+AMOUNT = Metric("Amount", "", ".3g")
+
+
+def with_interval(metric: Metric, estimate: Estimate) -> str:
+    value = metric.format(estimate.value)
+    return value if isnan(estimate.low) else f"{value} ({metric.interval(estimate)})"

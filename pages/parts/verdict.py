@@ -1,0 +1,115 @@
+"""The verdict as a strip of headlines, each with its evidence a click away."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import streamlit as st
+
+from core.errors import WardlightError
+from core.validation.evaluation import Evaluation
+from core.validation.finding import SIGNS, Finding
+from core.validation.sample_size import NOTHING_PUBLISHED, Published, sample_size
+from core.validation.verdict import baseline_for, verdict
+from pages.parts.binding import bind
+from pages.parts.jobs import POLL_SECONDS, Job
+from pages.parts.state import visitor
+from pages.parts.text import plain
+
+_SLOT = "cohort/baseline"
+_COLOURS = {"good": "green", "caution": "orange", "poor": "red"}
+
+
+@dataclass
+class Entered:
+    """A published figure, which belongs to the cohort that it was entered for."""
+
+    digest: str = ""
+    published: Published = NOTHING_PUBLISHED
+    refusal: str = ""
+
+
+def published_in_use() -> Published:
+    return _entered().published
+
+
+def show_verdict(evaluation: Evaluation) -> None:
+    """Takes a finished evaluation, and never waits for the baseline."""
+    state = visitor()
+    study, threshold, published = state.study(), state.threshold, published_in_use()
+    findings = verdict(study, evaluation, threshold, published, fit_baseline=False)
+    if findings[-1].status == "pending":
+        baseline = baseline_for(evaluation.recipe, state.kind)
+        # One job serves every recipe, so that moving a slider does not start it again.
+        job: Job[Evaluation] = state.jobs.start(
+            _SLOT, (study, baseline), lambda _: study.evaluate(baseline)
+        )
+        if not job.finished.is_set():
+            show_findings(findings, "verdict")
+            _rerun_when_done(job)
+            return
+        findings = verdict(study, evaluation, threshold, published)
+    state.jobs.drop(_SLOT)
+    show_findings(findings, "verdict")
+
+
+def show_findings(findings: Sequence[Finding], key: str) -> None:
+    with st.container(key=key, horizontal=True, gap="xsmall"):
+        for finding in findings:
+            sign = f":{_COLOURS.get(finding.status, 'gray')}[**{SIGNS[finding.status]}**]"
+            with st.popover(f"{sign} {plain(finding.headline)}", size="small"):
+                _show_evidence(finding)
+
+
+def _show_evidence(finding: Finding) -> None:
+    st.markdown(f"**{plain(finding.sentence)}**")
+    st.markdown("\n".join(f"- {plain(line)}" for line in finding.evidence))
+    if finding.topic == "sample_size":
+        _ask_for_published()
+
+
+def _entered() -> Entered:
+    state = visitor()
+    entered, digest = state.own(Entered), state.cohort.digest if state.cohort else ""
+    if entered.digest != digest:
+        entered.digest, entered.published, entered.refusal = digest, NOTHING_PUBLISHED, ""
+    return entered
+
+
+def _ask_for_published() -> None:
+    entered, sample = _entered(), visitor().study().sample
+
+    def ask(field: str, label: str, help: str) -> None:
+        def store(value: float | None) -> None:
+            try:
+                published = Published(**{field: value})
+                sample_size(sample, published)
+            except WardlightError as error:
+                entered.refusal = str(error)
+            else:
+                entered.published, entered.refusal = published, ""
+
+        bound = bind(f"published_{field}", getattr(entered.published, field), store)
+        st.number_input(label, value=None, step=0.01, format="%.3f", help=help, **bound)
+
+    earlier = "of an earlier model for this outcome, from the literature. Never this model's own."
+    with st.container(horizontal=True):
+        if sample.outcome.is_binary:
+            ask("auroc", "Published AUROC", f"The AUROC {earlier}")
+            ask("r2", "or published R²", f"The Cox-Snell R² {earlier}")
+        else:
+            ask("r2", "Published R²", f"The adjusted R² {earlier}")
+    if entered.refusal:
+        st.error(plain(entered.refusal))
+
+
+def _rerun_when_done(job: Job[Evaluation]) -> None:
+    is_first_drawing = True
+
+    @st.fragment(run_every=POLL_SECONDS)
+    def watch() -> None:
+        nonlocal is_first_drawing
+        if not is_first_drawing and job.finished.is_set():
+            st.rerun()
+        is_first_drawing = False
+
+    watch()
