@@ -1,0 +1,90 @@
+"""What the best of many tries would score on new patients.
+
+Bootstrap bias-corrected cross-validation (Tsamardinos et al., Machine Learning, 2018): draw
+patients, pick the winner on the draw, and score it on the patients left out. It needs no refit.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.validation.evaluation import Evaluation
+from core.validation.intervals import MOST_RESAMPLED, RESAMPLES, Estimate
+from core.validation.metrics import auroc
+from core.validation.paired import error_metric, squared_errors
+from core.validation.predictions import Predictions
+from core.work import checkpoint
+
+# Beyond this many distinct risks, neighbours count as tied in the AUROC of a draw.
+MOST_RANKS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Winner:
+    evaluation: Evaluation  # the one with the least Brier score or MSE
+    among: int
+    corrected: dict[str, Estimate]  # "auroc" and "brier", or "mse"
+
+
+def corrected_winner(evaluations: Iterable[Evaluation]) -> Winner:
+    """The best of `evaluations` on the same folds, such as `study.tried().values()`."""
+    tried = list(evaluations)
+    best, corrected = correct_for_picking([each.held_out for each in tried])
+    return Winner(tried[best], len(tried), corrected)
+
+
+def correct_for_picking(tried: Sequence[Predictions]) -> tuple[int, dict[str, Estimate]]:
+    """Which of `tried` has the least squared error, and its figures less the luck of picking."""
+    first = tried[0]
+    random = np.random.default_rng(0)
+    count = min(first.patient_count, MOST_RESAMPLED)
+    group = random.permutation(first.patient_count)[first.patient_index] % count
+    draws = random.multinomial(count, np.full(count, 1 / count), RESAMPLES).astype(np.float64)
+    left_out = (draws == 0).astype(np.float64)
+    errors = np.array([np.bincount(group, squared_errors(each), count) for each in tried])
+    best, picked = int(errors.sum(axis=1).argmin()), (draws @ errors.T).argmin(axis=1)
+
+    corrected = {}
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if first.outcome.is_binary:
+            of_picked = np.empty(RESAMPLES)
+            for index in np.unique(picked):
+                checkpoint()
+                of_picked[picked == index] = _aurocs(tried[index], group, left_out[picked == index])
+            of_best = _aurocs(tried[best], group, left_out)
+            corrected["auroc"] = _shifted(auroc(tried[best]), of_picked, of_best, 1.0)
+        means = left_out @ errors.T / (left_out @ np.bincount(group))[:, None]
+    apparent = Estimate(float(errors[best].sum() / len(first)))
+    corrected[error_metric(first.outcome)] = _shifted(
+        apparent, means[np.arange(RESAMPLES), picked], means[:, best], np.inf
+    )
+    return best, corrected
+
+
+def _shifted(apparent: Estimate, of_picked: Floats, of_best: Floats, most: float) -> Estimate:
+    """The mean of `of_picked`, taken as a step from `of_best`, whose own mean is known.
+
+    That cancels the noise of drawing, so a model that wins every draw keeps its figure exactly.
+    """
+    usable = np.isfinite(of_picked)
+    if not usable.any():
+        return Estimate()
+    value = float(np.clip(apparent.value + (of_picked - of_best)[usable].mean(), 0, most))
+    low, high = np.quantile(of_picked[usable], [0.025, 0.975])
+    return Estimate(value, min(float(low), value), max(float(high), value)).widened_to(apparent)
+
+
+def _aurocs(predictions: Predictions, group: Ints, kept: Floats) -> Floats:
+    """One AUROC for each row of `kept`, which marks the groups of patients that count."""
+    _, rank = np.unique(predictions.predicted, return_inverse=True)
+    ranks = min(int(rank.max()) + 1, MOST_RANKS)
+    cell = group * ranks + rank * ranks // (rank.max() + 1)
+    events, others = (
+        kept @ np.bincount(cell, side, kept.shape[1] * ranks).reshape(-1, ranks)
+        for side in (predictions.y, 1 - predictions.y)
+    )
+    outranked = (events * (others.cumsum(axis=1) - others / 2)).sum(axis=1)
+    aurocs: Floats = outranked / (events.sum(axis=1) * others.sum(axis=1))
+    return aurocs
