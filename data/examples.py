@@ -101,7 +101,7 @@ EXAMPLES = {
     "diabetes": Example(
         "Diabetes progression",
         "442 patients with ten baseline findings. How far has the disease gone a year later?",
-        "Efron, Hastie, Johnstone and Tibshirani, Annals of Statistics (2004), through scikit-learn",
+        "Efron et al., Annals of Statistics (2004), through scikit-learn",
         "None stated for the data; distributed with scikit-learn (BSD 3-Clause)",
         _generated("diabetes.csv", _diabetes),
         CohortChoices("progression", confirmed=True),

@@ -5,12 +5,13 @@ severe, and they are older, more breathless and more inflamed. The gaps between 
 narrower than that paper's, so that models overlap and differ as they do on larger cohorts.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats
+from core.arrays import Bools, Floats
 
 PATIENT = "Patient ID"
 OUTCOME = "Course"
@@ -106,10 +107,10 @@ def simulated_cohort(patients: int = 400, seed: int = 0) -> pd.DataFrame:
     overall = random.standard_normal(patients)
 
     def blend(factor: Floats, loading: float) -> Floats:
-        return loading * factor + (1 - loading**2) ** 0.5 * random.standard_normal(patients)
+        return loading * factor + math.sqrt(1 - loading**2) * random.standard_normal(patients)
 
-    def labels(chosen: np.ndarray, no: str, yes: str) -> pd.Categorical:
-        return pd.Categorical.from_codes(chosen.astype(np.int8), pd.Index([no, yes]))
+    def labels(chosen: Bools, no: str, yes: str) -> pd.Series:
+        return pd.Series(pd.Categorical.from_codes(chosen.astype(np.int8), pd.Index([no, yes])))
 
     systems = {name: blend(overall, _SHARED) + gap * severe for name, gap in _SYSTEMS.items()}
     shortfall = 2.0 * np.exp(0.72 * blend(systems["lungs"], 0.88))

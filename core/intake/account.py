@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from core.intake import words
@@ -54,6 +55,25 @@ def _period(values: pd.DataFrame, choices: CohortChoices) -> str:
     hours = words.hours_per_unit(time) if is_number(values[time]) else None
     unit = ", read as days" if hours == 24 else ""
     return f" within {choices.window:g} hours of their first row (by {time}{unit})"
+
+
+def of_copies(sample: Sample) -> Iterator[Note]:
+    """Rows that match in many measurements are one patient twice, and flatter every model."""
+    rows = min(len(sample), 20_000)
+    amounts = sample.X[:rows, np.flatnonzero(~sample.categorical)[:30]]
+    detailed = (~np.isnan(amounts)).sum(axis=1) >= 5
+    if not detailed.any() or (pd.DataFrame(amounts[:500]).nunique() > 10).sum() < 4:
+        return
+    measured = pd.DataFrame(amounts[detailed])
+    same_patient = measured.assign(patient=sample.patients[:rows][detailed]).duplicated()
+    copies = int((measured.duplicated() & ~same_patient).sum())
+    if copies > 0.01 * rows:
+        yield Note(
+            None,
+            f"{counted(copies, 'row')} of {rows:,} checked repeat another's measurements exactly. "
+            "If they are the same patients, the results will look better than they are: "
+            "remove the copies, or choose the column that identifies the patient.",
+        )
 
 
 def possible_codes(sample: Sample) -> list[str]:

@@ -5,7 +5,7 @@ import math
 import operator
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -83,6 +83,32 @@ def find_column(table: Table, name: str) -> str:
     raise WardlightError(f"{table.name} has no column named {name!r}. {hint}")
 
 
+def renamed(choices: CohortChoices, name_of: Callable[[str], str | None]) -> CohortChoices:
+    """The choices under other column names. Those about a column that gets None are dropped."""
+
+    def each(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, map(name_of, names))))
+
+    return replace(
+        choices,
+        outcome=name_of(choices.outcome) or "",
+        patient=choices.patient and name_of(choices.patient),
+        time=choices.time and name_of(choices.time),
+        include=each(choices.include),
+        exclude=each(choices.exclude),
+        only=each(choices.only),
+        filters=tuple(
+            replace(rule, column=name) for rule in choices.filters if (name := name_of(rule.column))
+        ),
+    )
+
+
+def carried_over(choices: CohortChoices, before: Table, after: Table) -> CohortChoices:
+    """The choices, once their file is read another way and columns are renamed or gone."""
+    now = {column.key: column.name for column in after.columns}
+    return renamed(choices, {column.name: now.get(column.key) for column in before.columns}.get)
+
+
 def number_in(text: str) -> float | None:
     try:
         number = float(text)
@@ -123,7 +149,7 @@ def equals_any(values: pd.Series, wanted: Sequence[str]) -> Bools:
     exact = set(wanted).intersection(texts)
     keys = {value_key(text) for text in wanted if text not in exact}
     hits = [text in exact or (bool(keys) and value_key(text) in keys) for text in texts]
-    return np.array([*hits, False])[codes]
+    return np.take([*hits, False], codes)
 
 
 def compares(values: pd.Series, sign: str, text: str) -> Bools:

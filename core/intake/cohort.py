@@ -10,7 +10,7 @@ import pandas as pd
 from core.arrays import Bools, Floats, Ints
 from core.errors import WardlightError
 from core.intake import account
-from core.intake.choices import CohortChoices, Filter, Reduction, find_column, listed
+from core.intake.choices import CohortChoices, Filter, Reduction, find_column, listed, renamed
 from core.intake.features import describe_feature, encode
 from core.intake.filters import apply_filters
 from core.intake.outcome import OutcomeCoding, code_outcome
@@ -56,12 +56,17 @@ class Cohort:
     choices: CohortChoices  # with every default resolved
     sample: Sample
     values: pd.DataFrame  # all columns, one row per row of the sample
-    notes: tuple[Note, ...]
+    patient_notes: tuple[Note, ...]  # on the outcome and the rows
+    column_notes: tuple[Note, ...]
     set_aside: dict[str, str]  # column -> reason
     flow: Flow
     roles: dict[str, Role]  # of every column but the outcome
     coding: OutcomeCoding
     filled_down: bool
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return self.patient_notes + self.column_notes
 
     @property
     def confirmed(self) -> bool:
@@ -126,33 +131,31 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
         *account.of_outcome(coding, flow.left_out),
         *grouping.notes,
         *account.of_rows(values, choices, asked.patient is None, repeated, changing),
-        *account.of_columns(sample, roles, reasons),
+        *account.of_copies(sample),
     )
     decisive = (table.digest, replace(choices, include=(), exclude=(), only=(), confirmed=False))
     digest = hashlib.sha256(repr((decisive, features)).encode()).hexdigest()
     return Cohort(
-        table.name, digest, table, choices, sample, values, notes, reasons, flow, roles, coding,
-        grouping.filled_down,
-    )  # fmt: skip
+        name=table.name,
+        digest=digest,
+        table=table,
+        choices=choices,
+        sample=sample,
+        values=values,
+        patient_notes=notes,
+        column_notes=tuple(account.of_columns(sample, roles, reasons)),
+        set_aside=reasons,
+        flow=flow,
+        roles=roles,
+        coding=coding,
+        filled_down=grouping.filled_down,
+    )
 
 
 def _checked(table: Table, choices: CohortChoices) -> CohortChoices:
     """The same choices, with each column under its own name."""
-
-    def named(names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(find_column(table, name) for name in names))
-
-    choices = replace(
-        choices,
-        outcome=find_column(table, choices.outcome),
-        patient=choices.patient and find_column(table, choices.patient),
-        time=choices.time and find_column(table, choices.time),
-        include=named(choices.include),
-        exclude=named(choices.exclude),
-        only=named(choices.only),
-        filters=tuple(replace(f, column=find_column(table, f.column)) for f in choices.filters),
-        window=None if choices.window is None else float(choices.window),
-    )
+    choices = renamed(choices, lambda name: find_column(table, name))
+    choices = replace(choices, window=None if choices.window is None else float(choices.window))
     if choices.outcome in (choices.patient, choices.time, *choices.include, *choices.only):
         raise WardlightError(f"{choices.outcome} is the outcome, so it can have no other role.")
     if both := set(choices.exclude) & {*choices.include, *choices.only}:

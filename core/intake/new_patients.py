@@ -158,7 +158,9 @@ def patients_in(table: Table, memory: CohortMemory) -> NewPatients:
         unreadable=unreadable & np.isnan(X),
         absent=tuple(feature.name for feature in memory.features if feature.name not in has),
         identifier_column=label,
-        identifiers=_identifiers(table, label, first_rows(entries)),
+        identifiers=_identifiers(
+            table, label, first_rows(entries), grouping.filled_down and not memory.reduces
+        ),
         entry_of_row=entries,
         patients=patients,
         y=y,
@@ -188,9 +190,10 @@ def _unreadable(table: Table, features: tuple[Feature, ...]) -> Bools:
     return mask
 
 
-def _identifiers(table: Table, column: str, rows: Ints) -> pd.Series:
+def _identifiers(table: Table, column: str, rows: Ints, filled_down: bool) -> pd.Series:
     by_place = "Row " + pd.Series(rows + 1).astype("str")
     if not column:
         return by_place
     own = table.cells[column].take(rows).astype("str").str.strip().reset_index(drop=True)
-    return own.where(own != "", by_place)
+    own = own.where(own != "")
+    return (own.ffill() if filled_down else own).fillna(by_place)

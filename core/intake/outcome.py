@@ -31,6 +31,11 @@ _COMPARISON = re.compile(r"\s*(<=|>=|<|>)\s*(.+)")
 class EventNeededError(WardlightError):
     """Nothing in the file says which values of the outcome are the event."""
 
+    def __init__(self, question: str, could_be_amount: bool) -> None:
+        amount = ", or use --continuous if it is an amount" if could_be_amount else ""
+        super().__init__(f"{question} Name it with --event{amount}.")
+        self.question = question
+
 
 @dataclass(frozen=True)
 class OutcomeCoding:
@@ -88,10 +93,9 @@ def _obvious_event(values: pd.Series) -> tuple[str, ...]:
     # Where 1 means "survived", taking it as the event would turn the triage list upside down.
     if len(levels) == 2 and yes and no and not words.names_good_outcome(name):
         return (yes[0],)
-    amount = ", or --continuous if it is an amount" if is_number(values) and len(levels) > 2 else ""
     raise EventNeededError(
-        f"Which value of {name} is the event to find? It holds {listed(levels, 12)}. "
-        f"Name each with --event{amount}."
+        f"Which value of {name} is the event to find? It holds {listed(levels, 12)}.",
+        could_be_amount=is_number(values) and len(levels) > 2,
     )
 
 

@@ -46,14 +46,22 @@ def find_patient_column(table: Table, outcome: str = "") -> str:
         if likeness and column.name != outcome and column.kind != "date":
             values = table.values[column.name]
             distinct = values.nunique()
-            # Two values are a flag, such as patient or control.
-            if (distinct > 2 or distinct == len(values)) and _could_label(values):
+            if _could_label(values) and not _is_grouping(values, distinct):
                 named.append((-likeness, distinct, column.name))
     if named:
         return min(named)[2]
     corner = table.values.iloc[:_ROWS_SEARCHED, :_COLUMNS_SEARCHED]
     leading = [name for name in corner.columns[:5] if name != outcome]
     return next((name for name in leading if _behaves_as_patient(corner, name)), "")
+
+
+def _is_grouping(values: pd.Series, distinct: int) -> bool:
+    """Whether the values are kinds of patient, such as 0 and 1, or inpatient and outpatient."""
+    if distinct == len(values) or distinct >= 10:
+        return False
+    if distinct > 2 and words.words_in(str(values.name))[-1:] == ("id",):
+        return False
+    return distinct <= 2 or not any(c.isdigit() for x in values.dropna().unique() for c in str(x))
 
 
 def _could_label(values: pd.Series) -> bool:
@@ -98,11 +106,11 @@ def _written_once(values: pd.Series) -> bool:
 
 
 def group_rows(
-    table: Table, column: str, fill_down: bool = False, steady: Sequence[str] = ()
+    table: Table, column: str, expect_gaps: bool = True, steady: Sequence[str] = ()
 ) -> Grouping:
     """Number the patients. A row with no identifier is never merged without evidence.
 
-    For a later file, `fill_down` says that the cohort's identifiers were written once per
+    For a later file, `expect_gaps` says whether the cohort's identifiers were written once per
     patient, and `steady` names columns that never changed within one of its patients.
     """
     rows = np.arange(len(table.values))
@@ -118,7 +126,7 @@ def group_rows(
     blanks = counted(int(blank.sum()), "row")
     if _written_once(values):
         filled = np.cumsum(~blank) - 1
-        if fill_down or blank.mean() >= _BLANK_SHARE or _has_witness(table, filled):
+        if (expect_gaps and blank.mean() >= _BLANK_SHARE) or _has_witness(table, filled):
             for name in steady:
                 strangers = varies_within(table.values[name], filled)
                 filled = pd.factorize(np.where(strangers, len(rows) + filled.max() + rows, filled))[

@@ -1,6 +1,7 @@
 """Which columns are predictors, and why the others are set aside."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -53,6 +54,26 @@ def set_aside(roles: dict[str, Role], choices: CohortChoices) -> dict[str, str]:
         if role.objection or name in unwanted or choices.only:
             reasons[name] = role.objection or BY_CHOICE
     return reasons
+
+
+def with_predictors(
+    choices: CohortChoices, roles: dict[str, Role], wanted: Collection[str]
+) -> CohortChoices:
+    """The choices under which just the wanted columns are predictors."""
+    added = set(wanted).intersection(set_aside(roles, choices))
+    confirmed = choices.confirmed and not added
+    choices = replace(choices, include=(), exclude=(), only=(), confirmed=confirmed)
+    exclude = tuple(name for name, role in roles.items() if not (role.objection or name in wanted))
+    if 0 < len(wanted) < len(exclude):
+        return replace(choices, only=tuple(name for name in roles if name in wanted))
+    include = tuple(name for name, role in roles.items() if role.objection and name in wanted)
+    return replace(choices, include=include, exclude=exclude)
+
+
+def strongest_first(roles: dict[str, Role]) -> list[str]:
+    """The columns that can be predictors. Leaks are strong, so they come up for review first."""
+    value = {name: role.strength.value if role.strength else -1 for name, role in roles.items()}
+    return sorted((name for name in roles if roles[name].usable), key=lambda name: -value[name])
 
 
 def _role_by_content(column: Column, values: pd.Series, choices: CohortChoices) -> Role:

@@ -1,6 +1,7 @@
 """Table 1: who the patients are, group by group."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from core.arrays import Floats
 from core.intake import words
 from core.intake.choices import value_key
 from core.intake.cohort import Cohort
+from core.intake.features import describe_feature, encode
 from core.intake.patients import first_rows
 from core.sample import Feature, Sample
 
@@ -40,6 +42,13 @@ def by_outcome(sample: Sample) -> dict[str, Sample]:
         labels = (f"{outcome.column} > {median:.4g}", f"{outcome.column} ≤ {median:.4g}")
         upper = sample.y > median
     return {labels[0]: sample.take(upper), labels[1]: sample.take(~upper)}
+
+
+def one_column(cohort: Cohort, name: str) -> Sample:
+    """Any column beside the outcome, whether or not it is a predictor."""
+    column = next(column for column in cohort.table.columns if column.name == name)
+    features = (describe_feature(cohort.table, column, cohort.values[name]),)
+    return replace(cohort.sample, X=encode(cohort.values, features)[0], features=features)
 
 
 def table_one(cohort: Cohort) -> pd.DataFrame:

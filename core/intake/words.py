@@ -55,7 +55,7 @@ _HOURS_IN = {
     "h": 1.0, "hr": 1.0, "hour": 1.0, "d": 24.0, "day": 24.0, "week": 168.0, "month": 730.5,
     "year": 8766.0,
 }  # fmt: skip
-_WHEN = _set("day days hour hours week weeks month months visit timepoint")
+_WHEN = _set("minutes day days hour hours week weeks month months visit timepoint")
 _TIME_COMPANY = _set(
     "time test sample draw measurement obs observation study elapsed in of no number icu hospital"
 )
@@ -65,7 +65,7 @@ _TIME_COMPANY = _set(
 def words_in(name: str) -> tuple[str, ...]:
     """Split at case, digits and punctuation: "SampleID" and "sample_id" give the same words."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", plain)
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Za-z])(?=[A-Z][a-z]{2})", " ", plain)
     found: list[str] = []
     for word in re.findall(r"[^\W\d_]+", spaced.casefold()):
         joined = re.fullmatch(r"(.+?)(id|no|nr|num|number|nummer|name)", word)

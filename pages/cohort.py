@@ -1,0 +1,145 @@
+"""Was my file read correctly, who is in it, and what am I predicting?"""
+
+import streamlit as st
+
+from core.intake.choices import counted
+from core.intake.cohort import Cohort, NoPredictorsError
+from core.intake.outcome import EventNeededError
+from core.intake.table import Table
+from data.examples import EXAMPLES
+from pages.parts import cohort_choices, cohort_views
+from pages.parts.binding import bind
+from pages.parts.cohort_desk import Desk, Failure, Source, desk
+from pages.parts.cohort_predictors import show_predictors
+from pages.parts.frame import link_to
+from pages.parts.reading import show_failure, show_reading
+from pages.parts.text import plain
+
+VIEWS = {
+    "Table 1": cohort_views.show_table_one,
+    "Missing values": cohort_views.show_missing,
+    "Distributions": cohort_views.show_distribution,
+}
+
+
+def show() -> None:
+    own = desk()
+    _show_sources(own)
+    if own.failure:
+        _show_failure(own, own.failure)
+    elif own.table is not None:
+        cohort_choices.show_outcome(own, own.table)
+        with st.container():
+            _show_answer(own, own.table)
+        if own.choices.outcome:
+            _show_tabs(own, own.table)
+        else:
+            _show_reading(own, own.table)
+
+
+def _show_sources(own: Desk) -> None:
+    def open_upload() -> None:
+        if file := st.session_state["cohort_file"]:
+            content = file.getvalue()
+            own.open(Source(file.name, lambda: content))
+
+    upload, examples = st.columns(2)
+    upload.file_uploader(
+        "Upload your patients",
+        key="cohort_file",
+        on_change=open_upload,
+        help="CSV, text, Excel, SPSS or Stata, as it is. It goes only to this Wardlight.",
+    )
+    examples.selectbox(
+        "Or pick an example",
+        list(EXAMPLES),
+        format_func=lambda key: (
+            EXAMPLES[key].title + ("" if EXAMPLES[key].offline else " (download)")
+        ),
+        placeholder="Choose an example",
+        help="Those marked “download” are public files, fetched when you pick them.",
+        **bind("example", own.source.example, lambda key: key and own.open(Source.of_example(key))),
+    )
+    if own.source.example:
+        example = EXAMPLES[own.source.example]
+        examples.caption(
+            plain(f"{example.description} Source: {example.source}. Licence: {example.licence}.")
+        )
+
+
+def _show_failure(own: Desk, failure: Failure) -> None:
+    if failure.source.example and failure.source is not own.source:
+        st.error(plain(failure.error))
+    elif (options := show_failure(failure.error, failure.options)) != failure.options:
+        own.open(failure.source, options)
+        st.rerun()
+    st.button(
+        plain(f"Go back to {own.source.name} as it was"),
+        key="go_back",
+        help="Nothing has changed: the other pages still use it.",
+        on_click=lambda: setattr(own, "failure", None),
+    )
+
+
+def _show_answer(own: Desk, table: Table) -> None:
+    if own.cohort:
+        _show_summary(own.cohort)
+    elif isinstance(own.problem, EventNeededError):
+        st.info(f"{plain(own.problem.question)} Choose it above.")
+    elif isinstance(own.problem, NoPredictorsError):
+        st.info("No column is left to predict from. Tick at least one below.")
+    elif own.problem:
+        st.error(plain(own.problem))
+    else:
+        size = f"{counted(len(table.values), 'row')} and {counted(len(table.columns), 'column')}"
+        st.info(f"{plain(table.name)} has {size}. Choose above what you want to predict.")
+
+
+def _show_summary(cohort: Cohort) -> None:
+    flow, outcome = cohort.flow, cohort.sample.outcome
+    if flow.events is None:
+        y = cohort.sample.y
+        aim = f"{outcome.column} runs from {y.min():.4g} to {y.max():.4g}"
+    else:
+        aim = f"{flow.events:,} ({flow.events / flow.patients:.0%}) with {outcome.event_label}"
+    rows = f" in {counted(flow.rows_kept, 'row')}" if flow.rows_kept > flow.patients else ""
+    predictors = counted(len(cohort.sample.features), "predictor")
+    unconfirmed = "" if cohort.confirmed else " (not confirmed)"
+    sentence = f"{counted(flow.patients, 'patient')}{rows}; {aim}; {predictors}{unconfirmed}."
+    with st.container(horizontal=True, vertical_alignment="center", key="cohort_summary"):
+        st.markdown(f"**{plain(sentence)}**", width="stretch")
+        link_to("model", "See how well it is predicted")
+    st.caption(" ".join(plain(note.text) for note in cohort.patient_notes))
+
+
+def _show_tabs(own: Desk, table: Table) -> None:
+    labels = ["Predictors", "Rows and filters", "How the file was read", *VIEWS]
+    predictors, rows, reading, *views = st.tabs(labels, key="cohort_tab", on_change="rerun")
+    judged = own.cohort or (own.problem if isinstance(own.problem, NoPredictorsError) else None)
+    waiting = "This follows once the outcome is settled."
+    if predictors.open:
+        with predictors:
+            if judged:
+                show_predictors(own, judged.roles, judged.set_aside)
+            else:
+                st.caption(waiting)
+    if rows.open:
+        with rows:
+            cohort_choices.show_reduction(own, table)
+            cohort_choices.show_filters(own, table)
+    if reading.open:
+        with reading:
+            _show_reading(own, table)
+    for tab, show_view in zip(views, VIEWS.values(), strict=True):
+        if tab.open:
+            with tab:
+                if own.cohort:
+                    show_view(own.cohort)
+                else:
+                    st.caption(waiting)
+
+
+def _show_reading(own: Desk, table: Table) -> None:
+    if (options := show_reading(table)) != table.options:
+        own.open(own.source, options)
+        st.rerun()

@@ -1,0 +1,99 @@
+"""The file and the choices on the Cohort page.
+
+Each change takes effect at once and in full, so no other page sees a cohort that is out of date.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import streamlit as st
+
+from core.errors import WardlightError
+from core.intake.choices import carried_over
+from core.intake.cohort import Cohort, CohortChoices, build_cohort
+from core.intake.read import read_table
+from core.intake.table import ReadOptions, Table
+from data.examples import EXAMPLES
+from pages.parts.state import visitor
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    content: Callable[[], bytes]
+    example: str | None = None
+
+    @classmethod
+    def of_example(cls, key: str) -> "Source":
+        return cls(EXAMPLES[key].file.name, EXAMPLES[key].file.content, key)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A file that could not be read. The one before it stays in use."""
+
+    source: Source
+    options: ReadOptions
+    error: WardlightError
+
+
+@dataclass
+class Desk:
+    source: Source = field(default_factory=lambda: Source.of_example("simulated"))
+    table: Table | None = None
+    choices: CohortChoices = field(default_factory=lambda: CohortChoices(""))  # as asked for
+    cohort: Cohort | None = None
+    problem: WardlightError | None = None  # why the choices give no cohort
+    failure: Failure | None = None
+    revision: int = 0  # renews the predictor table, which would otherwise replay old ticks
+
+    @property
+    def resolved(self) -> CohortChoices:
+        return self.cohort.choices if self.cohort else self.choices
+
+    def open(self, source: Source, options: ReadOptions | None = None) -> None:
+        """Read a new file, or the present one in another way."""
+        options = options or ReadOptions()
+        with st.spinner("Reading the file"):
+            try:
+                table = read_table(source.content(), source.name, options)
+            except WardlightError as error:
+                self.failure = Failure(source, options, error)
+                return
+            if source is self.source and self.table:
+                choices = carried_over(self.choices, self.table, table)
+            else:
+                choices = EXAMPLES[source.example].choices if source.example else CohortChoices("")
+            self.source, self.table, self.failure = source, table, None
+            self.choose(choices)
+
+    def choose(self, choices: CohortChoices, renew: bool = True) -> None:
+        assert self.table is not None
+        state = visitor()
+        cohort, problem = None, None
+        try:
+            cohort = build_cohort(self.table, choices) if choices.outcome else None
+        except WardlightError as error:
+            problem = error
+        if cohort and self.source.example:
+            cohort = replace(cohort, name=EXAMPLES[self.source.example].title)
+        self.choices, self.cohort, self.problem = choices, cohort, problem
+        self.revision += renew
+        state.use_cohort(cohort)
+
+    def change(self, **changes: Any) -> None:
+        self.choose(replace(self.choices, **changes))
+
+
+def desk() -> Desk:
+    """The visitor's desk, caught up with a cohort that was set elsewhere."""
+    state = visitor()
+    own = state.own(Desk)
+    if state.cohort is not None and state.cohort is not own.cohort:
+        own.cohort, own.table, own.problem = state.cohort, state.cohort.table, None
+        example = EXAMPLES.get(own.source.example or "")
+        untouched = example is not None and not own.revision
+        own.choices = example.choices if example and untouched else state.cohort.choices
+        own.revision += 1
+    return own

@@ -1,0 +1,52 @@
+from argparse import ArgumentParser
+
+import pytest
+
+from commands.cohort import add_arguments, arguments_for, cohort_from
+from core.errors import WardlightError
+from tests.core.intake.cohorts import DRAWS, predictors
+
+
+@pytest.fixture
+def build(tmp_path, monkeypatch):
+    (tmp_path / "draws.csv").write_text(DRAWS)
+    monkeypatch.chdir(tmp_path)
+    parser = ArgumentParser()
+    add_arguments(parser)
+    return lambda words: cohort_from(parser.parse_args(words))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--outcome died",
+        "--outcome DIED --event 0 --reduce last --window none --confirm-predictors",
+        "--outcome died --patient= --exclude age --include drawn",
+        "--outcome died --time= --only crp --filter age>=60 --window 6.5",
+        "--outcome crp --continuous --reduce mean",
+        "--outcome died --missing=-999 --missing crp=300 --rename crp=CRP --kind age=category",
+        "--outcome died --separator comma --header-row 1 --decimal point --dates day-first",
+    ],
+)
+def test_the_printed_options_make_the_same_cohort(build, options):
+    cohort = build(["draws.csv", *options.split()])
+    again = build(arguments_for(cohort))
+    assert (again.digest, again.confirmed) == (cohort.digest, cohort.confirmed)
+
+
+def test_options_reach_the_cohort(build):
+    options = "draws.csv --outcome died --event 0 --only crp --reduce highest --window none"
+    cohort = build(options.split())
+    assert predictors(cohort) == ["crp"]
+    assert (cohort.sample.X[:, 0].tolist(), cohort.sample.y.tolist()) == ([300, 9, 12], [0, 1, 1])
+
+
+def test_the_printed_options_name_no_patient(build):
+    cohort = build(["draws.csv", "--outcome", "died", "--filter", "patient_id!=B"])
+    assert "patient_id!=WITHHELD" in arguments_for(cohort)
+
+
+@pytest.mark.parametrize("option", ["--window=soon", "--window=-1", "--filter=age"])
+def test_a_bad_option_is_a_plain_error(build, option):
+    with pytest.raises(WardlightError):
+        build(["draws.csv", "--outcome", "died", option])

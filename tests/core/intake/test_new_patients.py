@@ -1,0 +1,78 @@
+import io
+
+import msgspec
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from core.intake.cohort import Filter
+from core.intake.new_patients import CohortMemory, read_patients, remember_cohort
+from tests.core.intake.cohorts import DRAWS, as_file, cohort_of, simulated_patients
+
+
+def read(source, cohort, **mapping):
+    stored = msgspec.json.encode(remember_cohort(cohort))
+    memory = msgspec.json.decode(stored, type=CohortMemory)
+    return read_patients(as_file(source), "ward.csv", memory, mapping)
+
+
+@pytest.fixture(scope="module")
+def cohort():
+    frame = simulated_patients(sex=["F", "M", "M"] * 20, fever=[0, 0, 1, 1] * 15)
+    frame.insert(0, "MRN", [f"ZQ{number}" for number in range(60)])
+    return cohort_of(frame, filters=(Filter("age", ">", "35"), Filter("MRN", "!=", "ZQ7")))
+
+
+@pytest.mark.parametrize("reduction", ["first", "last", "lowest", "highest", "mean", "rows"])
+def test_the_cohorts_own_file_gives_its_own_sample(reduction):
+    cohort = cohort_of(DRAWS, reduction=reduction)
+    sample = read(DRAWS, cohort).sample()
+    assert_array_equal(sample.X, cohort.sample.X)
+    assert_array_equal(sample.y, cohort.sample.y)
+    assert_array_equal(sample.patients, cohort.sample.patients)
+
+
+def test_each_patient_knows_their_rows():
+    patients = read(DRAWS, cohort_of(DRAWS))
+    assert patients.identifiers.tolist() == ["A", "B", "C"]
+    assert patients.first_rows.tolist() == [0, 4, 6]
+    assert patients.rows_of(1).tolist() == [4, 5]
+
+
+def test_the_memory_names_no_patient(cohort):
+    assert b"ZQ" not in msgspec.json.encode(remember_cohort(cohort))
+
+
+def test_every_row_comes_back_with_its_faults_marked(cohort):
+    ward = "fever,SEX,CRP ,age,MRN\n1,m,5,20,007\n2,Other,haemolysed,60,\n0,F,,70,007\n"
+    patients = read(ward, cohort)
+    nan = np.nan
+    assert_array_equal(patients.X, [[20, 5, 1, 1], [60, nan, nan, nan], [70, nan, 0, 0]])
+    assert np.argwhere(patients.unseen).tolist() == [[1, 2], [1, 3]]
+    assert np.argwhere(patients.unreadable).tolist() == [[1, 1]]
+    assert patients.identifiers.tolist() == ["007", "Row 2", "007"]
+    assert patients.y is None
+
+
+def test_an_absent_column_is_named_and_left_missing(cohort):
+    patients = read("Name,age,sex,fever\nSimulated one,50,F,1\n", cohort)
+    assert patients.absent == ("crp",)
+    assert_array_equal(patients.X, [[50, np.nan, 0, 1]])
+    assert patients.identifiers.tolist() == ["Simulated one"]
+
+
+def test_an_outcome_that_the_cohort_never_had_is_not_taken_for_survival(cohort):
+    patients = read(
+        "age,crp,sex,fever,died\n50,1,F,1,1\n51,2,F,1,9\n52,3,F,1,\n53,4,M,0,0\n", cohort
+    )
+    assert_array_equal(patients.y, [1, np.nan, np.nan, 0])
+    assert (len(patients), len(patients.sample())) == (4, 2)
+
+
+def test_a_patient_with_no_id_is_not_swallowed_by_the_one_above():
+    frame = pd.read_csv(io.StringIO(DRAWS))
+    once = frame.assign(patient_id=frame.patient_id.mask(frame.patient_id.duplicated()))
+    ward = "patient_id,age,crp\nP,60,\n,60,8\n,85,250\n"
+    assert_array_equal(read(ward, cohort_of(once)).X, [[60, 8], [85, 250]])
+    assert len(read(ward, cohort_of(frame))) == 3
