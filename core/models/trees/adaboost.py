@@ -7,7 +7,6 @@ from core.models.trees.rounds import (
     ALL_GROWN,
     NO_BETTER,
     PERFECT,
-    Balance,
     Rounds,
     RunningSum,
     starting_weights,
@@ -15,22 +14,15 @@ from core.models.trees.rounds import (
 
 
 class AdaBoostM1(Booster):
-    def __init__(
-        self,
-        trees: int = 100,
-        splits: int = 10,
-        learning_rate: float = 1.0,
-        balance: Balance = "patients",
-    ) -> None:
+    def __init__(self, trees: int = 100, splits: int = 10, learning_rate: float = 1.0) -> None:
         self.trees = trees
         self.splits = splits
         self.learning_rate = learning_rate
-        self.balance = balance
 
     def rounds(self, X: Floats, target: Floats) -> Rounds:
         grower = Grower(X, self.splits, two_class=True)
-        ensemble = RunningSum(len(target))
-        weights, loss = starting_weights(target, self.balance), 1.0
+        ensemble = RunningSum()
+        weights, loss = starting_weights(target), 1.0
         for _ in range(self.trees):
             tree = grower.grow(weights, target).voting()
             margins = target * tree.output

@@ -1,7 +1,6 @@
 """Bag (Breiman's random forest): the mean of trees grown on bootstrap samples."""
 
 import math
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -42,52 +41,39 @@ class _Forest(Estimator):
     def _usual_features(self, features: int) -> int:
         raise NotImplementedError
 
-    def _sizes(self, X: Floats) -> tuple[int, int, int]:
-        """The draws for each tree, the smallest leaf, and the features tried at each node."""
-        draws = min(len(X), MOST_DRAWS)
-        return (
-            draws,
-            self.min_leaf or max(1, int(math.sqrt(draws) / 5)),
-            min(self.features_per_node or self._usual_features(X.shape[1]), X.shape[1]),
-        )
-
     def rounds(self, X: Floats, target: Floats) -> Rounds:
         """The training loop itself. A round's weights are the shares of its bootstrap sample."""
         return self._rounds(X, target, np.empty(len(target)))
 
     def _rounds(self, X: Floats, target: Floats, out_of_bag: Floats) -> Rounds:
         rows = len(target)
-        draws, min_leaf, features = self._sizes(X)
+        draws = min(rows, MOST_DRAWS)
+        min_leaf = self.min_leaf or max(1, int(math.sqrt(draws) / 5))
+        features = min(self.features_per_node or self._usual_features(X.shape[1]), X.shape[1])
+        facts = {"Smallest leaf": min_leaf, "Predictors tried at each split": features}
         grower = Grower(X, self.splits, min_leaf=min_leaf, features_per_node=features)
         random = np.random.default_rng(self.random_state)
         out_of_bag[:] = target.mean()
-        total, absences = np.zeros(rows), np.zeros(rows)
+        absences = np.zeros(rows)
         trees: tuple[Floats, ...] = ()
         for seed in random.integers(2**62, size=self.trees).tolist():
             counts = np.bincount(random.integers(rows, size=draws), minlength=rows).astype(float)
             tree = grower.grow(counts, target, draws=True, seed=seed)
             trees += (tree.nodes,)
-            total = total + tree.output
             absent = counts == 0
             absences += absent
             out_of_bag += (tree.output - out_of_bag) * absent / np.maximum(absences, 1)
             misses = out_of_bag - target
             measures = {"Out-of-bag squared error": float(misses @ misses) / rows}
-            yield Round(counts / draws, trees, partial(_mean, total, len(trees)), measures)
+            says = partial(np.full, len(trees), 1 / len(trees))
+            yield Round(counts / draws, trees, says, measures, facts)
         return ALL_GROWN
 
     def train(self, X: Floats, target: Floats) -> tuple[TreePredictor, Inside]:
-        draws, min_leaf, features = self._sizes(X)
-        notes = (f"Each tree was grown on {draws:,} rows drawn at random from the {len(X):,}.",)
+        note = f"Each tree was grown on {MOST_DRAWS:,} rows drawn at random from the {len(X):,}."
         self.out_of_bag_score_ = np.empty(len(target))
         rounds = self._rounds(X, target, self.out_of_bag_score_)
-        predictor, inside = run(rounds, notes if draws < len(X) else ())
-        facts = {"Smallest leaf": min_leaf, "Predictors tried at each split": features}
-        return predictor, replace(inside, facts={**inside.facts, **facts})
-
-
-def _mean(total: Floats, trees: int) -> tuple[Floats, Floats]:
-    return np.full(trees, 1 / trees), total / trees
+        return run(rounds, (note,) if len(X) > MOST_DRAWS else ())
 
 
 class Bag(_Forest, BinaryClassifier):

@@ -3,28 +3,21 @@
 from core.arrays import Floats
 from core.models.trees.booster import Booster, reweigh
 from core.models.trees.grower import Grower
-from core.models.trees.rounds import ALL_GROWN, Balance, Rounds, RunningSum, starting_weights
+from core.models.trees.rounds import ALL_GROWN, Rounds, RunningSum, starting_weights
 
 _MIN_NODE = 10
 
 
 class GentleBoost(Booster):
-    def __init__(
-        self,
-        trees: int = 100,
-        splits: int = 10,
-        learning_rate: float = 1.0,
-        balance: Balance = "patients",
-    ) -> None:
+    def __init__(self, trees: int = 100, splits: int = 10, learning_rate: float = 1.0) -> None:
         self.trees = trees
         self.splits = splits
         self.learning_rate = learning_rate
-        self.balance = balance
 
     def rounds(self, X: Floats, target: Floats) -> Rounds:
         grower = Grower(X, self.splits, two_class=True, min_node=_MIN_NODE)
-        ensemble = RunningSum(len(target))
-        weights, loss = starting_weights(target, self.balance), 1.0
+        ensemble = RunningSum()
+        weights, loss = starting_weights(target), 1.0
         for _ in range(self.trees):
             tree = grower.grow(weights, target)
             margins = target * tree.output

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -24,22 +25,24 @@ class Round:
 
     weights: Floats  # of each training row when the newest tree was grown
     trees: tuple[Floats, ...]  # each tree's nodes, oldest first
-    # Each tree's multiplier, and each training row's score. Worked out only when asked for.
-    combine: Callable[[], tuple[Floats, Floats]]
+    find_says: Callable[[], Floats]  # called only on demand, as it may cost a linear program
     measures: Mapping[str, float]  # this round's point on each training curve
+    facts: Mapping[str, float]  # settings as they were worked out from the data
     offset: float = 0.0
 
     @property
     def says(self) -> Floats:
-        return self.combine()[0]
-
-    @property
-    def scores(self) -> Floats:
-        """Times a ±1 target, these are the margins."""
-        return self.combine()[1]
+        """What each tree's answer is multiplied by."""
+        return self.find_says()
 
     def predictor(self) -> TreePredictor:
         return TreePredictor.of(self.trees, self.says, self.offset)
+
+    def margins(self, X: Floats, target: Floats) -> Floats:
+        """How far each row is on its right side, from −1 to 1, for a target of ±1."""
+        says = self.says
+        scores = TreePredictor.of(self.trees, says, self.offset).score(X)
+        return target * scores / float(says.sum())
 
 
 # Yields at least one round, and returns why it stopped.
@@ -47,26 +50,22 @@ Rounds = Generator[Round, None, str]
 
 
 class RunningSum:
-    """Trees added one at a time, with the training rows' scores kept up to date."""
+    """Trees added one at a time."""
 
-    def __init__(self, rows: int, offset: float = 0.0) -> None:
+    def __init__(self, offset: float = 0.0) -> None:
+        self.facts: dict[str, float] = {}
         self.trees: tuple[Floats, ...] = ()
         self.says: tuple[float, ...] = ()
-        self.scores = np.full(rows, offset)
-        self._offset = offset
-
-    def shrink(self, factor: float) -> None:
-        self.says = tuple(say * factor for say in self.says)
-        self.scores = self.scores * factor
+        self.offset = offset
 
     def add(self, tree: Tree, say: float, weights: Floats, measures: Mapping[str, float]) -> Round:
         self.trees += (tree.nodes,)
-        says = self.says = (*self.says, say)
-        scores = self.scores = self.scores + say * tree.output
-        return Round(weights, self.trees, lambda: (np.array(says), scores), measures, self._offset)
+        self.says += (say,)
+        says = partial(np.array, self.says)
+        return Round(weights, self.trees, says, measures, self.facts, self.offset)
 
 
-def starting_weights(target: Floats, balance: Balance) -> Floats:
+def starting_weights(target: Floats, balance: Balance = "patients") -> Floats:
     """Equal for every row, or such that each outcome has half the total."""
     if balance == "patients":
         return np.full(len(target), 1 / len(target))
@@ -86,7 +85,7 @@ def run(rounds: Rounds, notes: tuple[str, ...] = ()) -> tuple[TreePredictor, Ins
         stopped = end.value
     predictor = last.predictor()
     return predictor, Inside(
-        facts={"Trees grown": len(last.trees), "Trees kept": predictor.tree_count},
+        facts={"Trees grown": len(last.trees), "Trees kept": predictor.tree_count, **last.facts},
         stopped=stopped,
         curves={name: tuple(float(point[name]) for point in history) for name in history[0]},
         step_name="Tree",

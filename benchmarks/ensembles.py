@@ -1,0 +1,122 @@
+"""Tree ensembles beside their peers, with the same trees, leaves, bins and learning rate.
+
+Each time covers the whole of `fit`, binning included, and scoring the held-out rows.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from benchmarks.datasets import Dataset, datasets, simulated
+from benchmarks.harness import (
+    THREADS,
+    Row,
+    best_time,
+    duration,
+    held_out_auroc,
+    measure,
+    print_markdown,
+    print_table,
+)
+from core.models.catalogue import resolve
+from core.models.trees.adaboost import AdaBoostM1
+from core.models.trees.bag import Bag
+from core.models.trees.binning import BINS, EXACT_ROWS
+from core.models.trees.entry import ENTRY
+from core.models.trees.gentleboost import GentleBoost
+from core.models.trees.rusboost import RUSBoost
+
+TREES, SPLITS = 100, 5
+RATE = 0.1
+MOST_PER_TREE = 5  # times AdaBoostM1's
+
+
+def _scores(make: Callable, data: Dataset):
+    model = make().fit(data.X, data.y)
+    if hasattr(model, "decision_function"):
+        return model.decision_function(data.X_test)
+    return model.predict_proba(data.X_test)[:, 1]
+
+
+def _pairs(rows: int) -> Iterator[tuple[Callable, str, Callable, float]]:
+    from imblearn.ensemble import RUSBoostClassifier
+    from lightgbm import LGBMClassifier
+    from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
+    from sklearn.tree import DecisionTreeClassifier
+
+    lightgbm = partial(
+        LGBMClassifier,
+        n_estimators=TREES,
+        num_leaves=SPLITS + 1,
+        learning_rate=RATE,
+        max_bin=rows if rows <= EXACT_ROWS else BINS,
+        min_data_in_bin=1,
+        min_child_samples=1,
+        n_jobs=THREADS,
+        verbose=-1,
+    )
+    boosting = {
+        "estimator": DecisionTreeClassifier(max_leaf_nodes=SPLITS + 1),
+        "n_estimators": TREES,
+        "learning_rate": RATE,
+        "random_state": 0,
+    }
+    adaboost = partial(AdaBoostClassifier, **boosting)
+    rusboost = partial(RUSBoostClassifier, **boosting)
+    forest = partial(RandomForestClassifier, TREES, n_jobs=THREADS, random_state=0)
+    yield partial(GentleBoost, TREES, SPLITS, RATE), "LightGBM", lightgbm, 2
+    yield (
+        partial(AdaBoostM1, TREES, SPLITS, RATE),
+        "scikit-learn",
+        adaboost,
+        10 if rows <= 80 else 50,
+    )
+    yield partial(RUSBoost, TREES, SPLITS, RATE), "imbalanced-learn", rusboost, 10
+    yield partial(Bag, TREES), "scikit-learn's forest", forest, 5
+
+
+def peer_rows() -> Iterator[Row]:
+    for data in datasets(most_rows=50_000):
+        for ours, name, theirs, target in _pairs(len(data.y)):
+            ours_timed = measure(partial(_scores, ours), data)
+            theirs_timed = measure(partial(_scores, theirs), data, warm_up=False)
+            grown = ours().fit(data.X, data.y).inside_.facts["Trees grown"]
+            task = type(ours()).__name__ + (f", stopped at {grown} trees" if grown < TREES else "")
+            yield Row(task, data.label, name, ours_timed, theirs_timed, target)
+
+
+def per_tree_rows() -> Iterator[list[str]]:
+    """The methods that have no peer, with trees of 5 splits, against our AdaBoostM1."""
+    data = simulated(375)
+    paper = {preset.settings["method"]: preset.settings for preset in ENTRY.presets}
+    for label in ("The paper's", "Default"):
+        baseline = None
+        for method in ("adaboost", "lpboost", "totalboost", "robustboost"):
+            chosen = {"method": method, "splits": SPLITS} if label == "Default" else paper[method]
+            (member,) = ENTRY.build(resolve(ENTRY.name, chosen, "binary"), "binary", 0)
+            seconds, model = best_time(partial(member.estimator.fit, data.X, data.y))
+            grown = model.inside_.facts["Trees grown"]
+            baseline = baseline or seconds / grown
+            ratio = seconds / grown / baseline
+            verdict = f"{MOST_PER_TREE}×, {'met' if ratio <= MOST_PER_TREE else '**missed**'}"
+            yield [
+                type(model).__name__,
+                label,
+                str(grown),
+                duration(seconds / grown),
+                f"{held_out_auroc(data, model.decision_function(data.X_test)):.3f}",
+                f"{ratio:.1f}×",
+                "" if method == "adaboost" else verdict,
+            ]
+
+
+def main() -> None:
+    print_table("Tree ensembles", peer_rows())
+    print_markdown(
+        "Ensembles without a peer, on 375 simulated rows × 52",
+        ("Method", "Settings", "Trees", "Time per tree", "AUROC", "Against AdaBoostM1", "At most"),
+        per_tree_rows(),
+    )
+
+
+if __name__ == "__main__":
+    main()
