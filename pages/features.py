@@ -31,7 +31,7 @@ def show() -> None:
             "Neighbours",
             1,
             max(50, state.neighbours),
-            help="How many similar patients each one is compared with. More gives steadier weights.",
+            help="How many similar patients each one is compared with. More is steadier.",
             **bind_field(state, "neighbours"),
         )
         show_selection(cohort.sample)

@@ -41,7 +41,7 @@ def show_threshold(sample: Sample) -> None:
             min(50, round(100 * wanted)),
             100,
             format="%d%%",
-            help="Each fold sets its threshold on training rows, so the sensitivity shown is a test.",
+            help="Each fold sets its threshold on training rows, so the result is a fair test.",
             **bind("sensitivity", round(100 * wanted), lambda at: store(sensitivity=at / 100)),
         )
     st.toggle(
@@ -64,7 +64,7 @@ def show_selection(sample: Sample) -> None:
         "Features to keep",
         list(SELECTIONS),
         format_func=SELECTIONS.__getitem__,
-        help="Each training fold runs Relief afresh. Positive weights is the severity paper's rule.",
+        help="Each training fold runs Relief afresh. The severity paper keeps positive weights.",
         **bind("selection", "top" if isinstance(state.selection, int) else state.selection, store),
     )
     if isinstance(state.selection, int):
@@ -84,7 +84,7 @@ def show_scaling() -> None:
         list(SCALINGS),
         format_func=SCALINGS.__getitem__,
         horizontal=True,
-        help="Standard gives each input a mean of 0 and a spread of 1. The severity paper uses 0 to 1.",
+        help="Standard gives each input mean 0 and spread 1. The severity paper uses 0 to 1.",
         **bind_field(state, "scaling"),
     )
 
