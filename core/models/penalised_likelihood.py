@@ -1,13 +1,13 @@
-"""Newton's method for L2-penalised logistic regression, and the penalty that the evidence favours."""
+"""Newton's method for penalised logistic regression, and the penalty that the evidence favours."""
 
 import math
 from functools import cache
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dpotrs, dtrtri
 from scipy.optimize import brentq
 
 from core.arrays import Floats
+from core.models.cholesky import Cholesky
 from core.models.row_blocks import row_blocks
 
 # Newton's method converges quadratically, so the step that gains this little leaves far less.
@@ -32,7 +32,7 @@ class PenalisedLikelihood:
     def minimise(self, penalty: float, tolerance: float = _EXACT) -> None:
         while True:
             gradient = self._gradient + penalty * self.weights
-            step = -dpotrs(self._factor(penalty), gradient, lower=1)[0]
+            step = -self._factor(penalty).solve(gradient)
             shift = -self._errors.sum() / self._variance_sum
             gain = shift**2 * self._variance_sum - gradient.dot(step)
             shift -= self._centre.dot(step)
@@ -56,7 +56,7 @@ class PenalisedLikelihood:
                 return
 
     def effective_weights(self, penalty: float) -> float:
-        return self._effective(self._inverse_root(penalty))
+        return self._effective(self._factor(penalty).inverse_root())
 
     def best_penalty(self, lowest: float, start: float, highest: float) -> float:
         """Climb the Laplace evidence from `start`, to its peak or to a bound."""
@@ -76,7 +76,7 @@ class PenalisedLikelihood:
         """Has the sign of the evidence's slope, is nearly linear, and is 0 close to the peak."""
         penalty = math.exp(log_penalty)
         self.minimise(penalty, _ROUGH)
-        root = self._inverse_root(penalty)
+        root = self._factor(penalty).inverse_root()
         # The penalty moves the weights, and with them the curvature that the evidence charges for.
         drift = penalty * root.dot(self.weights)
         skew = self._variances * np.tanh(self._scores / -2)
@@ -114,16 +114,9 @@ class PenalisedLikelihood:
             self._hessian += block.T @ block
         self._measure_gradient()
 
-    def _factor(self, penalty: float) -> Floats:
-        matrix = self._hessian.copy()
+    def _factor(self, penalty: float) -> Cholesky:
         # The small relative ridge keeps twin columns factorable under a tiny penalty.
-        matrix.flat[:: len(matrix) + 1] += penalty + 1e-12 * matrix.diagonal()
-        factor: Floats = dpotrf(matrix.T, lower=1, overwrite_a=1)[0]
-        return factor
-
-    def _inverse_root(self, penalty: float) -> Floats:
-        root: Floats = dtrtri(self._factor(penalty), lower=1, overwrite_c=1)[0]
-        return root
+        return Cholesky(self._hessian, penalty + 1e-12 * self._hessian.diagonal())
 
     def _effective(self, root: Floats) -> float:
         return float(np.einsum("ij,ij->", root @ self._hessian, root))

@@ -12,4 +12,4 @@ def row_blocks(rows: int, columns: int, at_least: int = 256) -> Iterator[slice]:
     size = max(at_least, _BLOCK_CELLS // max(columns, 1))
     for start in range(0, rows, size):
         checkpoint()
-        yield slice(start, start + size)
+        yield slice(start, min(start + size, rows))

@@ -1,0 +1,156 @@
+"""The multilayer perceptron: one hidden layer of tanh units, trained on squared error."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.errors import WardlightError
+from core.models.base import BinaryClassifier, Estimator, Regressor
+from core.models.entry import Hyperparameter, Member, ModelEntry, Preset, Settings
+from core.models.inside import Inside
+from core.models.network.loss import NetworkLoss, layers, nguyen_widrow
+from core.models.network.predictor import NetworkPredictor
+from core.models.network.rows import MOST_ROWS, even_shuffle, hold_back
+from core.models.network.training import TRAINERS, Training
+from core.models.row_blocks import row_blocks
+from core.sample import OutcomeKind
+
+_HIDDEN_UNITS, _EPOCHS = 10, 1000
+
+
+class _Perceptron(Estimator):
+    """`learning_rate` is Adam's alone, and None takes it from the number of inputs."""
+
+    uses_patients = True
+    # The share of the outcome's variance below which Bayesian regularisation never puts the noise.
+    _least_noise: float
+
+    def __init__(
+        self,
+        trainer: str = "adam",
+        hidden_units: int = _HIDDEN_UNITS,
+        epochs: int = _EPOCHS,
+        learning_rate: float | None = None,
+        random_state: int | None = 0,
+    ) -> None:
+        self.trainer = trainer
+        self.hidden_units = hidden_units
+        self.epochs = epochs
+        self.learning_rate = learning_rate
+        self.random_state = random_state
+
+    def train(
+        self, X: Floats, target: Floats, patients: Ints | None = None
+    ) -> tuple[NetworkPredictor, Inside]:
+        if self.trainer not in TRAINERS:
+            raise WardlightError(f"The trainer must be one of {', '.join(TRAINERS)}.")
+        random = np.random.default_rng(self.random_state)
+        rows, held = even_shuffle(target, random)[:MOST_ROWS], 0
+        owners = rows if patients is None else patients[rows]
+        # The evidence takes rows for independent, so it cannot tell when patients are memorised.
+        if self.trainer != "br" or len(np.unique(owners)) < len(rows):
+            back = hold_back(target[rows], owners, random)
+            rows, held = np.concatenate([rows[back], rows[~back]]), int(back.sum())
+
+        centres, gains = X.mean(axis=0), _gains(X)
+        inputs = np.ones((len(rows), X.shape[1] + 1))
+        for block in row_blocks(*inputs.shape):
+            inputs[block, :-1] = (X[rows[block]] - centres) * gains
+        level, half_range = target.mean(), np.ptp(target) / 2
+        loss = NetworkLoss(inputs, (target[rows] - level) / (half_range or 1), self.hidden_units)
+        weights, inside = Training(
+            trainer=self.trainer,
+            epochs=self.epochs,
+            # Adam moves every weight by about the rate, and a unit's input by their sum.
+            rate=self.learning_rate or min(0.01, 1 / X.shape[1]),
+            least_noise=self._least_noise,
+            error_unit=float(half_range**2),
+        ).run(loss, held, nguyen_widrow(X.shape[1], self.hidden_units, random))
+
+        hidden, output, bias = layers(weights, self.hidden_units)
+        hidden_weights = hidden[:, :-1] * gains
+        predictor = NetworkPredictor(
+            hidden_weights,
+            hidden[:, -1] - hidden_weights @ centres,
+            output * half_range,
+            float(level + bias * half_range),
+        )
+        notes = inside.notes
+        if len(rows) < len(X):
+            notes = (
+                f"To bound the cost, the network learnt from a random {len(rows):,} of the "
+                f"{len(X):,} rows, with the outcomes in their true proportions.",
+                *notes,
+            )
+        facts = {"Weights": len(weights), **inside.facts}
+        return predictor, replace(inside, facts=facts, notes=notes)
+
+
+class PerceptronClassifier(_Perceptron, BinaryClassifier):
+    """Fits the codes −1 and +1, as the severity paper does."""
+
+    _least_noise = 0.5
+
+
+class PerceptronRegressor(_Perceptron, Regressor):
+    """Fits the outcome, scaled to span 2."""
+
+    _least_noise = 0.01
+
+
+def _gains(X: Floats) -> Floats:
+    """What makes each column span 2. A constant one has no gain, so it never counts."""
+    low, high = X.min(axis=0), X.max(axis=0)
+    varies = high - low > 1e-12 * np.maximum(np.abs(low), np.abs(high)) + 1e-300
+    gains: Floats = np.divide(2, high - low, out=np.zeros(len(low)), where=varies)
+    return gains
+
+
+def _build(settings: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ...]:
+    estimator = PerceptronClassifier if kind == "binary" else PerceptronRegressor
+    return (Member(estimator(random_state=seed).set_params(**settings)),)
+
+
+ENTRY = ModelEntry(
+    name="mlp",
+    title="Neural network (MLP)",
+    description="A layer of hidden units that can learn curves and interactions between findings.",
+    outcomes=("binary", "continuous"),
+    hyperparameters=(
+        Hyperparameter(
+            key="trainer",
+            label="Trainer",
+            help="How the weights are found. Adam is the quickest on large cohorts.",
+            default="adam",
+            choices=TRAINERS,
+        ),
+        Hyperparameter(
+            key="hidden_units",
+            label="Hidden units",
+            help="More units can learn more intricate patterns, and take longer.",
+            default=_HIDDEN_UNITS,
+            steps=(1, 2, 3, 5, 8, 10, 15, 20, 30, 50),
+        ),
+        Hyperparameter(
+            key="epochs",
+            label="Epochs",
+            help="The most passes over the training rows. Training stops sooner once it is done.",
+            default=_EPOCHS,
+            steps=(1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000),
+        ),
+        Hyperparameter(
+            key="learning_rate",
+            label="Learning rate",
+            help="The size of each step: too small crawls, and too large diverges.",
+            default=None,
+            steps=(1e-5, 1e-4, 3e-4, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0),
+            when={"trainer": ("adam",)},
+        ),
+    ),
+    build=_build,
+    presets=tuple(
+        Preset(TRAINERS[trainer], "severity", {"trainer": trainer, "hidden_units": 20}, "range")
+        for trainer in ("lm", "scg", "br")
+    ),
+)
