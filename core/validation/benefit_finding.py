@@ -33,6 +33,8 @@ def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) ->
         "the threshold and the second below it.",
     )
     rival = "treating all" if of_all > 0 else "treating none"
+    if abs(of_all) < 1e-9:
+        rival = "treating all or none"
     gain = 100 * (of_model - max(of_all, 0))
     opening = f"At a threshold of {cut:.1%}, acting on it"
     if above.low > cut > below.high:

@@ -18,7 +18,7 @@ CAUTIOUS_SHARE = 0.15
 
 @dataclass(frozen=True)
 class Published:
-    """How well an earlier model did. Never this model's own figure, which would vouch for itself."""
+    """How well an earlier model did. Never this model's own figure, which vouches for itself."""
 
     r2: float | None = None  # Cox-Snell, if the outcome is binary
     auroc: float | None = None

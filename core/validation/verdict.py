@@ -32,7 +32,7 @@ def verdict(
     *,
     fit_baseline: bool = True,
 ) -> tuple[Finding, ...]:
-    """Without `fit_baseline`, the last finding is pending until the study has tried the baseline."""
+    """Without `fit_baseline`, the last finding is pending until the study has tried it."""
     known = _known.setdefault(evaluation, {})
 
     def once(key: Hashable, find: Callable[[], Finding]) -> Finding:
@@ -83,7 +83,7 @@ def size_finding(sample: Sample, recipe: Recipe, published: Published) -> Findin
     is_regression = recipe.model == BASELINE[sample.outcome.kind]
     if not is_regression:
         evidence.append("The criteria are for regression models. This one may need many more.")
-    counts = f"It learnt from {patients:,} patients, and needs at least {size.needed:,}."
+    counts = f"The cohort has {patients:,} patients, and this model needs at least {size.needed:,}."
     if patients >= size.needed:
         headline = "Enough patients" if is_regression else "Meets the minimum of patients"
         return Finding("sample_size", "good", headline, counts, tuple(evidence))

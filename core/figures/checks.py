@@ -1,0 +1,151 @@
+"""Figures for the checks. Only `refit_scatter` holds single patients, and no report uses it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from core.arrays import Floats, Ints
+from core.figures.theme import EVENT, MAIN, MUTED, figure, label, line
+from core.validation.checks.groups import FEWEST_PATIENTS
+from core.validation.checks.learning_curve import LearningCurve
+from core.validation.checks.relief_stability import ReliefStability
+from core.validation.checks.stability import Stability
+from core.validation.intervals import Estimate, mean_over_patients
+from core.validation.metrics import METRICS
+from core.validation.predictions import Predictions
+
+ROW_HEIGHT = 22
+MOST_DOTS = 3_000
+_SHADE = "rgba(43, 135, 194, 0.2)"
+
+
+def learning_plot(curve: LearningCurve) -> go.Figure:
+    sizes = [point.patients for point in curve.points]
+    held_out = [point.held_out for point in curve.points]
+    traces = [
+        _band(sizes, [e.low for e in held_out], [e.high for e in held_out], "95% interval"),
+        line(sizes, [e.value for e in held_out], "Held-out patients") | {"mode": "lines+markers"},
+        line(sizes, [point.training for point in curve.points], "Its own patients", EVENT, "dash"),
+    ]
+    return figure(traces, x="Patients learnt from", y=METRICS[curve.metric].label)
+
+
+def interval_plot(
+    names: Sequence[str], estimates: Sequence[Estimate], title: str, mark: float, spec: str = ""
+) -> go.Figure:
+    """A dot and an interval for each name, and a dashed line at `mark`."""
+    dots = _dots(estimates, "x") | {
+        "y": list(range(len(names))),
+        "hovertext": [label(name) for name in names],
+        "hovertemplate": "%{hovertext}: %{x}<extra></extra>",
+    }
+    marked = line([mark, mark], [-0.5, len(names) - 0.5], "", MUTED, "dash") | {"hoverinfo": "skip"}
+    axis = {"title": {"text": title}, "tickformat": spec, "zeroline": False}
+    return _by_name([marked, dots], names, axis, showlegend=False)
+
+
+def weights_against_luck(checked: ReliefStability, shown: Ints) -> go.Figure:
+    def marks(name: str, rows: Ints, values: Floats, **marker: Any) -> dict[str, Any]:
+        points = {"type": "scatter", "mode": "markers", "x": values[shown][rows], "y": rows}
+        return points | {"name": name, "marker": {"size": 9} | marker}
+
+    beats, every = checked.beats_luck[shown], np.arange(len(shown))
+    traces = [
+        marks("Beats luck", every[beats], checked.weights, color=MAIN),
+        marks("Could be luck", every[~beats], checked.weights, color=MUTED, symbol="circle-open"),
+        marks("Limit of luck", every, checked.luck_limits, color=EVENT, symbol="line-ns-open"),
+    ]
+    return _by_name(traces, [checked.names[index] for index in shown], "Relief weight")
+
+
+def stability_plot(checked: Stability) -> go.Figure:
+    return _stability_figure(checked, [])
+
+
+def refit_scatter(checked: Stability) -> go.Figure:
+    """The same, over a dot for each refit of each patient, or for a random share of them."""
+    drawn = np.random.default_rng(0).permutation(checked.refits.size)[:MOST_DOTS]
+    refit, row = np.unravel_index(drawn, checked.refits.shape)
+    dots = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": checked.original[row],
+        "y": checked.refits[refit, row],
+        "name": "One refit of one patient",
+        "marker": {"color": MUTED, "size": 3, "opacity": 0.5},
+        "hoverinfo": "skip",
+    }
+    return _stability_figure(checked, [dots])
+
+
+def amount_calibration(predictions: Predictions) -> go.Figure:
+    """The mean outcome in up to ten equal groups, by their prediction."""
+    count = int(np.clip(predictions.patient_count // FEWEST_PATIENTS, 1, 10))
+    groups = [
+        predictions.take(rows) for rows in np.array_split(predictions.predicted.argsort(), count)
+    ]
+    means = [float(group.predicted.mean()) for group in groups]
+    observed = _dots([mean_over_patients(group, group.y) for group in groups], "y")
+    ends = [means[0], means[-1]]
+    return figure(
+        [
+            observed | {"x": means, "name": "Groups of patients"},
+            line(ends, ends, "Perfect", MUTED, "dot"),
+        ],
+        x="Predicted",
+        y=f"Mean {label(predictions.outcome.column)}",
+    )
+
+
+def _stability_figure(checked: Stability, beneath: list[dict[str, Any]]) -> go.Figure:
+    original, low, middle, high = checked.bands().T
+    traces = [
+        *beneath,
+        _band(original, low, high, "95% of a patient's refits"),
+        line(original, middle, "Median refit"),
+        line(original[[0, -1]], original[[0, -1]], "No change", EVENT, "dot"),
+    ]
+    subject, spec = ("Risk", ".0%") if checked.outcome.is_binary else ("Prediction", "")
+    return figure(
+        traces,
+        x={"title": {"text": f"{subject} from the model"}, "tickformat": spec},
+        y={"title": {"text": f"{subject} from a refit"}, "tickformat": spec},
+        height=340,
+    )
+
+
+def _band(x: Any, low: Any, high: Any, name: str) -> dict[str, Any]:
+    outline = line(np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]]), name)
+    return outline | {
+        "fill": "toself",
+        "fillcolor": _SHADE,
+        "line": {"width": 0},
+        "hoverinfo": "skip",
+    }
+
+
+def _dots(estimates: Sequence[Estimate], axis: str) -> dict[str, Any]:
+    value, low, high = np.array([(e.value, e.low, e.high) for e in estimates]).reshape(-1, 3).T
+    bars = {"array": high - value, "arrayminus": value - low, "color": MAIN, "width": 0}
+    marker = {"color": MAIN, "size": 8}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "marker": marker,
+        axis: value,
+        f"error_{axis}": bars,
+    }
+
+
+def _by_name(
+    traces: list[dict[str, Any]], names: Sequence[str], x: str | dict[str, Any], **layout: Any
+) -> go.Figure:
+    rows = {
+        "tickvals": list(range(len(names))),
+        "ticktext": [label(name if len(name) <= 32 else f"{name[:31]}…") for name in names],
+        "range": [len(names) - 0.5, -0.5],
+        "zeroline": False,
+    }
+    return figure(traces, x=x, y=rows, height=100 + ROW_HEIGHT * len(names), **layout)

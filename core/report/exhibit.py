@@ -1,0 +1,23 @@
+"""A result ready to be shown, the same on a page and in the report."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+import plotly.graph_objects as go
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    caption: str
+    figure: go.Figure
+
+
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    """The answer in a sentence, then the pictures, then the detail. It holds no single patient."""
+
+    title: str
+    sentence: str
+    panels: tuple[Panel, ...]
+    method: str
+    table: pd.DataFrame | None = None  # of text

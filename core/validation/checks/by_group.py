@@ -1,0 +1,103 @@
+"""Does it serve every group, and would it serve a site or period that it has never seen?"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.errors import WardlightError
+from core.recipe import Recipe, fit
+from core.training_set import TrainingSet
+from core.validation.calibration import event_rate
+from core.validation.calibration_finding import mean_error
+from core.validation.checks.bounds import MOST_ROWS, draw_patients
+from core.validation.checks.groups import FEWEST_PATIENTS, Groups
+from core.validation.checks.refit import each_that_can, finite_predictions
+from core.validation.evaluation import Evaluation
+from core.validation.intervals import Estimate
+from core.validation.metrics import overall_metrics
+from core.validation.predictions import Predictions
+from core.validation.study import Study
+from core.work import Progress, checkpoint, no_progress
+
+
+@dataclass(frozen=True, eq=False)
+class GroupResult:
+    label: str
+    predictions: Predictions
+    # The overall metrics and "bias": observed : expected, or the mean error. Empty if too small.
+    metrics: dict[str, Estimate]
+
+
+@dataclass(frozen=True, eq=False)
+class ByGroup:
+    column: str
+    is_private: bool
+    results: tuple[GroupResult, ...]
+    overall: dict[str, Estimate]
+    method: str
+    is_held_out: bool = False
+
+
+def subgroups(evaluation: Evaluation, groups: Groups, progress: Progress = no_progress) -> ByGroup:
+    method = "The model's held-out predictions, split by group. Nothing is fitted again."
+    return _split(evaluation.held_out, groups.of_row[evaluation.row], groups, method, progress)
+
+
+def held_out_groups(
+    study: Study, recipe: Recipe, groups: Groups, progress: Progress = no_progress
+) -> ByGroup:
+    draw = draw_patients(study.sample, MOST_ROWS, recipe.seed)
+    sample, of_row = draw.sample, groups.of_row[draw.rows]
+
+    def hold_out(group: int) -> Floats:
+        tested = of_row == group
+        # A patient seen in two groups must not teach the model about their own rows.
+        rows = np.flatnonzero(~np.isin(sample.patients, sample.patients[tested]))
+        if len(np.unique(sample.patients[rows])) < FEWEST_PATIENTS:
+            raise WardlightError(
+                f"Once a group of {groups.column} and its patients are held out, too few are left "
+                "to learn from. Choose a column that differs between patients, not within them."
+            )
+        return finite_predictions(fit(recipe, TrainingSet(sample, rows)).model, sample.X[tested])
+
+    present = np.unique(of_row).tolist()
+    predicted = np.full(len(sample), np.nan)
+    results = each_that_can(hold_out, present, progress)
+    for group, result in zip(present, results, strict=True):
+        predicted[of_row == group] = np.nan if result is None else result
+    method = (
+        "Each group is predicted by the whole method fitted to the patients outside it. "
+        + draw.note
+    ).strip()
+    if failed := sum(result is None for result in results):
+        method += (
+            f" Left out, since the other patients were too few to fit: {failed} of the groups."
+        )
+    done = ~np.isnan(predicted)
+    predictions = Predictions.of(sample, predicted).take(done)
+    return replace(_split(predictions, of_row[done], groups, method, no_progress), is_held_out=True)
+
+
+def _split(
+    predictions: Predictions, of_row: Ints, groups: Groups, method: str, progress: Progress
+) -> ByGroup:
+    results = []
+    for index, label in enumerate(groups.labels):
+        checkpoint()
+        progress(index, len(groups.labels))
+        if len(part := predictions.take(of_row == index)):
+            metrics = _metrics(part) if part.patient_count >= FEWEST_PATIENTS else {}
+            results.append(GroupResult(label, part, metrics))
+    return ByGroup(groups.column, groups.is_private, tuple(results), _metrics(predictions), method)
+
+
+def _metrics(predictions: Predictions) -> dict[str, Estimate]:
+    bias = _observed_to_expected if predictions.outcome.is_binary else mean_error
+    return overall_metrics(predictions) | {"bias": bias(predictions)}
+
+
+def _observed_to_expected(predictions: Predictions) -> Estimate:
+    """From the event rate's own interval, which stays honest in a group with few or no events."""
+    expected = float(predictions.predicted.mean())
+    return event_rate(predictions).mapped(lambda rate: rate / expected) if expected else Estimate()

@@ -1,0 +1,38 @@
+"""How steady Relief's ranking is, on request."""
+
+import streamlit as st
+
+from core.report.check_exhibits import exhibit_of
+from core.validation.checks.relief_stability import ReliefStability, relief_stability
+from pages.parts.on_request import on_request, show_exhibit
+from pages.parts.state import visitor
+
+_SLOT = "cohort/relief_stability"
+
+
+def finished_relief_stability() -> ReliefStability | None:
+    job = visitor().jobs.find(_SLOT, _settings())
+    return job.result if job else None
+
+
+def show_relief_stability() -> None:
+    cohort, settings = visitor().cohort, _settings()
+    assert cohort is not None
+    st.caption(
+        "Would other patients give the same ranking, and which weights are more than luck? "
+        "Relief is run again on random halves of the cohort, and with the outcome shuffled."
+    )
+    checked = on_request(
+        _SLOT,
+        settings,
+        lambda progress: relief_stability(cohort.sample, *settings, progress),
+        "Check how steady it is",
+        "run_relief_stability",
+    )
+    if checked is not None:
+        show_exhibit(exhibit_of(checked, None), "relief_stability")
+
+
+def _settings() -> tuple[int, int]:
+    state = visitor()
+    return state.neighbours, state.validation.seed
