@@ -13,7 +13,7 @@ from core.work import checkpoint, on_all_cores
 # RReliefF weighs the neighbour of rank r by exp(−(r/σ)²). This σ is MATLAB's.
 RANK_WIDTH = 50.0
 # Feature comparisons between two chances to cancel.
-COMPARISONS_PER_STEP = 300_000_000
+COMPARISONS_PER_STEP = 1_000_000_000
 
 
 @dataclass(frozen=True)
@@ -88,21 +88,19 @@ class _Space:
         if len(X) < 2:
             raise WardlightError("Relief needs at least two rows to compare.")
         X = np.ascontiguousarray(X, dtype=np.float64)
-        low = X.min(axis=0)
-        span = X.max(axis=0) - low
-        if not np.isfinite(span).all():
+        low, span, finite = compiled.extremes(X)
+        if not finite:
             raise WardlightError("Relief needs a finite value in every cell.")
-        span[categorical | (span == 0)] = 1.0
-        self.features = X.shape[1]
         self.order = searched[np.argsort(classes[searched], kind="stable")]
         self._starts = np.searchsorted(classes[self.order], np.arange(classes.max() + 2))
         self._patients = self.order if patients is None else patients[self.order].astype(np.int64)
-        self._rows, self._tiles = compiled.scale_and_tile(X, self.order, low, span)
+        self._rows, *self._fixed = compiled.encode(X, self.order, low, span, categorical)
         self._places = np.empty(len(X), np.int64)
         self._places[self.order] = np.arange(len(searched))
 
     def nearest(self, visited: Ints, neighbours: int) -> Ints:
         from core.relief import compiled
+        from core.relief.lanes import WIDTH
 
         if neighbours < 1:
             raise WardlightError("Relief needs at least one neighbour.")
@@ -110,13 +108,12 @@ class _Space:
 
         def search(places: Ints) -> Ints:
             return compiled.nearest(
-                self._rows, self._tiles, self._patients, self._starts, places, k
+                self._rows, *self._fixed, self._patients, self._starts, places, k
             )
 
         places = self._places[visited]
-        # Keeping k neighbours in order costs about k² moves.
-        row_cost = len(self.order) * pair_cost(self.features) + 10 * k * k
-        step = max(compiled.BLOCK, COMPARISONS_PER_STEP // row_cost)
+        row_cost = len(self.order) * (pair_cost(self._rows.shape[1]) + k)
+        step = WIDTH * max(1, COMPARISONS_PER_STEP // (row_cost * WIDTH))
         if len(places) <= step:
             checkpoint()
             return search(places)
@@ -127,7 +124,7 @@ class _Space:
         from core.relief import compiled
 
         total = compiled.weighted_gaps(self._rows, self._places[visited], found, votes)
-        return np.asarray(total[: self.features])
+        return np.asarray(total)
 
 
 def _class_codes(y: Floats) -> Ints:

@@ -40,12 +40,14 @@ class _RBFNetwork(Estimator):
         places = len(X) if len(X) <= MOST_EXACT_ROWS else SAMPLED_CANDIDATES
         binary = isinstance(self, BinaryClassifier)
         candidates = X[sample_rows(target, places, self.random_state, binary=binary)[0]]
-        # Centred, so that neither the coding of classes nor the zero of a scale picks the centres.
+        # As in MATLAB, centres are chosen with no bias, so a target far from zero would spend
+        # them on imitating a constant.
         mean = float(target.mean())
+        origin = mean if abs(mean) > target.std() / 4 else 0.0
         independent = len(X) if patients is None else len(np.unique(patients))
         affordable = min(MOST_AUTOMATIC_NEURONS, max(1, int(independent / FREEDOM_PER_NEURON / 2)))
         most = min(self.neurons or affordable, places)
-        selection = ForwardSelection(_gram(X, candidates, spread, target - mean), most)
+        selection = ForwardSelection(_gram(X, candidates, spread, target - origin), most)
         grown = 0
         while grown < most and selection.add():
             grown += 1
@@ -65,7 +67,7 @@ class _RBFNetwork(Estimator):
                 "Their weights are fitted to every row."
             )
         chosen, weights, bias = selection.fit(count)
-        return KernelPredictor(candidates[chosen], weights, bias + mean, spread), Inside(
+        return KernelPredictor(candidates[chosen], weights, bias + origin, spread), Inside(
             facts={"Spread": spread, "Neurons": count},
             stopped=stopped,
             curves={"Training mean squared error": tuple(errors[1 : count + 1].tolist())},

@@ -1,0 +1,105 @@
+"""A Numba type for WIDTH integers that are worked on together, and the few things done to it.
+
+Left to vectorise a loop itself, the compiler keeps the running sums in memory, at three times the
+cost. LLVM fits these vectors to whichever registers the processor has. For compiled code only.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, models, register_model
+
+WIDTH = 32
+
+
+class Lanes(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        self.vector = ir.VectorType(ir.IntType(dtype.bitwidth), WIDTH)
+        super().__init__(name=f"Lanes({dtype})")
+
+
+@register_model(Lanes)
+class _InRegisters(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        super().__init__(manager, lanes, lanes.vector)
+
+
+def _emits(emit: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda context, builder, signature, values: emit(builder, *values)
+
+
+def _row_address(context: Any, builder: Any, array_type: Any, array: Any, row: Any) -> Any:
+    data = context.make_array(array_type)(context, builder, array).data
+    first = builder.gep(data, [builder.mul(row, row.type(WIDTH))])
+    return builder.bitcast(first, Lanes(array_type.dtype).vector.as_pointer())
+
+
+@intrinsic
+def load(typing: Any, array: Any, row: Any) -> Any:
+    """A row of a C-ordered array of WIDTH columns."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_row_address(context, builder, array, *values), align=4)
+
+    return Lanes(array.dtype)(array, types.intp), emit
+
+
+@intrinsic
+def store(typing: Any, array: Any, row: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _row_address(context, builder, array, *values[:2]), align=4)
+
+    return types.void(array, types.intp, Lanes(array.dtype)), emit
+
+
+@intrinsic
+def repeat(typing: Any, number: Any) -> Any:
+    lanes = Lanes(types.unliteral(number))
+
+    def emit(builder: Any, value: Any) -> Any:
+        first = builder.insert_element(lanes.vector(None), value, ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, Lanes(types.int32).vector(None))
+
+    return lanes(lanes.dtype), _emits(emit)
+
+
+@intrinsic
+def add(typing: Any, a: Any, b: Any) -> Any:
+    return a(a, a), _emits(lambda builder, a, b: builder.add(a, b))
+
+
+@intrinsic
+def larger(typing: Any, a: Any, b: Any) -> Any:
+    return a(a, a), _emits(lambda to, a, b: to.select(to.icmp_signed(">", a, b), a, b))
+
+
+@intrinsic
+def smaller(typing: Any, a: Any, b: Any) -> Any:
+    return a(a, a), _emits(lambda to, a, b: to.select(to.icmp_signed("<", a, b), a, b))
+
+
+@intrinsic
+def if_equal(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    def emit(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+        return builder.select(builder.icmp_signed("==", a, b), then, otherwise)
+
+    return then(a, a, then, then), _emits(emit)
+
+
+@intrinsic
+def shift_left(typing: Any, a: Any, bits: Any) -> Any:
+    """In 64 bits, whatever `a` has."""
+    wide = Lanes(types.int64)
+    return wide(a, wide), _emits(lambda to, a, bits: to.shl(to.sext(a, wide.vector), bits))
+
+
+@intrinsic
+def any_less(typing: Any, a: Any, b: Any) -> Any:
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        bits = builder.bitcast(builder.icmp_signed("<", a, b), ir.IntType(WIDTH))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(a, a), _emits(emit)
