@@ -1,27 +1,30 @@
-"""The rows that benchmarks run on, imputed and scaled as the product does it."""
+"""The rows that benchmarks run on, read, imputed and scaled as the product does it."""
 
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from core.arrays import Floats
+from core.intake.cohort import CohortChoices, build_cohort
+from core.intake.read import read_table
 from core.preparation import learn_preparation, typical_values
+from core.sample import Sample
+from data.simulated import EVENT, OUTCOME, PATIENT, simulated_cohort
 
 SIZES = (80, 1_000, 10_000)
 HELD_OUT_ROWS = 1_000
+# Each is NAME.csv in WARDLIGHT_DATA, with one row per patient.
 REAL = {
-    "heart_failure": ("Death_Event", ["Time"], {}),
-    "ovarian": ("TYPE", ["Row"], {}),
-    "montefiore": (
-        "Death",
-        ["LOS", "LOS_Y", "Derivation cohort", "Severity"],
-        {"sep": ";", "decimal": ","},
+    "heart_failure": CohortChoices("Death_Event", ("1",), exclude=("Time",)),
+    "ovarian": CohortChoices("TYPE", ("0",), exclude=("Row",)),
+    "montefiore": CohortChoices(
+        "Death", ("1",), exclude=("LOS", "LOS_Y", "Derivation cohort", "Severity")
     ),
-    "gusto": ("day30", ["regl", "grpl", "grps"], {}),
+    "gusto": CohortChoices("day30", ("1",), exclude=("regl", "grpl", "grps")),
 }
 
 
@@ -38,39 +41,40 @@ class Dataset:
         return f"{self.name}, {len(self.X):,} × {self.X.shape[1]}"
 
 
-def _prepared(name, X, y, categorical, rows):
-    train = X[:rows]
-    preparation = learn_preparation(
-        train, categorical, typical_values(train, categorical), np.arange(X.shape[1]), "standard"
-    )
-    return Dataset(name, preparation.apply(train), y[:rows], preparation.apply(X[rows:]), y[rows:])
+def simulated_sample(patients: int) -> Sample:
+    content = simulated_cohort(patients, 0).to_csv(index=False).encode()
+    choices = CohortChoices(OUTCOME, (EVENT,), patient=PATIENT)
+    return build_cohort(read_table(content, "simulated.csv"), choices).sample
 
 
+def real_sample(name: str) -> Sample:
+    path = Path(os.environ["WARDLIGHT_DATA"]) / f"{name}.csv"
+    return build_cohort(read_table(path.read_bytes(), path.name), REAL[name]).sample
+
+
+@cache
 def simulated(rows: int) -> Dataset:
-    from sklearn.datasets import make_classification
-
-    X, y = make_classification(
-        rows + HELD_OUT_ROWS, 52, n_informative=10, weights=[0.66], random_state=0
-    )
-    return _prepared("Simulated", X, y.astype(float), np.zeros(52, bool), rows)
+    return _split("Simulated", simulated_sample(rows + HELD_OUT_ROWS), rows)
 
 
+@cache
 def real(name: str) -> Dataset:
-    outcome, excluded, options = REAL[name]
-    frame = pd.read_csv(Path(os.environ["WARDLIGHT_DATA"]) / f"{name}.csv", **options).sample(
-        frac=1, random_state=0
-    )
-    y = frame.pop(outcome).to_numpy(float)
-    frame = frame.drop(columns=excluded)
-    frame = (
-        pd.get_dummies(frame) if name == "gusto" else frame.apply(pd.to_numeric, errors="coerce")
-    )
-    X = np.ascontiguousarray(frame.to_numpy(float))
-    return _prepared(name, X, y, np.zeros(X.shape[1], bool), len(y) * 3 // 4)
+    sample = real_sample(name)
+    return _split(name, sample, len(sample) * 3 // 4)
 
 
 def datasets(most_rows: int = SIZES[-1]) -> Iterator[Dataset]:
     """The simulated sizes, then the real cohorts if at hand, up to `most_rows` training rows."""
     yield from (simulated(rows) for rows in SIZES if rows <= most_rows)
     if os.environ.get("WARDLIGHT_DATA"):
-        yield from (data for name in REAL if len((data := real(name)).y) <= most_rows)
+        yield from (data for data in map(real, REAL) if len(data.y) <= most_rows)
+
+
+def _split(name: str, sample: Sample, rows: int) -> Dataset:
+    order = np.random.default_rng(0).permutation(len(sample))
+    train, test = sample.take(order[:rows]), sample.take(order[rows:])
+    typical = typical_values(train.X, sample.categorical)
+    prepare = learn_preparation(
+        train.X, sample.categorical, typical, np.arange(len(sample.features)), "standard"
+    ).apply
+    return Dataset(name, prepare(train.X), train.y, prepare(test.X), test.y)
