@@ -8,8 +8,9 @@ import streamlit as st
 
 def bind(key: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
     """Widget arguments that show `value`, and pass a change to `store` before the page reruns."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # Set on every run. Set only once, it is lost if a second run arrives before the widget has
+    # loaded, and the browser then reports the widget's default as the user's choice.
+    st.session_state[key] = value
     return {"key": key, "on_change": lambda: store(st.session_state[key])}
 
 

@@ -12,6 +12,23 @@ from pages.parts.text import plain
 
 PAGES = ("cohort", "features", "model", "compare", "triage", "report", "learn")
 
+# Narrower margins, and the cohort and model in use pinned beside the menu, where there is room.
+STYLE = """<style>
+.stMainBlockContainer { padding-left: 2rem; padding-right: 2rem; }
+@media (min-width: 760px) {
+    div:has(> .st-key-in_use) { position: absolute; }
+    .st-key-in_use {
+        position: fixed; top: 0; left: 30rem; width: calc(100vw - 39rem); height: 3.75rem;
+        z-index: 999991; justify-content: center; overflow: hidden; pointer-events: none;
+    }
+    .st-key-in_use p { line-height: 1.15; text-align: right; }
+}
+@media (min-width: 760px) and (max-width: 1100px) {
+    .st-key-in_use { width: calc(100vw - 33.5rem); }
+    .st-key-in_use p { font-size: 0.75rem; }
+}
+</style>"""
+
 
 def page(name: str) -> StreamlitPage:
     """The page drawn by `pages.<name>.show`, which is imported only once it is opened."""
@@ -28,6 +45,7 @@ def link_to(name: str, label: str) -> None:
 
 
 def show_in_frame(current: StreamlitPage) -> None:
+    st.html(STYLE)
     in_use = st.container(key="in_use")
     try:
         current.run()

@@ -35,5 +35,5 @@ def metric_row(metrics: Mapping[str, Estimate], key: str = "metrics") -> None:
                 metric.format(estimate.value),
                 delta_description=metric.interval(estimate),
                 help=f"{metric.help} Beneath it is the 95% interval.",
-                width=108 if len(metrics) > 4 else 180,
+                width=112 if len(metrics) > 4 else 180,
             )
