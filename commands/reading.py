@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 from core.errors import WardlightError
 from core.intake.read import read_table
+from core.intake.reading.limits import MAX_BYTES, check_bytes
 from core.intake.table import ColumnOptions, Kind, ReadOptions, Table
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "bar": "|"}
@@ -23,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--separator", help="comma, semicolon, tab, bar, space or any one character")
     add("--header-row", type=int, metavar="N", help="the row of column names; 0 for none")
     add("--keep-all-rows", action="store_true", help="keep rows that look like units or totals")
+    add("--missing-likely", action="store_true", help="treat the likely codes as missing")
     for flag, metavar, text in (
         ("--decimal", "[COLUMN=]MARK", "the decimal mark: point or comma"),
         ("--dates", "[COLUMN=]ORDER", "day-first or month-first"),
@@ -63,6 +65,7 @@ def options_from(arguments: Namespace) -> ReadOptions:
         encoding=arguments.encoding,
         separator=SEPARATORS.get(arguments.separator, arguments.separator),
         header_row=arguments.header_row,
+        likely_codes_missing=arguments.missing_likely,
         keep_all_rows=arguments.keep_all_rows,
         columns=columns,
         **whole_file,
@@ -72,7 +75,9 @@ def options_from(arguments: Namespace) -> ReadOptions:
 def file_content(path: str | Path) -> bytes:
     """The bytes of a patient file."""
     try:
-        return Path(path).read_bytes()
+        check_bytes(Path(path).stat().st_size)
+        with Path(path).open("rb") as file:
+            return file.read(MAX_BYTES + 1)  # a pipe has no size to check
     except OSError as error:
         raise WardlightError(f"{path} could not be opened: {error.strerror}.") from error
 

@@ -17,8 +17,8 @@ _HARMLESS = r"\s*(?:[+-][\d.,]+(?:[eE][+-]?\d+)?\s*%?|[+-]+)\s*"
 _PLAIN_NUMBER = r"-?(?:0|[1-9]\d{0,10})(?:\.\d{0,14}[1-9])?"
 
 
-def to_csv(frame: pd.DataFrame) -> bytes:
-    """UTF-8 with the mark that Excel needs. Text that would run as a formula gets a leading '."""
+def to_csv(frame: pd.DataFrame, for_excel: bool = True) -> bytes:
+    """UTF-8, with the mark that Excel needs. Text that would run as a formula gets a leading '."""
     safe = pd.DataFrame(
         {
             place: _defused(column) if _is_text(column) else column
@@ -26,7 +26,8 @@ def to_csv(frame: pd.DataFrame) -> bytes:
         }
     )
     header = list(_defused(pd.Series(frame.columns)))
-    return safe.to_csv(index=False, header=header, lineterminator="\r\n").encode("utf-8-sig")
+    text = safe.to_csv(index=False, header=header, lineterminator="\r\n" if for_excel else "\n")
+    return text.encode("utf-8-sig" if for_excel else "utf-8")
 
 
 def to_xlsx(frame: pd.DataFrame) -> bytes:

@@ -1,7 +1,8 @@
 """A file as it was read, and the choices that decide how."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -43,8 +44,17 @@ class ReadOptions:
     decimal: Mark | None = None
     day_first: bool | None = None
     missing_codes: tuple[str, ...] = ()
+    likely_codes_missing: bool = False  # treat every Column.likely_codes as missing
     keep_all_rows: bool = False  # also those that look like units, totals or footnotes
     columns: dict[str, ColumnOptions] = field(default_factory=dict)  # by the name in the file
+
+    def with_columns(self, keys: Iterable[str], **changes: Any) -> "ReadOptions":
+        """These options, with the same fields of ColumnOptions changed for several columns."""
+        changed = {key: replace(self.columns.get(key, ColumnOptions()), **changes) for key in keys}
+        return replace(self, columns=self.columns | changed)
+
+
+NO_OVERRIDES = ReadOptions()
 
 
 @dataclass(frozen=True)
@@ -85,11 +95,12 @@ class Column:
     unit: str = ""
     header: str = ""  # the file's own heading, unchanged
     key: str = ""  # the name before any renaming, by which ReadOptions.columns knows it
-    decimal: Mark | None = None  # None where no cell shows one
+    decimal: Mark | None = None  # None where the file shows none
     day_first: bool | None = None
     missing_codes: tuple[str, ...] = ()  # that were applied
     likely_codes: tuple[str, ...] = ()  # values that look like codes for missing but were kept
     odd_cells: tuple[OddCell, ...] = ()
+    place: int = 0  # in the file, from 0
 
 
 @dataclass(frozen=True)
@@ -101,6 +112,7 @@ class Layout:
     encoding: str | None = None
     separator: str | None = None
     header_row: int = 1
+    width: int = 0  # with any empty columns
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,57 @@
+"""Show how a file is read: each column's kind and gaps, and every decision on the way."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from commands import reading
+from commands.output import print_json
+from core.errors import WardlightError
+from core.intake.reading.wording import counted
+from core.intake.table import Table
+from core.spreadsheet import to_csv
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a CSV, text, Excel, SPSS or Stata file")
+    parser.add_argument("--clean", type=Path, metavar="OUT.csv", help="write it as plain UTF-8 CSV")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    reading.add_arguments(parser)
+
+
+def run(arguments: Namespace) -> None:
+    table = reading.table_from(arguments)
+    if arguments.clean:
+        if arguments.clean.exists() and arguments.clean.samefile(arguments.file):
+            raise WardlightError("--clean would overwrite the file itself. Choose another name.")
+        arguments.clean.write_bytes(to_csv(table.values, for_excel=False))
+    if arguments.json:
+        print_json(
+            {
+                "rows": len(table.values),
+                "columns": table.columns,
+                "notes": table.notes,
+                "layout": table.layout,
+            }
+        )
+    else:
+        print("\n".join(map(_printable, _lines(table))))
+
+
+def _lines(table: Table) -> list[str]:
+    width = min(40, max(len("Column"), *(len(column.name) for column in table.columns)))
+    size = f"{counted(len(table.values), 'row')} and {counted(len(table.columns), 'column')}"
+    lines = [f"{table.name}: {size}", "", f"{'Column':{width}}  {'Kind':8}  {'Missing':>9}  Unit"]
+    lines += [
+        f"{column.name:{width}}  {column.kind:8}  {column.missing:9,}  {column.unit}".rstrip()
+        for column in table.columns
+    ]
+    lines.append("")
+    lines += [f"{note.column}: {note.text}" if note.column else note.text for note in table.notes]
+    if any(column.likely_codes for column in table.columns):
+        lines += ["", "To treat the likely codes as missing, add --missing-likely."]
+    return lines
+
+
+def _printable(line: str) -> str:
+    """A file's text must not steer the terminal."""
+    return "".join(letter if letter.isprintable() else "?" for letter in line)

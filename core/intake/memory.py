@@ -1,0 +1,141 @@
+"""Read a new file as the cohort was read, however few rows it has."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from types import MappingProxyType
+
+from core.errors import WardlightError
+from core.intake.names import fold_name
+from core.intake.reading.assemble import assemble
+from core.intake.reading.layout import Arranged, arrange
+from core.intake.reading.numbers import is_zero_or_one
+from core.intake.reading.remembered import ColumnMemory, ReadingMemory
+from core.intake.reading.wording import quoted, some
+from core.intake.table import NO_OVERRIDES, ReadOptions, Table
+
+__all__ = ["ColumnMemory", "ReadingMemory", "fold_name", "read_like", "remember"]
+
+
+def remember(
+    table: Table, columns: Sequence[str], identifiers: Collection[str] = ()
+) -> ReadingMemory:
+    """How these columns were read. Of the `identifiers`, no category names are kept."""
+    by_name = {column.name: column for column in table.columns}
+    headers = Counter(fold_name(column.header or column.key) for column in table.columns)
+    remembered = []
+    for name in dict.fromkeys([*columns, *identifiers]):
+        column = by_name[name]
+        kind = "text" if name in identifiers else column.kind
+        remembered.append(
+            ColumnMemory(
+                name,
+                column.key or name,
+                column.place,
+                kind,
+                column.unit,
+                column.decimal,
+                column.day_first,
+                column.missing_codes,
+                levels=tuple(table.values[name].cat.categories) if kind == "category" else (),
+                yes_no=kind == "number" and is_zero_or_one(table.values[name].to_numpy()),
+                had_twin=headers[fold_name(column.header or column.key)] > 1,
+            )
+        )
+    return ReadingMemory(
+        tuple(remembered),
+        table.layout.width,
+        has_header=table.layout.header_row > 0,
+        separator=table.layout.separator,
+        mixed_marks={".", ","} <= {column.decimal for column in table.columns},
+    )
+
+
+def read_like(
+    data: bytes,
+    name: str,
+    memory: ReadingMemory,
+    mapping: Mapping[str, str] = MappingProxyType({}),
+    options: ReadOptions = NO_OVERRIDES,
+) -> Table:
+    """Read a file with the cohort's names, kinds, codes and spellings.
+
+    `mapping` goes from a remembered name to a name in the file. Columns that match nothing keep
+    their own names, and remembered ones that the file lacks are absent.
+    """
+    names = [text for column in memory.columns for text in (column.name, column.key)]
+    arranged = arrange(data, options, frozenset(map(fold_name, [*names, *mapping.values()])))
+    known = _match(arranged, memory, mapping, options)
+    return assemble(data, name, arranged, options, memory, known)
+
+
+def _match(
+    arranged: Arranged, memory: ReadingMemory, mapping: Mapping[str, str], options: ReadOptions
+) -> dict[str, ColumnMemory]:
+    """The remembered columns, by their keys in this file."""
+    renamed = {key: asked.name for key, asked in options.columns.items() if asked.name}
+    names = {heading.key: renamed.get(heading.key, heading.key) for heading in arranged.headings}
+    alike = defaultdict(list)
+    for key, name in names.items():
+        alike[fold_name(name)].append(key)
+    known = _mapped(memory, mapping, names, alike)
+    wanted = [column for column in memory.columns if column.name not in mapping]
+    if arranged.layout.header_row == 0 and not renamed:
+        return _by_place(arranged, memory, wanted, asked=bool(mapping)) | known
+    mapped = set(known)
+    same_header = defaultdict(list)
+    for heading in arranged.headings:
+        if heading.key not in mapped:
+            header = renamed.get(heading.key) or heading.header.strip() or heading.key
+            same_header[fold_name(header)].append(heading.key)
+    for column in wanted:
+        # The cohort file's name comes first: a new name may be what the file calls another column.
+        folded = next((f for f in map(fold_name, (column.key, column.name)) if f in alike), "")
+        found = same_header.get(folded) or [k for k in alike.get(folded, []) if k not in mapped]
+        if len(found) > 1 and column.had_twin:
+            found = [key for key in found if names[key] == column.key] or found
+        if len(found) > 1:
+            raise WardlightError(
+                f"Several columns could be {quoted(column.name)}: {some(found)}. "
+                "Say which is meant, or remove the others."
+            )
+        if found and found[0] not in known:
+            known[found[0]] = column
+    return known
+
+
+def _mapped(
+    memory: ReadingMemory,
+    mapping: Mapping[str, str],
+    names: Mapping[str, str],
+    alike: Mapping[str, list[str]],
+) -> dict[str, ColumnMemory]:
+    remembered = {column.name: column for column in memory.columns}
+    known: dict[str, ColumnMemory] = {}
+    for name, in_file in mapping.items():
+        if name not in remembered:
+            raise WardlightError(f"The model has no column called {quoted(name)}.")
+        found = [in_file] if in_file in names else alike.get(fold_name(in_file), [])
+        if len(found) != 1:
+            raise WardlightError(f"The file has no one column called {quoted(in_file)}.")
+        if found[0] in known:
+            raise WardlightError(f"{quoted(in_file)} cannot stand for two of the model's columns.")
+        known[found[0]] = remembered[name]
+    return known
+
+
+def _by_place(
+    arranged: Arranged, memory: ReadingMemory, wanted: list[ColumnMemory], asked: bool
+) -> dict[str, ColumnMemory]:
+    """With no header, places tell columns apart only if none can have been taken out before them."""
+    width = arranged.layout.width
+    places = {column.place for column in memory.columns}
+    if width == memory.width or (width < memory.width and places >= set(range(width))):
+        keys = {heading.place: heading.key for heading in arranged.headings}
+        return {keys[column.place]: column for column in wanted if column.place in keys}
+    if asked:
+        return {}
+    raise WardlightError(
+        f"The file has no header and {width:,} columns, where the cohort had {memory.width:,}, so "
+        "they cannot be matched. Give it the same columns, or a first row with their names: "
+        f"{some([column.name for column in memory.columns])}."
+    )

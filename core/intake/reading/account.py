@@ -1,0 +1,50 @@
+"""The short account of what was decided about each column."""
+
+import numpy as np
+
+from core.intake.reading.codes import spell
+from core.intake.reading.columns import Draft
+from core.intake.reading.spelling import COMMA, UNSURE_COMMA
+from core.intake.reading.wording import counted, listed, quoted, some
+from core.intake.table import Note, OddCell
+
+_FINDINGS = {
+    "missing": "marked as missing",
+    "unreadable": "unreadable, so missing",
+    "censored": "beyond a limit, taken as that limit",
+}
+
+
+def column_notes(drafts: list[Draft]) -> list[Note]:
+    notes = []
+    if commas := [draft.name for draft in drafts if _has_decimal_commas(draft)]:
+        notes.append(Note(None, f"The decimal mark is a comma in {some(commas)}."))
+    for draft in drafts:
+        if draft.remarks or draft.odd_cells or draft.likely:
+            notes += [Note(draft.name, text) for text in (*draft.remarks, *_findings(draft))]
+    return notes
+
+
+def _has_decimal_commas(draft: Draft) -> bool:
+    counts = draft.scanned.counts
+    return draft.decimal == "," and bool(counts[COMMA] or counts[UNSURE_COMMA])
+
+
+def _findings(draft: Draft) -> list[str]:
+    findings = []
+    for reason, finding in _FINDINGS.items():
+        if cells := [cell for cell in draft.odd_cells if cell.reason == reason]:
+            total = counted(sum(cell.count for cell in cells), "cell")
+            findings.append(
+                f"{total} {finding}: {listed(list(map(_cell, cells[:5])), len(cells))}."
+            )
+    for code in draft.likely:
+        uses = counted(int(np.count_nonzero(draft.scanned.values == code)), "cell")
+        findings.append(f"{spell(code)} ({uses}) is likely a code for missing, but was kept.")
+    return findings
+
+
+def _cell(cell: OddCell) -> str:
+    value = "" if cell.value is None else f" as {cell.value:g}"
+    where = f"data row {cell.first_row:,}" if cell.count == 1 else f"{cell.count:,} times"
+    return f"{quoted(cell.text)}{value} ({where})"

@@ -1,0 +1,79 @@
+"""Put the columns together as a Table."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats
+from core.errors import WardlightError
+from core.intake.names import tidy
+from core.intake.reading.account import column_notes
+from core.intake.reading.columns import Draft, read_columns, resolve_keys, text_array
+from core.intake.reading.layout import Arranged
+from core.intake.reading.remembered import ColumnMemory, ReadingMemory
+from core.intake.reading.settle import NO_OPTIONS
+from core.intake.reading.wording import quoted
+from core.intake.table import Note, ReadOptions, Table
+
+
+def assemble(
+    data: bytes,
+    name: str,
+    arranged: Arranged,
+    options: ReadOptions,
+    memory: ReadingMemory | None = None,
+    known: Mapping[str, ColumnMemory] | None = None,
+) -> Table:
+    """`known` gives, by key, the columns of this file that the `memory` has met before."""
+    known = known or {}
+    resolved = resolve_keys(options, arranged.headings)
+    names = _names(arranged, resolved, memory, known)
+    drafts, block = read_columns(arranged, names, resolved, memory, known)
+    digest = hashlib.sha256(data)
+    digest.update(repr((options, known)).encode())
+    index = pd.Index(names, dtype="str")
+    cells = {place: text_array(draft.scanned.texts) for place, draft in enumerate(drafts)}
+    return Table(
+        name,
+        digest.hexdigest(),
+        options,
+        tuple(draft.column() for draft in drafts),
+        _values(drafts, block).set_axis(index, axis=1),
+        pd.DataFrame(cells, copy=False).set_axis(index, axis=1),
+        (*(Note(None, text) for text in arranged.notes), *column_notes(drafts)),
+        arranged.layout,
+    )
+
+
+def _names(
+    arranged: Arranged,
+    options: ReadOptions,
+    memory: ReadingMemory | None,
+    known: Mapping[str, ColumnMemory],
+) -> list[str]:
+    reserved = {column.name for column in memory.columns} if memory else set()
+    names = []
+    for heading in arranged.headings:
+        name = tidy(options.columns.get(heading.key, NO_OPTIONS).name or "") or heading.key
+        if heading.key in known:
+            name = known[heading.key].name
+        elif name in reserved:  # it must not pass for the cohort's column of that name
+            name = f"{name} (not used)"
+        names.append(name)
+    name, uses = Counter(names).most_common(1)[0]
+    if uses > 1:
+        raise WardlightError(f"Two columns would be called {quoted(name)}. Give one another name.")
+    return names
+
+
+def _values(drafts: list[Draft], block: Floats) -> pd.DataFrame:
+    """The numbers stay one block, which keeps a wide table quick to build and to use."""
+    others = {place: draft.values for place, draft in enumerate(drafts) if draft.kind != "number"}
+    if not others:
+        return pd.DataFrame(block.T, copy=False)
+    places = np.delete(np.arange(len(drafts)), list(others))
+    numbers = pd.DataFrame(block[places].T, columns=places, copy=False)
+    return pd.concat([numbers, pd.DataFrame(others, copy=False)], axis=1).sort_index(axis=1)

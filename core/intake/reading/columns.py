@@ -1,0 +1,200 @@
+"""Give each column its kind and its values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from core.arrays import Floats
+from core.errors import WardlightError
+from core.intake.names import fold_name, tidy
+from core.intake.reading.codes import likely_codes, spell, zeros_in_step
+from core.intake.reading.dates import DateColumn
+from core.intake.reading.kinds import find_kind
+from core.intake.reading.layout import Arranged, Heading
+from core.intake.reading.levels import fold_level, read_levels, read_text
+from core.intake.reading.numbers import NumberColumn
+from core.intake.reading.remembered import ColumnMemory, ReadingMemory
+from core.intake.reading.scan import Scanned, scan
+from core.intake.reading.settle import NO_OPTIONS, OTHER_MARK, Conventions
+from core.intake.reading.spelling import BLANK, OTHER, fold_unit
+from core.intake.reading.wording import listed, quoted
+from core.intake.table import AmbiguousFileError, Column, Kind, Mark, OddCell, ReadOptions
+from core.work import checkpoint
+
+TEXT_TYPE = pd.StringDtype("pyarrow", na_value=np.nan)
+
+
+@dataclass(slots=True)
+class Draft:
+    """A column on its way to being read."""
+
+    heading: Heading
+    name: str
+    kind: Kind
+    scanned: Scanned
+    known: ColumnMemory | None
+    codes: tuple[str, ...]
+    reader: NumberColumn | DateColumn | None = None
+    values: Any = None  # unless they are numbers, which stay in one block
+    missing: int = 0
+    decimal: Mark | None = None
+    day_first: bool | None = None
+    likely: list[float] = field(default_factory=list)
+    odd_cells: list[OddCell] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+    def folded_codes(self) -> frozenset[str]:
+        return frozenset(fold(code) for code in self.codes for fold in (fold_level, _lower))
+
+    def column(self) -> Column:
+        unit = self.reader.unit if isinstance(self.reader, NumberColumn) else ""
+        unit = unit or self.heading.unit
+        if self.known and (not unit or fold_unit(unit) == fold_unit(self.known.unit)):
+            unit = self.known.unit
+        return Column(
+            self.name,
+            self.kind,
+            self.missing,
+            unit,
+            self.heading.header,
+            self.heading.key,
+            self.decimal,
+            self.day_first,
+            self.codes,
+            tuple(map(spell, self.likely)),
+            tuple(self.odd_cells),
+            self.heading.place,
+        )
+
+
+def _lower(code: str) -> str:
+    return tidy(code).lower()
+
+
+def resolve_keys(options: ReadOptions, headings: list[Heading]) -> ReadOptions:
+    """The options with each column under its exact key, however it was typed."""
+    keys = {heading.key for heading in headings}
+    if keys >= options.columns.keys():
+        return options
+    columns = {}
+    for given, overrides in options.columns.items():
+        alike = [given] if given in keys else [k for k in keys if fold_name(k) == fold_name(given)]
+        if len(alike) != 1:
+            raise WardlightError(f"A reading option names {quoted(given)}, which is not a column.")
+        columns[alike[0]] = overrides
+    return replace(options, columns=columns)
+
+
+def read_columns(
+    arranged: Arranged,
+    names: list[str],
+    options: ReadOptions,
+    memory: ReadingMemory | None,
+    known: Mapping[str, ColumnMemory],
+) -> tuple[list[Draft], Floats]:
+    """The columns, and the block of columns × rows that holds the values of the numeric ones."""
+    block = np.empty((arranged.body.width, arranged.body.height))
+    drafts = [
+        _start(heading, name, scanned, options, known.get(heading.key))
+        for heading, name, scanned in zip(
+            arranged.headings, names, scan(arranged.body, block), strict=True
+        )
+    ]
+    readers = (draft.reader for draft in drafts)
+    conventions = Conventions(options, arranged.layout.separator, readers, memory)
+    for draft in drafts:
+        checkpoint()
+        try:
+            _finish(draft, conventions)
+        except AmbiguousFileError:
+            if memory is None or draft.known:
+                raise
+            # The model does not use this column, so it is not worth a question.
+            draft.kind, draft.reader = "text", None
+            _finish(draft, conventions)
+    if memory is None:
+        _find_codes([draft for draft in drafts if draft.kind == "number"], options)
+    return drafts, block
+
+
+def _start(
+    heading: Heading, name: str, scanned: Scanned, options: ReadOptions, known: ColumnMemory | None
+) -> Draft:
+    asked = options.columns.get(heading.key, NO_OPTIONS)
+    kind = asked.kind or (known.kind if known else find_kind(scanned, heading.key))
+    codes = (*(known.missing_codes if known else ()), *options.missing_codes, *asked.missing_codes)
+    draft = Draft(heading, name, kind, scanned, known, tuple(dict.fromkeys(codes)))
+    if kind == "number":
+        unit = heading.unit or (known.unit if known else "")
+        yes_no = known.yes_no if known else None
+        draft.reader = NumberColumn(scanned, heading.key, unit, yes_no, draft.folded_codes())
+    elif kind == "date":
+        draft.reader = DateColumn(scanned)
+    return draft
+
+
+def _finish(draft: Draft, conventions: Conventions) -> None:
+    key, texts = draft.heading.key, draft.scanned.texts
+    if isinstance(draft.reader, NumberColumn):
+        draft.decimal = conventions.decimal(key, draft.reader, draft.known)
+        _finish_numbers(draft, draft.reader)
+        draft.decimal = draft.decimal or conventions.sole_mark
+    elif isinstance(draft.reader, DateColumn):
+        draft.day_first = conventions.day_first(key, draft.reader, draft.known)
+        draft.values, draft.odd_cells = draft.reader.read(draft.day_first, draft.folded_codes())
+        if draft.reader.example:
+            order = "day" if draft.day_first else "month"
+            draft.remarks.append(
+                f"Dates such as {quoted(draft.reader.example)} put the {order} first."
+            )
+    elif draft.kind == "category":
+        levels = draft.known.levels if draft.known else ()
+        draft.values, draft.odd_cells, merged = read_levels(texts, draft.folded_codes(), levels)
+        if merged:
+            pairs = [f"{quoted(spelling)} as {quoted(level)}" for spelling, level in merged]
+            draft.remarks.append(f"Read {listed(pairs, len(pairs))}.")
+    else:
+        trimmed, draft.odd_cells = read_text(texts, draft.folded_codes())
+        draft.values = text_array(trimmed)
+    if draft.kind != "number":
+        draft.missing = int(pd.isna(draft.values).sum())
+
+
+def text_array(texts: pa.Array) -> Any:
+    return pd.arrays.ArrowStringArray(texts, dtype=TEXT_TYPE)  # type: ignore[call-arg]
+
+
+def _finish_numbers(draft: Draft, reader: NumberColumn) -> None:
+    if draft.decimal and (thousands := OTHER_MARK[draft.decimal]) in reader.unsure_marks():
+        text, _, value = reader.example(thousands)
+        reader.take_as_thousands(thousands)
+        draft.remarks.append(f"Read {quoted(text)} and the like as thousands: {value * 1000:.0f}.")
+    if reader.unit:
+        draft.remarks.append(f"The cells give their unit, {reader.unit}.")
+    _apply_codes(draft, reader, reader.coded_values(draft.codes) if draft.codes else [])
+
+
+def _apply_codes(draft: Draft, reader: NumberColumn, codes: list[float]) -> None:
+    if codes:
+        reader.drop(codes)
+    draft.odd_cells = reader.odd_cells
+    draft.missing = draft.scanned.counts[BLANK]
+    if draft.odd_cells or reader.counts[OTHER]:
+        draft.missing = int(np.count_nonzero(np.isnan(draft.scanned.values)))
+
+
+def _find_codes(drafts: list[Draft], options: ReadOptions) -> None:
+    for draft in drafts:
+        draft.likely = likely_codes(draft.scanned.values)
+    columns = {place: draft.scanned.values for place, draft in enumerate(drafts)}
+    coded = [place for place, draft in enumerate(drafts) if 0 in draft.likely]
+    for place in set(zeros_in_step(columns, coded)).difference(coded):
+        drafts[place].likely.append(0.0)
+    for draft in drafts if options.likely_codes_missing else ():
+        assert isinstance(draft.reader, NumberColumn)
+        _apply_codes(draft, draft.reader, draft.likely)
+        draft.codes, draft.likely = (*draft.codes, *map(spell, draft.likely)), []

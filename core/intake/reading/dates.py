@@ -1,0 +1,177 @@
+"""Dates and times in their common spellings."""
+
+import re
+from datetime import date
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from core.arrays import Floats, Ints
+from core.intake.reading.grid import flags
+from core.intake.reading.scan import Distinct, Reason, Scanned
+from core.intake.reading.spelling import BLANK, is_missing_value
+from core.intake.table import OddCell
+
+Moments = NDArray[np.datetime64]
+
+_MONTHS = (
+    "jan ene gen jän", "feb fév fev", "mar mär mrz", "apr avr abr", "may mai mag mei", "jun juin giu",
+    "jul juil lug", "aug aoû ago", "sep set", "oct okt ott out", "nov", "dec dez déc dic",
+)  # fmt: skip
+_MONTH_OF = {start: month for month, starts in enumerate(_MONTHS, 1) for start in starts.split()}
+_NAME = rf"(?:{'|'.join(_MONTH_OF)})[a-zéû]{{0,7}}"
+# One pattern for Python and for Arrow, on lower-case text.
+_DATE = (
+    rf"^\s*(?P<a>[0-9]{{1,4}}|{_NAME})(?:st|nd|rd|th)?(?P<gap>[-/.年]? ?)"
+    rf"(?P<b>{_NAME}|[0-9]{{1,2}})(?:st|nd|rd|th)?[-/.,月]? ?"
+    r"(?P<c>[0-9]{4}|[0-9]{1,2})[日.]?"
+    r"(?:(?:t|,? +|:)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
+    r"(?::(?P<second>[0-9]{2})(?:[.,][0-9]+)?)? ?(?P<half>[ap]m)?"
+    r" ?(?:z|utc|gmt)?(?:(?P<zone>[+-][0-9]{2}):?(?P<zone_minute>[0-9]{2})?)?)?\s*$"
+)
+_DATE_PATTERN = re.compile(_DATE)
+# Digits alone need a mark between each two parts; a month's name sets itself apart.
+_PARTED = (
+    r"^\s*(?:[0-9]+[-/.年] ?[0-9]{1,2}[-/.月] ?[0-9]"
+    rf"|[0-9]+[a-z]{{0,2}}[-/. ]*{_NAME}|{_NAME}[-/. ]+[0-9]+[a-z]{{0,2}}[-/., ]+[0-9])"
+)
+_PARTED_PATTERN = re.compile(_PARTED)
+_NOT_A_TIME = np.datetime64("NaT", "s")
+_EXCEL_DAYS = (10_000, 80_000)  # 1927 to 2119
+
+
+def looks_like_date(text: str) -> bool:
+    text = text.lower()
+    match = len(text) < 50 and _PARTED_PATTERN.match(text) and _DATE_PATTERN.match(text)
+    return bool(match and (len(match["a"]) == 4 or len(match["c"]) > 1))
+
+
+def dates_from_numbers(values: Floats) -> Moments:
+    """Read 20240131, and a spreadsheet's count of days."""
+    whole = np.where((values > 19e6) & (values < 22e6) & (values % 1 == 0), values, 0).astype(int)
+    moments = _compose(whole // 10_000, whole // 100 % 100, whole % 100)
+    counted = (values > _EXCEL_DAYS[0]) & (values < _EXCEL_DAYS[1])
+    seconds = (values[counted] * 86_400).round().astype("timedelta64[s]")
+    moments[counted] = np.datetime64("1899-12-30") + seconds
+    return moments
+
+
+class DateColumn:
+    """A column of dates, read both day first and month first until the order is settled."""
+
+    def __init__(self, scanned: Scanned) -> None:
+        self.scanned = scanned
+        self.day_first = self.month_first = 0  # the cells that can only be read that way
+        self.example = ""  # of a cell that can be read either way
+        self.dotted = False
+        self.iso = _as_iso(scanned)
+        if self.iso is not None:
+            return
+        self.distinct = Distinct(scanned.texts)
+        self.by_day, self.by_month, self.dotted = _both_ways(self.distinct.array)
+        numbers = np.empty(len(self.by_day))
+        numbers[self.distinct.codes] = scanned.values
+        plain = ~np.isnan(numbers)
+        self.by_day[plain] = self.by_month[plain] = dates_from_numbers(numbers[plain])
+        no_day, no_month = np.isnat(self.by_day), np.isnat(self.by_month)
+        self.day_first = int(self.distinct.counts[no_month & ~no_day].sum())
+        self.month_first = int(self.distinct.counts[no_day & ~no_month].sum())
+        either = np.flatnonzero(~no_day & ~no_month & (self.by_day != self.by_month))
+        if len(either):
+            self.example = self.distinct.array[int(either[0])].as_py()
+
+    def own_order(self) -> bool | None:
+        """Whether the column's own cells put the day first. A few slips do not count."""
+        if min(self.day_first, self.month_first) * 5 >= max(self.day_first, self.month_first):
+            return None
+        return self.day_first > self.month_first
+
+    def read(self, day_first: bool | None, codes: frozenset[str]) -> tuple[Moments, list[OddCell]]:
+        if self.iso is not None:
+            if not codes:
+                return self.iso, []
+            self.distinct = Distinct(self.scanned.texts)
+            self.by_day = np.empty(len(self.distinct.array), self.iso.dtype)
+            self.by_day[self.distinct.codes] = self.iso
+            self.by_month = self.by_day
+        moments = self.by_month if day_first is False else self.by_day
+        if day_first is None:
+            moments = np.where(np.isnat(moments), self.by_month, moments)
+        folded = pc.utf8_lower(pc.utf8_trim_whitespace(self.distinct.array))
+        coded = flags(pc.is_in(folded, pa.array(list(codes), folded.type)))
+        moments = np.where(coded, _NOT_A_TIME, moments)
+        reasons: dict[int, Reason] = {
+            place: "missing"
+            if coded[place] or is_missing_value(self.distinct.array[place].as_py())
+            else "unreadable"
+            for place in np.flatnonzero(np.isnat(moments)).tolist()
+        }
+        return moments[self.distinct.codes], self.distinct.odd_cells(reasons)
+
+
+def _as_iso(scanned: Scanned) -> Moments | None:
+    """The quick way, for a column that is all year-month-day."""
+    filled = scanned.forms != BLANK
+    moments = np.full(len(filled), _NOT_A_TIME)
+    try:
+        texts = scanned.texts.filter(filled)
+        # Arrow goes on through a failed cast, slowly, so a few cells try it first.
+        pc.cast(texts[:50], pa.timestamp("s"))
+        moments[filled] = pc.cast(texts, pa.timestamp("s")).to_numpy()
+    except pa.ArrowInvalid:
+        return None
+    return moments
+
+
+def _both_ways(texts: pa.Array) -> tuple[Moments, Moments, bool]:
+    """Each text with the day first and with the month first, and whether dots part them."""
+    lower = pc.utf8_lower(texts)
+    parts = pc.extract_regex(lower, _DATE)
+    matched = flags(parts.is_valid()) & flags(pc.match_substring_regex(lower, _PARTED))
+
+    def part(name: str) -> tuple[Ints, Ints]:
+        """The part's number, and its count of digits: 0 for a month's name or nothing."""
+        encoded = parts.field(name).dictionary_encode(null_encoding="encode")
+        spellings = [text or "" for text in encoded.dictionary.to_pylist()]
+        numbers = [_part_number(text) for text in spellings]
+        digits = [len(text) if text[-1:].isdigit() else 0 for text in spellings]
+        codes = encoded.indices.to_numpy()
+        return np.array(numbers, dtype=int)[codes], np.array(digits, dtype=int)[codes]
+
+    (a, a_digits), (b, b_digits), (c, c_digits) = part("a"), part("b"), part("c")
+    year_first = a_digits == 4
+    this_year = date.today().year
+    latest_with_those_digits = this_year + 1 - (this_year + 1 - c) % 100
+    year = np.where(year_first, a, np.where(c_digits == 4, c, latest_with_those_digits))
+    year = np.where(matched & (year_first | (c_digits > 1)), year, 0)
+
+    hour, minute, second = part("hour")[0], part("minute")[0], part("second")[0]
+    year = np.where((hour > 24) | (minute > 59) | (second > 60), 0, year)
+    half = parts.field("half").fill_null("")
+    hour = np.where(flags(pc.equal(half, "")), hour, hour % 12 + 12 * flags(pc.equal(half, "pm")))
+    zone = part("zone")[0]
+    minute = minute - zone * 60 - np.where(zone < 0, -1, 1) * part("zone_minute")[0]
+    time = (hour * 3600 + minute * 60 + second).astype("timedelta64[s]")
+
+    def read(day_first: bool) -> Moments:
+        month_leads = (a_digits == 0) | (~year_first & (b_digits > 0) & (not day_first))
+        day = np.where(year_first, c, np.where(month_leads, b, a))
+        return _compose(year, np.where(month_leads, a, b), day) + time
+
+    dots = flags(pc.starts_with(parts.field("gap").fill_null(""), "."))
+    return read(True), read(False), bool(dots[matched].all())
+
+
+def _part_number(text: str) -> int:
+    if text[-1:].isdigit():
+        return int(text)
+    return _MONTH_OF.get(text[:4]) or _MONTH_OF.get(text[:3], 0)
+
+
+def _compose(year: Ints, month: Ints, day: Ints) -> Moments:
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
+    real = (year >= 1800) & (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
+    return np.where(real, days.astype("datetime64[s]"), _NOT_A_TIME)

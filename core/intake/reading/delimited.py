@@ -1,0 +1,195 @@
+"""Text files: the encoding, the separator and the cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+import chardetng_py
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv as arrow_csv
+import webencodings
+
+from core.errors import WardlightError
+from core.intake.reading.grid import TEXT, Grid
+from core.intake.reading.limits import HEAD_ROWS, MAX_BYTES, MAX_COLUMNS, check_shape
+from core.intake.reading.spelling import parse_number
+from core.work import checkpoint
+
+# In order of preference: a comma is the likeliest to stand inside a cell.
+SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
+_SAMPLE_BYTES = 2**16
+_BATCH_CELLS = 200_000
+# The detector gives Python's name for this one, which browsers spell differently.
+_WEB_NAMES = {"cp874": "windows-874"}
+
+csv.field_size_limit(MAX_BYTES)
+
+
+def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """The text in UTF-8 with Unix line ends, and the encoding that it came in."""
+    try:
+        if encoding:
+            data = data.decode(encoding).removeprefix("\ufeff").encode()
+        elif data.isascii():
+            encoding = "utf-8"
+        else:
+            # The detector is slow, so it sees only the lines around the first unusual byte.
+            first = int(np.argmax(np.frombuffer(data, np.uint8) > 127))
+            end = data.find(b"\n", first + _SAMPLE_BYTES)
+            sample = data[max(0, first - 100) : end if end > 0 else None]
+            guess = chardetng_py.detect(sample, allow_utf8=True)
+            text, found = webencodings.decode(data, _WEB_NAMES.get(guess, guess), "strict")
+            data, encoding = text.encode(), found.name
+    except LookupError as error:
+        raise WardlightError(f"There is no encoding called {encoding!r}.") from error
+    except ValueError as error:
+        raise WardlightError(
+            f"The file is not valid {encoding or 'text in one encoding'}. "
+            "Choose its encoding (--encoding), or save it again as UTF-8."
+        ) from error
+    head = np.frombuffer(data[:_SAMPLE_BYTES], np.uint8)
+    if np.count_nonzero(head < 9) > max(2, len(head) // 5):
+        raise WardlightError(
+            "The file is not text or a workbook. Save the table as CSV or xlsx. "
+            "If it is UTF-16 text, choose that encoding (--encoding utf-16-le)."
+        )
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data.replace(b"\0", b"").removesuffix(b"\x1a"), encoding
+
+
+def read_delimited(text: bytes, separator: str | None) -> tuple[Grid, str]:
+    """Split UTF-8 text into cells. Returns the separator too."""
+    if declared := re.match(rb'"?sep=([\t -~])"?[,;\t]*(?=\n)', text, re.IGNORECASE):
+        separator = separator or declared[1].decode()
+        text = text[declared.end() :]  # its line stays, so that rows keep their numbers
+    if separator is not None and (len(separator) != 1 or separator in '"\n\r\0'):
+        raise WardlightError("The separator must be one character, other than a quotation mark.")
+    line_count = text.count(b"\n") + (not text.endswith(b"\n"))
+    if b'"' not in text:
+        check_shape(line_count, 1)
+    head = _head_lines(text)
+    separator = separator or _find_separator(head)
+    width = max(map(len, _records(head, separator)), default=1)
+    check_shape(1, width)
+    if b'"' not in text:
+        check_shape(line_count, width)
+    regular = _split_regular(text, separator, line_count, width)
+    return regular or _split_irregular(text, separator), separator
+
+
+def _head_lines(text: bytes) -> list[str]:
+    lines: list[str] = []
+    size = 0
+    for line in islice(io.BytesIO(text), 10 * HEAD_ROWS):
+        if line.strip():
+            # Any more of a line than this cannot change the verdict.
+            lines.append(line[: 100 * MAX_COLUMNS].decode(errors="ignore"))
+            size += len(lines[-1])
+        if len(lines) == HEAD_ROWS or (size > 4 * _SAMPLE_BYTES and len(lines) > 4):
+            break
+    return lines
+
+
+def _records(lines: list[str], separator: str) -> Iterator[list[str]]:
+    trimmed = (line.strip(" \n") + "\n" for line in lines)
+    return csv.reader(trimmed, delimiter=separator, skipinitialspace=True)
+
+
+def _find_separator(lines: list[str]) -> str:
+    """The separator that splits the most lines, and the most alike. A tab if none does."""
+
+    def fit(separator: str) -> float:
+        if not any(separator in line.strip().strip(separator) for line in lines):
+            return float(all(separator in line for line in lines) and separator != " ")
+        widths = Counter(map(len, _records(lines, separator)))
+        split = [count for width, count in widths.items() if width > 1]
+        return (sum(split) + max(split, default=0)) / widths.total()
+
+    if len(lines) > 1 and "," not in lines[0] and _one_number_a_line(lines[1:]):
+        return "\t" if fit(";") < 1 else ";"
+    fits = {separator: fit(separator) for separator in SEPARATORS if separator != " "}
+    best = max(fits, key=lambda separator: fits[separator])
+    if fits[best] > 0.5:
+        return best
+    rows = list(_records(lines, " "))
+    has_numbers = any(parse_number(cell) for row in rows for cell in row[1:20])
+    return " " if has_numbers and len(rows[0]) > 1 and fit(" ") > 1.7 else "\t"
+
+
+def _one_number_a_line(lines: list[str]) -> bool:
+    return all(len(line) < 40 and parse_number(line) for line in lines)
+
+
+def _split_regular(text: bytes, separator: str, line_count: int, width: int) -> Grid | None:
+    """The quick way, for a file with one row to a line and the same length in each."""
+    if separator == " " or not separator.isascii() or _quotes_follow_spaces(text, separator):
+        return None
+    names = [str(place) for place in range(width)]
+    # Each block costs time for every column, so a wide file gets few of them.
+    block_size = max(2**22, width * 2**12)
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(text),
+            arrow_csv.ReadOptions(column_names=names, block_size=block_size),
+            arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        return None
+    check_shape(table.num_rows, width)
+    last_line = text[text.rfind(b"\n", 0, -1) + 1 :]
+    if table.num_rows != line_count or last_line.count(b'"') % 2:
+        return None
+    cells = pa.concat_arrays([chunk for column in table.columns for chunk in column.chunks])
+    return Grid(cells, line_count, width)
+
+
+def _quotes_follow_spaces(text: bytes, separator: str) -> bool:
+    return b'"' in text and f'{separator} "'.encode() in text
+
+
+def _split_irregular(text: bytes, separator: str) -> Grid:
+    spaced = separator == " " or _quotes_follow_spaces(text, separator)
+    pending: list[str] = []  # the lines of the row being read
+
+    def lines() -> Iterator[str]:
+        for encoded in io.BytesIO(text):
+            line = encoded.decode()
+            pending.append(line.strip(" \n") + "\n" if separator == " " else line)
+            yield pending[-1]
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=spaced)
+    batches: list[pa.Array] = []
+    batch: list[str] = []
+    row_lengths: list[int] = []
+    width = 0
+    for row in reader:
+        if len(pending) > 1 or (row and row[-1].endswith("\n")):
+            _check_quotes(pending, separator, spaced, reader.line_num - len(pending) + 1)
+        pending.clear()
+        batch += row
+        row_lengths.append(len(row))
+        width = max(width, len(row))
+        check_shape(len(row_lengths), width)
+        if len(batch) > _BATCH_CELLS:
+            checkpoint()
+            batches.append(pa.array(batch, TEXT))
+            batch = []
+    cells = pa.concat_arrays([*batches, pa.array(batch, TEXT)])
+    return Grid.from_rows(cells, np.array(row_lengths, dtype=np.int64))
+
+
+def _check_quotes(lines: list[str], separator: str, spaced: bool, line_number: int) -> None:
+    """A stray quotation mark would swallow the patients below it."""
+    try:
+        list(csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True))
+    except csv.Error as error:
+        raise WardlightError(
+            f'Line {line_number:,} opens a quotation mark (") that is not closed properly. '
+            "Remove it, or close it at the end of its cell."
+        ) from error

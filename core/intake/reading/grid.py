@@ -1,0 +1,75 @@
+"""Every cell of a sheet or text file, as text, before anything is known about it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.arrays import Bools, Ints
+
+TEXT = pa.large_string()
+
+
+def flags(array: pa.Array) -> Bools:
+    return np.asarray(array.to_numpy(zero_copy_only=False), dtype=bool)
+
+
+def lengths(texts: pa.Array) -> Ints:
+    """The size of each text in bytes."""
+    offsets = np.frombuffer(texts.buffers()[1], np.int64, len(texts) + 1, texts.offset * 8)
+    return np.diff(offsets)
+
+
+def spread(count: int, most: int) -> Ints:
+    """Up to `most` evenly spaced places among `count`, the first and last included."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """One array holds column after column, so that a wide table costs no more than a tall one."""
+
+    cells: pa.Array
+    height: int
+    width: int
+    stored_numbers: Bools | None = None  # per cell: the file holds a number, not its spelling
+    row_lengths: Ints | None = None  # of a text file whose rows differ in length
+
+    @classmethod
+    def from_rows(
+        cls,
+        cells: pa.Array,
+        row_lengths: Ints,
+        stored_numbers: Bools | None = None,
+    ) -> "Grid":
+        """Build from cells that lie row after row. Short rows are padded."""
+        height, width = len(row_lengths), int(row_lengths.max(initial=0))
+        places = np.arange(width)[:, None]
+        order = (np.cumsum(row_lengths) - row_lengths + places).ravel()
+        if len(order) == len(cells):
+            stored = None if stored_numbers is None else stored_numbers[order]
+            return cls(cells.take(order), height, width, stored)
+        padded = cells.take(pa.array(order, mask=(places >= row_lengths).ravel()))
+        return cls(padded.fill_null(""), height, width, row_lengths=row_lengths)
+
+    @cached_property
+    def filled(self) -> Bools:
+        """Columns × rows: whether the cell holds more than spaces."""
+        if not len(self.cells):
+            return np.zeros((self.width, self.height), dtype=bool)
+        filled = (lengths(self.cells) > 0) & ~flags(pc.utf8_is_space(self.cells))
+        return filled.reshape(self.width, self.height)
+
+    def column(self, place: int) -> pa.Array:
+        return self.cells.slice(place * self.height, self.height)
+
+    def row(self, row: int, columns: Ints | None = None) -> list[str]:
+        places = np.arange(self.width) if columns is None else columns
+        return list(self.cells.take(places * self.height + row).to_pylist())
+
+    def select(self, columns: Bools, rows: Bools) -> "Grid":
+        kept = np.outer(columns, rows).ravel()
+        stored = None if self.stored_numbers is None else self.stored_numbers[kept]
+        return Grid(self.cells.filter(kept), int(rows.sum()), int(columns.sum()), stored)

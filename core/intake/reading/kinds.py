@@ -1,0 +1,116 @@
+"""Whether a column holds numbers, dates, categories or free text."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from core.intake.reading.dates import dates_from_numbers, looks_like_date
+from core.intake.reading.grid import spread
+from core.intake.reading.levels import YES_OR_NO, fold_level
+from core.intake.reading.numbers import shared_suffix
+from core.intake.reading.scan import Scanned
+from core.intake.reading.spelling import (
+    BLANK,
+    OTHER,
+    Number,
+    has_unit,
+    is_missing_value,
+    parse_number,
+)
+from core.intake.table import Kind
+
+_SAMPLE = 600
+_FEW_LEVELS = 12
+_MOST_LEVELS = 200
+_STRAY_SHARE = 0.1
+_NAMES_AN_IDENTIFIER = re.compile(r"(?i:(?<![a-z])(?:id|mrn|identifier)(?![a-z]))|[a-z]I[Dd]\b")
+_NAMES_A_DATE = re.compile(r"(?<![a-z])(?:date|datum|fecha|dob)(?![a-z])", re.IGNORECASE)
+
+
+def find_kind(scanned: Scanned, name: str) -> Kind:
+    other = scanned.counts[OTHER]
+    plain = len(scanned.forms) - scanned.counts[BLANK] - other
+    if plain and _NAMES_A_DATE.search(name) and _numbers_are_dates(scanned):
+        return "date"
+    identifies = bool(_NAMES_AN_IDENTIFIER.search(name))
+    if not other:
+        return "text" if identifies and _numbers_merge(scanned) else "number"
+
+    rows = np.flatnonzero(scanned.forms == OTHER)
+    sample = Counter(scanned.texts.take(rows[spread(other, _SAMPLE)]).to_pylist())
+    weight = other / sample.total()
+    numbers = {text: parse_number(text) for text in sample if not is_missing_value(text)}
+    if not numbers:
+        return "number" if plain else "category"
+    suffix = "" if plain else shared_suffix(numbers.values())
+    sorts = {text: _sort(text, number, suffix) for text, number in numbers.items()}
+    tally: Counter[str] = Counter()
+    for text, sort in sorts.items():
+        tally[sort] += sample[text]
+    dates, words, codes, bounds, spelled = (
+        tally[sort] * weight for sort in ("date", "word", "code", "bound", "number")
+    )
+    exact = plain + spelled + codes
+    strays = max(1, _STRAY_SHARE * (exact + bounds + words + dates))
+    if dates >= words + exact + bounds:
+        return "date"
+    if identifies and (codes or (words and exact)):
+        return "text"
+    if codes > strays and not _has_fractions(scanned):
+        return "text" if _kind_of_words(scanned) == "text" or _all_differ(scanned) else "category"
+    words += dates
+    if exact and words <= min(strays, exact + bounds):
+        return "number"
+    if exact and _mostly_measured(scanned, sorts, exact + bounds >= words):
+        return "number"
+    return _kind_of_words(scanned)
+
+
+def _sort(text: str, number: Number | None, suffix: str) -> str:
+    if looks_like_date(text):
+        return "date"
+    if number is None or not (number.unit in ("", suffix) or has_unit(number)):
+        return "word"
+    return "code" if number.code_like else "bound" if number.censored else "number"
+
+
+def _mostly_measured(scanned: Scanned, sorts: dict[str, str], majority: bool) -> bool:
+    """Many words among numbers: remarks on a measurement, or some of a few grades such as 3a?"""
+    values = np.unique(scanned.values[~np.isnan(scanned.values)])
+    if set(values[:3]) <= {0, 1} and all(fold_level(text) in YES_OR_NO for text in sorts):
+        return majority
+    words = sum(sort in ("word", "date") for sort in sorts.values())
+    different = len(values) + len(sorts) - words
+    varied = different > _FEW_LEVELS or _has_fractions(scanned) or (values > 20).sum() > 2
+    return bool(varied) and different > words * (1 if majority else 3)
+
+
+def _has_fractions(scanned: Scanned) -> bool:
+    return bool((scanned.values % 1 > 0).any())
+
+
+def _all_differ(scanned: Scanned) -> bool:
+    return len(scanned.texts.unique()) == len(scanned.texts)
+
+
+def _numbers_merge(scanned: Scanned) -> bool:
+    """Identifiers such as 1.1 and 1.10."""
+    return _has_fractions(scanned) and len(np.unique(scanned.values)) < len(scanned.texts.unique())
+
+
+def _numbers_are_dates(scanned: Scanned) -> bool:
+    values = scanned.values[~np.isnan(scanned.values)]
+    return bool(np.isnat(dates_from_numbers(values)).mean() < _STRAY_SHARE)
+
+
+def _kind_of_words(scanned: Scanned) -> Kind:
+    filled = scanned.texts.filter(scanned.forms != BLANK)
+    for texts in (filled[: 5 * _SAMPLE], filled):
+        spellings = texts.unique()
+        if len(spellings) > 3 * _MOST_LEVELS:
+            return "text"
+    levels = len(set(map(fold_level, spellings.to_pylist())))
+    if levels > _MOST_LEVELS or (levels > _FEW_LEVELS and levels * 2 > len(filled)):
+        return "text"
+    return "text" if levels == len(filled) > 5 else "category"

@@ -1,0 +1,190 @@
+"""From a file's bytes to its headings and the rows of its patients."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.arrays import Bools
+from core.errors import WardlightError
+from core.intake.names import distinct_names
+from core.intake.reading.delimited import SEPARATORS, as_utf8, read_delimited
+from core.intake.reading.formats import find_format, read_sheets
+from core.intake.reading.grid import Grid
+from core.intake.reading.header import Head, find_header
+from core.intake.reading.limits import check_bytes
+from core.intake.reading.rows import Footer, repeated_headers, second_header, unit_of
+from core.intake.reading.sheets import choose_sheet
+from core.intake.reading.wording import counted, rows_named, some
+from core.intake.table import Layout, ReadOptions
+
+_EMPTY = "The file is empty."
+
+
+@dataclass(frozen=True)
+class Heading:
+    key: str
+    header: str
+    unit: str
+    place: int  # in the file, from 0
+
+
+@dataclass(frozen=True)
+class Arranged:
+    headings: list[Heading]
+    body: Grid
+    layout: Layout
+    notes: list[str]
+
+
+def arrange(data: bytes, options: ReadOptions, known: frozenset[str] = frozenset()) -> Arranged:
+    """Given a cohort's `known` folded names, any row that might be a patient is kept."""
+    grid, layout, notes, labelled = _open(data, options, known)
+    rows = np.asarray(grid.filled.any(axis=0))
+    if not rows.any():
+        raise WardlightError(_EMPTY)
+    header, start = _header(grid, replace(options, header_row=1) if labelled else options, known)
+    if rows[:start].any():
+        notes.append(f"Skipped {rows_named(np.flatnonzero(rows[:start]))} above the table.")
+    first = start if header is None else header + 1
+    if empty := int((~rows[first : np.flatnonzero(rows)[-1]]).sum()):
+        notes.append(f"Skipped {counted(empty, 'empty row')}.")
+    rows[:first] = False
+    headers, units = [""] * grid.width, [""] * grid.width
+    if header is None:
+        notes.append("There is no header row, so the columns are named by their place.")
+    else:
+        headers = _headers(grid, header)
+    if not (labelled or options.keep_all_rows) and rows.any():
+        notes += _drop_other_rows(grid, header, rows, headers, units, wary=bool(known))
+    if not rows.any():
+        raise WardlightError("The file has column names but no rows of patients below them.")
+    if header is not None and grid.row_lengths is not None:
+        notes += _check_lengths(grid, header, rows, headers, layout.separator)
+    named = np.array([bool(text.strip()) for text in headers])
+    columns = named | (grid.filled & rows).any(axis=1) | (header is None and bool(known))
+    if not columns.all():
+        notes.append(f"Skipped {counted(int((~columns).sum()), 'empty column')} with no name.")
+    keys = distinct_names(headers)
+    headings = [Heading(keys[i], headers[i], units[i], int(i)) for i in np.flatnonzero(columns)]
+    if header is not None:
+        notes += _naming_notes(headings)
+    layout = replace(layout, header_row=0 if header is None else header + 1, width=grid.width)
+    return Arranged(headings, grid.select(columns, rows), layout, notes)
+
+
+def _open(
+    data: bytes, options: ReadOptions, known: frozenset[str]
+) -> tuple[Grid, Layout, list[str], bool]:
+    """The cells, and whether the format itself says which are names and which are patients."""
+    check_bytes(len(data))
+    form = find_format(data)
+    if form == "text":
+        text, encoding = as_utf8(data, options.encoding)
+        if not text or text.isspace():
+            raise WardlightError(_EMPTY)
+        grid, separator = read_delimited(text, options.separator)
+        split = f"separated by {SEPARATORS.get(separator, repr(separator))}s"
+        note = f"Read as {encoding} text, {split if grid.width > 1 else 'in one column'}."
+        return grid, Layout(encoding=encoding, separator=separator), [note], False
+    sheets = read_sheets(data, form)
+    if not sheets:
+        raise WardlightError(_EMPTY)
+    if form != "workbook":
+        return sheets[0].grid, Layout(), [f"Read as {form} data, with its value labels."], True
+    sheet = choose_sheet(sheets, options.sheet, known)
+    note = f"Read the sheet “{sheet.name}”"
+    if others := [other.name for other in sheets if other is not sheet]:
+        reason = "" if options.sheet else ", which looks most like a table of patients"
+        note += f"{reason}. The workbook also has {some(others)}"
+    return sheet.grid, Layout(tuple(each.name for each in sheets), sheet.name), [f"{note}."], False
+
+
+def _header(grid: Grid, options: ReadOptions, known: frozenset[str]) -> tuple[int | None, int]:
+    if options.header_row is None:
+        return find_header(grid, options, known)
+    if options.header_row == 0:
+        return None, 0
+    if not 0 < options.header_row <= grid.height:
+        raise WardlightError(f"The header row must be from 1 to {grid.height:,}, or 0 for none.")
+    return options.header_row - 1, options.header_row - 1
+
+
+def _headers(grid: Grid, header: int) -> list[str]:
+    """The header's cells. Under a row of group names, a blank one takes the name above it."""
+    headers = grid.row(header)
+    if header and grid.filled[:, header - 1].sum() > 1:
+        above = grid.row(header - 1)
+        return [own if own.strip() else top for own, top in zip(headers, above, strict=True)]
+    return headers
+
+
+def _drop_other_rows(
+    grid: Grid, header: int | None, rows: Bools, headers: list[str], units: list[str], wary: bool
+) -> list[str]:
+    """Unmark the rows that are no patients, taking any names and units from them."""
+    notes = []
+    head = Head(grid, int(np.argmax(rows)))
+    while header is not None and len(notes) < 3 and (role := second_header(head)):
+        row = int(head.rows[0])
+        cells = grid.row(row)
+        grouped = any(c.strip() and not h.strip() for h, c in zip(headers, cells, strict=True))
+        if role == "units":
+            units[:] = map(unit_of, cells)
+        elif role == "names" and (grouped or _repeats_much(headers)):
+            headers[:] = [c if c.strip() else h for h, c in zip(headers, cells, strict=True)]
+        elif role == "names" and wary:
+            break
+        rows[row] = False
+        notes.append(f"Row {row + 1:,} holds {role}, so it is not a patient.")
+        head = Head(grid, row + 1)
+    if header is not None and (repeats := repeated_headers(grid, header, rows)):
+        rows[repeats] = False
+        notes.append(f"Skipped {rows_named(repeats)}, where the header is repeated.")
+    if footer := Footer(head, rows, wary).find():
+        rows[footer] = False
+        notes.append(f"Skipped {rows_named(footer)}: totals or footnotes, not patients.")
+    return notes
+
+
+def _repeats_much(headers: Sequence[str]) -> bool:
+    return len(set(headers)) < 0.8 * len(headers)
+
+
+def _check_lengths(
+    grid: Grid, header: int, rows: Bools, headers: list[str], separator: str | None
+) -> list[str]:
+    """A row with more cells than there are names has probably slipped out of its columns."""
+    assert grid.row_lengths is not None
+    lengths, names = grid.row_lengths, int(grid.row_lengths[header])
+    overflowing = np.flatnonzero(grid.filled[names:].any(axis=0) & rows)
+    if len(overflowing) and separator != "," and np.all(lengths[rows] == names + 1):
+        first_cells = grid.column(0).filter(rows)
+        if len(first_cells.unique()) == len(first_cells):
+            headers[:] = ["", *headers[:-1]]
+            return ["The header is one name short, so the first column is taken as row names."]
+    if len(overflowing):
+        row = int(overflowing[0])
+        raise WardlightError(
+            f"Row {row + 1:,} has {lengths[row]:,} cells, but the header in row {header + 1:,} has "
+            f"{names:,}. Put quotation marks around any cell that holds the separator, name every "
+            "column, or choose another separator or header row (--separator, --header-row)."
+        )
+    named = max((place for place, text in enumerate(headers, 1) if text.strip()), default=0)
+    short = np.flatnonzero(rows & (lengths < named))
+    if len(short):
+        return [f"The last cells of {rows_named(short)} are absent, and count as missing."]
+    return []
+
+
+def _naming_notes(headings: list[Heading]) -> list[str]:
+    notes = []
+    if unnamed := [heading.key for heading in headings if not heading.header.strip()]:
+        notes.append(f"Columns with no name are called by their place: {some(unnamed)}.")
+    if repeats := [h.key for h in headings if h.key.endswith(")") and _was_numbered(h)]:
+        notes.append(f"Repeated column names are numbered: {some(repeats)}.")
+    return notes
+
+
+def _was_numbered(heading: Heading) -> bool:
+    return heading.key.count("(") > heading.header.count("(")

@@ -1,0 +1,96 @@
+"""Categories and free text."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.intake.names import tidy
+from core.intake.reading.grid import TEXT, flags
+from core.intake.reading.scan import Distinct, Reason
+from core.intake.reading.spelling import MISSING_MARKERS, is_missing
+from core.intake.table import OddCell
+
+_YES = "yes y true t 1 ja oui si sí sim evet tak да 是"
+_NO = "no n false f 0 nein non não nee hayır nie нет 否"
+# Answers that mean the same, in a column that holds little else.
+_SYNONYMS = [
+    {word: side for side, words in enumerate(sides) for word in words.split()}
+    for sides in (
+        (_NO, _YES),
+        ("f female woman", "m male man"),
+        ("negative neg -ve -", "positive pos +ve +"),
+    )
+]
+YES_OR_NO = _SYNONYMS[0]
+
+
+def fold_level(text: str) -> str:
+    """The form in which categories are compared: no case, no extra spaces, 2.0 as 2."""
+    text = unicodedata.normalize("NFKC", tidy(text))
+    if number := re.fullmatch(r"(-?\d+)[.,](\d{1,2}|\d{4,})", text):
+        return f"{number[1]}.{number[2]}".rstrip("0").removesuffix(".")
+    return text if text in ("AA", "Aa", "aa") else text.casefold()  # genotypes differ by case
+
+
+def read_levels(
+    texts: pa.Array, codes: frozenset[str], known: Sequence[str] = ()
+) -> tuple[pd.Categorical, list[OddCell], list[tuple[str, str]]]:
+    """The categories, the cells taken as missing, and each (spelling, level) that was merged."""
+    distinct = Distinct(texts)
+    spellings = list(map(tidy, distinct.texts()))
+    folded = list(map(fold_level, spellings))
+    level_of = {fold_level(level): level for level in known}
+    signs = any(text.startswith("+") for text in level_of or folded)  # then - is a result
+    reasons: dict[int, Reason] = {
+        place: "missing"
+        for place, (text, key) in enumerate(zip(spellings, folded, strict=True))
+        if key in codes or (is_missing(text) and key not in level_of and not (signs and key == "-"))
+    }
+    uses: Counter[str] = Counter()
+    for place, count in enumerate(distinct.counts.tolist()):
+        if place not in reasons:
+            uses[spellings[place]] += count
+    synonyms = _synonyms(level_of or set(map(fold_level, uses)))
+    by_meaning = {synonyms.get(key, key): level for key, level in level_of.items()}
+    chosen = {}
+    for spelling, _ in uses.most_common():
+        key = fold_level(spelling)
+        chosen[spelling] = level_of.get(key) or by_meaning.setdefault(
+            synonyms.get(key, key), spelling
+        )
+    levels = sorted({*chosen.values(), *known})
+    number = {level: place for place, level in enumerate(levels)}
+    recoded = np.array([number[chosen[text]] if text in chosen else -1 for text in spellings])
+    values = pd.Categorical.from_codes(recoded[distinct.codes], pd.Index(levels, dtype="str"))
+    merged = [(spelling, level) for spelling, level in chosen.items() if spelling != level]
+    return values, distinct.odd_cells(reasons), merged
+
+
+def _synonyms(levels: Collection[str]) -> dict[str, int]:
+    best = max(_SYNONYMS, key=lambda words: sum(level in words for level in levels))
+    inside = sum(level in best for level in levels)
+    return best if inside * 2 > len(levels) else {}
+
+
+def read_text(texts: pa.Array, codes: frozenset[str]) -> tuple[pa.Array, list[OddCell]]:
+    """The text without the spaces around it, and the cells taken as missing."""
+    trimmed = pc.utf8_trim_whitespace(texts)
+    accented = ~flags(pc.string_is_ascii(trimmed))
+    if accented.any():
+        tidied = pa.array(map(tidy, trimmed.filter(accented).to_pylist()), TEXT)
+        trimmed = pc.replace_with_mask(trimmed, accented, tidied)
+    markers = pa.array(["", *MISSING_MARKERS, *codes], TEXT)
+    suspect = flags(pc.or_(pc.is_in(pc.utf8_lower(trimmed), markers), pc.starts_with(trimmed, "#")))
+    if not suspect.any():
+        return trimmed, []
+    distinct = Distinct(texts, np.flatnonzero(suspect))
+    gone = np.array([is_missing(text) or tidy(text).lower() in codes for text in distinct.texts()])
+    suspect[distinct.rows] = gone[distinct.codes]
+    odd = distinct.odd_cells(dict.fromkeys(np.flatnonzero(gone).tolist(), "missing"))
+    return pc.if_else(suspect, pa.scalar(None, TEXT), trimmed), odd

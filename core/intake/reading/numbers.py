@@ -1,0 +1,175 @@
+"""Columns of numbers: decimal marks, units, censored values and stray words."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from core.intake.names import tidy
+from core.intake.reading.levels import YES_OR_NO, fold_level
+from core.intake.reading.scan import Distinct, Reason, Scanned
+from core.intake.reading.spelling import (
+    COMMA,
+    NO_MARK,
+    OTHER,
+    POINT,
+    UNSURE_COMMA,
+    UNSURE_POINT,
+    Number,
+    fold_unit,
+    has_unit,
+    is_missing_value,
+    is_unit,
+    parse_number,
+)
+from core.intake.table import Mark, OddCell
+from core.work import checkpoint
+
+UNSURE: dict[Mark, int] = {".": UNSURE_POINT, ",": UNSURE_COMMA}
+# Among bare numbers, these are written out because they differ from the rest: 6 months among ages.
+_OTHER_SCALES = re.compile(r"mo|month|w(ee)?k|d|day|lb|oz|ft|in|°f")
+
+
+def shared_suffix(numbers: Iterable[Number | None]) -> str:
+    """A word that follows nearly every number is their unit, in whatever language."""
+    found = list(numbers)
+    suffixes = Counter(number.unit for number in found if number and number.spaced)
+    suffix, count = suffixes.most_common(1)[0] if suffixes else ("", 0)
+    return suffix if count >= max(2, 0.8 * len(found)) else ""
+
+
+def is_zero_or_one(values: np.ndarray) -> bool:
+    return not ((values != 0) & (values != 1) & ~np.isnan(values)).any()
+
+
+class NumberColumn:
+    """Reads the cells that the scan left, into the scanned values."""
+
+    def __init__(
+        self, scanned: Scanned, name: str, unit: str, yes_no: bool | None, codes: frozenset[str]
+    ) -> None:
+        """`unit` is the one expected. `yes_no` says if Yes is 1; None leaves that to the column."""
+        self.scanned, self.codes = scanned, codes
+        self.unit = ""
+        self.odd_cells: list[OddCell] = []
+        self.counts = scanned.counts
+        if self.counts[OTHER]:
+            self._read_the_rest(name, unit, yes_no)
+
+    def own_marks(self) -> list[Mark]:
+        """The decimal marks that the cells prove, the commoner first."""
+        point, comma = self.counts[POINT], self.counts[COMMA]
+        if point and comma:
+            return [".", ","] if point >= comma else [",", "."]
+        return ["."] if point else [","] if comma else []
+
+    def unsure_marks(self) -> list[Mark]:
+        return [mark for mark, form in UNSURE.items() if self.counts[form]]
+
+    def example(self, mark: Mark) -> tuple[str, int, float]:
+        """An unsure cell, its row from 1, and its value if the mark is a decimal mark."""
+        row = int(np.argmax(self.scanned.forms == UNSURE[mark]))
+        return self.scanned.texts[row].as_py(), row + 1, float(self.scanned.values[row])
+
+    def take_as_thousands(self, mark: Mark) -> None:
+        values, unsure = self.scanned.values, self.scanned.forms == UNSURE[mark]
+        values[unsure] = (values[unsure] * 1000).round()
+        self.odd_cells = [
+            cell if cell.value is None else replace(cell, value=float(values[cell.first_row - 1]))
+            for cell in self.odd_cells
+        ]
+
+    def coded_values(self, codes: Iterable[str]) -> list[float]:
+        """The values of these codes. One such as 9,999 is read as the cells spelled so were."""
+        found = []
+        for code in codes:
+            number = parse_number(code)
+            if number and not number.censored and not number.unit:
+                row = -1 if number.form < UNSURE_POINT else self.scanned.texts.index(code).as_py()
+                found.append(number.value if row < 0 else float(self.scanned.values[row]))
+        return found
+
+    def drop(self, codes: Iterable[float]) -> None:
+        """Make these values missing."""
+        values = self.scanned.values
+        rows = np.flatnonzero(np.isin(values, list(codes)))
+        distinct = Distinct(self.scanned.texts, rows)
+        dropped = distinct.odd_cells(dict.fromkeys(range(len(distinct.array)), "missing"))
+        texts = {cell.text for cell in dropped}
+        self.odd_cells = [cell for cell in self.odd_cells if cell.text not in texts] + dropped
+        values[rows] = np.nan
+
+    def _read_the_rest(self, name: str, expected_unit: str, yes_no: bool | None) -> None:
+        scanned = self.scanned
+        rest = Distinct(scanned.texts, np.flatnonzero(scanned.forms == OTHER))
+        texts = rest.texts()
+        numbers = []
+        for place, text in enumerate(texts):
+            if place % 20_000 == 19_999:
+                checkpoint()
+            numbers.append(parse_number(text))
+        accepted = self._accepted_units(numbers, rest, name, expected_unit)
+        values, forms = [np.nan] * len(texts), [OTHER] * len(texts)
+        reasons: dict[int, Reason] = {}
+        for place, (text, number) in enumerate(zip(texts, numbers, strict=True)):
+            if self.codes and tidy(text).lower() in self.codes:
+                reasons[place] = "missing"
+            elif number and number.unit in accepted:
+                values[place], forms[place] = number.value, number.form
+                if number.censored:
+                    reasons[place] = "censored"
+            elif is_missing_value(text):
+                reasons[place] = "missing"
+            else:
+                answer = YES_OR_NO.get(fold_level(text))
+                if answer is not None and yes_no is None:
+                    yes_no = is_zero_or_one(scanned.values)
+                if answer is not None and yes_no:
+                    values[place], forms[place] = answer, NO_MARK
+                else:
+                    reasons[place] = "unreadable"
+        scanned.values[rest.rows] = np.array(values)[rest.codes]
+        scanned.forms[rest.rows] = np.array(forms)[rest.codes]
+        for form, count in zip(forms, rest.counts.tolist(), strict=True):
+            self.counts[form] += count
+        self.odd_cells = rest.odd_cells(reasons, values)
+
+    def _accepted_units(
+        self, numbers: list[Number | None], rest: Distinct, name: str, expected: str
+    ) -> set[str]:
+        """Settle the column's unit, and return its spellings. Values in others are unreadable."""
+        if not any(number and number.unit for number in numbers):
+            return {""}
+        suffix = fold_unit(shared_suffix(numbers))
+        expected = fold_unit(expected)
+        bare = int(np.count_nonzero(~np.isnan(self.scanned.values)))
+        written: Counter[Number] = Counter()
+        for number, count in zip(numbers, rest.counts.tolist(), strict=True):
+            if number and number.unit:
+                written[Number(0, 0, False, number.unit, number.spaced, False)] += count
+            elif number:
+                bare += count
+        uses: Counter[str] = Counter()
+        spellings: dict[str, list[str]] = {}
+        for number, count in written.most_common():
+            unit = fold_unit(number.unit)
+            if has_unit(number) or unit in (suffix, expected):
+                uses[unit] += count
+                spellings.setdefault(unit, []).append(number.unit)
+        if not uses:
+            return {""}
+        in_name = re.search(r"[(\[]([^()\[\]]+)[)\]]$", name)
+        if not expected and in_name and is_unit(in_name[1]):
+            expected = fold_unit(in_name[1])
+        unit = expected if expected in uses else uses.most_common(1)[0][0]
+        if unit != expected and bare and (expected or (uses[unit] < bare and self._differs(unit))):
+            return {""}
+        if uses[unit] >= bare:
+            self.unit = spellings[unit][0]
+        return {"", *spellings[unit]}
+
+    def _differs(self, unit: str) -> bool:
+        fractions = unit == "%" and not (self.scanned.values > 1).any()
+        return fractions or bool(_OTHER_SCALES.fullmatch(unit))

@@ -1,0 +1,29 @@
+"""What a model file keeps of how its cohort was read. None of it is a patient's value."""
+
+from dataclasses import dataclass
+
+from core.intake.table import Kind, Mark
+
+
+@dataclass(frozen=True)
+class ColumnMemory:
+    name: str
+    key: str  # its name in the cohort's file, before any renaming
+    place: int  # in the cohort's file, from 0
+    kind: Kind
+    unit: str = ""
+    decimal: Mark | None = None
+    day_first: bool | None = None
+    missing_codes: tuple[str, ...] = ()
+    levels: tuple[str, ...] = ()
+    yes_no: bool = False  # a column of 0 and 1, for which No and Yes may be written
+    had_twin: bool = False  # another of the cohort's columns had much the same heading
+
+
+@dataclass(frozen=True)
+class ReadingMemory:
+    columns: tuple[ColumnMemory, ...]
+    width: int  # of the cohort's file
+    has_header: bool = True
+    separator: str | None = None
+    mixed_marks: bool = False  # the cohort's columns differed in their decimal marks

@@ -1,0 +1,104 @@
+"""What 1,250 and 01/02/2024 mean: the user's word, then the file's evidence, or else a question."""
+
+import shlex
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from core.intake.reading.dates import DateColumn
+from core.intake.reading.numbers import NumberColumn
+from core.intake.reading.remembered import ColumnMemory, ReadingMemory
+from core.intake.reading.wording import quoted
+from core.intake.table import AmbiguousFileError, Answer, ColumnOptions, Mark, ReadOptions
+
+OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
+MARK_NAMES: dict[Mark, str] = {".": "point", ",": "comma"}
+NO_OPTIONS = ColumnOptions()
+
+
+class Conventions:
+    """The evidence of a whole file."""
+
+    def __init__(
+        self,
+        options: ReadOptions,
+        separator: str | None,
+        readers: Iterable[object],
+        memory: ReadingMemory | None,
+    ) -> None:
+        self.options, self.separator, self.memory = options, separator, memory
+        self.marks: set[Mark] = set()
+        self.orders: set[bool] = set()
+        for reader in readers:
+            if isinstance(reader, NumberColumn):
+                self.marks.update(reader.own_marks()[:1])
+            elif isinstance(reader, DateColumn) and (order := reader.own_order()) is not None:
+                self.orders.add(order)
+        self.sole_mark = next(iter(self.marks)) if len(self.marks) == 1 else None
+
+    def decimal(self, key: str, column: NumberColumn, known: ColumnMemory | None) -> Mark | None:
+        """The column's decimal mark. The other one, before three digits, marks thousands."""
+        if asked := self.options.columns.get(key, NO_OPTIONS).decimal or self.options.decimal:
+            return asked
+        own, unsure = column.own_marks(), column.unsure_marks()
+        if not unsure:
+            return own[0] if own else None
+        mark = unsure[0]
+        if len(own) == 1 or own[:1] == unsure:
+            return own[0]
+        if not own and (settled := self._from_elsewhere(unsure, known)):
+            return settled
+        text, row, value = column.example(mark)
+        readings = {mark: f"{value:g}", OTHER_MARK[mark]: f"{value * 1000:.0f}"}
+        raise AmbiguousFileError(
+            f"In the column {quoted(key)}, does {quoted(text)} (data row {row:,}) mean "
+            f"{' or '.join(readings.values())}? Nothing in the file settles it.",
+            tuple(
+                self._answer(key, reading, "--decimal", MARK_NAMES[choice], decimal=choice)
+                for choice, reading in readings.items()
+            ),
+        )
+
+    def _from_elsewhere(self, unsure: list[Mark], known: ColumnMemory | None) -> Mark | None:
+        remembered = known.decimal if known else None
+        same_dialect = self.memory is not None and self.memory.separator == self.separator
+        if remembered and same_dialect and self.memory and self.memory.mixed_marks:
+            return remembered
+        # Where commas part the cells, a point before three digits is a decimal point by custom.
+        customary = self.separator == "," and unsure == ["."]
+        if self.sole_mark and not (customary and self.sole_mark == ","):
+            return self.sole_mark
+        if remembered and (same_dialect or unsure == [remembered]):
+            return remembered
+        return "." if customary and self.marks != {","} else None
+
+    def day_first(self, key: str, column: DateColumn, known: ColumnMemory | None) -> bool | None:
+        conflicting = column.day_first and column.month_first
+        for order in (
+            self.options.columns.get(key, NO_OPTIONS).day_first,
+            self.options.day_first,
+            column.own_order(),
+            next(iter(self.orders)) if len(self.orders) == 1 and not conflicting else None,
+            True if column.dotted and column.example else None,
+            known.day_first if known else None,
+        ):
+            if order is not None:
+                return order
+        if not column.example:
+            return None
+        raise AmbiguousFileError(
+            f"In the column {quoted(key)}, does {quoted(column.example)} start with the day or "
+            "the month? Nothing in the file settles it.",
+            tuple(
+                Answer(
+                    f"{part} first", f"--dates {part}-first", replace(self.options, day_first=day)
+                )
+                for part, day in (("day", True), ("month", False))
+            ),
+        )
+
+    def _answer(self, key: str, label: str, flag: str, word: str, **change: Any) -> Answer:
+        if not self.marks:  # then one answer serves the whole file
+            return Answer(label, f"{flag} {word}", replace(self.options, **change))
+        options = self.options.with_columns([key], **change)
+        return Answer(label, f"{flag} {shlex.quote(f'{key}={word}')}", options)
