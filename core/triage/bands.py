@@ -1,0 +1,100 @@
+"""Bands of priority, the three ways to set them, and how each fared on held-out patients."""
+
+from dataclasses import dataclass, replace
+from math import inf, isfinite
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.errors import WardlightError
+from core.triage.record import TrackRecord, track_record
+from core.validation.predictions import Predictions
+
+# In the order of the list.
+BY_HAND, HIGH, MEDIUM, LOW = range(4)
+NAMES = ("Assess by hand", "High", "Medium", "Low")
+# Shapes, so that nothing rests on colour.
+MARKS = ("?", "▲", "◆", "▽")
+
+# The low band starts out holding at most a twentieth of the held-out events.
+_RULE_OUT_SENSITIVITY = 0.95
+
+
+@dataclass(frozen=True)
+class Bands:
+    """High from `high` up, and low below `low`. With `lowest_first`, it is the other way round."""
+
+    high: float
+    low: float
+    lowest_first: bool = False
+
+    def urgency(self, predicted: Floats) -> Floats:
+        return -predicted if self.lowest_first else predicted
+
+    def assign(self, predicted: Floats) -> Ints:
+        high, low = self.urgency(np.array([self.high, self.low]))
+        urgency = self.urgency(predicted)
+        return np.where(urgency >= high, HIGH, np.where(urgency >= low, MEDIUM, LOW))
+
+    def span(self, band: int) -> tuple[float, float]:
+        """The predictions in a band, from the lower end to the upper."""
+        end = -inf if self.lowest_first else inf
+        ends = (end, self.high, self.low, -end)[band - HIGH : band - HIGH + 2]
+        return min(ends), max(ends)
+
+
+@dataclass(frozen=True)
+class BandRule:
+    """What the user asks for. Whatever is None stays as the model was saved."""
+
+    high: float | None = None
+    low: float | None = None
+    sensitivity: float | None = None
+    capacity: int | None = None
+    lowest_first: bool = False
+
+    def apply(self, saved: Bands, record: TrackRecord, is_binary: bool, ward: Floats) -> Bands:
+        """`ward` holds each rankable patient's prediction. Only a capacity looks at it."""
+        self._check(is_binary)
+        bands = saved
+        if self.lowest_first != saved.lowest_first:
+            bands = Bands(saved.low, saved.high, self.lowest_first)
+        high = bands.high if self.high is None else self.high
+        if self.sensitivity is not None:
+            high = record.cut_for(self.sensitivity)
+        if self.capacity is not None and len(ward):
+            by_urgency = ward[np.argsort(-bands.urgency(ward))]
+            high = float(by_urgency[min(self.capacity, len(ward)) - 1])
+        milder = max if self.lowest_first else min
+        low = bands.low if self.low is None else self.low
+        if self.low is not None and self.high is not None and milder(low, high) != low:
+            raise WardlightError("The low band's limit lies inside the high band. Swap the two.")
+        return replace(bands, high=high, low=milder(low, high))
+
+    def _check(self, is_binary: bool) -> None:
+        if sum(way is not None for way in (self.high, self.sensitivity, self.capacity)) > 1:
+            raise WardlightError("Set the high band one way: threshold, sensitivity or capacity.")
+        for cut in (self.high, self.low):
+            if cut is not None and not (0 <= cut <= 1 if is_binary else isfinite(cut)):
+                wanted = "a risk between 0 and 1, such as 0.2" if is_binary else "a number"
+                raise WardlightError(f"A band's limit must be {wanted}.")
+        if self.sensitivity is not None and not (is_binary and 0 < self.sensitivity <= 1):
+            raise WardlightError(
+                "A sensitivity needs a model of an event, and lies above 0 and at most 1."
+            )
+        if self.capacity is not None and self.capacity < 1:
+            raise WardlightError("The capacity must be at least 1.")
+        if self.lowest_first and is_binary:
+            raise WardlightError("A list of risks always starts with the highest.")
+
+
+def first_bands(predictions: Predictions, threshold: float | None) -> tuple[Bands, TrackRecord]:
+    """High is what `threshold` flags. With no threshold, the bands are thirds of the cohort."""
+    if threshold is None:
+        thirds = np.quantile(predictions.predicted, [2 / 3, 1 / 3])
+        digits = 2 - int(np.floor(np.log10(predictions.y.std() or 1)))
+        high, low = (round(float(third), digits) for third in thirds)
+    else:
+        rule_out = track_record(predictions, (threshold,)).cut_for(_RULE_OUT_SENSITIVITY)
+        high, low = threshold, min(rule_out, float(f"{threshold / 2:.2g}"))
+    return Bands(high, low), track_record(predictions, (low, high))

@@ -1,0 +1,49 @@
+"""The model card: what a model predicts, from whom it learnt, how well it did, and its verdict."""
+
+from dataclasses import dataclass
+from math import isfinite, nan
+
+from core.validation.finding import Finding
+from core.validation.intervals import Estimate
+
+# A value and its interval, with None for undefined since JSON has no NaN.
+Stored = tuple[float | None, float | None, float | None]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How the model did on one set of patients."""
+
+    cohort: str
+    patients: int
+    events: int | None
+    how: str  # such as "10-fold cross-validation"
+    stored: dict[str, Stored]
+
+    @property
+    def metrics(self) -> dict[str, Estimate]:
+        return {
+            name: Estimate(*(nan if part is None else part for part in parts))
+            for name, parts in self.stored.items()
+        }
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    method: str
+    made: str  # the day, as year-month-day
+    development: Trial
+    threshold: float | None  # at which the metrics flagged a patient
+    verdict: tuple[Finding, ...]
+    # The later cohort that it was recalibrated on. `development` and `verdict` came before that.
+    recalibration: Trial | None = None
+
+
+def stored(metrics: dict[str, Estimate]) -> dict[str, Stored]:
+    def defined(number: float) -> float | None:
+        return float(number) if isfinite(number) else None
+
+    return {
+        name: (defined(estimate.value), defined(estimate.low), defined(estimate.high))
+        for name, estimate in metrics.items()
+    }

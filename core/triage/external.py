@@ -1,0 +1,173 @@
+"""A frozen model on another cohort, whose outcomes are known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.errors import WardlightError
+from core.intake.choices import counted, listed
+from core.intake.new_patients import NewPatients
+from core.sample import Sample
+from core.triage.saved_model import SavedModel
+from core.validation.benefit_finding import explained_finding, net_benefit_finding
+from core.validation.calibration_finding import calibration_finding
+from core.validation.checks.refit import finite_predictions
+from core.validation.confusion import Confusion, threshold_metrics
+from core.validation.finding import Finding
+from core.validation.intervals import Estimate
+from core.validation.metrics import overall_metrics
+from core.validation.predictions import Predictions
+from core.validation.splits import FEWEST_PATIENTS
+
+# The usual least for an external validation: of each outcome, or of patients if it is continuous.
+ENOUGH_TO_JUDGE = 100
+# With this share of its values far outside the cohort's range, a column is probably another thing.
+FAR_OUTSIDE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class External:
+    saved: SavedModel
+    name: str
+    sample: Sample
+    predictions: Predictions
+    metrics: dict[str, Estimate]
+    confusion: Confusion | None
+    findings: tuple[Finding, ...]
+    notes: tuple[str, ...]  # they quote no patient
+
+
+def validate_externally(
+    saved: SavedModel, patients: NewPatients, development: Sample | None = None
+) -> External:
+    """Nothing is learnt from these patients. Given `development`, copies of its rows are found."""
+    sample = _usable_sample(saved, patients)
+    predictions = Predictions.of(sample, finite_predictions(saved.model, sample.X))
+    metrics, confusion, cut = overall_metrics(predictions), None, saved.card.threshold
+    if cut is None:
+        benefit = explained_finding(metrics)
+    else:
+        flagged = predictions.predicted >= cut
+        metrics = threshold_metrics(predictions, flagged) | metrics
+        confusion = Confusion.of(predictions, flagged)
+        benefit = net_benefit_finding(predictions, flagged, cut)
+    findings = (
+        *_overlap(saved, patients, sample, development),
+        *_unlike_inputs(saved, patients, sample),
+        _size_finding(sample),
+        calibration_finding(predictions),
+        benefit,
+    )
+    notes = _notes(saved, patients, sample)
+    return External(
+        saved, patients.table.name, sample, predictions, metrics, confusion, findings, notes
+    )
+
+
+def _usable_sample(saved: SavedModel, patients: NewPatients) -> Sample:
+    outcome = saved.outcome
+    if patients.y is None:
+        raise WardlightError(
+            f"The file has no column {outcome.column}, and validation needs to know what happened."
+        )
+    sample = patients.sample()
+    if sample.patient_count < FEWEST_PATIENTS:
+        raise WardlightError(
+            f"Validation needs at least {FEWEST_PATIENTS} patients whose {outcome.column} is "
+            f"written as it was in the cohort, and the file has {sample.patient_count}."
+        )
+    if np.ptp(sample.y) == 0:
+        raise WardlightError(
+            f"Every patient whose {outcome.column} could be read has the same one. "
+            "Check that its values are written as they were in the cohort."
+        )
+    used = saved.model.used_features
+    if np.isnan(sample.X[:, used]).all():
+        names = listed(sample.features[index].name for index in used)
+        raise WardlightError(f"The file has no value for any of the model's predictors: {names}.")
+    return sample
+
+
+def _size_finding(sample: Sample) -> Finding:
+    count, what = sample.patient_count, "patients"
+    if sample.outcome.is_binary:
+        count = min(sample.take(sample.y == value).patient_count for value in (0, 1))
+        what = "patients with the rarer outcome"
+    sentence = f"It has {count:,} {what}. The usual least for a validation is {ENOUGH_TO_JUDGE}."
+    if count >= ENOUGH_TO_JUDGE:
+        return Finding("external_size", "good", "Enough patients to judge", sentence)
+    return Finding("external_size", "caution", "Few patients to judge by", sentence)
+
+
+def _overlap(
+    saved: SavedModel, patients: NewPatients, sample: Sample, development: Sample | None
+) -> list[Finding]:
+    if patients.table.digest == saved.origin.digest:
+        sentence = "This is the very file that the model learnt from, so the figures flatter it."
+    elif development is not None and (copies := _copies(sample, development)):
+        sentence = (
+            f"{copies:,} of these {len(sample):,} rows are identical to rows that the model learnt "
+            "from, so the figures flatter it."
+        )
+    else:
+        return []
+    return [Finding("overlap", "poor", "Not new patients", sentence)]
+
+
+def _copies(sample: Sample, development: Sample) -> int:
+    """Rows found in both, if they are many more than the cohort's own look-alikes would explain."""
+
+    def fingerprints(of: Sample) -> pd.Series:
+        known = (~np.isnan(of.X)).any(axis=1)
+        return pd.util.hash_pandas_object(pd.DataFrame(of.X[known]), index=False)
+
+    old = fingerprints(development)
+    copies = int(fingerprints(sample).isin(old).sum())
+    by_chance = old.duplicated(keep=False).mean() * len(sample)
+    return copies if copies > 2 * by_chance + 2 else 0
+
+
+def _unlike_inputs(saved: SavedModel, patients: NewPatients, sample: Sample) -> list[Finding]:
+    used = saved.model.used_features
+    X, (below, above) = sample.X, saved.summary.fences
+    known = (~np.isnan(X)).sum(axis=0)
+    far = ((below > X) | (above < X)).sum(axis=0) > FAR_OUTSIDE * known
+    strange = (patients.unseen | patients.unreadable).mean(axis=0) > FAR_OUTSIDE
+    faults = {
+        "Absent or empty, so filled with the cohort's typical value": known == 0,
+        "Often far outside the cohort's range, perhaps in other units": far & ~sample.categorical,
+        "Often unreadable or of a category new to the model, so taken as missing": strange,
+    }
+    evidence = tuple(
+        f"{fault}: {listed(sample.features[index].name for index in used[marked[used]])}."
+        for fault, marked in faults.items()
+        if marked[used].any()
+    )
+    if not evidence:
+        return []
+    count = int(np.any([marked[used] for marked in faults.values()], axis=0).sum())
+    sentence = (
+        f"The file lacks, or records differently, {count:,} of the model's "
+        f"{counted(len(used), 'predictor')}. The figures show how it does with inputs like these."
+    )
+    return [Finding("inputs", "caution", "Inputs differ", sentence, evidence)]
+
+
+def _notes(saved: SavedModel, patients: NewPatients, sample: Sample) -> tuple[str, ...]:
+    notes = [note.text for note in patients.notes]
+    if unknown := len(patients) - len(sample):
+        notes.append(
+            f"Left out, since {saved.outcome.column} is blank or not a value that the cohort had: "
+            f"{unknown:,} of {len(patients):,}."
+        )
+    too_little = saved.summary.has_too_little(~np.isnan(sample.X), saved.model.used_features)
+    if too_little.any():
+        notes.append(
+            f"Counted here, though triage would find too few values to rank them: "
+            f"{int(too_little.sum()):,} of {len(sample):,}."
+        )
+    if filters := saved.memory.choices.filters:
+        columns = listed(dict.fromkeys(rule.column for rule in filters))
+        notes.append(f"The cohort was filtered on {columns}. This file is not: filter it yourself.")
+    return tuple(notes)

@@ -1,0 +1,68 @@
+"""Whether a patient's values, taken together, resemble anyone's in the cohort."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtri, ndtri
+
+from core.arrays import Bools, Floats, Ints
+
+_MOST_FEATURES = 20
+_MOST_ROWS = 20_000
+# Towards independence, so that neither a small cohort nor a gap makes a combination look absurd.
+_SHRINKAGE = 0.15
+_MARGIN = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Likeness:
+    """A Mahalanobis distance between normal scores of the amounts that the model most relies on."""
+
+    features: Ints
+    knots: Floats  # each feature's quantiles
+    scores: Floats  # and their normal scores
+    precision: Floats
+    limit: float  # of the squared distance
+
+    def is_unlike(self, X: Floats) -> Bools:
+        scores = _normal_scores(X, self.features, self.knots, self.scores)
+        return _distance(scores, self.precision) > self.limit
+
+    def check(self, feature_count: int) -> None:
+        count = self.features.size
+        fits = (
+            self.features.ndim == 1
+            and self.precision.shape == (count, count)
+            and self.knots.ndim == 2
+            and self.knots.shape == self.scores.shape == (count, max(self.knots.shape[1], 1))
+            and ((self.features >= 0) & (self.features < feature_count)).all()
+        )
+        if not fits:
+            raise ValueError("The measure of likeness does not fit the features.")
+
+
+def learn_likeness(X: Floats, reliance: Floats, quantiles: Floats, shares: Floats) -> Likeness:
+    features = np.argsort(-reliance, kind="stable")[:_MOST_FEATURES]
+    features = features[reliance[features] > 0]
+    knots = quantiles[features]
+    tied = knots[:, :, None] == knots[:, None, :]
+    scores = ndtri(tied @ np.clip(shares, 0.002, 0.998) / tied.sum(axis=2))
+    seen = _normal_scores(X[:: -(-len(X) // _MOST_ROWS)], features, knots, scores)
+    covariance = (1 - _SHRINKAGE) * (seen.T @ seen) / len(seen) + _SHRINKAGE * np.eye(len(features))
+    precision = np.linalg.inv(covariance).astype(np.float64)
+    furthest = float(np.quantile(_distance(seen, precision), 0.999))
+    limit = max(_MARGIN * furthest, float(chdtri(max(len(features), 1), 1e-5)))
+    return Likeness(features, knots, scores, precision, float(f"{limit:.3g}"))
+
+
+def _normal_scores(X: Floats, features: Ints, knots: Floats, scores: Floats) -> Floats:
+    """A missing value scores 0, the middle."""
+    normal = np.empty((len(features), len(X)))
+    for place, feature in enumerate(features):
+        normal[place] = np.interp(X[:, feature], knots[place], scores[place])
+    return np.nan_to_num(normal, copy=False).T
+
+
+def _distance(scores: Floats, precision: Floats) -> Floats:
+    distance: Floats = np.einsum("ij,ij->i", scores @ precision, scores)
+    return distance

@@ -1,0 +1,38 @@
+"""The model that the Triage page uses: the current recipe's, or one that was opened or handed in."""
+
+from dataclasses import dataclass
+
+from core.triage.saved_model import SavedModel, build_saved_model
+from pages.parts.jobs import Job, wait_for
+from pages.parts.results import cohort_or_prompt, evaluation_or_progress
+from pages.parts.state import visitor
+from pages.parts.verdict import published_in_use
+
+
+@dataclass
+class OpenedModel:
+    saved: SavedModel | None = None
+    name: str = ""
+    failure: str = ""  # why the latest file did not open
+
+
+def hand_to_triage(saved: SavedModel, name: str) -> None:
+    """Have the Triage page use `saved`, called `name`, until the user goes back to the recipe."""
+    opened = visitor().own(OpenedModel)
+    opened.saved, opened.name, opened.failure = saved, name, ""
+
+
+def saved_model_or_progress() -> SavedModel | None:
+    """The current recipe fitted on the whole cohort; or None, having drawn why not yet."""
+    cohort = cohort_or_prompt()
+    evaluation = evaluation_or_progress() if cohort else None
+    if cohort is None or evaluation is None:
+        return None
+    state, published = visitor(), published_in_use()
+    study, threshold, everyone = state.study(), state.threshold, state.everyone()
+    job: Job[SavedModel] = state.jobs.start(
+        "cohort/final fit",
+        (evaluation, threshold, published, cohort.confirmed),
+        lambda _: build_saved_model(cohort, study, evaluation, threshold, everyone, published),
+    )
+    return wait_for(job, "Fitting the model on the whole cohort")
