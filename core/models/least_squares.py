@@ -65,7 +65,7 @@ def _triangle(X: Floats, means: Floats, centred_y: Floats) -> Floats:
     """R of the QR factorisation of [X − means, y], a block at a time so that X is not copied."""
     width = X.shape[1] + 1
     triangle = np.empty((0, width))
-    for rows in row_blocks(*X.shape, at_least=4 * width):
+    for rows in row_blocks(len(X), width, at_least=4 * width):
         top = len(triangle)
         stack = np.empty((top + len(centred_y[rows]), width), order="F")
         stack[:top] = triangle

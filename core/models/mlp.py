@@ -7,14 +7,13 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.errors import WardlightError
 from core.models.base import BinaryClassifier, Estimator, Regressor
-from core.models.entry import Hyperparameter, Member, ModelEntry, Preset, Settings
+from core.models.entry import Hyperparameter, ModelEntry, Preset
 from core.models.inside import Inside
+from core.models.kernels.controls import builder
 from core.models.network.loss import NetworkLoss, layers, nguyen_widrow
 from core.models.network.predictor import NetworkPredictor
 from core.models.network.rows import MOST_ROWS, even_shuffle, hold_back
 from core.models.network.training import TRAINERS, Training
-from core.models.row_blocks import row_blocks
-from core.sample import OutcomeKind
 
 _HIDDEN_UNITS, _EPOCHS = 10, 1000
 
@@ -53,10 +52,12 @@ class _Perceptron(Estimator):
             back = hold_back(target[rows], owners, random)
             rows, held = np.concatenate([rows[back], rows[~back]]), int(back.sum())
 
-        centres, gains = X.mean(axis=0), _gains(X)
         inputs = np.ones((len(rows), X.shape[1] + 1))
-        for block in row_blocks(*inputs.shape):
-            inputs[block, :-1] = (X[rows[block]] - centres) * gains
+        columns = inputs[:, :-1]
+        columns[:] = X[rows]
+        centres, gains = columns.mean(axis=0), _gains(columns, by_range=self.trainer != "adam")
+        columns -= centres
+        columns *= gains
         level, half_range = target.mean(), np.ptp(target) / 2
         loss = NetworkLoss(inputs, (target[rows] - level) / (half_range or 1), self.hidden_units)
         weights, inside = Training(
@@ -99,17 +100,16 @@ class PerceptronRegressor(_Perceptron, Regressor):
     _least_noise = 0.01
 
 
-def _gains(X: Floats) -> Floats:
-    """What makes each column span 2. A constant one has no gain, so it never counts."""
+def _gains(X: Floats, by_range: bool) -> Floats:
+    """What makes each column's range, or four of its SDs, span 2. A constant one has no gain.
+
+    The paper's trainers go by the range, as MATLAB does, though one outlier then flattens a column.
+    """
     low, high = X.min(axis=0), X.max(axis=0)
-    varies = high - low > 1e-12 * np.maximum(np.abs(low), np.abs(high)) + 1e-300
-    gains: Floats = np.divide(2, high - low, out=np.zeros(len(low)), where=varies)
+    varies = high - low > 1e-12 * np.maximum(np.abs(low), np.abs(high)) + 1e-150
+    spans = high - low if by_range else 4 * X.std(axis=0)
+    gains: Floats = np.divide(2, spans, out=np.zeros(len(low)), where=varies)
     return gains
-
-
-def _build(settings: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ...]:
-    estimator = PerceptronClassifier if kind == "binary" else PerceptronRegressor
-    return (Member(estimator(random_state=seed).set_params(**settings)),)
 
 
 ENTRY = ModelEntry(
@@ -148,9 +148,14 @@ ENTRY = ModelEntry(
             when={"trainer": ("adam",)},
         ),
     ),
-    build=_build,
+    build=builder(PerceptronClassifier, PerceptronRegressor),
     presets=tuple(
-        Preset(TRAINERS[trainer], "severity", {"trainer": trainer, "hidden_units": 20}, "range")
+        Preset(
+            f"MLP, {TRAINERS[trainer]}",
+            "severity",
+            {"trainer": trainer, "hidden_units": 20},
+            "range",
+        )
         for trainer in ("lm", "scg", "br")
     ),
 )

@@ -96,8 +96,8 @@ class NetworkLoss:
 
         def times(direction: Floats) -> Floats:
             first, second, bias = layers(direction, self.units)
-            change: Floats = np.einsum("hi,hi->i", first @ inputs.T, slopes) + second @ hidden
-            return scale * (change + bias)
+            change = np.einsum("hi,hi->i", first @ inputs.T, slopes) + second @ hidden + bias
+            return np.asarray(scale * change)
 
         def transposed_times(values: Floats) -> Floats:
             return self._backward(hidden, slopes, scale * values)

@@ -1,0 +1,253 @@
+"""What every model in the catalogue promises, under every choice and kind of outcome."""
+
+from dataclasses import dataclass, fields, replace
+from functools import cache
+from threading import Event
+
+import numpy as np
+import pytest
+from scipy.stats import spearmanr
+from sklearn.base import clone
+from sklearn.metrics import roc_auc_score
+from sklearn.utils.estimator_checks import check_estimator
+
+from core.errors import WardlightError
+from core.models.catalogue import CATALOGUE, choices_for, controls, resolve
+from core.work import Cancelled, cancellable
+
+COLUMNS = 5
+
+
+@dataclass(frozen=True)
+class Case:
+    model: str
+    kind: str
+    choices: tuple[tuple[str, str], ...] = ()
+
+    def __str__(self):
+        return "-".join([self.model, self.kind, *(value for _, value in self.choices)])
+
+    def estimators(self, seed=0, **settings):
+        resolved = resolve(self.model, dict(self.choices) | settings, self.kind)
+        members = CATALOGUE[self.model].build(resolved, self.kind, seed)
+        return [member.estimator for member in members]
+
+    def fit(self, X, y, seed=0, **settings):
+        return [estimator.fit(X, y) for estimator in self.estimators(seed, **settings)]
+
+
+def expand(case):
+    """Every combination of the choices that `case` leaves open."""
+    chosen = dict(case.choices)
+    for parameter, _ in controls(case.model, chosen, case.kind):
+        if parameter.choices and parameter.key not in chosen:
+            for value in choices_for(parameter, case.kind):
+                yield from expand(replace(case, choices=(*case.choices, (parameter.key, value))))
+            return
+    yield case
+
+
+CASES = [
+    case
+    for name, entry in CATALOGUE.items()
+    for kind in entry.outcomes
+    for case in expand(Case(name, kind))
+]
+every_case = pytest.mark.parametrize("case", CASES, ids=str)
+
+
+def cohort(kind, rows=150, columns=COLUMNS, seed=0):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(rows, columns))
+    X[:, 1] += 0.5 * X[:, 0]
+    y = 1.5 * X[:, 0] - X[:, 1] + 0.8 * random.normal(size=rows)
+    return X, outcome(kind, y)
+
+
+def outcome(kind, values):
+    return 1.0 * (values > np.quantile(values, 0.65)) if kind == "binary" else 50 + 10 * values
+
+
+def scores(estimators, X):
+    return np.array([estimator.predictor_.score(X) for estimator in estimators])
+
+
+@cache
+def fitted(case):
+    return case.fit(*cohort(case.kind))
+
+
+@every_case
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+def test_passes_scikit_learns_checks(case):
+    for estimator in case.estimators():
+        check_estimator(estimator)
+
+
+@every_case
+def test_defaults_learn_a_plain_signal(case):
+    X, y = cohort(case.kind, rows=400, seed=1)
+    for score in scores(fitted(case), X):
+        if case.kind == "binary":
+            assert roc_auc_score(y, score) > 0.75
+        else:
+            assert np.mean((score - y) ** 2) < 0.7 * y.var()
+
+
+@every_case
+def test_the_same_seed_gives_the_same_model_and_leaves_the_rows_alone(case):
+    X, y = cohort(case.kind)
+    np.testing.assert_array_equal(scores(case.fit(X, y), X), scores(fitted(case), X))
+    np.testing.assert_array_equal(X, cohort(case.kind)[0])
+    np.testing.assert_array_equal(y, cohort(case.kind)[1])
+
+
+@every_case
+def test_training_directly_gives_the_estimators_own_scores(case):
+    X, y = cohort(case.kind)
+    for estimator in fitted(case):
+        binary = case.kind == "binary"
+        predictor, _ = clone(estimator).train(X, 2 * y - 1 if binary else y)
+        own = estimator.decision_function(X) if binary else estimator.predict(X)
+        np.testing.assert_array_equal(predictor.score(X), own)
+
+
+@every_case
+def test_a_rows_score_does_not_depend_on_the_other_rows(case):
+    X, _ = cohort(case.kind, rows=23, seed=2)
+    alone = np.hstack([scores(fitted(case), X[row : row + 1]) for row in range(len(X))])
+    among_outliers = scores(fitted(case), np.vstack([1e3 * X[:3], X]))
+    assert np.isfinite(among_outliers).all()
+    np.testing.assert_allclose(among_outliers[:, 3:], alone, rtol=1e-9, atol=1e-9)
+
+
+@every_case
+def test_check_accepts_the_predictor_and_refuses_a_wrong_width(case):
+    for estimator in fitted(case):
+        estimator.predictor_.check(COLUMNS)
+        with pytest.raises(ValueError, match=r"\w"):
+            estimator.predictor_.check(1)
+
+
+@every_case
+def test_check_refuses_numbers_that_are_not_finite(case):
+    for estimator in fitted(case):
+        predictor = estimator.predictor_
+        for field in fields(predictor):
+            value = getattr(predictor, field.name)
+            if np.asarray(value).dtype.kind == "f" and np.size(value):
+                with pytest.raises(ValueError, match=r"\w"):
+                    replace(predictor, **{field.name: value * np.nan}).check(COLUMNS)
+
+
+@every_case
+def test_tells_its_inside_in_finite_numbers(case):
+    for estimator in fitted(case):
+        inside = estimator.inside_
+        assert inside.facts
+        assert np.isfinite(list(inside.facts.values())).all()
+        assert all(np.isfinite(curve).all() for curve in inside.curves.values())
+        assert inside.stopped.endswith(".") or not inside.curves
+
+
+@every_case
+def test_separable_rows_are_ranked_with_finite_scores(case):
+    X = np.random.default_rng(0).normal(size=(80, 2))
+    X[:, 0] += 3 * np.sign(X[:, 0])
+    y = 1.0 * (X[:, 0] > 0)
+    for score in scores(case.fit(X, y), X):
+        assert roc_auc_score(y, score) > 0.99
+
+
+@every_case
+def test_constant_predictors_give_everyone_one_finite_score(case):
+    X = np.tile([0.0, 0.1, 7.0], (40, 1))
+    for score in scores(case.fit(X, outcome(case.kind, np.arange(40.0))), X):
+        np.testing.assert_allclose(score, score[0], atol=1e-9, equal_nan=False)
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if case.kind == "continuous"], ids=str)
+def test_a_constant_outcome_is_predicted(case):
+    X, _ = cohort(case.kind, rows=40)
+    np.testing.assert_allclose(scores(case.fit(X, np.full(40, 0.1)), X), 0.1, atol=1e-6)
+
+
+@every_case
+def test_twin_and_constant_columns_do_no_harm(case):
+    def padded(X):
+        return np.column_stack([X, X[:, 0], -X[:, 0], np.zeros(len(X))])
+
+    X, y = cohort(case.kind)
+    new, truth = cohort(case.kind, rows=400, seed=1)
+    for score in scores(case.fit(padded(X), y), padded(new)):
+        assert spearmanr(score, truth).statistic > 0.4
+
+
+@every_case
+@pytest.mark.parametrize(("rows", "columns"), [(2, 2), (3, 2), (6, 40), (30, 300)])
+def test_tiny_and_wide_cohorts_give_a_sound_predictor(case, rows, columns):
+    X, y = cohort(case.kind, rows, columns)
+    for estimator in case.fit(X, y):
+        estimator.predictor_.check(columns)
+        assert np.isfinite(estimator.predictor_.score(X)).all()
+
+
+@every_case
+def test_every_slider_shown_has_an_effect_and_is_safe_at_both_ends(case):
+    X, y = cohort(case.kind)
+    for parameter, _ in controls(case.model, dict(case.choices), case.kind):
+        if parameter.choices:
+            continue
+        changed = False
+        for value in (parameter.steps[0], parameter.steps[-1]):
+            try:
+                result = scores(case.fit(X, y, **{parameter.key: value}), X)
+            except WardlightError:
+                continue
+            assert np.isfinite(result).all(), f"{parameter.key} = {value}"
+            changed = changed or not np.array_equal(result, scores(fitted(case), X))
+        assert changed, parameter.key
+
+
+@every_case
+def test_every_choice_gives_a_model_of_its_own(case):
+    X, _ = cohort(case.kind)
+    for other in CASES:
+        if other != case and (other.model, other.kind) == (case.model, case.kind):
+            assert not np.array_equal(scores(fitted(other), X), scores(fitted(case), X)), other
+
+
+@every_case
+def test_cancelled_work_stops(case):
+    X, y = cohort(case.kind, rows=3000)
+    cancel = Event()
+    cancel.set()
+    for estimator in case.estimators():
+        with cancellable(cancel), pytest.raises(Cancelled):
+            estimator.fit(X, y)
+
+
+@pytest.mark.parametrize("entry", CATALOGUE.values(), ids=CATALOGUE)
+def test_controls_are_well_declared(entry):
+    for parameter in entry.hyperparameters:
+        assert parameter.help.endswith(".")
+        assert bool(parameter.choices) != bool(parameter.steps)
+        assert list(parameter.steps) == sorted(set(parameter.steps))
+        assert parameter.default in (*parameter.choices, *parameter.steps, None)
+
+
+@pytest.mark.parametrize(
+    ("name", "preset"),
+    [
+        pytest.param(name, preset, id=f"{name}-{preset.label}")
+        for name, entry in CATALOGUE.items()
+        for preset in entry.presets
+    ],
+)
+def test_the_papers_presets_learn(name, preset):
+    kind = "binary" if preset.paper == "severity" else "continuous"
+    X, y = cohort(kind)
+    if preset.scaling == "range":
+        X = (X - X.min(axis=0)) / np.ptp(X, axis=0)
+    for score in scores(Case(name, kind).fit(X, y, **preset.settings), X):
+        assert spearmanr(score, y).statistic > 0.4
