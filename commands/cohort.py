@@ -5,12 +5,9 @@ from typing import get_args
 
 from commands import reading
 from core.errors import WardlightError
+from core.intake.arguments import NO_LIMIT
 from core.intake.choices import DEFAULT_WINDOW, Reduction, number_in, parse_filter, spelled
 from core.intake.cohort import Cohort, CohortChoices, build_cohort
-from core.intake.table import ColumnOptions, ReadOptions
-
-NO_LIMIT = "none"
-WITHHELD = "WITHHELD"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -60,60 +57,3 @@ def cohort_from(arguments: Namespace) -> Cohort:
         confirmed=arguments.confirm_predictors,
     )
     return build_cohort(table, choices)
-
-
-def arguments_for(cohort: Cohort) -> list[str]:
-    """The file's name and the options that make this cohort again.
-
-    They are printed in reports, so a filter's value is withheld where it names a patient.
-    """
-    choices = cohort.choices
-    repeats = cohort.flow.patients < cohort.flow.rows_kept
-    options: list[tuple[str, str | None]] = [("outcome", choices.outcome)]
-    options += [("event", event) for event in choices.events]
-    if choices.kind == "continuous":
-        options.append(("continuous", None))
-    options.append(("patient", choices.patient or ""))
-    if repeats or choices.time:
-        options += [("time", choices.time or ""), ("reduce", choices.reduction)]
-    if choices.window != DEFAULT_WINDOW:
-        options.append(("window", NO_LIMIT if choices.window is None else spelled(choices.window)))
-    for flag in ("only", "include", "exclude"):
-        options += [(flag, name) for name in getattr(choices, flag)]
-    for rule in choices.filters:
-        value = WITHHELD if cohort.names_patient(rule) else rule.value
-        # The space keeps "age = >80" and "grade < =2" from reading as another sign.
-        gap = " " if value.startswith(("=", "<", ">")) else ""
-        options.append(("filter", f"{rule.column}{rule.operator}{gap}{value}"))
-    if choices.confirmed:
-        options.append(("confirm-predictors", None))
-    options += _reading_options(cohort.table.options)
-    return [cohort.table.name, *(word for option in options for word in _words(*option))]
-
-
-def _words(flag: str, value: str | None) -> list[str]:
-    if value is None:
-        return [f"--{flag}"]
-    return [f"--{flag}={value}"] if value.startswith("-") else [f"--{flag}", value]
-
-
-def _reading_options(read: ReadOptions) -> list[tuple[str, str | None]]:
-    separators = {mark: name for name, mark in reversed(reading.SEPARATORS.items())}
-    orders = {day_first: name for name, day_first in reading.DATE_ORDERS.items()}
-    found: list[tuple[str, object]] = [
-        ("sheet", read.sheet),
-        ("encoding", read.encoding),
-        ("separator", read.separator and separators.get(read.separator, read.separator)),
-        ("header-row", read.header_row),
-    ]
-    scopes: dict[str, ReadOptions | ColumnOptions] = {"": read}
-    scopes |= {f"{name}=": column for name, column in read.columns.items()}
-    for prefix, scope in scopes.items():
-        settings = [("decimal", scope.decimal), *(("missing", c) for c in scope.missing_codes)]
-        if scope.day_first is not None:
-            settings.append(("dates", orders[scope.day_first]))
-        if isinstance(scope, ColumnOptions):
-            settings += [("kind", scope.kind), ("rename", scope.name)]
-        found += [(flag, prefix + value) for flag, value in settings if value is not None]
-    options: list[tuple[str, str | None]] = [(f, str(v)) for f, v in found if v is not None]
-    return [*options, ("keep-all-rows", None)] if read.keep_all_rows else options

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from core.intake.choices import counted
+from core.intake.account import doubtful_readings
+from core.intake.choices import counted, listed
 from core.intake.cohort import Cohort, NoPredictorsError
 from core.intake.outcome import EventNeededError
 from core.intake.table import Table
@@ -15,6 +16,7 @@ from pages.parts.frame import link_to
 from pages.parts.reading import show_failure, show_reading
 from pages.parts.text import plain
 
+READING = "How the file was read"
 VIEWS = {
     "Table 1": cohort_views.show_table_one,
     "Missing values": cohort_views.show_missing,
@@ -43,6 +45,11 @@ def _show_sources(own: Desk) -> None:
             content = file.getvalue()
             own.open(Source(file.name, lambda: content))
 
+    def open_example(key: str | None) -> None:
+        if key:
+            own.open(Source.of_example(key))
+
+    titles = {k: e.title if e.offline else f"{e.title} (download)" for k, e in EXAMPLES.items()}
     upload, examples = st.columns(2)
     upload.file_uploader(
         "Upload your patients",
@@ -52,13 +59,11 @@ def _show_sources(own: Desk) -> None:
     )
     examples.selectbox(
         "Or pick an example",
-        list(EXAMPLES),
-        format_func=lambda key: (
-            EXAMPLES[key].title + ("" if EXAMPLES[key].offline else " (download)")
-        ),
+        list(titles),
+        format_func=titles.__getitem__,
         placeholder="Choose an example",
         help="Those marked “download” are public files, fetched when you pick them.",
-        **bind("example", own.source.example, lambda key: key and own.open(Source.of_example(key))),
+        **bind("example", own.source.example, open_example),
     )
     if own.source.example:
         example = EXAMPLES[own.source.example]
@@ -109,11 +114,17 @@ def _show_summary(cohort: Cohort) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="cohort_summary"):
         st.markdown(f"**{plain(sentence)}**", width="stretch")
         link_to("model", "See how well it is predicted")
-    st.caption(" ".join(plain(note.text) for note in cohort.patient_notes))
+    sentences = [note.text for note in cohort.patient_notes]
+    if doubtful := doubtful_readings(cohort.table, cohort.set_aside):
+        sentences.append(
+            f"{listed(doubtful, 4)}: some cells are unreadable or look like codes for missing. "
+            f"See “{READING}”."
+        )
+    st.caption(plain(" ".join(sentences)))
 
 
 def _show_tabs(own: Desk, table: Table) -> None:
-    labels = ["Predictors", "Rows and filters", "How the file was read", *VIEWS]
+    labels = ["Predictors", "Rows and filters", READING, *VIEWS]
     predictors, rows, reading, *views = st.tabs(labels, key="cohort_tab", on_change="rerun")
     judged = own.cohort or (own.problem if isinstance(own.problem, NoPredictorsError) else None)
     waiting = "This follows once the outcome is settled."

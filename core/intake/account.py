@@ -11,7 +11,7 @@ from core.intake.features import small_codes
 from core.intake.outcome import OutcomeCoding
 from core.intake.reduction import has_clock
 from core.intake.roles import BY_CHOICE, Role
-from core.intake.table import Note
+from core.intake.table import Note, Table
 from core.sample import Sample
 
 
@@ -62,11 +62,12 @@ def of_copies(sample: Sample) -> Iterator[Note]:
     rows = min(len(sample), 20_000)
     amounts = sample.X[:rows, np.flatnonzero(~sample.categorical)[:30]]
     detailed = (~np.isnan(amounts)).sum(axis=1) >= 5
-    if not detailed.any() or (pd.DataFrame(amounts[:500]).nunique() > 10).sum() < 4:
+    distinct = (np.diff(np.sort(amounts[:500], axis=0), axis=0) > 0).sum(axis=0)
+    if (distinct >= 10).sum() < 4:
         return
-    measured = pd.DataFrame(amounts[detailed])
-    same_patient = measured.assign(patient=sample.patients[:rows][detailed]).duplicated()
-    copies = int((measured.duplicated() & ~same_patient).sum())
+    measured = [row.tobytes() for row in amounts[detailed]]
+    by_patient = set(zip(measured, sample.patients[:rows][detailed].tolist(), strict=True))
+    copies = len(by_patient) - len(set(measured))
     if copies > 0.01 * rows:
         yield Note(
             None,
@@ -74,6 +75,16 @@ def of_copies(sample: Sample) -> Iterator[Note]:
             "If they are the same patients, the results will look better than they are: "
             "remove the copies, or choose the column that identifies the patient.",
         )
+
+
+def doubtful_readings(table: Table, reasons: dict[str, str]) -> list[str]:
+    """Columns in use whose reading deserves a look."""
+    return [
+        column.name
+        for column in table.columns
+        if column.name not in reasons
+        and (column.likely_codes or any(cell.reason == "unreadable" for cell in column.odd_cells))
+    ]
 
 
 def possible_codes(sample: Sample) -> list[str]:

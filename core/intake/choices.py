@@ -14,6 +14,7 @@ import pandas as pd
 from core.arrays import Bools
 from core.errors import WardlightError
 from core.intake.names import fold_name, tidy
+from core.intake.reading.wording import counted as counted
 from core.intake.table import Table
 from core.sample import OutcomeKind
 
@@ -63,10 +64,6 @@ def listed(names: Iterable[str], most: int = 8) -> str:
     every = list(names)
     rest = f" and {len(every) - most:,} more" if len(every) > most else ""
     return ", ".join(every[:most]) + rest
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def find_column(table: Table, name: str) -> str:
@@ -149,7 +146,7 @@ def equals_any(values: pd.Series, wanted: Sequence[str]) -> Bools:
     exact = set(wanted).intersection(texts)
     keys = {value_key(text) for text in wanted if text not in exact}
     hits = [text in exact or (bool(keys) and value_key(text) in keys) for text in texts]
-    return np.take([*hits, False], codes)
+    return np.array([*hits, False], dtype=np.bool_).take(codes)
 
 
 def compares(values: pd.Series, sign: str, text: str) -> Bools:

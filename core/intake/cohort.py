@@ -11,14 +11,14 @@ from core.arrays import Bools, Floats, Ints
 from core.errors import WardlightError
 from core.intake import account
 from core.intake.choices import CohortChoices, Filter, Reduction, find_column, listed, renamed
-from core.intake.features import describe_feature, encode
+from core.intake.features import describe_feature, encode_columns
 from core.intake.filters import apply_filters
 from core.intake.outcome import OutcomeCoding, code_outcome
 from core.intake.patients import find_patient_column, first_rows, group_rows, varies_within
 from core.intake.reduction import find_time_column, reduce_outcome, reduce_rows
 from core.intake.roles import Role, assign_roles, set_aside
 from core.intake.table import Note, Table
-from core.sample import Sample
+from core.sample import Outcome, Sample
 
 __all__ = ["Cohort", "CohortChoices", "Filter", "Flow", "NoPredictorsError", "build_cohort"]
 
@@ -115,16 +115,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     if y.min() == y.max():
         raise WardlightError(f"Every patient has the same {choices.outcome}: nothing to predict.")
 
-    roles = assign_roles(table, values, y, choices)
-    reasons = set_aside(roles, choices)
-    features = tuple(
-        describe_feature(table, column, series)
-        for column, (_, series) in zip(table.columns, values.items(), strict=True)
-        if column.name in roles and column.name not in reasons
-    )
-    if not features:
-        raise NoPredictorsError(roles, reasons)
-    sample = Sample(encode(values, features)[0], y, patients, features, coding.outcome)
+    sample, roles, reasons = _sample(table, values, y, patients, choices, coding.outcome)
     events = sample.event_count if coding.outcome.is_binary else None
     flow = Flow(len(keep), tuple(left_out), int(known.sum()), int(patients.max()) + 1, events)
     notes = (
@@ -134,7 +125,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
         *account.of_copies(sample),
     )
     decisive = (table.digest, replace(choices, include=(), exclude=(), only=(), confirmed=False))
-    digest = hashlib.sha256(repr((decisive, features)).encode()).hexdigest()
+    digest = hashlib.sha256(repr((decisive, sample.features)).encode()).hexdigest()
     return Cohort(
         name=table.name,
         digest=digest,
@@ -211,3 +202,23 @@ def _one_row_each(
     if choices.patient:
         reduced[choices.patient] = values[choices.patient].groupby(patients).first().array
     return reduced, outcomes
+
+
+def _sample(
+    table: Table,
+    values: pd.DataFrame,
+    y: Floats,
+    patients: Ints,
+    choices: CohortChoices,
+    outcome: Outcome,
+) -> tuple[Sample, dict[str, Role], dict[str, str]]:
+    """The predictors as numbers, with each column's role and the reasons for those set aside."""
+    columns = {str(name): series for name, series in values.items()}
+    roles = assign_roles(table, columns, y, choices)
+    reasons = set_aside(roles, choices)
+    used = [c for c in table.columns if c.name in roles and c.name not in reasons]
+    if not used:
+        raise NoPredictorsError(roles, reasons)
+    features = tuple(describe_feature(table, column, columns[column.name]) for column in used)
+    X, _ = encode_columns([columns[column.name] for column in used], features, len(y))
+    return Sample(X, y, patients, features, outcome), roles, reasons

@@ -15,6 +15,7 @@ MOST_LEVELS = 100
 OTHER_LEVEL = "(any other)"
 DATE_UNIT = "days since 1970"
 _MOST_CODES = 30
+_BLOCK = 2048
 _FLAGS = ([0, 1], [1, 2], [-1, 1])
 
 
@@ -77,16 +78,26 @@ def _level_numbers(values: pd.Series, levels: tuple[str, ...]) -> Floats:
 
 def encode(values: pd.DataFrame, features: Sequence[Feature]) -> tuple[Floats, Bools]:
     """Rows × features, and a mask of values that fit no level. Absent columns stay missing."""
-    X = np.full((len(features), len(values)), np.nan)
-    unseen = np.zeros(X.shape, dtype=bool)
-    for place, feature in enumerate(features):
-        if feature.name not in values.columns:
+    columns = [values.get(feature.name) for feature in features]
+    return encode_columns(columns, features, len(values))
+
+
+def encode_columns(
+    columns: Sequence[pd.Series | None], features: Sequence[Feature], rows: int
+) -> tuple[Floats, Bools]:
+    coded = [np.full(rows, np.nan)] * len(features)
+    unseen = np.zeros((len(features), rows), dtype=bool)
+    for place, (feature, column) in enumerate(zip(features, columns, strict=True)):
+        if column is None:
             continue
-        column = values[feature.name]
         if feature.is_categorical:
-            X[place] = _level_numbers(column, feature.levels)
+            coded[place] = _level_numbers(column, feature.levels)
         elif is_number(column) or is_date(column):
-            X[place] = as_numbers(column)
+            coded[place] = as_numbers(column)
             continue
-        unseen[place] = np.isnan(X[place]) & pd.notna(column.array)
-    return np.ascontiguousarray(X.T), unseen.T
+        unseen[place] = np.isnan(coded[place]) & pd.notna(column.array)
+    X = np.empty((rows, len(features)))
+    # Turning columns into rows a block at a time stays in the cache and needs no second copy.
+    for start in range(0, rows, _BLOCK):
+        X[start : start + _BLOCK].T[:] = [numbers[start : start + _BLOCK] for numbers in coded]
+    return X, unseen.T

@@ -15,7 +15,7 @@ from core.intake.memory import ReadingMemory, read_like, remember
 from core.intake.outcome import OutcomeCoding
 from core.intake.patients import find_patient_column, first_rows, group_rows, varies_within
 from core.intake.reduction import reduce_outcome, reduce_rows, rows_in_order
-from core.intake.table import Note, ReadOptions, Table
+from core.intake.table import NO_OVERRIDES, Note, ReadOptions, Table
 from core.intake.words import names_identifier
 from core.sample import Feature, Sample
 
@@ -109,7 +109,7 @@ def read_patients(
     name: str,
     memory: CohortMemory,
     mapping: Mapping[str, str] | None = None,
-    options: ReadOptions = ReadOptions(),
+    options: ReadOptions = NO_OVERRIDES,
 ) -> NewPatients:
     """Read a triage or validation file. Nobody is left out: the cohort's filters do not apply."""
     return patients_in(read_like(data, name, memory.reading, dict(mapping or {}), options), memory)

@@ -84,7 +84,7 @@ def _behaves_as_patient(corner: pd.DataFrame, name: str) -> bool:
     for _, other in corner.drop(columns=name).items():
         if _is_witness(other, patients):
             steps = np.diff(other.groupby(patients).first().dropna().rank().to_numpy())
-            if min((steps > 0).mean(), (steps < 0).mean()) > 0.2:
+            if min((steps > 0).mean(), (steps < 0).mean()) > (0.2 if is_number(values) else 0):
                 return True
     return False
 
@@ -102,7 +102,9 @@ def _is_witness(values: pd.Series, patients: Ints) -> bool:
 
 
 def _written_once(values: pd.Series) -> bool:
-    return bool(values.iloc[:1].notna().all()) and values.dropna().is_unique
+    """Whether the first row has a value, and no row repeats the one above it."""
+    codes = pd.factorize(values)[0]
+    return bool(codes[0] >= 0 and not ((codes[1:] == codes[:-1]) & (codes[1:] >= 0)).any())
 
 
 def group_rows(
@@ -124,24 +126,22 @@ def group_rows(
     if not blank.any():
         return Grouping(codes)
     blanks = counted(int(blank.sum()), "row")
-    if _written_once(values):
-        filled = np.cumsum(~blank) - 1
-        if (expect_gaps and blank.mean() >= _BLANK_SHARE) or _has_witness(table, filled):
+    if not blank[0]:
+        filled = pd.factorize(values.ffill())[0]
+        laid_out_so = expect_gaps and blank.mean() >= _BLANK_SHARE and _written_once(values)
+        if laid_out_so or _has_witness(table, filled, int(blank.sum())):
             for name in steady:
-                strangers = varies_within(table.values[name], filled)
-                filled = pd.factorize(np.where(strangers, len(rows) + filled.max() + rows, filled))[
-                    0
-                ]
-            text = f"{column} stands only on each patient's first row; it was filled down {blanks}."
+                strangers = blank & varies_within(table.values[name], filled)
+                filled = pd.factorize(np.where(strangers, len(rows) + rows, filled))[0]
+            text = f"{column} stands on each patient's first row; it was filled down {blanks}."
             return Grouping(filled, True, (Note(column, text),))
     text = f"{column} is blank on {blanks}; each is taken as a patient of its own."
     patients = pd.factorize(np.where(blank, len(rows) + rows, codes))[0]
     return Grouping(patients, notes=(Note(column, text),))
 
 
-def _has_witness(table: Table, patients: Ints) -> bool:
+def _has_witness(table: Table, patients: Ints, blanks: int) -> bool:
     corner = table.values.iloc[:, :_COLUMNS_SEARCHED]
-    repeats = len(patients) - patients.max() - 1
     witnesses = sum(_is_witness(values, patients) for _, values in corner.items())
     # One or two rows can agree with their neighbour by chance.
-    return bool(witnesses and witnesses * repeats >= 4)
+    return witnesses * blanks >= 4

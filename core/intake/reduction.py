@@ -39,7 +39,7 @@ def _hours(times: pd.Series, patients: Ints) -> Floats:
     elapsed = times - times.groupby(patients).transform("min")
     if is_date(times):
         return (elapsed.dt.total_seconds() / 3600).to_numpy()
-    return (elapsed * (words.hours_per_unit(str(times.name)) or 1.0)).to_numpy()
+    return np.asarray(elapsed * (words.hours_per_unit(str(times.name)) or 1.0), dtype=float)
 
 
 def rows_in_order(values: pd.DataFrame, patients: Ints, time: str, window: float | None) -> Ints:

@@ -28,11 +28,11 @@ class Role:
 
 
 def assign_roles(
-    table: Table, values: pd.DataFrame, y: Floats, choices: CohortChoices
+    table: Table, columns: dict[str, pd.Series], y: Floats, choices: CohortChoices
 ) -> dict[str, Role]:
     """Judge each column on the rows that the models will see."""
     roles, rated = {}, {}
-    for column, (_, series) in zip(table.columns, values.items(), strict=True):
+    for column, series in zip(table.columns, columns.values(), strict=True):
         if column.name != choices.outcome:
             role = roles[column.name] = _role_by_content(column, series, choices)
             if role.usable and not role.identifies:
@@ -91,7 +91,9 @@ def _role_by_content(column: Column, values: pd.Series, choices: CohortChoices) 
         return Role("It holds dates, which will not recur in new patients.", identifies=True)
     low, high = present.min(), present.max()
     if words.names_identifier(name) and (high - low > 1 or personal):
-        return Role("Its name marks it as an identifier, not a finding.", identifies=True)
+        # A site's identifier is shared by many patients, and may be used to compare sites.
+        shared = len(pd.unique(present[:5000])) <= min(30, len(present) / 10)
+        return Role("Its name marks it as an identifier, not a finding.", identifies=not shared)
     if column.kind == "number" and _is_serial(present, low, high):
         return Role("It numbers the rows or patients, so it is no finding.", identifies=True)
     if column.kind != "number":

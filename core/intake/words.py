@@ -26,10 +26,12 @@ _NOT_A_FINDING = _set(
     "row rownames index idx unnamed serial seq sn sr s encounter admission visit sample specimen "
     "accession episode bed room phone telephone ssn hospital fall"
 )
+_PATIENT_LABEL = _PERSON | _NUMBER | _RECORD
 _NAME = _set("name surname firstname lastname forename initials")
 _NOMINAL = _set(
     "race ethnicity ethnic site centre center hospital clinic ward region country department "
-    "type mode code marital occupation insurance diagnosis icd drg"
+    "type mode code marital occupation insurance diagnosis icd drg surgeon doctor physician "
+    "provider city county zip postcode batch plate"
 )
 _GOOD_OUTCOME = _set(
     "alive survived survive survivor survival recovered recovery cured healthy benign"
@@ -74,6 +76,7 @@ def words_in(name: str) -> tuple[str, ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=65536)
 def patient_likeness(name: str) -> int:
     """2 for a name such as "patient_id", 1 for one such as "id" or "record_no", else 0."""
     if re.search("患者(编号|id)|病人(编号|id)|住院号|病案号|病历号", name.casefold()):
@@ -83,7 +86,7 @@ def patient_likeness(name: str) -> int:
     if parts in (("hospital", "number"), ("hospital", "no")):
         return 2
     # Alone, "PT" is a clotting time, and "number of patients" is a count.
-    if not found <= _PERSON | _NUMBER | _RECORD or parts in (("pt",), ("pat",)) or "of" in found:
+    if not found <= _PATIENT_LABEL or parts in (("pt",), ("pat",)) or "of" in found:
         return 0
     if found & _PERSON:
         return 2

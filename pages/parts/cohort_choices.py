@@ -84,7 +84,11 @@ def show_outcome(desk: Desk, table: Table) -> None:
         format_func=lambda name: name or "Nothing: each row is a patient",
         placeholder="Found automatically",
         help="Rows that share this value are one patient, and are never split in validation.",
-        **bind("patient", chosen.patient, lambda name: desk.change(patient=name, time=None)),
+        **bind(
+            "patient",
+            chosen.patient,
+            lambda name: desk.change(patient=name, time=None, reduction=None),
+        ),
     )
 
 

@@ -13,7 +13,7 @@ from core.errors import WardlightError
 from core.intake.choices import carried_over
 from core.intake.cohort import Cohort, CohortChoices, build_cohort
 from core.intake.read import read_table
-from core.intake.table import ReadOptions, Table
+from core.intake.table import NO_OVERRIDES, ReadOptions, Table
 from data.examples import EXAMPLES
 from pages.parts.state import visitor
 
@@ -52,9 +52,8 @@ class Desk:
     def resolved(self) -> CohortChoices:
         return self.cohort.choices if self.cohort else self.choices
 
-    def open(self, source: Source, options: ReadOptions | None = None) -> None:
+    def open(self, source: Source, options: ReadOptions = NO_OVERRIDES) -> None:
         """Read a new file, or the present one in another way."""
-        options = options or ReadOptions()
         with st.spinner("Reading the file"):
             try:
                 table = read_table(source.content(), source.name, options)

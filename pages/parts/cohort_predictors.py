@@ -1,7 +1,5 @@
 """The one question that no rule can answer: which columns are known at triage?"""
 
-from dataclasses import replace
-
 import pandas as pd
 import streamlit as st
 
@@ -9,7 +7,6 @@ from core.intake.account import possible_codes
 from core.intake.choices import counted, listed
 from core.intake.cohort import Cohort
 from core.intake.roles import BY_CHOICE, Role, strongest_first, with_predictors
-from core.intake.table import ColumnOptions
 from pages.parts.binding import bind
 from pages.parts.cohort_desk import Desk
 from pages.parts.text import plain
@@ -125,11 +122,9 @@ def _show_codes(desk: Desk, cohort: Cohort) -> None:
         return
 
     def read_as_category() -> None:
-        options = cohort.table.options
         key = next(c.key for c in cohort.table.columns if c.name == st.session_state["codes"])
-        column = replace(options.columns.get(key, ColumnOptions()), kind="category")
         st.session_state["codes"] = None
-        desk.open(desk.source, replace(options, columns=options.columns | {key: column}))
+        desk.open(desk.source, cohort.table.options.with_columns([key], kind="category"))
 
     st.selectbox(
         "Are any of these labels with no order, such as 1 = walked in, 2 = ambulance?",

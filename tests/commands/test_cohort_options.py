@@ -2,8 +2,9 @@ from argparse import ArgumentParser
 
 import pytest
 
-from commands.cohort import add_arguments, arguments_for, cohort_from
+from commands.cohort import add_arguments, cohort_from
 from core.errors import WardlightError
+from core.intake.arguments import arguments_for
 from tests.core.intake.cohorts import DRAWS, predictors
 
 
@@ -23,6 +24,7 @@ def build(tmp_path, monkeypatch):
         "--outcome DIED --event 0 --reduce last --window none --confirm-predictors",
         "--outcome died --patient= --exclude age --include drawn",
         "--outcome died --time= --only crp --filter age>=60 --window 6.5",
+        "--outcome died --missing-likely --keep-all-rows",
         "--outcome crp --continuous --reduce mean",
         "--outcome died --missing=-999 --missing crp=300 --rename crp=CRP --kind age=category",
         "--outcome died --separator comma --header-row 1 --decimal point --dates day-first",

@@ -94,6 +94,12 @@ def test_an_id_written_once_is_filled_down_with_its_outcome_and_facts():
     assert cohort.sample.y.tolist() == women.died.tolist()
 
 
+def test_lost_ids_rejoin_their_patient_where_the_other_facts_agree():
+    frame, _ = visits()
+    frame.loc[[4, 11, 20, 31], "patient_id"] = None
+    assert cohort_of(frame).flow.patients == 40
+
+
 def test_a_few_lost_ids_do_not_merge_strangers():
     _, first = visits()
     first.loc[[5, 17], "patient_id"] = None

@@ -1,0 +1,64 @@
+"""A cohort as the command-line options that make it again."""
+
+from core.intake.choices import DEFAULT_WINDOW, spelled
+from core.intake.cohort import Cohort
+from core.intake.table import ColumnOptions, ReadOptions
+
+NO_LIMIT = "none"
+WITHHELD = "WITHHELD"
+
+
+def arguments_for(cohort: Cohort) -> list[str]:
+    """The file's name and the options that make this cohort again.
+
+    They are printed in reports, so a filter's value is withheld where it names a patient.
+    """
+    choices = cohort.choices
+    repeats = cohort.flow.patients < cohort.flow.rows_kept
+    options: list[tuple[str, str | None]] = [("outcome", choices.outcome)]
+    options += [("event", event) for event in choices.events]
+    if choices.kind == "continuous":
+        options.append(("continuous", None))
+    options.append(("patient", choices.patient or ""))
+    if repeats or choices.time:
+        options += [("time", choices.time or ""), ("reduce", choices.reduction)]
+    if choices.window != DEFAULT_WINDOW:
+        options.append(("window", NO_LIMIT if choices.window is None else spelled(choices.window)))
+    for flag in ("only", "include", "exclude"):
+        options += [(flag, name) for name in getattr(choices, flag)]
+    for rule in choices.filters:
+        value = WITHHELD if cohort.names_patient(rule) else rule.value
+        # The space keeps "age = >80" and "grade < =2" from reading as another sign.
+        gap = " " if value.startswith(("=", "<", ">")) else ""
+        options.append(("filter", f"{rule.column}{rule.operator}{gap}{value}"))
+    if choices.confirmed:
+        options.append(("confirm-predictors", None))
+    options += _reading_options(cohort.table.options)
+    return [cohort.table.name, *(word for option in options for word in _words(*option))]
+
+
+def _words(flag: str, value: str | None) -> list[str]:
+    if value is None:
+        return [f"--{flag}"]
+    return [f"--{flag}={value}"] if value.startswith("-") else [f"--{flag}", value]
+
+
+def _reading_options(read: ReadOptions) -> list[tuple[str, str | None]]:
+    found: list[tuple[str, object]] = [
+        ("sheet", read.sheet),
+        ("encoding", read.encoding),
+        ("separator", "tab" if read.separator == "\t" else read.separator),
+        ("header-row", read.header_row),
+    ]
+    scopes: dict[str, ReadOptions | ColumnOptions] = {"": read}
+    scopes |= {f"{name}=": column for name, column in read.columns.items()}
+    for prefix, scope in scopes.items():
+        settings = [("decimal", scope.decimal), *(("missing", c) for c in scope.missing_codes)]
+        if scope.day_first is not None:
+            settings.append(("dates", "day-first" if scope.day_first else "month-first"))
+        if isinstance(scope, ColumnOptions):
+            settings += [("kind", scope.kind), ("rename", scope.name)]
+        found += [(flag, prefix + value) for flag, value in settings if value is not None]
+    options: list[tuple[str, str | None]] = [(f, str(v)) for f, v in found if v is not None]
+    switches = {"keep-all-rows": read.keep_all_rows, "missing-likely": read.likely_codes_missing}
+    return options + [(flag, None) for flag, on in switches.items() if on]

@@ -1,0 +1,83 @@
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.browser.driver import choose, click, download, go_to, keyed, settle, upload
+from tests.core.intake.cohorts import DRAWS, simulated_patients
+
+
+def summary(page):
+    return expect(keyed(page, "cohort_summary"))
+
+
+def toggle_strongest(page):
+    canvas = page.get_by_test_id("data-grid-canvas")
+    canvas.scroll_into_view_if_needed()
+    box = canvas.bounding_box()
+    page.mouse.click(box["x"] + 30, box["y"] + 53, delay=50)
+    settle(page)
+
+
+def test_a_real_file_becomes_a_confirmed_cohort_that_outlives_a_page_switch(visit, cohorts):
+    page = visit("cohort")
+    summary(page).to_contain_text("400 patients")
+    upload(page, "cohort_file", cohorts / "heart_failure.csv")
+    expect(keyed(page, "in_use")).to_contain_text("No cohort")
+    choose(page, "outcome", "Death_Event")
+    summary(page).to_contain_text("299 patients; 96 (32%) with Death_Event = 1; 11 predictors (not")
+    expect(page.get_by_text("known only after triage").last).to_be_visible()
+    toggle_strongest(page)
+    summary(page).to_contain_text("12 predictors")  # the strongest is Time, which was unticked
+    toggle_strongest(page)
+    choose(page, "exclude", "Smoking")
+    click(page, "Confirm")
+    go_to(page, "Model")
+    expect(keyed(page, "in_use")).to_contain_text("heart_failure.csv · 299 patients")
+    go_to(page, "Cohort")
+    summary(page).to_contain_text("10 predictors.")
+    expect(keyed(page, "exclude")).to_contain_text("Smoking")
+
+
+def test_the_event_is_asked_for_and_the_cohort_can_be_explored(visit, tmp_path):
+    file = tmp_path / "simulated.csv"
+    frame = simulated_patients(
+        **{"died": ["Dead", "Alive", "Alive"] * 20, "![x](y)": [1, 4, None] * 20}
+    )
+    frame.assign(crp=frame.crp.mask(frame.age > 80)).to_csv(file, index=False)
+    page = visit("cohort")
+    upload(page, "cohort_file", file)
+    choose(page, "outcome", "died")
+    expect(page.get_by_text("is the event to find?")).to_be_visible()
+    choose(page, "event", "Dead")
+    summary(page).to_contain_text("20 (33%) with Dead")
+    expect(
+        page.get_by_test_id("stCaptionContainer").filter(has_text="![x](y): It alone")
+    ).to_be_visible()
+    click(page, "Table 1", "tab")
+    table = pd.read_csv(download(page, "table_one_csv"))
+    assert table.iloc[0, :4].tolist() == ["Patients", "60", "20", "40"]
+    for tab, key in (("Missing values", "missing_map"), ("Distributions", "distribution")):
+        click(page, tab, "tab")
+        expect(keyed(page, key)).to_contain_text("Alive")
+
+
+def test_rows_are_reduced_and_filtered_and_a_bad_file_loses_nothing(visit, tmp_path):
+    (tmp_path / "draws.csv").write_text(DRAWS)
+    (tmp_path / "empty.csv").write_text("\n")
+    page = visit("cohort")
+    upload(page, "cohort_file", tmp_path / "draws.csv")
+    choose(page, "outcome", "died")
+    summary(page).to_contain_text("3 patients in 8 rows")
+    click(page, "Rows and filters", "tab")
+    choose(page, "reduction", "Highest value")
+    expect(page.get_by_text("highest value within 24 hours")).to_be_visible()
+    choose(page, "filter_column", "patient_id")
+    choose(page, "filter_operator", "!=")
+    choose(page, "filter_value", "B")
+    click(page, "Add the filter")
+    summary(page).to_contain_text("2 patients in 6 rows")
+    upload(page, "cohort_file", tmp_path / "empty.csv")
+    expect(page.get_by_test_id("stAlertContentError")).to_contain_text("empty")
+    click(page, "Go back to draws.csv")
+    summary(page).to_contain_text("2 patients in 6 rows")
+    choose(page, "example", "Diabetes")
+    summary(page).to_contain_text("442 patients; progression runs from 25 to 346")
