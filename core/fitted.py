@@ -23,7 +23,10 @@ class FittedMember:
 
 @dataclass(frozen=True, eq=False)
 class FittedModel:
-    """The average of its members. `X` has a column for each feature, coded as in `Sample`."""
+    """One member, or the mean of several: of their log-odds, if the outcome is binary.
+
+    `X` has a column for each feature, coded as in `Sample`.
+    """
 
     features: tuple[Feature, ...]
     outcome: Outcome
@@ -59,6 +62,8 @@ class FittedModel:
     def predict_from(self, member_scores: Floats) -> Floats:
         pairs = zip(self.members, member_scores, strict=True)
         mean: Floats = np.mean([member.calibrator.apply(score) for member, score in pairs], axis=0)
+        if self.outcome.is_binary and len(self.members) > 1:
+            mean = Calibrator("logistic").apply(mean)
         if self.recalibration is None:
             return mean
         return self.recalibration.apply(log_odds(mean) if self.outcome.is_binary else mean)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Floats
+from core.blend import blend
 from core.calibrator import Calibrator, platt
 from core.errors import WardlightError
 from core.fitted import FittedMember, FittedModel
@@ -55,7 +56,8 @@ class Recipe:
                 details.append(parameter.choices[str(value)])
             elif value != parameter.default:
                 details.append(f"{parameter.key.replace('_', ' ')} {value:g}")
-        if self.scaling != "standard":
+        members = CATALOGUE[self.model].build(dict(self.settings), kind, self.seed)
+        if self.scaling != "standard" and not all(member.scaling for member in members):
             details.append("scaled 0 to 1" if self.scaling == "range" else "scaled by rank")
         if self.selection != "all":
             kept = "positive weights" if self.selection == "relief" else f"top {self.selection}"
@@ -67,7 +69,7 @@ class Recipe:
 @dataclass(frozen=True, eq=False)
 class Fit:
     model: FittedModel
-    insides: tuple[Inside, ...]  # one per member
+    insides: tuple[Inside, ...]
     # If rehearsed: ascending, the risks given to training rows with the event by fits without them.
     event_risks: Floats
 
@@ -80,20 +82,38 @@ def fit(recipe: Recipe, training: TrainingSet, *, rehearse: bool = False) -> Fit
     outcome = training.outcome
     members = CATALOGUE[recipe.model].build(dict(recipe.settings), outcome.kind, recipe.seed)
     rehearse = rehearse and outcome.is_binary
-    fitted, insides, event_risks = [], [], []
-    for member in members:
-        preparation, predictor, inside = _train(recipe, member, training)
-        calibrator = _READY_CALIBRATORS.get(getattr(member.estimator, "score_scale", "outcome"))
-        if calibrator is None or rehearse:
-            score, y = _inner_scores(recipe, member, training)
-            calibrator = calibrator or platt(score, y)
-            event_risks.append(calibrator.apply(score[y == 1]))
-        fitted.append(FittedMember(preparation, predictor, calibrator))
-        insides.append(inside)
-    return Fit(
-        FittedModel(training.features, outcome, tuple(fitted)),
-        tuple(insides),
-        np.sort(np.mean(event_risks, axis=0)) if rehearse else np.empty(0),
+    preparations, predictors, insides = zip(
+        *(_train(recipe, member, training) for member in members), strict=True
+    )
+    scales = [getattr(member.estimator, "score_scale", "outcome") for member in members]
+    ready = _READY_CALIBRATORS.get(scales[0]) if len(members) == 1 else None
+    scores, y, patients = np.empty((1, 0)), np.empty(0), 0
+    if ready is None or rehearse:
+        scores, y, patients = _inner_scores(recipe, members, training)
+    if len(members) == 1:
+        calibrators = [ready or platt(scores[0], y)]
+    else:
+        weights, calibrators = blend(scores, scales, y, patients)
+        insides = (_inside_blend(members, weights, insides),)
+    fitted = tuple(map(FittedMember, preparations, predictors, calibrators))
+    model = FittedModel(training.features, outcome, fitted)
+    event_risks = np.sort(model.predict_from(scores[:, y == 1])) if rehearse else np.empty(0)
+    return Fit(model, insides, event_risks)
+
+
+def _inside_blend(
+    members: tuple[Member, ...], weights: Floats, insides: tuple[Inside, ...]
+) -> Inside:
+    names = [member.name for member in members]
+    return Inside(
+        facts=dict(zip(names, weights.round(2).tolist(), strict=True)),
+        stopped="These are the weights in the blend, learnt on training patients held out in turn. "
+        "A total below 1 draws predictions towards the average, and one above 1 sharpens them.",
+        notes=tuple(
+            f"{name}, one part of the blend: {note}"
+            for name, inside in zip(names, insides, strict=True)
+            for note in inside.notes
+        ),
     )
 
 
@@ -112,14 +132,26 @@ def _train(
     )
     # Prepared rows need none of the checks in `fit`, which would cost more than a small fit does.
     target = 2 * y - 1 if training.outcome.is_binary else y
-    predictor, inside = copy(member.estimator).train(inputs, target)
+    estimator = copy(member.estimator)
+    patients = (
+        (training._patients(training.rows).of_row,)
+        if getattr(estimator, "uses_patients", False)
+        else ()
+    )
+    predictor, inside = estimator.train(inputs, target, *patients)
     return preparation, predictor, inside
 
 
-def _inner_scores(recipe: Recipe, member: Member, training: TrainingSet) -> tuple[Floats, Floats]:
-    scores, outcomes = [], []
+def _inner_scores(
+    recipe: Recipe, members: tuple[Member, ...], training: TrainingSet
+) -> tuple[Floats, Floats, int]:
+    """Members × rows, from fits without those rows; their outcomes; their number of patients."""
+    scores, outcomes, patients = [], [], 0
     for inner, held_out in training.inner_folds(recipe.seed):
-        preparation, predictor, _ = _train(recipe, member, inner)
-        scores.append(predictor.score(preparation.apply(held_out.X)))
+        fits = (_train(recipe, member, inner) for member in members)
+        scores.append(
+            [predictor.score(prepared.apply(held_out.X)) for prepared, predictor, _ in fits]
+        )
         outcomes.append(held_out.y)
-    return np.concatenate(scores), np.concatenate(outcomes)
+        patients += len(held_out._patients(held_out.rows))
+    return np.hstack(scores), np.concatenate(outcomes), patients

@@ -1,14 +1,15 @@
 """Every model, declared once, and the settings that each accepts."""
 
 from core.errors import WardlightError
-from core.models import linear, logistic, mlp
+from core.models import linear, logistic, mlp, recommended
 from core.models.entry import Hyperparameter, ModelEntry, Preset, Settings, Value
 from core.models.kernels import grnn, rbf, svm
 from core.models.trees import entry as ensemble
 from core.sample import OutcomeKind
 
 CATALOGUE: dict[str, ModelEntry] = {
-    module.ENTRY.name: module.ENTRY for module in (logistic, mlp, rbf, grnn, svm, ensemble, linear)
+    module.ENTRY.name: module.ENTRY
+    for module in (recommended, logistic, mlp, rbf, grnn, svm, ensemble, linear)
 }
 
 # The plain regression model that every other is measured against.

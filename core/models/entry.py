@@ -47,6 +47,7 @@ class Member:
     estimator: Any  # unfitted
     scaling: Scaling | None = None
     missing_indicators: bool = False
+    name: str = ""  # among several
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,6 @@ class ModelEntry:
     description: str
     outcomes: tuple[OutcomeKind, ...]
     hyperparameters: tuple[Hyperparameter, ...]
-    # From the settings that apply, the outcome's kind and a seed, to the members to average.
+    # From the settings that apply, the outcome's kind and a seed, to the members to blend.
     build: Callable[[Settings, OutcomeKind, int], tuple[Member, ...]]
     presets: tuple[Preset, ...] = ()

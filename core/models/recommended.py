@@ -1,0 +1,123 @@
+"""The recommended model: members that err in different ways, which `core.blend` weighs."""
+
+import math
+
+import numpy as np
+
+from core.arrays import Floats
+from core.models.base import BinaryClassifier, Estimator, Regressor, ScoreScale
+from core.models.entry import Member, ModelEntry, Settings
+from core.models.inside import Inside
+from core.models.linear import LinearModel
+from core.models.logistic import PenalisedLogistic
+from core.models.network.predictor import NetworkPredictor
+from core.models.row_blocks import row_blocks
+from core.models.trees.bag import Bag, BagRegressor
+from core.models.trees.gradient_boost import GradientBoost, GradientBoostRegressor
+from core.models.trees.predictor import TreePredictor
+from core.sample import OutcomeKind
+
+FOREST_TREES = 100
+UNITS = 100
+_GAIN = 0.7  # the SD of a unit's input, at which tanh bends gently
+_MOST_FEATURES_TRIED = 500
+
+
+class _Seeded(Estimator):
+    def __init__(self, random_state: int | None = 0) -> None:
+        self.random_state = random_state
+
+
+class _LogOdds(BinaryClassifier):
+    @property
+    def score_scale(self) -> ScoreScale:
+        return "log_odds"
+
+
+class _SmoothFit(_Seeded):
+    """A penalised regression on random tanh units: like a kernel model, but it keeps no rows."""
+
+    _regression: type[PenalisedLogistic | LinearModel]
+
+    def train(self, X: Floats, target: Floats) -> tuple[NetworkPredictor, Inside]:
+        random = np.random.default_rng(self.random_state)
+        weights = random.normal(0, _GAIN / math.sqrt(X.shape[1]), (UNITS, X.shape[1]))
+        biases = random.normal(size=UNITS)
+        units = np.empty((len(X), UNITS))
+        for rows in row_blocks(len(X), UNITS):
+            np.tanh(X[rows] @ weights.T + biases, out=units[rows])
+        output, inside = self._regression().train(units, target)
+        return NetworkPredictor(weights, biases, output.weights, output.bias), inside
+
+
+class SmoothClassifier(_SmoothFit, _LogOdds):
+    _regression = PenalisedLogistic
+
+
+class SmoothRegressor(_SmoothFit, Regressor):
+    _regression = LinearModel
+
+
+class _SizedBoost(_Seeded):
+    """Slow boosting whose trees grow in number and size with the rows that can support them."""
+
+    _booster: type[GradientBoost | GradientBoostRegressor]
+
+    def train(self, X: Floats, target: Floats) -> tuple[TreePredictor, Inside]:
+        growth = min(max((len(X) / 1000) ** 0.25, 1.0), 2.0)
+        booster = self._booster(
+            trees=round(150 * growth),
+            splits=round(7 * growth),
+            learning_rate=0.06,
+            feature_share=min(0.3, _MOST_FEATURES_TRIED / X.shape[1]),
+            min_leaf=round(5 * growth**3),
+            random_state=self.random_state,
+        )
+        return booster.train(X, target)
+
+
+class BoostClassifier(_SizedBoost, _LogOdds):
+    _booster = GradientBoost
+
+
+class BoostRegressor(_SizedBoost, Regressor):
+    _booster = GradientBoostRegressor
+
+
+def _build(settings: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ...]:
+    if kind == "binary":
+        return (
+            Member(PenalisedLogistic(), "rank", True, "Logistic on ranks"),
+            Member(SmoothClassifier(seed), "standard", True, "Smooth network"),
+            Member(
+                Bag(FOREST_TREES, min_leaf=None, random_state=seed),
+                "standard",
+                True,
+                "Random forest",
+            ),
+            Member(BoostClassifier(seed), "standard", True, "Slow boosting"),
+        )
+    return (
+        # No other member can follow a straight line to its ends.
+        Member(LinearModel(), "standard", True, "Ridge"),
+        Member(LinearModel(), "rank", True, "Ridge on ranks"),
+        Member(SmoothRegressor(seed), "standard", True, "Smooth network"),
+        Member(
+            BagRegressor(FOREST_TREES, min_leaf=None, random_state=seed),
+            "standard",
+            True,
+            "Random forest",
+        ),
+        Member(BoostRegressor(seed), "standard", True, "Slow boosting"),
+    )
+
+
+ENTRY = ModelEntry(
+    name="recommended",
+    title="Recommended model",
+    description="A blend of regression, a smooth network, a random forest and slow boosting, each "
+    "weighted by how well it predicts patients it has not seen. There is nothing to set.",
+    outcomes=("binary", "continuous"),
+    hyperparameters=(),
+    build=_build,
+)
