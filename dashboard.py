@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 
 from pages.parts.frame import PAGES, page, show_calm_error, show_in_frame
 from pages.parts.headers import PrivacyHeaders
+from pages.parts.housekeeping import lifespan
 
 
 def main() -> None:
@@ -12,4 +13,9 @@ def main() -> None:
     show_in_frame(st.navigation([page(name) for name in PAGES], position="top"))
 
 
-app = st.App(main, middleware=[Middleware(PrivacyHeaders)], on_script_error=show_calm_error)
+app = st.App(
+    main,
+    lifespan=lifespan,
+    middleware=[Middleware(PrivacyHeaders)],
+    on_script_error=show_calm_error,
+)

@@ -34,6 +34,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="allow saving a model that holds patients' values",
     )
     parser.add_argument("--report", type=Path, metavar="OUT.html", help="write the report")
+    published = parser.add_mutually_exclusive_group()
+    for name, label in (("r2", "R²"), ("auroc", "AUROC")):
+        published.add_argument(
+            f"--published-{name}",
+            type=float,
+            metavar="VALUE",
+            help=f"the {label} of a similar published model, for the sample size",
+        )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 

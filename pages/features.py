@@ -12,7 +12,9 @@ from core.training_set import ranked, select
 from pages.parts.binding import bind_field
 from pages.parts.charts import chart
 from pages.parts.downloads import download
+from pages.parts.layout import open_tab
 from pages.parts.method_controls import show_selection
+from pages.parts.relief_stability import show_relief_stability
 from pages.parts.results import cohort_or_prompt, relief_or_progress
 from pages.parts.state import visitor
 from pages.parts.text import plain
@@ -41,9 +43,12 @@ def show() -> None:
             "selects by its own."
         )
     with results:
-        weights = relief_or_progress()
-        if weights is not None:
-            _show_ranking(cohort.sample, weights)
+        name, tab = open_tab(["Ranking", "How steady is it?"], "features_tab")
+        with tab:
+            if name != "Ranking":
+                show_relief_stability()
+            elif (weights := relief_or_progress()) is not None:
+                _show_ranking(cohort.sample, weights)
 
 
 def _show_ranking(sample: Sample, weights: Floats) -> None:

@@ -6,16 +6,19 @@ from core.intake.cohort import Cohort
 from core.validation.evaluation import Evaluation
 from core.validation.summary import UNCONFIRMED, method_notes
 from pages.parts import method_controls, model_results
+from pages.parts.checks import show_checks
 from pages.parts.frame import link_to
 from pages.parts.layout import open_tab
 from pages.parts.model_controls import show_model_controls, show_presets
 from pages.parts.results import cohort_or_prompt, evaluation_or_progress
 from pages.parts.state import visitor
 from pages.parts.text import plain
+from pages.parts.verdict import show_verdict
 
 DETAILS = {
     "Figures": model_results.show_figures,
     "Inside the model": model_results.show_inside,
+    "Further checks": show_checks,
 }
 
 
@@ -56,6 +59,7 @@ def _show_controls(cohort: Cohort) -> None:
 def _show_results(cohort: Cohort, evaluation: Evaluation) -> None:
     study = visitor().study()
     model_results.show_overview(evaluation)
+    show_verdict(evaluation)
     tested = f"Tested by {study.splits.description}."
     st.caption(plain(" ".join([tested, *method_notes(study, evaluation)])))
     if not cohort.confirmed:

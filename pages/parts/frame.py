@@ -7,7 +7,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from core.errors import WardlightError
 from pages.parts.failures import explain, log_without_data
-from pages.parts.state import visitor
+from pages.parts.housekeeping import first_page_imports
 from pages.parts.text import plain
 
 PAGES = ("cohort", "features", "model", "compare", "triage", "report", "learn")
@@ -44,9 +44,19 @@ def link_to(name: str, label: str) -> None:
     st.page_link(page(name), label=f"{label} →")
 
 
+def say_in_use(text: str) -> None:
+    """For a page that works on something other than the visitor's cohort and model."""
+    st.session_state["said_in_use"] = text
+
+
 def show_in_frame(current: StreamlitPage) -> None:
+    # Imported late, so that the server answers the browser while the numerics are still loading.
+    first_page_imports().result()
+    from pages.parts.state import visitor
+
     st.html(STYLE)
     in_use = st.container(key="in_use")
+    st.session_state["said_in_use"] = ""
     try:
         current.run()
     except WardlightError as error:
@@ -54,7 +64,7 @@ def show_in_frame(current: StreamlitPage) -> None:
     except Exception as error:
         # Caught here because Streamlit would log the message, which may quote a cell.
         show_calm_error(error)
-    in_use.caption(plain(visitor().describe()))
+    in_use.caption(plain(st.session_state["said_in_use"] or visitor().describe()))
 
 
 def show_calm_error(error: Exception) -> bool:

@@ -1,0 +1,14 @@
+"""Run the named benchmarks, or all, each in a process of its own."""
+
+import subprocess
+import sys
+
+ALL = [
+    "relief", "ensembles", "networks", "kernels", "reading", "triage", "live", "lessons", "scale",
+    "classroom", "compare", "recommended",
+]  # fmt: skip
+
+results = [
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]) for name in sys.argv[1:] or ALL
+]
+sys.exit(max(result.returncode != 0 for result in results))

@@ -1,0 +1,241 @@
+"""How soon the Model page answers, as a ratio to a bare Streamlit page in the same run."""
+
+import json
+import os
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import Browser, Page
+
+from benchmarks.binary_cohorts import load
+from benchmarks.harness import duration, print_markdown
+from benchmarks.stopwatch import Response, drag, respond
+from core.figures import performance
+from core.figures.ranking import relief_bars
+from core.models.catalogue import CATALOGUE
+from core.recipe import Recipe
+from core.training_set import TrainingSet, ranked, select
+from core.validation.evaluation import Threshold
+from core.validation.study import Study
+from core.work import Cancelled, cancellable
+from data.examples import EXAMPLES
+from data.simulated import EVENT, OUTCOME, simulated_cohort
+from tests.browser import driver
+
+HEADER = ("Action", "Time", "Ratio", "Target")
+BARE = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))]
+# The bare page gets the dashboard's own speed settings.
+BARE += ["--server.address=127.0.0.1", "--server.fileWatcherType=none"]
+BARE += ["--runner.postScriptGC=false", "--browser.gatherUsageStats=false"]
+
+# Model, a choice to make first, the slider to move, the way to move it, and whether it is heavy.
+CHANGES = [
+    ("logistic", None, "penalty", 3, False),
+    ("svm", None, "C", 3, False),
+    ("grnn", None, "spread", 3, False),
+    ("rbf", None, "spread", 3, False),
+    *(
+        ("ensemble", ("method", method), "splits", 1, False)
+        for method in ("gentleboost", "adaboost", "rusboost", "bag")
+    ),
+    *(
+        ("ensemble", ("method", method), "splits", 1, True)
+        for method in ("lpboost", "totalboost", "robustboost")
+    ),
+    *(
+        ("mlp", ("trainer", trainer), "hidden_units", 1, True)
+        for trainer in ("lm", "br", "scg", "adam")
+    ),
+]
+
+
+def row(action: str, seconds: float, floor: float, target: float) -> list[str]:
+    verdict = "met" if seconds / floor <= target else "**missed**"
+    return [action, duration(seconds), f"{seconds / floor:.1f}×", f"{target:g}×, {verdict}"]
+
+
+def typical(responses: list[Response], *marks: str) -> float:
+    """The median time to the first of `marks` that was shown."""
+    return median(min(filter(None, (getattr(one, mark) for mark in marks))) for one in responses)
+
+
+def drags(page: Page, key: str, steps: list[int]) -> list[Response]:
+    return [respond(page, partial(drag, page, key, step)) for step in steps]
+
+
+def draw_bare_figures(path: Path) -> None:
+    sample = EXAMPLES["simulated"].load().sample
+    weights, names = TrainingSet(sample).relief(), [feature.name for feature in sample.features]
+    settings = []
+    for model in ("logistic", "grnn"):
+        evaluation = Study(sample).evaluate(Recipe.of(model, "binary"))
+        held_out = evaluation.held_out
+        figures = [
+            performance.confusion_matrix(evaluation.confusion(Threshold()), sample.outcome, 225),
+            performance.risk_distribution(held_out, evaluation.event_rate, 225),
+            relief_bars(names, weights, select(weights, "all"), ranked(weights)[:8], 225),
+            performance.roc_curves({"Model": held_out}),
+            performance.calibration_plot(held_out),
+            performance.precision_recall_curve(held_out),
+            performance.decision_curves({"Model": held_out}),
+        ]
+        settings.append([json.loads(figure.to_json()) for figure in figures])
+    path.write_text(json.dumps(settings))
+
+
+def start_time(
+    browser: Browser, log: Path, command: list[str] | None, env: dict[str, str]
+) -> float:
+    started = time.perf_counter()
+    with driver.serve(log, command, env) as server, browser.new_context() as context:
+        page = context.new_page()
+        page.goto(server.url)
+        page.wait_for_function(
+            "document.querySelector('.st-key-metrics [data-testid=stMetric]')"
+            " && document.querySelector('.js-plotly-plot .heatmaplayer .hm')",
+            timeout=driver.TIMEOUT_MS,
+        )
+        return time.perf_counter() - started
+
+
+def settings_changed(page: Page, tries: int) -> Iterator[tuple[str, bool, list[Response]]]:
+    for model, choice, slider, step, is_heavy in CHANGES:
+        driver.choose(page, "model", CATALOGUE[model].title)
+        name = CATALOGUE[model].title
+        if choice:
+            key, value = choice
+            name = next(p for p in CATALOGUE[model].hyperparameters if p.key == key).choices[value]
+            driver.choose(page, f"{model}_{key}", name)
+        responses = drags(page, f"{model}_{slider}", [step] * tries)
+        drags(page, f"{model}_{slider}", [-step * tries])
+        yield name, is_heavy, responses
+    # It has no hyperparameter, so choosing it is the change.
+    driver.keyed(page, "model").locator("input").fill(CATALOGUE["recommended"].title)
+    yield "Recommended", True, [respond(page, page.get_by_role("option").first.click)]
+
+
+def open_file(page: Page, path: Path, outcome: str, event: str = "") -> None:
+    driver.go_to(page, "Cohort")
+    driver.upload(page, "cohort_file", path)
+    driver.choose(page, "outcome", outcome)
+    if event:
+        driver.choose(page, "event", event)
+    driver.go_to(page, "Model")
+
+
+def small_cohort(page: Page, folder: Path, floor: dict[str, float]) -> Iterator[list[str]]:
+    simulated_cohort(80).to_csv(folder / "simulated.csv", index=False)
+    open_file(page, folder / "simulated.csv", OUTCOME, EVENT)
+    moved = typical(drags(page, "threshold", [5] * 7), "done")
+    yield row("Move the threshold", moved, floor["threshold"], 1.5)
+    returned = typical(drags(page, "logistic_penalty", [8, -8] * 4)[1:], "done")
+    yield row("Return to settings already tried", returned, floor["setting"], 1.5)
+    for name, is_heavy, responses in settings_changed(page, 3):
+        yield row(
+            f"80 × 52: {name}", typical(responses, "done"), floor["setting"], 10 if is_heavy else 3
+        )
+    driver.choose(page, "model", CATALOGUE["logistic"].title)
+    titles = ("Cohort", "Features", "Compare", "Triage", "Report", "Learn", "Model")
+    links = {title: page.get_by_test_id("stTopNavLink").filter(has_text=title) for title in titles}
+    tours = [
+        [respond(page, link.click, anywhere=True) for link in links.values()] for _ in range(3)
+    ]
+    for title, responses in zip(titles, zip(*tours, strict=True), strict=True):
+        yield row(f"Switch to {title}", typical(list(responses), "done"), floor["setting"], 3)
+
+
+def tongji(page: Page, floor: float) -> Iterator[list[str]]:
+    driver.go_to(page, "Cohort")
+    driver.choose(page, "example", EXAMPLES["tongji"].title)
+    driver.go_to(page, "Model")
+    for name, is_heavy, responses in settings_changed(page, 2):
+        if is_heavy:
+            yield row(f"Tongji: {name}, progress", typical(responses, "progress", "done"), floor, 2)
+            name += ", early folds"
+        marks = ("provisional", "done") if is_heavy else ("done",)
+        yield row(f"Tongji: {name}", typical(responses, *marks), floor, 8)
+
+
+def gusto(page: Page, floor: float) -> Iterator[list[str]]:
+    open_file(page, Path(os.environ["WARDLIGHT_DATA"]) / "gusto.csv", "day30")
+    responses = drags(page, "logistic_penalty", [3, 3, 3])
+    yield row("GUSTO: progress", typical(responses, "progress"), floor, 2)
+    for action, mark in (("early folds", "provisional"), ("all folds", "done")):
+        yield [f"GUSTO: {action}, logistic", duration(typical(responses, mark)), "", ""]
+    sample = load("gusto")
+    for model, choice, *_ in [*CHANGES, ("recommended", None)]:
+        recipe = Recipe.of(model, "binary", dict([choice] if choice else []))
+        seconds = time_to_cancel(Study(sample), recipe)
+        verdict = "1 s, met" if seconds <= 1 else "1 s, **missed**"
+        yield [f"GUSTO: cancel {choice[1] if choice else model}", duration(seconds), "", verdict]
+
+
+def time_to_cancel(study: Study, recipe: Recipe) -> float:
+    """From cancelling, well into the work, until this process has stopped computing."""
+    cancel = threading.Event()
+
+    def work() -> None:
+        with suppress(Cancelled), cancellable(cancel):
+            study.evaluate(recipe)
+
+    threading.Thread(target=work).start()
+    time.sleep(1.5)
+    cancel.set()
+    cancelled, used = time.perf_counter(), -1.0
+    while time.process_time() - used > 0.005:
+        used = time.process_time()
+        time.sleep(0.03)
+    return time.perf_counter() - cancelled
+
+
+def starts(browser: Browser, folder: Path, env: dict[str, str]) -> Iterator[list[str]]:
+    start = partial(start_time, browser, folder / "start.log")
+    pairs = [(start(BARE, env), start(None, {})) for _ in range(3)]
+    floor, ours = (median(times) for times in zip(*pairs, strict=True))
+    yield ["Bare page: start", duration(floor), "", ""]
+    yield row("Start to first results", ours, floor, 1.5)
+    first = start(None, {"NUMBA_CACHE_DIR": str(folder / "nothing compiled")})
+    yield row("The very first start", first, floor, 4)
+
+
+def rows(browser: Browser, folder: Path, parts: list[str]) -> Iterator[list[str]]:
+    env = {"BARE_FIGURES": str(folder / "figures.json")}
+    draw_bare_figures(folder / "figures.json")
+    with driver.serve(folder / "bare.log", BARE, env) as server, browser.new_context() as context:
+        page = context.new_page()
+        page.goto(server.url)
+        driver.settle(page)
+        floor = {
+            key: typical(drags(page, key, [1] * 9), "done") for key in ("setting", "threshold")
+        }
+    for key, seconds in floor.items():
+        yield [f"Bare page: a {key}", duration(seconds), "", ""]
+    measures = {
+        "small": lambda page: small_cohort(page, folder, floor),
+        "tongji": lambda page: tongji(page, floor["setting"]),
+        "gusto": lambda page: gusto(page, floor["setting"]),
+    }
+    with driver.serve(folder / "server.log") as server:
+        for part in (part for part in parts if part in measures):
+            page = driver.visit(browser, server.url)
+            yield from measures[part](page)
+            page.context.close()
+    if "start" in parts:
+        yield from starts(browser, folder, env)
+
+
+def main(parts: list[str] | None = None) -> None:
+    with tempfile.TemporaryDirectory() as folder, driver.chromium() as browser:
+        measured = rows(browser, Path(folder), parts or ["small", "tongji", "gusto", "start"])
+        print_markdown("From releasing a control to the changed page", HEADER, measured)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,27 @@
+"""Compile the kernels into Numba's cache before a user needs them: `python -m core.warm_up`."""
+
+import numpy as np
+
+from core.models.catalogue import BASELINE, CATALOGUE, presets_for
+from core.recipe import Recipe, fit
+from core.sample import Feature, Outcome, Sample
+from core.training_set import TrainingSet
+
+ROWS = 40
+
+
+def compile_kernels() -> None:
+    X = np.random.default_rng(0).normal(size=(ROWS, 3))
+    y = (X[:, 0] > X[:, 2]).astype(np.float64)
+    sample = Sample(
+        X[:, :2], y, np.arange(ROWS), (Feature("a"), Feature("b")), Outcome("y", "binary")
+    )
+    training = TrainingSet(sample)
+    fit(Recipe.of(BASELINE["binary"], "binary", selection="relief"), training)
+    for name in (name for name, entry in CATALOGUE.items() if "binary" in entry.outcomes):
+        for settings in [{}, *(preset.settings for preset in presets_for(name, "binary"))]:
+            fit(Recipe.of(name, "binary", settings), training).model.predict(sample.X)
+
+
+if __name__ == "__main__":
+    compile_kernels()

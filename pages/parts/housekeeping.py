@@ -1,0 +1,67 @@
+"""What the server does besides drawing pages: get ready early, and forget visitors who left."""
+
+import asyncio
+import ctypes
+import gc
+import subprocess
+import sys
+from collections.abc import AsyncIterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from starlette.formparsers import MultiPartParser
+from streamlit import runtime
+
+from pages.parts.failures import log_without_data
+
+SECONDS_BETWEEN_SWEEPS = 15
+
+
+@cache
+def first_page_imports() -> Future[None]:
+    """They take about as long as the browser takes to load, so the two overlap."""
+
+    def load() -> None:
+        import_module("pages.model")
+        # The libraries never become garbage, so collections need not walk them.
+        gc.freeze()
+
+    return ThreadPoolExecutor(1).submit(load)
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    # Otherwise an upload over 1 MB passes through a temporary file.
+    MultiPartParser.spool_max_size = sys.maxsize
+    # A page's thread waits this long for the interpreter whenever a fit is running.
+    sys.setswitchinterval(0.001)
+    first_page_imports()
+    chores = asyncio.create_task(_do_chores())
+    yield
+    chores.cancel()
+
+
+async def _do_chores() -> None:
+    try:
+        await asyncio.sleep(SECONDS_BETWEEN_SWEEPS)
+        # In a process of its own, since compiling would hold the interpreter for many seconds.
+        subprocess.Popen([sys.executable, "-m", "core.warm_up"], cwd=Path(__file__).parents[2])
+        while True:
+            _forget_departed_visitors()
+            await asyncio.sleep(SECONDS_BETWEEN_SWEEPS)
+    except Exception as error:
+        log_without_data(error)
+
+
+def _forget_departed_visitors() -> None:
+    # Streamlit drops expired sessions only when it next looks at them, and has no public way to.
+    runtime.get_instance()._session_mgr.list_sessions()
+    gc.collect()
+    if pyarrow := sys.modules.get("pyarrow"):
+        pyarrow.default_memory_pool().release_unused()
+    # Where the C library is glibc, it keeps freed memory until asked.
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -1,0 +1,47 @@
+"""One student's lesson, on a simulated file of their own."""
+
+import time
+from dataclasses import dataclass
+
+from data.simulated import EVENT, OUTCOME, PATIENT, simulated_cohort
+from tests.browser.wire import WireVisitor
+
+
+@dataclass
+class Visit:
+    metrics: dict
+    triage_list: bytes
+    received: bytes
+    seconds: float
+
+
+def marker(number):
+    return f"student{number:03}x"
+
+
+def marked_file(number, patients, seed):
+    frame = simulated_cohort(patients, seed)
+    frame[PATIENT] = [f"{marker(number)}{row}" for row in range(patients)]
+    return frame.rename(columns={frame.columns[1]: f"{marker(number)} age"}).to_csv(index=False)
+
+
+def open_cohort(visitor, content):
+    visitor.go_to("cohort")
+    visitor.upload("cohort_file", "simulated.csv", content)
+    visitor.choose("outcome", OUTCOME)
+    visitor.choose("event", EVENT)
+
+
+def attend(url, number, patients=80):
+    cohort = marked_file(number, patients, seed=number).encode()
+    ward = marked_file(number, 30, seed=1000 + number).encode()
+    started = time.perf_counter()
+    with WireVisitor(url) as visitor:
+        open_cohort(visitor, cohort)
+        visitor.go_to("")
+        visitor.choose("model", "Support vector machine")
+        metrics = visitor.metrics()
+        visitor.go_to("triage")
+        visitor.upload("ward_file", "ward.csv", ward)
+        triage_list = visitor.download("list_csv")
+    return Visit(metrics, triage_list, b"".join(visitor.received), time.perf_counter() - started)

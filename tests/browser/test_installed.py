@@ -1,0 +1,59 @@
+"""The wheel, installed in an empty environment outside the checkout."""
+
+import json
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from data.simulated import EVENT, OUTCOME, simulated_cohort, simulated_ward
+from tests.browser import driver
+
+
+def run(*words, cwd=None):
+    done = subprocess.run([str(word) for word in words], cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def wardlight(tmp_path_factory):
+    """The installed command. Its environment holds only what the wheel asks for."""
+    folder = tmp_path_factory.mktemp("installed")
+    run(sys.executable, "-m", "build", "--outdir", folder, driver.ROOT)
+    venv.create(folder / "env")
+    scripts = Path(sysconfig.get_path("scripts", "venv", {"base": folder / "env"}))
+    pip = [sys.executable, "-m", "pip", "--python", folder / "env"]
+    run(*pip, "install", "--no-compile", *folder.glob("*.whl"))
+    return scripts / "wardlight"
+
+
+def test_train_report_and_triage(wardlight, tmp_path):
+    simulated_cohort(120).to_csv(tmp_path / "cohort.csv", index=False)
+    simulated_ward().to_csv(tmp_path / "ward.csv", index=False)
+    trained = run(
+        *(wardlight, "train", "cohort.csv", "--outcome", OUTCOME, "--event", EVENT),
+        *("--save", "model.wardlight", "--report", "report.html", "--json"),
+        cwd=tmp_path,
+    )
+    assert json.loads(trained)["metrics"]["auroc"]["value"] > 0.75
+    assert "TRIPOD" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    run(wardlight, "triage", "model.wardlight", "ward.csv", "--out", "list.csv", cwd=tmp_path)
+    assert sorted(pd.read_csv(tmp_path / "list.csv")["row"]) == list(range(1, 31))
+
+
+def test_the_dashboard_opens_with_its_theme_settings_and_pages(wardlight, browser, tmp_path):
+    with driver.serve(tmp_path / "log.txt", [wardlight], cwd=tmp_path) as server:
+        page = driver.visit(browser, server.url)
+        assert "AUROC" in driver.keyed(page, "metrics").inner_text()
+        assert page.evaluate("getComputedStyle(document.documentElement).fontSize") == "15px"
+        for title in ("Cohort", "Features", "Compare", "Triage", "Report", "Learn"):
+            driver.go_to(page, title)
+        page.context.close()
+    log = server.log.read_text()
+    assert "URL: http://127.0.0.1" in log
+    assert "Unexpected" not in log
