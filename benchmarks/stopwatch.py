@@ -10,15 +10,16 @@ from tests.browser import driver
 _WATCH = """() => {
     window.watcher?.disconnect();
     const marks = window.marks = {};
-    addEventListener('pointerup', () => marks.released = performance.now(), {capture: true, once: true});
-    const results = '[data-testid=stMetric], [data-testid=stPlotlyChart], [data-testid=stDataFrame]';
+    const release = () => marks.released = performance.now();
+    addEventListener('pointerup', release, {capture: true, once: true});
+    const results = window.anywhere ? '.stMain' : '.stMetric, .stPlotlyChart, .stDataFrame';
+    const inResults = ({target}) =>
+        (target.closest ? target : target.parentElement)?.closest(results);
     window.watcher = new MutationObserver(changes => {
         if (!marks.released) return;
         const since = (performance.now() - marks.released) / 1000;
         if (document.querySelector('[data-testid=stProgress]')) marks.progress ??= since;
         if (document.querySelector('.st-key-provisional')) marks.provisional ??= since;
-        const inResults = change => (change.target.closest ? change.target : change.target.parentElement)
-            ?.closest(window.anywhere ? '[data-testid=stMain]' : results);
         if (changes.some(inResults)) marks.done = since;
     });
     window.watcher.observe(document.body, {childList: true, characterData: true, subtree: true});
@@ -52,7 +53,8 @@ def drag(page: Page, key: str, steps: int) -> None:
     thumb = control.locator("input").first.evaluate(
         """input => {
             const thumb = input.closest('[style*="left"]');
-            const at = thumb.getBoundingClientRect(), track = thumb.offsetParent.getBoundingClientRect();
+            const at = thumb.getBoundingClientRect();
+            const track = thumb.offsetParent.getBoundingClientRect();
             const step = track.width * input.step / (input.max - input.min);
             return {x: at.x + at.width / 2, y: at.y + at.height / 2, step};
         }"""

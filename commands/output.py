@@ -1,11 +1,13 @@
-"""What the commands print: results to standard output, progress to standard error."""
+"""What the commands put out: results to standard output, progress to standard error."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 
+from core.errors import WardlightError
 from core.work import Progress
 
 if TYPE_CHECKING:
@@ -26,6 +28,14 @@ def print_metrics(metrics: Mapping[str, "Estimate"]) -> None:
         print(
             f"{metric.label:<12}{metric.format(estimate.value):>10}   {metric.interval(estimate)}"
         )
+
+
+def refuse_to_overwrite(inputs: Sequence[str | Path], outputs: Sequence[str | Path | None]) -> None:
+    taken = {Path(path).resolve() for path in inputs}
+    for path in filter(None, outputs):
+        if Path(path).resolve() in taken:
+            raise WardlightError(f"{path} is already used by this command. Choose another name.")
+        taken.add(Path(path).resolve())
 
 
 @contextmanager

@@ -1,18 +1,22 @@
 """`wardlight train`: validate a model, and save it or report on it."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
 from commands import cohort as cohort_options
 from commands import method
-from commands.output import print_json, print_metrics, progress_bar
-from core.intake.cohort import Cohort
+from commands.output import print_json, print_metrics, progress_bar, refuse_to_overwrite
 from core.intake.table import Note
 from core.models.catalogue import CATALOGUE
 from core.recipe import Recipe
+from core.triage.atomic import write_atomically
 from core.validation.evaluation import Evaluation, Threshold
+from core.validation.finding import Finding
+from core.validation.sample_size import Published
 from core.validation.study import Study
 from core.validation.summary import UNCONFIRMED, headline, method_notes
+from core.validation.verdict import verdict
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -50,19 +54,39 @@ def run(arguments: Namespace) -> None:
     kind = cohort.sample.outcome.kind
     recipe = Recipe.of(arguments.model, kind, dict(arguments.set), **method.method_from(arguments))
     threshold = method.threshold_from(arguments)
+    published = Published(arguments.published_r2, arguments.published_auroc)
+    refuse_to_overwrite([arguments.file], [arguments.save, arguments.report])
     study = Study(cohort.sample, method.validation_from(arguments))
     with progress_bar("Fitting folds") as progress:
         evaluation = study.evaluate(recipe, progress)
+    if arguments.save:
+        from core.triage import model_file
+        from core.triage.saved_model import build_saved_model
+
+        saved = build_saved_model(cohort, study, evaluation, threshold, published=published)
+        model_file.write(arguments.save, saved, arguments.include_patient_rows)
+    if arguments.report:
+        from core.report.content import build_report
+        from core.report.render import render
+
+        report = build_report(cohort, study, evaluation, threshold, published)
+        write_atomically(arguments.report, render(report))
+    findings = verdict(study, evaluation, threshold, published)
     notes = [*cohort.notes, *(Note(None, text) for text in method_notes(study, evaluation))]
     if not cohort.confirmed:
         notes.append(Note(None, UNCONFIRMED))
-    (_print_json if arguments.json else _print_text)(cohort, study, evaluation, threshold, notes)
+    show = _print_json if arguments.json else _print_text
+    show(study, evaluation, threshold, findings, notes)
 
 
 def _print_json(
-    cohort: Cohort, study: Study, evaluation: Evaluation, threshold: Threshold, notes: list[Note]
+    study: Study,
+    evaluation: Evaluation,
+    threshold: Threshold,
+    findings: Sequence[Finding],
+    notes: list[Note],
 ) -> None:
-    sample = cohort.sample
+    sample = study.sample
     is_binary = sample.outcome.is_binary
     print_json(
         {
@@ -76,15 +100,20 @@ def _print_json(
             "threshold": evaluation.cut(threshold) if is_binary else None,
             "confusion": evaluation.confusion(threshold) if is_binary else None,
             "metrics": evaluation.metrics(threshold),
+            "verdict": findings,
             "notes": notes,
         }
     )
 
 
 def _print_text(
-    cohort: Cohort, study: Study, evaluation: Evaluation, threshold: Threshold, notes: list[Note]
+    study: Study,
+    evaluation: Evaluation,
+    threshold: Threshold,
+    findings: Sequence[Finding],
+    notes: list[Note],
 ) -> None:
-    sample = cohort.sample
+    sample = study.sample
     print(f"{evaluation.recipe.describe(sample.outcome.kind)}, by {study.splits.description}.")
     print(f"{sample.patient_count:,} patients, {len(sample.features):,} predictors.")
     print(f"\n{headline(evaluation, threshold)}\n")
@@ -95,6 +124,7 @@ def _print_text(
             f"\nAt a risk of {evaluation.cut(threshold):.1%} or more: {counts.tp:g} found, "
             f"{counts.fn:g} missed, {counts.fp:g} false alarms, {counts.tn:g} rightly cleared."
         )
+    print("", *(f"{finding.headline}. {finding.sentence}" for finding in findings), sep="\n")
     print("", *(note.text for note in notes), sep="\n")
 
 

@@ -67,6 +67,10 @@ class TrainingSet:
     def y(self) -> Floats:
         return self._whole.y[self.rows]
 
+    @property
+    def patients(self) -> Ints:
+        return self._whole.patients[self.rows]
+
     def typical(self) -> Floats:
         return self._remember("typical", lambda: typical_values(self.X, self._whole.categorical))
 
@@ -82,7 +86,7 @@ class TrainingSet:
                 self.outcome.kind,
                 neighbours,
                 seed,
-                patients=self._whole.patients[self.rows],
+                patients=self.patients,
             )
 
         return self._remember(("relief", neighbours, seed), weigh)

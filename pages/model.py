@@ -7,18 +7,22 @@ from core.validation.evaluation import Evaluation
 from core.validation.summary import UNCONFIRMED, method_notes
 from pages.parts import method_controls, model_results
 from pages.parts.checks import show_checks
+from pages.parts.external import show_external
 from pages.parts.frame import link_to
 from pages.parts.layout import open_tab
 from pages.parts.model_controls import show_model_controls, show_presets
 from pages.parts.results import cohort_or_prompt, evaluation_or_progress
 from pages.parts.state import visitor
 from pages.parts.text import plain
+from pages.parts.tried import show_tried
 from pages.parts.verdict import show_verdict
 
 DETAILS = {
     "Figures": model_results.show_figures,
     "Inside the model": model_results.show_inside,
     "Further checks": show_checks,
+    "Another cohort": show_external,
+    "Settings tried": show_tried,
 }
 
 

@@ -50,6 +50,10 @@ def say_in_use(text: str) -> None:
 
 
 def show_in_frame(current: StreamlitPage) -> None:
+    if _must_log_in():
+        st.info("Log in to use this Wardlight.")
+        st.button("Log in", key="log_in", type="primary", on_click=st.login)
+        return
     # Imported late, so that the server answers the browser while the numerics are still loading.
     first_page_imports().result()
     from pages.parts.state import visitor
@@ -65,6 +69,11 @@ def show_in_frame(current: StreamlitPage) -> None:
         # Caught here because Streamlit would log the message, which may quote a cell.
         show_calm_error(error)
     in_use.caption(plain(st.session_state["said_in_use"] or visitor().describe()))
+
+
+def _must_log_in() -> bool:
+    """Streamlit sets this flag only where a login is configured."""
+    return st.user.get("is_logged_in") is False
 
 
 def show_calm_error(error: Exception) -> bool:

@@ -1,0 +1,87 @@
+import json
+
+import pandas as pd
+from playwright.sync_api import expect
+
+import cli
+from core.validation.metrics import METRICS
+from tests.browser.driver import choose, click, download, go_to, keyed, nudge, settle, upload
+
+
+def shown_metrics(page):
+    values = keyed(page, "metrics").get_by_test_id("stMetricValue").all_inner_texts()
+    return [value.strip() for value in values]
+
+
+def chart_text(page, key):
+    return keyed(page, key).locator("text").all_text_contents()
+
+
+def test_it_opens_evaluated_at_the_event_rate_and_fits_one_screen(visit):
+    page = visit()
+    expect(keyed(page, "in_use")).to_contain_text("Simulated")
+    expect(keyed(page, "in_use")).to_contain_text("Logistic regression")
+    expect(keyed(page, "threshold")).to_contain_text("event rate")
+    assert len(shown_metrics(page)) == 8
+    for key in ("threshold", "metrics", "confusion", "top_features", "verdict"):
+        expect(keyed(page, key)).to_be_in_viewport(ratio=1)
+
+
+def test_settings_and_results_survive_a_page_switch(visit):
+    page = visit()
+    choose(page, "model", "General regression")
+    nudge(page, "grnn_spread", 9)
+    nudge(page, "threshold", 5)
+    before = shown_metrics(page), keyed(page, "in_use").inner_text()
+    go_to(page, "Features")
+    go_to(page, "Model")
+    assert (shown_metrics(page), keyed(page, "in_use").inner_text()) == before
+    click(page, "Settings tried", "tab")
+    expect(page.get_by_text("Picking the best flatters it")).to_be_visible()
+
+
+def test_upload_tune_and_triage(visit, cohorts, tmp_path, capsys):
+    cohort, ward = cohorts / "heart_failure.csv", tmp_path / "ward.csv"
+    pd.read_csv(cohort).drop(columns=["Death_Event", "Time"])[::10].to_csv(ward, index=False)
+    page = visit()
+    simulated_ranking = chart_text(page, "top_features")
+    go_to(page, "Cohort")
+    upload(page, "cohort_file", cohort)
+    choose(page, "outcome", "Death_Event")
+    expect(keyed(page, "exclude")).to_contain_text("Time")
+
+    go_to(page, "Features")
+    ranking = chart_text(page, "ranking")
+    nudge(page, "neighbours", -8)
+    assert chart_text(page, "ranking") != ranking
+    assert "Ejection_Fraction" in ranking
+    assert "Time" not in ranking
+
+    go_to(page, "Model")
+    assert chart_text(page, "top_features") != simulated_ranking
+    seen = []
+    for change in (
+        lambda: choose(page, "model", "Support vector"),
+        lambda: choose(page, "svm_kernel", "Polynomial"),
+        lambda: choose(page, "model", "General regression"),
+        lambda: nudge(page, "grnn_spread", 5),
+    ):
+        change()
+        seen.append((tuple(shown_metrics(page)), tuple(chart_text(page, "confusion"))))
+    assert all(len(set(views)) == 4 for views in zip(*seen, strict=True))
+
+    model = tmp_path / "model.wardlight"
+    train = ["train", str(cohort), "--outcome", "Death_Event", "--exclude", "Time", "--json"]
+    train += ["--model", "svm", "--set", "kernel=polynomial"]
+    assert cli.main([*train, "--save", str(model), "--include-patient-rows"]) == 0
+    metrics = json.loads(capsys.readouterr().out)["metrics"]
+    assert tuple(METRICS[name].format(m["value"]) for name, m in metrics.items()) == seen[1][0]
+
+    choose(page, "model", "Support vector")
+    go_to(page, "Triage")
+    upload(page, "ward_file", ward)
+    settle(page)
+    listed = pd.read_csv(download(page, "list_csv"))
+    assert sorted(listed["row"]) == list(range(1, 31))
+    assert cli.main(["triage", str(model), str(ward), "--out", str(tmp_path / "list.csv")]) == 0
+    pd.testing.assert_frame_equal(listed, pd.read_csv(tmp_path / "list.csv"))
