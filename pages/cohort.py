@@ -9,14 +9,15 @@ from core.intake.outcome import EventNeededError
 from core.intake.table import Table
 from data.examples import EXAMPLES
 from pages.parts import cohort_choices, cohort_views
-from pages.parts.binding import bind
 from pages.parts.cohort_desk import Desk, Failure, Source, desk
 from pages.parts.cohort_predictors import show_predictors
 from pages.parts.frame import link_to
+from pages.parts.layout import open_tab
+from pages.parts.pick import pick
 from pages.parts.reading import show_failure, show_reading
 from pages.parts.text import plain
 
-READING = "How the file was read"
+PREDICTORS, ROWS, READING = "Predictors", "Rows and filters", "How the file was read"
 VIEWS = {
     "Table 1": cohort_views.show_table_one,
     "Missing values": cohort_views.show_missing,
@@ -40,31 +41,35 @@ def show() -> None:
 
 
 def _show_sources(own: Desk) -> None:
+    # A new key empties the box, so that it never shows a file that is not the one in use.
+    key = f"upload_{own.uploads_cleared}"
+
     def open_upload() -> None:
-        if file := st.session_state["cohort_file"]:
+        if file := st.session_state[key]:
             content = file.getvalue()
             own.open(Source(file.name, lambda: content))
 
-    def open_example(key: str | None) -> None:
-        if key:
-            own.open(Source.of_example(key))
+    def open_example(name: str) -> None:
+        own.uploads_cleared += 1
+        own.open(Source.of_example(name))
 
-    titles = {k: e.title if e.offline else f"{e.title} (download)" for k, e in EXAMPLES.items()}
     upload, examples = st.columns(2)
-    upload.file_uploader(
+    upload.container(key="cohort_file").file_uploader(
         "Upload your patients",
-        key="cohort_file",
+        key=key,
         on_change=open_upload,
         help="CSV, text, Excel, SPSS or Stata, as it is. It goes only to this Wardlight.",
     )
-    examples.selectbox(
-        "Or pick an example",
-        list(titles),
-        format_func=titles.__getitem__,
-        placeholder="Choose an example",
-        help="Those marked “download” are public files, fetched when you pick them.",
-        **bind("example", own.source.example, open_example),
-    )
+    with examples:
+        pick(
+            "Or pick an example",
+            {k: e.title if e.offline else f"{e.title} (download)" for k, e in EXAMPLES.items()},
+            own.source.example,
+            open_example,
+            key="example",
+            prompt="Choose an example",
+            help="Those marked “download” are public files, fetched when you pick them.",
+        )
     if own.source.example:
         example = EXAMPLES[own.source.example]
         examples.caption(
@@ -82,7 +87,7 @@ def _show_failure(own: Desk, failure: Failure) -> None:
         plain(f"Go back to {own.source.name} as it was"),
         key="go_back",
         help="Nothing has changed: the other pages still use it.",
-        on_click=lambda: setattr(own, "failure", None),
+        on_click=own.forget_failure,
     )
 
 
@@ -106,7 +111,7 @@ def _show_summary(cohort: Cohort) -> None:
         y = cohort.sample.y
         aim = f"{outcome.column} runs from {y.min():.4g} to {y.max():.4g}"
     else:
-        aim = f"{flow.events:,} ({flow.events / flow.patients:.0%}) with {outcome.event_label}"
+        aim = f"{outcome.event_label}: {flow.events:,} ({100 * flow.events / flow.patients:.3g}%)"
     rows = f" in {counted(flow.rows_kept, 'row')}" if flow.rows_kept > flow.patients else ""
     predictors = counted(len(cohort.sample.features), "predictor")
     unconfirmed = "" if cohort.confirmed else " (not confirmed)"
@@ -124,30 +129,20 @@ def _show_summary(cohort: Cohort) -> None:
 
 
 def _show_tabs(own: Desk, table: Table) -> None:
-    labels = ["Predictors", "Rows and filters", READING, *VIEWS]
-    predictors, rows, reading, *views = st.tabs(labels, key="cohort_tab", on_change="rerun")
+    label, tab = open_tab([PREDICTORS, ROWS, READING, *VIEWS], "cohort_tab")
     judged = own.cohort or (own.problem if isinstance(own.problem, NoPredictorsError) else None)
-    waiting = "This follows once the outcome is settled."
-    if predictors.open:
-        with predictors:
-            if judged:
-                show_predictors(own, judged.roles, judged.set_aside)
-            else:
-                st.caption(waiting)
-    if rows.open:
-        with rows:
+    with tab:
+        if label == READING:
+            _show_reading(own, table)
+        elif label == ROWS:
             cohort_choices.show_reduction(own, table)
             cohort_choices.show_filters(own, table)
-    if reading.open:
-        with reading:
-            _show_reading(own, table)
-    for tab, show_view in zip(views, VIEWS.values(), strict=True):
-        if tab.open:
-            with tab:
-                if own.cohort:
-                    show_view(own.cohort)
-                else:
-                    st.caption(waiting)
+        elif label == PREDICTORS and judged:
+            show_predictors(own, judged.roles, judged.set_aside)
+        elif own.cohort:
+            VIEWS[label](own.cohort)
+        else:
+            st.caption("This follows once the choices above give a cohort.")
 
 
 def _show_reading(own: Desk, table: Table) -> None:

@@ -58,6 +58,20 @@ class CohortChoices:
     window: float | None = DEFAULT_WINDOW  # hours from the patient's first row; None for no limit
     confirmed: bool = False  # that every predictor is known at triage
 
+    def predicting(self, outcome: str) -> "CohortChoices":
+        """These choices for another outcome, which loses any other role that it had."""
+        return replace(
+            self,
+            outcome=outcome,
+            events=(),
+            kind=None,
+            patient=None if self.patient == outcome else self.patient,
+            time=None if self.time == outcome else self.time,
+            include=tuple(name for name in self.include if name != outcome),
+            only=tuple(name for name in self.only if name != outcome),
+            confirmed=False,
+        )
+
 
 def listed(names: Iterable[str], most: int = 8) -> str:
     """Names for a sentence, cut short if there are many."""

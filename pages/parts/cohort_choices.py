@@ -1,22 +1,16 @@
 """The controls that say what is predicted, and which rows make a patient."""
 
 from dataclasses import replace
-from typing import get_args
 
+import pandas as pd
 import streamlit as st
 
-from core.intake.choices import (
-    DEFAULT_WINDOW,
-    OPERATORS,
-    Filter,
-    Reduction,
-    is_number,
-    values_of,
-)
+from core.intake.choices import DEFAULT_WINDOW, OPERATORS, Filter, is_number, values_of
 from core.intake.outcome import MOST_VALUES
 from core.intake.table import Table
 from pages.parts.binding import bind
 from pages.parts.cohort_desk import Desk
+from pages.parts.pick import as_they_are, pick
 from pages.parts.text import plain
 
 KINDS = {"binary": "An event", "continuous": "An amount"}
@@ -33,79 +27,64 @@ REDUCTIONS = {
 def show_outcome(desk: Desk, table: Table) -> None:
     names = [column.name for column in table.columns]
     outcome, kind, event, patient = st.columns(4)
-
-    def set_outcome(name: str) -> None:
-        asked = desk.choices
-        desk.change(
-            outcome=name,
-            events=(),
-            kind=None,
-            patient=None if asked.patient == name else asked.patient,
-            time=None if asked.time == name else asked.time,
-            include=tuple(other for other in asked.include if other != name),
-            only=tuple(other for other in asked.only if other != name),
-            confirmed=False,
-        )
-
     chosen = desk.resolved
-    outcome.selectbox(
-        "What do you want to predict?",
-        names,
-        placeholder="Choose the outcome",
-        help="The column that holds the outcome, such as death or a severity score.",
-        **bind("outcome", chosen.outcome or None, set_outcome),
-    )
+    with outcome:
+        pick(
+            "What do you want to predict?",
+            as_they_are(names),
+            chosen.outcome or None,
+            lambda name: desk.choose(desk.choices.predicting(name)),
+            key="outcome",
+            prompt="Choose the outcome",
+            help="The column that holds the outcome, such as death or a severity score.",
+        )
     if not chosen.outcome:
         return
     values = table.values[chosen.outcome]
-    distinct = values.nunique()
-    amount_possible = is_number(values) and distinct > 2
-    kind.selectbox(
-        "It is",
-        list(KINDS),
-        format_func=KINDS.__getitem__,
-        placeholder="An event or an amount?",
-        disabled=not amount_possible,
-        help="An event happens or does not. An amount is a number on a scale.",
-        **bind(
-            "outcome_kind",
+    amount_possible = is_number(values) and values.nunique() > 2
+    with kind:
+        pick(
+            "It is",
+            KINDS,
             chosen.kind or (None if amount_possible else "binary"),
             lambda kind: desk.change(kind=kind, events=()),
-        ),
-    )
+            key="outcome_kind",
+            prompt="An event or an amount",
+            disabled=not amount_possible,
+            help="An event happens or does not. An amount is a number on a scale.",
+        )
     if chosen.kind != "continuous":
         with event:
-            _show_event(
-                desk, list(values_of(values)) if distinct <= MOST_VALUES else [], amount_possible
-            )
-    patient.selectbox(
-        "Patients are identified by",
-        ["", *(name for name in names if name != chosen.outcome)],
-        format_func=lambda name: name or "Nothing: each row is a patient",
-        placeholder="Found automatically",
-        help="Rows that share this value are one patient, and are never split in validation.",
-        **bind(
-            "patient",
+            _show_event(desk, values, amount_possible)
+    with patient:
+        pick(
+            "Patients are identified by",
+            {"": "Nothing: each row is a patient"}
+            | as_they_are([name for name in names if name != chosen.outcome]),
             chosen.patient,
             lambda name: desk.change(patient=name, time=None, reduction=None),
-        ),
-    )
+            key="patient",
+            prompt="To be found",
+            help="Rows that share this value are one patient, and are never split in validation.",
+        )
 
 
-def _show_event(desk: Desk, levels: list[str], takes_rule: bool) -> None:
-    events = list(desk.resolved.events)
+def _few_values(values: pd.Series) -> list[str]:
+    return list(values_of(values)) if values.nunique() <= MOST_VALUES else []
+
+
+def _show_event(desk: Desk, values: pd.Series, takes_rule: bool) -> None:
+    levels, events = _few_values(values), list(desk.resolved.events)
     label, help_text = "The event to find", "The risks that you see are risks of this."
     if len(levels) == 2:
-        st.selectbox(
+        pick(
             label,
-            levels,
-            placeholder="Choose the event",
+            as_they_are(levels),
+            next((event for event in events if event in levels), None),
+            lambda event: desk.change(events=(event,)),
+            key="event",
+            prompt="Choose the event",
             help=help_text,
-            **bind(
-                "event",
-                next((event for event in events if event in levels), None),
-                lambda event: desk.change(events=(event,) if event else ()),
-            ),
         )
         return
     st.multiselect(
@@ -113,6 +92,8 @@ def _show_event(desk: Desk, levels: list[str], takes_rule: bool) -> None:
         list(dict.fromkeys(levels + events)),
         placeholder="Choose values, or type >0" if takes_rule else "Choose one or more values",
         accept_new_options=takes_rule,
+        select_all=False,
+        wrap=True,
         help=f"{help_text} Every other value counts as no event.",
         **bind("events", events, lambda events: desk.change(events=tuple(events), kind="binary")),
     )
@@ -125,21 +106,26 @@ def show_reduction(desk: Desk, table: Table) -> None:
         return
     chosen = desk.resolved
     reduction, time, window = st.columns(3)
-    reduction.selectbox(
-        "From a patient's several rows, use each column's",
-        get_args(Reduction),
-        format_func=REDUCTIONS.__getitem__,
-        help="Later values look more accurate, but are not there yet when you triage.",
-        **bind("reduction", chosen.reduction, lambda how: desk.change(reduction=how)),
-    )
+    with reduction:
+        pick(
+            "From a patient's several rows, use each column's",
+            REDUCTIONS,
+            chosen.reduction,
+            lambda how: desk.change(reduction=how),
+            key="reduction",
+            help="Later values look more accurate, but are not there yet when you triage.",
+        )
     clocks = [c.name for c in table.columns if c.kind in ("date", "number")]
-    time.selectbox(
-        "Rows are put in order by",
-        ["", *(name for name in clocks if name != chosen.outcome)],
-        format_func=lambda name: name or "Their order in the file",
-        help="The column that says when each row was taken.",
-        **bind("time", chosen.time, lambda name: desk.change(time=name)),
-    )
+    with time:
+        pick(
+            "Rows are put in order by",
+            {"": "Their order in the file"}
+            | as_they_are([name for name in clocks if name != chosen.outcome]),
+            chosen.time,
+            lambda name: desk.change(time=name),
+            key="time",
+            help="The column that says when each row was taken.",
+        )
     window.number_input(
         "Hours after the patient's first row",
         min_value=0.0,
@@ -158,36 +144,28 @@ def show_filters(desk: Desk, table: Table) -> None:
     column, sign, value, add = st.columns([3, 1, 3, 2], vertical_alignment="bottom")
     name = column.selectbox(
         "Keep only rows where",
-        [column.name for column in table.columns],
-        index=None,
-        placeholder="Choose a column",
+        ["", *(column.name for column in table.columns)],
+        format_func=lambda name: name or "Choose a column…",
         key="filter_column",
         help="Leave out controls, children or another site. New patients are never filtered.",
     )
-    ordered = name is not None and table.values[name].dtype.kind in "fM"
-    operator = sign.selectbox(
-        "is",
-        OPERATORS if ordered else OPERATORS[:2],
-        key="filter_operator",
-        help="!= means is not.",
-    )
-    few = name is not None and table.values[name].nunique() <= MOST_VALUES
-    text = value.selectbox(
-        "this value",
-        list(values_of(table.values[name])) if name and few else [],
-        index=None,
-        placeholder="Choose or type a value",
-        accept_new_options=True,
-        key="filter_value",
-        help="Write a date as 2020-01-31. Several = filters on one column keep any of them.",
-    )
-    rule = Filter(name or "", operator, text or "")
-    add.button(
-        "Add the filter",
-        key="add_filter",
-        disabled=not (name and text) or rule in filters,
-        on_click=lambda: desk.change(filters=(*filters, rule)),
-    )
+    if name:
+        values = table.values[name]
+        signs = OPERATORS if values.dtype.kind in "fM" else OPERATORS[:2]
+        operator = sign.selectbox("is", signs, key="filter_operator", help="!= means is not.")
+        if operator in OPERATORS[:2] and (levels := _few_values(values)):
+            hint = "Several = filters on one column keep any of their values."
+            text = value.selectbox("this value", levels, key="filter_value", help=hint)
+        else:
+            hint = "Write a date as 2020-01-31."
+            text = value.text_input("this value", key="filter_text", help=hint).strip()
+        rule = Filter(name, operator, text)
+        add.button(
+            "Add the filter",
+            key="add_filter",
+            disabled=not text or rule in filters,
+            on_click=lambda: desk.change(filters=(*filters, rule)),
+        )
     for place, old in enumerate(filters):
         st.button(
             plain(f"Remove the filter {old.column} {old.operator} {old.value}"),

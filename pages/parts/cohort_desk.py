@@ -47,6 +47,7 @@ class Desk:
     problem: WardlightError | None = None  # why the choices give no cohort
     failure: Failure | None = None
     revision: int = 0  # renews the predictor table, which would otherwise replay old ticks
+    uploads_cleared: int = 0
 
     @property
     def resolved(self) -> CohortChoices:
@@ -66,6 +67,10 @@ class Desk:
                 choices = EXAMPLES[source.example].choices if source.example else CohortChoices("")
             self.source, self.table, self.failure = source, table, None
             self.choose(choices)
+
+    def forget_failure(self) -> None:
+        self.failure = None
+        self.uploads_cleared += 1
 
     def choose(self, choices: CohortChoices, renew: bool = True) -> None:
         assert self.table is not None

@@ -9,10 +9,11 @@ from core.intake.cohort import Cohort
 from core.intake.roles import BY_CHOICE, Role, strongest_first, with_predictors
 from pages.parts.binding import bind
 from pages.parts.cohort_desk import Desk
+from pages.parts.pick import as_they_are, pick
 from pages.parts.text import plain
 
 MOST_REASONS = 8
-MOST_CHIPS = 40
+MOST_CHIPS = 30
 
 
 def show_predictors(desk: Desk, roles: dict[str, Role], set_aside: dict[str, str]) -> None:
@@ -34,6 +35,8 @@ def show_predictors(desk: Desk, roles: dict[str, Role], set_aside: dict[str, str
                 "Not used as predictors",
                 names,
                 placeholder="Type a column's name to leave it out",
+                select_all=False,
+                wrap=True,
                 help="The unticked columns. Remove one from this list to put it back.",
                 **bind(
                     "exclude",
@@ -121,17 +124,16 @@ def _show_codes(desk: Desk, cohort: Cohort) -> None:
     if not names:
         return
 
-    def read_as_category() -> None:
-        key = next(c.key for c in cohort.table.columns if c.name == st.session_state["codes"])
-        st.session_state["codes"] = None
+    def read_as_category(name: str) -> None:
+        key = next(column.key for column in cohort.table.columns if column.name == name)
         desk.open(desk.source, cohort.table.options.with_columns([key], kind="category"))
 
-    st.selectbox(
+    pick(
         "Are any of these labels with no order, such as 1 = walked in, 2 = ambulance?",
-        names,
-        index=None,
-        placeholder=listed(names, 3),
+        as_they_are(names),
+        None,
+        read_as_category,
         key="codes",
-        on_change=read_as_category,
+        prompt=listed(names, 3),
         help="These few whole numbers are used as amounts. Pick a column to make it a category.",
     )

@@ -23,7 +23,7 @@ def test_a_real_file_becomes_a_confirmed_cohort_that_outlives_a_page_switch(visi
     upload(page, "cohort_file", cohorts / "heart_failure.csv")
     expect(keyed(page, "in_use")).to_contain_text("No cohort")
     choose(page, "outcome", "Death_Event")
-    summary(page).to_contain_text("299 patients; 96 (32%) with Death_Event = 1; 11 predictors (not")
+    summary(page).to_contain_text("299 patients; Death_Event = 1: 96 (32.1%); 11 predictors (not")
     expect(page.get_by_text("known only after triage").last).to_be_visible()
     toggle_strongest(page)
     summary(page).to_contain_text("12 predictors")  # the strongest is Time, which was unticked
@@ -48,7 +48,7 @@ def test_the_event_is_asked_for_and_the_cohort_can_be_explored(visit, tmp_path):
     choose(page, "outcome", "died")
     expect(page.get_by_text("is the event to find?")).to_be_visible()
     choose(page, "event", "Dead")
-    summary(page).to_contain_text("20 (33%) with Dead")
+    summary(page).to_contain_text("Dead: 20 (33.3%)")
     expect(
         page.get_by_test_id("stCaptionContainer").filter(has_text="![x](y): It alone")
     ).to_be_visible()
