@@ -12,6 +12,7 @@ from core.validation.predictions import Predictions
 
 # In the order of the list.
 BY_HAND, HIGH, MEDIUM, LOW = range(4)
+RANKED = (HIGH, MEDIUM, LOW)
 NAMES = ("Assess by hand", "High", "Medium", "Low")
 # Shapes, so that nothing rests on colour.
 MARKS = ("?", "▲", "◆", "▽")
@@ -51,21 +52,21 @@ class BandRule:
     low: float | None = None
     sensitivity: float | None = None
     capacity: int | None = None
-    lowest_first: bool = False
+    lowest_first: bool | None = None
 
     def apply(self, saved: Bands, record: TrackRecord, is_binary: bool, ward: Floats) -> Bands:
         """`ward` holds each rankable patient's prediction. Only a capacity looks at it."""
         self._check(is_binary)
         bands = saved
-        if self.lowest_first != saved.lowest_first:
-            bands = Bands(saved.low, saved.high, self.lowest_first)
+        if self.lowest_first not in (None, saved.lowest_first):
+            bands = Bands(saved.low, saved.high, not saved.lowest_first)
         high = bands.high if self.high is None else self.high
         if self.sensitivity is not None:
             high = record.cut_for(self.sensitivity)
         if self.capacity is not None and len(ward):
             by_urgency = ward[np.argsort(-bands.urgency(ward))]
             high = float(by_urgency[min(self.capacity, len(ward)) - 1])
-        milder = max if self.lowest_first else min
+        milder = max if bands.lowest_first else min
         low = bands.low if self.low is None else self.low
         if self.low is not None and self.high is not None and milder(low, high) != low:
             raise WardlightError("The low band's limit lies inside the high band. Swap the two.")

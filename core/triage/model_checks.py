@@ -25,7 +25,8 @@ def check_saved_model(saved: SavedModel) -> None:
     saved.record.check()
     trials = [trial for trial in (card.development, card.recalibration) if trial]
     _require(all(t.stored.keys() <= METRICS.keys() for t in trials), "A metric is unknown.")
-    _require(saved.bands.low <= saved.bands.high, "Its bands are out of order.")
+    low, high = saved.bands.urgency(np.array([saved.bands.low, saved.bands.high]))
+    _require(bool(low <= high), "Its bands are out of order.")
     with np.errstate(all="ignore"):
         typical = model.predict(saved.summary.typical[None])[0]
     is_sound = 0 <= typical <= 1 if model.outcome.is_binary else np.isfinite(typical)

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, replace
 from datetime import date
 
+import numpy as np
+
+from core.arrays import Floats
 from core.fitted import FittedModel
 from core.intake.cohort import Cohort
 from core.intake.new_patients import CohortMemory, remember_cohort
@@ -10,7 +13,7 @@ from core.intake.table import ReadOptions
 from core.recipe import Recipe, fit
 from core.sample import Outcome, Sample
 from core.training_set import TrainingSet
-from core.triage.bands import Bands, first_bands
+from core.triage.bands import BandRule, Bands, first_bands
 from core.triage.card import ModelCard, Trial, stored
 from core.triage.conformal import Conformal, conformal
 from core.triage.record import TrackRecord
@@ -56,8 +59,20 @@ class SavedModel:
         return self.model.outcome
 
     @property
+    def by_reliance(self) -> list[int]:
+        """The features in use, starting with the one that the model most relies on."""
+        used = self.model.used_features
+        order: list[int] = used[np.argsort(-self.summary.reliance[used], kind="stable")].tolist()
+        return order
+
+    @property
     def holds_patient_rows(self) -> bool:
         return self.model.holds_patient_rows or self.origin.names_patients
+
+    def bands_by(self, rule: BandRule, ward: Floats | None = None) -> Bands:
+        """With no `ward` of predictions, a capacity leaves the high band as it was saved."""
+        ward = np.empty(0) if ward is None else ward
+        return rule.apply(self.bands, self.record, self.outcome.is_binary, ward)
 
 
 def build_saved_model(

@@ -1,4 +1,4 @@
-"""The model that the Triage page uses: the current recipe's, or one that was opened or handed in."""
+"""The Triage page's model: the current recipe's, or one that was opened or handed in."""
 
 from dataclasses import dataclass
 

@@ -1,0 +1,95 @@
+"""The options that fit a later file to a saved model's columns."""
+
+import shlex
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from commands import reading
+from core.errors import WardlightError
+from core.intake.choices import listed
+from core.intake.new_patients import read_patients
+from core.triage.conversion import Conversion
+from core.triage.saved_model import SavedModel
+from core.triage.shift import Shift
+from core.triage.ward import AbsentColumn, Decisions, Ward, admit, column_named
+
+_ANY_FACTOR = "xFACTOR"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Add these and the reading options. The command adds `file` itself."""
+    add = parser.add_argument_group("columns that differ from the cohort's").add_argument
+    for flag, metavar, text in (
+        ("--map", "COLUMN=NAME", "the file's name for one of the model's columns"),
+        ("--convert", "COLUMN=HOW", "into the cohort's unit: x10, /88.4, f-to-c or c-to-f"),
+        ("--recode", "COLUMN=OLD:NEW", "read one of the file's categories as one of the cohort's"),
+        ("--leave-out", "COLUMN", "take it as missing for everyone"),
+        ("--accept", "COLUMN", "use it as it is, though it is unlike the cohort's"),
+    ):
+        add(flag, action="append", default=[], metavar=metavar, help=f"{text} (repeatable)")
+    reading.add_arguments(parser)
+
+
+def ward_from(saved: SavedModel, arguments: Namespace) -> Ward:
+    """Read `arguments.file`, and refuse it while a column is absent or shifted."""
+    patients = read_patients(
+        reading.file_content(arguments.file),
+        Path(arguments.file).name,
+        saved.memory,
+        dict(_pairs(saved, "--map COLUMN=NAME", arguments.map)),
+        reading.options_from(arguments),
+    )
+    ward = admit(saved, patients, _decisions(saved, arguments))
+    if ward.absent:
+        raise WardlightError(_absence(ward.absent))
+    if ward.shifts:
+        raise WardlightError(" ".join(map(_remedies, ward.shifts)))
+    return ward
+
+
+def _pairs(saved: SavedModel, usage: str, given: list[str]) -> list[tuple[str, str]]:
+    pairs = []
+    for text in given:
+        column, equals, value = text.rpartition("=")
+        if not equals:
+            raise WardlightError(f"Write {usage}, not {text!r}.")
+        pairs.append((column_named(saved, column), value))
+    return pairs
+
+
+def _decisions(saved: SavedModel, arguments: Namespace) -> Decisions:
+    recoded: dict[str, dict[str, str]] = {}
+    for column, change in _pairs(saved, "--recode COLUMN=OLD:NEW", arguments.recode):
+        old, colon, new = change.rpartition(":")
+        if not colon:
+            raise WardlightError(f"Write --recode COLUMN=OLD:NEW, not {change!r} after the =.")
+        recoded.setdefault(column, {})[old] = new
+    conversions = _pairs(saved, "--convert COLUMN=HOW", arguments.convert)
+    return Decisions(
+        {column: Conversion.parse(how) for column, how in conversions},
+        recoded,
+        frozenset(column_named(saved, name) for name in arguments.leave_out),
+        frozenset(column_named(saved, name) for name in arguments.accept),
+    )
+
+
+def _absence(absent: tuple[AbsentColumn, ...]) -> str:
+    guesses = [
+        f"If {each.near} is {each.name}, add --map {shlex.quote(f'{each.name}={each.near}')}. "
+        for each in absent
+        if each.near
+    ]
+    return (
+        f"The file lacks {listed((each.name for each in absent), 30)}, which the model needs. "
+        f"{''.join(guesses[:10])}Use --map COLUMN=NAME for a column under another name, "
+        "--leave-out COLUMN to go on without one, or triage --template OUT.csv for a blank file."
+    )
+
+
+def _remedies(shift: Shift) -> str:
+    column = shlex.quote(shift.column)
+    if shift.unknown:
+        mend = f"--recode {shlex.quote(f'{shift.column}={shift.unknown[0]}:NEW')}"
+    else:
+        mend = f"--convert {shlex.quote(f'{shift.column}={shift.suggestion or _ANY_FACTOR}')}"
+    return f"{shift.sentence} Use {mend}, --leave-out {column} or --accept {column}."

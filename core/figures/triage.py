@@ -1,0 +1,125 @@
+"""One patient: the risk as 100 figures, the way to it, and what goes with other values."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from core.arrays import Floats
+from core.figures.theme import EVENT, FAINT, MAIN, MUTED, OTHER, figure, label, line
+from core.sample import Outcome
+from core.triage import wording
+from core.triage.explanation import Explanation
+from core.triage.saved_model import SavedModel
+
+MOST_BARS = 7
+_LONGEST_NAME = 30
+# A head and a pair of shoulders inside a unit square, as commands and their points.
+_PERSON = (
+    ("M", (0.5, 0.9)),
+    ("C", (0.73, 0.9), (0.73, 0.56), (0.5, 0.56)),
+    ("C", (0.27, 0.56), (0.27, 0.9), (0.5, 0.9)),
+    ("M", (0.18, 0.08)),
+    ("C", (0.16, 0.66), (0.84, 0.66), (0.82, 0.08)),
+    ("L", (0.18, 0.08)),
+)
+
+
+def hundred_figures(risk: float) -> go.Figure:
+    """Filled figures have the event. The others are outlines, so colour is not needed."""
+    events = round(100 * risk)
+    groups = ((range(events), EVENT, EVENT), (range(events, 100), "rgba(0, 0, 0, 0)", MUTED))
+    shapes = [
+        {
+            "type": "path",
+            "path": "".join(_person(place % 10, 9 - place // 10) for place in places),
+            "fillcolor": fill,
+            "line": {"color": edge, "width": 1},
+        }
+        for places, fill, edge in groups
+        if places
+    ]
+    hidden = {"visible": False, "range": [0, 10], "fixedrange": True}
+    return figure([], x=hidden, y=hidden | {"scaleanchor": "x"}, height=250, shapes=shapes)
+
+
+def waterfall(saved: SavedModel, values: Floats, why: Explanation) -> go.Figure:
+    outcome, features = saved.outcome, saved.model.features
+    names = [
+        f"{_short(features[place].name)}: {_short(wording.amount(features[place], values[place]))}"
+        for place in why.features[:MOST_BARS]
+    ]
+    steps = why.contributions[:MOST_BARS].tolist()
+    if len(why.features) > MOST_BARS or why.rest:
+        names.append("All other findings")
+        steps.append(float(why.contributions[MOST_BARS:].sum()) + why.rest)
+    scale = 100 if outcome.is_binary else 1
+    texts = [f"{scale * step:{'+.1f' if outcome.is_binary else '+.3g'}}" for step in steps]
+    ends = [wording.answer(outcome, end) for end in (why.typical, why.predicted)]
+    places = list(range(len(steps) + 2))
+    reached = scale * np.cumsum([0, why.typical, *steps])
+    margin = 0.14 * (np.ptp(reached) or 1)
+    trace = {
+        "type": "waterfall",
+        "orientation": "h",
+        "measure": ["absolute", *["relative"] * len(steps), "total"],
+        "x": [scale * step for step in (why.typical, *steps, 0)],
+        "y": places,
+        "text": [label(text) for text in (ends[0], *texts, ends[1])],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+        "increasing": {"marker": {"color": EVENT}},
+        "decreasing": {"marker": {"color": OTHER}},
+        "totals": {"marker": {"color": MUTED}},
+        "connector": {"line": {"color": FAINT}},
+    }
+    ticks = ["A typical patient", *map(label, names), "<b>This patient</b>"]
+    return figure(
+        [trace],
+        x=_answer_axis(outcome) | {"range": [reached.min() - margin, reached.max() + margin]},
+        y={"tickvals": places, "ticktext": ticks, "autorange": "reversed", "showgrid": False},
+        height=310,
+    )
+
+
+def what_if_curve(
+    saved: SavedModel, feature: int, tried: Floats, answers: Floats, now: tuple[float, float]
+) -> go.Figure:
+    """`now` is the patient's own value, NaN if missing, and their answer."""
+    described, scale = saved.model.features[feature], 100 if saved.outcome.is_binary else 1
+    title = f"{described.name} ({described.unit})" if described.unit else described.name
+    x: dict[str, Any] = {"title": {"text": label(title)}}
+    trace = line(tried, scale * answers, "At other values")
+    if described.levels:
+        trace = {"type": "bar", "x": tried, "y": trace["y"], "name": trace["name"], "width": 0.5}
+        trace["marker"] = {"color": MAIN}
+        x |= {"tickvals": tried, "ticktext": [label(_short(each)) for each in described.levels]}
+    own = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [now[0]],
+        "y": [scale * now[1]],
+        "name": "This patient",
+        "marker": {"color": EVENT, "size": 12, "symbol": "diamond"},
+    }
+    y = _answer_axis(saved.outcome) | {"hoverformat": ".3g"}
+    if saved.outcome.is_binary:
+        y["rangemode"] = "tozero"
+    return figure([trace] if np.isnan(now[0]) else [trace, own], x=x, y=y, height=260)
+
+
+def _answer_axis(outcome: Outcome) -> dict[str, Any]:
+    title = {"text": label(wording.answer_title(outcome))}
+    return {"title": title, "ticksuffix": "%" if outcome.is_binary else ""}
+
+
+def _person(column: int, row: int) -> str:
+    return "".join(
+        f"{command}{' '.join(f'{column + x:.2f},{row + y:.2f}' for x, y in points)}"
+        for command, *points in _PERSON
+    )
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST_NAME else f"{text[: _LONGEST_NAME - 1]}…"

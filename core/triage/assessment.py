@@ -1,0 +1,100 @@
+"""Each patient's answer, and whether it can be relied on. No row looks at any other."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.arrays import Bools, Floats, Ints
+from core.triage.saved_model import SavedModel
+
+TOO_LITTLE = "Not enough data: assess by hand"
+UNLIKE = "Unlike anyone in the cohort: assess by hand"
+FAR, OUTSIDE = "Far out of range", "Out of range"
+_MOST_NAMED = 12
+# Beyond any measurement, yet small enough that no model overflows.
+_LARGEST = 1e30
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    saved: SavedModel
+    X: Floats
+    predicted: Floats  # for everyone, but never to be shown where `by_hand`
+    too_little: Bools
+    unlike: Bools
+    # A flag's wording → where it applies, like X. Only the features in use are marked.
+    marks: dict[str, Bools]
+
+    @cached_property
+    def by_hand(self) -> Bools:
+        return self.too_little | self.unlike
+
+    def flags(self, rows: Ints) -> list[str]:
+        """Each row's flags as one text, with the findings that the model most relies on first."""
+        texts = np.full(len(rows), "", dtype=object)
+        texts[self.unlike[rows]] = UNLIKE
+        texts[self.too_little[rows]] = TOO_LITTLE
+        order = self.saved.by_reliance
+        names = np.array([self.saved.model.features[i].name for i in order], dtype=object)
+        for wording, mask in self.marks.items():
+            marked = np.flatnonzero(mask[rows].any(axis=1))
+            before = np.where(texts[marked] == "", "", texts[marked] + ". ")
+            named = _names(mask[rows[marked]][:, order], names)
+            texts[marked] = before + f"{wording}: " + named
+        flags: list[str] = texts.tolist()
+        return flags
+
+
+def assess(
+    saved: SavedModel,
+    X: Floats,
+    unseen: Bools | None = None,
+    unreadable: Bools | None = None,
+    accepted: Collection[str] = (),
+) -> Assessment:
+    """A value in an `accepted` column is flagged, but sends nobody to be assessed by hand."""
+    model, summary = saved.model, saved.summary
+    X = np.clip(X, -_LARGEST, _LARGEST)
+    used = np.zeros(len(model.features), dtype=bool)
+    used[model.used_features] = True
+    amounts = used & [not feature.is_categorical for feature in model.features]
+    is_accepted = np.array([feature.name in accepted for feature in model.features])
+    missing = np.isnan(X)
+    unseen = missing & used & (False if unseen is None else unseen)
+    unreadable = missing & used & (False if unreadable is None else unreadable)
+    outside = ((summary.low > X) | (summary.high < X)) & amounts
+    below, above = summary.fences
+    far = ((below > X) | (above < X)) & (amounts & ~is_accepted)
+    with np.errstate(all="ignore"):
+        predicted = model.predict(X)
+    judged = np.where(is_accepted, np.nan, X) if is_accepted.any() else X
+    return Assessment(
+        saved,
+        X,
+        predicted,
+        summary.has_too_little(~missing, model.used_features),
+        far.any(axis=1) | summary.likeness.is_unlike(judged) | ~np.isfinite(predicted),
+        {
+            FAR: far,
+            OUTSIDE: outside & ~far,
+            "Unseen value, imputed": unseen,
+            "Unreadable, imputed": unreadable,
+            "Missing, imputed": missing & used & ~unseen & ~unreadable,
+        },
+    )
+
+
+def _names(mask: Bools, names: NDArray[np.object_]) -> NDArray[np.object_]:
+    """For each row, the names of its marked columns. Every row has at least one."""
+    marked = names[np.nonzero(mask)[1]].tolist()
+    counts = mask.sum(axis=1)
+    texts = [
+        ", ".join(marked[start : start + count])
+        if count <= _MOST_NAMED
+        else f"{', '.join(marked[start : start + _MOST_NAMED])} and {count - _MOST_NAMED} more"
+        for start, count in zip((np.cumsum(counts) - counts).tolist(), counts.tolist(), strict=True)
+    ]
+    return np.array(texts, dtype=object)

@@ -1,0 +1,131 @@
+"""The ward in order of urgency."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Ints
+from core.intake.choices import counted
+from core.triage import wording
+from core.triage.assessment import Assessment, assess
+from core.triage.bands import BY_HAND, HIGH, MARKS, NAMES, BandRule, Bands
+from core.triage.descriptions import answer_with_interval, band_range
+from core.triage.explanation import reasons
+from core.triage.ward import Ward
+from core.work import Progress, no_progress
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredWard:
+    """All that does not depend on the bands."""
+
+    ward: Ward
+    assessment: Assessment
+    _reasons: dict[int, list[str]] = field(default_factory=dict)
+
+    def explain(self, entries: Ints, progress: Progress = no_progress) -> None:
+        """Work out the weightiest findings of those entries that still lack them."""
+        lacking = self.unexplained(entries)
+        found = reasons(self.ward.saved, self.assessment.X[lacking], progress)
+        self._reasons.update(zip(lacking, found, strict=True))
+
+    def unexplained(self, entries: Ints) -> list[int]:
+        ranked = entries[~self.assessment.by_hand[entries]]
+        return [entry for entry in ranked.tolist() if entry not in self._reasons]
+
+    def reasons_of(self, entry: int) -> list[str]:
+        return self._reasons.get(entry, [])
+
+
+def score(ward: Ward) -> ScoredWard:
+    assert ward.is_ready
+    accepted, unreadable = ward.decisions.accepted, ward.patients.unreadable
+    return ScoredWard(ward, assess(ward.saved, ward.X, ward.unseen, unreadable, accepted))
+
+
+@dataclass(frozen=True)
+class Line:
+    """One patient in words."""
+
+    identifier: str
+    answer: str
+    band: int
+    reasons: list[str]
+    flags: str
+
+    @property
+    def band_label(self) -> str:
+        return f"{MARKS[self.band]} {NAMES[self.band]}"
+
+
+@dataclass(frozen=True, eq=False)
+class TriageList:
+    scored: ScoredWard
+    bands: Bands
+    band: Ints  # of each entry
+    order: Ints  # the entries: those to assess by hand, then the rest by urgency
+
+    @property
+    def ward(self) -> Ward:
+        return self.scored.ward
+
+    @cached_property
+    def counts(self) -> list[int]:
+        counts: list[int] = np.bincount(self.band, minlength=len(NAMES)).tolist()
+        return counts
+
+    @property
+    def noun(self) -> str:
+        """What a line stands for."""
+        patients = self.ward.patients.patients
+        return "patient" if patients.max(initial=-1) + 1 == len(patients) else "record"
+
+    def headline(self) -> str:
+        outcome, high, by_hand = self.ward.saved.outcome, self.counts[HIGH], self.counts[BY_HAND]
+        everyone = counted(len(self.order), self.noun)
+        if by_hand == len(self.order):
+            return f"Of {everyone}, the model can rank none: assess them by hand."
+        title = wording.answer_title(outcome)
+        sentence = (
+            f"Of {everyone}, {high:,} {'is' if high == 1 else 'are'} high priority "
+            f"({title[0].lower()}{title[1:]}: {band_range(outcome, self.bands, HIGH)})"
+        )
+        return sentence + (f" and {by_hand:,} must be assessed by hand." if by_hand else ".")
+
+    def matching(self, band: int | None, text: str) -> Ints:
+        """In order, the entries of one band or of all, whose identifiers contain `text`."""
+        fits = np.full(len(self.band), True) if band is None else self.band == band
+        if text.strip():
+            names = self.ward.patients.identifiers
+            fits &= names.str.contains(text.strip(), case=False, regex=False).to_numpy(bool)
+        return np.compress(fits[self.order], self.order)
+
+    def lines(self, entries: Ints) -> list[Line]:
+        assessment, saved = self.scored.assessment, self.ward.saved
+        identifiers = self.ward.patients.identifiers.take(entries).tolist()
+
+        def answer(entry: int) -> str:
+            if assessment.by_hand[entry]:
+                return ""
+            return answer_with_interval(saved, float(assessment.predicted[entry]))
+
+        return [
+            Line(name, answer(entry), int(self.band[entry]), self.scored.reasons_of(entry), flags)
+            for entry, name, flags in zip(
+                entries.tolist(), identifiers, assessment.flags(entries), strict=True
+            )
+        ]
+
+    def notes(self) -> list[str]:
+        """What was done to the file on the way to the list."""
+        return [*(note.text for note in self.ward.patients.notes), *self.ward.decisions.in_words()]
+
+
+def rank(scored: ScoredWard, rule: BandRule | None = None) -> TriageList:
+    saved, assessment = scored.ward.saved, scored.assessment
+    predicted, by_hand = assessment.predicted, assessment.by_hand
+    bands = saved.bands_by(rule or BandRule(), predicted[~by_hand])
+    # Those to assess by hand keep the file's order, which implies no ranking among them.
+    order = np.argsort(np.where(by_hand, -np.inf, -bands.urgency(predicted)), kind="stable")
+    return TriageList(scored, bands, np.where(by_hand, BY_HAND, bands.assign(predicted)), order)

@@ -1,0 +1,52 @@
+"""Values, risks and bands in words, the same on the page, on paper and in exports."""
+
+from math import isinf, isnan
+
+import numpy as np
+
+from core.intake.features import DATE_UNIT
+from core.sample import Feature, Outcome
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"
+
+
+def amount(feature: Feature, value: float) -> str:
+    if isnan(value):
+        return "missing"
+    if feature.is_categorical:
+        return feature.levels[int(value)]
+    if feature.unit == DATE_UNIT and abs(value) < 1e6:
+        return str(np.datetime64(int(value), "D"))
+    return f"{number(value)} {feature.unit}".rstrip()
+
+
+def finding(feature: Feature, value: float) -> str:
+    return f"{feature.name}: {amount(feature, value)}"
+
+
+def percent(risk: float) -> str:
+    """Never 0% or 100%, which no model can promise."""
+    if risk < 0.001:
+        return "<0.1%"
+    if risk > 0.99:
+        return ">99%"
+    return f"{risk:.1%}" if risk < 0.0995 else f"{risk:.0%}"
+
+
+def answer(outcome: Outcome, predicted: float) -> str:
+    return percent(predicted) if outcome.is_binary else number(predicted)
+
+
+def answer_title(outcome: Outcome) -> str:
+    return f"Risk of {outcome.event_label}" if outcome.is_binary else f"Predicted {outcome.column}"
+
+
+def span(outcome: Outcome, low: float, high: float) -> str:
+    start, end = (
+        f"{100 * edge:.3g}%" if outcome.is_binary else number(edge) for edge in (low, high)
+    )
+    if isinf(low):
+        return "any" if isinf(high) else f"under {end}"
+    return f"{start} or more" if isinf(high) else f"{start} to {end}"

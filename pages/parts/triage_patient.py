@@ -1,0 +1,169 @@
+"""One patient, picked from the list or typed in."""
+
+from math import isnan, nan
+
+import numpy as np
+import streamlit as st
+
+from core.arrays import Floats
+from core.figures import triage as figures
+from core.triage import descriptions, patient_words
+from core.triage.assessment import Assessment, assess
+from core.triage.bands import MARKS, NAMES
+from core.triage.explanation import Explanation, explain, most_telling_test, what_if
+from core.triage.saved_model import SavedModel
+from core.triage.triage_list import TriageList
+from pages.parts.binding import bind, bind_field
+from pages.parts.charts import chart
+from pages.parts.text import plain
+from pages.parts.triage_desk import TriageDesk
+
+TYPED_IN = -1
+_MOST_FIELDS = 100
+_MOST_OPTIONS = 500
+
+
+def show_patient(desk: TriageDesk, saved: SavedModel, triage: TriageList | None) -> None:
+    form, result = st.columns([1, 3], gap="medium")
+    with form:
+        entry = _pick(desk, triage) if triage else TYPED_IN
+    assessment = _assess(desk, saved, triage, entry)
+    values = assessment.X[0]
+    with form:
+        _show_form(desk, saved, values, is_from_file=entry != TYPED_IN)
+    with result.container(key="patient_result"):
+        if entry == TYPED_IN and np.isnan(values).all():
+            st.info("Type in the patient's values. Those that matter most come first.")
+            return
+        why = None if assessment.by_hand[0] else explain(saved, values)
+        if why is None:
+            st.warning("**Assess this patient by hand.** The model gives no answer.")
+        else:
+            bands = triage.bands if triage else saved.bands_by(desk.rule)
+            band = int(bands.assign(assessment.predicted)[0])
+            lead = plain(patient_words.lead(saved, why.predicted))
+            st.markdown(f"**{MARKS[band]} {NAMES[band]} priority. {lead}**")
+        flags = [assessment.flags(np.array([0]))[0], *patient_words.ranges(assessment, 0)]
+        if any(flags):
+            st.caption(plain(". ".join(filter(None, flags)) + "."))
+        if test := most_telling_test(saved, values):
+            st.info(plain(patient_words.missing_test(saved, test, has_answer=why is not None)))
+        if why:
+            _show_why(saved, values, why)
+            _show_what_if(desk, saved, values, why)
+
+
+def _pick(desk: TriageDesk, triage: TriageList) -> int:
+    entry = int(triage.order[0]) if desk.entry is None else desk.entry
+    place = 0 if entry == TYPED_IN else int(np.flatnonzero(triage.order == entry)[0])
+    nearby = triage.order[max(place - _MOST_OPTIONS // 2, 0) :][:_MOST_OPTIONS]
+    identifiers = triage.ward.patients.identifiers.take(nearby)
+    first = max(place - _MOST_OPTIONS // 2, 0) + 1
+    names = {TYPED_IN: "Type in a new patient"} | {
+        each: f"{rank:,}. {name}"
+        for rank, (each, name) in enumerate(zip(nearby.tolist(), identifiers, strict=True), first)
+    }
+    st.selectbox(
+        "Patient",
+        list(names),
+        format_func=names.__getitem__,
+        help="In the order of the list.",
+        **bind("patient_in_view", entry, desk.look_at),
+    )
+    return entry
+
+
+def _assess(
+    desk: TriageDesk, saved: SavedModel, triage: TriageList | None, entry: int
+) -> Assessment:
+    typed = list(desk.typed)
+    if triage is None or entry == TYPED_IN:
+        values = np.full((1, len(saved.model.features)), nan)
+        values[0, typed] = list(desk.typed.values())
+        return assess(saved, values)
+    ward = triage.ward
+    values = ward.X[[entry]]
+    values[0, typed] = list(desk.typed.values())
+    unseen, unreadable = ward.unseen[[entry]], ward.patients.unreadable[[entry]]
+    return assess(saved, values, unseen, unreadable, ward.decisions.accepted)
+
+
+def _show_form(desk: TriageDesk, saved: SavedModel, values: Floats, is_from_file: bool) -> None:
+    if desk.typed:
+        st.button(
+            "Changed. Back to the file's values" if is_from_file else "Clear the form",
+            key="untype",
+            type="primary" if is_from_file else "secondary",
+            help="What you type here changes neither the file nor the list.",
+            on_click=desk.typed.clear,
+        )
+    places = saved.by_reliance
+    with st.container(height=440 if len(places) > 5 else "content", border=False, key="fields"):
+        for place in places[:_MOST_FIELDS]:
+            _show_field(desk, saved, place, float(values[place]))
+        if len(places) > _MOST_FIELDS:
+            st.caption(f"The other {len(places) - _MOST_FIELDS:,} can only come from a file.")
+
+
+def _show_field(desk: TriageDesk, saved: SavedModel, place: int, value: float) -> None:
+    def store(typed: float | None) -> None:
+        desk.typed[place] = nan if typed is None else typed
+
+    feature = saved.model.features[place]
+    label = plain(f"{feature.name} ({feature.unit})" if feature.unit else feature.name)
+    help = plain(f"In the cohort: {descriptions.usual_values(saved, place)}. Blank is missing.")
+    if feature.is_categorical:
+        st.selectbox(
+            label,
+            range(len(feature.levels)),
+            index=None,
+            format_func=feature.levels.__getitem__,
+            placeholder="Missing",
+            help=help,
+            **bind(f"level_{place}", None if isnan(value) else int(value), store),
+        )
+    else:
+        st.number_input(
+            label,
+            value=None,
+            format="%g",
+            step=1.0,
+            placeholder="Missing",
+            help=help,
+            **bind(f"value_{place}", None if isnan(value) else value, store),
+        )
+
+
+def _show_why(saved: SavedModel, values: Floats, why: Explanation) -> None:
+    outcome, fall = saved.outcome, st.container()
+    if outcome.is_binary:
+        crowd, fall = st.columns([1, 2.4])
+        with crowd:
+            chart(figures.hundred_figures(why.predicted), "hundred_figures")
+            st.caption(plain(f"Filled: {outcome.event_label}. Outlined: {outcome.other_label}."))
+    with fall:
+        chart(figures.waterfall(saved, values, why), "waterfall")
+        st.caption(
+            "From a typical patient, made of the cohort's medians and modes, to this one. "
+            "The bars are Shapley values, and add up to the difference."
+        )
+
+
+def _show_what_if(desk: TriageDesk, saved: SavedModel, values: Floats, why: Explanation) -> None:
+    places = list(dict.fromkeys([*why.features.tolist(), *saved.by_reliance]))[:_MOST_OPTIONS]
+    if desk.varied not in places:
+        desk.varied = places[0]
+    feature = places[places.index(desk.varied)]
+    words, picture = st.columns([1, 2.4])
+    words.selectbox(
+        "What if this were different?",
+        places,
+        format_func=lambda place: saved.model.features[place].name,
+        help="Every other value stays as it is.",
+        **bind_field(desk, "varied"),
+    )
+    tried, answers = what_if(saved, values, feature)
+    words.markdown(plain(patient_words.what_if(saved, feature, tried, answers)))
+    with picture:
+        now = (float(values[feature]), why.predicted)
+        chart(figures.what_if_curve(saved, feature, tried, answers, now), "what_if")

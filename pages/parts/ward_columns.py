@@ -1,0 +1,215 @@
+"""Today's columns against the model's: the template, the mapping step and the stop for a shift."""
+
+import pandas as pd
+import streamlit as st
+
+from core.errors import WardlightError
+from core.intake.choices import counted, listed
+from core.intake.new_patients import NewPatients
+from core.spreadsheet import to_csv
+from core.triage import export
+from core.triage.conversion import Conversion
+from core.triage.saved_model import SavedModel
+from core.triage.shift import Shift
+from core.triage.ward import Decisions, Ward, spare_columns
+from pages.parts.downloads import download
+from pages.parts.reading import show_failure, show_reading
+from pages.parts.text import plain
+from pages.parts.ward_desk import WardDesk
+
+_MOST_ASKED_AT_ONCE = 24
+
+
+def patients_or_failure(desk: WardDesk) -> NewPatients | None:
+    """The desk's file as read; or None, having drawn its progress or why it cannot be read."""
+    assert desk.saved is not None
+    patients = desk.read_or_progress()
+    if not isinstance(patients, WardlightError):
+        return patients
+    if (options := show_failure(patients, desk.options)) != desk.options:
+        desk.options = options
+        st.rerun()
+    with st.container(horizontal=True):
+        offer_template(desk.saved)
+        offer_undo(desk)
+    return None
+
+
+def ward_or_questions(desk: WardDesk, patients: NewPatients) -> Ward | None:
+    """A ward that is ready; or None, having drawn what is still to be decided."""
+    ward = desk.admit_or_progress(patients)
+    if ward is None or ward.is_ready:
+        return ward
+    _show_questions(desk, ward)
+    return None
+
+
+def offer_template(saved: SavedModel) -> None:
+    download(
+        "Download a template",
+        to_csv(export.template(saved)),
+        "triage-template.csv",
+        key="template",
+        help="An empty file with the columns that the model needs.",
+    )
+
+
+def offer_undo(desk: WardDesk) -> None:
+    if desk.mapping or desk.decisions != Decisions():
+        st.button(
+            "Undo my changes to the columns",
+            key="undo_columns",
+            help="Go back to the file as it was uploaded.",
+            on_click=desk.start_again,
+        )
+
+
+def show_expected(saved: SavedModel) -> None:
+    table: pd.DataFrame = export.expected_columns(saved)
+    share = st.column_config.ProgressColumn(
+        format="%.0f%%", max_value=100, help="Its share of the model's movement in the cohort."
+    )
+    st.dataframe(table, hide_index=True, column_config={table.columns[-1]: share})
+
+
+def show_file(desk: WardDesk, patients: NewPatients) -> None:
+    matched = [f"{theirs} stands for {ours}." for ours, theirs in desk.mapping.items()]
+    lines = [*(note.text for note in patients.notes), *matched, *desk.decisions.in_words()]
+    st.markdown(f"**{plain(patients.table.name)}** {plain(' '.join(lines))}")
+    _ask_for_roles(desk, patients)
+    offer_undo(desk)
+    if (options := show_reading(patients.table)) != desk.options:
+        desk.options = options
+        st.rerun()
+
+
+def _show_questions(desk: WardDesk, ward: Ward) -> None:
+    if ward.absent:
+        _ask_about_absent(desk, ward)
+    else:
+        count = counted(len(ward.shifts), "column")
+        st.warning(
+            f"**First decide about {count} unlike the cohort's. Until then there is no answer.**"
+        )
+        for place, shift in enumerate(ward.shifts[:_MOST_ASKED_AT_ONCE]):
+            with st.container(border=True, key=f"shift_{place}"):
+                _ask_about_shift(desk, ward, shift)
+    offer_undo(desk)
+
+
+def _ask_about_absent(desk: WardDesk, ward: Ward) -> None:
+    names, spare = [each.name for each in ward.absent], spare_columns(ward.patients)
+    lacks = f"{ward.patients.table.name} lacks {listed(names, 5)}, which the model needs."
+    st.warning(f"**{plain(lacks)}** Nothing is filled in unless you ask.")
+    if len(names) == len(ward.saved.model.used_features):
+        st.info("No column matches. If this file is meant for another model, open that one above.")
+    actions, chosen = st.container(horizontal=True), {}
+    columns = st.columns(3)
+    for place, absent in enumerate(ward.absent[:_MOST_ASKED_AT_ONCE] if spare else ()):
+        chosen[absent.name] = columns[place % 3].selectbox(
+            plain(absent.name),
+            spare,
+            index=spare.index(absent.near) if absent.near else None,
+            placeholder="Not in this file",
+            help="The file's column that holds this finding. A near match is suggested.",
+        )
+    mapping = {name: column for name, column in chosen.items() if column}
+    with actions:
+        st.button(
+            "Use the matches below",
+            key="use_matches",
+            type="primary",
+            disabled=not mapping,
+            on_click=desk.map,
+            args=(mapping,),
+        )
+        st.button(
+            f"Go on without {'it' if len(names) == 1 else f'these {len(names):,}'}",
+            key="leave_out_absent",
+            help="They count as missing, and anyone left with too little is not ranked.",
+            on_click=lambda: desk.decide(left_out=desk.decisions.left_out | set(names)),
+        )
+        offer_template(ward.saved)
+
+
+def _ask_about_shift(desk: WardDesk, ward: Ward, shift: Shift) -> None:
+    name, decided = shift.column, desk.decisions
+    feature = next(each for each in ward.saved.model.features if each.name == name)
+    already = f" That is after {decided.converted[name]}." if name in decided.converted else ""
+    st.markdown(plain(shift.sentence + already))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if feature.is_categorical:
+            _offer_recoding(desk, shift, feature.levels)
+        else:
+            _offer_conversion(desk, shift)
+        st.button(
+            "Leave it out",
+            key=f"leave_out {name!r}",
+            help="Take it as missing for everyone.",
+            on_click=lambda: desk.decide(left_out=decided.left_out | {name}),
+        )
+        st.button(
+            "Accept it as it is",
+            key=f"accept {name!r}",
+            help="Only if these values are right. The model was never tested on their like.",
+            on_click=lambda: desk.decide(accepted=decided.accepted | {name}),
+        )
+
+
+def _offer_conversion(desk: WardDesk, shift: Shift) -> None:
+    name, converted = shift.column, desk.decisions.converted
+    text = st.text_input(
+        "Conversion",
+        str(converted.get(name) or shift.suggestion or ""),
+        key=f"conversion {name!r}",
+        placeholder="x10, /88.4, f-to-c",
+        width=200,
+        help="From the file's unit to the cohort's. Check any suggestion against the lab's report.",
+    )
+    if st.button("Convert", key=f"convert {name!r}", type="primary"):
+        try:
+            desk.decide(converted={**converted, name: Conversion.parse(text)})
+        except WardlightError as error:
+            st.error(plain(error))
+        else:
+            st.rerun()
+
+
+def _offer_recoding(desk: WardDesk, shift: Shift, levels: tuple[str, ...]) -> None:
+    name, recoded = shift.column, desk.decisions.recoded
+    chosen = {
+        old: st.selectbox(
+            plain(f"Read {old} as"),
+            levels,
+            index=None,
+            key=f"recode {name!r} {old!r}",
+            width=160,
+            help="The cohort's category that means the same.",
+        )
+        for old in shift.unknown
+    }
+    pairs = {old: new for old, new in chosen.items() if new}
+    st.button(
+        "Recode",
+        key=f"recode {name!r}",
+        type="primary",
+        disabled=not pairs,
+        on_click=lambda: desk.decide(recoded={**recoded, name: {**recoded.get(name, {}), **pairs}}),
+    )
+
+
+def _ask_for_roles(desk: WardDesk, patients: NewPatients) -> None:
+    """The patient and the time are not needed for a list, so they never stop one."""
+    choices, has = patients.memory.choices, patients.table.values.columns
+    for name, role in ((choices.patient, "identifies the patient"), (choices.time, "is the time")):
+        if name and name not in has:
+            column = st.selectbox(
+                f"Which column {role}?",
+                spare_columns(patients),
+                index=None,
+                width=300,
+                help=plain(f"In the cohort it was {name}."),
+            )
+            if column:
+                desk.map({name: column})
+                st.rerun()

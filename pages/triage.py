@@ -1,0 +1,126 @@
+"""Which of today's patients need attention first, and why?"""
+
+import streamlit as st
+
+from core.errors import WardlightError
+from core.triage import descriptions, model_file
+from core.triage.saved_model import SavedModel
+from data.examples import EXAMPLES
+from pages.parts import ward_columns
+from pages.parts.binding import bind_field
+from pages.parts.cohort_desk import desk as cohort_desk
+from pages.parts.frame import say_in_use
+from pages.parts.state import visitor
+from pages.parts.text import plain
+from pages.parts.triage_card import restore_beside_cohort, show_card
+from pages.parts.triage_desk import CARD, FILE, LIST, PATIENT, TABS, TriageDesk
+from pages.parts.triage_list import show_list
+from pages.parts.triage_model import OpenedModel, hand_to_triage, saved_model_or_progress
+from pages.parts.triage_patient import show_patient
+from pages.parts.ward_desk import WardFile
+
+# Each uploader on one line with its label, which leaves the screen to the list.
+STYLE = """<style>
+.st-key-triage_sources [data-testid=stFileUploader] {
+    display: flex; gap: .6rem; align-items: center;
+}
+.st-key-triage_sources [data-testid=stFileUploader] > label { flex: none; margin: 0; }
+.st-key-triage_sources section { flex: 1; min-width: 0; min-height: 0; padding: .25rem .5rem; }
+.st-key-triage_sources [data-testid=stFileUploaderDropzoneInstructions] { display: none; }
+</style>"""
+
+
+def show() -> None:
+    desk, opened = visitor().own(TriageDesk), visitor().own(OpenedModel)
+    _show_sources(desk, opened)
+    if opened.failure:
+        st.error(plain(opened.failure))
+        st.button("Go on with the model in use", on_click=lambda: setattr(opened, "failure", ""))
+        return
+    saved = opened.saved or saved_model_or_progress()
+    if saved is None:
+        return
+    desk.use_model(saved)
+    if opened.saved:
+        say_in_use(f"{opened.name} · {descriptions.in_brief(saved)}")
+    tabs = st.tabs(TABS, **bind_field(desk, "tab", "triage_tab"))
+    with tabs[TABS.index(desk.tab)]:
+        if desk.tab == CARD:
+            show_card(desk, saved, opened)
+        elif desk.file is None and desk.tab == PATIENT:
+            show_patient(desk, saved, None)
+        elif desk.file is None:
+            _show_welcome(desk, saved, is_opened=opened.saved is not None)
+        else:
+            _show_ward(desk, saved)
+
+
+def _show_sources(desk: TriageDesk, opened: OpenedModel) -> None:
+    def open_ward() -> None:
+        file = st.session_state["ward_file"]
+        desk.use_file(WardFile(file.name, file.getvalue()) if file else None)
+        desk.use_patients(None)
+        desk.tab = LIST
+
+    def open_model() -> None:
+        opened.saved, opened.failure = None, ""
+        if file := st.session_state["model_file"]:
+            try:
+                saved = model_file.from_bytes(file.getvalue())
+            except WardlightError as error:
+                opened.failure = str(error)
+            else:
+                hand_to_triage(saved, file.name)
+                restore_beside_cohort(saved)
+
+    st.html(STYLE)
+    model, ward = st.container(key="triage_sources").columns(2)
+    model.file_uploader(
+        "Saved model",
+        key="model_file",
+        on_change=open_model,
+        help=f"A {model_file.SUFFIX} file. Without one, the Model page's model is used.",
+    )
+    ward.file_uploader(
+        "Today's patients",
+        key="ward_file",
+        on_change=open_ward,
+        help="CSV, text, Excel, SPSS or Stata, as it is. Columns are matched by name.",
+    )
+
+
+def _show_welcome(desk: TriageDesk, saved: SavedModel, is_opened: bool) -> None:
+    which = "The saved model" if is_opened else "The Model page's model"
+    st.markdown(f"**{which} is ready. Upload today's patients above to rank them.**")
+    st.markdown(plain(" ".join([descriptions.purpose(saved), *descriptions.provenance(saved)])))
+    if warnings := descriptions.warnings(saved):
+        st.warning(f"{plain(' '.join(warnings))} See the model card.")
+    example = None if is_opened else EXAMPLES.get(cohort_desk().source.example or "")
+    with st.container(horizontal=True):
+        file = example.new_patients if example else None
+        if file and st.button("Try the example's new patients", key="example_ward", type="primary"):
+            desk.use_file(WardFile(file.name, file.content()))
+            st.rerun()
+        st.button(
+            "Type in one patient",
+            help="No file is needed.",
+            on_click=lambda: setattr(desk, "tab", PATIENT),
+        )
+        ward_columns.offer_template(saved)
+    ward_columns.show_expected(saved)
+
+
+def _show_ward(desk: TriageDesk, saved: SavedModel) -> None:
+    patients = ward_columns.patients_or_failure(desk)
+    if patients is None:
+        return
+    desk.use_patients(patients)
+    if desk.tab == FILE:
+        ward_columns.show_file(desk, patients)
+        return
+    ward = ward_columns.ward_or_questions(desk, patients)
+    triage = desk.list_or_progress(ward) if ward else None
+    if triage and desk.tab == PATIENT:
+        show_patient(desk, saved, triage)
+    elif triage:
+        show_list(desk, triage)
