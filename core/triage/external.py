@@ -1,6 +1,6 @@
 """A frozen model on another cohort, whose outcomes are known."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,8 +8,10 @@ import pandas as pd
 from core.errors import WardlightError
 from core.intake.choices import counted, listed
 from core.intake.new_patients import NewPatients
+from core.preparation import typical_values
 from core.sample import Sample
 from core.triage.saved_model import SavedModel
+from core.triage.ward import Ward
 from core.validation.benefit_finding import explained_finding, net_benefit_finding
 from core.validation.calibration_finding import calibration_finding
 from core.validation.checks.refit import finite_predictions
@@ -22,8 +24,6 @@ from core.validation.splits import FEWEST_PATIENTS
 
 # The usual least for an external validation: of each outcome, or of patients if it is continuous.
 ENOUGH_TO_JUDGE = 100
-# With this share of its values far outside the cohort's range, a column is probably another thing.
-FAR_OUTSIDE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +38,12 @@ class External:
     notes: tuple[str, ...]  # they quote no patient
 
 
-def validate_externally(
-    saved: SavedModel, patients: NewPatients, development: Sample | None = None
-) -> External:
+def validate_externally(ward: Ward, development: Sample | None = None) -> External:
     """Nothing is learnt from these patients. Given `development`, copies of its rows are found."""
+    if not ward.is_ready:
+        columns = [*(each.name for each in ward.absent), *(each.column for each in ward.shifts)]
+        raise WardlightError(f"Absent, or unlike the cohort's: {listed(columns)}.")
+    saved, patients = ward.saved, replace(ward.patients, X=ward.X)
     sample = _usable_sample(saved, patients)
     predictions = Predictions.of(sample, finite_predictions(saved.model, sample.X))
     metrics, confusion, cut = overall_metrics(predictions), None, saved.card.threshold
@@ -53,13 +55,13 @@ def validate_externally(
         confusion = Confusion.of(predictions, flagged)
         benefit = net_benefit_finding(predictions, flagged, cut)
     findings = (
-        *_overlap(saved, patients, sample, development),
-        *_unlike_inputs(saved, patients, sample),
+        *_overlap(saved, sample, development),
+        *_unlike_inputs(ward, sample),
         _size_finding(sample),
         calibration_finding(predictions),
         benefit,
     )
-    notes = _notes(saved, patients, sample)
+    notes = (*ward.decisions.in_words(), *_notes(saved, patients, sample))
     return External(
         saved, patients.table.name, sample, predictions, metrics, confusion, findings, notes
     )
@@ -100,11 +102,11 @@ def _size_finding(sample: Sample) -> Finding:
     return Finding("external_size", "caution", "Few patients to judge by", sentence)
 
 
-def _overlap(
-    saved: SavedModel, patients: NewPatients, sample: Sample, development: Sample | None
-) -> list[Finding]:
-    if patients.table.digest == saved.origin.digest:
-        sentence = "This is the very file that the model learnt from, so the figures flatter it."
+def _overlap(saved: SavedModel, sample: Sample, development: Sample | None) -> list[Finding]:
+    if _is_own_cohort(saved, sample):
+        sentence = (
+            "These look like the very patients that it learnt from, so the figures flatter it."
+        )
     elif development is not None and (copies := _copies(sample, development)):
         sentence = (
             f"{copies:,} of these {len(sample):,} rows are identical to rows that the model learnt "
@@ -113,6 +115,14 @@ def _overlap(
     else:
         return []
     return [Finding("overlap", "poor", "Not new patients", sentence)]
+
+
+def _is_own_cohort(saved: SavedModel, sample: Sample) -> bool:
+    """By what the model remembers, so that it holds however the file was saved again."""
+    own = saved.card.development
+    if own.patients != sample.patient_count or own.events not in (None, sample.event_count):
+        return False
+    return np.allclose(typical_values(sample.X, sample.categorical), saved.summary.typical)
 
 
 def _copies(sample: Sample, development: Sample) -> int:
@@ -128,27 +138,19 @@ def _copies(sample: Sample, development: Sample) -> int:
     return copies if copies > 2 * by_chance + 2 else 0
 
 
-def _unlike_inputs(saved: SavedModel, patients: NewPatients, sample: Sample) -> list[Finding]:
-    used = saved.model.used_features
-    X, (below, above) = sample.X, saved.summary.fences
-    known = (~np.isnan(X)).sum(axis=0)
-    far = ((below > X) | (above < X)).sum(axis=0) > FAR_OUTSIDE * known
-    strange = (patients.unseen | patients.unreadable).mean(axis=0) > FAR_OUTSIDE
+def _unlike_inputs(ward: Ward, sample: Sample) -> list[Finding]:
+    used = ward.saved.model.used_features
+    empty = [sample.features[i].name for i in used[np.isnan(sample.X[:, used]).all(axis=0)]]
+    shifted = sorted(ward.decisions.accepted)
     faults = {
-        "Absent or empty, so filled with the cohort's typical value": known == 0,
-        "Often far outside the cohort's range, perhaps in other units": far & ~sample.categorical,
-        "Often unreadable or of a category new to the model, so taken as missing": strange,
+        "Absent or empty, so filled with the cohort's typical value": empty,
+        "Accepted, though so unlike the cohort's that the unit or coding may differ": shifted,
     }
-    evidence = tuple(
-        f"{fault}: {listed(sample.features[index].name for index in used[marked[used]])}."
-        for fault, marked in faults.items()
-        if marked[used].any()
-    )
+    evidence = tuple(f"{fault}: {listed(names)}." for fault, names in faults.items() if names)
     if not evidence:
         return []
-    count = int(np.any([marked[used] for marked in faults.values()], axis=0).sum())
     sentence = (
-        f"The file lacks, or records differently, {count:,} of the model's "
+        f"The file lacks, or records differently, {len({*empty, *shifted}):,} of the model's "
         f"{counted(len(used), 'predictor')}. The figures show how it does with inputs like these."
     )
     return [Finding("inputs", "caution", "Inputs differ", sentence, evidence)]

@@ -22,12 +22,19 @@ def calibration_finding(predictions: Predictions) -> Finding:
     return (_of_risks if predictions.outcome.is_binary else _of_amounts)(predictions)
 
 
+def calibration_of(predictions: Predictions) -> dict[str, Estimate]:
+    """The measures of calibration for this kind of outcome."""
+    if predictions.outcome.is_binary:
+        return vars(calibration(predictions))
+    return {"mean_error": mean_error(predictions), "slope": _amount_slope(predictions)}
+
+
 def mean_error(predictions: Predictions) -> Estimate:
     """Above zero, predictions run high."""
     return mean_over_patients(predictions, predictions.predicted - predictions.y)
 
 
-def amount_slope(predictions: Predictions) -> Estimate:
+def _amount_slope(predictions: Predictions) -> Estimate:
     """Of the outcome on the prediction, by least squares."""
     if np.ptp(predictions.predicted) == 0:
         return Estimate()
@@ -62,7 +69,7 @@ def _of_risks(predictions: Predictions) -> Finding:
 
 
 def _of_amounts(predictions: Predictions) -> Finding:
-    bias, slope, spread = mean_error(predictions), amount_slope(predictions), predictions.y.std()
+    bias, slope, spread = mean_error(predictions), _amount_slope(predictions), predictions.y.std()
     evidence = [
         f"Mean of predicted minus observed {with_interval(AMOUNT, bias)}. 0 is right.",
         _slope_evidence(slope),

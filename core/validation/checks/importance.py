@@ -20,7 +20,7 @@ MOST_SHUFFLES = 10
 ROWS_WANTED = 5_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Importance:
     # By feature, largest first: the rise in the mean squared error, as a share of it.
     rises: dict[str, Estimate]

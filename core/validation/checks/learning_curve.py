@@ -31,7 +31,7 @@ class Point:
     training: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LearningCurve:
     metric: str  # "auroc" or "rmse"
     points: tuple[Point, ...]

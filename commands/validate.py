@@ -1,0 +1,87 @@
+"""`wardlight validate`: evaluate a saved model on another cohort, and recalibrate it if asked."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from commands import matching, reading
+from commands.output import print_json, refuse_to_overwrite
+from core.report import external_exhibits
+from core.report.exhibit import Exhibit
+from core.triage import model_file
+from core.triage.external import External, validate_externally
+from core.triage.recalibration import Recalibration, recalibrate
+from core.validation.calibration_finding import calibration_of
+from core.validation.finding import WORDS
+from core.validation.metrics import overall_metrics
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a file from train --save")
+    parser.add_argument("file", metavar="FILE", help="other patients, with their outcomes")
+    parser.add_argument(
+        "--recalibrate", type=Path, metavar="OUT", help="save a copy recalibrated to these patients"
+    )
+    parser.add_argument(
+        "--include-patient-rows",
+        action="store_true",
+        help="allow saving a model that holds patients' values",
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    matching.add_arguments(parser)
+
+
+def run(arguments: Namespace) -> None:
+    refuse_to_overwrite([arguments.model, arguments.file], [arguments.recalibrate])
+    saved = model_file.from_bytes(reading.file_content(arguments.model))
+    external, done = validate_externally(matching.ward_from(saved, arguments)), None
+    if arguments.recalibrate:
+        done = recalibrate(external)
+        model_file.write(arguments.recalibrate, done.saved, arguments.include_patient_rows)
+    (_print_json if arguments.json else _print_text)(external, done)
+
+
+def _print_json(external: External, done: Recalibration | None) -> None:
+    sample, card = external.sample, external.saved.card
+    print_json(
+        {
+            "patients": sample.patient_count,
+            "events": sample.event_count if sample.outcome.is_binary else None,
+            "threshold": card.threshold,
+            "confusion": external.confusion,
+            "metrics": external.metrics,
+            "calibration": calibration_of(external.predictions),
+            "development": card.development.metrics,
+            "verdict": external.findings,
+            "notes": [{"column": None, "text": text} for text in external.notes],
+            "recalibration": done
+            and {
+                "intercept": done.line.intercept,
+                "slope": done.line.slope,
+                "cross_validated": overall_metrics(done.cross_validated),
+            },
+        }
+    )
+
+
+def _print_text(external: External, done: Recalibration | None) -> None:
+    _print_exhibit(external_exhibits.external_exhibit(external))
+    for finding in external.findings:
+        print(f"{WORDS[finding.status]}: {finding.headline}. {finding.sentence}")
+        print("".join(f"  {line}\n" for line in finding.evidence), end="")
+    print(f"\n{external_exhibits.typical_patients(external).to_string(index=False)}\n")
+    if done:
+        _print_exhibit(external_exhibits.recalibration_exhibit(external, done))
+    else:
+        print("To recalibrate the model to these patients, add --recalibrate OUT.")
+
+
+def _print_exhibit(exhibit: Exhibit) -> None:
+    assert exhibit.table is not None
+    print(
+        exhibit.sentence,
+        exhibit.table.to_string(index=False),
+        exhibit.method,
+        "",
+        sep="\n\n",
+        end="",
+    )

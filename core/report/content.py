@@ -1,0 +1,201 @@
+"""Everything that a report says, as data. None of it is about a single patient."""
+
+import platform
+import shlex
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from importlib import metadata
+
+import pandas as pd
+
+from core.figures import performance, regression
+from core.figures.ranking import relief_bars
+from core.intake.choices import counted, listed
+from core.intake.cohort import Cohort
+from core.intake.table_one import CAPTION, side_by_side, table_one
+from core.relief import sampling_note
+from core.report import external_exhibits
+from core.report.check_exhibits import MOST_SHOWN, Check, exhibit_of
+from core.report.command import train_command
+from core.report.exhibit import Exhibit, Panel
+from core.report.group_exhibit import without_names
+from core.report.methods import MOST_NAMED, imbalance, methods
+from core.report.tripod import Item, tripod_items
+from core.training_set import TrainingSet, ranked, select
+from core.triage.external import External
+from core.triage.recalibration import Recalibration
+from core.validation.checks.by_group import ByGroup
+from core.validation.evaluation import Evaluation, Threshold
+from core.validation.finding import Finding
+from core.validation.metrics import METRICS
+from core.validation.sample_size import NOTHING_PUBLISHED, Published
+from core.validation.study import Study
+from core.validation.summary import UNCONFIRMED, headline
+from core.validation.verdict import verdict
+from core.validation.wording import with_interval
+
+MOST_TABLE_ROWS = 300
+_PACKAGES = ("wardlight", "numpy", "scipy", "pandas", "scikit-learn", "numba", "plotly")
+
+
+@dataclass(frozen=True, eq=False)
+class CohortTable:
+    table: pd.DataFrame
+    caption: str
+
+
+@dataclass(frozen=True, eq=False)
+class ExternalSection:
+    exhibit: Exhibit
+    findings: tuple[Finding, ...]
+    cohorts: CohortTable
+    recalibration: Exhibit | None
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    title: str
+    subtitle: str
+    warning: str
+    findings: tuple[Finding, ...]
+    performance: Exhibit
+    flow: tuple[tuple[str, tuple[str, ...]], ...]  # each stage, and what was left out after it
+    table_one: CohortTable
+    set_aside: dict[str, str]  # columns, by the reason
+    methods: dict[str, str]
+    checks: tuple[Exhibit, ...]
+    external: ExternalSection | None
+    tripod: tuple[Item, ...]
+    command: str
+    versions: dict[str, str]
+
+
+def build_report(
+    cohort: Cohort,
+    study: Study,
+    evaluation: Evaluation,
+    threshold: Threshold,
+    published: Published = NOTHING_PUBLISHED,
+    *,
+    everyone: TrainingSet | None = None,
+    checks: Sequence[Check] = (),
+    external: External | None = None,
+    recalibration: Recalibration | None = None,
+) -> Report:
+    """`everyone` may hold the whole cohort's Relief weights already."""
+    outcome, recipe = cohort.sample.outcome, evaluation.recipe
+    cut = evaluation.cut(threshold) if outcome.is_binary else None
+    held_out = {check.is_held_out for check in checks if isinstance(check, ByGroup)}
+    nameless = (without_names(c) if isinstance(c, ByGroup) else c for c in checks)
+    return Report(
+        title=f"Predicting {outcome.event_label if outcome.is_binary else outcome.column}",
+        subtitle=f"{cohort.name} · {recipe.describe(outcome.kind)} · {date.today().isoformat()}",
+        warning="" if cohort.confirmed else UNCONFIRMED,
+        findings=verdict(study, evaluation, threshold, published),
+        performance=_performance(
+            study, evaluation, threshold, everyone or TrainingSet(study.sample)
+        ),
+        flow=_flow(cohort),
+        table_one=_bounded(table_one(cohort)),
+        set_aside=_set_aside(cohort),
+        methods=methods(cohort, study, evaluation, threshold),
+        checks=tuple(exhibit_of(check, cut) for check in nameless),
+        external=external and _external(cohort, external, recalibration),
+        tripod=tripod_items(
+            imbalance(recipe) if outcome.is_binary else "Does not apply to an amount.",
+            subgroups=False in held_out,
+            sites=True in held_out,
+            external=external is not None,
+            recalibrated=recalibration is not None,
+        ),
+        command=shlex.join(train_command(cohort, recipe, study.validation, threshold, published)),
+        versions={"Python": platform.python_version()} | {p: _version(p) for p in _PACKAGES},
+    )
+
+
+def both_cohorts(cohort: Cohort, external: External) -> CohortTable:
+    sides = {
+        external_exhibits.DEVELOPMENT: cohort.sample,
+        external_exhibits.EXTERNAL: external.sample,
+    }
+    return _bounded(side_by_side(sides, hidden=cohort.identifying))
+
+
+def _performance(
+    study: Study, evaluation: Evaluation, threshold: Threshold, everyone: TrainingSet
+) -> Exhibit:
+    held_out, recipe, shape = evaluation.held_out, evaluation.recipe, study.sample.X.shape
+    measures = {
+        METRICS[name].label: with_interval(METRICS[name], estimate)
+        for name, estimate in evaluation.metrics(threshold).items()
+    } | external_exhibits.calibration_measures(held_out)
+    panels = [external_exhibits.calibration_panel(held_out)]
+    if held_out.outcome.is_binary:
+        cut, model = evaluation.cut(threshold), {"Model": held_out}
+        matrix = performance.confusion_matrix(evaluation.confusion(threshold), held_out.outcome)
+        panels = [
+            Panel(f"Confusion matrix at {cut:.1%}", matrix),
+            Panel("Risk by outcome", performance.risk_distribution(held_out, cut)),
+            Panel("ROC curve", performance.roc_curves(model)),
+            Panel("Precision and recall", performance.precision_recall_curve(held_out)),
+            *panels,
+            Panel("Decision curve", performance.decision_curves(model)),
+        ]
+    else:
+        panels.append(Panel("Errors", regression.error_histogram(held_out)))
+    weights = everyone.relief(recipe.neighbours, recipe.seed)
+    names = [feature.name for feature in everyone.features]
+    bars = relief_bars(
+        names, weights, select(weights, recipe.selection), ranked(weights)[:MOST_SHOWN]
+    )
+    return Exhibit(
+        "Performance",
+        headline(evaluation, threshold),
+        (*panels, Panel("Top features by Relief, over the whole cohort", bars)),
+        f"On held-out patients, by {study.splits.description}. {sampling_note(*shape)}",
+        pd.DataFrame(measures.items(), columns=["Measure", "Value (95% interval)"]),
+    )
+
+
+def _flow(cohort: Cohort) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    flow, outcome = cohort.flow, cohort.sample.outcome
+    left_out = tuple(f"{counted(rows, 'row')} left out: {why}" for why, rows in flow.left_out)
+    stages = [(f"{counted(flow.rows, 'row')} in the file", left_out)]
+    if flow.rows_kept != flow.patients:
+        stages.append((f"{counted(flow.rows_kept, 'row')} kept", ()))
+    analysed = f"{counted(flow.patients, 'patient')} analysed"
+    if flow.events is not None:
+        analysed += f", {flow.events:,} with “{outcome.event_label}”"
+    return (*stages, (analysed, ()))
+
+
+def _set_aside(cohort: Cohort) -> dict[str, str]:
+    columns = defaultdict(list)
+    for column, reason in cohort.set_aside.items():
+        columns[reason].append(column)
+    return {reason: listed(names, MOST_NAMED) for reason, names in columns.items()}
+
+
+def _bounded(table: pd.DataFrame) -> CohortTable:
+    cut_short = f" Only the first {MOST_TABLE_ROWS} of {len(table):,} rows are shown."
+    return CohortTable(
+        table[:MOST_TABLE_ROWS], CAPTION + cut_short * (len(table) > MOST_TABLE_ROWS)
+    )
+
+
+def _external(cohort: Cohort, external: External, done: Recalibration | None) -> ExternalSection:
+    return ExternalSection(
+        external_exhibits.external_exhibit(external),
+        external.findings,
+        both_cohorts(cohort, external),
+        done and external_exhibits.recalibration_exhibit(external, done),
+    )
+
+
+def _version(package: str) -> str:
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return "run from a checkout"

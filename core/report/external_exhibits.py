@@ -1,0 +1,114 @@
+"""An external validation and its recalibration, ready to be shown."""
+
+import numpy as np
+import pandas as pd
+
+from core.figures import performance, regression
+from core.figures.checks import amount_calibration
+from core.report.exhibit import Exhibit, Panel
+from core.triage.external import External
+from core.triage.recalibration import Recalibration
+from core.triage.summary import SHARES
+from core.validation.calibration_finding import calibration_of
+from core.validation.metrics import METRICS, overall_metrics
+from core.validation.paired import error_metric
+from core.validation.predictions import Predictions
+from core.validation.wording import AMOUNT, RATIO, with_interval
+
+DEVELOPMENT, EXTERNAL = "Development", "External"
+_CALIBRATION = {
+    "observed_to_expected": "Observed : expected",
+    "intercept": "Calibration intercept",
+    "slope": "Calibration slope",
+    "mean_error": "Mean error",
+}
+
+
+def external_exhibit(external: External) -> Exhibit:
+    card, sample, predictions = external.saved.card, external.sample, external.predictions
+    before = card.recalibration or card.development
+    rows = [("Patients", f"{before.patients:,}", f"{sample.patient_count:,}")]
+    if sample.outcome.is_binary:
+        rows.append((sample.outcome.event_label, f"{before.events:,}", f"{sample.event_count:,}"))
+        other = Panel("Decision curve", performance.decision_curves({"Model": predictions}))
+    else:
+        other = Panel("Errors", regression.error_histogram(predictions))
+    for name, estimate in external.metrics.items():
+        cells = (with_interval(METRICS[name], e) for e in (before.metrics[name], estimate))
+        rows.append((METRICS[name].label, next(cells), next(cells)))
+    key = "auroc" if sample.outcome.is_binary else "rmse"
+    metric = METRICS[key]
+    sentence = (
+        f"On these {sample.patient_count:,} patients {metric.label} is "
+        f"{with_interval(metric, external.metrics[key])}, against "
+        f"{metric.format(before.metrics[key].value)} before."
+    )
+    threshold = "" if card.threshold is None else f" It flags from a risk of {card.threshold:.1%}."
+    method = (
+        f"The model is frozen: nothing is learnt from {external.name}.{threshold} The earlier "
+        f"figures come from {before.how}."
+    )
+    return Exhibit(
+        f"External validation: {external.name}",
+        sentence,
+        (calibration_panel(predictions), other),
+        " ".join([method, *external.notes]),
+        pd.DataFrame(rows, columns=["Measure", _earlier_name(external), EXTERNAL]),
+    )
+
+
+def recalibration_exhibit(external: External, done: Recalibration) -> Exhibit:
+    sides = {"As it was": external.predictions, "Recalibrated": done.cross_validated}
+    table = pd.DataFrame({name: calibration_measures(side) for name, side in sides.items()})
+    key = error_metric(external.sample.outcome)
+    was, now = (overall_metrics(side)[key] for side in sides.values())
+    metric = METRICS[key]
+    table.loc[metric.label] = [with_interval(metric, was), with_interval(metric, now)]
+    change = (
+        f"its {metric.label} goes from {metric.format(was.value)} to {metric.format(now.value)}"
+    )
+    answer = "Recalibration helps" if now.value < was.value else "Recalibration does not help"
+    return Exhibit(
+        "Recalibration",
+        f"{answer} here: {change}.",
+        tuple(calibration_panel(side, name) for name, side in sides.items()),
+        f"{done.describe()} Figures on the patients that a correction was learnt from would "
+        "flatter it, so these are cross-validated.",
+        table.reset_index(names="Measure"),
+    )
+
+
+def calibration_panel(predictions: Predictions, caption: str = "Calibration") -> Panel:
+    draw = performance.calibration_plot if predictions.outcome.is_binary else amount_calibration
+    return Panel(caption, draw(predictions))
+
+
+def calibration_measures(predictions: Predictions) -> dict[str, str]:
+    return {
+        _CALIBRATION[key]: with_interval(AMOUNT if key == "mean_error" else RATIO, estimate)
+        for key, estimate in calibration_of(predictions).items()
+    }
+
+
+def typical_patients(external: External) -> pd.DataFrame:
+    """The two cohorts side by side, from no more of the first than a model file remembers."""
+    summary, sample = external.saved.summary, external.sample
+    rows = []
+    for index in external.saved.model.used_features:
+        feature, values = sample.features[index], sample.X[:, index]
+        values = values[~np.isnan(values)]
+        if feature.is_categorical:
+            level = int(summary.typical[index])
+            name = f"{feature.name}: {feature.levels[level]}"
+            first = f"{summary.level_shares[index][level]:.1%}"
+            second = f"{(values == level).mean():.1%}" if len(values) else "–"
+        else:
+            name = f"{feature.name}, median"
+            first = f"{np.interp(0.5, SHARES, summary.quantiles[index]):.4g}"
+            second = f"{np.median(values):.4g}" if len(values) else "–"
+        rows.append((name, first, second))
+    return pd.DataFrame(rows, columns=["Finding", DEVELOPMENT, EXTERNAL])
+
+
+def _earlier_name(external: External) -> str:
+    return "At recalibration" if external.saved.card.recalibration else DEVELOPMENT

@@ -1,0 +1,182 @@
+"""The methods section, written from the choices that were in fact used."""
+
+from collections import Counter
+
+import numpy as np
+
+from core.intake.choices import counted, listed
+from core.intake.cohort import Cohort
+from core.models.catalogue import CATALOGUE, controls
+from core.models.entry import Member
+from core.recipe import Recipe
+from core.training_set import INNER_FOLDS
+from core.validation.evaluation import Evaluation, Threshold
+from core.validation.metrics import METRICS
+from core.validation.optimism import corrected_winner
+from core.validation.study import Study
+from core.validation.summary import UNCONFIRMED, method_notes
+from core.validation.verdict import baseline_for
+from core.validation.wording import with_interval
+
+MOST_NAMED = 100
+_SCALINGS = {
+    "standard": "to a mean of 0 and a standard deviation of 1",
+    "range": "to run from 0 to 1",
+    "rank": "to the normal scores of their ranks",
+}
+_ODD_CELLS = {
+    "missing": "marked as missing",
+    "unreadable": "unreadable and so taken as missing",
+    "censored": "given as beyond a limit",
+}
+
+
+def methods(
+    cohort: Cohort, study: Study, evaluation: Evaluation, threshold: Threshold
+) -> dict[str, str]:
+    """A paragraph under each heading."""
+    recipe, kind = evaluation.recipe, cohort.sample.outcome.kind
+    members = CATALOGUE[recipe.model].build(dict(recipe.settings), kind, recipe.seed)
+    paragraphs = {
+        "Data": _data(cohort),
+        "Outcome and predictors": _predictors(cohort),
+        "Preparation": _preparation(cohort, recipe, members),
+        "Model": _model(cohort, recipe, members),
+        "Validation": _validation(study, evaluation),
+        "Output": _output(evaluation, threshold),
+    }
+    return {heading: " ".join(filter(None, parts)) for heading, parts in paragraphs.items()}
+
+
+def _data(cohort: Cohort) -> list[str]:
+    """Counts stand in for the reader's own notes, which may quote a cell."""
+    table, layout = cohort.table, cohort.table.layout
+    odd: Counter[str] = Counter()
+    for cell in (cell for column in table.columns for cell in column.odd_cells):
+        odd[cell.reason] += cell.count
+    listed_apart = cohort.set_aside.keys() - {cohort.choices.patient}
+    read_as = f", read as {layout.encoding}" if layout.encoding else ""
+    return [
+        f"The data came from {table.name}{read_as}: {counted(len(table.values), 'row')} and "
+        f"{counted(len(table.columns), 'column')}.",
+        *(f"Cells {_ODD_CELLS[reason]}: {count:,}." for reason, count in odd.items()),
+        *(note.text for note in cohort.notes if note.column not in listed_apart),
+    ]
+
+
+def _predictors(cohort: Cohort) -> list[str]:
+    sample, outcome = cohort.sample, cohort.sample.outcome
+    what = (
+        f"“{outcome.event_label}” against “{outcome.other_label}”"
+        if outcome.is_binary
+        else "an amount"
+    )
+    names = listed((feature.name for feature in sample.features), MOST_NAMED)
+    return [
+        f"The outcome was {outcome.column}: {what}.",
+        f"{counted(len(sample.features), 'candidate predictor')} entered: {names}.",
+        "The author confirmed that all are known at triage." if cohort.confirmed else UNCONFIRMED,
+    ]
+
+
+def _preparation(cohort: Cohort, recipe: Recipe, members: tuple[Member, ...]) -> list[str]:
+    missing = np.isnan(cohort.sample.X)
+    scalings = dict.fromkeys(_SCALINGS[member.scaling or recipe.scaling] for member in members)
+    selection = "No predictor was dropped by selection."
+    if recipe.selection != "all":
+        relief = "ReliefF" if cohort.sample.outcome.is_binary else "RReliefF"
+        kept = (
+            "the predictors of positive weight"
+            if recipe.selection == "relief"
+            else f"the top {recipe.selection} predictors"
+        )
+        selection = f"{relief} with {recipe.neighbours} neighbours kept {kept}."
+    return [
+        "Every step was learnt from the training patients of each split alone.",
+        f"Of the predictors' values, {missing.sum():,} ({missing.mean():.1%}) were missing.",
+        "A missing value is replaced by the median, or the commonest category, without regard to "
+        "the outcome and in the same way in development and in use.",
+        "Indicators of missingness were added." * any(m.missing_indicators for m in members),
+        selection,
+        f"Categories became indicators, and inputs were scaled {', or '.join(scalings)}.",
+    ]
+
+
+def _model(cohort: Cohort, recipe: Recipe, members: tuple[Member, ...]) -> list[str]:
+    kind, entry = cohort.sample.outcome.kind, CATALOGUE[recipe.model]
+    settings = []
+    for parameter, value in controls(recipe.model, dict(recipe.settings), kind):
+        shown = "worked out from the training patients" if value is None else str(value)
+        settings.append(f"{parameter.label}: {parameter.choices.get(shown, shown)}")
+    parts = [f"{entry.title}. {entry.description}", "; ".join(settings) + "." * bool(settings)]
+    if kind == "continuous":
+        return parts
+    if any(getattr(member.estimator, "score_scale", "") == "uncalibrated" for member in members):
+        parts.append(
+            f"Scores became risks by Platt scaling, learnt by {INNER_FOLDS}-fold cross-validation "
+            "inside the training patients."
+        )
+    return [*parts, imbalance(recipe)]
+
+
+def imbalance(recipe: Recipe) -> str:
+    if dict(recipe.settings).get("method") == "rusboost":
+        return (
+            "RUSBoost undersamples the commoner outcome, so its risks were recalibrated on "
+            "patients at the cohort's own event rate."
+        )
+    return "No correction was made for imbalance between the outcomes."
+
+
+def _validation(study: Study, evaluation: Evaluation) -> list[str]:
+    sample, recipe = study.sample, evaluation.recipe
+    first = sample.take(study.training_set(0).rows)
+    events = f" ({first.event_count:,} with the event)" if sample.outcome.is_binary else ""
+    intervals = "Intervals are 95%, from resampling patients."
+    if sample.outcome.is_binary:
+        intervals = (
+            "Intervals are 95%: Wilson's for proportions, DeLong's for AUROC, and from resampling "
+            "patients for the rest and wherever a patient has several rows."
+        )
+    return [
+        f"Performance was estimated by {study.splits.description}, with seed {recipe.seed}.",
+        "Splits were stratified by outcome." * sample.outcome.is_binary,
+        "A patient's rows always stayed together." * (len(sample) > sample.patient_count),
+        f"The first split learnt from {first.patient_count:,} patients{events}, and the model for "
+        f"use is fitted to all {sample.patient_count:,}.",
+        intervals,
+        *method_notes(study, evaluation),
+        _picking(study, evaluation),
+    ]
+
+
+def _picking(study: Study, evaluation: Evaluation) -> str:
+    tried, recipe = study.tried(), evaluation.recipe
+    if not tried.keys() - {recipe, baseline_for(recipe, study.sample.outcome.kind)}:
+        return ""
+    winner = corrected_winner(tried.values())
+    opening = f"On these splits {winner.among:,} configurations were tried"
+    if winner.evaluation is not evaluation:
+        return f"{opening}, and this was not the one with the least squared error."
+    corrected = ", ".join(
+        f"{METRICS[name].label} is {with_interval(METRICS[name], estimate)}"
+        for name, estimate in winner.corrected.items()
+    )
+    return f"{opening}, and this did best. Corrected for that by the bootstrap, {corrected}."
+
+
+def _output(evaluation: Evaluation, threshold: Threshold) -> list[str]:
+    outcome = evaluation.held_out.outcome
+    if not outcome.is_binary:
+        return [f"The model gives a predicted {outcome.column}, in that column's own units."]
+    if threshold.sensitivity is not None:
+        why = (
+            "the median of thresholds set, on each split's training patients, to reach a "
+            f"sensitivity of {threshold.sensitivity:.1%}"
+        )
+    else:
+        why = "the cohort's event rate" if threshold.risk is None else "chosen by the author"
+    return [
+        f"The model gives a risk of “{outcome.event_label}”, from 0 to 1. A patient is flagged at "
+        f"{evaluation.cut(threshold):.1%} or more, which is {why}."
+    ]

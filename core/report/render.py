@@ -1,0 +1,38 @@
+"""A report as one HTML file, which needs no network and may not use one."""
+
+import base64
+import hashlib
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
+
+from core.figures.theme import CONFIG
+from core.report.content import Report
+from core.validation.finding import SIGNS, WORDS
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+# Figures travel as escaped attributes, so no text of the user's is ever inside a script.
+_DRAW = """
+for (const box of document.querySelectorAll("[data-figure]")) {
+  const {data, layout} = JSON.parse(box.dataset.figure);
+  layout.font = {family: "sans-serif", size: 11, color: "#14202B"};
+  Plotly.newPlot(box, data, layout, JSON.parse(document.body.dataset.config));
+}
+"""
+
+
+def render(report: Report) -> bytes:
+    # A browser reads every line ending as a line feed before it checks a script's hash.
+    scripts = ["\n".join(get_plotlyjs().split("\r\n")), _DRAW]
+    hashes = [base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts]
+    page = _TEMPLATES.get_template("report.html").render(
+        report=report, scripts=scripts, hashes=hashes, config=CONFIG, signs=SIGNS, words=WORDS
+    )
+    return page.encode()

@@ -1,0 +1,25 @@
+"""For some examples, other patients with known outcomes, on whom to validate a model."""
+
+from core.intake.cohort import Cohort
+from data import simulated
+from data.examples import EXAMPLES, ExampleFile
+
+
+def _simulated_hospital() -> bytes:
+    """The same illness at a hospital where half as many become severely ill."""
+    patients = simulated.simulated_cohort(900, seed=2)
+    patients[simulated.PATIENT] = patients[simulated.PATIENT].str.replace("SIM-", "SIM-OTHER-")
+    is_kept = (patients[simulated.OUTCOME] != simulated.EVENT) | (patients.index % 5 < 2)
+    return patients[is_kept].to_csv(index=False, lineterminator="\n").encode()
+
+
+_LATER = {
+    EXAMPLES["simulated"].file.name: ExampleFile(
+        "simulated_other_hospital.csv", _simulated_hospital
+    ),
+    EXAMPLES["tongji"].file.name: EXAMPLES["tongji_later"].file,
+}
+
+
+def later_cohort(cohort: Cohort) -> ExampleFile | None:
+    return _LATER.get(cohort.table.name)

@@ -1,0 +1,93 @@
+"""Report: what do I hand to a colleague, a reviewer or an ethics board?"""
+
+import streamlit as st
+
+from core.intake.cohort import Cohort
+from core.report.content import Report, build_report
+from core.report.render import render
+from core.validation.evaluation import Evaluation
+from core.validation.finding import SIGNS
+from core.validation.verdict import baseline_for
+from pages.parts.checks import finished_checks
+from pages.parts.downloads import download
+from pages.parts.external import finished_external
+from pages.parts.frame import link_to
+from pages.parts.jobs import Job, wait_for
+from pages.parts.relief_stability import finished_relief_stability
+from pages.parts.results import cohort_or_prompt, evaluation_or_progress
+from pages.parts.state import visitor
+from pages.parts.text import plain
+from pages.parts.verdict import published_in_use
+
+
+def show() -> None:
+    cohort = cohort_or_prompt()
+    evaluation = cohort and evaluation_or_progress()
+    if cohort is None or evaluation is None:
+        return
+    report = wait_for(_write(cohort, evaluation), "Writing the report")
+    if report is None:
+        return
+    st.markdown(f"#### {plain(report.performance.sentence)}", anchors=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download(
+            "Download the report",
+            lambda: render(report),
+            "report.html",
+            key="report",
+            help="One file that opens offline in any browser. Print it from there for a PDF.",
+            primary=True,
+        )
+        st.caption("One file, with summaries only: it holds no patient's row or identifier.")
+    left, right = st.columns(2, gap="large")
+    with left:
+        _show_contents(report)
+    with right:
+        st.markdown("##### Methods", anchors=False)
+        for heading, paragraph in report.methods.items():
+            st.markdown(f"**{heading}.** {plain(paragraph)}")
+
+
+def _write(cohort: Cohort, evaluation: Evaluation) -> Job[Report]:
+    state = visitor()
+    study, threshold, everyone = state.study(), state.threshold, state.everyone()
+    published, (external, recalibration) = published_in_use(), finished_external(evaluation)
+    checks = [*finished_checks(evaluation), *filter(None, [finished_relief_stability()])]
+
+    def write(_: Job[Report]) -> Report:
+        return build_report(
+            cohort,
+            study,
+            evaluation,
+            threshold,
+            published,
+            everyone=everyone,
+            checks=checks,
+            external=external,
+            recalibration=recalibration,
+        )
+
+    tried = frozenset(study.tried()) | {baseline_for(evaluation.recipe, state.kind)}
+    key = (cohort, evaluation, threshold, published, tried, *checks, external, recalibration)
+    return state.jobs.start("cohort/report", key, write)
+
+
+def _show_contents(report: Report) -> None:
+    st.markdown("##### Verdict", anchors=False)
+    if report.warning:
+        link_to("cohort", f"{report.warning} Confirm them")
+    for finding in report.findings:
+        opening = f"{SIGNS[finding.status]} {plain(finding.headline)}."
+        st.markdown(f"**{opening}** {plain(finding.sentence)}")
+    st.markdown("##### Also in the report", anchors=False)
+    blanks = sum(not item.answer for item in report.tripod)
+    contents = [
+        "Performance, with its figures; the flow of patients; Table 1",
+        *(check.title for check in report.checks),
+        *([report.external.exhibit.title] if report.external else []),
+        f"The TRIPOD+AI items, with the {blanks} that only you can answer left blank",
+    ]
+    st.markdown("\n".join(f"- {plain(line)}" for line in contents))
+    link_to("model", "Checks and an external validation that you run on the Model page are added")
+    st.markdown("##### The command that reproduces it", anchors=False)
+    st.code(report.command, language=None, wrap_lines=True)

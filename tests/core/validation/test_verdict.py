@@ -1,0 +1,143 @@
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+
+from core.recipe import Recipe
+from core.validation.benefit_finding import net_benefit_finding
+from core.validation.calibration_finding import calibration_finding, calibration_of
+from core.validation.evaluation import Threshold
+from core.validation.finding import Finding
+from core.validation.sample_size import Published
+from core.validation.study import Study
+from core.validation.verdict import size_finding, verdict
+from tests.core.validation.known_truth import (
+    AMOUNT,
+    LINEAR,
+    LOGISTIC,
+    linear_sample,
+    predictions_of,
+    sample_of,
+)
+
+TREES = Recipe.of("ensemble", "binary", {"method": "bag"})
+
+
+def statuses(sample, recipe):
+    study = Study(sample)
+    return {f.topic: f.status for f in verdict(study, study.evaluate(recipe), Threshold())}
+
+
+def true_odds(rows, seed=0):
+    random = np.random.default_rng(seed)
+    odds = 1.5 * random.standard_normal(rows) - 1
+    return random.random(rows) < expit(odds), odds
+
+
+@pytest.mark.parametrize("recipe", [LOGISTIC, LINEAR])
+def test_a_right_model_of_a_large_cohort_passes(recipe):
+    sample = linear_sample(2000, [1, -1], *([AMOUNT] if recipe is LINEAR else []))
+    assert list(statuses(sample, recipe).values()) == ["good", "good", "good", "note"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_passes_nothing(seed):
+    assert "good" not in statuses(linear_sample(80, [0] * 20, seed=seed), LOGISTIC).values()
+    assert "good" not in statuses(linear_sample(80, [0] * 20, AMOUNT, seed), LINEAR).values()
+
+
+def test_size_counts_patients_not_rows_and_takes_a_published_figure():
+    sample = linear_sample(2000, [1] * 10)
+    assert size_finding(sample, LOGISTIC, Published()).status == "good"
+    few = replace(sample, patients=np.arange(2000) // 4)
+    assert size_finding(few, LOGISTIC, Published()).headline == "Too few patients to trust this"
+    assert size_finding(few, LOGISTIC, Published(auroc=0.85)).status == "good"
+
+
+def test_trees_beat_the_baseline_only_where_the_truth_is_not_a_line():
+    X = np.random.default_rng(0).standard_normal((500, 2))
+    assert statuses(sample_of(X, X[:, 0] * X[:, 1] > 0), TREES)["baseline"] == "good"
+    assert statuses(linear_sample(500, [1] * 6), TREES)["baseline"] == "poor"
+
+
+def test_it_can_answer_without_fitting_the_baseline_and_survives_json():
+    study = Study(linear_sample(100, [1, 1]))
+    evaluation = study.evaluate(TREES)
+    assert verdict(study, evaluation, Threshold(), fit_baseline=False)[-1].status == "pending"
+    assert list(study.tried()) == [TREES]
+    study.evaluate(LOGISTIC)
+    findings = verdict(study, evaluation, Threshold(), fit_baseline=False)
+    assert findings[-1].status != "pending"
+    assert msgspec.json.decode(msgspec.json.encode(findings), type=tuple[Finding, ...]) == findings
+
+
+@pytest.mark.parametrize(
+    ("distort", "words"),
+    [
+        (lambda odds: odds, "agree"),
+        (lambda odds: odds + 1, "too high overall"),
+        (lambda odds: odds - 1, "too low overall"),
+        (lambda odds: 2 * odds + 0.7, "too extreme"),
+        (lambda odds: odds / 2 - 0.3, "too close to the average"),
+    ],
+)
+def test_calibration_names_the_fault(distort, words):
+    y, odds = true_odds(4000)
+    assert words in calibration_finding(predictions_of(y, expit(distort(odds)))).sentence
+
+
+def test_a_bent_curve_fails_though_its_level_and_slope_are_right():
+    risk = np.repeat([0.1, 0.3, 0.5, 0.7, 0.9], 2000)
+    truth = np.repeat([0.05, 0.45, 0.5, 0.55, 0.95], 2000)
+    predictions = predictions_of(np.random.default_rng(0).random(len(risk)) < truth, risk)
+    assert calibration_of(predictions)["slope"].value == pytest.approx(1, abs=0.1)
+    assert "wrong for patients at about" in calibration_finding(predictions).sentence
+
+
+def test_true_risks_of_few_patients_are_neither_praised_nor_often_blamed():
+    small = [true_odds(60, seed) for seed in range(40)]
+    found = [calibration_finding(predictions_of(y, expit(odds))).status for y, odds in small]
+    assert found.count("good") == 0
+    assert found.count("poor") <= 6
+
+
+def test_calibration_of_an_amount_matches_least_squares():
+    random = np.random.default_rng(0)
+    truth = random.standard_normal(1000)
+    y = truth + random.standard_normal(1000)
+    predictions = predictions_of(y, 2 * truth + 1, AMOUNT)
+    slope = calibration_of(predictions)["slope"].value
+    assert slope == pytest.approx(np.polyfit(predictions.predicted, y, 1)[0])
+    assert "too high overall and too extreme" in calibration_finding(predictions).sentence
+
+
+@pytest.mark.parametrize(
+    ("cut", "figures", "status"),
+    [(0.05, "2.6 with the model, 9.5", "poor"), (0.2, "0.2 with the model, -7.5", "caution")],
+)
+def test_net_benefit_matches_dcurves(cut, figures, status):
+    y, flagged = np.arange(750) < 105, np.zeros(750, dtype=bool)
+    flagged[:24] = flagged[-91:] = True
+    finding = net_benefit_finding(predictions_of(y, flagged * 1.0), flagged, cut)
+    assert figures in finding.evidence[0]
+    assert finding.status == status
+
+
+@given(st.integers(0, 1000), st.floats(0.01, 0.99))
+def test_benefit_is_never_claimed_where_treating_all_or_none_does_as_well(seed, cut):
+    y, odds = true_odds(60, seed)
+    flagged, worth = expit(odds) >= cut, np.where(y, 1, -cut / (1 - cut))
+    gain = (worth * flagged).sum() - max(worth.sum(), 0)
+    status = net_benefit_finding(predictions_of(y, expit(odds)), flagged, cut).status
+    assert (status == "poor") == (gain < 1e-9)
+
+
+def test_copies_of_a_patient_do_not_make_a_benefit_certain():
+    y, flagged = np.repeat([1, 1, 1, 0, 1, 0, 0, 0], 50), np.arange(400) < 200
+    for patients, status in ((np.arange(400), "good"), (np.arange(400) // 50, "caution")):
+        predictions = predictions_of(y, flagged * 1.0, patients=patients)
+        assert net_benefit_finding(predictions, flagged, 0.5).status == status
