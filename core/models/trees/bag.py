@@ -56,9 +56,9 @@ class _Forest(Estimator):
         out_of_bag[:] = target.mean()
         absences = np.zeros(rows)
         trees: tuple[Floats, ...] = ()
-        for seed in random.integers(2**62, size=self.trees).tolist():
+        for _ in range(self.trees):
             counts = np.bincount(random.integers(rows, size=draws), minlength=rows).astype(float)
-            tree = grower.grow(counts, target, draws=True, seed=seed)
+            tree = grower.grow(counts, target, draws=True, random=random)
             trees += (tree.nodes,)
             absent = counts == 0
             absences += absent

@@ -11,7 +11,8 @@ from core.work import checkpoint
 
 EXACT_ROWS = 512  # up to here, every distinct value has a bin of its own
 BINS = 255  # above it, a column has at most this many
-_CELLS_AT_ONCE = 2_000_000
+_STRIDE = 16
+_CELLS_AT_ONCE = 100_000
 
 Codes = NDArray[np.uint16]
 
@@ -46,20 +47,22 @@ def _fill(bins: Bins, first: int, columns: Floats, ordered: Floats) -> None:
     for k in range(len(columns)):
         highest = bins.highest[first + k]
         count = bins.counts[first + k] = _divide(ordered[k], bins.lowest[first + k], highest)
-        step = 1
-        while 2 * step < count:
-            step *= 2
-        for code in range(2 * step):
+        for code in range(len(edges)):
             edges[code] = highest[code] if code < count else np.inf
-        # A binary search of all rows in step, which has no branch to mispredict.
+        # Count the edges below a value, first in strides and then singly. Unlike a binary search,
+        # this has no branch to mispredict.
+        strides, within = edges[_STRIDE - 1 : count - 1 : _STRIDE].copy(), min(count - 1, _STRIDE)
         codes, column = bins.codes[first + k], columns[k]
         for row in range(len(column)):
-            codes[row] = 0
-        while step:
-            probes = edges[step - 1 :]
-            for row in range(len(column)):
-                codes[row] += step * (column[row] > probes[codes[row]])
-            step //= 2
+            below = 0
+            for place in range(len(strides)):
+                below += column[row] > strides[place]
+            codes[row] = _STRIDE * below
+        for row in range(len(column)):
+            below = 0
+            for place in range(within):
+                below += column[row] > edges[np.uint64(codes[row] + place)]
+            codes[row] += below
 
 
 @njit(nogil=True, cache=True)

@@ -97,7 +97,7 @@ _HYPERPARAMETERS = (
     Hyperparameter(
         "error_goal",
         "Error goal",
-        "The share of training patients that it may give up on. Auto is half the first tree's error.",
+        "The share of patients that it may give up on. Auto is half the first tree's error.",
         None,
         steps=(0.001, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4),
         when=_for("robustboost"),

@@ -56,10 +56,10 @@ class _GradientBoosting(Estimator):
         scores = np.full(rows, ensemble.offset)
         slope, curvature = self._newton(scores, target)
         last_drawn = math.ceil(self.row_share * rows) - 1
-        for seed in random.integers(2**62, size=self.trees).tolist():
+        for _ in range(self.trees):
             lots = random.random(rows)
             weights = curvature * (lots <= np.partition(lots, last_drawn)[last_drawn])
-            tree = grower.grow(weights, slope / curvature, seed=seed)
+            tree = grower.grow(weights, slope / curvature, random=random)
             scores += self.learning_rate * tree.output
             slope, curvature = self._newton(scores, target)
             measures = {"Training squared error": float(slope @ slope) / rows}

@@ -56,11 +56,22 @@ class Grower:
         tabled = two_class and plain and self._limits.splits <= MOST_TABLES
         self._layout = lay_out(self._bins) if tabled else NO_LAYOUT
         tables = 0 if self._layout is NO_LAYOUT else max(1, self._limits.splits)
-        self._tables = np.empty((tables, 2, self._layout.bin_starts[-1]))
+        self._tables = np.empty((tables, 2, self._layout.table_size))
 
-    def grow(self, weights: Floats, target: Floats, *, draws: bool = False, seed: int = 0) -> Tree:
-        """Rows of no weight are ignored. If weights are `draws`, each counts as a row."""
+    def grow(
+        self,
+        weights: Floats,
+        target: Floats,
+        *,
+        draws: bool = False,
+        random: np.random.Generator | None = None,
+    ) -> Tree:
+        """Rows of no weight are ignored. If weights are `draws`, each counts as a row.
+
+        `random` picks the features that each node tries.
+        """
         checkpoint()
+        seed = 0 if random is None else random.bit_generator.random_raw() >> 1
         fixed = (self._X, self._bins, self._layout, self._tables, self._limits)
         return Tree(*grow_tree(*fixed, weights, target, draws, seed))
 

@@ -41,6 +41,7 @@ def grow_tree(
     seed: int,
 ) -> tuple[Floats, Floats]:
     """The nodes, and the tree's output for every row."""
+    codes, counts, lowest, highest = bins
     loads, rows, left_out = _load(weights, target, weights_are_draws)
     spare = np.empty(len(rows), np.uint32)
     capacity = 2 * min(limits.splits, len(rows)) + 1
@@ -50,10 +51,11 @@ def grow_tree(
     spans[0, _START], spans[0, _END], spans[0, _TABLE] = 0, len(rows), 0
     sums[0, _WEIGHT], sums[0, _SUM], sums[0, _COUNT] = _add_up(loads, rows)
     if len(tables):
-        fill_table(tables[0], layout, bins.counts, rows, loads)
+        fill_table(tables[0], layout, counts, rows, loads)
 
-    features = np.arange(len(bins.counts))
+    features = np.arange(len(counts))
     cells, filled = np.zeros((EXACT_ROWS, 4)), np.zeros(WORDS, np.uint64)
+    constant = np.zeros((capacity, len(counts) // 64 + 1), np.int64)  # a bit for each feature
     state = np.uint64(seed)
     first, size, budget = 0, 1, limits.splits
     while first < size:
@@ -69,7 +71,7 @@ def grow_tree(
                 continue
             if len(tables):
                 table = tables[spans[node, _TABLE]]
-                best, feature, code = best_cut_in_table(table, layout, bins.counts, weight, total)
+                best, feature, code = best_cut_in_table(table, layout, counts, weight, total)
             else:
                 best, feature, code = 0.0, 0, 0
                 for tried in range(len(features)):
@@ -77,12 +79,16 @@ def grow_tree(
                         break
                     if limits.features_per_node < len(features):
                         state = _draw_next(features, tried, state)
+                    asked = features[tried]
+                    if constant[node, asked >> 6] >> (asked & 63) & 1:
+                        continue
                     score, cut = best_cut_in_column(
-                        bins.codes, features[tried], rows, start, end, loads,
+                        codes, asked, counts[asked], rows, start, end, loads,
                         (weight, total, count), limits.min_leaf, limits.l2, cells, filled,
                     )  # fmt: skip
+                    constant[node, asked >> 6] |= (score < 0) << (asked & 63)
                     if score > best:
-                        best, feature, code = score, features[tried], cut
+                        best, feature, code = score, asked, cut
             spans[node, _FEATURE], spans[node, _BIN] = feature, code
             gain = (best - limits.l2 * total * nodes[node, VALUE]) / (weight + 2 * limits.l2)
             if best > 0 and gain > 0:
@@ -97,9 +103,9 @@ def grow_tree(
                 continue
             start, end, feature = spans[node, _START], spans[node, _END], spans[node, _FEATURE]
             code = spans[node, _BIN]
-            middle, next_code = _partition(bins.codes, feature, code, rows, start, end, spare)
+            middle, next_code = _partition(codes, feature, code, rows, start, end, spare)
             nodes[node, FEATURE], nodes[node, LEFT] = feature, size
-            low, high = bins.highest[feature, code], bins.lowest[feature, next_code]
+            low, high = highest[feature, code], lowest[feature, next_code]
             midway = low / 2 + high / 2
             nodes[node, THRESHOLD] = midway if low <= midway < high else low
             spans[size, _START], spans[size, _END] = start, middle
@@ -109,9 +115,11 @@ def grow_tree(
             sums[small, _WEIGHT], sums[small, _SUM], sums[small, _COUNT] = _add_up(loads, few)
             for column in range(3):
                 sums[large, column] = sums[node, column] - sums[small, column]
+            for word in range(constant.shape[1]):
+                constant[size, word] = constant[size + 1, word] = constant[node, word]
             if len(tables) and budget:
                 spans[small, _TABLE], spans[large, _TABLE] = (size + 1) // 2, spans[node, _TABLE]
-                fill_table(tables[spans[small, _TABLE]], layout, bins.counts, few, loads)
+                fill_table(tables[spans[small, _TABLE]], layout, counts, few, loads)
                 subtract_table(tables[spans[large, _TABLE]], tables[spans[small, _TABLE]])
             size += 2
         first = last
@@ -139,13 +147,14 @@ def _load(weights: Floats, target: Floats, weights_are_draws: bool) -> tuple[Flo
         all_size += abs(weights[row] * target[row])
     weight_shift = math.ldexp(3.0, math.frexp(all_weight)[1])
     sum_shift = math.ldexp(3.0, math.frexp(all_size)[1])
-    loads = np.empty((size, 3))
+    loads = np.empty((size, 4))
     rows, left_out = np.empty(size, np.uint32), np.empty(size, np.uint32)
     used = 0
     for row in range(size):
         weight = loads[row, 0] = (weights[row] + weight_shift) - weight_shift
         loads[row, 1] = (weights[row] * target[row] + sum_shift) - sum_shift
         loads[row, 2] = weight if weights_are_draws else 1.0
+        loads[row, 3] = 0.0
         rows[np.uint64(used)] = left_out[np.uint64(row - used)] = row
         used += weight > 0
     return loads, rows[:used], left_out[: size - used]

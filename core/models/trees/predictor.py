@@ -64,7 +64,8 @@ class TreePredictor:
         step = max(_BLOCK, _VISITS_AT_ONCE // self.tree_count)
         parts = [X[start : start + step] for start in range(0, max(1, len(X)), step)]
         scores = on_all_cores(lambda part: _sum_trees(part, *whole, *real), parts)
-        return np.concatenate(list(scores)) + self.offset
+        total: Floats = np.concatenate(list(scores))
+        return total + self.offset
 
     def check(self, inputs: int) -> None:
         whole, real = (self.starts, self.feature, self.left), (self.threshold, self.value)
@@ -132,11 +133,11 @@ def _sum_trees(
                     kept = np.uint64(0)
                     for place in range(count):
                         walker = moving[place]
-                        node = at[walker]
-                        right = columns[np.uint64(feature[node]), walker] > threshold[node]
-                        node = at[walker] = root + np.uint64(left[node]) + np.uint64(right)
+                        here = at[walker]
+                        right = columns[np.uint64(feature[here]), walker] > threshold[here]
+                        here = at[walker] = root + np.uint64(left[here]) + np.uint64(right)
                         moving[kept] = walker
-                        kept += np.uint64(left[node] != 0)
+                        kept += np.uint64(left[here] != 0)
                     count = int(kept)
             for row in range(len(block)):
                 block[row] += value[at[row]]

@@ -97,7 +97,7 @@ def _pooled(margins: Floats, votes: Floats, shares: Floats) -> tuple[Floats, Flo
         return margins, votes, shares
     scale = (_GROUPS - 1) / max(float(np.ptp(margins)), 1e-12)
     groups = 2 * ((margins - margins.min()) * scale).astype(np.int64) + (votes > 0)
-    totals = np.bincount(groups, shares)
+    totals = np.bincount(groups, shares).astype(float)
     used = np.flatnonzero(totals)
     means = np.bincount(groups, shares * margins)[used] / totals[used]
     return means, 2.0 * (used % 2) - 1, totals[used]

@@ -24,7 +24,13 @@ class Layout(NamedTuple):
     places: Ints
     usual: Ints  # a bin that holds most of a feature's rows, or −1. It is filled by subtraction.
     row_starts: Ints
-    row_cells: Codes  # each row's cells, without the usual ones
+    # Each row's cells, without the usual ones. Spare cells at the table's end pad them to whole
+    # groups of _LANES, which spares the loop over them a mispredicted branch for every row.
+    row_cells: Codes
+
+    @property
+    def table_size(self) -> int:
+        return int(self.bin_starts[-1]) + _LANES
 
 
 NO_LAYOUT = Layout(*[np.zeros(1, np.int64)] * 4, np.zeros(1, np.uint16))  # type: ignore[call-arg,arg-type]
@@ -34,7 +40,7 @@ def lay_out(bins: Bins) -> Layout:
     """Where each row falls in a table, or `NO_LAYOUT` if tables would outgrow the cache."""
     deeper = np.cumsum(np.bincount(bins.counts)[::-1])[::-1][1:]
     bin_starts = np.concatenate(([0], np.cumsum(-(-deeper // _LANES) * _LANES)))
-    if bin_starts[-1] > _MOST_CELLS:
+    if bin_starts[-1] + _LANES > _MOST_CELLS:
         return NO_LAYOUT
     places = np.argsort(np.argsort(-bins.counts, kind="stable"))
     return Layout(bin_starts, places, *_list_cells(bins.codes, bin_starts, places))
@@ -44,7 +50,7 @@ def lay_out(bins: Bins) -> Layout:
 def _list_cells(codes: Codes, bin_starts: Ints, places: Ints) -> tuple[Ints, Ints, Codes]:
     features, rows = codes.shape
     usual = np.empty(features, np.int64)
-    listed = features * rows
+    listed = (features + _LANES) * rows
     for feature in range(features):
         sizes = np.zeros(len(bin_starts), np.int64)
         for row in range(rows):
@@ -55,12 +61,15 @@ def _list_cells(codes: Codes, bin_starts: Ints, places: Ints) -> tuple[Ints, Int
                 usual[feature] = code
                 listed -= sizes[code]
     row_starts = np.zeros(rows + 1, np.int64)
-    row_cells = np.empty(listed + 1, np.uint16)
+    row_cells = np.empty(listed, np.uint16)
     end = 0
     for row in range(rows):
         for feature in range(features):
             row_cells[end] = bin_starts[codes[feature, row]] + places[feature]
             end += codes[feature, row] != usual[feature]
+        for lane in range(_LANES):
+            row_cells[end + lane] = bin_starts[-1] + lane
+        end += -end % _LANES
         row_starts[row + 1] = end
     return usual, row_starts, row_cells
 
@@ -76,8 +85,11 @@ def fill_table(table: Floats, layout: Layout, counts: Ints, rows: Rows, loads: F
     for row in rows:
         weight, plane = loads[row, 0], np.uint64(loads[row, 1] > 0)
         totals[plane] += weight
-        for entry in range(np.uint64(row_starts[row]), np.uint64(row_starts[row + 1])):
-            table[plane, row_cells[entry]] += weight
+        entry = row_starts[row]
+        while entry < row_starts[row + 1]:
+            for lane in range(_LANES):
+                table[plane, row_cells[np.uint64(entry + lane)]] += weight
+            entry += _LANES
     for feature in range(len(usual)):
         if usual[feature] >= 0:
             for side in range(2):
@@ -98,7 +110,8 @@ def subtract_table(table: Floats, part: Floats) -> None:
 def _score(others: float, events: float, all_weight: float, all_sum: float) -> float:
     weight, total = events + others, events - others
     above, below = separation(weight, total, all_weight - weight, all_sum - total)
-    return above / below  # NaN where one side is empty, which loses every comparison
+    score: float = above / below  # NaN where one side is empty, which loses every comparison
+    return score
 
 
 @njit(nogil=True, cache=True, error_model="numpy")

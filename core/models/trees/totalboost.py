@@ -37,6 +37,7 @@ class _NearestWeights:
         self._multipliers = np.append(self._multipliers, 0.0)
         bounds = np.full(len(self._multipliers), goal)
         bounds[0] = 1.0
+        weights: Floats
         weights, found = _project(
             self._constraints, bounds, self._start, self._caps, self._multipliers
         )
@@ -61,7 +62,7 @@ def _optimum(margins: Floats, caps: Floats) -> Optimum:
 def _project(
     constraints: Floats, bounds: Floats, start: Floats, caps: Floats, multipliers: Floats
 ) -> tuple[Floats, bool]:
-    """Minimise the dual by damped Newton steps, keeping all multipliers but the first at or above 0.
+    """Minimise the dual by damped Newton steps, with no multiplier but the first below 0.
 
     Carries on from `multipliers`, and updates them.
     """
