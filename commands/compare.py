@@ -1,0 +1,114 @@
+"""`wardlight compare`: run several models on the same folds."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from commands import cohort as cohort_options
+from commands import method
+from commands.output import print_json, progress_bar
+from core.errors import WardlightError
+from core.intake.table import Note
+from core.recipe import Recipe
+from core.sample import OutcomeKind
+from core.validation import lineup
+from core.validation.comparison import Comparison, Standing, compare
+from core.validation.evaluation import Threshold
+from core.validation.leaderboard import Row, failure_notes, leaderboard
+from core.validation.rival import evaluate_rival
+from core.validation.study import Study
+from core.validation.summary import UNCONFIRMED, method_notes
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    cohort_options.add_arguments(parser)
+    parser.add_argument(
+        "--model",
+        action="append",
+        default=[],
+        metavar="NAME[:KEY=VALUE,...]",
+        help="a model to run, such as svm:kernel=linear; by default, the whole line-up",
+    )
+    parser.add_argument(
+        "--rival", metavar="COLUMN", help="a column that holds current practice, such as a score"
+    )
+    method.add_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(arguments: Namespace) -> None:
+    cohort = cohort_options.cohort_from(arguments)
+    kind, shared = cohort.sample.outcome.kind, method.method_from(arguments)
+    named = [_entrant(text, kind, shared) for text in arguments.model]
+    entrants = lineup.distinct(named) or lineup.standard_lineup(kind, **shared)
+    threshold = method.threshold_from(arguments)
+    study = Study(cohort.sample, method.validation_from(arguments))
+    rival = evaluate_rival(study, cohort, arguments.rival) if arguments.rival else None
+    with progress_bar("Running models") as progress:
+        results = list(lineup.run(study, entrants, progress))
+    comparison = compare(results, rival=rival)
+    if comparison is None:
+        raise WardlightError(f"No model could be fitted. {failure_notes(results)[0]}")
+    texts = [*(rival.notes if rival else ()), *method_notes(study, comparison.best.evaluation)]
+    texts += [] if cohort.confirmed else [UNCONFIRMED]
+    notes = [*cohort.notes, *(Note(None, text) for text in texts)]
+    if arguments.json:
+        print_json(_as_json(study, comparison, results, threshold) | {"notes": notes})
+        return
+    print(f"{study.sample.patient_count:,} patients, tested by {study.splits.description}.\n")
+    print(comparison.headline(), *comparison.findings(), "", sep="\n")
+    _print_table(leaderboard(comparison, threshold))
+    print("", *failure_notes(results), *(note.text for note in notes), sep="\n")
+
+
+def _entrant(text: str, kind: OutcomeKind, shared: dict[str, Any]) -> lineup.Entrant:
+    name, _, pairs = text.partition(":")
+    settings = {}
+    for pair in filter(None, pairs.split(",")):
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise WardlightError(f"In --model {text}, '{pair}' is not KEY=VALUE.")
+        settings[key.strip()] = value.strip()
+    return lineup.entrant_for(Recipe.of(name.strip(), kind, settings, **shared), kind)
+
+
+def _as_json(
+    study: Study, comparison: Comparison, results: list[lineup.Result], threshold: Threshold
+) -> dict[str, Any]:
+    def identify(label: str, recipe: Recipe) -> dict[str, Any]:
+        return {"name": recipe.model, "label": label, "settings": dict(recipe.settings)}
+
+    def describe(standing: Standing) -> dict[str, Any]:
+        evaluation = standing.evaluation
+        is_binary = evaluation.held_out.outcome.is_binary
+        return identify(standing.label, evaluation.recipe) | {
+            "scaling": None if standing.is_rival else evaluation.recipe.scaling,
+            "metrics": evaluation.metrics(threshold),
+            "confusion": evaluation.confusion(threshold) if is_binary else None,
+            "minus_best": standing.behind,
+            "clearly_behind": standing.is_clearly_behind,
+            "seconds": evaluation.seconds,
+        }
+
+    return {
+        "patients": study.sample.patient_count,
+        "validation": study.splits.description,
+        "ranked_by": comparison.metric,
+        "best": comparison.best.label,
+        "clear_winner": len(comparison.models) > 1 and not comparison.tied,
+        "corrected": comparison.corrected,
+        "summary": [comparison.headline(), *comparison.findings()],
+        "models": [describe(standing) for standing in comparison.models],
+        "rival": next((describe(each) for each in comparison.standings if each.is_rival), None),
+        "failed": [
+            identify(each.entrant.label, each.entrant.recipe) | {"reason": each.failure}
+            for each in results
+            if each.failure
+        ],
+    }
+
+
+def _print_table(rows: list[Row]) -> None:
+    lines = [list(rows[0]), *(list(row.values()) for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for cells in lines:
+        print("  ".join(map(str.ljust, cells, widths)).rstrip())

@@ -1,0 +1,126 @@
+"""Models side by side, and one model across a hyperparameter."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from core.figures.theme import EVENT, FAINT, GOOD, MAIN, MUTED, figure, label, line
+from core.validation.comparison import Comparison, Standing
+from core.validation.intervals import Estimate
+from core.validation.metrics import METRICS
+from core.validation.sweep import SweepPoint
+
+ROW_HEIGHT = 19
+LONGEST_LABEL = 52
+_GAP = 0.035
+_GROUPS = {
+    "Best": GOOD,
+    "Not clearly behind": MAIN,
+    "Clearly behind": MUTED,
+    "Current practice": EVENT,
+}
+
+
+def group_of(standing: Standing, comparison: Comparison) -> str:
+    if standing.is_rival:
+        return "Current practice"
+    if standing is comparison.best:
+        return "Best"
+    return "Clearly behind" if standing.is_clearly_behind else "Not clearly behind"
+
+
+def forest_plot(comparison: Comparison) -> go.Figure:
+    """A row for each model: how it ranks, how far off it is, and its paired gap from the best."""
+    standings, error = comparison.standings, comparison.metric
+    skill = "auroc" if error == "brier" else "mae"
+    better = "higher" if skill == "auroc" else "lower"
+    panels = {
+        f"{METRICS[skill].label} ({better} is better)": [
+            each.evaluation.overall[skill] for each in standings
+        ],
+        f"{METRICS[error].label} (lower is better)": [
+            each.evaluation.overall[error] for each in standings
+        ],
+        f"{METRICS[error].label} minus the best's": [each.behind[error] for each in standings],
+    }
+    groups = [group_of(each, comparison) for each in standings]
+    traces, axes = [], {}
+    for panel, (title, estimates) in enumerate(panels.items()):
+        suffix = str(panel + 1) if panel else ""
+        axes[f"xaxis{suffix}"] = {
+            "title": {"text": title},
+            "domain": [panel / 3 + _GAP, (panel + 1) / 3],
+            "anchor": "y",
+            "showgrid": True,
+            "gridcolor": FAINT,
+            "zeroline": panel == 2,
+            "zerolinecolor": MUTED,
+        } | _range_without_outliers(estimates, error == "mse")
+        for group, colour in _GROUPS.items():
+            if rows := [row for row, name in enumerate(groups) if name == group]:
+                dots = _intervals("x", [estimates[row] for row in rows], colour)
+                traces.append(
+                    dots
+                    | {"y": rows, "xaxis": f"x{suffix}", "name": group, "showlegend": not panel}
+                    | {"hovertext": [label(standings[row].label) for row in rows]}
+                    | {"hovertemplate": "%{hovertext}: %{x:.4g}<extra></extra>"}
+                )
+    names = {
+        "tickvals": list(range(len(standings))),
+        "ticktext": [label(_short(each.label)) for each in standings],
+        "range": [len(standings) - 0.5, -0.5],
+        "zeroline": False,
+    }
+    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False}
+    height = 100 + ROW_HEIGHT * len(standings)
+    return figure(traces, y=names, height=height, legend=legend, **axes)
+
+
+def sweep_plot(points: Sequence[SweepPoint], setting: str, metric: str, joined: bool) -> go.Figure:
+    """`joined` draws lines through the points, which suits a number but not a choice."""
+    places, mode = list(range(len(points))), "lines+markers" if joined else "markers"
+    held_out = _intervals("y", [point.evaluation.overall[metric] for point in points], MAIN)
+    training = [point.training[metric].value for point in points]
+    traces = [
+        line(places, None, "Held-out patients") | held_out | {"x": places, "mode": mode},
+        line(places, training, "Its own training patients", EVENT, "dash")
+        | {"mode": mode, "marker": {"symbol": "diamond", "size": 7}},
+    ]
+    stops = {"tickvals": places, "ticktext": [label(point.label, wrap=14) for point in points]}
+    return figure(
+        traces,
+        x=stops | {"title": {"text": label(setting)}, "zeroline": False},
+        y=METRICS[metric].label,
+        height=320,
+    )
+
+
+def _intervals(axis: str, estimates: Sequence[Estimate], colour: str) -> dict[str, Any]:
+    reach = {
+        "array": [each.high - each.value for each in estimates],
+        "arrayminus": [each.value - each.low for each in estimates],
+    }
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "marker": {"color": colour, "size": 8},
+        axis: [each.value for each in estimates],
+        f"error_{axis}": reach | {"color": colour, "width": 0, "thickness": 1.5},
+    }
+
+
+def _range_without_outliers(estimates: Sequence[Estimate], unbounded: bool) -> dict[str, Any]:
+    """One diverged model would squeeze all the others onto a single line."""
+    highs = np.array([np.fmax(each.high, each.value) for each in estimates])
+    ordinary = highs[highs <= 20 * np.median(highs)]
+    if not unbounded or len(ordinary) == len(highs) or not ordinary.any():
+        return {}
+    low = min(np.fmin(each.low, each.value) for each in estimates)
+    margin = 0.05 * (ordinary.max() - low)
+    return {"range": [low - margin, ordinary.max() + margin]}
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= LONGEST_LABEL else f"{text[: LONGEST_LABEL - 1]}…"

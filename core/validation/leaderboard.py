@@ -1,0 +1,52 @@
+"""A comparison as a table of text, the same on the page and on the command line."""
+
+from collections.abc import Iterable
+
+from core.validation.comparison import Comparison
+from core.validation.evaluation import Evaluation, Threshold
+from core.validation.intervals import Estimate
+from core.validation.lineup import Result
+from core.validation.metrics import METRICS
+
+Row = dict[str, str]
+
+
+def leaderboard(comparison: Comparison, threshold: Threshold) -> list[Row]:
+    rows = []
+    for standing in comparison.standings:
+        evaluation = standing.evaluation
+        row = {"Model": standing.label} | _headline_metrics(evaluation)
+        for name, gap in standing.behind.items():
+            cell = "best" if standing is comparison.best else _with_interval(name, gap)
+            row[f"{METRICS[name].label} − best's"] = cell
+        metrics = evaluation.metrics(threshold)
+        for name in ("sensitivity", "specificity") if "auroc" in metrics else ("mae",):
+            row[METRICS[name].label] = METRICS[name].format(metrics[name].value)
+        rows.append(row | {"Time": _duration(evaluation)})
+    return rows
+
+
+def finished_rows(results: Iterable[Result]) -> list[Row]:
+    """The results so far, in the order given, before there is a best to compare with."""
+    return [
+        {"Model": each.entrant.label} | _headline_metrics(done) | {"Time": _duration(done)}
+        for each in results
+        if (done := each.evaluation)
+    ]
+
+
+def failure_notes(results: Iterable[Result]) -> list[str]:
+    return [f"{each.entrant.label} failed. {each.failure}" for each in results if each.failure]
+
+
+def _headline_metrics(evaluation: Evaluation) -> Row:
+    names = ("auroc", "brier") if evaluation.held_out.outcome.is_binary else ("mse", "r2")
+    return {METRICS[name].label: _with_interval(name, evaluation.overall[name]) for name in names}
+
+
+def _with_interval(name: str, estimate: Estimate) -> str:
+    return f"{METRICS[name].format(estimate.value)} ({METRICS[name].interval(estimate)})"
+
+
+def _duration(evaluation: Evaluation) -> str:
+    return f"{evaluation.seconds:,.2f} s"

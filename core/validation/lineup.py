@@ -1,0 +1,90 @@
+"""Which models enter a comparison, and running them one after another on a study's folds."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from core.errors import WardlightError
+from core.models.catalogue import BASELINE, choices_for, controls, models_for, presets_for
+from core.models.entry import Settings
+from core.recipe import Recipe
+from core.sample import OutcomeKind
+from core.validation.evaluation import Evaluation
+from core.validation.study import Study
+from core.work import Progress, checkpoint, no_progress
+
+
+@dataclass(frozen=True)
+class Entrant:
+    label: str
+    recipe: Recipe
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    entrant: Entrant
+    evaluation: Evaluation | None
+    failure: str = ""  # why there is no evaluation
+
+
+def standard_lineup(kind: OutcomeKind, **method: Any) -> list[Entrant]:
+    """Plain regression, then each model as its paper set it, or else in each of its variants.
+
+    `method` is as for `Recipe.of`. A paper's settings keep the paper's scaling.
+    """
+    entrants = [entrant_for(Recipe.of(BASELINE[kind], kind, **method), kind)]
+    for entry in models_for(kind):
+        presets = presets_for(entry.name, kind)
+        for preset in presets:
+            paper = method | {"scaling": preset.scaling}
+            recipe = Recipe.of(entry.name, kind, preset.settings, **paper)
+            # The UPDRS paper's labels name only a solver, which says too little among other models.
+            is_named = preset.paper == "severity"
+            entrants.append(
+                Entrant(preset.label, recipe) if is_named else entrant_for(recipe, kind)
+            )
+        for settings in [] if presets else _variants(entry.name, kind):
+            entrants.append(entrant_for(Recipe.of(entry.name, kind, settings, **method), kind))
+    return distinct(entrants)
+
+
+def entrant_for(recipe: Recipe, kind: OutcomeKind) -> Entrant:
+    """Labelled by its model and settings. Feature selection is told once, for all."""
+    return Entrant(replace(recipe, selection="all").describe(kind), recipe)
+
+
+def distinct(entrants: Iterable[Entrant]) -> list[Entrant]:
+    """Each recipe once, under its first label, and no label twice."""
+    kept: dict[Recipe, Entrant] = {}
+    uses: dict[str, int] = {}
+    for entrant in entrants:
+        if entrant.recipe not in kept:
+            use = uses[entrant.label] = uses.get(entrant.label, 0) + 1
+            label = f"{entrant.label} [{use}]" if use > 1 else entrant.label
+            kept[entrant.recipe] = Entrant(label, entrant.recipe)
+    return list(kept.values())
+
+
+def run(
+    study: Study, entrants: list[Entrant], progress: Progress = no_progress
+) -> Iterator[Result]:
+    """Yield each entrant's result as it finishes. A failure is a result too."""
+    for done, entrant in enumerate(entrants):
+        checkpoint()
+        progress(done, len(entrants))
+        try:
+            result = Result(entrant, study.evaluate(entrant.recipe))
+        except WardlightError as error:
+            result = Result(entrant, None, str(error))
+        except Exception as error:
+            # Not its message, which may quote a patient's value.
+            result = Result(entrant, None, f"It stopped unexpectedly ({type(error).__name__}).")
+        yield result
+    progress(len(entrants), len(entrants))
+
+
+def _variants(model: str, kind: OutcomeKind) -> list[Settings]:
+    for parameter, _ in controls(model, {}, kind):
+        if parameter.choices:
+            return [{parameter.key: choice} for choice in choices_for(parameter, kind)]
+    return [{}]

@@ -1,0 +1,150 @@
+"""Compare: which model should I use, and is the difference real?"""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import streamlit as st
+
+from core.intake.cohort import Cohort
+from core.validation.comparison import Comparison, compare
+from core.validation.leaderboard import failure_notes
+from core.validation.lineup import Entrant, Result, distinct, standard_lineup
+from core.validation.rival import evaluate_rival, rival_columns
+from core.validation.summary import UNCONFIRMED
+from pages.parts import compare_results, method_controls
+from pages.parts.binding import bind
+from pages.parts.compare_runs import finished, run_on_request
+from pages.parts.compare_sweep import show_sweep
+from pages.parts.frame import link_to
+from pages.parts.jobs import Job, wait_for
+from pages.parts.layout import open_tab
+from pages.parts.results import cohort_or_prompt
+from pages.parts.state import visitor
+from pages.parts.text import plain
+
+SWEEP = "Sweep a setting"
+
+
+@dataclass
+class _Choices:
+    rival: str | None = None
+    # Finding them reads every column, so they are kept for the cohort with this digest.
+    columns: tuple[str, list[str]] | None = None
+
+
+def show() -> None:
+    cohort = cohort_or_prompt()
+    if cohort is None:
+        return
+    entrants = _entrants()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        action = st.container(width="content")
+        rival = _choose_rival(cohort)
+        _show_method(cohort)
+        _show_pinned()
+    is_running = run_on_request("comparison", entrants, "model", action)
+    if is_running:
+        return
+    results = finished(entrants)
+    comparison = _comparison_or_progress(cohort, results, rival)
+    if comparison is not None:
+        _show_answer(comparison, len(entrants) - len(results))
+    for note in failure_notes(results):
+        st.warning(plain(note))
+    views = compare_results.views_for(cohort.sample.outcome.kind)
+    name, tab = open_tab([*views, SWEEP], "compare_view")
+    with tab:
+        if name == SWEEP:
+            show_sweep()
+        elif comparison is not None:
+            views[name](comparison)
+        elif not results:
+            st.markdown(
+                f"Run {len(entrants)} models on the same patients, to see which does best and "
+                "whether its lead is more than chance. Add your own with **Pin for Compare** on "
+                "the Model page."
+            )
+    st.caption(f"Tested by {visitor().study().splits.description}.")
+    if not cohort.confirmed:
+        link_to("cohort", f"{UNCONFIRMED} Confirm them")
+
+
+def _entrants() -> list[Entrant]:
+    state = visitor()
+    seed = state.validation.seed
+    standard = standard_lineup(
+        state.kind, selection=state.selection, neighbours=state.neighbours, seed=seed
+    )
+    # With another seed, opening a row would deal the folds anew and show other figures.
+    pinned = [
+        Entrant(f"Pinned: {recipe.describe(state.kind)}", replace(recipe, seed=seed))
+        for recipe in state.pinned
+    ]
+    return distinct([*pinned, *standard])
+
+
+def _choose_rival(cohort: Cohort) -> str | None:
+    choices = visitor().own(_Choices)
+    if choices.columns is None or choices.columns[0] != cohort.digest:
+        choices.columns = (cohort.digest, rival_columns(cohort))
+    columns = choices.columns[1]
+    rival = choices.rival if choices.rival in columns else None
+    st.selectbox(
+        "Current practice, as a rival",
+        columns,
+        index=None,
+        placeholder="None",
+        help="A column that holds what is used today, such as a nurse's level or a score.",
+        width=280,
+        **bind("rival", rival, partial(setattr, choices, "rival")),
+    )
+    return rival
+
+
+def _show_method(cohort: Cohort) -> None:
+    with st.popover("Validation and features"):
+        method_controls.show_validation(cohort.sample)
+        method_controls.show_selection(cohort.sample)
+    if cohort.sample.outcome.is_binary:
+        with st.popover("Threshold"):
+            method_controls.show_threshold(cohort.sample)
+
+
+def _show_pinned() -> None:
+    state = visitor()
+    if not state.pinned:
+        return
+    with st.popover(f"Pinned ({len(state.pinned)})", key="pinned"):
+        for place, recipe in enumerate(state.pinned):
+            st.button(
+                f"Unpin {plain(recipe.describe(state.kind))}",
+                key=f"unpin_{place}",
+                help="It leaves the list, but still counts among the settings tried.",
+                on_click=partial(state.pinned.remove, recipe),
+            )
+
+
+def _comparison_or_progress(
+    cohort: Cohort, results: list[Result], column: str | None
+) -> Comparison | None:
+    if not results:
+        return None
+    study = visitor().study()
+    tried = (*study.tried().values(), *(r.evaluation for r in finished() if r.evaluation))
+
+    def rank(job: Job[Comparison | None]) -> Comparison | None:
+        return compare(results, tried, evaluate_rival(study, cohort, column) if column else None)
+
+    key = (study, tuple(each.entrant for each in results), frozenset(tried), column)
+    job = visitor().jobs.start("cohort/standings", key, rank)
+    return wait_for(job, "Ranking the models", patience=1.0)
+
+
+def _show_answer(comparison: Comparison, not_run: int) -> None:
+    with st.container(key="compare_answer", gap="xsmall"):
+        st.markdown(f"#### {plain(comparison.headline())}", anchors=False)
+        st.markdown(plain(" ".join(comparison.findings())))
+        notes = [f"Not run yet: {not_run} of the models."] if not_run else []
+        notes += comparison.rival.notes if comparison.rival else ()
+        if notes:
+            st.caption(plain(" ".join(notes)))
