@@ -1,4 +1,4 @@
-"""A Levenberg-Marquardt epoch beside pyrenn's, and the regressions and MLP beside scikit-learn's."""
+"""A Levenberg-Marquardt epoch beside pyrenn, and the regressions and MLP beside scikit-learn."""
 
 import io
 import warnings

@@ -15,11 +15,11 @@ from core.models.network.predictor import NetworkPredictor
 from core.models.network.rows import MOST_ROWS, even_shuffle, hold_back
 from core.models.network.training import TRAINERS, Training
 
-_HIDDEN_UNITS, _EPOCHS = 10, 1000
+_HIDDEN_UNITS, _EPOCHS, _LEARNING_RATE = 10, 1000, 0.01
 
 
 class _Perceptron(Estimator):
-    """`learning_rate` is Adam's alone, and None takes it from the number of inputs."""
+    """`learning_rate` is Adam's alone."""
 
     uses_patients = True
     # The share of the outcome's variance below which Bayesian regularisation never puts the noise.
@@ -30,7 +30,7 @@ class _Perceptron(Estimator):
         trainer: str = "adam",
         hidden_units: int = _HIDDEN_UNITS,
         epochs: int = _EPOCHS,
-        learning_rate: float | None = None,
+        learning_rate: float = _LEARNING_RATE,
         random_state: int | None = 0,
     ) -> None:
         self.trainer = trainer
@@ -63,8 +63,7 @@ class _Perceptron(Estimator):
         weights, inside = Training(
             trainer=self.trainer,
             epochs=self.epochs,
-            # Adam moves every weight by about the rate, and a unit's input by their sum.
-            rate=self.learning_rate or min(0.01, 1 / X.shape[1]),
+            rate=self.learning_rate,
             least_noise=self._least_noise,
             error_unit=float(half_range**2),
         ).run(loss, held, nguyen_widrow(X.shape[1], self.hidden_units, random))
@@ -143,7 +142,7 @@ ENTRY = ModelEntry(
             key="learning_rate",
             label="Learning rate",
             help="The size of each step: too small crawls, and too large diverges.",
-            default=None,
+            default=_LEARNING_RATE,
             steps=(1e-5, 1e-4, 3e-4, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0),
             when={"trainer": ("adam",)},
         ),

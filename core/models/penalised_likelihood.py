@@ -10,8 +10,10 @@ from core.arrays import Floats
 from core.models.cholesky import Cholesky
 from core.models.row_blocks import row_blocks
 
-# Newton's method converges quadratically, so the step that gains this little leaves far less.
-_EXACT, _ROUGH = 1e-9, 1e-3
+# Newton's method converges so fast that the step which gains this little leaves far less.
+_EXACT, _ROUGH = 1e-11, 1e-3
+# Until some score has moved this far, no row's share of the curvature has changed by over 2%.
+_STALE = 0.02
 
 
 class PenalisedLikelihood:
@@ -48,7 +50,7 @@ class PenalisedLikelihood:
                 length /= 2
             self.weights, self.bias = weights, self.bias + length * shift
             self.losses.append(self._loss / len(scores))
-            if gain > _EXACT:
+            if np.abs(self._scores - self._measured_at).max() > _STALE:
                 self._measure_curvature()
             else:
                 self._measure_gradient()
@@ -103,6 +105,7 @@ class PenalisedLikelihood:
 
     def _measure_curvature(self) -> None:
         """Centring on the weighted mean separates the intercept from the weights."""
+        self._measured_at = self._scores
         self._variances = np.maximum(self._tails / (1 + self._tails) ** 2, 1e-100)
         self._variance_sum = float(self._variances.sum())
         self._centre = self._variances @ self.X / self._variance_sum

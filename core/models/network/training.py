@@ -45,7 +45,7 @@ class Training:
         if self.trainer == "adam" and (grew or run.stop is Stop.DIVERGED):
             raise WardlightError(
                 f"Adam diverged at a learning rate of {self.rate:g}: the network's error grew "
-                "instead of falling. Lower the learning rate, or choose auto."
+                "instead of falling. Lower the learning rate."
             )
 
         facts: dict[str, float] = {"Epochs": run.steps}
@@ -60,8 +60,6 @@ class Training:
             notes += (
                 "There were too few patients to hold any back, so nothing curbed overfitting.",
             )
-        if self.trainer == "adam":
-            facts["Learning rate"] = self.rate
         if self.trainer == "br":
             facts["Effective weights"] = kept.details["gamma"]
             curves["Effective weights"] = tuple(details["gamma"] for details in watcher.details)

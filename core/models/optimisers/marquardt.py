@@ -32,7 +32,7 @@ def levenberg_marquardt(problem: LeastSquares, start: Floats, tolerance: float =
 
 
 def bayesian_regularisation(
-    problem: LeastSquares, start: Floats, most_beta: float = 1e12, tolerance: float = 0.02
+    problem: LeastSquares, start: Floats, most_beta: float = 1e12, tolerance: float = 0.005
 ) -> Steps:
     """Minimise G = β‖e‖² + α‖w‖², re-estimating α and β from the evidence after each step.
 

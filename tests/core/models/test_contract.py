@@ -224,7 +224,7 @@ def test_cancelled_work_stops(case):
     cancel.set()
     for estimator in case.estimators():
         with cancellable(cancel), pytest.raises(Cancelled):
-            estimator.fit(X, y)
+            estimator.fit(X, y).predict(X)
 
 
 @pytest.mark.parametrize("entry", CATALOGUE.values(), ids=CATALOGUE)
