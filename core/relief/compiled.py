@@ -3,15 +3,15 @@
 Each visited row is one lane of a vector, and neighbours are ranked in 32-bit fixed point. Since
 |a − b| = 2·max(a, b) − a − b, a feature then costs two instructions for a whole register of rows.
 Near ties and the weights are worked out in full precision.
-"""
 
-from typing import Any
+These are plain loops over arrays that the caller makes: array expressions take seconds to compile.
+"""
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from core.arrays import Bools, Floats, Ints
+from core.arrays import Floats, Ints
 from core.relief.lanes import (
     WIDTH,
     add,
@@ -30,6 +30,7 @@ Fixed = NDArray[np.int32]
 UNROLL = 4
 # A neighbour is one integer, distance above row, so that the least is the nearest and earliest.
 ROW_BITS = 29
+ROW_MASK = 2**ROW_BITS - 1
 NOBODY = 2**62
 # Neighbours kept beyond those wanted, in case rounding put them on the wrong side of the cut.
 SPARE = 2
@@ -41,81 +42,44 @@ def _gap(a: float, b: float) -> float:
     return min(abs(a - b), 1.0)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
-def extremes(X: Floats) -> tuple[Floats, Floats, bool]:
-    """Each column's least value and range, and whether all are finite."""
-    low, high, probe = X[0].copy(), X[0].copy(), np.zeros(X.shape[1])
+@njit(nogil=True, cache=True)
+def extremes(X: Floats, low: Floats, high: Floats) -> bool:
+    """Widen `low` and `high` to cover each column. False if any value is missing or infinite."""
+    finite = True
     for i in range(len(X)):
         for f in range(X.shape[1]):
             low[f], high[f] = min(low[f], X[i, f]), max(high[f], X[i, f])
-            probe[f] += X[i, f] * 0.0
-    return low, high - low, bool(np.isfinite(probe + (high - low)).all())
+            finite &= abs(X[i, f]) < 1e307
+    return finite
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
 def encode(
-    X: Floats, order: Ints, low: Floats, span: Floats, categorical: Bools
-) -> tuple[Floats, Fixed, Fixed, int]:
-    """`X[order]` with numbers scaled to [0, 1], the same in fixed point, its codes, and 1 in that.
-
-    A category coded 0 or 1 counts as a number.
-    """
-    features = X.shape[1]
-    many_levels = categorical & (span > 1)
-    coded = np.flatnonzero(many_levels)
-    one = (2**31 - 1) // features
-    # Steps of a short ordinal scale are then whole numbers.
-    one -= one % (5040 if one > 5040 else 2)
-    divisor = np.where(categorical | (span == 0), 1.0, span)
-    factor = np.where(many_levels, 0.0, float(one))
-    rows = np.empty((len(order), features))
-    numbers = np.zeros((len(order), -(-features // UNROLL) * UNROLL), np.int32)
-    codes = np.empty((len(order), len(coded)), np.int32)
+    X: Floats, order: Ints, low: Floats, divisor: Floats, factor: Floats, rows: Floats, fixed: Fixed
+) -> None:
+    """Fill `rows` with `X[order]` scaled, and `fixed` with those times `factor`, rounded."""
     for i in range(len(order)):
-        source = X[order[i]]
-        for f in range(features):
-            rows[i, f] = (source[f] - low[f]) / divisor[f]
-            numbers[i, f] = np.int32(rows[i, f] * factor[f] + 0.5)
-        for f in range(len(coded)):
-            codes[i, f] = np.int32(rows[i, coded[f]])
-    return rows, numbers, codes, one
-
-
-@njit(nogil=True, cache=True)
-def _aligned(like: Any, rows: int) -> Any:
-    """Rows × WIDTH, of `like`'s type. A vector that straddles two cache lines loads twice."""
-    room = np.zeros((rows + 1) * WIDTH, like.dtype)
-    skip = (64 - np.int64(room.ctypes.data) % 64) // like.itemsize
-    return room[skip : skip + rows * WIDTH].reshape(rows, WIDTH)
-
-
-@njit(nogil=True, cache=True)
-def _fill_lanes(lanes: Fixed, values: Fixed, rows: Ints) -> None:
-    for lane in range(len(rows)):
-        for f in range(len(lanes)):
-            lanes[f, lane] = values[rows[lane], f]
-
-
-@njit(nogil=True, cache=True, fastmath={"nnan", "nsz"})
-def _distance(rows: Floats, a: int, b: int) -> float:
-    total = 0.0
-    for f in range(rows.shape[1]):
-        total += _gap(rows[a, f], rows[b, f])
-    return total
+        source = order[i]
+        for f in range(X.shape[1]):
+            rows[i, f] = (X[source, f] - low[f]) / divisor[f]
+            fixed[i, f] = np.int32(rows[i, f] * factor[f] + 0.5)
 
 
 @njit(nogil=True, cache=True)
 def _settle_near_ties(best: Ints, lane: int, rows: Floats, row: int) -> None:
-    """Reorder, in full precision, those of a lane's neighbours that fixed point cannot tell apart."""
+    """Reorder, in full precision, the neighbours in a lane that fixed point cannot tell apart."""
     doubt = (2 * rows.shape[1] + 1) << ROW_BITS
     for last in range(1, len(best)):
         for rank in range(last, 0, -1):
             before, after = best[rank - 1, lane], best[rank, lane]
             if after == NOBODY or after - before > doubt:
                 break
-            first, second = before % 2**ROW_BITS, after % 2**ROW_BITS
-            lead = _distance(rows, row, second) - _distance(rows, row, first)
-            if lead > 0 or (lead == 0 and first < second):
+            first, second = before & ROW_MASK, after & ROW_MASK
+            to_first = to_second = 0.0
+            for f in range(rows.shape[1]):
+                to_first += _gap(rows[row, f], rows[first, f])
+                to_second += _gap(rows[row, f], rows[second, f])
+            if to_first < to_second or (to_first == to_second and first < second):
                 break
             best[rank - 1, lane], best[rank, lane] = after, before
 
@@ -123,40 +87,53 @@ def _settle_near_ties(best: Ints, lane: int, rows: Floats, row: int) -> None:
 @njit(nogil=True, cache=True)
 def nearest(
     rows: Floats,
-    numbers: Fixed,
-    codes: Fixed,
+    fixed: Fixed,
+    coded: Ints,
     one: int,
     patients: Ints,
     starts: Ints,
     visited: Ints,
-    k: int,
-) -> Ints:
-    """Visited × classes × k: the nearest rows of other patients, or −1 where there are too few.
+    own: Fixed,
+    found: Ints,
+) -> None:
+    """Fill `found`, visited × classes × k, with the nearest rows of other patients, or −1.
 
-    Class c is rows `starts[c]` to `starts[c + 1]`. A tie goes to the earlier row.
+    Class c is rows `starts[c]` to `starts[c + 1]`. A tie goes to the earlier row. The `coded`
+    columns are only compared for equality. `own` is room for a vector per column of `fixed`, and
+    one more per coded column.
     """
-    found = np.empty((len(visited), len(starts) - 1, k), np.int64)
-    # A visited row's own total is the same for all its neighbours, so it is not subtracted.
-    offsets = np.arange(len(numbers)) - (numbers.sum(axis=1) << ROW_BITS)
-    own_numbers, own_codes = _aligned(numbers, numbers.shape[1]), _aligned(codes, codes.shape[1])
-    owners, best = _aligned(offsets, 1), _aligned(offsets, k + SPARE)
+    k, numbers = found.shape[2], fixed.shape[1]
+    owners, best = np.empty((1, WIDTH), np.int64), np.empty((k + SPARE, WIDTH), np.int64)
     zero, half = repeat(np.int32(0)), repeat(np.int32(one // 2))
+    # A visited row's own total is the same for all its neighbours, so it is not subtracted.
+    offsets = np.empty((1, len(fixed)), np.int64)
+    for row in range(len(fixed)):
+        total = 0
+        for f in range(numbers):
+            total += fixed[row, f]
+        offsets[0, row] = row - (total << ROW_BITS)
+
     for first in range(0, len(visited), WIDTH):
-        group = visited[first : first + WIDTH]
-        _fill_lanes(own_numbers, numbers, group)
-        _fill_lanes(own_codes, codes, group)
-        owners[0, : len(group)] = patients[group]
+        for lane in range(WIDTH):
+            row = visited[min(first + lane, len(visited) - 1)]
+            owners[0, lane] = patients[row]
+            for f in range(numbers):
+                own[f, lane] = fixed[row, f]
+            for f in range(len(coded)):
+                own[numbers + f, lane] = np.int32(rows[row, coded[f]])
         for c in range(len(starts) - 1):
-            best[:] = NOBODY
+            for rank in range(len(best)):
+                store(best, rank, repeat(NOBODY))
             for row in range(starts[c], starts[c + 1]):
                 sums = zero
-                for step in range(len(own_numbers) // UNROLL):
-                    for f in range(step * UNROLL, (step + 1) * UNROLL):
-                        sums = add(sums, larger(load(own_numbers, f), repeat(numbers[row, f])))
-                for f in range(len(own_codes)):
-                    code = repeat(codes[row, f])
-                    sums = add(sums, if_equal(load(own_codes, f), code, zero, half))
-                keys = add(shift_left(sums, repeat(ROW_BITS + 1)), repeat(offsets[row]))
+                for step in range(numbers // UNROLL):
+                    for part in range(UNROLL):
+                        f = step * UNROLL + part
+                        sums = add(sums, larger(load(own, f), repeat(fixed[row, f])))
+                for f in range(len(coded)):
+                    code = repeat(np.int32(rows[row, coded[f]]))
+                    sums = add(sums, if_equal(load(own, numbers + f), code, zero, half))
+                keys = add(shift_left(sums, repeat(ROW_BITS + 1)), repeat(offsets[0, row]))
                 keys = if_equal(load(owners, 0), repeat(patients[row]), repeat(NOBODY), keys)
                 if any_less(keys, load(best, len(best) - 1)):
                     # Each key sinks into its sorted column, with no branch to mispredict.
@@ -164,18 +141,16 @@ def nearest(
                         held = load(best, rank)
                         store(best, rank, smaller(held, keys))
                         keys = larger(held, keys)
-            for lane in range(len(group)):
-                _settle_near_ties(best, lane, rows, group[lane])
+            for lane in range(min(WIDTH, len(visited) - first)):
+                _settle_near_ties(best, lane, rows, visited[first + lane])
                 for rank in range(k):
                     key = best[rank, lane]
-                    found[first + lane, c, rank] = -1 if key == NOBODY else key % 2**ROW_BITS
-    return found
+                    found[first + lane, c, rank] = -1 if key == NOBODY else key & ROW_MASK
 
 
 @njit(nogil=True, cache=True, fastmath={"nnan", "nsz", "contract"})
-def weighted_gaps(rows: Floats, visited: Ints, found: Ints, votes: Floats) -> Floats:
-    """For each feature, the sum of vote × difference over visited rows and their neighbours."""
-    total = np.zeros(rows.shape[1])
+def weighted_gaps(rows: Floats, visited: Ints, found: Ints, votes: Floats, total: Floats) -> None:
+    """Add to each feature's `total` every neighbour's vote times its difference in that feature."""
     for q in range(len(visited)):
         row = visited[q]
         for c in range(found.shape[1]):
@@ -184,4 +159,3 @@ def weighted_gaps(rows: Floats, visited: Ints, found: Ints, votes: Floats) -> Fl
                 if other >= 0:
                     for f in range(len(total)):
                         total[f] += vote * _gap(rows[row, f], rows[other, f])
-    return total

@@ -11,11 +11,13 @@ from core.models.inside import Inside
 from core.models.kernels.controls import SPREAD, builder, spread_presets
 from core.models.kernels.functions import pair_blocks, radius
 from core.models.kernels.predictor import KernelPredictor, beyond_nearest
-from core.models.kernels.sampling import sample_rows
+from core.models.kernels.sampling import fitted_rows_note, sample_rows
 
 MOST_CENTRES = 10_000
-# The spreads tried, in radii of the training rows, and the rows that they are tried on.
-TRIED_SPREADS = 2.0 ** np.arange(-5, 1.1, 0.5)
+# Default spreads are in radii of the training rows. A classifier's is fixed: leave-one-out would
+# narrow it to sharpen the raw shares, which calibration does at no cost to the ranking.
+CLASSIFIER_SPREAD = 0.5
+TRIED_SPREADS = 2.0 ** np.arange(-5, 1.1, 1 / 3)
 MOST_TRIAL_ROWS = 500
 
 
@@ -34,47 +36,40 @@ class _GRNN(Estimator):
         centres, outcomes = X[kept], target[kept]
         predictor = KernelPredictor(
             centres,
-            weights=mass * (outcomes > 0 if binary else outcomes),
-            divisors=mass * (outcomes < 0) if binary else mass,
-            combination="log_ratio" if binary else "ratio",
+            weights=mass * outcomes,
+            masses=mass,
+            combination="log_odds" if binary else "mean",
             bias=0.0,
             width=1.0,
         )
         spread = self.spread
-        if spread is None:
+        if spread is None and binary:
+            spread = CLASSIFIER_SPREAD * radius(X)
+        elif spread is None:
             owners = kept if patients is None else patients[kept]
-            spread = self._best_spread(predictor, outcomes, mass, owners)
-        notes = []
-        if len(kept) < len(X):
-            notes.append(
-                f"The network keeps a random {len(kept):,} of the {len(X):,} training rows, "
-                "weighted to stand for them all."
-            )
-        inside = Inside({"Spread": spread, "Neurons": len(kept)}, notes=tuple(notes))
+            spread = _best_spread(predictor, outcomes, owners)
+        notes = fitted_rows_note(len(kept), len(X))
+        inside = Inside({"Spread": spread, "Neurons": len(kept)}, notes=notes)
         return replace(predictor, width=float(spread)), inside
 
-    def _best_spread(
-        self, predictor: KernelPredictor, outcomes: Floats, mass: Floats, patients: Ints
-    ) -> float:
-        """The spread that best predicts each patient from the other patients."""
-        binary = isinstance(self, BinaryClassifier)
-        spreads = radius(predictor.centres) * TRIED_SPREADS
-        if patients.min() == patients.max():
-            return float(spreads[-1])
-        tried, share = sample_rows(outcomes, MOST_TRIAL_ROWS, self.random_state, binary=binary)
-        trials = [replace(predictor, width=spread) for spread in spreads]
-        scores = np.empty((len(spreads), len(tried)))
-        for rows, distances in pair_blocks(predictor.centres[tried], predictor.centres):
-            distances[patients[tried[rows], None] == patients] = np.inf
-            excess = beyond_nearest(distances)
-            scores[:, rows] = [trial.ratios(excess) for trial in trials]
-        predictions = np.tanh(scores / 2) if binary else scores
-        errors = (predictions - outcomes[tried]) ** 2 @ (share * mass[tried])
-        return float(spreads[errors.argmin()])
+
+def _best_spread(predictor: KernelPredictor, outcomes: Floats, patients: Ints) -> float:
+    """The spread that best predicts each patient's outcomes from the other patients'."""
+    spreads = radius(predictor.centres) * TRIED_SPREADS
+    if patients.min() == patients.max():
+        return float(spreads[-1])
+    tried = np.arange(0, len(outcomes), -(-len(outcomes) // MOST_TRIAL_ROWS))
+    trials = [replace(predictor, width=spread) for spread in spreads]
+    predictions = np.empty((len(spreads), len(tried)))
+    for rows, distances in pair_blocks(predictor.centres[tried], predictor.centres):
+        distances[patients[tried[rows], None] == patients] = np.inf
+        excess = beyond_nearest(distances)
+        predictions[:, rows] = [trial.means(excess) for trial in trials]
+    return float(spreads[((predictions - outcomes[tried]) ** 2).sum(axis=1).argmin()])
 
 
 class GRNNClassifier(_GRNN, BinaryClassifier):
-    """The score is the log-odds of the weighted share of events."""
+    """The score rises with the weighted share of events, and is zero at a half."""
 
 
 class GRNNRegressor(_GRNN, Regressor):

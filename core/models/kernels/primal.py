@@ -26,10 +26,10 @@ class Margins:
     cost: Floats
 
     def excess(self, scores: Floats) -> Floats:
-        return scores - scores.clip(self.low, self.high)
+        return np.asarray(scores - scores.clip(self.low, self.high))
 
     def slopes(self, scores: Floats, rounding: float) -> Floats:
-        return self.cost * (self.excess(scores) / rounding).clip(-1.0, 1.0)
+        return np.asarray(self.cost * (self.excess(scores) / rounding).clip(-1.0, 1.0))
 
 
 def solve_primal(features: Floats, margins: Margins) -> tuple[Floats, float, bool]:

@@ -10,17 +10,18 @@ from core.models.kernels.controls import SPREAD, builder, spread_presets
 from core.models.kernels.forward_selection import ForwardSelection
 from core.models.kernels.functions import kernel_matrix, radius
 from core.models.kernels.predictor import KernelPredictor
-from core.models.kernels.sampling import sample_rows
+from core.models.kernels.sampling import fitted_rows_note, sample_rows
 
 # Up to this many rows, each may become a centre. Above it, only a sample may.
 MOST_EXACT_ROWS = 1_000
 SAMPLED_CANDIDATES = 500
+MOST_FITTED_ROWS = 50_000
 ROWS_PER_BLOCK = 2_000
 
-DEFAULT_SPREAD = 1.5  # in radii of the training rows
+DEFAULT_SPREAD = 2.0  # in radii of the training rows
 MOST_AUTOMATIC_NEURONS = 200
 # A neuron is charged for its weight and for having been picked as the best of many.
-FREEDOM_PER_NEURON = 3.0
+FREEDOM_PER_NEURON = 2.5
 
 
 class _RBFNetwork(Estimator):
@@ -47,14 +48,16 @@ class _RBFNetwork(Estimator):
         independent = len(X) if patients is None else len(np.unique(patients))
         affordable = min(MOST_AUTOMATIC_NEURONS, max(1, int(independent / FREEDOM_PER_NEURON / 2)))
         most = min(self.neurons or affordable, places)
-        selection = ForwardSelection(_gram(X, candidates, spread, target - origin), most)
+        rows, mass = sample_rows(target, MOST_FITTED_ROWS, self.random_state, binary=binary)
+        design = _design(X[rows], target[rows] - origin, mass, candidates, spread)
+        selection = ForwardSelection(design, most)
         grown = 0
         while grown < most and selection.add():
             grown += 1
         errors = np.array(selection.squared_errors) / len(X)
 
         if self.neurons is None and grown:
-            count = _best_count(errors, independent)
+            count = _best_count(errors, min(independent, len(rows)))
             stopped = f"Generalised cross-validation kept {count} of the {grown} neurons tried."
         elif (count := grown) == self.neurons:
             stopped = "It reached the number of neurons asked for."
@@ -63,9 +66,9 @@ class _RBFNetwork(Estimator):
         notes = []
         if places < len(X):
             notes.append(
-                f"Centres are chosen among a random {places:,} of the {len(X):,} training rows. "
-                "Their weights are fitted to every row."
+                f"Centres are chosen among a random {places:,} of the {len(X):,} training rows."
             )
+        notes += fitted_rows_note(len(rows), len(X))
         chosen, weights, bias = selection.fit(count)
         return KernelPredictor(candidates[chosen], weights, bias + origin, spread), Inside(
             facts={"Spread": spread, "Neurons": count},
@@ -84,14 +87,22 @@ class RBFRegressor(_RBFNetwork, Regressor):
     """Least squares on the outcome."""
 
 
-def _gram(X: Floats, candidates: Floats, spread: float, target: Floats) -> Floats:
-    gram = np.zeros((len(candidates) + 2,) * 2)
+def _design(X: Floats, target: Floats, mass: Floats, candidates: Floats, spread: float) -> Floats:
+    """Each candidate's column, ones and the target; for many rows, only the R of their QR."""
+
+    def block(rows: slice) -> Floats:
+        columns = kernel_matrix(X[rows], candidates, "gaussian", spread)
+        columns = np.column_stack([columns, np.ones(len(columns)), target[rows]])
+        return np.asarray(columns * np.sqrt(mass[rows, None]))
+
+    if len(X) <= MOST_EXACT_ROWS:
+        return block(slice(None))
+    triangle = np.empty((0, len(candidates) + 2))
     for first in range(0, len(X), ROWS_PER_BLOCK):
-        rows = slice(first, first + ROWS_PER_BLOCK)
-        block = kernel_matrix(X[rows], candidates, "gaussian", spread)
-        block = np.column_stack([block, np.ones(len(block)), target[rows]])
-        gram += block.T @ block
-    return gram
+        triangle = np.linalg.qr(
+            np.vstack([triangle, block(slice(first, first + ROWS_PER_BLOCK))]), mode="r"
+        )
+    return triangle
 
 
 def _best_count(errors: Floats, patients: int) -> int:

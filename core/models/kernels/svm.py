@@ -13,7 +13,7 @@ from core.models.kernels.svm_solvers import Problem, solve
 from core.models.linear_predictor import LinearPredictor
 
 KERNELS: dict[str, Kernel] = {"linear": "linear", "polynomial": "polynomial", "rbf": "gaussian"}
-DEFAULT_SCALE = 2.0  # in radii of the training rows
+DEFAULT_SCALE = 2.5  # in radii of the training rows
 # The interquartile range of a normal distribution, in standard deviations.
 NORMAL_IQR = 1.349
 
@@ -65,7 +65,7 @@ class SVMClassifier(_SVM, BinaryClassifier):
         self,
         kernel: str = "rbf",
         C: float | None = None,
-        degree: int = 3,
+        degree: int = 2,
         scale: float | None = None,
         balance: str = "outcomes",
         random_state: int = 0,
@@ -93,7 +93,7 @@ class SVMRegressor(_SVM, Regressor):
         self,
         kernel: str = "rbf",
         C: float | None = None,
-        degree: int = 3,
+        degree: int = 2,
         scale: float | None = None,
         epsilon: float = 0.1,
         random_state: int = 0,
@@ -141,7 +141,7 @@ ENTRY = ModelEntry(
             "degree",
             "Degree",
             "How many findings may be multiplied together: 2 is quadratic, 3 cubic.",
-            3,
+            2,
             steps=tuple(range(1, HIGHEST_DEGREE + 1)),
             when={"kernel": ("polynomial",)},
         ),

@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Floats
 from core.models.kernels.functions import Kernel, kernel_blocks, kernel_matrix
 from core.models.kernels.primal import Margins, solve_primal
-from core.models.kernels.sampling import sample_rows
+from core.models.kernels.sampling import fitted_rows_note, sample_rows
 
 # scikit-learn's solver cannot be interrupted, so it gets only what it does in under a second.
 MOST_EXACT_ROWS = 2_000
@@ -94,11 +94,7 @@ def _solve_reduced(problem: Problem, seed: int) -> Solution:
             )
     most = MOST_CELLS // (X.shape[1] if centres is None else len(centres))
     rows, mass = sample_rows(problem.target, most, seed, binary=binary)
-    if len(rows) < len(X):
-        notes.append(
-            f"It is fitted to a random {len(rows):,} of the {len(X):,} training rows, "
-            "weighted to stand for them all."
-        )
+    notes += fitted_rows_note(len(rows), len(X))
     margins = _margins(problem.target[rows], problem.cost[rows] * mass, problem.epsilon)
     if centres is None:
         weights, bias, converged = solve_primal(X[rows], margins)
@@ -119,7 +115,7 @@ def _margins(target: Floats, cost: Floats, epsilon: float | None) -> Margins:
 
 
 def _nystrom(problem: Problem, X: Floats, centres: Floats) -> tuple[Floats, Floats]:
-    """Features whose products are the kernel, as far as the centres span it, and the map to them."""
+    """Features whose products are the kernel, as far as the centres span it, and their map."""
     values, vectors = np.linalg.eigh(problem.matrix(centres))
     kept = values > 1e-13 * values[-1]
     whitening = vectors[:, kept] / np.sqrt(values[kept])

@@ -1,0 +1,85 @@
+"""The rows among which Relief seeks neighbours, laid out for the compiled search."""
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints
+from core.errors import WardlightError
+from core.relief.sampling import pair_cost
+from core.work import checkpoint, on_all_cores
+
+# Feature comparisons between two chances to cancel.
+COMPARISONS_PER_STEP = 1_000_000_000
+CACHE_LINE = 64
+
+
+class Space:
+    """The searched rows, scaled and sorted by class. `order` maps their places back to `X`."""
+
+    def __init__(
+        self, X: Floats, categorical: Bools, classes: Ints, patients: Ints | None, searched: Ints
+    ) -> None:
+        from core.relief import compiled
+
+        if len(X) < 2:
+            raise WardlightError("Relief needs at least two rows to compare.")
+        X = np.ascontiguousarray(X, dtype=np.float64)
+        low, high = X[0].copy(), X[0].copy()
+        if not compiled.extremes(X, low, high):
+            raise WardlightError("Relief needs a finite value in every cell.")
+        labels = classes[searched]
+        self.order = searched[labels.argsort(kind="stable")]
+        self._starts = np.zeros(classes.max() + 2, np.int64)
+        np.bincount(labels).cumsum(out=self._starts[1:])
+        self._patients = self.order if patients is None else patients[self.order].astype(np.int64)
+        self._places = np.empty(len(X), np.int64)
+        self._places[self.order] = np.arange(len(searched))
+
+        features, span = X.shape[1], high - low
+        # A category with two neighbouring codes is as good as a number, and quicker.
+        many_levels = categorical & (span > 1)
+        self._coded = many_levels.nonzero()[0]
+        span[many_levels | (span == 0)] = 1.0
+        # 1 in fixed point: even, and where possible a whole number of steps of any short scale.
+        most = (2**31 - 1) // features
+        self._one = most - most % (5040 if most > 5040 else 2)
+        self._rows = np.empty((len(searched), features))
+        self._fixed = np.zeros((len(searched), features + -features % compiled.UNROLL), np.int32)
+        factor = np.where(many_levels, 0.0, self._one)
+        compiled.encode(X, self.order, low, span, factor, self._rows, self._fixed)
+
+    def nearest(self, visited: Ints, neighbours: int) -> Ints:
+        """Visited × classes × neighbours: places in `order`, or −1 where there are too few."""
+        from core.relief import compiled
+        from core.relief.lanes import WIDTH
+
+        if neighbours < 1:
+            raise WardlightError("Relief needs at least one neighbour.")
+        k = min(int(neighbours), len(self.order))
+        places = self._places[visited]
+        found = np.empty((len(places), len(self._starts) - 1, k), np.int64)
+        row_cost = len(self.order) * (pair_cost(self._rows.shape[1]) + k)
+        step = WIDTH * max(1, COMPARISONS_PER_STEP // (row_cost * WIDTH))
+        searched = (self._rows, self._fixed, self._coded, self._one, self._patients, self._starts)
+
+        def search(first: int) -> None:
+            size = (self._fixed.shape[1] + len(self._coded)) * WIDTH
+            room = np.empty(size + CACHE_LINE, np.int32)
+            # A vector that straddles two cache lines is loaded twice.
+            skip = -room.ctypes.data % CACHE_LINE // room.itemsize
+            own, part = room[skip : skip + size].reshape(-1, WIDTH), slice(first, first + step)
+            compiled.nearest(*searched, places[part], own, found[part])
+
+        if len(places) <= step:
+            checkpoint()
+            search(0)
+        else:
+            list(on_all_cores(search, range(0, len(places), step)))
+        return found
+
+    def weighted_gaps(self, visited: Ints, found: Ints, votes: Floats) -> Floats:
+        """For each feature, the sum of vote × difference over visited rows and their neighbours."""
+        from core.relief import compiled
+
+        total = np.zeros(self._rows.shape[1])
+        compiled.weighted_gaps(self._rows, self._places[visited], found, votes, total)
+        return total
