@@ -17,8 +17,6 @@ from core.models.kernels.svm import SVMClassifier, SVMRegressor
 from core.work import Cancelled, cancellable
 from tests.core.models.kernels.problems import ring
 
-pytestmark = pytest.mark.filterwarnings("ignore:Solver terminated early")
-
 X, Y, HIGH = ring(150)
 NEW, NEW_Y, NEW_HIGH = ring(500, seed=1)
 PEERS = {
