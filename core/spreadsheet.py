@@ -21,7 +21,7 @@ def to_csv(frame: pd.DataFrame, for_excel: bool = True) -> bytes:
     """UTF-8, with the mark that Excel needs. Text that would run as a formula gets a leading '."""
     safe = pd.DataFrame(
         {
-            place: _defused(column) if _is_text(column) else column
+            place: _defused(column) if _is_text(column) else _without_point_zero(column)
             for place, (_, column) in enumerate(frame.reset_index(drop=True).items())
         }
     )
@@ -61,6 +61,11 @@ def to_xlsx(frame: pd.DataFrame) -> bytes:
 
 def _is_text(column: pd.Series) -> bool:
     return column.dtype.kind not in "biufM"
+
+
+def _without_point_zero(column: pd.Series) -> pd.Series:
+    whole = column.dtype.kind == "f" and (column.isna() | (column % 1 == 0)).all()
+    return column.astype("Int64") if whole and not (column.abs() > 2**53).any() else column
 
 
 def _defused(column: pd.Series) -> pd.Series:

@@ -126,7 +126,7 @@ def _mapped(
 def _by_place(
     arranged: Arranged, memory: ReadingMemory, wanted: list[ColumnMemory], asked: bool
 ) -> dict[str, ColumnMemory]:
-    """With no header, places tell columns apart only if none can have been taken out before them."""
+    """With no header, places name the columns only if none before them can have been removed."""
     width = arranged.layout.width
     places = {column.place for column in memory.columns}
     if width == memory.width or (width < memory.width and places >= set(range(width))):

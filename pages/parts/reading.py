@@ -37,8 +37,7 @@ def show_reading(table: Table) -> ReadOptions:
         wanted = file_form(wanted, table.layout, table.digest)
         wanted = columns_form(wanted, table)
         wanted = rename_form(wanted, table)
-        wanted = offer_reset(wanted)
-    return wanted
+        return offer_reset(wanted)
 
 
 def show_failure(error: WardlightError, options: ReadOptions) -> ReadOptions:

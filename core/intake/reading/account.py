@@ -4,7 +4,7 @@ import numpy as np
 
 from core.intake.reading.codes import spell
 from core.intake.reading.columns import Draft
-from core.intake.reading.spelling import COMMA, UNSURE_COMMA
+from core.intake.reading.plain import COMMA, UNSURE_COMMA
 from core.intake.reading.wording import counted, listed, quoted, some
 from core.intake.table import Note, OddCell
 

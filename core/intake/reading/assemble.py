@@ -34,15 +34,17 @@ def assemble(
     drafts, block = read_columns(arranged, names, resolved, memory, known)
     digest = hashlib.sha256(data)
     digest.update(repr((options, known)).encode())
-    index = pd.Index(names, dtype="str")
-    cells = {place: text_array(draft.scanned.texts) for place, draft in enumerate(drafts)}
+    values = _values(drafts, block)
+    texts = {place: text_array(draft.scanned.texts) for place, draft in enumerate(drafts)}
+    cells = pd.DataFrame(texts, copy=False)
+    values.columns = cells.columns = pd.Index(names, dtype="str")
     return Table(
         name,
         digest.hexdigest(),
         options,
         tuple(draft.column() for draft in drafts),
-        _values(drafts, block).set_axis(index, axis=1),
-        pd.DataFrame(cells, copy=False).set_axis(index, axis=1),
+        values,
+        cells,
         (*(Note(None, text) for text in arranged.notes), *column_notes(drafts)),
         arranged.layout,
     )

@@ -13,14 +13,16 @@ from core.errors import WardlightError
 from core.intake.names import fold_name, tidy
 from core.intake.reading.codes import likely_codes, spell, zeros_in_step
 from core.intake.reading.dates import DateColumn
+from core.intake.reading.grid import TEXT
 from core.intake.reading.kinds import find_kind
 from core.intake.reading.layout import Arranged, Heading
 from core.intake.reading.levels import fold_level, read_levels, read_text
 from core.intake.reading.numbers import NumberColumn
+from core.intake.reading.plain import BLANK, OTHER
 from core.intake.reading.remembered import ColumnMemory, ReadingMemory
 from core.intake.reading.scan import Scanned, scan
 from core.intake.reading.settle import NO_OPTIONS, OTHER_MARK, Conventions
-from core.intake.reading.spelling import BLANK, OTHER, fold_unit
+from core.intake.reading.spelling import fold_unit
 from core.intake.reading.wording import listed, quoted
 from core.intake.table import AmbiguousFileError, Column, Kind, Mark, OddCell, ReadOptions
 from core.work import checkpoint
@@ -165,7 +167,7 @@ def _finish(draft: Draft, conventions: Conventions) -> None:
 
 
 def text_array(texts: pa.Array) -> Any:
-    return pd.arrays.ArrowStringArray(texts, dtype=TEXT_TYPE)  # type: ignore[call-arg]
+    return pd.arrays.ArrowStringArray(pa.chunked_array([texts], TEXT), dtype=TEXT_TYPE)  # type: ignore[call-arg]
 
 
 def _finish_numbers(draft: Draft, reader: NumberColumn) -> None:

@@ -10,15 +10,17 @@ from numpy.typing import NDArray
 
 from core.arrays import Floats, Ints
 from core.intake.reading.grid import flags
+from core.intake.reading.plain import BLANK
 from core.intake.reading.scan import Distinct, Reason, Scanned
-from core.intake.reading.spelling import BLANK, is_missing_value
+from core.intake.reading.spelling import is_missing_value
 from core.intake.table import OddCell
 
 Moments = NDArray[np.datetime64]
 
 _MONTHS = (
-    "jan ene gen jän", "feb fév fev", "mar mär mrz", "apr avr abr", "may mai mag mei", "jun juin giu",
-    "jul juil lug", "aug aoû ago", "sep set", "oct okt ott out", "nov", "dec dez déc dic",
+    "jan ene gen jän", "feb fév fev", "mar mär mrz", "apr avr abr", "may mai mag mei",
+    "jun juin giu", "jul juil lug", "aug aoû ago", "sep set", "oct okt ott out", "nov",
+    "dec dez déc dic",
 )  # fmt: skip
 _MONTH_OF = {start: month for month, starts in enumerate(_MONTHS, 1) for start in starts.split()}
 _NAME = rf"(?:{'|'.join(_MONTH_OF)})[a-zéû]{{0,7}}"
@@ -174,4 +176,5 @@ def _compose(year: Ints, month: Ints, day: Ints) -> Moments:
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
     real = (year >= 1800) & (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
-    return np.where(real, days.astype("datetime64[s]"), _NOT_A_TIME)
+    moments: Moments = np.where(real, days.astype("datetime64[s]"), _NOT_A_TIME)
+    return moments

@@ -69,7 +69,9 @@ def read_delimited(text: bytes, separator: str | None) -> tuple[Grid, str]:
         text = text[declared.end() :]  # its line stays, so that rows keep their numbers
     if separator is not None and (len(separator) != 1 or separator in '"\n\r\0'):
         raise WardlightError("The separator must be one character, other than a quotation mark.")
-    line_count = text.count(b"\n") + (not text.endswith(b"\n"))
+    line_count = int(np.count_nonzero(np.frombuffer(text, np.uint8) == 10)) + (
+        not text.endswith(b"\n")
+    )
     if b'"' not in text:
         check_shape(line_count, 1)
     head = _head_lines(text)

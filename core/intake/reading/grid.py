@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from core.arrays import Bools, Ints
+from core.intake.reading.plain import Letters, find_filled
 
 TEXT = pa.large_string()
 
@@ -16,10 +16,13 @@ def flags(array: pa.Array) -> Bools:
     return np.asarray(array.to_numpy(zero_copy_only=False), dtype=bool)
 
 
-def lengths(texts: pa.Array) -> Ints:
-    """The size of each text in bytes."""
-    offsets = np.frombuffer(texts.buffers()[1], np.int64, len(texts) + 1, texts.offset * 8)
-    return np.diff(offsets)
+def bytes_of(texts: pa.Array) -> tuple[Ints, Letters]:
+    """Where each text starts and the last one ends, and the bytes that those places point into."""
+    _, offsets, letters = texts.buffers()
+    return (
+        np.frombuffer(offsets, np.int64, len(texts) + 1, texts.offset * 8),
+        np.frombuffer(letters, np.uint8),
+    )
 
 
 def spread(count: int, most: int) -> Ints:
@@ -57,10 +60,7 @@ class Grid:
     @cached_property
     def filled(self) -> Bools:
         """Columns × rows: whether the cell holds more than spaces."""
-        if not len(self.cells):
-            return np.zeros((self.width, self.height), dtype=bool)
-        filled = (lengths(self.cells) > 0) & ~flags(pc.utf8_is_space(self.cells))
-        return filled.reshape(self.width, self.height)
+        return np.asarray(find_filled(*bytes_of(self.cells))).reshape(self.width, self.height)
 
     def column(self, place: int) -> pa.Array:
         return self.cells.slice(place * self.height, self.height)

@@ -1,5 +1,6 @@
 """Find the row of column names, if there is one."""
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -14,10 +15,13 @@ from core.intake.table import AmbiguousFileError, Answer, ReadOptions
 
 EMPTY, VALUE, WORD = range(3)
 _MOST_COLUMNS = 60
+_PLAIN = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")
 
 
 def sort_cell(text: str) -> int:
     """A number or date is a VALUE, a blank or marker for missing is EMPTY, the rest are WORDs."""
+    if _PLAIN.fullmatch(text):
+        return VALUE
     number = parse_number(text)
     if (number and (not number.unit or is_unit(number.unit))) or looks_like_date(text):
         return VALUE

@@ -9,15 +9,9 @@ from core.intake.reading.dates import dates_from_numbers, looks_like_date
 from core.intake.reading.grid import spread
 from core.intake.reading.levels import YES_OR_NO, fold_level
 from core.intake.reading.numbers import shared_suffix
+from core.intake.reading.plain import BLANK, OTHER
 from core.intake.reading.scan import Scanned
-from core.intake.reading.spelling import (
-    BLANK,
-    OTHER,
-    Number,
-    has_unit,
-    is_missing_value,
-    parse_number,
-)
+from core.intake.reading.spelling import Number, has_unit, is_missing_value, parse_number
 from core.intake.table import Kind
 
 _SAMPLE = 600
@@ -105,12 +99,13 @@ def _numbers_are_dates(scanned: Scanned) -> bool:
 
 
 def _kind_of_words(scanned: Scanned) -> Kind:
-    filled = scanned.texts.filter(scanned.forms != BLANK)
-    for texts in (filled[: 5 * _SAMPLE], filled):
-        spellings = texts.unique()
-        if len(spellings) > 3 * _MOST_LEVELS:
-            return "text"
-    levels = len(set(map(fold_level, spellings.to_pylist())))
+    filled = scanned.texts
+    if scanned.counts[BLANK]:
+        filled = filled.filter(scanned.forms != BLANK)
+    spellings = filled.take(spread(len(filled), 20 * _SAMPLE)).unique()
+    if len(spellings) > 3 * _MOST_LEVELS:
+        return "text"
+    levels = len({YES_OR_NO.get(text, text) for text in map(fold_level, spellings.to_pylist())})
     if levels > _MOST_LEVELS or (levels > _FEW_LEVELS and levels * 2 > len(filled)):
         return "text"
     return "text" if levels == len(filled) > 5 else "category"

@@ -123,9 +123,9 @@ def _drop_other_rows(
     grid: Grid, header: int | None, rows: Bools, headers: list[str], units: list[str], wary: bool
 ) -> list[str]:
     """Unmark the rows that are no patients, taking any names and units from them."""
-    notes = []
+    notes: list[str] = []
     head = Head(grid, int(np.argmax(rows)))
-    while header is not None and len(notes) < 3 and (role := second_header(head)):
+    while header is not None and len(notes) < 3 and (role := second_header(head, headers)):
         row = int(head.rows[0])
         cells = grid.row(row)
         grouped = any(c.strip() and not h.strip() for h, c in zip(headers, cells, strict=True))

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.intake.names import tidy
-from core.intake.reading.grid import TEXT, flags
+from core.intake.reading.grid import TEXT, bytes_of, flags
 from core.intake.reading.scan import Distinct, Reason
 from core.intake.reading.spelling import MISSING_MARKERS, is_missing
 from core.intake.table import OddCell
@@ -86,7 +86,12 @@ def read_text(texts: pa.Array, codes: frozenset[str]) -> tuple[pa.Array, list[Od
         tidied = pa.array(map(tidy, trimmed.filter(accented).to_pylist()), TEXT)
         trimmed = pc.replace_with_mask(trimmed, accented, tidied)
     markers = pa.array(["", *MISSING_MARKERS, *codes], TEXT)
-    suspect = flags(pc.or_(pc.is_in(pc.utf8_lower(trimmed), markers), pc.starts_with(trimmed, "#")))
+    # No marker ends in a digit, as most identifiers do.
+    offsets, letters = bytes_of(trimmed)
+    last = letters[offsets[1:] - 1] if len(letters) else np.zeros(len(trimmed))
+    suspect = (last < ord("0")) | (last > ord("9")) | (np.diff(offsets) == 0) | bool(codes)
+    lower = pc.utf8_lower(trimmed.filter(suspect))
+    suspect[suspect.copy()] = flags(pc.or_(pc.is_in(lower, markers), pc.starts_with(lower, "#")))
     if not suspect.any():
         return trimmed, []
     distinct = Distinct(texts, np.flatnonzero(suspect))

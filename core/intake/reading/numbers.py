@@ -9,14 +9,9 @@ import numpy as np
 
 from core.intake.names import tidy
 from core.intake.reading.levels import YES_OR_NO, fold_level
+from core.intake.reading.plain import COMMA, NO_MARK, OTHER, POINT, UNSURE_COMMA, UNSURE_POINT
 from core.intake.reading.scan import Distinct, Reason, Scanned
 from core.intake.reading.spelling import (
-    COMMA,
-    NO_MARK,
-    OTHER,
-    POINT,
-    UNSURE_COMMA,
-    UNSURE_POINT,
     Number,
     fold_unit,
     has_unit,

@@ -11,14 +11,19 @@ from core.intake.reading.grid import Grid, flags
 from core.intake.reading.header import EMPTY, VALUE, WORD, Head, sort_cell
 from core.intake.reading.spelling import is_unit, parse_number
 
-_TOTAL = r"(?:grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|toplam|razem|итого|всего|合计|总计|合計"
+_TOTAL = (
+    r"(?:grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|toplam|razem"
+    r"|итого|всего|合计|总计|合計"
+)
 _STATISTIC = (
-    r"mean|average|avg|median|sd|std\.? ?dev|stdev|count|minimum|maximum|mittelwert|平均值?"
+    r"mean|average|avg|median|sd|std\.? ?dev|stdev|count|minimum|maximum"
+    r"|mittelwert|平均值?"
 )
 _SUMMARY = re.compile(rf"(?:{_TOTAL}|{_STATISTIC})(?: ?[:(].*| patients| n ?=.*)?", re.IGNORECASE)
 _NAME_OR_SUMMARY = re.compile(r"(?:min|max|n):?", re.IGNORECASE)
 _FOOTNOTE = re.compile(
-    r"[*†‡#]+ ?[^\W\d].*|```|\(?\d+ (?:rows?|records?|patients)\b.*|(?:notes?|sources?|abbreviations?) ?:.*"
+    r"[*†‡#]+ ?[^\W\d].*|```|\(?\d+ (?:rows?|records?|patients)\b.*"
+    r"|(?:notes?|sources?|abbreviations?) ?:.*"
     r"|(?:exported|generated|printed|created|end of) .*|page \d+.*",
     re.IGNORECASE,
 )
@@ -31,7 +36,7 @@ def unit_of(text: str) -> str:
     return "" if sort_cell(text) == EMPTY else tidy(text).strip("()[]")
 
 
-def second_header(head: Head) -> str | None:
+def second_header(head: Head, headers: list[str]) -> str | None:
     """What the first row of `head` is, if no patient: "units", "names" or "a rule"."""
     if len(head.rows) < 2:
         return None
@@ -46,6 +51,8 @@ def second_header(head: Head) -> str | None:
     words = (sorts == WORD) & of_values
     if (units & words).any() and (units & words).sum() * 3 >= words.sum():
         return "units"
+    if any(not headers[place].strip() for place in head.columns[words]):
+        return "names"
     distinct = len({text for text, word in zip(texts, words, strict=True) if word})
     return "names" if distinct >= 2 and words.sum() * 2 > of_values.sum() else None
 
@@ -67,7 +74,7 @@ class Footer:
     def __init__(self, head: Head, rows: Bools, wary: bool) -> None:
         self.grid, self.head, self.wary = head.grid, head, wary
         self.rows = np.flatnonzero(rows)
-        self.blank = ~self.grid.filled.any(axis=0)
+        self.blank = ~np.asarray(self.grid.filled.any(axis=0))
         self.of_values = head.value_columns(-1)
         words = (head.sorts == WORD).sum(axis=0)
         self.of_words = ~self.of_values & (words * 2 >= len(head.rows))

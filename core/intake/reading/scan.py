@@ -7,19 +7,17 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from core.arrays import Floats, Ints
-from core.intake.reading import spelling
-from core.intake.reading.grid import TEXT, Grid, flags, lengths, spread
+from core.intake.reading.grid import Grid, bytes_of
+from core.intake.reading.plain import COMMA, Forms, read_plain
 from core.intake.table import OddCell
 from core.work import checkpoint
 
-Forms = NDArray[np.int8]
 Reason = Literal["missing", "unreadable", "censored"]
 
 _BATCH_CELLS = 2**18
-_PLAIN = r"^-?(?:0|[1-9][0-9]{0,14})(?:[.,][0-9]+(?:[eE][+-]?[0-9]{1,2})?)?$"
+_SPACES = bytes(range(33)).decode()
 
 
 @dataclass(slots=True)
@@ -67,60 +65,17 @@ class Distinct:
 def scan(grid: Grid, values: Floats) -> Iterator[Scanned]:
     """Scan each column, writing its numbers into its row of `values`."""
     step = max(1, _BATCH_CELLS // grid.height)
+    stored = np.empty(0, dtype=bool) if grid.stored_numbers is None else grid.stored_numbers
     for start in range(0, grid.width, step):
         checkpoint()
-        count = min(step, grid.width - start)
-        cells = slice(start * grid.height, (start + count) * grid.height)
-        forms, numbers = _scan_batch(grid.cells[cells])
-        if grid.stored_numbers is not None:
-            forms[grid.stored_numbers[cells] & ~np.isnan(numbers)] = spelling.NO_MARK
-        forms = forms.reshape(count, grid.height)
-        values[start : start + count] = numbers.reshape(count, grid.height)
-        tally = [_count_in_rows(forms == form) for form in range(spelling.OTHER + 1)]
-        for place, counts in enumerate(np.transpose(tally).tolist(), start):
-            yield Scanned(grid.column(place), forms[place - start], values[place], counts)
-
-
-def _count_in_rows(marked: NDArray[np.bool_]) -> Ints:
-    if len(marked) == 1:  # several times faster than along an axis
-        return np.array([np.count_nonzero(marked)])
-    return np.asarray(marked.sum(axis=1))
-
-
-def _scan_batch(texts: pa.Array) -> tuple[Forms, Floats]:
-    sample = texts.take(spread(len(texts), len(texts) // 20 + 1))
-    if len(sample.unique()) * 2 > len(sample):
-        return _scan_each(texts)
-    encoded = texts.dictionary_encode()
-    forms, values = _scan_each(encoded.dictionary)
-    codes = encoded.indices.to_numpy()
-    return forms.take(codes), values.take(codes)
-
-
-def _scan_each(texts: pa.Array) -> tuple[Forms, Floats]:
-    plain = flags(pc.match_substring_regex(texts, _PLAIN))
-    forms = np.where(lengths(texts) > 0, np.int8(spelling.OTHER), np.int8(spelling.BLANK))
-    values = np.full(len(texts), np.nan)
-    if not plain.any():
-        return forms, values
-    numbers = texts.filter(plain)
-    offsets = np.frombuffer(numbers.buffers()[1], np.int64, len(numbers) + 1, numbers.offset * 8)
-    letters = np.frombuffer(numbers.buffers()[2], np.uint8, offsets[-1])
-    commas = letters == ord(",")
-    found = np.full(len(numbers), spelling.NO_MARK, dtype=np.int8)
-    found[pc.find_substring(numbers, ".").to_numpy() >= 0] = spelling.POINT
-    if commas.any():
-        found[pc.find_substring(numbers, ",").to_numpy() >= 0] = spelling.COMMA
-        letters = np.where(commas, np.uint8(ord(".")), letters)
-        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(letters)]
-        numbers = pa.Array.from_buffers(TEXT, len(numbers), buffers)
-    parsed = pc.cast(numbers, pa.float64()).to_numpy()
-    three_decimals = (letters[np.maximum(offsets[1:] - 4, offsets[:-1])] == ord(".")) & (
-        np.diff(offsets) > 4
-    )
-    size = np.abs(parsed)
-    unsure = three_decimals & (size >= 1) & (size < 1000)
-    unsure &= (letters[offsets[1:] - 2] | 32) != ord("e")
-    found[unsure] += spelling.UNSURE_POINT - spelling.POINT
-    forms[plain], values[plain] = found, parsed
-    return forms, values
+        cells = slice(start * grid.height, (start + step) * grid.height)
+        texts, batch = grid.cells[cells], values[start : start + step]
+        forms, counts = read_plain(*bytes_of(texts), stored[cells], batch)
+        # Arrow rounds long fractions and exponents correctly, which the compiled pass cannot.
+        if (long := np.isinf(batch)).any():
+            digits = pc.ascii_trim(texts.filter(long.ravel()), _SPACES)
+            if counts[:, COMMA].any():
+                digits = pc.replace_substring(digits, ",", ".")
+            batch[long] = pc.cast(digits, pa.float64()).to_numpy()
+        for place, tally in enumerate(counts.tolist()):
+            yield Scanned(grid.column(start + place), forms[place], batch[place], tally)

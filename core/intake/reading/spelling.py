@@ -6,10 +6,14 @@ import unicodedata
 from typing import NamedTuple
 
 from core.intake.names import tidy
-
-# The forms of a cell. POINT and COMMA show which decimal mark is in use; the two UNSURE forms,
-# such as 1.250 and 1,250, may hold a decimal mark or a thousands separator.
-BLANK, NO_MARK, POINT, COMMA, UNSURE_POINT, UNSURE_COMMA, OTHER = range(7)
+from core.intake.reading.plain import (
+    COMMA,
+    EXACT_DIGITS,
+    NO_MARK,
+    POINT,
+    UNSURE_COMMA,
+    UNSURE_POINT,
+)
 
 MISSING_MARKERS = frozenset(
     {
@@ -115,7 +119,9 @@ def parse_number(text: str) -> Number | None:
     if not math.isfinite(value):
         return None
     unit = match["unit"] or match["currency"] or ""
-    code_like = match["digits"].isdigit() and (len(plain) > 15 or (plain[0] == "0" != plain))
+    code_like = match["digits"].isdigit() and (
+        len(plain) > EXACT_DIGITS or (plain[0] == "0" != plain)
+    )
     spaced = unit.startswith(" ") or not unit.isascii()
     return Number(value, form, bool(match["bound"]), unit.strip(), spaced, code_like)
 

@@ -54,7 +54,7 @@ def workbook_sheets(data: bytes, max_cells: int) -> Iterator[Sheet]:
         max_cells -= (last_row + 1) * (last_column + 1)
         if max_cells < 0:
             raise MemoryError
-        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         try:
             merged = sheet.merged_cell_ranges
         except calamine.MergedCellsNotSupported:
@@ -67,13 +67,26 @@ def workbook_sheets(data: bytes, max_cells: int) -> Iterator[Sheet]:
         yield packed(about.name, about.visible == calamine.SheetVisibleEnum.Visible, rows)
 
 
+def labelled(cells: Sequence[Any], labels: dict[Any, str]) -> list[Any]:
+    """Labels in place of codes, except on a scale that only has its ends or middle labelled."""
+    bare = {cell for cell in cells if isinstance(cell, int | float) and cell == cell} - set(labels)
+    if len(bare) > len(labels):
+        low, high = min(bare) - 1, max(bare) + 1
+        labels = {
+            code: label
+            for code, label in labels.items()
+            if isinstance(code, str) or not low <= code <= high
+        }
+    return [labels.get(cell, cell) for cell in cells]
+
+
 def labelled_sheet(data: bytes, form: str) -> Sheet:
     import pyreadstat
 
     read = pyreadstat.read_sav if form == "SPSS" else pyreadstat.read_dta
     columns, about = read(io.BytesIO(data), output_format="dict")
     for name, labels in about.variable_value_labels.items():
-        columns[name] = [labels.get(cell, cell) for cell in columns[name]]
+        columns[name] = labelled(columns[name], labels)
     return packed("", True, [list(columns), *zip(*columns.values(), strict=True)])
 
 

@@ -1,0 +1,105 @@
+"""Compiled passes over the bytes of every cell."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from core.arrays import Bools, Floats, Ints
+
+Letters = NDArray[np.uint8]
+Forms = NDArray[np.int8]
+
+# The forms of a cell. POINT and COMMA show which decimal mark is in use; the two UNSURE forms,
+# such as 1.250 and 1,250, may hold a decimal mark or a thousands separator.
+BLANK, NO_MARK, POINT, COMMA, UNSURE_POINT, UNSURE_COMMA, OTHER = range(7)
+
+_SPACE, _PLUS, _COMMA, _MINUS, _POINT, _ZERO, _NINE, _E = b" +,-.09e"
+# A float holds this many digits and these powers of ten exactly, so their quotient is exact too.
+EXACT_DIGITS = 15
+_POWERS = np.array([float(10**power) for power in range(EXACT_DIGITS)])
+# Counting references to the array on each call would cost three times the work itself.
+_per_cell = njit(nogil=True, forceinline=True, _nrt=False)
+
+
+@njit(nogil=True, cache=True)
+def find_filled(offsets: Ints, letters: Letters) -> Bools:
+    """Which cells hold more than spaces, no-break and ideographic ones included."""
+    filled = np.zeros(len(offsets) - 1, dtype=np.bool_)
+    for cell in range(len(filled)):
+        at, end = offsets[cell], offsets[cell + 1]
+        while at < end:
+            if letters[at] <= _SPACE:
+                at += 1
+            elif letters[at] == 0xC2 and letters[at + 1] == 0xA0:
+                at += 2
+            elif letters[at] == 0xE3 and letters[at + 1] == 0x80 and letters[at + 2] == 0x80:
+                at += 3
+            else:
+                filled[cell] = True
+                break
+    return filled
+
+
+@_per_cell
+def _digits(letters: Letters, at: int, end: int, number: int) -> tuple[int, int]:
+    while at < end and _ZERO <= letters[np.uint64(at)] <= _NINE:
+        number = number * 10 + (int(letters[np.uint64(at)]) - _ZERO)
+        at += 1
+    return at, number
+
+
+@_per_cell
+def _plain_number(letters: Letters, start: int, end: int) -> tuple[int, float]:
+    """The form and value of -12, 3.5, 3,5 or 1.2e-5. Infinity asks for a more careful reading."""
+    while start < end and letters[np.uint64(end - 1)] <= _SPACE:
+        end -= 1
+    if start == end:
+        return BLANK, np.nan
+    while letters[np.uint64(start)] <= _SPACE:
+        start += 1
+    negative = letters[np.uint64(start)] == _MINUS
+    start += negative
+    at, number = _digits(letters, start, end, 0)
+    whole, decimals, form = at - start, 0, NO_MARK
+    if not 0 < whole <= EXACT_DIGITS or (whole > 1 and letters[np.uint64(start)] == _ZERO):
+        return OTHER, np.nan
+    if at < end and (letters[np.uint64(at)] == _POINT or letters[np.uint64(at)] == _COMMA):
+        form = POINT if letters[np.uint64(at)] == _POINT else COMMA
+        may_be_thousands = whole <= 3 and number > 0
+        after, number = _digits(letters, at + 1, end, number)
+        decimals, at = after - at - 1, after
+        if not decimals:
+            return OTHER, np.nan
+        if decimals == 3 and at == end and may_be_thousands:
+            form += UNSURE_POINT - POINT
+    if at < end:
+        signed = at + 1 < end and (letters[at + 1] == _MINUS or letters[at + 1] == _PLUS)
+        after, power = _digits(letters, at + 1 + signed, end, 0)
+        is_exponent = signed and (letters[at] | 32) == _E and at + 2 < after == end <= at + 5
+        return (form, np.inf) if is_exponent and power < 290 else (OTHER, np.nan)
+    if whole + decimals > EXACT_DIGITS:
+        return form, np.inf
+    value = number / _POWERS[decimals]
+    return form, -value if negative else value
+
+
+@njit(nogil=True, cache=True)
+def read_plain(
+    offsets: Ints, letters: Letters, stored: Bools, values: Floats
+) -> tuple[Forms, Ints]:
+    """Fill `values`, columns × rows. Returns each cell's form, and each column's count of forms.
+
+    `stored` is empty, or marks the cells that the file holds as numbers, whose mark is ours.
+    """
+    width, height = values.shape
+    forms = np.empty((width, height), dtype=np.int8)
+    counts = np.zeros((width, OTHER + 1), dtype=np.int64)
+    for column in range(width):
+        for row in range(height):
+            cell = np.uint64(column * height + row)
+            form, value = _plain_number(letters, offsets[cell], offsets[cell + np.uint64(1)])
+            if len(stored) and stored[cell] and NO_MARK < form < OTHER:
+                form = NO_MARK
+            forms[column, row], values[column, row] = form, value
+            counts[column, form] += 1
+    return forms, counts

@@ -1,0 +1,44 @@
+"""Small files for the reader's tests."""
+
+import io
+
+import openpyxl
+import pandas as pd
+
+from core.intake.read import read_table
+from core.intake.table import ReadOptions
+
+
+def read(text, **options):
+    data = text if isinstance(text, bytes) else text.encode()
+    return read_table(data, "patients.csv", ReadOptions(**options))
+
+
+def one_column(cells, name="x", **options):
+    """A column beside a running number, in a file that says nothing of its decimal mark."""
+    return read(f"n;{name}\n" + "".join(f"{n};{cell}\n" for n, cell in enumerate(cells)), **options)
+
+
+def values(table, name="x"):
+    return [None if pd.isna(value) else value for value in table.values[name]]
+
+
+def column(table, name="x"):
+    return next(each for each in table.columns if each.name == name)
+
+
+def account(table):
+    return " ".join(note.text for note in table.notes)
+
+
+def workbook(sheets, prepare=lambda book: None):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    prepare(book)
+    content = io.BytesIO()
+    book.save(content)
+    return content.getvalue()

@@ -1,0 +1,69 @@
+import pandas as pd
+import pytest
+
+from core.intake.read import read_table
+from core.intake.table import AmbiguousFileError
+from tests.core.intake.reading.files import column, one_column, read, values
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2024-01-31", "2024/1/31", "31/01/2024", "1/31/2024", "31.01.24", "31-Jan-2024", "31JAN2024",
+        "January 31, 2024", "31st Jan 2024", "2024年1月31日", "31. Januar 2024", "20240131", "45322",
+    ],
+)  # fmt: skip
+def test_spellings(text):
+    assert values(one_column([text], "date"), "date") == [pd.Timestamp("2024-01-31")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2024-01-31T14:05:00", "31/01/2024 14:05", "1/31/2024 2:05 PM", "2024-01-31 14:05:00.000",
+        "2024-01-31T14:05:00Z", "2024-01-31T19:35:00+05:30", "2024-01-31 10:35-0330",
+        "31JAN2024:14:05:00",
+    ],
+)  # fmt: skip
+def test_times(text):
+    assert values(one_column([text])) == [pd.Timestamp("2024-01-31 14:05")]
+
+
+def test_an_unsettled_order_is_asked_about():
+    data = b"n,x\n1,01/02/2024\n2,03/04/2024"
+    with pytest.raises(AmbiguousFileError, match="--dates day-first") as asked:
+        read(data)
+    months = [values(read_table(data, "", a.options))[0].month for a in asked.value.answers]
+    assert months == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "month"),
+    [
+        ("n,x\n1,01/02/2024\n2,13/04/2024", 2),
+        ("n,x\n1,01/02/2024\n2,04/13/2024", 1),
+        ("born,x\n12/25/1950,01/02/2024", 1),
+        ("n,x\n1,01.02.2024", 2),
+    ],
+)
+def test_the_file_settles_the_order(text, month):
+    assert values(read(text))[0].month == month
+
+
+def test_impossible_dates_are_listed():
+    table = one_column(["2024-01-31", "2024-02-30", "2024-03-01", "unknown", ""])
+    assert [(cell.text, cell.reason) for cell in column(table).odd_cells] == [
+        ("2024-02-30", "unreadable"),
+        ("unknown", "missing"),
+    ]
+    assert column(table).missing == 3
+
+
+def test_a_date_can_be_a_code_for_missing():
+    table = one_column(["2024-01-31", "1900-01-01"], missing_codes=("1900-01-01",))
+    assert values(table) == [pd.Timestamp("2024-01-31"), None]
+
+
+@pytest.mark.parametrize("cells", [["120/80", "130/85"], ["100-6", "101-36"], ["1.2.3", "1.2.4"]])
+def test_these_are_not_dates(cells):
+    assert values(one_column(cells)) == cells

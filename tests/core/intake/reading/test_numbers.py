@@ -1,0 +1,155 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.intake.read import read_table
+from core.intake.reading.spelling import parse_number
+from core.intake.table import AmbiguousFileError, ColumnOptions
+from tests.core.intake.reading.files import account, column, one_column, read, values
+
+
+def test_decimal_commas():
+    assert values(read("age;crp\n61;28,7\n70;3,05"), "crp") == [28.7, 3.05]
+    assert values(read("crp\n28,7\n3,05\n4"), "crp") == [28.7, 3.05, 4]
+
+
+def test_each_column_has_its_own_decimal_mark():
+    table = read("temp;minutes\n36.6;5,00\n37.1;3,95")
+    assert table.values.to_numpy().tolist() == [[36.6, 5.0], [37.1, 3.95]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["265,000", "1,204,000"], [265_000, 1_204_000]),
+        (["265.000", "1.204.000"], [265_000, 1_204_000]),
+        (["1.234,5", "1.250"], [1234.5, 1250]),
+        (["1,234.5", "1,250"], [1234.5, 1250]),
+        (["1\xa0234,5", "12 000", "1'300"], [1234.5, 12_000, 1300]),
+        (["2,65,000", "90,000"], [265_000, 90_000]),
+        (["1,250", "0,750"], [1.25, 0.75]),
+        (["36.6", "36,8", "37.0"], [36.6, 36.8, 37]),
+        (["−2.5", "+3", ".5", "１２", "1e3", "3.38e-005"], [-2.5, 3, 0.5, 12, 1000, 3.38e-5]),
+        (["45%", "7.5 %"], [45, 7.5]),
+        (["12.5 H", "4.1*", "6"], [12.5, 4.1, 6]),
+        (["0", "1", "Yes", "no", "1"], [0, 1, 1, 0, 1]),
+        (["61 Jahre", "70 Jahre"], [61, 70]),
+        (["61", "07", "7", "45"], [61, 7, 7, 45]),
+    ],
+)
+def test_spellings(cells, expected):
+    assert values(one_column(cells)) == expected
+
+
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=50))
+def test_floats_come_back_to_the_last_bit(numbers):
+    table = one_column(map(repr, numbers), decimal=".", columns={"x": ColumnOptions(kind="number")})
+    assert values(table) == numbers
+
+
+def test_an_unsettled_mark_is_asked_about_and_each_answer_works():
+    data = b'age,platelets\n61,"1,250"\n70,980\n'
+    with pytest.raises(AmbiguousFileError, match=r"platelets.*1,250.*--decimal") as asked:
+        read(data)
+    readings = {
+        answer.label: read_table(data, "", answer.options).values["platelets"][0]
+        for answer in asked.value.answers
+    }
+    assert readings == {"1.25": 1.25, "1250": 1250}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a;x\n2,5;1,250", 1.25),
+        ("a;x\n2,5;1.250", 1250),
+        ('a,x\n2.5,"1,250"', 1250),
+        ("a,x\n2,1.250", 1.25),
+    ],
+)
+def test_no_question_where_the_file_settles_it(text, expected):
+    assert values(read(text)) == [expected]
+
+
+def test_censored_values_take_their_limit_and_are_listed():
+    table = one_column(["0.04", "0.2", "1.5", "<0.01", *[""] * 46])
+    assert values(table)[:4] == [0.04, 0.2, 1.5, 0.01]
+    assert column(table).missing == 46
+    assert "“<0.01” as 0.01" in account(table)
+    assert np.flatnonzero(table.cells_that_are("censored", column(table))).tolist() == [3]
+
+
+def test_a_censored_value_in_thousands_is_listed_as_it_was_read():
+    table = one_column(["12.5", ">1,000"])
+    assert values(table) == [12.5, 1000]
+    assert column(table).odd_cells[0].value == 1000
+
+
+def test_markers_for_missing_are_counted_and_listed():
+    markers = ["?", "??", "NA", "n/a", "-", ".", "#N/A", "#BOŞ!", "#DIV/0!", "not done"]
+    table = one_column(["5", *markers, "7"])
+    assert values(table) == [5, *[None] * len(markers), 7]
+    assert [(cell.text, cell.reason) for cell in column(table).odd_cells] == [
+        (marker, "missing") for marker in markers
+    ]
+    assert column(table).missing == len(markers)
+
+
+@pytest.mark.parametrize("stray", ["haemolysed", "inf", "1e999", "10³", "120/80", "1,2,3", "3a"])
+@pytest.mark.parametrize("others", [2, 500])
+def test_a_stray_cell_is_listed_and_retypes_nothing(stray, others):
+    table = one_column(["4", stray, *["5"] * (others - 1)])
+    assert (column(table).kind, column(table).missing) == ("number", 1)
+    assert f"“{stray}” (data row 2)" in account(table)
+    assert np.flatnonzero(table.cells_that_are("unreadable", column(table))).tolist() == [1]
+
+
+def test_many_remarks_among_measurements():
+    table = one_column([*np.arange(20) + 0.5, *["clotted"] * 30])
+    assert (column(table).kind, column(table).missing) == ("number", 30)
+
+
+def test_the_unit_is_kept_and_another_is_not_mixed_in():
+    table = one_column(["12 mg/L", "30mg/l", "1.2 mg/dL", "8 mg/L"])
+    assert values(table) == [12, 30, None, 8]
+    assert column(table).unit == "mg/L"
+    assert values(one_column(["61", "70", "6 months"])) == [61, 70, None]
+    assert values(one_column(["61", "70", "82 kg"])) == [61, 70, 82]
+
+
+def test_codes_match_by_value_and_by_text():
+    table = one_column(["5", "-999", "-999.0", "refused"], missing_codes=("-999", "Refused"))
+    assert values(table) == [5, None, None, None]
+    assert {cell.reason for cell in column(table).odd_cells} == {"missing"}
+    assert sum(cell.count for cell in column(table).odd_cells) == column(table).missing == 3
+
+
+@pytest.mark.parametrize(
+    ("cells", "codes"),
+    [
+        ([*range(90, 200, 7), -999], ("-999",)),
+        ([*range(90, 200, 7), 999, 999], ("999",)),
+        ([*range(150, 310, 7), *[0] * 6], ("0",)),
+        ([36.5, 36.8, 37.2, 38.9, 39.1, 0, -17.78], ("-17.78", "0")),
+        ([0, 1] * 20, ()),
+        ([-1, 0, 1] * 20, ()),
+        (np.random.default_rng(0).poisson(3, 300), ()),
+        ([0] * 50 + [0.1, 0.2, 0.4, 0.5, 1.2, 2.3], ()),
+        ([0] * 50 + [250, 500, 750, 1000, 1500], ()),
+        (range(60, 100), ()),
+        (range(-9, 10), ()),
+    ],
+)
+def test_likely_codes(cells, codes):
+    table = one_column(cells)
+    assert column(table).likely_codes == codes
+    assert column(table).missing == 0
+    treated = one_column(cells, likely_codes_missing=True)
+    assert values(treated) == [None if f"{cell:g}" in codes else cell for cell in cells]
+
+
+@given(st.from_regex(r"-?(0|[1-9][0-9]{0,4})([.,][0-9]{1,18})?(e[+-][0-9]{1,2})?", fullmatch=True))
+def test_the_compiled_pass_agrees_with_the_careful_one(text):
+    mark = "," if "," in text else "."
+    assert values(one_column([text], decimal=mark)) == [parse_number(text).value]
