@@ -24,15 +24,15 @@ def ours(data: Dataset) -> Floats:
 def fast_select(data: Dataset) -> Floats:
     from fast_select import ReliefF
 
-    # Left alone, both peers take any column of up to ten values for a category.
-    peer = ReliefF(n_neighbors=NEIGHBOURS, discrete_limit=2, backend="cpu", n_jobs=THREADS)
+    # Every column is a number for both peers, as for us. That is also their quickest path.
+    peer = ReliefF(n_neighbors=NEIGHBOURS, discrete_limit=0, backend="cpu", n_jobs=THREADS)
     return peer.fit(data.X, data.y).feature_importances_
 
 
 def skrebate(data: Dataset) -> Floats:
     from skrebate import ReliefF
 
-    peer = ReliefF(n_neighbors=NEIGHBOURS, categorical_threshold=2, n_jobs=THREADS)
+    peer = ReliefF(n_neighbors=NEIGHBOURS, categorical_threshold=0, n_jobs=THREADS)
     return peer.fit(data.X, data.y).feature_importances_
 
 
