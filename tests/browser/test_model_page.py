@@ -83,5 +83,6 @@ def test_upload_tune_and_triage(visit, cohorts, tmp_path, capsys):
     settle(page)
     listed = pd.read_csv(download(page, "list_csv"))
     assert sorted(listed["row"]) == list(range(1, 31))
-    assert cli.main(["triage", str(model), str(ward), "--out", str(tmp_path / "list.csv")]) == 0
+    triage = ["triage", str(model), str(ward), "--explain", "--out", str(tmp_path / "list.csv")]
+    assert cli.main(triage) == 0
     pd.testing.assert_frame_equal(listed, pd.read_csv(tmp_path / "list.csv"))

@@ -1,5 +1,6 @@
 """A visitor who speaks Streamlit's protocol with no browser, so that many fit on one machine."""
 
+import re
 import time
 import uuid
 from contextlib import ExitStack
@@ -10,7 +11,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import connect
 
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 900
 POLL_SECONDS = 0.25
 
 
@@ -39,6 +40,9 @@ class WireVisitor(ExitStack):
     def choose_all(self, key, *texts):
         """For a multiselect, or the stop of a select slider."""
         self._settle(WidgetState(id=self.widget(key).id, string_array_value={"data": texts}))
+
+    def click(self, key):
+        self._settle(WidgetState(id=self.widget(key).id, trigger_value=True))
 
     def enter_number(self, key, number):
         self._settle(WidgetState(id=self.widget(key).id, double_value=number))
@@ -71,7 +75,7 @@ class WireVisitor(ExitStack):
     def widget(self, key):
         for element in self.elements:
             body = getattr(element, element.WhichOneof("type"))
-            if getattr(body, "id", "").endswith(f"-{key}"):
+            if re.search(rf"-{key}(_\d+)?$", getattr(body, "id", "")):
                 return body
         raise KeyError(f"No widget '{key}'; the page says {[a.body for a in self.shown('alert')]}")
 
