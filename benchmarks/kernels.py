@@ -10,7 +10,7 @@ from benchmarks.datasets import Dataset, datasets
 from benchmarks.harness import Row, duration, measure, print_markdown, print_table
 from core.arrays import Floats
 from core.models.kernels.functions import radius
-from core.models.kernels.grnn import CLASSIFIER_SPREAD, MOST_CENTRES, GRNNClassifier
+from core.models.kernels.grnn import CLASSIFIER_SPREAD, MOST_CENTRES, GRNNClassifier, GRNNRegressor
 from core.models.kernels.rbf import RBFClassifier
 from core.models.kernels.svm import SVMClassifier
 
@@ -27,6 +27,11 @@ def ours(model: Any, data: Dataset) -> Floats:
     return model.fit(data.X, data.y).decision_function(data.X_test)
 
 
+def our_grnn(spread: float, data: Dataset) -> Floats:
+    """The regressor on 0s and 1s, since pyGRNN has no classifier."""
+    return GRNNRegressor(spread).fit(data.X, data.y).predict(data.X_test)
+
+
 def pygrnn(spread: float, data: Dataset) -> Floats:
     from pyGRNN import GRNN
 
@@ -39,7 +44,7 @@ def beside_pygrnn() -> Iterator[Row]:
     """At sizes where we too keep every row."""
     for data in datasets(MOST_CENTRES):
         spread = CLASSIFIER_SPREAD * radius(data.X)
-        mine = measure(partial(ours, GRNNClassifier(spread)), data)
+        mine = measure(partial(our_grnn, spread), data)
         yield Row("GRNN", data.label, "pyGRNN", mine, measure(partial(pygrnn, spread), data), 2)
 
 
