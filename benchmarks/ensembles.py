@@ -1,6 +1,7 @@
 """Tree ensembles beside their peers, with the same trees, leaves, bins and learning rate.
 
-Each time covers the whole of `fit`, binning included, and scoring the held-out rows.
+Each time covers the whole of `fit`, binning included, and scoring the held-out rows. Where one
+side stops early, a second row gives the time per tree.
 """
 
 from collections.abc import Callable, Iterator
@@ -10,10 +11,10 @@ from benchmarks.datasets import Dataset, datasets, simulated
 from benchmarks.harness import (
     THREADS,
     Row,
+    Timing,
     best_time,
     duration,
     held_out_auroc,
-    measure,
     print_markdown,
     print_table,
 )
@@ -30,11 +31,21 @@ RATE = 0.1
 MOST_PER_TREE = 5  # times AdaBoostM1's
 
 
-def _scores(make: Callable, data: Dataset):
-    model = make().fit(data.X, data.y)
-    if hasattr(model, "decision_function"):
-        return model.decision_function(data.X_test)
-    return model.predict_proba(data.X_test)[:, 1]
+def _time(make: Callable, data: Dataset, *, warm_up: bool) -> tuple[Timing, int]:
+    """Also the trees grown, since a booster may stop early."""
+
+    def run():
+        model = make().fit(data.X, data.y)
+        if hasattr(model, "decision_function"):
+            return model, model.decision_function(data.X_test)
+        return model, model.predict_proba(data.X_test)[:, 1]
+
+    seconds, (model, scores) = best_time(run, warm_up=warm_up)
+    if hasattr(model, "inside_"):
+        grown = model.inside_.facts["Trees grown"]
+    else:
+        grown = len(model.estimators_) if hasattr(model, "estimators_") else model.n_iter_
+    return Timing(seconds, held_out_auroc(data, scores)), grown
 
 
 def _pairs(rows: int) -> Iterator[tuple[Callable, str, Callable, float]]:
@@ -77,11 +88,16 @@ def _pairs(rows: int) -> Iterator[tuple[Callable, str, Callable, float]]:
 def peer_rows() -> Iterator[Row]:
     for data in datasets(most_rows=50_000):
         for ours, name, theirs, target in _pairs(len(data.y)):
-            ours_timed = measure(partial(_scores, ours), data)
-            theirs_timed = measure(partial(_scores, theirs), data, warm_up=False)
-            grown = ours().fit(data.X, data.y).inside_.facts["Trees grown"]
-            task = type(ours()).__name__ + (f", stopped at {grown} trees" if grown < TREES else "")
-            yield Row(task, data.label, name, ours_timed, theirs_timed, target)
+            task = type(ours()).__name__
+            mine, my_trees = _time(ours, data, warm_up=True)
+            peer, peer_trees = _time(theirs, data, warm_up=False)
+            if my_trees == peer_trees:
+                yield Row(task, data.label, name, mine, peer, target)
+                continue
+            stopped = f"{task}, {my_trees} trees to the peer's {peer_trees}"
+            yield Row(stopped, data.label, name, mine, peer, target)
+            each = Timing(mine.seconds / my_trees), Timing(peer.seconds / peer_trees)
+            yield Row(f"{task}, per tree", data.label, name, *each, target)
 
 
 def per_tree_rows() -> Iterator[list[str]]:
