@@ -133,11 +133,7 @@ def _train(
     # Prepared rows need none of the checks in `fit`, which would cost more than a small fit does.
     target = 2 * y - 1 if training.outcome.is_binary else y
     estimator = copy(member.estimator)
-    patients = (
-        (training._patients(training.rows).of_row,)
-        if getattr(estimator, "uses_patients", False)
-        else ()
-    )
+    patients = (training.patients,) if getattr(estimator, "uses_patients", False) else ()
     predictor, inside = estimator.train(inputs, target, *patients)
     return preparation, predictor, inside
 
@@ -153,5 +149,5 @@ def _inner_scores(
             [predictor.score(prepared.apply(held_out.X)) for prepared, predictor, _ in fits]
         )
         outcomes.append(held_out.y)
-        patients += len(held_out._patients(held_out.rows))
+        patients += len(np.unique(held_out.patients))
     return np.hstack(scores), np.concatenate(outcomes), patients

@@ -1,0 +1,61 @@
+"""PyCaret's side of a benchmark. It runs in PyCaret's environment and imports nothing of ours.
+
+Standard input holds the rows as JSON. The result goes to the file named by the one argument.
+"""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+from pycaret.classification import ClassificationExperiment
+
+
+def frame_of(task):
+    """Plain column names, since LightGBM refuses punctuation and would drop out of the race."""
+    frame = pd.DataFrame(task["X"], dtype=float).add_prefix("x")
+    categories = frame.columns[task["categorical"]].tolist()
+    for name in categories:
+        frame[name] = frame[name].map("level {:.0f}".format, na_action="ignore").astype(object)
+    return frame.assign(y=pd.Series(task["y"]).astype(int)), categories
+
+
+def pick_and_predict(task):
+    frame, categories = frame_of(task)
+    held_out = frame.index.isin(task["test"])
+    patients = pd.Series(task["patients"])[~held_out].reset_index(drop=True)
+    groups = patients if patients.duplicated().any() else None
+    experiment = ClassificationExperiment()
+    # Given `test_data`, it compares on every training row instead of 70% of them.
+    experiment.setup(
+        frame[~held_out],
+        target="y",
+        test_data=frame[held_out],
+        index=False,
+        categorical_features=categories,
+        fold=task["folds"],
+        n_jobs=task["jobs"],
+        session_id=0,
+        html=False,
+        verbose=False,
+        system_log=False,
+        fold_strategy="stratifiedkfold" if groups is None else "groupkfold",
+    )
+    started = time.perf_counter()
+    model = experiment.compare_models(groups=groups, verbose=False)
+    seconds, board = time.perf_counter() - started, experiment.pull()
+    # Ridge and the linear SVM give only labels, whose Brier score would flatter us.
+    if not hasattr(model, "predict_proba"):
+        model = experiment.calibrate_model(model, groups=groups, verbose=False)
+    risks = model.predict_proba(experiment.get_config("X_test_transformed"))[:, 1]
+    return {
+        "pick": board.index[0],
+        "models": len(board),
+        "seconds": seconds,
+        "risks": risks.tolist(),
+    }
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1]).write_text(json.dumps(pick_and_predict(json.load(sys.stdin))))

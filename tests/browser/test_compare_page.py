@@ -1,0 +1,52 @@
+from playwright.sync_api import expect
+
+from data.simulated import OUTCOME, simulated_cohort
+from tests.browser.driver import choose, click, go_to, keyed, settle, upload
+
+
+def test_pin_run_add_a_rival_and_open_a_row(visit, tmp_path):
+    path = tmp_path / "simulated.csv"
+    simulated_cohort(60).iloc[:, [*range(7), -1]].to_csv(path, index=False)
+    page = visit("cohort")
+    upload(page, "cohort_file", path)
+    choose(page, "outcome", OUTCOME)
+    go_to(page, "Model")
+    choose(page, "model", "General regression")
+    click(page, "Pin for Compare")
+    go_to(page, "Compare")
+    click(page, "Run 22 models")
+    answer = expect(keyed(page, "compare_answer"))
+    answer.to_contain_text("No clear winner")
+    answer.to_contain_text("The best of 22 tries")
+    expect(keyed(page, "forest")).to_contain_text("Pinned: General regression")
+    leader = keyed(page, "leaderboard").locator("[data-testid=glide-cell-2-0]").text_content()
+
+    table = keyed(page, "leaderboard").get_by_test_id("data-grid-canvas")
+    table.evaluate("canvas => canvas.scrollIntoView({block: 'center'})")
+    box = table.bounding_box()
+    page.mouse.click(box["x"] + 32, box["y"] + 47, delay=50)
+    expect(keyed(page, "metrics")).to_contain_text(leader.split()[0])
+    settle(page)
+
+    go_to(page, "Compare")
+    choose(page, "rival", "Age")
+    answer.to_contain_text("current practice (Age")
+    click(page, "ROC and decision curves", "tab")
+    expect(keyed(page, "compare_decision")).to_contain_text("Current practice")
+    click(page, "Confusion matrices", "tab")
+    expect(keyed(page, "compared_22")).to_contain_text("false alarms")
+
+
+def test_cancelling_keeps_the_finished_rows_and_a_sweep_adds_to_the_tries(visit):
+    page = visit("compare")
+    page.get_by_role("button", name="Run 21 models").first.click()
+    expect(page.get_by_test_id("stDataFrame")).to_contain_text("Logistic regression")
+    click(page, "Cancel")
+    answer = expect(keyed(page, "compare_answer"))
+    answer.to_contain_text("Not run yet")
+    expect(page.get_by_role("button", name="more model").first).to_be_enabled()
+    before = keyed(page, "compare_answer").text_content()
+    click(page, "Sweep a setting", "tab")
+    click(page, "Run 10 settings")
+    expect(keyed(page, "sweep_brier")).to_contain_text("Its own training patients")
+    answer.not_to_have_text(before)

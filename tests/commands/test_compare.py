@@ -1,0 +1,55 @@
+import json
+
+import pytest
+
+import cli
+from data.simulated import EVENT, OUTCOME, simulated_cohort
+
+
+@pytest.fixture
+def command(tmp_path, capsys):
+    path = tmp_path / "simulated.csv"
+    simulated_cohort(60).iloc[:, [*range(9), -1]].to_csv(path, index=False)
+
+    def run(name, *options, status=0):
+        cohort = [str(path), "--outcome", OUTCOME, "--event", EVENT, "--folds", "3"]
+        assert cli.main([name, *cohort, *options]) == status
+        out, err = capsys.readouterr()
+        return err if status else json.loads(out) if "--json" in options else out
+
+    return run
+
+
+def test_the_whole_lineup_runs_and_is_ranked_by_brier_score(command):
+    result = command("compare", "--json")
+    briers = [model["metrics"]["brier"]["value"] for model in result["models"]]
+    assert (len(briers), result["failed"]) == (21, [])
+    assert briers == sorted(briers)
+    assert result["corrected"]["brier"]["value"] > briers[0]
+
+
+def test_a_row_has_the_figures_that_train_gives(command):
+    named = ["--model", "svm:kernel=linear,C=3", "--model", "logistic"]
+    rows = {row["name"]: row for row in command("compare", *named, "--json")["models"]}
+    alone = command("train", "--model", "svm", "--set", "kernel=linear", "--set", "C=3", "--json")
+    assert rows.keys() == {"svm", "logistic"}
+    for key in ("settings", "metrics", "confusion"):
+        assert rows["svm"][key] == alone[key]
+
+
+def test_the_text_names_the_rival(command):
+    text = command("compare", "--model", "logistic", "--model", "grnn", "--rival", "Age (years)")
+    assert "Current practice (Age" in text
+    assert "The best of 2 tries" in text
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--model", "linear"], "no model 'linear' for a binary outcome"),
+        (["--model", "svm:linear"], "'linear' is not KEY=VALUE"),
+        (["--rival", "NEWS2"], "no column named 'NEWS2'"),
+    ],
+)
+def test_bad_options_exit_2(command, options, cause):
+    assert cause in command("compare", *options, status=2)

@@ -1,0 +1,130 @@
+from collections import Counter
+from dataclasses import replace
+from threading import Event
+
+import numpy as np
+import pytest
+
+from core.errors import WardlightError
+from core.figures.comparison import forest_plot
+from core.models.catalogue import models_for
+from core.recipe import Recipe
+from core.validation.comparison import compare
+from core.validation.lineup import Entrant, distinct, entrant_for, run, standard_lineup
+from core.validation.splits import Validation
+from core.validation.study import Study
+from core.validation.sweep import sweep_lineup, sweep_points, sweep_summary, sweepable
+from core.work import Cancelled, cancellable
+from tests.samples import mixed_sample, sample_of
+
+
+def entrant(model, kind="binary", **settings):
+    return entrant_for(Recipe.of(model, kind, settings), kind)
+
+
+@pytest.fixture
+def study():
+    return Study(mixed_sample(150), Validation(folds=3))
+
+
+@pytest.fixture
+def amounts():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(80, 4))
+    return Study(sample_of(X, X @ [3, 2, 1, 0] + random.normal(size=80)), Validation(folds=3))
+
+
+def test_the_lineup_is_the_papers_19_with_logistic_and_the_recommended_model():
+    entrants = standard_lineup("binary", selection="relief", seed=4)
+    assert Counter(each.recipe.model for each in entrants) == {
+        "mlp": 3, "rbf": 3, "grnn": 3, "svm": 3, "ensemble": 7, "logistic": 1, "recommended": 1,
+    }  # fmt: skip
+    assert {(each.recipe.selection, each.recipe.seed) for each in entrants} == {("relief", 4)}
+
+
+def test_a_continuous_outcome_gets_every_regression_model():
+    entered = {each.recipe.model for each in standard_lineup("continuous")}
+    assert entered == {entry.name for entry in models_for("continuous")}
+
+
+def test_a_recipe_enters_once_and_no_label_twice():
+    plain = entrant("logistic")
+    alike = Entrant(plain.label, replace(plain.recipe, neighbours=3))
+    labels = [each.label for each in distinct([plain, Entrant("again", plain.recipe), alike])]
+    assert labels == ["Logistic regression", "Logistic regression [2]"]
+
+
+def test_one_failure_does_not_stop_the_rest(amounts):
+    diverges = entrant("linear", "continuous", solver="gd", learning_rate=10)
+    broken = Entrant("Broken", Recipe("linear", (("no such setting", 1),)))
+    results = list(run(amounts, [diverges, broken, entrant("linear", "continuous")]))
+    assert "diverges" in results[0].failure
+    assert results[1].failure == "It stopped unexpectedly (ValueError)."
+    assert [each.label for each in compare(results).standings] == ["Linear regression (Ridge)"]
+    assert compare(results[:2]) is None
+
+
+def test_cancelling_stops_before_the_next_model(study):
+    cancel = Event()
+    with cancellable(cancel):
+        results = run(study, [entrant("logistic"), entrant("grnn")])
+        next(results)
+        cancel.set()
+        with pytest.raises(Cancelled):
+            next(results)
+    assert len(study.tried()) == 1
+
+
+def test_a_wide_lead_is_a_clear_win_and_a_narrow_one_is_not(study):
+    blunt, sharp, twin = (entrant("logistic", penalty=value) for value in (1e5, 1, 1.1))
+    wide = compare(run(study, [blunt, sharp]))
+    assert [each.label for each in wide.standings] == [sharp.label, blunt.label]
+    assert "is the clear winner" in wide.headline()
+    narrow = compare(run(study, [blunt, sharp, twin]))
+    assert narrow.headline().startswith("No clear winner")
+    assert len(narrow.tied) == 1
+    dots = [trace for trace in forest_plot(narrow).data if trace.xaxis == "x2"]
+    briers = [each.evaluation.overall["brier"].value for each in narrow.standings]
+    assert [trace.x[0] for trace in dots] == sorted(briers)
+
+
+def test_two_solvers_of_one_problem_tie(amounts):
+    solvers = [entrant("linear", "continuous", solver=name) for name in ("lls", "cg", "gd")]
+    assert len(compare(run(amounts, solvers)).tied) == 2
+
+
+def test_settings_tried_by_hand_count_towards_the_correction(study):
+    results = list(run(study, [entrant("logistic", penalty=1e5)]))
+    assert compare(results).among == 1
+    by_hand = study.evaluate(entrant("logistic").recipe)
+    comparison = compare(results, study.tried().values())
+    assert comparison.among == 2
+    assert comparison.corrected["brier"].value == pytest.approx(by_hand.overall["brier"].value)
+    assert "tried by hand" in comparison.findings()[-1]
+
+
+def test_on_noise_it_says_that_nothing_beats_guessing():
+    random = np.random.default_rng(1)
+    study = Study(sample_of(random.normal(size=(80, 10)), np.arange(80) % 2), Validation(folds=4))
+    comparison = compare(run(study, [entrant("logistic", penalty=p) for p in (0.01, 1, 100)]))
+    assert any("None can be expected" in sentence for sentence in comparison.findings())
+
+
+@pytest.mark.parametrize("kind", ["binary", "continuous"])
+def test_every_hyperparameter_can_be_swept(kind):
+    for each in standard_lineup(kind):
+        for key in sweepable(each.recipe, kind):
+            values = [dict(e.recipe.settings)[key] for e in sweep_lineup(each.recipe, key, kind)]
+            assert len(set(values)) == len(values)
+            assert dict(each.recipe.settings)[key] in (*values, None)
+    with pytest.raises(WardlightError, match="no setting 'depth'"):
+        sweep_lineup(Recipe.of("grnn", kind), "depth", kind)
+
+
+def test_a_sweep_shows_overfitting(amounts):
+    entrants = sweep_lineup(Recipe.of("grnn", "continuous"), "spread", "continuous")
+    points = sweep_points(run(amounts, entrants))
+    held_out = [point.evaluation.overall["mse"].value for point in points]
+    assert points[0].training["mse"].value < 0.01 * held_out[0]
+    assert 0 < np.argmin(held_out) < len(points) - 1
+    assert f"would have picked {points[0].label}" in sweep_summary(points, "Spread")

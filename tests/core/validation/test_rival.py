@@ -1,0 +1,101 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from core.errors import WardlightError
+from core.intake.cohort import CohortChoices, build_cohort
+from core.intake.read import read_table
+from core.recipe import Recipe
+from core.validation.comparison import compare
+from core.validation.evaluation import Threshold
+from core.validation.lineup import entrant_for, run
+from core.validation.paired import paired_difference
+from core.validation.rival import evaluate_rival, rival_columns
+from core.validation.splits import Validation
+from core.validation.study import Study
+
+ROWS = 400
+COLOURS = np.array(["red", "amber", "yellow", "green"])
+
+
+def simulated(outcome="died"):
+    """A nurse's level, on which 1 is the most urgent, in three spellings."""
+    random = np.random.default_rng(0)
+    illness = random.normal(size=ROWS)
+    level = 4 - np.digitize(illness + random.normal(0, 0.3, ROWS), [-0.6, 0.2, 1])
+    frame = pd.DataFrame(
+        {
+            "marker": (illness + random.normal(0, 2, ROWS)).round(2),
+            "level": level,
+            "colour": COLOURS[level - 1],
+            "patchy": np.where(np.arange(ROWS) % 3, level, np.nan),
+            "remark": [f"seen in bay {row}" for row in range(ROWS)],
+            "died": (2 * illness + random.logistic(size=ROWS) > 1).astype(int),
+            "days": (10 + 3 * illness + random.normal(size=ROWS)).round(1),
+        }
+    )
+    table = read_table(frame.to_csv(index=False).encode(), "simulated.csv")
+    return build_cohort(table, CohortChoices(outcome, only=("marker",)))
+
+
+@pytest.fixture(scope="module")
+def cohort():
+    return simulated()
+
+
+@pytest.mark.parametrize("column", ["level", "colour"])
+@pytest.mark.parametrize("validation", [Validation(), Validation(folds=3, repeats=2)])
+def test_its_auroc_is_the_columns_own_whatever_its_direction_or_spelling(
+    cohort, column, validation
+):
+    rival = evaluate_rival(Study(cohort.sample, validation), cohort, column)
+    expected = roc_auc_score(cohort.sample.y, -cohort.values["level"])
+    assert rival.overall["auroc"].value == pytest.approx(expected)
+    assert rival.calibration.observed_to_expected.value == pytest.approx(1, abs=0.03)
+    assert rival.metrics(Threshold(sensitivity=0.9))["sensitivity"].value >= 0.88
+
+
+@pytest.mark.parametrize("column", ["level", "colour", "patchy"])
+def test_held_out_outcomes_do_not_reach_it(cohort, column):
+    study = Study(cohort.sample)
+    before = evaluate_rival(study, cohort, column)
+    y, test = cohort.sample.y.copy(), study.splits.each[0].test
+    y[test] = 1 - y[test]
+    study.sample = replace(cohort.sample, y=y)
+    after, first = evaluate_rival(study, cohort, column), before.fold == 0
+    assert (before.held_out.predicted == after.held_out.predicted)[first].all()
+    assert (before.held_out.predicted != after.held_out.predicted)[~first].any()
+
+
+def test_a_rival_with_gaps_is_judged_where_it_is_recorded(cohort):
+    study = Study(cohort.sample)
+    rival = evaluate_rival(study, cohort, "patchy")
+    comparison = compare(
+        run(study, [entrant_for(Recipe.of("logistic", "binary"), "binary")]), rival=rival
+    )
+    assert comparison.standings[0].is_rival
+    assert comparison.best.label == "Logistic regression"
+    assert "blank in 134 of 400" in rival.notes[0]
+    recorded = np.flatnonzero(rival.row % 3)
+    pair = [each.held_out.take(recorded) for each in (comparison.best.evaluation, rival)]
+    sentence = comparison.findings()[0]
+    assert "does worse than current practice (patchy), where it is recorded" in sentence
+    assert f"{paired_difference(*pair)['brier'].value:.3f}" in sentence
+
+
+def test_a_continuous_outcome_gets_a_least_squares_line():
+    cohort = simulated("days")
+    rival = evaluate_rival(Study(cohort.sample), cohort, "marker")
+    r = np.corrcoef(cohort.values["marker"], cohort.sample.y)[0, 1]
+    assert rival.overall["r2"].value == pytest.approx(r**2, abs=0.02)
+    assert "also a predictor" in rival.notes[0]
+
+
+@pytest.mark.parametrize("column", ["died", "remark"])
+def test_the_outcome_and_free_text_are_refused(cohort, column):
+    assert column not in rival_columns(cohort)
+    with pytest.raises(WardlightError, match="cannot stand for current practice"):
+        evaluate_rival(Study(cohort.sample), cohort, column)
