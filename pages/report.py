@@ -22,7 +22,7 @@ from pages.parts.verdict import published_in_use
 
 def show() -> None:
     cohort = cohort_or_prompt()
-    evaluation = cohort and evaluation_or_progress()
+    evaluation = evaluation_or_progress() if cohort else None
     if cohort is None or evaluation is None:
         return
     report = wait_for(_write(cohort, evaluation), "Writing the report")
@@ -85,6 +85,7 @@ def _show_contents(report: Report) -> None:
         "Performance, with its figures; the flow of patients; Table 1",
         *(check.title for check in report.checks),
         *([report.external.exhibit.title] if report.external else []),
+        *(["Recalibration"] if report.external and report.external.recalibration else []),
         f"The TRIPOD+AI items, with the {blanks} that only you can answer left blank",
     ]
     st.markdown("\n".join(f"- {plain(line)}" for line in contents))

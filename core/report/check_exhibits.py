@@ -18,7 +18,7 @@ from core.validation.wording import AMOUNT
 
 Check = LearningCurve | ByGroup | Stability | Importance | ReliefStability
 
-MOST_SHOWN = 20
+MOST_SHOWN = 15
 # A patient whom this share of the refits would move across the threshold is in doubt.
 IN_DOUBT = 0.1
 

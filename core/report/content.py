@@ -2,11 +2,13 @@
 
 import platform
 import shlex
+import tomllib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from importlib import metadata
+from pathlib import Path
 
 import pandas as pd
 
@@ -102,7 +104,7 @@ def build_report(
         set_aside=_set_aside(cohort),
         methods=methods(cohort, study, evaluation, threshold),
         checks=tuple(exhibit_of(check, cut) for check in nameless),
-        external=external and _external(cohort, external, recalibration),
+        external=_external(cohort, external, recalibration) if external else None,
         tripod=tripod_items(
             imbalance(recipe) if outcome.is_binary else "Does not apply to an amount.",
             subgroups=False in held_out,
@@ -164,7 +166,9 @@ def _flow(cohort: Cohort) -> tuple[tuple[str, tuple[str, ...]], ...]:
     left_out = tuple(f"{counted(rows, 'row')} left out: {why}" for why, rows in flow.left_out)
     stages = [(f"{counted(flow.rows, 'row')} in the file", left_out)]
     if flow.rows_kept != flow.patients:
-        stages.append((f"{counted(flow.rows_kept, 'row')} kept", ()))
+        is_reduced = len(cohort.sample) == flow.patients
+        how = "Reduced to one row per patient" if is_reduced else "Every row is used"
+        stages.append((f"{counted(flow.rows_kept, 'row')} kept", (how,)))
     analysed = f"{counted(flow.patients, 'patient')} analysed"
     if flow.events is not None:
         analysed += f", {flow.events:,} with “{outcome.event_label}”"
@@ -190,7 +194,7 @@ def _external(cohort: Cohort, external: External, done: Recalibration | None) ->
         external_exhibits.external_exhibit(external),
         external.findings,
         both_cohorts(cohort, external),
-        done and external_exhibits.recalibration_exhibit(external, done),
+        external_exhibits.recalibration_exhibit(external, done) if done else None,
     )
 
 
@@ -198,4 +202,6 @@ def _version(package: str) -> str:
     try:
         return metadata.version(package)
     except metadata.PackageNotFoundError:
-        return "run from a checkout"
+        # Wardlight itself, run from a checkout.
+        project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
+        return str(project["project"]["version"])

@@ -11,7 +11,7 @@ from core.triage.recalibration import Recalibration
 from core.triage.summary import SHARES
 from core.validation.calibration_finding import calibration_of
 from core.validation.metrics import METRICS, overall_metrics
-from core.validation.paired import error_metric
+from core.validation.paired import error_metric, paired_difference
 from core.validation.predictions import Predictions
 from core.validation.wording import AMOUNT, RATIO, with_interval
 
@@ -67,7 +67,8 @@ def recalibration_exhibit(external: External, done: Recalibration) -> Exhibit:
     change = (
         f"its {metric.label} goes from {metric.format(was.value)} to {metric.format(now.value)}"
     )
-    answer = "Recalibration helps" if now.value < was.value else "Recalibration does not help"
+    helps = paired_difference(done.cross_validated, external.predictions)[key].high < 0
+    answer = "Recalibration helps" if helps else "Recalibration brings no clear gain"
     return Exhibit(
         "Recalibration",
         f"{answer} here: {change}.",

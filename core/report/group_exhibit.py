@@ -9,6 +9,7 @@ from core.intake.choices import listed
 from core.report.exhibit import Exhibit, Panel
 from core.validation.checks.by_group import ByGroup, GroupResult
 from core.validation.confusion import threshold_metrics
+from core.validation.intervals import Estimate
 from core.validation.metrics import METRICS
 from core.validation.wording import AMOUNT, RATIO, with_interval
 
@@ -73,6 +74,8 @@ def _sentence(checked: ByGroup, rated: list[GroupResult], is_binary: bool) -> st
         if names
     ]
     answer = " ".join(found) or "No group clearly stands out, though a small one could hide a gap."
+    if len(rated) < 2:
+        answer = "The groups are too small to compare."
     return (
         f"{answer} Over all groups, {METRICS[key].label} is {with_interval(METRICS[key], overall)}."
     )
@@ -83,7 +86,7 @@ def _row(result: GroupResult, cut: float | None, bias_name: str) -> dict[str, st
     row = {"Group": result.label, "Patients": f"{predictions.patient_count:,}"}
     if not result.metrics:
         return row
-    shown = {
+    shown: dict[str, Estimate] = {
         name: result.metrics[name] for name in ("auroc", "rmse", "mae") if name in result.metrics
     }
     if cut is not None:

@@ -54,13 +54,13 @@ def _data(cohort: Cohort) -> list[str]:
     odd: Counter[str] = Counter()
     for cell in (cell for column in table.columns for cell in column.odd_cells):
         odd[cell.reason] += cell.count
-    listed_apart = cohort.set_aside.keys() - {cohort.choices.patient}
+    listed_apart = tuple(set(cohort.set_aside.values()))
     read_as = f", read as {layout.encoding}" if layout.encoding else ""
     return [
         f"The data came from {table.name}{read_as}: {counted(len(table.values), 'row')} and "
         f"{counted(len(table.columns), 'column')}.",
         *(f"Cells {_ODD_CELLS[reason]}: {count:,}." for reason, count in odd.items()),
-        *(note.text for note in cohort.notes if note.column not in listed_apart),
+        *(note.text for note in cohort.notes if not note.text.endswith(listed_apart)),
     ]
 
 
@@ -75,7 +75,7 @@ def _predictors(cohort: Cohort) -> list[str]:
     return [
         f"The outcome was {outcome.column}: {what}.",
         f"{counted(len(sample.features), 'candidate predictor')} entered: {names}.",
-        "The author confirmed that all are known at triage." if cohort.confirmed else UNCONFIRMED,
+        "All were confirmed as known at triage." if cohort.confirmed else UNCONFIRMED,
     ]
 
 
@@ -98,7 +98,8 @@ def _preparation(cohort: Cohort, recipe: Recipe, members: tuple[Member, ...]) ->
         "the outcome and in the same way in development and in use.",
         "Indicators of missingness were added." * any(m.missing_indicators for m in members),
         selection,
-        f"Categories became indicators, and inputs were scaled {', or '.join(scalings)}.",
+        f"Categories became indicators, and inputs were scaled {', or '.join(scalings)}"
+        f"{', depending on the member' * (len(scalings) > 1)}.",
     ]
 
 
@@ -109,14 +110,13 @@ def _model(cohort: Cohort, recipe: Recipe, members: tuple[Member, ...]) -> list[
         shown = "worked out from the training patients" if value is None else str(value)
         settings.append(f"{parameter.label}: {parameter.choices.get(shown, shown)}")
     parts = [f"{entry.title}. {entry.description}", "; ".join(settings) + "." * bool(settings)]
-    if kind == "continuous":
-        return parts
-    if any(getattr(member.estimator, "score_scale", "") == "uncalibrated" for member in members):
-        parts.append(
-            f"Scores became risks by Platt scaling, learnt by {INNER_FOLDS}-fold cross-validation "
-            "inside the training patients."
-        )
-    return [*parts, imbalance(recipe)]
+    inside = f"learnt by {INNER_FOLDS}-fold cross-validation inside the training patients"
+    if len(members) > 1:
+        names = listed(member.name for member in members)
+        parts.append(f"Its members were: {names}. Their weights were {inside}.")
+    elif getattr(members[0].estimator, "score_scale", "") == "uncalibrated":
+        parts.append(f"Scores became risks by Platt scaling, {inside}.")
+    return [*parts, imbalance(recipe)] if kind == "binary" else parts
 
 
 def imbalance(recipe: Recipe) -> str:

@@ -23,6 +23,7 @@ _DRAW = """
 for (const box of document.querySelectorAll("[data-figure]")) {
   const {data, layout} = JSON.parse(box.dataset.figure);
   layout.font = {family: "sans-serif", size: 11, color: "#14202B"};
+  layout.margin.r = 20;
   Plotly.newPlot(box, data, layout, JSON.parse(document.body.dataset.config));
 }
 """

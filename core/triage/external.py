@@ -1,6 +1,7 @@
 """A frozen model on another cohort, whose outcomes are known."""
 
 from dataclasses import dataclass, replace
+from math import isclose
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from core.validation.confusion import Confusion, threshold_metrics
 from core.validation.finding import Finding
 from core.validation.intervals import Estimate
 from core.validation.metrics import overall_metrics
+from core.validation.paired import error_metric
 from core.validation.predictions import Predictions
 from core.validation.splits import FEWEST_PATIENTS
 
@@ -55,7 +57,7 @@ def validate_externally(ward: Ward, development: Sample | None = None) -> Extern
         confusion = Confusion.of(predictions, flagged)
         benefit = net_benefit_finding(predictions, flagged, cut)
     findings = (
-        *_overlap(saved, sample, development),
+        *_overlap(saved, sample, metrics[error_metric(sample.outcome)].value, development),
         *_unlike_inputs(ward, sample),
         _size_finding(sample),
         calibration_finding(predictions),
@@ -102,11 +104,15 @@ def _size_finding(sample: Sample) -> Finding:
     return Finding("external_size", "caution", "Few patients to judge by", sentence)
 
 
-def _overlap(saved: SavedModel, sample: Sample, development: Sample | None) -> list[Finding]:
+def _overlap(
+    saved: SavedModel, sample: Sample, error: float, development: Sample | None
+) -> list[Finding]:
     if _is_own_cohort(saved, sample):
         sentence = (
             "These look like the very patients that it learnt from, so the figures flatter it."
         )
+    elif _is_recalibration_cohort(saved, sample, error):
+        sentence = "These look like the patients that it was recalibrated on, which flatters it."
     elif development is not None and (copies := _copies(sample, development)):
         sentence = (
             f"{copies:,} of these {len(sample):,} rows are identical to rows that the model learnt "
@@ -125,6 +131,12 @@ def _is_own_cohort(saved: SavedModel, sample: Sample) -> bool:
     return np.allclose(typical_values(sample.X, sample.categorical), saved.summary.typical)
 
 
+def _is_recalibration_cohort(saved: SavedModel, sample: Sample, error: float) -> bool:
+    """The card keeps the squared error on those patients, which no others would give exactly."""
+    trial = saved.card.recalibration
+    return trial is not None and isclose(trial.metrics[error_metric(sample.outcome)].value, error)
+
+
 def _copies(sample: Sample, development: Sample) -> int:
     """Rows found in both, if they are many more than the cohort's own look-alikes would explain."""
 
@@ -140,10 +152,10 @@ def _copies(sample: Sample, development: Sample) -> int:
 
 def _unlike_inputs(ward: Ward, sample: Sample) -> list[Finding]:
     used = ward.saved.model.used_features
-    empty = [sample.features[i].name for i in used[np.isnan(sample.X[:, used]).all(axis=0)]]
+    empty = [sample.features[i].name for i in used[np.isnan(sample.X[:, used]).mean(axis=0) > 0.5]]
     shifted = sorted(ward.decisions.accepted)
     faults = {
-        "Absent or empty, so filled with the cohort's typical value": empty,
+        "Missing for most patients, and filled with the cohort's typical value": empty,
         "Accepted, though so unlike the cohort's that the unit or coding may differ": shifted,
     }
     evidence = tuple(f"{fault}: {listed(names)}." for fault, names in faults.items() if names)
@@ -153,7 +165,7 @@ def _unlike_inputs(ward: Ward, sample: Sample) -> list[Finding]:
         f"The file lacks, or records differently, {len({*empty, *shifted}):,} of the model's "
         f"{counted(len(used), 'predictor')}. The figures show how it does with inputs like these."
     )
-    return [Finding("inputs", "caution", "Inputs differ", sentence, evidence)]
+    return [Finding("inputs", "caution", "Inputs missing or different", sentence, evidence)]
 
 
 def _notes(saved: SavedModel, patients: NewPatients, sample: Sample) -> tuple[str, ...]:

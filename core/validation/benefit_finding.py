@@ -24,7 +24,7 @@ def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) ->
     of_model = (counts.tp - counts.fp * odds) / counts.total
     of_all = (counts.tp + counts.fn - (counts.fp + counts.tn) * odds) / counts.total
     evidence = (
-        f"Net benefit per 100 patients: {100 * of_model:.1f} with the model, {100 * of_all:.1f} "
+        f"Net benefit per 100 patients: {100 * of_model:z.1f} with the model, {100 * of_all:z.1f} "
         "treating all and 0 treating none.",
         f"A threshold of {cut:.1%} means accepting {1 / odds:.3g} false alarms for each event "
         "found.",

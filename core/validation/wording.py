@@ -6,7 +6,7 @@ from core.validation.intervals import Estimate
 from core.validation.metrics import Metric
 
 SHARE = Metric("Share", "", ".1%")
-RATIO = Metric("Ratio", "", ".2f")
+RATIO = Metric("Ratio", "", "z.2f")
 AMOUNT = Metric("Amount", "", ".3g")
 
 

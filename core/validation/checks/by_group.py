@@ -48,12 +48,12 @@ def held_out_groups(
     study: Study, recipe: Recipe, groups: Groups, progress: Progress = no_progress
 ) -> ByGroup:
     draw = draw_patients(study.sample, MOST_ROWS, recipe.seed)
-    sample, of_row = draw.sample, groups.of_row[draw.rows]
+    sample, of_row = study.sample, groups.of_row
 
     def hold_out(group: int) -> Floats:
         tested = of_row == group
         # A patient seen in two groups must not teach the model about their own rows.
-        rows = np.flatnonzero(~np.isin(sample.patients, sample.patients[tested]))
+        rows = draw.rows[~np.isin(draw.sample.patients, sample.patients[tested])]
         if len(np.unique(sample.patients[rows])) < FEWEST_PATIENTS:
             raise WardlightError(
                 f"Once a group of {groups.column} and its patients are held out, too few are left "
@@ -66,10 +66,9 @@ def held_out_groups(
     results = each_that_can(hold_out, present, progress)
     for group, result in zip(present, results, strict=True):
         predicted[of_row == group] = np.nan if result is None else result
-    method = (
-        "Each group is predicted by the whole method fitted to the patients outside it. "
-        + draw.note
-    ).strip()
+    method = "Each group is predicted by the whole method fitted to the patients outside it."
+    if draw.note:
+        method += f" {draw.note} That bounds the learning only: every patient is tested."
     if failed := sum(result is None for result in results):
         method += (
             f" Left out, since the other patients were too few to fit: {failed} of the groups."

@@ -63,7 +63,7 @@ def relief_stability(
         np.array([result for result in part if result is not None])
         for part in (results[:HALVES], results[HALVES:])
     )
-    ranks = np.argsort(np.argsort(-halves, axis=1, kind="stable"), axis=1) + 1.0
+    ranks = np.argsort(np.argsort(-halves, axis=1, kind="stable"), axis=1).astype(np.float64) + 1
     method = (
         f"Ranks come from {len(halves)} random halves of the patients. The outcome was shuffled "
         f"among patients {len(by_luck)} times, and the limit of luck allows for having looked at "

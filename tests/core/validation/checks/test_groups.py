@@ -94,3 +94,11 @@ def test_a_patient_seen_in_every_period_cannot_teach_the_model_about_themselves(
     study = Study(sample_of(rows.X, rows.y, AMOUNT, np.arange(100) // 2))
     with pytest.raises(WardlightError, match="differs between patients"):
         held_out_groups(study, LINEAR, Groups("visit", ("1", "2"), np.arange(100) % 2))
+
+
+def test_on_a_large_cohort_a_small_site_is_still_tested_whole():
+    site = (np.arange(60_000) < 30).astype(int)
+    study = Study(linear_sample(60_000, [1], AMOUNT))
+    checked = held_out_groups(study, LINEAR, Groups("site", ("large", "small"), site))
+    assert checked.results[-1].predictions.patient_count == 30
+    assert "20,000 of the 60,000" in checked.method

@@ -1,0 +1,70 @@
+from playwright.sync_api import expect
+
+from core.report.render import render
+from core.triage import model_file
+from tests.browser.driver import choose, click, download, go_to, keyed, settle
+from tests.core.report.marked_cohort import HOSTILE, full_report
+
+
+def test_the_verdict_gives_its_evidence_and_takes_a_published_figure(visit):
+    page = visit()
+    click(page, "Too few patients to trust this")
+    expect(page.get_by_text("4,059 patients for overfitting")).to_be_visible()
+    box = keyed(page, "published_auroc").locator("input")
+    box.fill("92")
+    box.press("Enter")
+    expect(page.get_by_text("must be at least 0.51 and below 1")).to_be_visible()
+    box.fill("0.92")
+    box.press("Enter")
+    expect(page.get_by_text("from the published AUROC of 0.92")).to_be_visible()
+
+
+def test_checks_and_an_external_validation_reach_the_report(visit):
+    page = visit()
+    choose(page, "model", "Logistic regression")
+    click(page, "Further checks", "tab")
+    click(page, "Run this check")
+    expect(page.get_by_text("Held-out AUROC goes from")).to_be_visible()
+    click(page, "Another cohort", "tab")
+    click(page, "Try this example's other patients")
+    expect(keyed(page, "external_verdict")).to_contain_text("Poorly calibrated")
+    click(page, "Recalibrate", "tab")
+    click(page, "Recalibrate")
+    saved = model_file.from_bytes(download(page, "save_model").read_bytes())
+    assert saved.model.recalibration.intercept < 0
+    click(page, "Use it for triage")
+    go_to(page, "Triage")
+    expect(keyed(page, "in_use")).to_contain_text("Recalibrated on")
+    go_to(page, "Report")
+    report = download(page, "report").read_text(encoding="utf-8")
+    for heading in ("Learning curve", "Recalibration"):
+        assert f"<h3>{heading}</h3>" in report
+    assert "SIM-" not in report
+
+
+def test_a_long_check_can_be_cancelled(visit):
+    page = visit()
+    choose(page, "model", "Neural network")
+    click(page, "Further checks", "tab")
+    keyed(page, "check").get_by_text("Stability").click()
+    settle(page)
+    page.get_by_role("button", name="Run this check").click()
+    click(page, "Cancel")
+    expect(page.get_by_role("button", name="Run this check")).to_be_visible()
+
+
+def test_the_report_draws_offline_and_asks_for_nothing(browser, tmp_path):
+    path = tmp_path / "report.html"
+    path.write_bytes(render(full_report("died")[2]))
+    with browser.new_context(offline=True) as context:
+        page, asked, complaints = context.new_page(), [], []
+        page.on("request", lambda request: asked.append(request.url))
+        page.on("pageerror", lambda error: complaints.append(error))
+        page.on("console", lambda message: complaints.append(message.text))
+        page.goto(path.as_uri())
+        figures = page.locator("[data-figure]").count()
+        expect(page.locator(".js-plotly-plot")).to_have_count(figures)
+        expect(page.get_by_role("heading", name=f"Subgroups: {HOSTILE}")).to_be_visible()
+        assert figures > 15
+        assert page.locator("img").count() == 0
+        assert (asked, complaints) == ([path.as_uri()], [])
