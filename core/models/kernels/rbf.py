@@ -99,9 +99,8 @@ def _design(X: Floats, target: Floats, mass: Floats, candidates: Floats, spread:
         return block(slice(None))
     triangle = np.empty((0, len(candidates) + 2))
     for first in range(0, len(X), ROWS_PER_BLOCK):
-        triangle = np.linalg.qr(
-            np.vstack([triangle, block(slice(first, first + ROWS_PER_BLOCK))]), mode="r"
-        )
+        stacked = np.vstack([triangle, block(slice(first, first + ROWS_PER_BLOCK))])
+        triangle = np.asarray(np.linalg.qr(stacked, mode="r"))
     return triangle
 
 
