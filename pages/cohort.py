@@ -111,7 +111,8 @@ def _show_summary(cohort: Cohort) -> None:
         y = cohort.sample.y
         aim = f"{outcome.column} runs from {y.min():.4g} to {y.max():.4g}"
     else:
-        aim = f"{outcome.event_label}: {flow.events:,} ({100 * flow.events / flow.patients:.3g}%)"
+        share = f"{100 * flow.events / flow.patients:.3g}%"
+        aim = f"{flow.events:,} ({share}) had the event “{outcome.event_label}”"
     rows = f" in {counted(flow.rows_kept, 'row')}" if flow.rows_kept > flow.patients else ""
     predictors = counted(len(cohort.sample.features), "predictor")
     unconfirmed = "" if cohort.confirmed else " (not confirmed)"

@@ -122,7 +122,8 @@ def patients_in(table: Table, memory: CohortMemory) -> NewPatients:
     patient = choices.patient if choices.patient and choices.patient in has else ""
     label = patient or _label_column(table, memory)
     steady = [name for name in memory.steady if name in has]
-    grouping = group_rows(table, patient, memory.filled_down, steady)
+    timed = memory.reduces and bool(choices.time) and choices.time in has
+    grouping = group_rows(table, patient, memory.filled_down or timed, steady)
     notes = list(grouping.notes) if memory.reduces else []
     values, patients = table.values, grouping.patients
     entries = np.arange(len(values))

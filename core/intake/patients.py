@@ -112,7 +112,7 @@ def group_rows(
 ) -> Grouping:
     """Number the patients. A row with no identifier is never merged without evidence.
 
-    For a later file, `expect_gaps` says whether the cohort's identifiers were written once per
+    For a later file, `expect_gaps` says whether its identifiers may be written once per
     patient, and `steady` names columns that never changed within one of its patients.
     """
     rows = np.arange(len(table.values))

@@ -13,7 +13,10 @@ def toggle_strongest(page):
     canvas = page.get_by_test_id("data-grid-canvas")
     canvas.scroll_into_view_if_needed()
     box = canvas.bounding_box()
-    page.mouse.click(box["x"] + 30, box["y"] + 53, delay=50)
+    page.mouse.click(box["x"] + 8, box["y"] + 53, delay=50)
+    page.wait_for_timeout(500)
+    page.keyboard.press("Space")
+    page.wait_for_timeout(500)
     settle(page)
 
 
@@ -23,11 +26,14 @@ def test_a_real_file_becomes_a_confirmed_cohort_that_outlives_a_page_switch(visi
     upload(page, "cohort_file", cohorts / "heart_failure.csv")
     expect(keyed(page, "in_use")).to_contain_text("No cohort")
     choose(page, "outcome", "Death_Event")
-    summary(page).to_contain_text("299 patients; Death_Event = 1: 96 (32.1%); 11 predictors (not")
+    summary(page).to_contain_text(
+        "299 patients; 96 (32.1%) had the event “Death_Event = 1”; 11 predictors (not"
+    )
     expect(page.get_by_text("known only after triage").last).to_be_visible()
     toggle_strongest(page)
     summary(page).to_contain_text("12 predictors")  # the strongest is Time, which was unticked
     toggle_strongest(page)
+    summary(page).to_contain_text("11 predictors")
     choose(page, "exclude", "Smoking")
     click(page, "Confirm")
     go_to(page, "Model")
@@ -48,7 +54,7 @@ def test_the_event_is_asked_for_and_the_cohort_can_be_explored(visit, tmp_path):
     choose(page, "outcome", "died")
     expect(page.get_by_text("is the event to find?")).to_be_visible()
     choose(page, "event", "Dead")
-    summary(page).to_contain_text("Dead: 20 (33.3%)")
+    summary(page).to_contain_text("20 (33.3%) had the event “Dead”")
     expect(
         page.get_by_test_id("stCaptionContainer").filter(has_text="![x](y): It alone")
     ).to_be_visible()

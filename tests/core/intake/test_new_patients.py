@@ -76,3 +76,9 @@ def test_a_patient_with_no_id_is_not_swallowed_by_the_one_above():
     ward = "patient_id,age,crp\nP,60,\n,60,8\n,85,250\n"
     assert_array_equal(read(ward, cohort_of(once)).X, [[60, 8], [85, 250]])
     assert len(read(ward, cohort_of(frame))) == 3
+
+
+def test_timed_rows_under_one_id_are_one_patient_whatever_the_cohorts_layout():
+    ward = "patient_id,drawn,crp\nP,2020-04-01 08:00,\n,2020-04-01 09:00,8\nQ,2020-04-01 08:00,3\n"
+    patients = read(ward, cohort_of(DRAWS, only=("crp",)))
+    assert (patients.identifiers.tolist(), patients.X.tolist()) == (["P", "Q"], [[8], [3]])
