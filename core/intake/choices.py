@@ -153,14 +153,14 @@ def equals_any(values: pd.Series, wanted: Sequence[str]) -> Bools:
         numbers = [number for text in wanted if (number := number_in(text)) is not None]
         return np.isin(values.to_numpy(), numbers)
     if is_date(values):
-        return values.dt.normalize().isin([_date(text) for text in wanted]).to_numpy()
+        return np.asarray(values.dt.normalize().isin([_date(text) for text in wanted]))
     codes, levels = pd.factorize(values)
     texts = [str(level) for level in levels]
     # 007 and 7 may be two patients, so an exact spelling means only itself.
     exact = set(wanted).intersection(texts)
     keys = {value_key(text) for text in wanted if text not in exact}
     hits = [text in exact or (bool(keys) and value_key(text) in keys) for text in texts]
-    return np.array([*hits, False], dtype=np.bool_).take(codes)
+    return np.isin(codes, np.flatnonzero(hits))
 
 
 def compares(values: pd.Series, sign: str, text: str) -> Bools:

@@ -38,7 +38,7 @@ def _hours(times: pd.Series, patients: Ints) -> Floats:
         raise WardlightError(f"{times.name} holds neither dates nor numbers, so it gives no time.")
     elapsed = times - times.groupby(patients).transform("min")
     if is_date(times):
-        return (elapsed.dt.total_seconds() / 3600).to_numpy()
+        return np.asarray(elapsed.dt.total_seconds() / 3600, dtype=float)
     return np.asarray(elapsed * (words.hours_per_unit(str(times.name)) or 1.0), dtype=float)
 
 
