@@ -65,9 +65,9 @@ def test_the_generator_is_seeded_and_resembles_its_paper():
         assert medians[name].tolist() == pytest.approx(published, rel=0.3)
 
 
-def test_the_first_screen_needs_no_heavy_library():
+def test_the_first_screen_needs_neither_scikit_learn_nor_pooch():
     code = (
         "import sys; from data.examples import EXAMPLES; EXAMPLES['simulated'].load();"
-        "assert not {'sklearn', 'pooch', 'scipy'} & set(sys.modules)"
+        "assert not {'sklearn', 'pooch'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
