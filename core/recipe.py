@@ -15,10 +15,13 @@ from core.models.base import Predictor
 from core.models.catalogue import CATALOGUE, controls, resolve
 from core.models.entry import Member, Scaling, Settings, Value
 from core.models.inside import Inside
+from core.models.kernels.predictor import KernelPredictor
 from core.preparation import Preparation
 from core.sample import OutcomeKind
 from core.training_set import DesignPlan, Selection, TrainingSet
 from core.work import checkpoint
+
+OUT_OF_REACH = 0.2  # on the scale of targets of −1 and +1
 
 # By `score_scale`. Any other score is calibrated on the inner folds.
 _READY_CALIBRATORS = {
@@ -89,7 +92,7 @@ def fit(recipe: Recipe, training: TrainingSet, *, rehearse: bool = False) -> Fit
     ready = _READY_CALIBRATORS.get(scales[0]) if len(members) == 1 else None
     scores, y, patients = np.empty((1, 0)), np.empty(0), 0
     if ready is None or rehearse:
-        scores, y, patients = _inner_scores(recipe, members, training)
+        scores, y, patients = _inner_scores(recipe, members, predictors, training)
     if len(members) == 1:
         calibrators = [ready or platt(scores[0], y)]
     else:
@@ -139,15 +142,31 @@ def _train(
 
 
 def _inner_scores(
-    recipe: Recipe, members: tuple[Member, ...], training: TrainingSet
+    recipe: Recipe,
+    members: tuple[Member, ...],
+    finals: tuple[Predictor, ...],
+    training: TrainingSet,
 ) -> tuple[Floats, Floats, int]:
     """Members × rows, from fits without those rows; their outcomes; their number of patients."""
-    scores, outcomes, patients = [], [], 0
+    scores, biases, outcomes, patients = [], [], [], 0
     for inner, held_out in training.inner_folds(recipe.seed):
-        fits = (_train(recipe, member, inner) for member in members)
+        fits = [_train(recipe, member, inner) for member in members]
         scores.append(
             [predictor.score(prepared.apply(held_out.X)) for prepared, predictor, _ in fits]
         )
+        biases.append([np.full(len(held_out.rows), _bias(predictor)) for _, predictor, _ in fits])
         outcomes.append(held_out.y)
         patients += len(np.unique(held_out.patients))
-    return np.hstack(scores), np.concatenate(outcomes), patients
+    score = np.hstack(scores)
+    for member, (beyond_bias, final) in enumerate(
+        zip(score - np.hstack(biases), finals, strict=True)
+    ):
+        # Out of a narrow kernel's reach, rows score little but the bias, which differs between
+        # fits. A calibration steep enough to tell them apart would magnify that difference.
+        if np.median(np.abs(beyond_bias)) < OUT_OF_REACH:
+            score[member] = beyond_bias + _bias(final)
+    return score, np.concatenate(outcomes), patients
+
+
+def _bias(predictor: Predictor) -> float:
+    return predictor.bias if isinstance(predictor, KernelPredictor) else 0.0

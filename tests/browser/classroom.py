@@ -27,7 +27,7 @@ def marked_file(number, patients, seed):
 
 def open_cohort(visitor, content):
     visitor.go_to("cohort")
-    visitor.upload("cohort_file", "simulated.csv", content)
+    visitor.upload("upload", "simulated.csv", content)
     visitor.choose("outcome", OUTCOME)
     visitor.choose("event", EVENT)
 

@@ -15,6 +15,7 @@ from core.validation.evaluation import Threshold
 from core.validation.splits import Validation
 from core.validation.study import Study
 from core.work import Cancelled, cancellable
+from data.examples import EXAMPLES
 from tests.samples import mixed_sample, sample_of
 
 BINARY_MODELS = [entry.name for entry in models_for("binary")]
@@ -104,6 +105,14 @@ def test_a_wanted_sensitivity_is_about_reached_on_held_out_patients(model):
     for wanted in (0.7, 0.9):
         reached = evaluation.metrics(Threshold(sensitivity=wanted))["sensitivity"].value
         assert reached == pytest.approx(wanted, abs=0.05)
+
+
+@pytest.mark.parametrize("spread", [0.3, 0.5, 0.7])
+def test_a_narrow_kernel_is_no_worse_than_the_event_rate(spread):
+    sample = EXAMPLES["simulated"].load().sample
+    recipe = Recipe.of("rbf", "binary", {"spread": spread, "neurons": 50}, scaling="range")
+    evaluation = Study(sample, Validation(folds=5)).evaluate(recipe)
+    assert evaluation.overall["brier"].value < sample.y.var() + 0.01
 
 
 def test_the_threshold_starts_at_the_event_rate():
