@@ -4,8 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from commands import reading
-from commands.output import print_json
-from core.errors import WardlightError
+from commands.output import print_json, refuse_to_overwrite
 from core.intake.reading.wording import counted
 from core.intake.table import Table
 from core.spreadsheet import to_csv
@@ -19,10 +18,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    refuse_to_overwrite([Path(arguments.file)], [arguments.clean])
     table = reading.table_from(arguments)
     if arguments.clean:
-        if arguments.clean.exists() and arguments.clean.samefile(arguments.file):
-            raise WardlightError("--clean would overwrite the file itself. Choose another name.")
         arguments.clean.write_bytes(to_csv(table.values, for_excel=False))
     if arguments.json:
         print_json(

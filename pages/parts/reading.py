@@ -21,9 +21,7 @@ _FATES = {
 
 def show_reading(table: Table) -> ReadOptions:
     """Returns the options now wanted, which are `table.options` unless the user changed them."""
-    for note in table.notes:
-        if note.column is None:
-            st.markdown(f"- {plain(note.text)}")
+    st.markdown("\n".join(f"- {plain(note.text)}" for note in table.notes if note.column is None))
     _warn_of_unreadable_cells(table)
     wanted = _offer_likely_codes(table)
     columns, odd, preview, correct = st.tabs(["Columns", "Odd cells", "Preview", "Correct it"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any, get_args
 
 import pandas as pd
@@ -91,9 +92,10 @@ def file_form(options: ReadOptions, layout: Layout, version: str) -> ReadOptions
         )
         if not st.form_submit_button("Read again", key="reading_again"):
             return options
-    if changes.get("sheet", options.sheet) != options.sheet:
-        changes["columns"] = {}  # they named the other sheet's columns
-    return replace(options, **changes)
+    wanted = replace(options, **changes)
+    # These change the columns' names, by which their own corrections are known.
+    naming = attrgetter("sheet", "encoding", "separator", "header_row")
+    return wanted if naming(wanted) == naming(options) else replace(wanted, columns={})
 
 
 def columns_form(options: ReadOptions, table: Table) -> ReadOptions:

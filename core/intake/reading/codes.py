@@ -61,9 +61,9 @@ def _coded_end(different: list[float], sample: Floats, side: int) -> list[float]
 def _zero_stands_apart(sample: Floats) -> bool:
     """Counts and doses run down to zero step by step; a code leaves a gap."""
     positive = np.sort(sample[sample > 0])
-    steps = positive / _FINEST_STEP
     if len(np.unique(positive)) < _FEWEST_VALUES or positive[-1] > 1e12:
         return False
+    steps = positive / _FINEST_STEP
     # Rates worked out to many digits say nothing by their smallest step.
     rounded = np.allclose(steps, steps.round(), rtol=0, atol=1e-3)
     step = np.gcd.reduce(steps.round().astype(np.int64)) * _FINEST_STEP
@@ -87,7 +87,7 @@ def zeros_in_step(columns: dict[int, Floats], coded: list[int]) -> list[int]:
     return [
         place
         for place, values in columns.items()
-        if np.mean(values[unmeasured] == 0) > 0.9
-        and np.mean(values == 0) < 0.7
+        if (usually := np.mean(values == 0)) < 0.7
+        and np.mean(values[unmeasured] == 0) > np.clip(2 * usually, 0.5, 0.9)
         and len(np.unique(values[:_SAMPLE])) > 4 * _FEWEST_VALUES
     ]

@@ -130,6 +130,11 @@ def _start(
     kind = asked.kind or (known.kind if known else find_kind(scanned, heading.key))
     codes = (*(known.missing_codes if known else ()), *options.missing_codes, *asked.missing_codes)
     draft = Draft(heading, name, kind, scanned, known, tuple(dict.fromkeys(codes)))
+    if kind in ("category", "text") and not (asked.kind or known) and _mostly_numbers(scanned):
+        example = scanned.texts[int(np.argmax(scanned.forms == OTHER))].as_py()
+        draft.remarks.append(
+            f"Not read as numbers, since it holds cells such as {quoted(example)}."
+        )
     if kind == "number":
         unit = heading.unit or (known.unit if known else "")
         yes_no = known.yes_no if known else None
@@ -137,6 +142,10 @@ def _start(
     elif kind == "date":
         draft.reader = DateColumn(scanned)
     return draft
+
+
+def _mostly_numbers(scanned: Scanned) -> bool:
+    return 0 < 2 * scanned.counts[OTHER] <= len(scanned.forms) - scanned.counts[BLANK]
 
 
 def _finish(draft: Draft, conventions: Conventions) -> None:

@@ -75,8 +75,11 @@ def find_header(grid: Grid, options: ReadOptions, known: frozenset[str]) -> tupl
     """The header's row or None, and the row where the table starts. `known` names settle it."""
     head = Head(grid)
     if any(matches := head.matches(known)):
-        row = int(head.rows[np.argmax(matches)])
-        return row, row
+        # One match may be chance: a patient's complaint is "fever", and so is a column's name.
+        place, found = int(np.argmax(matches)), max(matches)
+        values = int((head.sorts[place] == VALUE).sum())
+        if (found > 1 and (found > values or found * 2 > len(known))) or not (place or values):
+            return int(head.rows[place]), int(head.rows[place])
     full = [int(place) for place in np.flatnonzero(head.counts * 2 > head.counts.max())]
     words = {
         place: len(
@@ -85,7 +88,8 @@ def find_header(grid: Grid, options: ReadOptions, known: frozenset[str]) -> tupl
         for place in full
     }
     most = max(words.values())
-    wordiest = next(place for place in full if words[place] >= 0.8 * most)
+    wordy = [place for place in full if words[place] >= 0.8 * most]
+    wordiest = next(place for place in wordy if not _is_remark(head, place, wordy))
     for place in dict.fromkeys((wordiest, full[0])):
         if _names_columns(head, place, full.index(place), options):
             return int(head.rows[place]), int(head.rows[place])
@@ -93,6 +97,16 @@ def find_header(grid: Grid, options: ReadOptions, known: frozenset[str]) -> tupl
     titles = (head.counts == 1) & (head.sorts == WORD).any(axis=1)
     start = min(full[0], int(np.argmin(titles))) if head.value_columns(0)[0] else 0
     return None, int(head.rows[start])
+
+
+def _is_remark(head: Head, place: int, wordy: list[int]) -> bool:
+    """A line as wordy as the header below it, but marked as a comment or set apart by a gap."""
+    below = next((other for other in wordy if other > place), None)
+    if below is None or (head.sorts[below] == VALUE).any() or not head.value_columns(below).any():
+        return False
+    first = head.texts[place][0]
+    gap = head.rows[below] - head.rows[place] > below - place
+    return bool(first.startswith("# ") or first.endswith(":") or gap)
 
 
 def _names_columns(head: Head, place: int, full_rows_above: int, options: ReadOptions) -> bool:
@@ -134,9 +148,19 @@ def _recurs(head: Head, place: int) -> bool:
     return again > 0 and again * 2 >= len(columns)
 
 
+def _names_a_time(head: Head, place: int, column: int) -> bool:
+    """30d or a date, above plain numbers."""
+    text, *below = (row[column] for row in head.texts[place:])
+    number = parse_number(text)
+    return (number is None or bool(number.unit)) and any(map(_PLAIN.fullmatch, below))
+
+
+@np.errstate(over="ignore")
 def _numbers_are_names(head: Head, place: int, of_values: np.ndarray, words: int) -> bool:
     """Years, days, wavelengths or gene numbers, which are unlike the values below them."""
     columns = np.flatnonzero(of_values & (head.sorts[place] == VALUE))
+    if words and all(_names_a_time(head, place, column) for column in columns):
+        return True
     numbers = np.array(
         [
             [

@@ -19,6 +19,7 @@ _FEW_LEVELS = 12
 _MOST_LEVELS = 200
 _STRAY_SHARE = 0.1
 _NAMES_AN_IDENTIFIER = re.compile(r"(?i:(?<![a-z])(?:id|mrn|identifier)(?![a-z]))|[a-z]I[Dd]\b")
+_NAMES_A_CODE = re.compile(r"(?<![a-z])(?:icd|zip|postcode)(?![a-z])", re.IGNORECASE)
 _NAMES_A_DATE = re.compile(r"(?<![a-z])(?:date|datum|fecha|dob)(?![a-z])", re.IGNORECASE)
 
 
@@ -51,6 +52,8 @@ def find_kind(scanned: Scanned, name: str) -> Kind:
         return "date"
     if identifies and (codes or (words and exact)):
         return "text"
+    if _NAMES_A_CODE.search(name) and (codes or words):
+        return _kind_of_words(scanned)
     if codes > strays and not _has_fractions(scanned):
         return "text" if _kind_of_words(scanned) == "text" or _all_differ(scanned) else "category"
     words += dates
@@ -77,7 +80,7 @@ def _mostly_measured(scanned: Scanned, sorts: dict[str, str], majority: bool) ->
     words = sum(sort in ("word", "date") for sort in sorts.values())
     different = len(values) + len(sorts) - words
     varied = different > _FEW_LEVELS or _has_fractions(scanned) or (values > 20).sum() > 2
-    return bool(varied) and different > words * (1 if majority else 3)
+    return bool(varied) and different >= words * (1 if majority else 3)
 
 
 def _has_fractions(scanned: Scanned) -> bool:

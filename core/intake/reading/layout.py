@@ -133,7 +133,7 @@ def _drop_other_rows(
             units[:] = map(unit_of, cells)
         elif role == "names" and (grouped or _repeats_much(headers)):
             headers[:] = [c if c.strip() else h for h, c in zip(headers, cells, strict=True)]
-        elif role == "names" and wary:
+        elif wary and "--" not in cells[int(head.columns[0])]:
             break
         rows[row] = False
         notes.append(f"Row {row + 1:,} holds {role}, so it is not a patient.")

@@ -3,13 +3,13 @@
 from core.errors import WardlightError
 
 MEGABYTE = 2**20
-MAX_BYTES = 250 * MEGABYTE
+MAX_BYTES = 500 * MEGABYTE
 MAX_UNPACKED_BYTES = 1500 * MEGABYTE
 MAX_UNPACKING_MEMORY = 4096 * MEGABYTE
 MAX_UNPACKING_SECONDS = 600
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 50_000
-MAX_CELLS = 110_000_000
+MAX_CELLS = 100_000_000
 HEAD_ROWS = 100  # searched for the header, and allowed on top of MAX_ROWS
 
 _REMEDY = "Export only the patients and columns that you need."

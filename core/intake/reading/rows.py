@@ -27,7 +27,7 @@ _FOOTNOTE = re.compile(
     r"|(?:exported|generated|printed|created|end of) .*|page \d+.*",
     re.IGNORECASE,
 )
-_RULE = re.compile(r"[-:=+]{3,}")
+_RULE = re.compile(r"[-:=+]+")
 _MOST_FOOTER_ROWS = 20
 _MOST_SUBTOTALS = 2000
 
@@ -37,12 +37,12 @@ def unit_of(text: str) -> str:
 
 
 def second_header(head: Head, headers: list[str]) -> str | None:
-    """What the first row of `head` is, if no patient: "units", "names" or "a rule"."""
+    """What the first row of `head` is, if no patient: "units", "names" or "only dashes"."""
     if len(head.rows) < 2:
         return None
     texts, sorts, of_values = head.texts[0], head.sorts[0], head.value_columns(0)
     if all(_RULE.fullmatch(text) for text in texts if text):
-        return "a rule"
+        return "only dashes"
     units = np.array(
         [is_unit(unit_of(text)) or (text[:1] in ("(", "[") and text != "") for text in texts]
     )
@@ -115,7 +115,21 @@ class Footer:
         if not _SUMMARY.fullmatch(label):
             return False
         uses = sum(texts[place] == label for texts in self.head.texts)
-        return unlike_a_patient if uses > 1 or not last else True
+        if unlike_a_patient or uses > 1 or not last:
+            return unlike_a_patient
+        # "Total" may be a kind of operation, but then the row's numbers are a patient's.
+        return not re.fullmatch(_TOTAL, label.lower()) or self._exceeds_all(row, cells)
+
+    def _exceeds_all(self, row: int, cells: list[str]) -> bool:
+        above = [
+            texts for at, texts in zip(self.head.rows, self.head.texts, strict=True) if at < row
+        ]
+        for place in np.flatnonzero(self.of_values):
+            others = [number.value for texts in above if (number := parse_number(texts[place]))]
+            own = parse_number(cells[place])
+            if own is None or own.value > max(others, default=0):
+                return True
+        return False
 
     def _subtotals(self) -> list[int]:
         first = self.grid.column(int(self.head.columns[0]))

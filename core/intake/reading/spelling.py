@@ -95,6 +95,7 @@ def has_unit(number: Number) -> bool:
 
 def fold_unit(unit: str) -> str:
     unit = unicodedata.normalize("NFKC", unit).casefold().replace("μ", "u").replace(" ", "")
+    unit = re.sub(r"^[x×*]?10[\^*e]?", "10^", unit)
     return re.sub(r"(?<=[a-z]{2})s?\.?$", "", unit)
 
 
@@ -109,6 +110,10 @@ def parse_number(text: str) -> Number | None:
     text = tidy(text)
     if text.startswith('="') and text.endswith('"'):  # how exports keep Excel off leading zeros
         text = text[2:-1]
+    if re.fullmatch(r"[\d.,]+[.,]\d+-", text):  # as accounting systems write; 4- is a grade
+        text = f"-{text[:-1]}"
+    elif re.fullmatch(r"[1-9]\d+\+", text):  # an age of 90+; 3+ is a grade
+        text = f"≥{text[:-1]}"
     match = _NUMBER.fullmatch(text)
     if match is None or (digits := _plain_digits(match["digits"])) is None:
         return None

@@ -49,7 +49,12 @@ def workbook_sheets(data: bytes, max_cells: int) -> Iterator[Sheet]:
     for about in book.sheets_metadata:
         if about.typ != calamine.SheetTypeEnum.WorkSheet:
             continue
-        sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
+        try:
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
+        except calamine.CalamineError as error:
+            if "limit exceeded" in str(error):
+                raise MemoryError from error
+            raise
         last_row, last_column = sheet.end or (0, 0)
         max_cells -= (last_row + 1) * (last_column + 1)
         if max_cells < 0:

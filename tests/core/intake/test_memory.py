@@ -76,6 +76,10 @@ def test_no_patient_is_lost(like):
     assert len(like("name,age,crp\n" + rows).values) == 5
 
 
+def test_a_cell_that_spells_a_columns_name_is_no_header(like):
+    assert len(like("Alter,Beschwerde\n61,cough\n70,fever\n55,pain").values) == 3
+
+
 def test_mapping(like):
     table = like("crp,C-reactive\n1,2\n", crp="c-reactive")
     assert table.values.iloc[0].to_dict() == {"crp (not used)": 1, "crp": 2}

@@ -9,8 +9,9 @@ from tests.core.intake.reading.files import column, one_column, read, values
 @pytest.mark.parametrize(
     "text",
     [
-        "2024-01-31", "2024/1/31", "31/01/2024", "1/31/2024", "31.01.24", "31-Jan-2024", "31JAN2024",
-        "January 31, 2024", "31st Jan 2024", "2024年1月31日", "31. Januar 2024", "20240131", "45322",
+        "2024-01-31", "2024/1/31", "31/01/2024", "1/31/2024", "31.01.24", "31-Jan-2024",
+        "31JAN2024", "January 31, 2024", "31st Jan 2024", "2024年1月31日", "31. Januar 2024",
+        "20240131", "45322",
     ],
 )  # fmt: skip
 def test_spellings(text):

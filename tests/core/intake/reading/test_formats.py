@@ -77,7 +77,7 @@ def test_statistics_packages_with_their_labels(write, tmp_path):
 
 
 def test_a_label_on_a_measurement_does_not_hide_the_measurement(tmp_path):
-    frame = pd.DataFrame({"x": [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 0, 99]})
+    frame = pd.DataFrame({"x": [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 0, 99], "n": 1})
     labels = {"x": {0: "no pain", 10: "worst pain", 99: "refused"}}
     pyreadstat.write_sav(
         frame, tmp_path / "file", variable_value_labels=labels, missing_ranges={"x": [99]}
@@ -117,19 +117,19 @@ def test_what_is_no_table_is_named(data, message):
 
 def test_the_limits_are_above_what_is_promised():
     limits.check_bytes(200 * 2**20)
-    limits.check_shape(1_000_001, 100)
-    limits.check_shape(5001, 20_000)
+    limits.check_shape(1_000_001, 99)
+    limits.check_shape(4001, 20_000)
 
 
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: bytes(limits.MAX_BYTES + 1), "250 MB"),
+        (lambda: bytes(limits.MAX_BYTES + 1), "500 MB"),
         (lambda: b"1\n" * 2_100_000, "2,000,000 rows"),
         (lambda: b'"1"\n' * 2_100_000, "2,000,000 rows"),
         (lambda: b"a," * 60_000 + b"\n1", "50,000 columns"),
-        (lambda: b"a," * 40_000 + b"\n1,2" * 40_000, "110,000,000 cells"),
-        (lambda: b'"a",b\n' * 40_000 + b"1," * 40_000, "110,000,000 cells"),
+        (lambda: b"a," * 40_000 + b"\n1,2" * 40_000, "100,000,000 cells"),
+        (lambda: b'"a",b\n' * 40_000 + b"1," * 40_000, "100,000,000 cells"),
     ],
 )
 def test_text_past_a_limit(make, message):

@@ -31,6 +31,10 @@ def test_each_column_has_its_own_decimal_mark():
         (["1,250", "0,750"], [1.25, 0.75]),
         (["36.6", "36,8", "37.0"], [36.6, 36.8, 37]),
         (["−2.5", "+3", ".5", "１２", "1e3", "3.38e-005"], [-2.5, 3, 0.5, 12, 1000, 3.38e-5]),
+        (["2.5-", "1.5", "0,4-"], [-2.5, 1.5, -0.4]),
+        (["(2.5)", "1.5", "(0.4)", "3.1"], [None, 1.5, None, 3.1]),
+        (["45", "90+"], [45, 90]),
+        (["5.2 x10^9/L", "4 10*9/L", "3 ×10⁹/L"], [5.2, 4, 3]),
         (["45%", "7.5 %"], [45, 7.5]),
         (["12.5 H", "4.1*", "6"], [12.5, 4.1, 6]),
         (["0", "1", "Yes", "no", "1"], [0, 1, 1, 0, 1]),
@@ -153,3 +157,9 @@ def test_likely_codes(cells, codes):
 def test_the_compiled_pass_agrees_with_the_careful_one(text):
     mark = "," if "," in text else "."
     assert values(one_column([text], decimal=mark)) == [parse_number(text).value]
+
+
+@pytest.mark.filterwarnings("error")
+def test_huge_numbers_overflow_nothing():
+    assert values(one_column([0, 1, 2, 3, 4, 1e308]))[-1] == 1e308
+    assert read("45322|-1e308\n45322|mean\n-1e308|=1", keep_all_rows=True).values.shape[1] == 2
