@@ -18,6 +18,7 @@ from core.models.trees.table_search import Layout, best_cut_in_table, fill_table
 FEATURE, THRESHOLD, LEFT, VALUE = range(4)
 _START, _END, _TABLE, _FEATURE, _BIN = range(5)
 _WEIGHT, _SUM, _COUNT, _GAIN = range(4)
+_ROUTED_TOGETHER = 256
 
 
 class Limits(NamedTuple):
@@ -217,15 +218,20 @@ def _partition(
 
 @njit(nogil=True, cache=True)
 def _route(X: Floats, nodes: Floats, rows: Rows, output: Floats) -> None:
-    """Send rows down the tree a layer at a time, so that their waits for memory overlap."""
-    at = np.zeros(len(rows), np.uint32)
-    moving = len(rows)
-    while moving:
-        kept = np.uint64(0)
+    """Send blocks of rows down a layer at a time, so that their waits for memory overlap."""
+    at = np.empty(_ROUTED_TOGETHER, np.uint32)
+    for first in range(0, len(rows), _ROUTED_TOGETHER):
+        block = rows[first : first + _ROUTED_TOGETHER]
+        moving = len(block)
         for place in range(moving):
-            row, node = rows[place], at[place]
-            output[row] = nodes[node, VALUE]
-            right = X[row, np.uint32(nodes[node, FEATURE])] > nodes[node, THRESHOLD]
-            rows[kept], at[kept] = row, np.uint32(nodes[node, LEFT]) + right
-            kept += np.uint64(nodes[node, LEFT] != 0)
-        moving = int(kept)
+            at[place] = 0
+        while moving:
+            kept = np.uint64(0)
+            for place in range(moving):
+                row, node = block[place], at[place]
+                output[row] = nodes[node, VALUE]
+                right = X[row, np.uint32(np.int64(nodes[node, FEATURE]))] > nodes[node, THRESHOLD]
+                left = np.int64(nodes[node, LEFT])
+                block[kept], at[kept] = row, left + right
+                kept += np.uint64(left != 0)
+            moving = np.int64(kept)  # type: ignore[assignment]

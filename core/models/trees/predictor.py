@@ -10,9 +10,14 @@ from core.arrays import Floats, Ints
 from core.models.trees.growth import FEATURE, LEFT, THRESHOLD, VALUE
 from core.work import on_all_cores
 
-_BLOCK = 256  # rows that go through a tree together
+_BLOCK = 256  # rows that go through a small tree together
 _SMALL_TREE = 128  # nodes. Up to here it is quicker to put every question to every row.
+_WALKERS = 64  # rows on their way down a large tree at once
+_STEPS = 4  # down a large tree, between looks for the rows that have arrived
+_CELLS_IN_CACHE = 60_000
 _VISITS_AT_ONCE = 4_000_000  # rows × trees between checkpoints
+
+_Arrays = tuple[Ints, Ints, Ints, Floats, Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +68,7 @@ class TreePredictor:
         real = [_frozen(array, np.float64) for array in (self.threshold, self.value)]
         step = max(_BLOCK, _VISITS_AT_ONCE // self.tree_count)
         parts = [X[start : start + step] for start in range(0, max(1, len(X)), step)]
-        scores = on_all_cores(lambda part: _sum_trees(part, *whole, *real), parts)
+        scores = on_all_cores(lambda part: _sum_trees(part, (*whole, *real)), parts)
         total: Floats = np.concatenate(list(scores))
         return total + self.offset
 
@@ -102,43 +107,71 @@ def _frozen(array: Floats | Ints, dtype: type) -> Floats:
 
 
 @njit(nogil=True, cache=True)
-def _sum_trees(
-    X: Floats, starts: Ints, feature: Ints, left: Ints, threshold: Floats, value: Floats
-) -> Floats:
+def _sum_trees(X: Floats, trees: _Arrays) -> Floats:
+    starts = trees[0]
     scores = np.zeros(len(X))
-    columns = np.empty((X.shape[1], min(_BLOCK, len(X))))
-    at, moving = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.uint64)
     for first in range(0, len(X), _BLOCK):
-        block = scores[first : first + _BLOCK]
-        for row in range(len(block)):
-            for column in range(X.shape[1]):
-                columns[column, row] = X[first + row, column]
+        _ask_everyone(X[first : first + _BLOCK], trees, scores[first : first + _BLOCK])
+    # A large tree is worth keeping in the cache for more rows.
+    step = max(_BLOCK, _CELLS_IN_CACHE // X.shape[1])
+    for first in range(0, len(X), step):
         for tree in range(len(starts) - 1):
-            root, end = np.uint64(starts[tree]), np.uint64(starts[tree + 1])
-            for row in range(len(block)):
-                at[row] = root
-            if end - root <= _SMALL_TREE:
-                for node in range(root, end):
-                    if left[node]:
-                        asked, cut = np.uint64(feature[node]), threshold[node]
-                        child = root + np.uint64(left[node])
-                        for row in range(len(block)):
-                            onward = child + np.uint64(columns[asked, row] > cut)
-                            at[row] = onward if at[row] == node else at[row]
-            else:
-                for row in range(len(block)):
-                    moving[row] = row
-                count = len(block) if left[root] else 0
-                while count:
-                    kept = np.uint64(0)
-                    for place in range(count):
-                        walker = moving[place]
-                        here = at[walker]
-                        right = columns[np.uint64(feature[here]), walker] > threshold[here]
-                        here = at[walker] = root + np.uint64(left[here]) + np.uint64(right)
-                        moving[kept] = walker
-                        kept += np.uint64(left[here] != 0)
-                    count = int(kept)
-            for row in range(len(block)):
-                block[row] += value[at[row]]
+            if starts[tree + 1] - starts[tree] > _SMALL_TREE:
+                _walk(X[first : first + step], trees, tree, scores[first : first + step])
     return scores
+
+
+@njit(nogil=True, cache=True)
+def _ask_everyone(X: Floats, trees: _Arrays, scores: Floats) -> None:
+    """Add the small trees, putting every question to every row in vector instructions."""
+    starts, feature, left, threshold, value = trees
+    columns, at = np.empty((X.shape[1], len(X))), np.empty(len(X), np.uint64)
+    for row in range(len(X)):
+        for column in range(X.shape[1]):
+            columns[column, row] = X[row, column]
+    for tree in range(len(starts) - 1):
+        root, end = np.uint64(starts[tree]), np.uint64(starts[tree + 1])
+        if end - root > _SMALL_TREE:
+            continue
+        for row in range(len(X)):
+            at[row] = root
+        for node in range(root, end):
+            if left[node]:
+                asked, cut = np.uint64(feature[node]), threshold[node]
+                child = root + np.uint64(left[node])
+                for row in range(len(X)):
+                    onward = child + np.uint64(columns[asked, row] > cut)
+                    at[row] = onward if at[row] == node else at[row]
+        for row in range(len(X)):
+            scores[row] += value[at[row]]
+
+
+@njit(nogil=True, cache=True)
+def _walk(X: Floats, trees: _Arrays, tree: int, scores: Floats) -> None:
+    """Add one large tree. Rows step down it together, so that their waits for memory overlap."""
+    starts, feature, left, threshold, value = trees
+    root, size = starts[tree], starts[tree + 1] - starts[tree]
+    # A leaf leads to itself, so that a row may take several steps with no test between them.
+    links, cuts = np.empty((size, 2), np.uint32), np.empty(size)
+    for node in range(size):
+        links[node, 0] = feature[root + node]
+        links[node, 1] = left[root + node] if left[root + node] else node
+        cuts[node] = threshold[root + node] if left[root + node] else np.inf
+    rows, at = np.empty(_WALKERS, np.uint32), np.empty(_WALKERS, np.uint32)
+    moving = waiting = 0
+    while moving or waiting < len(X):
+        while moving < _WALKERS and waiting < len(X):
+            rows[moving], at[moving] = waiting, 0
+            moving, waiting = moving + 1, waiting + 1
+        for _ in range(_STEPS):
+            for place in range(moving):
+                here = at[place]
+                at[place] = links[here, 1] + np.uint32(X[rows[place], links[here, 0]] > cuts[here])
+        kept = np.uint64(0)
+        for place in range(moving):
+            row, here = rows[place], at[place]
+            arrived = links[here, 1] == here
+            scores[row] += arrived * value[np.uint64(root + here)]
+            rows[kept], at[kept] = row, here
+            kept += np.uint64(not arrived)
+        moving = np.int64(kept)  # type: ignore[assignment]
