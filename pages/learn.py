@@ -1,7 +1,137 @@
-"""Learn: how do these methods work, and how do they mislead?"""
+"""How do these methods work, and how do they mislead?"""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
+from lessons import all_lessons
+from lessons.parts.lesson import Answer, Control, Lesson, Values, View
+from pages.parts.binding import bind
+from pages.parts.charts import chart
+from pages.parts.frame import say_in_use
+from pages.parts.jobs import Job, wait_for
+from pages.parts.layout import open_tab
+from pages.parts.lesson_cohort import choose_cohort
+from pages.parts.state import visitor
+from pages.parts.text import plain
+
+# The old picture stays up this long, which is kinder to an audience than a flashing bar.
+PATIENCE_SECONDS = 1.0
+
+
+@dataclass
+class Place:
+    """The open lesson and each lesson's settings. The address bar mirrors them."""
+
+    name: str = field(default_factory=lambda: next(iter(all_lessons())))
+    settings: dict[str, Values] = field(default_factory=dict)
+    link: dict[str, str] | None = field(default_factory=dict)  # None once a control has moved on
+
+    @property
+    def values(self) -> Values:
+        return self.settings.setdefault(self.name, all_lessons()[self.name].values_from({}))
+
+    def open(self, name: str) -> None:
+        self.name, self.link = name, None
+
+    def change(self, name: str, key: str, value: Any) -> None:
+        self.settings[name][key], self.link = value, None
+
+    def keep_in_step_with_link(self) -> None:
+        asked = st.query_params.to_dict()
+        if self.link not in (None, asked) and asked.get("lesson") in all_lessons():
+            self.name = asked["lesson"]
+            self.settings[self.name] = all_lessons()[self.name].values_from(asked)
+        link = {"lesson": self.name} | all_lessons()[self.name].link_for(self.values)
+        if link != asked:
+            st.query_params.from_dict(link)
+        self.link = link
+
 
 def show() -> None:
-    st.write("How do these methods work, and how do they mislead?")
+    say_in_use("Lessons bring their own patients. Your cohort and model stay as they are.")
+    place, lessons = visitor().own(Place), all_lessons()
+    place.keep_in_step_with_link()
+    lesson, values = lessons[place.name], dict(place.values)
+    side, stage = st.columns([1, 3.1], gap="medium")
+    with side:
+        st.selectbox(
+            "Lesson",
+            list(lessons),
+            format_func=lambda name: f"{lessons[name].number}. {lessons[name].title}",
+            label_visibility="collapsed",
+            **bind("lesson", place.name, place.open),
+        )
+        st.write(lesson.text)
+        for control in lesson.shown(values):
+            _show_control(place, control)
+        chosen = choose_cohort(values["cohort"], lesson.stand_in) if lesson.stand_in else None
+        st.markdown(f"**Try this.** {lesson.try_this}")
+
+    def work(job: Job[Answer]) -> Answer:
+        if chosen is None:
+            return lesson.answer(**values)
+        return lesson.answer(**values | {"cohort": chosen.load()}, progress=job.progress)
+
+    key = (place.name, *values.values(), chosen and chosen.key)
+    # A rerun has a slot of its own, so that a look at another lesson does not lose it.
+    job = visitor().jobs.start(f"learn/{place.name if chosen else ''}", key, work)
+    with stage:
+        st.subheader(lesson.question, anchor=False)
+        with st.container(gap="xsmall"):
+            answer = wait_for(job, "Fitting") if chosen else _wait_patiently(job)
+            if answer:
+                _show_answer(place.name, answer, chosen.note if chosen else "")
+        _show_equation(lesson)
+
+
+def _wait_patiently(job: Job[Answer]) -> Answer | None:
+    return wait_for(job, "Working it out", patience=PATIENCE_SECONDS)
+
+
+def _show_control(place: Place, control: Control) -> None:
+    store = partial(place.change, place.name, control.key)
+    bound = bind(f"{place.name}_{control.key}", place.values[control.key], store)
+    if control.kind == "switch":
+        st.toggle(control.label, help=control.help, **bound)
+        return
+    widget: Any = st.select_slider if control.kind == "slider" else st.selectbox
+    wording = control.options.__getitem__
+    widget(control.label, list(control.options), format_func=wording, help=control.help, **bound)
+
+
+def _show_answer(name: str, answer: Answer, note: str) -> None:
+    st.container(key="lesson_answer").markdown(f"**{plain(answer.sentence)}**")
+    with st.container(horizontal=True, key="readouts", gap="medium"):
+        for label, readout in answer.readouts.items():
+            st.metric(label, readout.text, width="content")
+    if len(answer.views) == 1:
+        _show_view(name, answer.views[0])
+    else:
+        views = {view.title: view for view in answer.views}
+        title, tab = open_tab(list(views), f"{name}_view")
+        with tab, st.container(gap="xsmall"):
+            _show_view(f"{name}_{list(views).index(title)}", views[title])
+    st.container(key="ran_on").caption(plain(f"{note} Ran on: {answer.ran_on}"))
+
+
+def _show_view(key: str, view: View) -> None:
+    if view.table is not None:
+        st.dataframe(view.table, hide_index=True, row_height=28)
+    if view.note:
+        st.caption(plain(view.note))
+    widths = view.widths or [1] * len(view.figures)
+    for index, (caption, figure) in enumerate(view.figures.items()):
+        if index % len(widths) == 0:
+            row = st.columns(widths)
+        with row[index % len(widths)].container(gap=None):
+            st.markdown(plain(caption))
+            chart(figure, f"{key}_chart_{index}")
+
+
+def _show_equation(lesson: Lesson) -> None:
+    with st.expander("The equation"):
+        st.latex(lesson.equation)
+        st.write(lesson.symbols)

@@ -1,0 +1,151 @@
+"""The ensembles' own rounds, replayed, with some training labels made wrong."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+import plotly.graph_objects as go
+
+from core.arrays import Bools, Floats
+from core.figures.theme import GOOD, MUTED, SERIES, figure, line
+from core.models.catalogue import CATALOGUE, presets_for, resolve
+from core.models.trees.entry import METHODS
+from core.models.trees.rounds import Round
+from core.sample import Sample
+from lessons.parts.cohorts import credit, example, named, split
+from lessons.parts.drawing import axis, dots, grid_over, log_axis, patients, surface, upright
+from lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View, slider
+
+ROUNDS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100)
+NAMES = {key: method.__name__ for key, method in METHODS.items()}
+WRONG = SERIES[3]
+SPLITS = 3
+# About the share of these patients whom two findings cannot classify, even with true labels.
+OVERLAP = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class _Replay:
+    rounds: list[Round]
+    errors: dict[int, float]  # held out, at each of ROUNDS
+
+    def after(self, trees: int) -> Round:
+        return self.rounds[:trees][-1]
+
+
+@cache
+def _patients(mislabelled: float) -> tuple[Sample, Sample, Bools]:
+    sample = named(example("breast_cancer").sample, "worst radius", "worst concave points")
+    training, held_out = split(sample, 150, seed=0)
+    wrong = np.random.default_rng(0).permutation(len(training)) < mislabelled * len(training)
+    return replace(training, y=np.where(wrong, 1 - training.y, training.y)), held_out, wrong
+
+
+@cache
+def _replay(method: str, mislabelled: float) -> _Replay:
+    training, held_out, _ = _patients(mislabelled)
+    presets = {preset.settings["method"]: preset for preset in presets_for("ensemble", "binary")}
+    settings = {**presets[method].settings, "splits": SPLITS}
+    if method == "robustboost":
+        settings |= {"error_goal": mislabelled + OVERLAP, "margin_goal": 1.0}
+    (member,) = CATALOGUE["ensemble"].build(resolve("ensemble", settings, "binary"), "binary", 0)
+    replay = _Replay(list(member.estimator.rounds(training.X, 2 * training.y - 1)), {})
+    for trees in ROUNDS:
+        flagged = replay.after(trees).predictor().score(held_out.X) > 0
+        replay.errors[trees] = float(np.mean(flagged != held_out.y))
+    return replay
+
+
+def answer(method: str, trees: int, mislabelled: float) -> Answer:
+    training, held_out, wrong = _patients(mislabelled)
+    compared = {key: _replay(key, mislabelled) for key in ("adaboost", "robustboost", method)}
+    now = compared[method].after(trees)
+    margins = now.margins(training.X, 2 * training.y - 1)
+    weight, believed = float(now.weights[wrong].sum()), int((margins[wrong] > 0).sum())
+
+    grown = len(now.trees)
+    sentence = f"After {grown} tree{'s' * (grown > 1)}{', where it stopped' * (grown < trees)}, "
+    if wrong.any():
+        sentence += f"{NAMES[method]} believes {believed} of the {wrong.sum()} wrong labels. "
+    sentence += f"It is wrong for {compared[method].errors[trees]:.1%} of new patients."
+    readouts = {
+        f"{NAMES[key]}, held-out error": Readout.of(replay.errors[trees], ".1%")
+        for key, replay in compared.items()
+    }
+    readouts["Weight on wrong labels"] = Readout.of(weight, ".0%")
+    readouts["Wrong labels believed"] = Readout.of(believed, "d")
+
+    sizes = np.clip(7 * np.sqrt(now.weights * len(training)), 3, 30)
+    rings = dots(*training.X[wrong].T, "Mislabelled", WRONG, sizes[wrong] + 9, symbol="circle-open")
+    scores = now.predictor().score(grid_over(training))
+    shades = scores / (np.abs(scores).max() or 1) * 2
+    errors = figure(
+        [
+            line(ROUNDS, list(replay.errors.values()), NAMES[key], colour)
+            for (key, replay), colour in zip(
+                compared.items(), (SERIES[4], GOOD, MUTED), strict=False
+            )
+        ],
+        x=log_axis("Trees"),
+        y=axis("", tickformat=".0%", rangemode="tozero"),
+        height=HEIGHT,
+        shapes=[upright(trees)],
+    )
+    figures = {
+        "Larger patients weigh more": surface(
+            training, shades, [*patients(training, sizes), rings]
+        ),
+        "Training margins": _margins(margins, wrong),
+        "Held-out error": errors,
+    }
+    return Answer(
+        sentence,
+        readouts,
+        (View(figures, widths=(1.7, 1, 1)),),
+        f"{len(training)} patients to learn from, and {len(held_out)} held out with true labels. "
+        + credit("breast_cancer"),
+    )
+
+
+def _margins(margins: Floats, wrong: Bools) -> go.Figure:
+    bins = {"start": -1.1, "end": 1.1, "size": 0.1}
+    traces = [
+        {
+            "type": "histogram",
+            "x": margins[rows],
+            "xbins": bins,
+            "name": name,
+            "marker_color": colour,
+        }
+        for rows, name, colour in ((wrong, "Mislabelled", WRONG), (~wrong, "Others", MUTED))
+    ]
+    x = axis("Below 0: against its label", range=[-1.1, 1.1])
+    return figure(traces, x=x, height=HEIGHT, barmode="stack", bargap=0.1, shapes=[upright(0)])
+
+
+LESSON = Lesson(
+    2,
+    "Boosting, round by round",
+    "What does boosting do with a patient whom it keeps getting wrong?",
+    "Each new tree attends to the patients still wrong. AdaBoost never gives up on one, even if "
+    "the label is a mistake. RobustBoost is told how many it may give up on.",
+    (
+        Control("method", "Ensemble", "Bag draws patients at random instead.", NAMES, "adaboost"),
+        slider("trees", "Round", f"Trees so far, each of {SPLITS} splits.", ROUNDS, 100),
+        slider(
+            "mislabelled",
+            "Mislabelled",
+            f"The share of training labels turned round. RobustBoost's error goal is this plus "
+            f"{OVERLAP:.0%}.",
+            (0.0, 0.05, 0.1, 0.15, 0.2),
+            0.1,
+            ".0%",
+        ),
+    ),
+    "Step up from round 1 and watch the ringed patients swell. Then choose RobustBoost.",
+    r"w_i\leftarrow w_i\,e^{-\alpha\,y_i h(x_i)}\qquad "
+    r"\alpha=\tfrac12\ln\frac{1-\varepsilon}{\varepsilon}",
+    "AdaBoost: h is the new tree's vote, ε its weighted error and α its say. A patient's margin is "
+    "yᵢ Σαh(xᵢ) / Σα. RobustBoost's weights fall again once a margin is far below zero.",
+    answer,
+)

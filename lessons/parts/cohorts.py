@@ -1,0 +1,78 @@
+"""The patients that lessons run on. None of them is the visitor's own cohort."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.dealing import Patients
+from core.intake.cohort import Cohort
+from core.sample import Feature, Outcome, Sample
+from data.downloads import Download
+from data.examples import EXAMPLES
+
+UPLOAD = "upload"
+
+
+@cache
+def example(key: str) -> Cohort:
+    """Public or simulated, so all visitors may share it. It downloads unless `is_at_hand`."""
+    return EXAMPLES[key].load()
+
+
+def is_at_hand(key: str) -> bool:
+    """Whether the example loads with no download."""
+    file = EXAMPLES[key].file.content
+    if not isinstance(file, Download):
+        return True
+    folder = os.environ.get("WARDLIGHT_DATA")
+    if folder and (Path(folder) / file.file_name).is_file():
+        return True
+    import pooch
+
+    # A damaged copy would be fetched again.
+    kept = Path(pooch.os_cache("wardlight")) / file.file_name
+    return kept.is_file() and hashlib.sha256(kept.read_bytes()).hexdigest() == file.sha256
+
+
+def credit(key: str) -> str:
+    return f"{EXAMPLES[key].title}. {EXAMPLES[key].source}."
+
+
+def columns(sample: Sample, kept: Iterable[int]) -> Sample:
+    indices = list(kept)
+    features = tuple(sample.features[index] for index in indices)
+    return replace(sample, X=sample.X.take(indices, axis=1), features=features)
+
+
+def named(sample: Sample, *names: str) -> Sample:
+    every = [feature.name for feature in sample.features]
+    return columns(sample, map(every.index, names))
+
+
+def draw(sample: Sample, count: int, seed: int) -> Ints:
+    """The rows of `count` patients, or of all if there are no more, with outcomes in proportion."""
+    patients = Patients.of(sample)
+    return patients.share(min(count / len(patients), 1), np.random.default_rng(seed))
+
+
+def split(sample: Sample, count: int, seed: int) -> tuple[Sample, Sample]:
+    """`count` patients to learn from, and the rest."""
+    chosen = np.isin(np.arange(len(sample)), draw(sample, count, seed))
+    return sample.take(chosen), sample.take(~chosen)
+
+
+def made_up(findings: Mapping[str, Floats], y: Floats, outcome: Outcome) -> Sample:
+    """Simulated patients, one to a row."""
+    X = np.column_stack(list(findings.values()))
+    return Sample(X, y, np.arange(len(y)), tuple(map(Feature, findings)), outcome)
+
+
+def row_by_row(sample: Sample) -> Sample:
+    """The mistake of treating every row as a different patient."""
+    return replace(sample, patients=np.arange(len(sample)))

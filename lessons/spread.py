@@ -1,0 +1,120 @@
+"""Spread, kernel and C: from memorising the training patients to ignoring them."""
+
+from functools import cache
+
+import numpy as np
+
+from core.figures.theme import GOOD, MUTED, figure, line
+from core.fitted import FittedModel
+from core.models.entry import Value
+from core.recipe import Recipe, fit
+from core.sample import Sample
+from core.training_set import TrainingSet
+from lessons.parts.cohorts import credit, example, named, split
+from lessons.parts.drawing import axis, grid_over, log_axis, patients, surface, upright
+from lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View, slider
+
+SPREADS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 20)
+COSTS = (0.001, 0.01, 0.1, 1, 10, 100)
+MODELS = {
+    "grnn": "GRNN",
+    "network": "RBF network",
+    "rbf": "SVM, RBF kernel",
+    "polynomial": "SVM, polynomial kernel",
+    "linear": "SVM, linear kernel",
+}
+
+
+@cache
+def _patients() -> tuple[Sample, Sample, TrainingSet]:
+    sample = named(example("breast_cancer").sample, "mean radius", "mean texture")
+    training, held_out = split(sample, 120, seed=0)
+    return training, held_out, TrainingSet(training)
+
+
+@cache
+def _fitted(model: str, spread: float, cost: float) -> tuple[FittedModel, float, float]:
+    """The model, and the accuracy of its own decision in training and held out."""
+    svm: dict[str, Value] = {"kernel": model, "C": cost, "balance": "patients"}
+    others: dict[str, tuple[str, dict[str, Value]]] = {
+        "grnn": ("grnn", {"spread": spread}),
+        "network": ("rbf", {"spread": spread, "neurons": 15}),
+        "linear": ("svm", svm),
+    }
+    name, settings = others.get(model, ("svm", svm | {"scale": spread}))
+    *samples, training = _patients()
+    fitted = fit(Recipe.of(name, "binary", settings), training).model
+    seen, unseen = (np.mean((fitted.member_scores(s.X)[0] > 0) == s.y) for s in samples)
+    return fitted, float(seen), float(unseen)
+
+
+def answer(model: str, spread: float, cost: float) -> Answer:
+    training, held_out, _ = _patients()
+    fitted, seen, unseen = _fitted(model, spread, cost)
+    is_linear = model == "linear"
+    swept, stops, at = ("C", COSTS, cost) if is_linear else ("Spread", SPREADS, spread)
+    sweep = [_fitted(model, *((spread, stop) if is_linear else (stop, cost)))[1:] for stop in stops]
+    in_training, in_held_out = np.array(sweep).T
+    scores = fitted.member_scores(grid_over(training))[0]
+    guess = max(held_out.y.mean(), 1 - held_out.y.mean())
+    if unseen <= guess + 0.02 and seen <= guess + 0.05:
+        verdict = "It ignores the data, and does about as well as always saying benign."
+    elif seen - unseen >= 0.1:
+        verdict = "It has memorised: the training score flatters it."
+    else:
+        verdict = "The two scores are close, so what it learnt carries over."
+    curves = figure(
+        [line(stops, in_training, "Training", MUTED), line(stops, in_held_out, "Held out", GOOD)],
+        x=log_axis(swept),
+        y=axis("Accuracy", tickformat=".0%", range=[0.55, 1.01]),
+        height=HEIGHT,
+        shapes=[upright(at)],
+    )
+    picture = surface(training, scores, patients(training))
+    return Answer(
+        f"It is right for {seen:.0%} of the patients that it learnt from, and for {unseen:.0%} "
+        f"of new ones. {verdict}",
+        {
+            "Training accuracy": Readout.metric("accuracy", seen),
+            "Held-out accuracy": Readout.metric("accuracy", unseen),
+            "Always benign": Readout.metric("accuracy", guess),
+        },
+        (View({"The decision surface": picture, f"Accuracy as {swept} changes": curves}),),
+        f"{len(training)} patients to learn from, {len(held_out)} held out. "
+        + credit("breast_cancer"),
+    )
+
+
+LESSON = Lesson(
+    1,
+    "Spread and kernel",
+    "How far should one patient's influence reach?",
+    "A kernel model judges a new patient by the earlier ones nearby. The spread says what counts "
+    "as nearby. Too small, and each patient gets an island. Too large, and everyone looks alike.",
+    (
+        Control("model", "Model", "Each compares patients through a kernel.", MODELS, "grnn"),
+        slider(
+            "spread",
+            "Spread",
+            "In standard deviations of the two findings. An SVM calls it the kernel scale.",
+            SPREADS,
+            0.05,
+            model=("grnn", "network", "rbf", "polynomial"),
+        ),
+        slider(
+            "cost",
+            "C",
+            "The price of a training error: high fits closely, low keeps the boundary simple.",
+            COSTS,
+            1,
+            model=("rbf", "polynomial", "linear"),
+        ),
+    ),
+    "Widen the spread until the held-out score peaks, then on to 20. Could the training score "
+    "have told you where to stop?",
+    r"\hat y(x)=\frac{\sum_i y_i\,k(x,x_i)}{\sum_i k(x,x_i)}\qquad "
+    r"k(x,x_i)=e^{-\lVert x-x_i\rVert^2/2\sigma^2}",
+    "The GRNN: a mean of the training outcomes yᵢ = ±1, weighted by likeness k. σ is the spread. "
+    "The RBF network and the SVM learn a weight for each k instead.",
+    answer,
+)
