@@ -60,6 +60,9 @@ class NumberColumn:
             return [".", ","] if point >= comma else [",", "."]
         return ["."] if point else [","] if comma else []
 
+    def keeps_to_commas(self) -> bool:
+        return self.own_marks() == [","] and self.counts[COMMA] + self.counts[UNSURE_COMMA] > 1
+
     def unsure_marks(self) -> list[Mark]:
         return [mark for mark, form in UNSURE.items() if self.counts[form]]
 

@@ -29,9 +29,11 @@ class Conventions:
         self.options, self.separator, self.memory = options, separator, memory
         self.marks: set[Mark] = set()
         self.orders: set[bool] = set()
+        self.commas_are_a_habit = False
         for reader in readers:
             if isinstance(reader, NumberColumn):
                 self.marks.update(reader.own_marks()[:1])
+                self.commas_are_a_habit |= reader.keeps_to_commas()
             elif isinstance(reader, DateColumn) and (order := reader.own_order()) is not None:
                 self.orders.add(order)
         self.sole_mark = next(iter(self.marks)) if len(self.marks) == 1 else None
@@ -64,8 +66,9 @@ class Conventions:
         same_dialect = self.memory is not None and self.memory.separator == self.separator
         if remembered and same_dialect and self.memory and self.memory.mixed_marks:
             return remembered
-        # Where commas part the cells, a point before three digits is a decimal point by custom.
-        customary = self.separator == "," and unsure == ["."]
+        # Where commas part the cells, a point before three digits is a decimal point by custom,
+        # and one slip in another column does not overturn that.
+        customary = self.separator == "," and unsure == ["."] and not self.commas_are_a_habit
         if self.sole_mark and not (customary and self.sole_mark == ","):
             return self.sole_mark
         if remembered and (same_dialect or unsure == [remembered]):

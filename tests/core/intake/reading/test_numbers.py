@@ -76,6 +76,12 @@ def test_no_question_where_the_file_settles_it(text, expected):
     assert values(read(text)) == [expected]
 
 
+def test_one_slip_does_not_turn_decimals_into_thousands():
+    with pytest.raises(AmbiguousFileError):
+        read('a,x\n"2,5",1.020\n3,1.015')
+    assert values(read('a,x\n"2,5",1.020\n"3,5",1.015')) == [1020, 1015]
+
+
 def test_censored_values_take_their_limit_and_are_listed():
     table = one_column(["0.04", "0.2", "1.5", "<0.01", *[""] * 46])
     assert values(table)[:4] == [0.04, 0.2, 1.5, 0.01]
