@@ -18,7 +18,6 @@ from core.models.trees.table_search import Layout, best_cut_in_table, fill_table
 FEATURE, THRESHOLD, LEFT, VALUE = range(4)
 _START, _END, _TABLE, _FEATURE, _BIN = range(5)
 _WEIGHT, _SUM, _COUNT, _GAIN = range(4)
-_ROUTED_TOGETHER = 256
 
 
 class Limits(NamedTuple):
@@ -130,7 +129,7 @@ def grow_tree(
         if nodes[node, LEFT] == 0:
             for place in range(spans[node, _START], spans[node, _END]):
                 output[rows[np.uint64(place)]] = nodes[node, VALUE]
-    _route(X, nodes, left_out, output)
+    _route(X, bins, nodes[:size], left_out, output)
     return nodes[:size].copy(), output
 
 
@@ -217,21 +216,29 @@ def _partition(
 
 
 @njit(nogil=True, cache=True)
-def _route(X: Floats, nodes: Floats, rows: Rows, output: Floats) -> None:
-    """Send blocks of rows down a layer at a time, so that their waits for memory overlap."""
-    at = np.empty(_ROUTED_TOGETHER, np.uint32)
-    for first in range(0, len(rows), _ROUTED_TOGETHER):
-        block = rows[first : first + _ROUTED_TOGETHER]
-        moving = len(block)
-        for place in range(moving):
-            at[place] = 0
-        while moving:
-            kept = np.uint64(0)
-            for place in range(moving):
-                row, node = block[place], at[place]
-                output[row] = nodes[node, VALUE]
-                right = X[row, np.uint32(np.int64(nodes[node, FEATURE]))] > nodes[node, THRESHOLD]
-                left = np.int64(nodes[node, LEFT])
-                block[kept], at[kept] = row, left + right
-                kept += np.uint64(left != 0)
-            moving = np.int64(kept)  # type: ignore[assignment]
+def _route(X: Floats, bins: Bins, nodes: Floats, rows: Rows, output: Floats) -> None:
+    """Give rows that had no weight their leaf's value, parting them node by node."""
+    codes, _, lowest, highest = bins
+    spans, spare = np.empty((len(nodes), 2), np.uint64), np.empty(len(rows), np.uint32)
+    spans[0, 0], spans[0, 1] = 0, len(rows)
+    for node in range(len(nodes)):
+        start, end, left = spans[node, 0], spans[node, 1], np.int64(nodes[node, LEFT])
+        if not left:
+            for place in range(start, end):
+                output[rows[place]] = nodes[node, VALUE]
+            continue
+        feature, threshold = np.uint64(np.int64(nodes[node, FEATURE])), nodes[node, THRESHOLD]
+        middle, moved = start, np.uint64(0)
+        for place in range(start, end):
+            row = rows[place]
+            right = lowest[feature, codes[feature, row]] > threshold
+            # A cut can pass through a bin that held none of the node's own rows.
+            if right != (highest[feature, codes[feature, row]] > threshold):
+                right = X[row, feature] > threshold
+            rows[middle] = spare[moved] = row
+            middle += np.uint64(not right)
+            moved += np.uint64(right)
+        for place in range(moved):
+            rows[middle + place] = spare[place]
+        spans[left, 0], spans[left, 1] = start, middle
+        spans[left + 1, 0], spans[left + 1, 1] = middle, end

@@ -49,7 +49,7 @@ def next_step(
         step = -edge / slope if slope < 0 else stride
         if not finished and abs(step) < 1e-9:
             break
-        if high_span >= 1 - time and high - low < 1e-3 * max(high, 1e-3):
+        if high_span >= 1 - time and high - low < 0.01 * max(high, 1e-3):
             return high, high_span
         if high - low < 1e-12:
             break

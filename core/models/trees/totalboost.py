@@ -13,6 +13,7 @@ from core.models.trees.margin_program import MarginProgram, Optimum
 
 _TOLERANCE = 1e-9
 _MOST_STEPS = 100
+_FOUND, _IMPOSSIBLE, _UNDECIDED = range(3)
 
 
 class TotalBoost(CorrectiveBooster):
@@ -23,7 +24,8 @@ class TotalBoost(CorrectiveBooster):
 class _NearestWeights:
     """The weights nearest the start, in relative entropy, that hold every edge to the goal.
 
-    If there are any, the margin is still short of the goal, so most rounds need no linear program.
+    There are some exactly while the margin is short of the goal, so a linear program is needed only
+    for the says, or if the search settles nothing.
     """
 
     def __init__(self, start: Floats, caps: Floats) -> None:
@@ -38,13 +40,13 @@ class _NearestWeights:
         bounds = np.full(len(self._multipliers), goal)
         bounds[0] = 1.0
         weights: Floats
-        weights, found = _project(
+        weights, outcome = _project(
             self._constraints, bounds, self._start, self._caps, self._multipliers
         )
-        if not found:
+        if outcome == _UNDECIDED:
             best = _optimum(self._constraints[1:], self._caps)
             return None if best.margin >= goal else best.weights
-        return weights
+        return weights if outcome == _FOUND else None
 
     def says_so_far(self) -> Callable[[], Floats]:
         solve = cache(partial(_optimum, self._constraints[1:], self._caps))
@@ -61,7 +63,7 @@ def _optimum(margins: Floats, caps: Floats) -> Optimum:
 @njit(nogil=True, cache=True, error_model="numpy")
 def _project(
     constraints: Floats, bounds: Floats, start: Floats, caps: Floats, multipliers: Floats
-) -> tuple[Floats, bool]:
+) -> tuple[Floats, int]:
     """Minimise the dual by damped Newton steps, with no multiplier but the first below 0.
 
     Carries on from `multipliers`, and updates them.
@@ -86,7 +88,7 @@ def _project(
                 worst = max(worst, abs(excess[k]))
         # No weights are further from the start than the floor, so below it there are none.
         if worst < _TOLERANCE or value < floor - 1e-6:
-            return weights, worst < _TOLERANCE
+            return weights, _FOUND if worst < _TOLERANCE else _IMPOSSIBLE
         for row in range(rows):
             roots[row] = math.sqrt(weights[row]) * (weights[row] < caps[row] * (1 - 1e-12))
         scaled = np.empty((size, rows))
@@ -101,11 +103,11 @@ def _project(
                 break
             damping = max(10 * damping, 0.01)
             if damping > 1e12:
-                return weights, False
+                return weights, _UNDECIDED
         value, damping = reached, damping / 10
         for k in range(count):
             multipliers[k] = trial[k]
-    return weights, False
+    return weights, _UNDECIDED
 
 
 @njit(nogil=True, cache=True)

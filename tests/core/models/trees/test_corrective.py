@@ -87,6 +87,17 @@ def test_totalboost_holds_every_earlier_tree_below_the_least_edge(seed, slack, p
         assert each.weights.max() * slack * len(y) <= 1 + 1e-9
 
 
+@settings(max_examples=10)
+@given(seed=seeds, slack=slacks)
+def test_totalboost_finds_weights_exactly_while_the_margin_is_short_of_the_goal(seed, slack):
+    margins = np.random.default_rng(seed).uniform(-1, 1, (6, 40))
+    start, best = np.full(40, 1 / 40), best_margin(margins, slack)
+    for goal in (best - 0.01, best + 0.01):
+        corrector = TotalBoost().corrector(start, start / np.maximum(slack, start))
+        weights = [corrector.add(row, goal) for row in margins][-1]
+        assert (weights is None) == (goal < best)
+
+
 @pytest.mark.parametrize("slack", [0.0, 0.5])
 def test_totalboosts_weights_are_the_entropy_projection(slack):
     X, y = noisy(rows=40, noise=2)
