@@ -66,5 +66,6 @@ def _report(triage: TriageList) -> None:
         f"{triage.counts[band]:,}. {descriptions.band_record(saved, triage.bands, band)}"
         for band in RANKED
     ]
+    lines.append(descriptions.caught(saved, triage.bands))
     lines += [*descriptions.provenance(saved), *descriptions.warnings(saved)]
     print(*filter(None, lines), sep="\n", file=sys.stderr)

@@ -12,7 +12,7 @@ from pages.parts.cohort_desk import desk as cohort_desk
 from pages.parts.frame import say_in_use
 from pages.parts.state import visitor
 from pages.parts.text import plain
-from pages.parts.triage_card import restore_beside_cohort, show_card
+from pages.parts.triage_card import offer_saving, restore_beside_cohort, show_card
 from pages.parts.triage_desk import CARD, FILE, LIST, PATIENT, TABS, TriageDesk
 from pages.parts.triage_list import show_list
 from pages.parts.triage_model import OpenedModel, hand_to_triage, saved_model_or_progress
@@ -24,7 +24,7 @@ STYLE = """<style>
 .st-key-triage_sources [data-testid=stFileUploader] {
     display: flex; gap: .6rem; align-items: center;
 }
-.st-key-triage_sources [data-testid=stFileUploader] > label { flex: none; margin: 0; }
+.st-key-triage_sources [data-testid=stFileUploader] > label { flex: none; margin: 0; gap: .3rem; }
 .st-key-triage_sources section { flex: 1; min-width: 0; min-height: 0; padding: .25rem .5rem; }
 .st-key-triage_sources [data-testid=stFileUploaderDropzoneInstructions] { display: none; }
 </style>"""
@@ -90,13 +90,13 @@ def _show_sources(desk: TriageDesk, opened: OpenedModel) -> None:
 
 
 def _show_welcome(desk: TriageDesk, saved: SavedModel, is_opened: bool) -> None:
-    which = "The saved model" if is_opened else "The Model page's model"
+    which = "The saved model" if is_opened else "The model from the Model page"
     st.markdown(f"**{which} is ready. Upload today's patients above to rank them.**")
     st.markdown(plain(" ".join([descriptions.purpose(saved), *descriptions.provenance(saved)])))
     if warnings := descriptions.warnings(saved):
         st.warning(f"{plain(' '.join(warnings))} See the model card.")
     example = None if is_opened else EXAMPLES.get(cohort_desk().source.example or "")
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         file = example.new_patients if example else None
         if file and st.button("Try the example's new patients", key="example_ward", type="primary"):
             desk.use_file(WardFile(file.name, file.content()))
@@ -107,6 +107,8 @@ def _show_welcome(desk: TriageDesk, saved: SavedModel, is_opened: bool) -> None:
             on_click=lambda: setattr(desk, "tab", PATIENT),
         )
         ward_columns.offer_template(saved)
+        if not is_opened:
+            offer_saving(desk, saved)
     ward_columns.show_expected(saved)
 
 

@@ -54,7 +54,7 @@ def waterfall(saved: SavedModel, values: Floats, why: Explanation) -> go.Figure:
         names.append("All other findings")
         steps.append(float(why.contributions[MOST_BARS:].sum()) + why.rest)
     scale = 100 if outcome.is_binary else 1
-    texts = [f"{scale * step:{'+.1f' if outcome.is_binary else '+.3g'}}" for step in steps]
+    texts = [wording.contribution(outcome, step) for step in steps]
     ends = [wording.answer(outcome, end) for end in (why.typical, why.predicted)]
     places = list(range(len(steps) + 2))
     reached = scale * np.cumsum([0, why.typical, *steps])

@@ -5,7 +5,7 @@ from math import isclose
 from core.intake.choices import counted, listed
 from core.sample import Outcome
 from core.triage import wording
-from core.triage.bands import BY_HAND, Bands
+from core.triage.bands import BY_HAND, HIGH, Bands
 from core.triage.card import Trial
 from core.triage.conformal import LEVEL
 from core.triage.saved_model import SavedModel
@@ -100,6 +100,16 @@ def band_record(saved: SavedModel, bands: Bands, band: int) -> str:
             f"Of {rows:,.0f} {who}, {total:,.0f} had “{outcome.event_label}” ({total / rows:.0%})."
         )
     return f"For {rows:,.0f} {who}, {outcome.column} averaged {wording.number(total / rows)}."
+
+
+def caught(saved: SavedModel, bands: Bands) -> str:
+    """The high band's sensitivity, where there is such a thing."""
+    events = saved.record.totals.sum()
+    if not (saved.outcome.is_binary and events > 0):
+        return ""
+    share = saved.record.between(*bands.span(HIGH))[3] / events
+    label = saved.outcome.event_label
+    return f"When tested, the high band caught about {share:.0%} of those with “{label}”."
 
 
 def answer_with_interval(saved: SavedModel, predicted: float) -> str:

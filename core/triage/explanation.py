@@ -58,14 +58,15 @@ def explain(saved: SavedModel, values: Floats) -> Explanation:
 
 
 def reasons(saved: SavedModel, X: Floats, progress: Progress = no_progress) -> list[list[str]]:
-    """For each row, the findings that weigh most, each marked as raising or lowering."""
+    """For each row, the findings that weigh most, each with its value and its contribution."""
     features = saved.model.features
 
     def of_one(values: Floats) -> list[str]:
         checkpoint()
         why = explain(saved, values)
         return [
-            f"{'↑' if share > 0 else '↓'} {wording.finding(features[place], values[place])}"
+            f"{wording.finding(features[place], values[place])} "
+            f"({wording.contribution(saved.outcome, share)})"
             for place, share in zip(why.features[:REASONS], why.contributions, strict=False)
         ]
 

@@ -14,7 +14,9 @@ def check_saved_model(saved: SavedModel) -> None:
     _require(bool(names and model.members), "It has no features or no predictor.")
     _require(len(set(names)) == len(names), "Two features share a name.")
     _require(
-        memory.features == model.features and memory.coding.outcome == model.outcome,
+        memory.features == model.features
+        and memory.coding.outcome == model.outcome
+        and {column.name for column in memory.reading.columns} >= set(names),
         "Its reading choices are for another model.",
     )
     level_counts = [len(feature.levels) for feature in model.features]
@@ -26,7 +28,8 @@ def check_saved_model(saved: SavedModel) -> None:
     trials = [trial for trial in (card.development, card.recalibration) if trial]
     _require(all(t.stored.keys() <= METRICS.keys() for t in trials), "A metric is unknown.")
     low, high = saved.bands.urgency(np.array([saved.bands.low, saved.bands.high]))
-    _require(bool(low <= high), "Its bands are out of order.")
+    are_risks = 0 <= low <= high <= 1 and not saved.bands.lowest_first and saved.interval is None
+    _require(bool(are_risks if model.outcome.is_binary else low <= high), "Its bands are unsound.")
     with np.errstate(all="ignore"):
         typical = model.predict(saved.summary.typical[None])[0]
     is_sound = 0 <= typical <= 1 if model.outcome.is_binary else np.isfinite(typical)

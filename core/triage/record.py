@@ -23,7 +23,8 @@ class TrackRecord:
     def between(self, low: float, high: float) -> tuple[float, float, float, float]:
         """The edges nearest to `low` and `high`, and the rows and the total between them."""
         edges = np.concatenate([[-np.inf], self.edges, [np.inf]])
-        first, last = self._nearest(low), self._nearest(high)
+        first = 0 if low < edges[1] else self._nearest(low)
+        last = len(self.rows) if high > edges[-2] else self._nearest(high)
         rows, total = self.rows[first:last].sum(), self.totals[first:last].sum()
         return float(edges[first]), float(edges[last]), float(rows), float(total)
 
@@ -35,16 +36,16 @@ class TrackRecord:
 
     def check(self) -> None:
         groups = (self.edges.size + 1,)
-        if self.edges.ndim != 1 or not self.rows.shape == self.totals.shape == groups:
+        if (
+            self.edges.ndim != 1
+            or not self.edges.size
+            or not self.rows.shape == self.totals.shape == groups
+        ):
             raise ValueError("The held-out record's arrays do not fit each other.")
         if (self.edges[1:] <= self.edges[:-1]).any() or (self.rows < 0).any():
             raise ValueError("The held-out record is out of order.")
 
     def _nearest(self, cut: float) -> int:
-        if cut == np.inf:
-            return len(self.edges) + 1
-        if cut == -np.inf or not len(self.edges):
-            return 0
         return int(np.abs(self.edges - cut).argmin()) + 1
 
 

@@ -26,8 +26,8 @@ class CohortSummary:
 
     typical: Floats  # the median, or the commonest level
     quantiles: Floats  # at SHARES; 0 where there was no value
-    # The 1st, 50th and 99th percentiles without zeros, which are the same in any unit and often
-    # stand for "not measured"; and how many patients they rest on.
+    # The 1st, 50th and 99th percentiles of size, without zeros, which are the same in any unit
+    # and often stand for "not measured"; and how many patients they rest on.
     nonzero: Floats
     nonzero_patients: Ints
     level_shares: tuple[tuple[float, ...], ...]
@@ -51,8 +51,10 @@ class CohortSummary:
         median = self.quantiles[:, _MEDIAN]
         spread = self.quantiles[:, _P95] - self.quantiles[:, _P5]
         spread = np.where(spread > 0, spread, self.high - self.low)
-        below = self.low - np.maximum(median - self.low, spread)
-        above = self.high + np.maximum(self.high - median, spread)
+        # The fewer the patients, the less of what is ordinary their range has seen.
+        room = 1 + 80 / np.maximum(self.nonzero_patients, 20)
+        below = self.low - room * np.maximum(median - self.low, spread)
+        above = self.high + room * np.maximum(self.high - median, spread)
         # An amount that never came near zero is judged by its ratio too.
         clear_of_zero = (self.low > 0) & (self.low > median / 10)
         return np.where(clear_of_zero, np.maximum(below, self.low / 4), below), above
@@ -97,7 +99,7 @@ def summarise(sample: Sample, model: FittedModel, typical: Floats) -> CohortSumm
     return CohortSummary(
         typical,
         quantiles,
-        _column_quantiles(np.where(measured, X, np.nan), np.array([0.01, 0.5, 0.99])),
+        _column_quantiles(np.where(measured, np.abs(X), np.nan), np.array([0.01, 0.5, 0.99])),
         np.round(measured.sum(axis=0) / rows_each).astype(np.int64),
         tuple(_level_shares(X[:, i], len(f.levels)) for i, f in enumerate(sample.features)),
         reliance,

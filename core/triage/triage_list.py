@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Ints
-from core.intake.choices import counted
+from core.intake.choices import counted, listed
 from core.triage import wording
 from core.triage.assessment import Assessment, assess
 from core.triage.bands import BY_HAND, HIGH, MARKS, NAMES, BandRule, Bands
 from core.triage.descriptions import answer_with_interval, band_range
 from core.triage.explanation import reasons
-from core.triage.ward import Ward
+from core.triage.ward import Ward, has_repeats, needed_columns
 from core.work import Progress, no_progress
 
 
@@ -78,8 +78,7 @@ class TriageList:
     @property
     def noun(self) -> str:
         """What a line stands for."""
-        patients = self.ward.patients.patients
-        return "patient" if patients.max(initial=-1) + 1 == len(patients) else "record"
+        return "record" if has_repeats(self.ward.patients) else "patient"
 
     def headline(self) -> str:
         outcome, high, by_hand = self.ward.saved.outcome, self.counts[HIGH], self.counts[BY_HAND]
@@ -119,7 +118,19 @@ class TriageList:
 
     def notes(self) -> list[str]:
         """What was done to the file on the way to the list."""
-        return [*(note.text for note in self.ward.patients.notes), *self.ward.decisions.in_words()]
+        patients, needed = self.ward.patients, set(needed_columns(self.ward.saved))
+        needed -= self.ward.decisions.left_out
+        coded = [
+            f"{column.name} ({', '.join(column.likely_codes)})"
+            for column in patients.table.columns
+            if column.likely_codes and column.name in needed
+        ]
+        codes = [f"Taken as results, though they may mean “not measured”: {listed(coded, 4)}."]
+        return [
+            *(note.text for note in patients.notes),
+            *self.ward.decisions.in_words(),
+            *(codes if coded else []),
+        ]
 
 
 def rank(scored: ScoredWard, rule: BandRule | None = None) -> TriageList:

@@ -9,9 +9,10 @@ import pandas as pd
 
 from core.arrays import Bools, Floats
 from core.errors import WardlightError
-from core.intake.choices import equals_any, listed, spelled, value_key
+from core.intake.choices import equals_any, listed, value_key, values_of
 from core.intake.names import fold_name
 from core.intake.new_patients import NewPatients
+from core.intake.table import Column
 from core.sample import Feature
 from core.triage.conversion import Conversion
 from core.triage.saved_model import SavedModel
@@ -72,26 +73,34 @@ def admit(saved: SavedModel, patients: NewPatients, decisions: Decisions | None 
         _decide(feature, decisions, patients, X[:, place], unseen[:, place])
     settled = decisions.left_out | decisions.accepted
     absent = [name for name in needed_columns(saved) if name in set(patients.absent) - settled]
-    units = {column.name: column.unit for column in patients.table.columns}
-    repeats = len(patients) > patients.patients.max(initial=-1) + 1
-    shifts = []
-    for place in saved.model.used_features.tolist():
+    columns = {column.name: column for column in patients.table.columns}
+    whose = patients.patients if has_repeats(patients) else None
+
+    def shift_in(place: int) -> Shift | None:
         feature, values = features[place], X[:, place]
-        if feature.name in settled or feature.name not in units:
-            continue
-        shift = None
-        if unseen[:, place].any():
-            texts = _texts(patients.values[feature.name])
-            shift = coding_shift(feature, unseen[:, place], ~np.isnan(values), texts)
-        if not (shift or feature.is_categorical):
-            whose = patients.patients if repeats else None
-            shift = amount_shift(feature, place, saved.summary, values, whose)
-        if not (shift or feature.name in decisions.converted):
-            shift = unit_shift(feature, units[feature.name])
-        shifts += [shift] if shift else []
+        if feature.name in settled or feature.name not in columns:
+            return None
+        column, new = columns[feature.name], unseen[:, place]
+        strange = _strange(
+            column, patients.values[feature.name], new, patients.unreadable[:, place]
+        )
+        shift = coding_shift(feature, strange, int((~np.isnan(values)).sum()))
+        if shift or feature.is_categorical:
+            return shift
+        shift = amount_shift(feature, place, saved.summary, values, whose)
+        return (
+            shift if shift or feature.name in decisions.converted else unit_shift(feature, column)
+        )
+
+    shifts = filter(None, map(shift_in, saved.model.used_features.tolist()))
     spare = spare_columns(patients)
     lacking = tuple(AbsentColumn(name, _nearest(name, spare)) for name in absent)
     return Ward(saved, patients, decisions, X, unseen, lacking, tuple(shifts))
+
+
+def has_repeats(patients: NewPatients) -> bool:
+    """Whether someone has several entries."""
+    return bool(len(patients) > patients.patients.max(initial=-1) + 1)
 
 
 def needed_columns(saved: SavedModel) -> list[str]:
@@ -137,9 +146,12 @@ def _decide(
         values[:], unseen[:] = np.nan, False
 
 
-def _texts(values: pd.Series) -> pd.Series:
-    codes, distinct = pd.factorize(values)
-    return pd.Series(np.array([*map(spelled, distinct.tolist()), ""], dtype=object)[codes])
+def _strange(column: Column, values: pd.Series, unseen: Bools, unreadable: Bools) -> dict[str, int]:
+    """How often each unseen text occurs. One text stands for all that are unreadable."""
+    strange = values_of(values[unseen]) if unseen.any() else {}
+    if texts := [cell.text for cell in column.odd_cells if cell.reason == "unreadable"]:
+        strange[texts[0]] = int(unreadable.sum())
+    return strange
 
 
 def _nearest(name: str, candidates: list[str]) -> str:

@@ -39,6 +39,19 @@ def answer(outcome: Outcome, predicted: float) -> str:
     return percent(predicted) if outcome.is_binary else number(predicted)
 
 
+def contribution(outcome: Outcome, share: float) -> str:
+    """In percentage points of risk, or in the outcome's units.
+
+    Not an arrow, which beside a result would be read as "raised" or "low".
+    """
+    return f"{100 * share:+.1f}" if outcome.is_binary else f"{share:+.3g}"
+
+
+def reasons_title(outcome: Outcome) -> str:
+    what = "points of risk" if outcome.is_binary else outcome.column
+    return f"What weighs most ({what} against a typical patient)"
+
+
 def answer_title(outcome: Outcome) -> str:
     return f"Risk of {outcome.event_label}" if outcome.is_binary else f"Predicted {outcome.column}"
 
@@ -48,5 +61,5 @@ def span(outcome: Outcome, low: float, high: float) -> str:
         f"{100 * edge:.3g}%" if outcome.is_binary else number(edge) for edge in (low, high)
     )
     if isinf(low):
-        return "any" if isinf(high) else f"under {end}"
+        return "any level" if isinf(high) else f"under {end}"
     return f"{start} or more" if isinf(high) else f"{start} to {end}"

@@ -57,7 +57,10 @@ def show_band_controls(desk: TriageDesk, saved: SavedModel, bands: Bands, has_wa
             )
         else:
             _ask_for_limit(desk, saved, bands, "high", "High band starts at")
-        _ask_for_limit(desk, saved, bands, "low", "Low band starts beyond")
+        if caught := descriptions.caught(saved, bands):
+            st.caption(plain(caught))
+        side = "above" if bands.lowest_first else "below"
+        _ask_for_limit(desk, saved, bands, "low", f"Low band lies {side}")
         if not is_binary:
             st.toggle(
                 "Lower is more urgent",

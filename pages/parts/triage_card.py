@@ -30,7 +30,7 @@ def show_card(desk: TriageDesk, saved: SavedModel, opened: OpenedModel) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown(f"**{plain(descriptions.purpose(saved))}**", width="stretch")
         show_band_controls(desk, saved, bands, has_ward=False)
-        _offer_saving(desk, replace(saved, bands=bands))
+        offer_saving(desk, saved, primary=True)
     about = [*descriptions.provenance(saved), descriptions.interval_note(saved)]
     st.container(key="model_card").markdown(plain(" ".join(about)))
     trial = card.recalibration or card.development
@@ -78,10 +78,17 @@ def restore_beside_cohort(saved: SavedModel) -> None:
         except WardlightError as error:
             st.toast(plain(f"The model's settings could not be restored. {error}"))
         else:
-            st.toast("This model's cohort is loaded, so its settings were restored.")
+            is_whole = own.cohort and own.cohort.flow.patients == saved.card.development.patients
+            rest = (
+                ""
+                if is_whole
+                else " Set its filters on single patients again: no file keeps those."
+            )
+            st.toast(f"This model's cohort is loaded, so its settings were restored.{rest}")
 
 
-def _offer_saving(desk: TriageDesk, saved: SavedModel) -> None:
+def offer_saving(desk: TriageDesk, saved: SavedModel, primary: bool = False) -> None:
+    saved = replace(saved, bands=saved.bands_by(desk.rule))
     if saved.holds_patient_rows:
         st.checkbox(
             "Include the patients' rows",
@@ -98,7 +105,7 @@ def _offer_saving(desk: TriageDesk, saved: SavedModel) -> None:
         f"model{model_file.SUFFIX}",
         key="save_model",
         help="One file with the model, its card and these bands, for a colleague or for later.",
-        primary=True,
+        primary=primary,
     )
 
 

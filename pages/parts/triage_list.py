@@ -34,10 +34,11 @@ STYLE = f"""<style>{_BAND_STYLES}
     border-left: 4px solid var(--band); padding-left: .6rem;
 }}
 .st-key-band_tiles button, .st-key-triage_rows button {{ min-height: 0; text-align: left; }}
+.st-key-triage_rows button > div {{ justify-content: start; }}
 .st-key-triage_rows button p {{ text-decoration: underline {MUTED}; font-weight: 600; }}
 .st-key-triage_rows > div {{ border-bottom: 1px solid {FAINT}; padding: .25rem 0; }}
 .triage-line {{
-    display: grid; grid-template-columns: 9.5rem 8rem 3fr 2fr; gap: .8rem; align-items: center;
+    display: grid; grid-template-columns: 8rem 8.2rem 5fr 2fr; gap: .8rem; align-items: center;
     line-height: 1.25; overflow-wrap: anywhere;
 }}
 .triage-line.heading {{ font-size: .8rem; opacity: .75; }}
@@ -60,15 +61,15 @@ def show_list(desk: TriageDesk, triage: TriageList) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.container(key="triage_headline").markdown(f"**{plain(triage.headline())}**")
         show_band_controls(desk, saved, triage.bands, has_ward=True)
-        is_explaining = _offer_exports(triage)
+        is_explained = _offer_exports(triage)
     show_band_tiles(desk, triage)
-    notes = [f"{triage.ward.patients.table.name}.", *triage.notes()]
+    notes = [f"From {triage.ward.patients.table.name}.", *triage.notes()]
     notes.append(descriptions.interval_note(saved))
     failed = plain(" ".join(descriptions.warnings(saved)))
-    warning = f" :red[**✗ {failed}**] See the model card." if failed else ""
-    st.caption(plain(" ".join(notes)) + warning)
+    warning = f":red[**✗ {failed}**] See the model card. " if failed else ""
+    st.markdown(f":small[{warning}{plain(' '.join(notes))}]")
     if len(triage.order) > MOST_EXPLAINED_UNASKED:
-        _offer_full_explanation(triage, is_explaining)
+        _offer_full_explanation(triage, is_explained)
     entries = _entries_in_view(desk, triage)
     scored = triage.scored
     if scored.unexplained(entries):
@@ -171,11 +172,11 @@ def _show_rows(desk: TriageDesk, triage: TriageList, entries: Ints) -> None:
         return
     outcome, predicted = triage.ward.saved.outcome, triage.scored.assessment.predicted
     shares = predicted[entries] if outcome.is_binary else np.full(len(entries), np.nan)
-    headings = (wording.answer_title(outcome), "Band", "What weighs most (↑ raises, ↓ lowers)")
+    headings = (wording.answer_title(outcome), "Band", wording.reasons_title(outcome))
     cells = "".join(f"<div>{escape(heading)}</div>" for heading in (*headings, "Flags"))
     with st.container(key="triage_rows", gap=None):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.html('<div class="triage-line heading">Patient</div>', width=110)
+            st.html('<div class="triage-line heading">Patient</div>', width=120)
             st.html(f'<div class="triage-line heading">{cells}</div>')
         for entry, line, share in zip(entries.tolist(), triage.lines(entries), shares, strict=True):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -183,7 +184,8 @@ def _show_rows(desk: TriageDesk, triage: TriageList, entries: Ints) -> None:
                     plain(line.identifier),
                     key=f"entry_{entry}",
                     type="tertiary",
-                    width=110,
+                    width=120,
+                    wrap=True,
                     on_click=open_patient,
                     args=(entry,),
                 )

@@ -1,0 +1,89 @@
+"""Scoring against reading the file, and explaining a ward against a bare Streamlit page."""
+
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from benchmarks import live, triage_guards
+from benchmarks.harness import best_time, duration, print_markdown
+from benchmarks.stopwatch import respond
+from core.intake.memory import read_like
+from core.intake.new_patients import patients_in
+from core.triage import model_file
+from core.triage.saved_model import SavedModel
+from core.triage.triage_list import rank, score
+from core.triage.ward import admit
+from data.examples import EXAMPLES
+from data.simulated import OUTCOME, simulated_cohort
+from tests.browser import driver
+
+PATIENTS = 100_000
+WARD = 50
+WARDS = 6
+
+
+def ward_file(patients: int, seed: int) -> bytes:
+    return simulated_cohort(patients, seed).drop(columns=OUTCOME).to_csv(index=False).encode()
+
+
+def scoring_rows(saved: SavedModel) -> Iterator[list[str]]:
+    """Processor time on one thread."""
+    content = ward_file(PATIENTS, seed=1)
+    reading, table = best_time(lambda: read_like(content, "ward.csv", saved.memory.reading))
+    yield [f"Read {PATIENTS:,} simulated patients", duration(reading), "", ""]
+
+    def score_and_flag() -> list[str]:
+        triage = rank(score(admit(saved, patients_in(table, saved.memory))))
+        return triage.scored.assessment.flags(triage.order)
+
+    yield live.row("Check, score, flag and rank them", best_time(score_and_flag)[0], reading, 3)
+
+
+def explaining_rows(saved: SavedModel, folder: Path) -> Iterator[list[str]]:
+    """Waiting time in Chromium, from choosing a new file to the last change in the list."""
+    model = folder / f"model{model_file.SUFFIX}"
+    model_file.write(model, saved)
+    live.draw_bare_figures(folder / "figures.json")
+    env = {"BARE_FIGURES": str(folder / "figures.json")}
+    with driver.chromium() as browser:
+        with driver.serve(folder / "bare.txt", live.BARE, env) as server:
+            page = browser.new_page(viewport={"width": 1280, "height": 720})
+            page.goto(server.url)
+            driver.keyed(page, "chart_6").wait_for()
+            driver.settle(page)
+            floor = live.typical(live.drags(page, "setting", [1] * 8), "done")
+        yield ["A bare page answers a slider", duration(floor), "", ""]
+        with driver.serve(folder / "log.txt") as server:
+            page = driver.visit(browser, f"{server.url}/triage")
+            driver.upload(page, "model_file", model)
+            chooser = driver.keyed(page, "ward_file").locator("input[type=file]")
+
+            def choose_ward(seed: int) -> None:
+                ward = {"name": "ward.csv", "mimeType": "text/csv", "buffer": ward_file(WARD, seed)}
+                chooser.evaluate(
+                    """input => addEventListener('change',
+                        () => dispatchEvent(new Event('pointerup')), {capture: true, once: true})"""
+                )
+                chooser.set_input_files(ward)
+
+            times = [
+                respond(page, partial(choose_ward, seed), anywhere=True).done
+                for seed in range(1, WARDS + 1)
+            ]
+    action = f"Upload, rank and explain a ward of {WARD}"
+    yield live.row(action, median(filter(None, times[1:])), floor, 5)
+
+
+def main() -> None:
+    saved = triage_guards.trained(EXAMPLES["simulated"].load())
+    print_markdown("Scoring with the recommended model", live.HEADER, scoring_rows(saved))
+    with tempfile.TemporaryDirectory() as folder:
+        rows = explaining_rows(saved, Path(folder))
+        print_markdown("Explaining with the recommended model", live.HEADER, rows)
+    triage_guards.main()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,171 @@
+"""How often triage declines to answer for ordinary patients, and how often it spots a wrong unit.
+
+Each cohort is split by patient. The model learns from two thirds, and the rest are the wards.
+"""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.binary_cohorts import SOURCES
+from benchmarks.harness import print_markdown
+from core.arrays import Floats
+from core.intake.cohort import Cohort, build_cohort
+from core.intake.new_patients import read_patients
+from core.intake.read import read_table
+from core.recipe import Recipe
+from core.sample import Sample
+from core.triage.assessment import assess
+from core.triage.conversion import NAMED, Conversion
+from core.triage.saved_model import SavedModel, build_saved_model
+from core.triage.shift import amount_shift
+from core.triage.ward import admit
+from core.validation.evaluation import Threshold
+from core.validation.splits import Validation
+from core.validation.study import Study
+from data.examples import EXAMPLES, TONGJI_MARKERS
+
+WARDS = 20
+WARD_SIZES = (5, 12, 30, 100)
+MOST_ROWS = 6_000
+CHANGES = {
+    "×88.4": Conversion(88.4),
+    "÷88.4": Conversion(1 / 88.4),
+    "×18": Conversion(18),
+    "×10": Conversion(10),
+    "×0.1": Conversion(0.1),
+    "÷100": Conversion(0.01),
+    "°F": NAMED["c-to-f"],
+}
+
+
+def _content(file: str) -> bytes:
+    return (Path(os.environ["WARDLIGHT_DATA"]) / file).read_bytes()
+
+
+def _cohort(name: str, **choices: object) -> Cohort:
+    if name not in SOURCES:
+        return EXAMPLES[name].load()
+    source = SOURCES[name]
+    table = read_table(_content(source.file), source.file, source.options)
+    outcome = source.choices.outcome or table.columns[-1].name
+    return build_cohort(table, replace(source.choices, outcome=outcome, **choices))
+
+
+def trained(cohort: Cohort) -> SavedModel:
+    study = Study(cohort.sample, Validation(folds=2))
+    evaluation = study.evaluate(Recipe.of("recommended", cohort.sample.outcome.kind))
+    return build_saved_model(cohort, study, evaluation, Threshold())
+
+
+def split(name: str) -> tuple[SavedModel, Sample]:
+    cohort = _cohort(name)
+    sample = cohort.sample
+    place = np.random.default_rng(1).permutation(sample.patients.max() + 1)[sample.patients]
+    count = min(sample.patient_count, MOST_ROWS)
+    learnt = place < 2 * count // 3
+    held_out = sample.take(~learnt & (place < count))
+    return trained(replace(cohort, sample=sample.take(learnt))), held_out
+
+
+def _amounts(saved: SavedModel) -> list[int]:
+    return [place for place in saved.by_reliance if not saved.model.features[place].levels]
+
+
+def _stops(saved: SavedModel, place: int, values: Floats, ward: Sample) -> bool:
+    feature = saved.model.features[place]
+    whose = ward.patients if ward.patient_count < len(ward) else None
+    return amount_shift(feature, place, saved.summary, values, whose) is not None
+
+
+def _wards(pool: Sample, sizes: tuple[int, ...]) -> Iterator[Sample]:
+    random, patients = np.random.default_rng(0), np.unique(pool.patients)
+    for size in sizes * (WARDS // len(sizes)):
+        yield pool.take(np.isin(pool.patients, random.permutation(patients)[:size]))
+
+
+def _false_alarms(saved: SavedModel, pool: Sample) -> str:
+    stopped = [
+        any(_stops(saved, place, ward.X[:, place], ward) for place in _amounts(saved))
+        for ward in _wards(pool, WARD_SIZES)
+    ]
+    return f"{sum(stopped)} of {len(stopped)}"
+
+
+def ordinary_row(name: str, saved: SavedModel, held_out: Sample) -> list[str]:
+    assessment = assess(saved, held_out.X)
+    is_sicker = held_out.y == 1 if saved.outcome.is_binary else held_out.y > np.median(held_out.y)
+    return [
+        name,
+        f"{len(held_out):,} × {len(saved.by_reliance)}",
+        f"{assessment.too_little.mean():.1%}",
+        f"{assessment.unlike.mean():.1%}",
+        f"{assessment.unlike[is_sicker].mean():.1%}",
+        *(
+            _false_alarms(saved, pool)
+            for pool in (held_out, held_out.take(is_sicker), held_out.take(~is_sicker))
+        ),
+    ]
+
+
+def detection_row(name: str, saved: SavedModel, held_out: Sample) -> list[str]:
+    """Over every numeric column in turn, on wards of 30."""
+    wards = list(_wards(held_out, (30,)))[:5]
+
+    def share(change: Conversion) -> str:
+        places = _amounts(saved)
+        if change.offset:
+            places = [place for place in places if 36 < saved.summary.nonzero[place, 1] < 38.5]
+            places = [place for place in places if saved.summary.nonzero[place, 2] < 43]
+        stops = [
+            _stops(saved, place, change.apply(ward.X[:, place]), ward)
+            for place in places
+            for ward in wards
+        ]
+        return f"{np.mean(stops):.0%}" if stops else ""
+
+    return [name, *map(share, CHANGES.values())]
+
+
+def other_hospital_row(title: str, cohort: Cohort, later: str) -> list[str]:
+    saved, source = trained(cohort), SOURCES[later]
+    patients = read_patients(_content(source.file), source.file, saved.memory, {}, source.options)
+    ward = admit(saved, patients)
+    assessment = assess(saved, ward.X)
+    stopped = ", ".join(shift.column for shift in ward.shifts) or "none"
+    shares = (assessment.too_little.mean(), assessment.unlike.mean())
+    return [title, stopped, *(f"{share:.1%}" for share in shares)]
+
+
+def main() -> None:
+    names = [*SOURCES, "parkinsons"] if os.environ.get("WARDLIGHT_DATA") else []
+    splits = {name: split(name) for name in [*names, "breast_cancer", "diabetes", "simulated"]}
+    header = ("Cohort", "Held out", "Too little data", "Unlike anyone", "Unlike, of the sicker")
+    print_markdown(
+        "Held-out patients sent to assess by hand, and wards stopped by mistake",
+        (*header, "Mixed wards", "Sicker only", "Healthier only"),
+        (ordinary_row(name, *parts) for name, parts in splits.items()),
+    )
+    print_markdown(
+        "Changes of unit that stop a ward of 30, over all numeric columns",
+        ("Cohort", *CHANGES),
+        (detection_row(name, *parts) for name, parts in splits.items()),
+    )
+    if names:
+        print_markdown(
+            "Another period or hospital",
+            ("Model and file", "Columns stopped", "Too little data", "Unlike anyone"),
+            [
+                other_hospital_row(
+                    "Tongji, 375 → 110", _cohort("tongji", only=TONGJI_MARKERS), "tongji_later"
+                ),
+                other_hospital_row("Cleveland → VA", _cohort("cleveland"), "va"),
+            ],
+        )
+
+
+if __name__ == "__main__":
+    main()

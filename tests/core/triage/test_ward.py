@@ -1,0 +1,130 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.errors import WardlightError
+from core.triage.bands import BY_HAND
+from core.triage.conversion import NAMED, Conversion
+from core.triage.ward import AbsentColumn, Decisions, column_named
+from tests.wards import CHOICES, admitted, patients, ranked, saved_from, saved_model, ward
+
+
+def risks(triage):
+    return triage.scored.assessment.predicted
+
+
+def test_an_absent_column_is_named_with_a_near_match_and_never_filled_unasked():
+    frame = ward().rename(columns={"creatinine": "Creatinin"}).drop(columns="sex")
+    asked = admitted(frame)
+    assert asked.absent == (AbsentColumn("sex", ""), AbsentColumn("creatinine", "Creatinin"))
+    assert not asked.is_ready
+    settled = admitted(
+        frame, decisions=Decisions(left_out=frozenset({"sex"})), mapping={"creatinine": "Creatinin"}
+    )
+    assert settled.is_ready
+    assert np.array_equal(settled.X[:, 3], ward()["creatinine"])
+
+
+@pytest.mark.parametrize(
+    ("column", "change", "suggestion"),
+    [
+        ("creatinine", Conversion(88.4), "/88.4"),
+        ("creatinine", Conversion(10), "/10"),
+        ("creatinine", Conversion(0.1), "x10"),
+        ("temperature", NAMED["c-to-f"], "f-to-c"),
+        ("saturation", Conversion(0.01), "x100"),
+    ],
+)
+@pytest.mark.parametrize("count", [5, 30])
+def test_another_unit_stops_the_list_until_it_is_converted(column, change, suggestion, count):
+    frame = ward(count)
+    frame[column] = change.apply(frame[column])
+    (shift,) = admitted(frame).shifts
+    assert (shift.column, str(shift.suggestion)) == (column, suggestion)
+    assert "far out of range" in shift.sentence
+    converted = ranked(frame, decisions=Decisions({column: Conversion.parse(suggestion)}))
+    assert np.allclose(risks(converted), risks(ranked(ward(count))))
+
+
+def test_a_wrong_conversion_stops_it_again():
+    frame = ward().assign(creatinine=lambda each: each["creatinine"] * 88.4)
+    assert admitted(frame, decisions=Decisions({"creatinine": Conversion(88.4)})).shifts
+
+
+def test_a_shifted_column_can_be_left_out_or_accepted():
+    frame, column = ward(), frozenset({"creatinine"})
+    frame["creatinine"] *= 88.4
+    without = ranked(frame, decisions=Decisions(left_out=column))
+    assert np.array_equal(risks(without), risks(ranked(frame.assign(creatinine=np.nan))))
+    accepted = ranked(frame, decisions=Decisions(accepted=column))
+    assert accepted.counts[BY_HAND] == 0
+    assert all("Out of range: creatinine" in line.flags for line in accepted.lines(accepted.order))
+    assert "creatinine was accepted" in " ".join(accepted.notes())
+
+
+def test_a_third_of_a_file_in_another_unit_stops_it():
+    frame = ward()
+    frame.loc[:9, "creatinine"] *= 88.4
+    assert [shift.column for shift in admitted(frame).shifts] == ["creatinine"]
+
+
+@given(st.integers(1, 500), st.sampled_from([5, 12, 60]), st.booleans())
+def test_the_sickest_or_healthiest_tenth_does_not_stop_it(seed, count, is_sicker):
+    frame = patients(10 * count, seed).sort_values("days", ascending=not is_sicker)
+    assert not admitted(frame.head(count)).shifts
+
+
+def test_many_rows_of_one_odd_patient_are_not_a_shift():
+    frame = ward(1).loc[[0] * 40].assign(creatinine=30.0)
+    assert not admitted(frame).shifts
+
+
+def test_a_stated_unit_that_differs_stops_it_even_where_the_numbers_look_ordinary():
+    saved = saved_from(patients().rename(columns={"crp": "CRP (mg/L)"}), CHOICES["binary"])
+    frame = ward(2).rename(columns={"crp": "CRP (mg/dL)"})
+    mapping = {"CRP (mg/L)": "CRP (mg/dL)"}
+    (shift,) = admitted(frame, saved, mapping=mapping).shifts
+    assert "is in mg/dL here, and was in mg/L" in shift.sentence
+    assert admitted(frame, saved, Decisions({"CRP (mg/L)": Conversion(10)}), mapping).is_ready
+
+
+def test_another_coding_stops_it_until_it_is_recoded():
+    frame = ward().replace({"sex": {"M": "Herr", "F": "Dame"}})
+    (shift,) = admitted(frame).shifts
+    assert set(shift.unknown) == {"Herr", "Dame"}
+    recoded = ranked(frame, decisions=Decisions(recoded={"sex": {"Herr": "M", "Dame": "f"}}))
+    assert np.array_equal(risks(recoded), risks(ranked(ward())))
+
+
+def test_a_column_of_words_where_numbers_were_stops_it():
+    (shift,) = admitted(ward().assign(crp="raised")).shifts
+    assert shift.column == "crp"
+
+
+@pytest.mark.parametrize(
+    ("decisions", "message"),
+    [
+        (Decisions({"sex": Conversion(2)}), "no unit"),
+        (Decisions(recoded={"sex": {"M": "X"}}), "never 'X'"),
+    ],
+)
+def test_an_impossible_decision_is_refused(decisions, message):
+    with pytest.raises(WardlightError, match=message):
+        admitted(ward(), decisions=decisions)
+
+
+@pytest.mark.parametrize("text", ["", "x0", "-2", "1,000", "nan", "x", "1e999"])
+def test_what_is_not_a_conversion_is_refused(text):
+    with pytest.raises(WardlightError):
+        Conversion.parse(text)
+
+
+def test_fahrenheit_by_hand():
+    assert Conversion.parse("F-to-C").apply(np.array([32, 98.6])) == pytest.approx([0, 37])
+
+
+def test_a_column_is_named_forgivingly():
+    assert column_named(saved_model(), " CRP") == "crp"
+    with pytest.raises(WardlightError, match="Did you mean creatinine"):
+        column_named(saved_model(), "creatine")
