@@ -74,7 +74,7 @@ def refit_scatter(checked: Stability) -> go.Figure:
         "x": checked.original[row],
         "y": checked.refits[refit, row],
         "name": "One refit of one patient",
-        "marker": {"color": MUTED, "size": 3, "opacity": 0.5},
+        "marker": {"color": MUTED, "size": 3, "opacity": 0.35},
         "hoverinfo": "skip",
     }
     return _stability_figure(checked, [dots])

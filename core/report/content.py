@@ -16,6 +16,7 @@ from core.figures import performance, regression
 from core.figures.ranking import relief_bars
 from core.intake.choices import counted, listed
 from core.intake.cohort import Cohort
+from core.intake.roles import BY_CHOICE
 from core.intake.table_one import CAPTION, side_by_side, table_one
 from core.relief import sampling_note
 from core.report import external_exhibits
@@ -178,7 +179,7 @@ def _flow(cohort: Cohort) -> tuple[tuple[str, tuple[str, ...]], ...]:
 def _set_aside(cohort: Cohort) -> dict[str, str]:
     columns = defaultdict(list)
     for column, reason in cohort.set_aside.items():
-        columns[reason].append(column)
+        columns["Left out by choice." if reason == BY_CHOICE else reason].append(column)
     return {reason: listed(names, MOST_NAMED) for reason, names in columns.items()}
 
 

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from core.intake.choices import counted
 from core.intake.cohort import Cohort
 from core.intake.new_patients import NewPatients
+from core.intake.roles import with_predictors
 from core.report.content import both_cohorts
 from core.report.external_exhibits import external_exhibit, recalibration_exhibit
 from core.triage.external import External, validate_externally
@@ -15,6 +17,7 @@ from core.triage.ward import spare_columns
 from core.validation.evaluation import Evaluation
 from data.later_cohorts import later_cohort
 from pages.parts import triage_card, ward_columns
+from pages.parts.cohort_desk import desk as cohort_desk
 from pages.parts.frame import link_to
 from pages.parts.jobs import Job, wait_for
 from pages.parts.layout import open_tab
@@ -63,6 +66,7 @@ def show_external(evaluation: Evaluation) -> None:
     desk.use_model(saved)
     if (patients := ward_columns.patients_or_failure(desk)) is None:
         return
+    _offer_shared_predictors(cohort, patients)
     name, tab = open_tab(TABS, "external_tab")
     with tab:
         if name == FILE:
@@ -93,6 +97,19 @@ def _ask_for_file(desk: ExternalDesk, cohort: Cohort) -> None:
         example = later_cohort(cohort)
         if example and st.button("Try this example's other patients", key="external_example"):
             desk.use_file(WardFile(example.name, example.content()))
+
+
+def _offer_shared_predictors(cohort: Cohort, patients: NewPatients) -> None:
+    shared = {feature.name for feature in cohort.sample.features} - set(patients.absent)
+    if shared and patients.absent:
+        st.button(
+            f"Train again on the {counted(len(shared), 'predictor')} that both files have",
+            key="shared_predictors",
+            help="This changes the predictors on the Cohort page, and so the model.",
+            on_click=lambda: cohort_desk().choose(
+                with_predictors(cohort_desk().choices, cohort.roles, shared)
+            ),
+        )
 
 
 def _ask_for_outcome(desk: ExternalDesk, patients: NewPatients) -> None:
@@ -149,4 +166,4 @@ def _offer_using(desk: ExternalDesk, saved: SavedModel, name: str) -> None:
             on_click=hand_to_triage,
             args=(saved, name),
         )
-    triage_card._offer_saving(desk, saved)
+    triage_card.offer_saving(desk, saved, primary=True)

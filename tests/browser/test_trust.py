@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from core.report.render import render
 from core.triage import model_file
-from tests.browser.driver import choose, click, download, go_to, keyed, settle
+from tests.browser.driver import choose, click, download, go_to, keyed, settle, upload
 from tests.core.report.marked_cohort import HOSTILE, full_report
 
 
@@ -40,6 +40,18 @@ def test_checks_and_an_external_validation_reach_the_report(visit):
     for heading in ("Learning curve", "Recalibration"):
         assert f"<h3>{heading}</h3>" in report
     assert "SIM-" not in report
+
+
+def test_tongji_is_validated_on_the_three_markers_that_both_files_have(visit, cohorts):
+    page = visit("cohort")
+    choose(page, "example", "Tongji Hospital COVID-19")
+    go_to(page, "Model")
+    choose(page, "model", "Logistic regression")
+    click(page, "Another cohort", "tab")
+    upload(page, "external_file", cohorts / "time_series_test_110_preprocess_en.xlsx")
+    click(page, "Train again on the 3 predictors")
+    expect(page.get_by_text("On these 110 patients AUROC is 0.9")).to_be_visible()
+    expect(keyed(page, "external_verdict")).not_to_contain_text("Inputs missing")
 
 
 def test_a_long_check_can_be_cancelled(visit):
