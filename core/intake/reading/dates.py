@@ -160,7 +160,7 @@ def _both_ways(texts: pa.Array) -> tuple[Moments, Moments, bool]:
     def read(day_first: bool) -> Moments:
         month_leads = (a_digits == 0) | (~year_first & (b_digits > 0) & (not day_first))
         day = np.where(year_first, c, np.where(month_leads, b, a))
-        return _compose(year, np.where(month_leads, a, b), day) + time
+        return np.asarray(_compose(year, np.where(month_leads, a, b), day) + time)
 
     dots = flags(pc.starts_with(parts.field("gap").fill_null(""), "."))
     return read(True), read(False), bool(dots[matched].all())

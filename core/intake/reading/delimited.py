@@ -72,14 +72,16 @@ def read_delimited(text: bytes, separator: str | None) -> tuple[Grid, str]:
     line_count = int(np.count_nonzero(np.frombuffer(text, np.uint8) == 10)) + (
         not text.endswith(b"\n")
     )
-    if b'"' not in text:
-        check_shape(line_count, 1)
     head = _head_lines(text)
     separator = separator or _find_separator(head)
     width = max(map(len, _records(head, separator)), default=1)
-    check_shape(1, width)
-    if b'"' not in text:
+    try:
         check_shape(line_count, width)
+    except WardlightError:
+        if b'"' not in text:
+            raise
+        # Quoted cells may span lines, so only counting the rows can tell.
+        return _split_irregular(text, separator), separator
     regular = _split_regular(text, separator, line_count, width)
     return regular or _split_irregular(text, separator), separator
 
@@ -143,7 +145,6 @@ def _split_regular(text: bytes, separator: str, line_count: int, width: int) -> 
         )
     except pa.ArrowInvalid:
         return None
-    check_shape(table.num_rows, width)
     last_line = text[text.rfind(b"\n", 0, -1) + 1 :]
     if table.num_rows != line_count or last_line.count(b'"') % 2:
         return None
@@ -162,6 +163,9 @@ def _split_irregular(text: bytes, separator: str) -> Grid:
     def lines() -> Iterator[str]:
         for encoded in io.BytesIO(text):
             line = encoded.decode()
+            if len(line) > MAX_COLUMNS and separator != " ":
+                # Before it is split, allowing for separators inside quoted cells.
+                check_shape(1, line.count(separator) // 10)
             pending.append(line.strip(" \n") + "\n" if separator == " " else line)
             yield pending[-1]
 

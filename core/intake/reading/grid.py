@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from core.arrays import Bools, Ints
-from core.intake.reading.plain import Letters, find_filled
+from core.intake.reading.plain import Letters, find_filled, run
 
 TEXT = pa.large_string()
 
@@ -60,7 +60,7 @@ class Grid:
     @cached_property
     def filled(self) -> Bools:
         """Columns × rows: whether the cell holds more than spaces."""
-        return np.asarray(find_filled(*bytes_of(self.cells))).reshape(self.width, self.height)
+        return np.asarray(run(find_filled, *bytes_of(self.cells))).reshape(self.width, self.height)
 
     def column(self, place: int) -> pa.Array:
         return self.cells.slice(place * self.height, self.height)

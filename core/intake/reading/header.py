@@ -159,7 +159,7 @@ def _names_a_time(head: Head, place: int, column: int) -> bool:
 def _numbers_are_names(head: Head, place: int, of_values: np.ndarray, words: int) -> bool:
     """Years, days, wavelengths or gene numbers, which are unlike the values below them."""
     columns = np.flatnonzero(of_values & (head.sorts[place] == VALUE))
-    if words and all(_names_a_time(head, place, column) for column in columns):
+    if words and all(_names_a_time(head, place, column) for column in columns.tolist()):
         return True
     numbers = np.array(
         [

@@ -1,7 +1,14 @@
-"""Compiled passes over the bytes of every cell."""
+"""Passes over the bytes of every cell.
+
+They are compiled for a large table. A small one is done before Numba could even load, so there the
+same functions run as plain Python.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from core.arrays import Bools, Floats, Ints
@@ -17,11 +24,9 @@ _SPACE, _PLUS, _COMMA, _MINUS, _POINT, _ZERO, _NINE, _E = b" +,-.09e"
 # A float holds this many digits and these powers of ten exactly, so their quotient is exact too.
 EXACT_DIGITS = 15
 _POWERS = np.array([float(10**power) for power in range(EXACT_DIGITS)])
-# Counting references to the array on each call would cost three times the work itself.
-_per_cell = njit(nogil=True, forceinline=True, _nrt=False)
+COMPILE_FROM_CELLS = 50_000
 
 
-@njit(nogil=True, cache=True)
 def find_filled(offsets: Ints, letters: Letters) -> Bools:
     """Which cells hold more than spaces, no-break and ideographic ones included."""
     filled = np.zeros(len(offsets) - 1, dtype=np.bool_)
@@ -40,31 +45,29 @@ def find_filled(offsets: Ints, letters: Letters) -> Bools:
     return filled
 
 
-@_per_cell
 def _digits(letters: Letters, at: int, end: int, number: int) -> tuple[int, int]:
-    while at < end and _ZERO <= letters[np.uint64(at)] <= _NINE:
-        number = number * 10 + (int(letters[np.uint64(at)]) - _ZERO)
+    while at < end and _ZERO <= letters[at] <= _NINE:
+        number = number * 10 + (letters[at] - _ZERO)
         at += 1
     return at, number
 
 
-@_per_cell
 def _plain_number(letters: Letters, start: int, end: int) -> tuple[int, float]:
     """The form and value of -12, 3.5, 3,5 or 1.2e-5. Infinity asks for a more careful reading."""
-    while start < end and letters[np.uint64(end - 1)] <= _SPACE:
+    while start < end and letters[end - 1] <= _SPACE:
         end -= 1
     if start == end:
         return BLANK, np.nan
-    while letters[np.uint64(start)] <= _SPACE:
+    while letters[start] <= _SPACE:
         start += 1
-    negative = letters[np.uint64(start)] == _MINUS
+    negative = letters[start] == _MINUS
     start += negative
     at, number = _digits(letters, start, end, 0)
     whole, decimals, form = at - start, 0, NO_MARK
-    if not 0 < whole <= EXACT_DIGITS or (whole > 1 and letters[np.uint64(start)] == _ZERO):
+    if not 0 < whole <= EXACT_DIGITS or (whole > 1 and letters[start] == _ZERO):
         return OTHER, np.nan
-    if at < end and (letters[np.uint64(at)] == _POINT or letters[np.uint64(at)] == _COMMA):
-        form = POINT if letters[np.uint64(at)] == _POINT else COMMA
+    if at < end and (letters[at] == _POINT or letters[at] == _COMMA):
+        form = POINT if letters[at] == _POINT else COMMA
         may_be_thousands = whole <= 3 and number > 0
         after, number = _digits(letters, at + 1, end, number)
         decimals, at = after - at - 1, after
@@ -83,7 +86,6 @@ def _plain_number(letters: Letters, start: int, end: int) -> tuple[int, float]:
     return form, -value if negative else value
 
 
-@njit(nogil=True, cache=True)
 def read_plain(
     offsets: Ints, letters: Letters, stored: Bools, values: Floats
 ) -> tuple[Forms, Ints]:
@@ -96,10 +98,29 @@ def read_plain(
     counts = np.zeros((width, OTHER + 1), dtype=np.int64)
     for column in range(width):
         for row in range(height):
-            cell = np.uint64(column * height + row)
-            form, value = _plain_number(letters, offsets[cell], offsets[cell + np.uint64(1)])
+            cell = column * height + row
+            form, value = _plain_number(letters, offsets[cell], offsets[cell + 1])
             if len(stored) and stored[cell] and NO_MARK < form < OTHER:
                 form = NO_MARK
             forms[column, row], values[column, row] = form, value
             counts[column, form] += 1
     return forms, counts
+
+
+def run(a_pass: Callable[..., Any], offsets: Ints, letters: Letters, *others: Any) -> Any:
+    """Call `find_filled` or `read_plain`, in whichever form is quicker."""
+    if len(offsets) > COMPILE_FROM_CELLS:
+        return _compiled()[a_pass](offsets, letters, *others)
+    # Unlike arrays, views give Python's own integers, which are quick and never overflow.
+    return a_pass(offsets.data, letters.data, *others)
+
+
+@cache
+def _compiled() -> dict[Callable[..., Any], Callable[..., Any]]:
+    from numba import njit
+    from numba.extending import register_jitable
+
+    for per_cell in (_digits, _plain_number):
+        # Counting references to the array on each call would cost three times the work itself.
+        register_jitable(forceinline=True, _nrt=False)(per_cell)
+    return {a_pass: njit(nogil=True, cache=True)(a_pass) for a_pass in (find_filled, read_plain)}

@@ -1,5 +1,6 @@
 """One quick pass that reads every plain number, leaving few cells to be looked at one by one."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 
 from core.arrays import Floats, Ints
 from core.intake.reading.grid import Grid, bytes_of
-from core.intake.reading.plain import COMMA, Forms, read_plain
+from core.intake.reading.plain import COMMA, Forms, read_plain, run
 from core.intake.table import OddCell
 from core.work import checkpoint
 
@@ -64,13 +65,14 @@ class Distinct:
 
 def scan(grid: Grid, values: Floats) -> Iterator[Scanned]:
     """Scan each column, writing its numbers into its row of `values`."""
-    step = max(1, _BATCH_CELLS // grid.height)
+    # Batches of one size, so that the last is not too small to be compiled.
+    step = math.ceil(grid.width / math.ceil(len(grid.cells) / _BATCH_CELLS))
     stored = np.empty(0, dtype=bool) if grid.stored_numbers is None else grid.stored_numbers
     for start in range(0, grid.width, step):
         checkpoint()
         cells = slice(start * grid.height, (start + step) * grid.height)
         texts, batch = grid.cells[cells], values[start : start + step]
-        forms, counts = read_plain(*bytes_of(texts), stored[cells], batch)
+        forms, counts = run(read_plain, *bytes_of(texts), stored[cells], batch)
         # Arrow rounds long fractions and exponents correctly, which the compiled pass cannot.
         if (long := np.isinf(batch)).any():
             digits = pc.ascii_trim(texts.filter(long.ravel()), _SPACES)

@@ -3,6 +3,9 @@
 import csv
 import datetime
 import io
+import subprocess
+import sys
+from unittest.mock import patch
 
 import pandas as pd
 import pytest
@@ -10,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.intake.read import read_table
+from core.intake.reading import plain
 from core.intake.table import ReadOptions
 from tests.core.intake.reading.files import column, read, values, workbook
 
@@ -61,6 +65,7 @@ def assert_same(table, written):
     line_end=st.sampled_from(["\n", "\r\n", "\r"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     title=st.booleans(),
+    compiled=st.booleans(),
     style=st.tuples(
         st.sampled_from(".,"),
         st.booleans(),
@@ -68,12 +73,15 @@ def assert_same(table, written):
         st.sampled_from(["", "NA", "?", "#N/A"]),
     ),
 )
-def test_any_dialect_reads_back(written, separator, encoding, line_end, quoting, title, style):
+def test_any_dialect_reads_back(
+    written, separator, encoding, line_end, quoting, title, compiled, style
+):
     rows = [[spell(cell, *style) for cell in row] for row in zip(*written.values(), strict=True)]
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator=line_end, quoting=quoting)
     writer.writerows([["Ward report"], []] * title + [list(written), *rows])
-    table = read(text.getvalue().encode(encoding))
+    with patch.object(plain, "COMPILE_FROM_CELLS", 0 if compiled else 10**9):
+        table = read(text.getvalue().encode(encoding))
     assert_same(table, written)
     assert table.cells.to_numpy().tolist() == rows
 
@@ -83,6 +91,14 @@ def test_any_dialect_reads_back(written, separator, encoding, line_end, quoting,
 def test_a_workbook_reads_back(written):
     rows = [list(written), *zip(*written.values(), strict=True)]
     assert_same(read(workbook({"Sheet": rows})), written)
+
+
+def test_a_small_table_does_not_wait_for_the_compiler(pytestconfig):
+    script = (
+        "import sys; from core.intake.read import read_table; "
+        "read_table(b'a,b\\n1,2.5', ''); assert 'numba' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=pytestconfig.rootpath)
 
 
 def real(cohorts, name, **options):

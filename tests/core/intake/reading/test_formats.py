@@ -127,6 +127,7 @@ def test_the_limits_are_above_what_is_promised():
         (lambda: bytes(limits.MAX_BYTES + 1), "500 MB"),
         (lambda: b"1\n" * 2_100_000, "2,000,000 rows"),
         (lambda: b'"1"\n' * 2_100_000, "2,000,000 rows"),
+        (lambda: b'"a",' * 40_000 + b"\n" * 1_000_000, "100,000,000 cells"),
         (lambda: b"a," * 60_000 + b"\n1", "50,000 columns"),
         (lambda: b"a," * 40_000 + b"\n1,2" * 40_000, "100,000,000 cells"),
         (lambda: b'"a",b\n' * 40_000 + b"1," * 40_000, "100,000,000 cells"),

@@ -1,9 +1,12 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from core.intake.read import read_table
+from core.intake.reading import plain
 from core.intake.reading.spelling import parse_number
 from core.intake.table import AmbiguousFileError, ColumnOptions
 from tests.core.intake.reading.files import account, column, one_column, read, values
@@ -48,8 +51,12 @@ def test_spellings(cells, expected):
 
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=50))
 def test_floats_come_back_to_the_last_bit(numbers):
-    table = one_column(map(repr, numbers), decimal=".", columns={"x": ColumnOptions(kind="number")})
-    assert values(table) == numbers
+    for threshold in (0, 10**9):
+        with patch.object(plain, "COMPILE_FROM_CELLS", threshold):
+            as_numbers = {"x": ColumnOptions(kind="number")}
+            assert (
+                values(one_column(map(repr, numbers), decimal=".", columns=as_numbers)) == numbers
+            )
 
 
 def test_an_unsettled_mark_is_asked_about_and_each_answer_works():
@@ -160,7 +167,7 @@ def test_likely_codes(cells, codes):
 
 
 @given(st.from_regex(r"-?(0|[1-9][0-9]{0,4})([.,][0-9]{1,18})?(e[+-][0-9]{1,2})?", fullmatch=True))
-def test_the_compiled_pass_agrees_with_the_careful_one(text):
+def test_the_quick_pass_agrees_with_the_careful_one(text):
     mark = "," if "," in text else "."
     assert values(one_column([text], decimal=mark)) == [parse_number(text).value]
 
