@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 from pycaret.classification import ClassificationExperiment
+from sklearn.model_selection import GroupKFold
 
 
 def frame_of(task):
@@ -40,7 +41,7 @@ def pick_and_predict(task):
         html=False,
         verbose=False,
         system_log=False,
-        fold_strategy="stratifiedkfold" if groups is None else "groupkfold",
+        fold_strategy="stratifiedkfold" if groups is None else GroupKFold(task["folds"]),
     )
     started = time.perf_counter()
     model = experiment.compare_models(groups=groups, verbose=False)

@@ -107,15 +107,16 @@ def fit(recipe: Recipe, training: TrainingSet, *, rehearse: bool = False) -> Fit
 def _inside_blend(
     members: tuple[Member, ...], weights: Floats, insides: tuple[Inside, ...]
 ) -> Inside:
-    names = [member.name for member in members]
+    noted: dict[str, list[str]] = {}
+    for member, inside in zip(members, insides, strict=True):
+        for note in inside.notes:
+            noted.setdefault(note, []).append(member.name)
     return Inside(
-        facts=dict(zip(names, weights.round(2).tolist(), strict=True)),
+        facts={member.name: round(float(w), 2) for member, w in zip(members, weights, strict=True)},
         stopped="These are the weights in the blend, learnt on training patients held out in turn. "
         "A total below 1 draws predictions towards the average, and one above 1 sharpens them.",
         notes=tuple(
-            f"{name}, one part of the blend: {note}"
-            for name, inside in zip(names, insides, strict=True)
-            for note in inside.notes
+            f"In the blend ({', '.join(names).lower()}): {note}" for note, names in noted.items()
         ),
     )
 

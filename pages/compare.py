@@ -27,7 +27,7 @@ SWEEP = "Sweep a setting"
 
 @dataclass
 class _Choices:
-    rival: str | None = None
+    rival: str = ""
     # Finding them reads every column, so they are kept for the cohort with this digest.
     columns: tuple[str, list[str]] | None = None
 
@@ -83,17 +83,16 @@ def _entrants() -> list[Entrant]:
     return distinct([*pinned, *standard])
 
 
-def _choose_rival(cohort: Cohort) -> str | None:
+def _choose_rival(cohort: Cohort) -> str:
     choices = visitor().own(_Choices)
     if choices.columns is None or choices.columns[0] != cohort.digest:
         choices.columns = (cohort.digest, rival_columns(cohort))
     columns = choices.columns[1]
-    rival = choices.rival if choices.rival in columns else None
+    rival = choices.rival if choices.rival in columns else ""
     st.selectbox(
         "Current practice, as a rival",
-        columns,
-        index=None,
-        placeholder="None",
+        ["", *columns],
+        format_func=lambda column: column or "No rival",
         help="A column that holds what is used today, such as a nurse's level or a score.",
         width=280,
         **bind("rival", rival, partial(setattr, choices, "rival")),
@@ -125,7 +124,7 @@ def _show_pinned() -> None:
 
 
 def _comparison_or_progress(
-    cohort: Cohort, results: list[Result], column: str | None
+    cohort: Cohort, results: list[Result], column: str
 ) -> Comparison | None:
     if not results:
         return None

@@ -12,9 +12,10 @@ from core.validation.intervals import Estimate
 from core.validation.metrics import METRICS
 from core.validation.sweep import SweepPoint
 
-ROW_HEIGHT = 19
+ROW_HEIGHT = 18
 LONGEST_LABEL = 52
 _GAP = 0.035
+_MARGIN = {"l": 8, "r": 8, "t": 46, "b": 30}
 _GROUPS = {
     "Best": GOOD,
     "Not clearly behind": MAIN,
@@ -50,9 +51,10 @@ def forest_plot(comparison: Comparison) -> go.Figure:
     for panel, (title, estimates) in enumerate(panels.items()):
         suffix = str(panel + 1) if panel else ""
         axes[f"xaxis{suffix}"] = {
-            "title": {"text": title},
+            "title": {"text": title, "standoff": 6},
             "domain": [panel / 3 + _GAP, (panel + 1) / 3],
             "anchor": "y",
+            "side": "top",
             "showgrid": True,
             "gridcolor": FAINT,
             "zeroline": panel == 2,
@@ -73,9 +75,9 @@ def forest_plot(comparison: Comparison) -> go.Figure:
         "range": [len(standings) - 0.5, -0.5],
         "zeroline": False,
     }
-    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False}
-    height = 100 + ROW_HEIGHT * len(standings)
-    return figure(traces, y=names, height=height, legend=legend, **axes)
+    legend = {"orientation": "h", "x": 0, "y": 0, "yanchor": "top", "itemclick": False}
+    height = 80 + ROW_HEIGHT * len(standings)
+    return figure(traces, y=names, height=height, legend=legend, margin=_MARGIN, **axes)
 
 
 def sweep_plot(points: Sequence[SweepPoint], setting: str, metric: str, joined: bool) -> go.Figure:

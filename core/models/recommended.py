@@ -9,6 +9,7 @@ from core.models.base import BinaryClassifier, Estimator, Regressor, ScoreScale
 from core.models.entry import Member, ModelEntry, Settings
 from core.models.inside import Inside
 from core.models.linear import LinearModel
+from core.models.linear_predictor import LinearPredictor
 from core.models.logistic import PenalisedLogistic
 from core.models.network.predictor import NetworkPredictor
 from core.models.row_blocks import row_blocks
@@ -32,6 +33,33 @@ class _LogOdds(BinaryClassifier):
     @property
     def score_scale(self) -> ScoreScale:
         return "log_odds"
+
+
+class _PointScore(Estimator):
+    """Each input is weighed alone, by its correlation, and one that chance explains gets nothing.
+
+    Where inputs outnumber patients, a few strong ones are lost in any joint fit.
+    """
+
+    _regression: type[PenalisedLogistic | LinearModel]
+
+    def train(self, X: Floats, target: Floats) -> tuple[LinearPredictor, Inside]:
+        reach = X.std(axis=0) * target.std() * math.sqrt(len(X))
+        reach[(reach == 0) | (np.ptp(X, axis=0) == 0)] = np.inf
+        z = (target - target.mean()) @ X / reach
+        points = np.sign(z) * np.maximum(z**2 - math.log(X.shape[1]), 0) / reach
+        total = X @ points
+        spread = total.std() or 1.0
+        line, inside = self._regression().train(total[:, None] / spread, target)
+        return LinearPredictor(points * line.weights[0] / spread, line.bias), inside
+
+
+class PointClassifier(_PointScore, _LogOdds):
+    _regression = PenalisedLogistic
+
+
+class PointRegressor(_PointScore, Regressor):
+    _regression = LinearModel
 
 
 class _SmoothFit(_Seeded):
@@ -88,6 +116,7 @@ def _build(settings: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ..
     if kind == "binary":
         return (
             Member(PenalisedLogistic(), "rank", True, "Logistic on ranks"),
+            Member(PointClassifier(), "rank", True, "Point score"),
             Member(SmoothClassifier(seed), "standard", True, "Smooth network"),
             Member(
                 Bag(FOREST_TREES, min_leaf=None, random_state=seed),
@@ -101,6 +130,7 @@ def _build(settings: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ..
         # No other member can follow a straight line to its ends.
         Member(LinearModel(), "standard", True, "Ridge"),
         Member(LinearModel(), "rank", True, "Ridge on ranks"),
+        Member(PointRegressor(), "rank", True, "Point score"),
         Member(SmoothRegressor(seed), "standard", True, "Smooth network"),
         Member(
             BagRegressor(FOREST_TREES, min_leaf=None, random_state=seed),
@@ -115,7 +145,7 @@ def _build(settings: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ..
 ENTRY = ModelEntry(
     name="recommended",
     title="Recommended model",
-    description="A blend of regression, a smooth network, a random forest and slow boosting, each "
+    description="A blend of regressions, a smooth network, a random forest and slow boosting, each "
     "weighted by how well it predicts patients it has not seen. There is nothing to set.",
     outcomes=("binary", "continuous"),
     hyperparameters=(),

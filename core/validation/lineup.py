@@ -13,6 +13,9 @@ from core.validation.evaluation import Evaluation
 from core.validation.study import Study
 from core.work import Progress, checkpoint, no_progress
 
+# Choices that can take longer than all the rest together. They run last, so rows come early.
+_SLOW = {"br", "lpboost", "totalboost"}
+
 
 @dataclass(frozen=True)
 class Entrant:
@@ -45,6 +48,7 @@ def standard_lineup(kind: OutcomeKind, **method: Any) -> list[Entrant]:
             )
         for settings in [] if presets else _variants(entry.name, kind):
             entrants.append(entrant_for(Recipe.of(entry.name, kind, settings, **method), kind))
+    entrants.sort(key=lambda each: any(value in _SLOW for _, value in each.recipe.settings))
     return distinct(entrants)
 
 

@@ -22,6 +22,7 @@ from pages.parts.state import visitor
 from pages.parts.text import plain
 
 FIRST_CURVES = 4
+CURVE_HEIGHT = 330
 ACROSS = 4
 
 
@@ -93,10 +94,10 @@ def _show_curves(comparison: Comparison) -> None:
     right.caption("Decision curve: at your threshold, the highest line does the most good")
     with left:
         ranked = {name: ranking_of(by_label[name]) for name in shown}
-        chart(performance.roc_curves(ranked, 400), "compare_roc")
+        chart(performance.roc_curves(ranked, CURVE_HEIGHT), "compare_roc")
     with right:
         risks = {name: by_label[name].held_out for name in shown}
-        chart(performance.decision_curves(risks, 400), "compare_decision")
+        chart(performance.decision_curves(risks, CURVE_HEIGHT), "compare_decision")
 
 
 def _show_matrices(comparison: Comparison) -> None:

@@ -47,6 +47,8 @@ def run_on_request(name: str, entrants: list[Entrant], noun: str, action: DeltaG
         if job.finished.is_set():
             st.rerun()
         return True
+    if job is not None and job.failure:
+        st.error(job.failure)
     state.jobs.drop(slot)
     done, waiting = finished(entrants), [each for each in entrants if each.recipe not in known]
 

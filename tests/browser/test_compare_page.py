@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from data.simulated import OUTCOME, simulated_cohort
+from data.simulated import EVENT, OUTCOME, simulated_cohort
 from tests.browser.driver import choose, click, go_to, keyed, settle, upload
 
 
@@ -10,6 +10,7 @@ def test_pin_run_add_a_rival_and_open_a_row(visit, tmp_path):
     page = visit("cohort")
     upload(page, "cohort_file", path)
     choose(page, "outcome", OUTCOME)
+    choose(page, "event", EVENT)
     go_to(page, "Model")
     choose(page, "model", "General regression")
     click(page, "Pin for Compare")

@@ -92,3 +92,11 @@ def test_a_mistyped_value_cannot_run_away_with_the_risk():
     model = fit(Recipe.of("recommended", "binary"), TrainingSet(mixed_sample(200))).model
     risks = model.predict(np.array([[0, 0, value, 0, 1.0] for value in (1e4, 1e12)]))
     assert 0.001 < risks.min() <= risks.max() < 0.999
+
+
+def test_it_finds_a_few_strong_markers_among_hundreds():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(240, 600))
+    sample = sample_of(X, 2 * X[:, :3].sum(axis=1) + random.logistic(size=240) > 0)
+    assert evaluate(sample).overall["auroc"].value > 0.8
+    assert evaluate(sample, "logistic").overall["auroc"].value < 0.75
