@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from core.arrays import Bools, Floats
 from core.figures.theme import GOOD, MUTED, SERIES, figure, line
+from core.intake.choices import counted
 from core.models.catalogue import CATALOGUE, presets_for, resolve
 from core.models.trees.entry import METHODS
 from core.models.trees.rounds import Round
@@ -18,10 +19,10 @@ from lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View,
 
 ROUNDS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100)
 NAMES = {key: method.__name__ for key, method in METHODS.items()}
-WRONG = SERIES[3]
+WRONG = "#C2399B"
 SPLITS = 3
-# About the share of these patients whom two findings cannot classify, even with true labels.
-OVERLAP = 0.05
+# RobustBoost may give up on this many more than are mislabelled, as the two outcomes overlap.
+OVERLAP = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,21 +65,35 @@ def answer(method: str, trees: int, mislabelled: float) -> Answer:
     weight, believed = float(now.weights[wrong].sum()), int((margins[wrong] > 0).sum())
 
     grown = len(now.trees)
-    sentence = f"After {grown} tree{'s' * (grown > 1)}{', where it stopped' * (grown < trees)}, "
-    if wrong.any():
-        sentence += f"{NAMES[method]} believes {believed} of the {wrong.sum()} wrong labels. "
-    sentence += f"It is wrong for {compared[method].errors[trees]:.1%} of new patients."
+    belief = f" believes {believed} of the {wrong.sum()} wrong labels, and" if wrong.any() else ""
+    sentence = (
+        f"After {counted(grown, 'tree')}{', where it stopped' if grown < trees else ''}, "
+        f"{NAMES[method]}{belief} errs on {compared[method].errors[trees]:.1%} of new patients."
+    )
     readouts = {
-        f"{NAMES[key]}, held-out error": Readout.of(replay.errors[trees], ".1%")
+        f"{NAMES[key]} error": Readout.of(replay.errors[trees], ".1%", "On held-out patients.")
         for key, replay in compared.items()
     }
-    readouts["Weight on wrong labels"] = Readout.of(weight, ".0%")
-    readouts["Wrong labels believed"] = Readout.of(believed, "d")
+    readouts["Weight on wrong labels"] = Readout.of(
+        weight, ".0%", "Their share of the weight that the newest tree was grown on."
+    )
+    readouts["Wrong labels believed"] = Readout.of(
+        believed, "d", "Mislabelled patients whom the ensemble puts on their label's side."
+    )
 
     sizes = np.clip(7 * np.sqrt(now.weights * len(training)), 3, 30)
-    rings = dots(*training.X[wrong].T, "Mislabelled", WRONG, sizes[wrong] + 9, symbol="circle-open")
+    x, y = training.X[wrong].T
+    rings = dots(
+        x,
+        y,
+        "Mislabelled",
+        WRONG,
+        sizes[wrong] + 9,
+        symbol="circle-open",
+        line_width=2.5,
+    )
     scores = now.predictor().score(grid_over(training))
-    shades = scores / (np.abs(scores).max() or 1) * 2
+    shades = scores / (np.abs(scores).max() or 1)
     errors = figure(
         [
             line(ROUNDS, list(replay.errors.values()), NAMES[key], colour)

@@ -27,7 +27,7 @@ def _noise(X: Floats, visits: int = 1) -> Sample:
     patients = np.repeat(np.arange(PATIENTS), visits)
     findings = {f"Noise {index}": column for index, column in enumerate(X.T)}
     outcome = Outcome("Outcome", "binary", "Died", "Lived")
-    return replace(made_up(findings, patients % 2.0, outcome), patients=patients)
+    return replace(made_up(findings, (patients % 2).astype(np.float64), outcome), patients=patients)
 
 
 def _validated(sample: Sample, recipe: Recipe) -> Predictions:
@@ -97,7 +97,7 @@ LESSON = Lesson(
             "Findings to choose from",
             "The more there are, the more of them fit the outcome by luck.",
             (10, 30, 100, 300, 1000),
-            300,
+            1000,
             leak=("selection",),
         ),
         slider(

@@ -20,7 +20,7 @@ STEPS = 40
 COLOURS = SERIES[:3]
 START = np.array([-1.0, 1.7])
 # A loss this close to the least counts as having arrived.
-ARRIVED = 1e-4
+ARRIVED = 1e-3
 LEFT, RIGHT = [0, 0.52], [0.62, 1]
 ON_THE_RIGHT = {"xaxis": "x2", "yaxis": "y2"}
 NOISE = 0.25
@@ -76,37 +76,25 @@ def _over_a_surface(rate: float) -> Answer:
     }
     least = min(path[-1].loss for path in paths.values())
     excess = {
-        name: np.clip([step.loss - least for step in path], ARRIVED / 100, 1e3)
+        name: np.clip([step.loss - least for step in path], 1e-6, 1e3)
         for name, path in paths.items()
     }
     # Far-flung steps are drawn just off the picture.
     places = np.clip([[step.weights for step in path] for path in paths.values()], -50, 50)
-    across, up = np.linspace(-1.6, 1.2, 50), np.linspace(-1.0, 2.0, 50)
-    offsets = np.stack(np.meshgrid(across, up), axis=-1) - places[-1, -1]
-    valley = {
-        "type": "contour",
-        "x": across,
-        "y": up,
-        "z": np.sqrt(((offsets @ hessian) * offsets).sum(axis=-1)).astype(np.float32),
-        "contours": {"coloring": "none", "start": 0.1, "end": 4, "size": 0.2},
-        "line": {"color": FAINT, "width": 1.5},
-        "hoverinfo": "skip",
-        "showlegend": False,
-    }
     trails = [
-        line(*trail.T, name, colour) | {"showlegend": False, "opacity": 0.75}
+        line(trail[:, 0], trail[:, 1], name, colour) | {"showlegend": False, "opacity": 0.75}
         for name, trail, colour in zip(paths, places, COLOURS, strict=True)
     ]
     picture = film(
-        [valley, *trails, *_curves(excess)],
+        [_valley(hessian, places[-1, -1]), *trails, *_curves(excess)],
         [_runners(), _runners(**ON_THE_RIGHT)],
         [
             [{"x": now[:, 0].tolist(), "y": now[:, 1].tolist()}, _on_curves(excess, step)]
             for step, now in enumerate(places.swapaxes(0, 1))
         ],
         "Step",
-        x=axis("Weight of total cholesterol", domain=LEFT, range=across[[0, -1]], showgrid=False),
-        y=axis("Weight of LDL", range=up[[0, -1]], showgrid=False),
+        x=axis("Weight of total cholesterol", domain=LEFT, range=[-1.6, 1.2], showgrid=False),
+        y=axis("Weight of LDL", range=[-1, 2], showgrid=False),
         **_right_axes("Step", "Loss above the least", (-6.3, 1.5)),
     )
     readouts = {name: _arrival(errors) for name, errors in excess.items()}
@@ -121,12 +109,21 @@ def _over_a_surface(rate: float) -> Answer:
     )
 
 
+def _valley(hessian: Floats, bottom: Floats) -> Trace:
+    """Rings of equal loss, as one line. Plotly's own contours vanish while a film plays."""
+    curvatures, directions = np.linalg.eigh(hessian)
+    angles = np.append(np.linspace(0, 2 * np.pi, 120), np.nan)
+    ring = (np.column_stack([np.cos(angles), np.sin(angles)]) / np.sqrt(curvatures)) @ directions.T
+    x, y = np.vstack([bottom + size * ring for size in np.arange(0.1, 3, 0.25)]).T
+    return line(x, y, "", FAINT) | {"showlegend": False, "hoverinfo": "skip"}
+
+
 def _arrival(excess: Floats) -> Readout:
-    """The step from which it stays at the bottom."""
+    help = f"The step from which its loss stays within {ARRIVED} of the least."
     if excess[-1] > excess[0]:
-        return Readout(np.inf, "diverges")
+        return Readout(np.inf, "diverges", help)
     steps = int(np.flatnonzero(excess > ARRIVED)[-1]) + 1
-    return Readout(steps, f"{steps} steps" if steps <= STEPS else f"over {STEPS} steps")
+    return Readout(steps, f"{steps} steps" if steps <= STEPS else f"over {STEPS} steps", help)
 
 
 @cache
@@ -168,14 +165,19 @@ def _on_a_network(units: int) -> Answer:
         "Epoch",
         x=axis("Dose", domain=LEFT, range=[-1.05, 1.05]),
         y=axis("Response", range=[-1.5, 1.5]),
-        **_right_axes("Epoch", "Training error", (-3.2, 0)),
+        **_right_axes("Epoch", "Training error", (-2.6, -0.3)),
     )
     gamma = paths["Bayesian regularisation"][-1].details["gamma"]
     return Answer(
         f"{min(errors, key=lambda name: errors[name][-1])} fits the patients most closely, and "
         f"{min(missed, key=missed.__getitem__)} ends nearest the truth. Bayesian regularisation "
-        f"uses {gamma:.0f} of its {len(start)} weights.",
-        {f"{name}: error from the truth": Readout.of(miss, ".4f") for name, miss in missed.items()},
+        f"in effect uses {gamma:.0f} of its {len(start)} weights.",
+        {
+            f"{name}: true error": Readout.of(
+                miss, ".4f", "Mean squared distance from the true curve."
+            )
+            for name, miss in missed.items()
+        },
         (View({"The same network, from the same starting weights": picture}),),
         f"{len(dose)} simulated patients: a known curve, plus noise.",
     )

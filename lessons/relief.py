@@ -60,7 +60,7 @@ def answer(patient: int, neighbours: int) -> Answer:
     )
     alone = figure(
         [bars(names, correlations, "", MUTED)],
-        x=axis("Size of the correlation", range=[0, 0.5]),
+        x=axis("Correlation, ±", range=[0, 0.5]),
         y=downwards,
         height=HEIGHT,
     )
@@ -73,9 +73,12 @@ def answer(patient: int, neighbours: int) -> Answer:
         f"Patient {patient} votes most for {names[own.argmax()]}. Over all {PATIENTS}, Relief puts "
         f"{names[first]} and {names[second]} first, while correlation picks "
         f"{names[correlations.argmax()]}.",
-        {name: Readout.of(weight, "+.3f") for name, weight in zip(names, weights, strict=True)},
+        {
+            name: Readout.of(weight, "+.3f", "Its Relief weight over all the patients.")
+            for name, weight in zip(names, weights, strict=True)
+        },
         (View(figures, widths=(1.7, 1.2, 0.9)),),
-        f"{PATIENTS} simulated patients. Nearness counts all five findings, not just the two drawn.",
+        f"{PATIENTS} simulated patients. Nearness counts all five findings, not just these two.",
     )
 
 

@@ -49,7 +49,9 @@ def answer(likeness: float, penalty: float) -> Answer:
     readouts = {}
     for name, (weights, predicted) in fits.items():
         r2 = overall_metrics(Predictions.of(held_out, predicted))["r2"].value
-        readouts[f"{name}: gap between twins"] = Readout.of(abs(weights[0] - weights[1]), ",.0f")
+        readouts[f"{name}: gap between twins"] = Readout.of(
+            abs(weights[0] - weights[1]), ",.0f", "The difference between their two weights."
+        )
         readouts[f"{name}: held-out R²"] = Readout.metric("r2", r2)
     path = np.array([_fitted(likeness, stop)[0] for stop in PENALTIES])
     others = [

@@ -40,8 +40,10 @@ class _Row:
     confusions: list[Confusion] = field(default_factory=list)
 
     def over_splits(self, measure: str) -> Floats:
-        values = np.array([confusion.metrics()[measure].value for confusion in self.confusions])
-        return values[~np.isnan(values)]
+        values: Floats = np.array(
+            [confusion.metrics()[measure].value for confusion in self.confusions]
+        )
+        return values.compress(~np.isnan(values))
 
 
 def _rows() -> Iterator[_Row]:
@@ -81,7 +83,7 @@ def answer(cohort: Cohort, draw: int, progress: Progress) -> Answer:
     accuracies = {row.name: row.over_splits("accuracy") for row in rows}
     winner = max(accuracies, key=lambda name: accuracies[name].mean())
     best = accuracies[winner]
-    rivals = sum(others.mean() >= best.min() for others in accuracies.values()) - 1
+    rivals = sum(others.mean() >= best.min() - 1e-9 for others in accuracies.values()) - 1
     guess = max(sample.y.mean(), 1 - sample.y.mean())
     overview = {
         "Accuracy on each split. The dashed line always guesses the commoner outcome.": (
@@ -94,7 +96,7 @@ def answer(cohort: Cohort, draw: int, progress: Progress) -> Answer:
     ]
     tested = len(np.unique(sample.patients[studies[0].splits.each[0].test]))
     count, outcome = sample.patient_count, sample.outcome
-    drawn = f"{count} drawn from" if count < cohort.sample.patient_count else "All"
+    drawn = f"{count} drawn from the" if count < cohort.sample.patient_count else "All"
     return Answer(
         f"{winner} leads with a mean accuracy of {best.mean():.1%}, but runs from {best.min():.0%} "
         f"to {best.max():.0%} by split. {rivals} of the other {len(rows) - 1} models average at "
@@ -107,8 +109,8 @@ def answer(cohort: Cohort, draw: int, progress: Progress) -> Answer:
             "Always guessing": Readout.metric("accuracy", guess),
         },
         (View(overview, "All models"), *tables, _relief(studies[0])),
-        f"{drawn} the {cohort.sample.patient_count} patients of {cohort.name} "
-        f"({outcome.event_label}: {sample.event_count}), split {SPLITS} times into "
+        f"{drawn} {cohort.sample.patient_count:,} patients of {cohort.name}, of whom "
+        f"{sample.event_count} had the event ({outcome.event_label}), split {SPLITS} times into "
         f"{count - tested} and {tested}. The printed figures are for the paper's own patients.",
     )
 
@@ -123,7 +125,7 @@ def _overview(rows: list[_Row], guess: float) -> go.Figure:
             dots([row.printed[0] for row in rows], names, "Printed", EVENT, 9, symbol="diamond"),
         ],
         x=axis("", tickformat=".0%"),
-        y=axis("", range=[len(rows) - 0.5, -0.5], dtick=1),
+        y=axis("", range=[len(rows) - 0.5, -0.5], dtick=1, tickfont={"size": 12}),
         height=HEIGHT - 25,
         shapes=[upright(guess)],
     )

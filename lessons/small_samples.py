@@ -72,14 +72,16 @@ def answer(patients: int, ratio: int) -> Answer:
         ),
     }
     return Answer(
-        f"The same {patients} patients give an accuracy from {worst:.0%} to {best:.0%}, by the "
+        f"The same {patients:,} patients give an accuracy from {worst:.0%} to {best:.0%}, by the "
         f"luck of the split. On the right, the model expects {predicted:.0%} to become severe, "
         f"and {observed:.0%} do.",
         {
             "Worst split": Readout.metric("accuracy", worst),
             "Best split": Readout.metric("accuracy", best),
-            "Mean predicted risk": Readout.of(predicted, ".1%"),
-            "Became severe": Readout.of(observed, ".1%"),
+            "Mean predicted risk": Readout.of(
+                predicted, ".1%", "What the model expects of held-out patients."
+            ),
+            "Became severe": Readout.of(observed, ".1%", "What happened to the same patients."),
             "AUROC": Readout.metric("auroc", auroc(held_out).value),
         },
         (View(figures),),

@@ -16,11 +16,12 @@ from lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View,
 
 SPREADS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 20)
 COSTS = (0.001, 0.01, 0.1, 1, 10, 100)
+WITH_SPREAD = ("grnn", "network", "rbf")
 MODELS = {
     "grnn": "GRNN",
     "network": "RBF network",
     "rbf": "SVM, RBF kernel",
-    "polynomial": "SVM, polynomial kernel",
+    "polynomial": "SVM, cubic kernel",
     "linear": "SVM, linear kernel",
 }
 
@@ -39,6 +40,7 @@ def _fitted(model: str, spread: float, cost: float) -> tuple[FittedModel, float,
     others: dict[str, tuple[str, dict[str, Value]]] = {
         "grnn": ("grnn", {"spread": spread}),
         "network": ("rbf", {"spread": spread, "neurons": 15}),
+        "polynomial": ("svm", svm | {"degree": 3, "scale": 2}),
         "linear": ("svm", svm),
     }
     name, settings = others.get(model, ("svm", svm | {"scale": spread}))
@@ -51,15 +53,17 @@ def _fitted(model: str, spread: float, cost: float) -> tuple[FittedModel, float,
 def answer(model: str, spread: float, cost: float) -> Answer:
     training, held_out, _ = _patients()
     fitted, seen, unseen = _fitted(model, spread, cost)
-    is_linear = model == "linear"
-    swept, stops, at = ("C", COSTS, cost) if is_linear else ("Spread", SPREADS, spread)
-    sweep = [_fitted(model, *((spread, stop) if is_linear else (stop, cost)))[1:] for stop in stops]
+    sweeps_cost = model not in WITH_SPREAD
+    swept, stops, at = ("C", COSTS, cost) if sweeps_cost else ("Spread", SPREADS, spread)
+    sweep = [
+        _fitted(model, *((spread, stop) if sweeps_cost else (stop, cost)))[1:] for stop in stops
+    ]
     in_training, in_held_out = np.array(sweep).T
     scores = fitted.member_scores(grid_over(training))[0]
     guess = max(held_out.y.mean(), 1 - held_out.y.mean())
     if unseen <= guess + 0.02 and seen <= guess + 0.05:
         verdict = "It ignores the data, and does about as well as always saying benign."
-    elif seen - unseen >= 0.1:
+    elif seen - unseen >= 0.08:
         verdict = "It has memorised: the training score flatters it."
     else:
         verdict = "The two scores are close, so what it learnt carries over."
@@ -79,7 +83,7 @@ def answer(model: str, spread: float, cost: float) -> Answer:
             "Held-out accuracy": Readout.metric("accuracy", unseen),
             "Always benign": Readout.metric("accuracy", guess),
         },
-        (View({"The decision surface": picture, f"Accuracy as {swept} changes": curves}),),
+        (View({"The decision surface": picture, "Accuracy at each setting": curves}),),
         f"{len(training)} patients to learn from, {len(held_out)} held out. "
         + credit("breast_cancer"),
     )
@@ -99,7 +103,7 @@ LESSON = Lesson(
             "In standard deviations of the two findings. An SVM calls it the kernel scale.",
             SPREADS,
             0.05,
-            model=("grnn", "network", "rbf", "polynomial"),
+            model=WITH_SPREAD,
         ),
         slider(
             "cost",

@@ -44,16 +44,14 @@ def answer(threshold: float, prevalence: float, beds: int) -> Answer:
     flagged = ward.predicted >= threshold
     in_bed = flagged & (np.arange(WARD) < beds)
     confusion = Confusion.of(ward, flagged)
-    waiting = int(flagged.sum() - in_bed.sum())
-    pressure = f"{waiting} of those flagged must wait" if waiting else "all those flagged fit"
+    bedless = int(ward.y[~in_bed].sum())
     figures = {
         "100 patients, the highest risk first": _figures(ward.y == 1, flagged, in_bed),
         "The same, as a confusion matrix": confusion_matrix(confusion, ward.outcome, HEIGHT),
     }
     return Answer(
-        f"It finds {confusion.tp} of the {severe} who become severe, with {confusion.fp} false "
-        f"alarms. With {beds} beds {pressure}, and {severe - ward.y[in_bed].sum():.0f} who become "
-        "severe have no bed.",
+        f"It flags {flagged.sum()} patients for {beds} beds, and finds {confusion.tp} of the "
+        f"{severe} who become severe. That leaves {bedless} of the {severe} without a bed.",
         {
             METRICS[name].label: Readout.metric(name, estimate.value)
             for name, estimate in confusion.metrics().items()

@@ -45,18 +45,16 @@ def answer(cohort: Cohort, whole_patients: bool, without_motor: bool, progress: 
             recipe, lambda done, _: progress(len(results) * folds + done, len(presets) * folds)
         )
     r2 = {name: result.overall["r2"].value for name, result in results.items()}
-    sentence = (
-        f"The four solvers give an R² from {min(r2.values()):.2f} to {max(r2.values()):.2f}. "
-    )
+    sentence = f"The best of the four solvers has an R² of {max(r2.values()):.2f}. "
     if not is_the_papers:
         sentence += "These patients have one row each and no motor score, so the two switches "
         sentence += "need the Parkinson's cohort."
     elif max(r2.values()) < 0:
         sentence += "For a new patient, the voice does worse than guessing the average score."
     else:
-        helps = ["the motor score, a part of the total"] * (not without_motor)
-        helps += ["other recordings of the very patients tested"] * (not whole_patients)
-        sentence += f"They were given {', and '.join(helps)}." if helps else ""
+        helps = ["the motor score, which is part of the total"] * (not without_motor)
+        helps += ["recordings of the patients tested"] * (not whole_patients)
+        sentence += f"It was given {', and '.join(helps)}." if helps else ""
     return Answer(
         sentence,
         {f"{name}, R²": Readout.metric("r2", value) for name, value in r2.items()},
@@ -93,7 +91,7 @@ def _weights(results: dict[str, Evaluation]) -> go.Figure:
         names = [label(feature) for feature in weights]
         traces.append(bars(names, list(weights.values()), name, MAIN) | {"xaxis": f"x{number}"})
         axes[f"xaxis{number}"] = axis(name, domain=[edges[index], edges[index + 1] - 0.03])
-    y = axis("", autorange="reversed", dtick=1)
+    y = axis("", autorange="reversed", dtick=1, tickfont={"size": 12})
     return figure(traces, y=y, height=TAB_HEIGHT + 15, showlegend=False, **axes)
 
 

@@ -81,14 +81,9 @@ def show() -> None:
     with stage:
         st.subheader(lesson.question, anchor=False)
         with st.container(gap="xsmall"):
-            answer = wait_for(job, "Fitting") if chosen else _wait_patiently(job)
-            if answer:
+            if answer := wait_for(job, "Fitting", patience=0 if chosen else PATIENCE_SECONDS):
                 _show_answer(place.name, answer, chosen.note if chosen else "")
         _show_equation(lesson)
-
-
-def _wait_patiently(job: Job[Answer]) -> Answer | None:
-    return wait_for(job, "Working it out", patience=PATIENCE_SECONDS)
 
 
 def _show_control(place: Place, control: Control) -> None:
@@ -106,7 +101,7 @@ def _show_answer(name: str, answer: Answer, note: str) -> None:
     st.container(key="lesson_answer").markdown(f"**{plain(answer.sentence)}**")
     with st.container(horizontal=True, key="readouts", gap="medium"):
         for label, readout in answer.readouts.items():
-            st.metric(label, readout.text, width="content")
+            st.metric(label, readout.text, help=readout.help, width="content")
     if len(answer.views) == 1:
         _show_view(name, answer.views[0])
     else:

@@ -18,7 +18,8 @@ _SHADES = [[0, "rgba(43,135,194,0.4)"], [0.5, "rgba(138,143,152,0)"], [1, "rgba(
 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:
-    return {"title": {"text": title}, **settings}
+    """In larger type than on other pages, for the back of the room."""
+    return {"title": {"text": title, "font": {"size": 15}}, "tickfont": {"size": 13}, **settings}
 
 
 def log_axis(title: str, **settings: Any) -> dict[str, Any]:
@@ -47,7 +48,8 @@ def patients(sample: Sample, sizes: Floats | None = None) -> list[Trace]:
     sides = ((1, outcome.event_label, EVENT, "diamond"), (0, outcome.other_label, OTHER, "circle"))
     return [
         dots(
-            *sample.X[sample.y == y, :2].T,
+            sample.X[sample.y == y, 0],
+            sample.X[sample.y == y, 1],
             label(name),
             colour,
             8 if sizes is None else sizes[sample.y == y],

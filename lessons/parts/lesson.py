@@ -48,14 +48,15 @@ def switch(key: str, label: str, help: str, **when: tuple[Any, ...]) -> Control:
 class Readout:
     value: float
     text: str
+    help: str
 
     @classmethod
-    def of(cls, value: float, spec: str) -> "Readout":
-        return cls(value, format(value, spec))
+    def of(cls, value: float, spec: str, help: str) -> "Readout":
+        return cls(value, format(value, spec), help)
 
     @classmethod
     def metric(cls, name: str, value: float) -> "Readout":
-        return cls(value, METRICS[name].format(value))
+        return cls(value, METRICS[name].format(value), METRICS[name].help)
 
 
 @dataclass(frozen=True, eq=False)

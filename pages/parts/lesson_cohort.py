@@ -46,6 +46,8 @@ class _Upload:
         if file := st.session_state["lesson_file"]:
             self.name, self.content = file.name, file.getvalue()
             self.read(NO_OVERRIDES)
+        else:
+            self.content, self.table, self.failure = b"", None, None
 
     def read(self, options: ReadOptions) -> None:
         self.options, self.table, self.failure = options, None, None
@@ -64,7 +66,7 @@ def choose_cohort(wanted: str, stand_in: str) -> Chosen:
     """The `wanted` cohort; or the stand-in, having drawn what it takes to get the other."""
     chosen = _uploaded() if wanted == UPLOAD else _public(wanted)
     if chosen is None:
-        st.warning(f"Until then, it runs on: {EXAMPLES[stand_in].title}.")
+        st.warning(f"Meanwhile, it runs on: {EXAMPLES[stand_in].title}.")
     return chosen or _example(stand_in)
 
 

@@ -1,0 +1,84 @@
+"""How soon each lesson's controls answer, as a ratio to a bare Streamlit page in the same run."""
+
+import tempfile
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from urllib.parse import urlencode
+
+from playwright.sync_api import Browser, Page
+
+from benchmarks.harness import duration, print_markdown
+from benchmarks.live import BARE, HEADER, drags, draw_bare_figures, row, typical
+from benchmarks.stopwatch import Response, respond
+from lessons import all_lessons
+from lessons.parts.lesson import Control
+from tests.browser import driver
+
+TARGET = 3
+TRIES = 3
+
+
+def bare_response(browser: Browser, folder: Path) -> float:
+    """By the bare page's threshold, which redraws two charts, as most lessons' controls do."""
+    draw_bare_figures(folder / "figures.json")
+    env = {"BARE_FIGURES": str(folder / "figures.json")}
+    with driver.serve(folder / "bare.log", BARE, env) as server, browser.new_context() as context:
+        page = context.new_page()
+        page.goto(server.url)
+        driver.settle(page)
+        return typical(drags(page, "threshold", [1] * 9), "done")
+
+
+def moves(page: Page, key: str, control: Control) -> list[Response]:
+    """To values not yet shown, and then back, so that the next control starts from the defaults."""
+    if control.kind == "slider":
+        at, last = list(control.options).index(control.default), len(control.options) - 1
+        step = max(last // 12, 1) * (1 if at <= last / 2 else -1)
+        tries = min(TRIES, max(at, last - at))
+        responses = drags(page, key, [step] * tries)
+        drags(page, key, [-step * tries])
+        return responses
+    others = (wording for value, wording in control.options.items() if value != control.default)
+    responses = []
+    for wording in islice(others, TRIES):
+        box = driver.keyed(page, key).locator("input")
+        box.click()
+        box.fill(wording)
+        responses.append(respond(page, page.get_by_role("option", name=wording).first.click))
+    driver.choose(page, key, control.options[control.default])
+    return responses
+
+
+def rows(browser: Browser, folder: Path) -> Iterator[list[str]]:
+    floor = bare_response(browser, folder)
+    yield ["Bare page", duration(floor), "", ""]
+    with driver.serve(folder / "server.log") as server:
+        for name, lesson in all_lessons().items():
+            if lesson.stand_in:  # The reruns show progress instead.
+                continue
+            page, opened = None, None
+            for control in lesson.controls:
+                values = lesson.values_from({})
+                if control not in lesson.shown(values):
+                    values |= {key: wanted[0] for key, wanted in control.when.items()}
+                link = urlencode({"lesson": name} | lesson.link_for(values))
+                if link != opened:
+                    if page:
+                        page.context.close()
+                    page, opened = driver.visit(browser, f"{server.url}/learn?{link}"), link
+                seconds = typical(moves(page, f"{name}_{control.key}", control), "done")
+                yield row(
+                    f"{lesson.number}. {lesson.title}: {control.label}", seconds, floor, TARGET
+                )
+            page.context.close()
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, driver.chromium() as browser:
+        title = "From releasing a lesson's control to the changed picture"
+        print_markdown(title, HEADER, rows(browser, Path(folder)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+from urllib.parse import parse_qsl, urlsplit
+
+from playwright.sync_api import expect
+
+from data.simulated import EVENT, OUTCOME, simulated_cohort
+from tests.browser import driver
+
+FRAME = "Number(document.querySelector('.js-plotly-plot')._fullLayout._currentFrame ?? -1)"
+
+
+def link(page):
+    return dict(parse_qsl(urlsplit(page.url).query))
+
+
+def press(page, name):
+    page.locator(".updatemenu-button").filter(has_text=name).click()
+
+
+def test_a_link_carries_its_settings_and_the_race_plays(visit):
+    page = visit("learn?lesson=race&rate=0.7&race=nonsense")
+    assert link(page) == {"lesson": "race", "race": "surface", "rate": "0.7"}
+    expect(driver.keyed(page, "readouts")).to_contain_text("diverges")
+    driver.nudge(page, "race_rate", -2)
+    assert link(page)["rate"] == "0.5"
+    expect(driver.keyed(page, "readouts")).not_to_contain_text("diverges")
+
+    for frame in (0, 1, 2):
+        press(page, "Step")
+        page.wait_for_function(f"{FRAME} === {frame}")
+    press(page, "Play")
+    page.wait_for_function(f"{FRAME} >= 5")
+    press(page, "Pause")
+    page.wait_for_timeout(400)
+    paused = page.evaluate(FRAME)
+    page.wait_for_timeout(600)
+    assert page.evaluate(FRAME) == paused
+
+
+def test_a_lessons_upload_leaves_the_cohort_and_model_alone(visit, tmp_path):
+    page = visit()
+    driver.nudge(page, "threshold", 2)
+    before = [driver.keyed(page, key).inner_text() for key in ("in_use", "metrics")]
+
+    driver.go_to(page, "Learn")
+    driver.choose(page, "lesson", "9. The severity paper")
+    driver.choose(page, "severity_cohort", "The paper's S1 Data")
+    expect(driver.keyed(page, "ran_on")).to_contain_text("Simulated COVID")
+    simulated_cohort(80, seed=5).to_csv(tmp_path / "s1.csv", index=False)
+    driver.upload(page, "lesson_file", tmp_path / "s1.csv")
+    driver.choose(page, "lesson_outcome", OUTCOME)
+    box = driver.keyed(page, "lesson_events").locator("input")
+    box.click()
+    page.get_by_role("option", name=EVENT, exact=True).click()
+    page.keyboard.press("Escape")
+    expect(driver.keyed(page, "ran_on")).to_contain_text("All 80 patients of s1.csv, of whom 27")
+    assert link(page) == {"lesson": "severity", "cohort": "upload", "draw": "1"}
+
+    driver.go_to(page, "Model")
+    assert [driver.keyed(page, key).inner_text() for key in ("in_use", "metrics")] == before
