@@ -69,7 +69,22 @@ class Grid:
         places = np.arange(self.width) if columns is None else columns
         return list(self.cells.take(places * self.height + row).to_pylist())
 
-    def select(self, columns: Bools, rows: Bools) -> "Grid":
+    def select(self, columns: Bools, rows: Bools) -> "Body":
+        top, height = int(np.argmax(rows)), int(rows.sum())
+        stored = np.empty(0, dtype=bool) if self.stored_numbers is None else self.stored_numbers
+        if columns.all() and top + height == self.height:  # the usual case needs no copy
+            return Body(self.cells, stored, self.width, height, top)
         kept = np.outer(columns, rows).ravel()
-        stored = None if self.stored_numbers is None else self.stored_numbers[kept]
-        return Grid(self.cells.filter(kept), int(rows.sum()), int(columns.sum()), stored)
+        stored = stored[kept] if len(stored) else stored
+        return Body(self.cells.filter(kept), stored, int(columns.sum()), height, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """The patients' cells: in each column, `height` of them after `top` that are passed over."""
+
+    cells: pa.Array
+    stored_numbers: Bools  # empty for a text file
+    width: int
+    height: int
+    top: int

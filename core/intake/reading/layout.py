@@ -10,7 +10,7 @@ from core.errors import WardlightError
 from core.intake.names import distinct_names
 from core.intake.reading.delimited import SEPARATORS, as_utf8, read_delimited
 from core.intake.reading.formats import find_format, read_sheets
-from core.intake.reading.grid import Grid
+from core.intake.reading.grid import Body, Grid
 from core.intake.reading.header import Head, find_header
 from core.intake.reading.limits import check_bytes
 from core.intake.reading.rows import Footer, repeated_headers, second_header, unit_of
@@ -32,7 +32,7 @@ class Heading:
 @dataclass(frozen=True)
 class Arranged:
     headings: list[Heading]
-    body: Grid
+    body: Body
     layout: Layout
     notes: list[str]
 

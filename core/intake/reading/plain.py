@@ -87,18 +87,19 @@ def _plain_number(letters: Letters, start: int, end: int) -> tuple[int, float]:
 
 
 def read_plain(
-    offsets: Ints, letters: Letters, stored: Bools, values: Floats
+    offsets: Ints, letters: Letters, stored: Bools, top: int, values: Floats
 ) -> tuple[Forms, Ints]:
     """Fill `values`, columns × rows. Returns each cell's form, and each column's count of forms.
 
     `stored` is empty, or marks the cells that the file holds as numbers, whose mark is ours.
+    The first `top` cells of each column are passed over.
     """
     width, height = values.shape
     forms = np.empty((width, height), dtype=np.int8)
     counts = np.zeros((width, OTHER + 1), dtype=np.int64)
     for column in range(width):
         for row in range(height):
-            cell = column * height + row
+            cell = column * (top + height) + top + row
             form, value = _plain_number(letters, offsets[cell], offsets[cell + 1])
             if len(stored) and stored[cell] and NO_MARK < form < OTHER:
                 form = NO_MARK

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.arrays import Floats, Ints
-from core.intake.reading.grid import Grid, bytes_of
+from core.intake.reading.grid import Body, bytes_of
 from core.intake.reading.plain import COMMA, Forms, read_plain, run
 from core.intake.table import OddCell
 from core.work import checkpoint
@@ -63,21 +63,25 @@ class Distinct:
         ]
 
 
-def scan(grid: Grid, values: Floats) -> Iterator[Scanned]:
+def scan(body: Body, values: Floats) -> Iterator[Scanned]:
     """Scan each column, writing its numbers into its row of `values`."""
     # Batches of one size, so that the last is not too small to be compiled.
-    step = math.ceil(grid.width / math.ceil(len(grid.cells) / _BATCH_CELLS))
-    stored = np.empty(0, dtype=bool) if grid.stored_numbers is None else grid.stored_numbers
-    for start in range(0, grid.width, step):
+    step = math.ceil(body.width / math.ceil(len(body.cells) / _BATCH_CELLS))
+    stride = body.top + body.height
+    for start in range(0, body.width, step):
         checkpoint()
-        cells = slice(start * grid.height, (start + step) * grid.height)
-        texts, batch = grid.cells[cells], values[start : start + step]
-        forms, counts = run(read_plain, *bytes_of(texts), stored[cells], batch)
+        cells = slice(start * stride, (start + step) * stride)
+        texts, batch = body.cells[cells], values[start : start + step]
+        forms, counts = run(
+            read_plain, *bytes_of(texts), body.stored_numbers[cells], body.top, batch
+        )
         # Arrow rounds long fractions and exponents correctly, which the compiled pass cannot.
         if (long := np.isinf(batch)).any():
-            digits = pc.ascii_trim(texts.filter(long.ravel()), _SPACES)
+            marked = np.pad(long, ((0, 0), (body.top, 0))).ravel()
+            digits = pc.ascii_trim(texts.filter(marked), _SPACES)
             if counts[:, COMMA].any():
                 digits = pc.replace_substring(digits, ",", ".")
             batch[long] = pc.cast(digits, pa.float64()).to_numpy()
         for place, tally in enumerate(counts.tolist()):
-            yield Scanned(grid.column(start + place), forms[place], batch[place], tally)
+            column = texts.slice(place * stride + body.top, body.height)
+            yield Scanned(column, forms[place], batch[place], tally)
