@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from core.report.render import render
 from core.triage import model_file
-from tests.browser.driver import choose, click, download, go_to, keyed, settle, upload
+from tests.browser.driver import TIMEOUT_MS, choose, click, download, go_to, keyed, settle, upload
 from tests.core.report.marked_cohort import HOSTILE, full_report
 
 
@@ -69,6 +69,7 @@ def test_the_report_draws_offline_and_asks_for_nothing(browser, tmp_path):
     path = tmp_path / "report.html"
     path.write_bytes(render(full_report("died")[2]))
     with browser.new_context(offline=True) as context:
+        context.set_default_timeout(TIMEOUT_MS)
         page, asked, complaints = context.new_page(), [], []
         page.on("request", lambda request: asked.append(request.url))
         page.on("pageerror", lambda error: complaints.append(error))

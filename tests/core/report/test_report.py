@@ -5,6 +5,7 @@ import shlex
 from html.parser import HTMLParser
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import cli
@@ -17,7 +18,7 @@ from core.validation.sample_size import Published
 from core.validation.splits import Validation
 from core.validation.study import Study
 from tests.core.report.marked_cohort import HOSTILE, MARKS, full_report, marked_patients
-from tests.core.validation.known_truth import LOGISTIC, as_csv, cohort_of
+from tests.core.validation.known_truth import LOGISTIC, as_csv, cohort_of, linear_sample
 
 
 class Page(HTMLParser):
@@ -146,3 +147,13 @@ def test_the_command_gives_the_same_report(
     (tmp_path / "cohort.csv").write_bytes(as_csv(patients))
     assert cli.main(shlex.split(report.command)[1:]) == 0
     assert (tmp_path / "report.html").read_bytes() == render(report)
+
+
+def test_a_wide_cohort_gives_a_report_of_bounded_length():
+    sample = linear_sample(30, [2] + [0] * 399)
+    cohort = cohort_of(pd.DataFrame(sample.X).add_prefix("gene").assign(died=sample.y), "died")
+    study = Study(cohort.sample, Validation(folds=2))
+    report = build_report(cohort, study, study.evaluate(LOGISTIC), Threshold())
+    assert len(report.table_one.table) == 300
+    assert "first 300 of 401 rows" in report.table_one.caption
+    assert "and 300 more" in report.methods["Outcome and predictors"]
