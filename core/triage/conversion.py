@@ -10,7 +10,7 @@ from core.intake.names import fold_name
 
 # The usual factors between conventional and SI units, by a part of the column's name.
 _FACTORS = {
-    "creat": 88.4,
+    "creatinin": 88.4,
     "gluc": 18.0,
     "bili": 17.1,
     "chol": 38.67,
@@ -62,8 +62,12 @@ class Conversion:
 NAMED = {"f-to-c": Conversion(5 / 9, -160 / 9), "c-to-f": Conversion(9 / 5, 32)}
 
 
-def suggest(name: str, median: float, cohort_median: float) -> Conversion | None:
-    """A usual change of unit that would bring a file's median near the cohort's."""
+def suggest(name: str, median: float, usual: list[float]) -> Conversion | None:
+    """A common change of unit that fits. `usual` is the cohort's 1st, 50th and 99th percentile.
+
+    Illness moves a median too, so the ratio alone is trusted only for a column that hardly varies.
+    """
+    first, cohort_median, last = usual
     for key, ours, theirs in (("f-to-c", _FAHRENHEIT, _CELSIUS), ("c-to-f", _CELSIUS, _FAHRENHEIT)):
         if ours[0] <= median <= ours[1] and theirs[0] <= cohort_median <= theirs[1]:
             return NAMED[key]
@@ -72,7 +76,7 @@ def suggest(name: str, median: float, cohort_median: float) -> Conversion | None
     needed = log10(cohort_median) - log10(median)
     known = [factor for part, factor in _FACTORS.items() if part in fold_name(name)]
     for factor in [*known, *(1 / factor for factor in known)]:
-        if abs(log10(factor) - needed) < min(0.3, abs(needed) / 2):
+        if abs(log10(factor) - needed) < min(0.2, abs(needed) / 4):
             return Conversion(factor)
-    is_power_of_ten = 1 <= abs(round(needed)) <= 12 and abs(needed - round(needed)) < 0.2
-    return Conversion(10.0 ** round(needed)) if is_power_of_ten else None
+    is_power_of_ten = 1 <= abs(round(needed)) <= 12 and abs(needed - round(needed)) < 0.07
+    return Conversion(10.0 ** round(needed)) if is_power_of_ten and last < 2.5 * first else None

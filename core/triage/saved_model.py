@@ -127,6 +127,10 @@ def recalibrated(saved: SavedModel, model: FittedModel, sample: Sample, name: st
             cut = first_bands(predictions, cut)[1].cut_for(saved.threshold.sensitivity)
         metrics = threshold_metrics(predictions, predictions.predicted >= cut) | metrics
     bands, record = first_bands(predictions, cut)
+    # What the user set on the Triage page outlives the recalibration.
+    own_high = None if saved.card.threshold in (None, saved.bands.high) else saved.bands.high
+    kept = BandRule(own_high, lowest_first=saved.bands.lowest_first)
+    bands = kept.apply(bands, record, sample.outcome.is_binary, np.empty(0))
     trial = _trial(name, sample, "the patients that it was recalibrated on", metrics)
     return replace(
         saved,

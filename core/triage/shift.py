@@ -70,7 +70,7 @@ def amount_shift(
         f"{amount(feature, median)} in the cohort, and {outside:,} of {len(values):,} values lie "
         f"outside the cohort's usual {number(first)} to {number(last)}. Is it in another unit?"
     )
-    return Shift(feature.name, sentence, suggest(feature.name, ours, median))
+    return Shift(feature.name, sentence, suggest(feature.name, ours, [first, median, last]))
 
 
 def unit_shift(feature: Feature, column: Column) -> Shift | None:

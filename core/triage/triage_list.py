@@ -100,9 +100,17 @@ class TriageList:
             fits &= names.str.contains(text.strip(), case=False, regex=False).to_numpy(bool)
         return np.compress(fits[self.order], self.order)
 
+    def identifiers(self, entries: Ints) -> list[str]:
+        """With the row, where one patient has several lines."""
+        patients = self.ward.patients
+        names: list[str] = patients.identifiers.take(entries).tolist()
+        if not has_repeats(patients):
+            return names
+        rows = patients.first_rows[entries] + 1
+        return [f"{name} (row {row})" for name, row in zip(names, rows, strict=True)]
+
     def lines(self, entries: Ints) -> list[Line]:
         assessment, saved = self.scored.assessment, self.ward.saved
-        identifiers = self.ward.patients.identifiers.take(entries).tolist()
 
         def answer(entry: int) -> str:
             if assessment.by_hand[entry]:
@@ -112,7 +120,7 @@ class TriageList:
         return [
             Line(name, answer(entry), int(self.band[entry]), self.scored.reasons_of(entry), flags)
             for entry, name, flags in zip(
-                entries.tolist(), identifiers, assessment.flags(entries), strict=True
+                entries.tolist(), self.identifiers(entries), assessment.flags(entries), strict=True
             )
         ]
 

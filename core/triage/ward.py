@@ -18,6 +18,8 @@ from core.triage.conversion import Conversion
 from core.triage.saved_model import SavedModel
 from core.triage.shift import Shift, amount_shift, coding_shift, unit_shift
 
+MOST_SUGGESTED = 24
+
 
 @dataclass(frozen=True)
 class Decisions:
@@ -72,7 +74,8 @@ def admit(saved: SavedModel, patients: NewPatients, decisions: Decisions | None 
     for place, feature in enumerate(features):
         _decide(feature, decisions, patients, X[:, place], unseen[:, place])
     settled = decisions.left_out | decisions.accepted
-    absent = [name for name in needed_columns(saved) if name in set(patients.absent) - settled]
+    undecided = set(patients.absent) - decisions.left_out
+    absent = [name for name in needed_columns(saved) if name in undecided]
     columns = {column.name: column for column in patients.table.columns}
     whose = patients.patients if has_repeats(patients) else None
 
@@ -94,7 +97,10 @@ def admit(saved: SavedModel, patients: NewPatients, decisions: Decisions | None 
 
     shifts = filter(None, map(shift_in, saved.model.used_features.tolist()))
     spare = spare_columns(patients)
-    lacking = tuple(AbsentColumn(name, _nearest(name, spare)) for name in absent)
+    lacking = tuple(
+        AbsentColumn(name, _nearest(name, spare) if place < MOST_SUGGESTED else "")
+        for place, name in enumerate(absent)
+    )
     return Ward(saved, patients, decisions, X, unseen, lacking, tuple(shifts))
 
 

@@ -56,18 +56,18 @@ def show_patient(desk: TriageDesk, saved: SavedModel, triage: TriageList | None)
 def _pick(desk: TriageDesk, triage: TriageList) -> int:
     entry = int(triage.order[0]) if desk.entry is None else desk.entry
     place = 0 if entry == TYPED_IN else int(np.flatnonzero(triage.order == entry)[0])
-    nearby = triage.order[max(place - _MOST_OPTIONS // 2, 0) :][:_MOST_OPTIONS]
-    identifiers = triage.ward.patients.identifiers.take(nearby)
-    first = max(place - _MOST_OPTIONS // 2, 0) + 1
+    first = max(place - _MOST_OPTIONS // 2, 0)
+    nearby = triage.order[first : first + _MOST_OPTIONS]
+    pairs = zip(nearby.tolist(), triage.identifiers(nearby), strict=True)
     names = {TYPED_IN: "Type in a new patient"} | {
-        each: f"{rank:,}. {name}"
-        for rank, (each, name) in enumerate(zip(nearby.tolist(), identifiers, strict=True), first)
+        each: f"{name} · no. {rank:,} in the list"
+        for rank, (each, name) in enumerate(pairs, first + 1)
     }
     st.selectbox(
         "Patient",
         list(names),
         format_func=names.__getitem__,
-        help="In the order of the list.",
+        help="Pick one from the list, or type in someone new.",
         **bind("patient_in_view", entry, desk.look_at),
     )
     return entry

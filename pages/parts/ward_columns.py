@@ -11,13 +11,11 @@ from core.triage import export
 from core.triage.conversion import Conversion
 from core.triage.saved_model import SavedModel
 from core.triage.shift import Shift
-from core.triage.ward import Decisions, Ward, spare_columns
+from core.triage.ward import MOST_SUGGESTED, Decisions, Ward, spare_columns
 from pages.parts.downloads import download
 from pages.parts.reading import show_failure, show_reading
 from pages.parts.text import plain
 from pages.parts.ward_desk import WardDesk
-
-_MOST_ASKED_AT_ONCE = 24
 
 
 def patients_or_failure(desk: WardDesk) -> NewPatients | None:
@@ -91,7 +89,7 @@ def _show_questions(desk: WardDesk, ward: Ward) -> None:
         st.warning(
             f"**First decide about {count} unlike the cohort's. Until then there is no answer.**"
         )
-        for place, shift in enumerate(ward.shifts[:_MOST_ASKED_AT_ONCE]):
+        for place, shift in enumerate(ward.shifts[:MOST_SUGGESTED]):
             with st.container(border=True, key=f"shift_{place}"):
                 _ask_about_shift(desk, ward, shift)
     offer_undo(desk)
@@ -105,7 +103,7 @@ def _ask_about_absent(desk: WardDesk, ward: Ward) -> None:
         st.info("No column matches. If this file is meant for another model, open that one above.")
     actions, chosen = st.container(horizontal=True), {}
     columns = st.columns(3)
-    for place, absent in enumerate(ward.absent[:_MOST_ASKED_AT_ONCE] if spare else ()):
+    for place, absent in enumerate(ward.absent[:MOST_SUGGESTED] if spare else ()):
         chosen[absent.name] = columns[place % 3].selectbox(
             plain(absent.name),
             spare,
@@ -159,7 +157,7 @@ def _ask_about_shift(desk: WardDesk, ward: Ward, shift: Shift) -> None:
 def _offer_conversion(desk: WardDesk, shift: Shift) -> None:
     name, converted = shift.column, desk.decisions.converted
     text = st.text_input(
-        "Conversion",
+        "Conversion, as suggested" if shift.suggestion else "Conversion",
         str(converted.get(name) or shift.suggestion or ""),
         key=f"conversion {name!r}",
         placeholder="x10, /88.4, f-to-c",

@@ -97,7 +97,7 @@ def test_tongjis_later_patients_pass_and_are_ranked_one_line_each(cohorts, tmp_p
     later = cohorts / "time_series_test_110_preprocess_en.xlsx"
     assert cli.main(["triage", model, str(later), "--out", out]) == 0
     assert "757 rows became 110 patients" in capsys.readouterr().err
-    listed, raw = pd.read_csv(out), pd.read_excel(later)
+    listed, raw = pd.read_csv(out), pd.read_excel(later, engine="openpyxl")
     assert list(raw["PATIENT_ID"][listed["row"] - 1]) == list(listed["PATIENT_ID"])
     assert (len(listed), listed["outcome"].sum()) == (110, 13)
     assert roc_auc_score(listed["outcome"], listed["risk"]) > 0.9

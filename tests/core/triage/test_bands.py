@@ -104,6 +104,8 @@ def test_a_recalibrated_model_reports_the_cohort_that_it_was_recalibrated_on():
     )
     assert "recalibrated on 500 patients of later.csv" in " ".join(descriptions.provenance(after))
     assert "held out" not in descriptions.band_record(after, after.bands, HIGH)
+    own = replace(saved, bands=saved.bands_by(BandRule(high=0.6)))
+    assert recalibrated(own, model, sample, "later.csv").bands.high == 0.6
 
 
 def test_the_interval_is_the_usual_order_statistic():

@@ -19,6 +19,7 @@ def test_an_absent_column_is_named_with_a_near_match_and_never_filled_unasked():
     asked = admitted(frame)
     assert asked.absent == (AbsentColumn("sex", ""), AbsentColumn("creatinine", "Creatinin"))
     assert not asked.is_ready
+    assert admitted(frame, decisions=Decisions(accepted=frozenset({"sex"}))).absent == asked.absent
     settled = admitted(
         frame, decisions=Decisions(left_out=frozenset({"sex"})), mapping={"creatinine": "Creatinin"}
     )
@@ -30,8 +31,6 @@ def test_an_absent_column_is_named_with_a_near_match_and_never_filled_unasked():
     ("column", "change", "suggestion"),
     [
         ("creatinine", Conversion(88.4), "/88.4"),
-        ("creatinine", Conversion(10), "/10"),
-        ("creatinine", Conversion(0.1), "x10"),
         ("temperature", NAMED["c-to-f"], "f-to-c"),
         ("saturation", Conversion(0.01), "x100"),
     ],
@@ -45,6 +44,12 @@ def test_another_unit_stops_the_list_until_it_is_converted(column, change, sugge
     assert "far out of range" in shift.sentence
     converted = ranked(frame, decisions=Decisions({column: Conversion.parse(suggestion)}))
     assert np.allclose(risks(converted), risks(ranked(ward(count))))
+
+
+@pytest.mark.parametrize("factor", [10, 0.1, 1 / 60])
+def test_no_factor_is_guessed_for_a_column_that_varies_widely(factor):
+    (shift,) = admitted(ward().assign(age=lambda each: each["age"] * factor)).shifts
+    assert (shift.column, shift.suggestion) == ("age", None)
 
 
 def test_a_wrong_conversion_stops_it_again():
