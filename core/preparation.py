@@ -84,7 +84,8 @@ def learn_preparation(
         for level in (_levels_to_indicate(X[:, index]) if categorical[index] else [VALUE])
     ]
     if missing_indicators:
-        pairs += [(index, IS_MISSING) for index in kept[np.isnan(X).any(axis=0)[kept]].tolist()]
+        with_gaps = np.intersect1d(kept, np.flatnonzero(np.isnan(X).any(axis=0)))
+        pairs += [(index, IS_MISSING) for index in with_gaps.tolist()]
     source, level = np.array(pairs, dtype=np.int64).T
     knots = scores = np.empty((len(source), 0))
     if scaling == "rank":

@@ -1,5 +1,6 @@
 """Features: which findings matter, by Relief, and how steady is that ranking?"""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -63,8 +64,9 @@ def _show_ranking(sample: Sample, weights: Floats) -> None:
     if any(notes):
         st.caption(" ".join(notes))
     chart(relief_bars(names, weights, kept, order[:MOST_BARS]), "ranking")
-    table = pd.DataFrame({"feature": names, "weight": weights, "kept": False})
-    table.loc[kept, "kept"] = True
+    table = pd.DataFrame(
+        {"feature": names, "weight": weights, "kept": np.isin(range(len(names)), kept)}
+    )
     download(
         "Download the weights", lambda: to_csv(table.iloc[order]), "relief.csv", key="relief_csv"
     )

@@ -55,7 +55,8 @@ def placements(score: Floats, event: Bools) -> Floats:
     events, others = np.bincount(rank, event), np.bincount(rank, ~event)
     others_below = (np.cumsum(others) - others / 2) / others.sum()
     events_above = 1 - (np.cumsum(events) - events / 2) / events.sum()
-    return np.where(event, others_below[rank], events_above[rank])
+    placed: Floats = np.where(event, others_below[rank], events_above[rank])
+    return placed
 
 
 def delong_variance(placed: Floats, event: Bools) -> float:

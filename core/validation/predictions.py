@@ -28,9 +28,13 @@ class Predictions:
         return len(self.y)
 
     def take(self, which: Ints | Bools) -> "Predictions":
-        arrays = (self.y, self.predicted, self.patients, self.repeat)
-        y, predicted, patients, repeat = (array[which] for array in arrays)
-        return Predictions(self.outcome, y, predicted, patients.astype(int), repeat.astype(int))
+        return Predictions(
+            self.outcome,
+            self.y[which],
+            self.predicted[which],
+            self.patients[which],
+            self.repeat[which],
+        )
 
     @cached_property
     def repeat_count(self) -> int:

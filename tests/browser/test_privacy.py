@@ -81,7 +81,7 @@ def journey(browser, tmp_path_factory):
         choose(page, "outcome", OUTCOME)
         choose(page, "event", HOSTILE_EVENT)
         steps = {
-            "Compare": lambda: click(page, "Compare"),
+            "Compare": lambda: click(page, "Run"),
             "Triage": lambda: upload(page, "ward_file", inputs / "ward.csv"),
         }
         downloads = {
