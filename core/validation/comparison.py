@@ -111,8 +111,9 @@ class Comparison:
         if gap.high < 0 or gap.low > 0:
             verdict = "does better than" if gap.high < 0 else "does worse than"
         metric, where = METRICS[self.metric], "" if rival.known.all() else ", where it is recorded"
+        allowing = "Allowing for luck in picking it, its" if self.among > 1 else "Its"
         return (
-            f"The best model {verdict} current practice ({rival.column}){where}: its "
+            f"The best model {verdict} current practice ({rival.column}){where}. {allowing} "
             f"{metric.label} differs by {metric.format(gap.value)} ({metric.interval(gap)}), "
             "and lower is better."
         )

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from data.simulated import EVENT, OUTCOME, simulated_cohort
@@ -15,18 +17,23 @@ def test_pin_run_add_a_rival_and_open_a_row(visit, tmp_path):
     choose(page, "model", "General regression")
     click(page, "Pin for Compare")
     go_to(page, "Compare")
+    click(page, "Validation and features")
+    folds = keyed(page, "folds").locator("input")
+    folds.fill("3")
+    folds.press("Enter")
+    page.keyboard.press("Escape")
     click(page, "Run 22 models")
     answer = expect(keyed(page, "compare_answer"))
     answer.to_contain_text("No clear winner")
     answer.to_contain_text("The best of 22 tries")
     expect(keyed(page, "forest")).to_contain_text("Pinned: General regression")
-    leader = keyed(page, "leaderboard").locator("[data-testid=glide-cell-2-0]").text_content()
 
-    table = keyed(page, "leaderboard").get_by_test_id("data-grid-canvas")
-    table.evaluate("canvas => canvas.scrollIntoView({block: 'center'})")
-    box = table.bounding_box()
+    table = page.get_by_test_id("stDataFrame")
+    table.evaluate("table => table.scrollIntoView({block: 'end'})")
+    expect(table).to_contain_text("best")
+    leaders_auroc, box = re.search(r"\d\.\d{3}", table.text_content())[0], table.bounding_box()
     page.mouse.click(box["x"] + 32, box["y"] + 47, delay=50)
-    expect(keyed(page, "metrics")).to_contain_text(leader.split()[0])
+    expect(keyed(page, "metrics")).to_contain_text(leaders_auroc)
     settle(page)
 
     go_to(page, "Compare")
