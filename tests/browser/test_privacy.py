@@ -54,7 +54,7 @@ def look_at_every_tab(page, title, journey):
             page.get_by_role("tab").nth(index).click()
             driver.settle(page)
         journey.texts[f"{title} {index}"] = page.locator("body").text_content()
-        planted = page.locator("img[src*=leak], a[href*=leak], .katex")
+        planted = page.locator("img[src*=leak], a[href*=leak], h4 .katex")
         journey.markup += [
             f"{title}: {html}" for html in planted.evaluate_all("all => all.map(e => e.outerHTML)")
         ]
