@@ -91,6 +91,9 @@ def _offer_full_explanation(triage: TriageList) -> None:
         return
     with st.container(width=320):
         wait_for(job, "Explaining everyone")
+    if not scored.unexplained(triage.order):
+        # The downloads above were drawn before the work was done.
+        st.rerun()
     st.button("Stop", key="stop_explaining", on_click=jobs.drop, args=(slot,))
 
 
