@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from urllib.parse import urlencode
@@ -10,7 +11,7 @@ from playwright.sync_api import Browser, Page
 
 from benchmarks.harness import duration, print_markdown
 from benchmarks.live import BARE, HEADER, drags, draw_bare_figures, row, typical
-from benchmarks.stopwatch import Response, respond
+from benchmarks.stopwatch import Response, drag, respond
 from lessons import all_lessons
 from lessons.parts.lesson import Control
 from tests.browser import driver
@@ -36,7 +37,10 @@ def moves(page: Page, key: str, control: Control) -> list[Response]:
         at, last = list(control.options).index(control.default), len(control.options) - 1
         step = max(last // 12, 1) * (1 if at <= last / 2 else -1)
         tries = min(TRIES, max(at, last - at))
-        responses = drags(page, key, [step] * tries)
+        # A control may change only the sentence, so any change to the page counts.
+        responses = [
+            respond(page, partial(drag, page, key, step), anywhere=True) for _ in range(tries)
+        ]
         drags(page, key, [-step * tries])
         return responses
     others = (wording for value, wording in control.options.items() if value != control.default)

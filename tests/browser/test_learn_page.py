@@ -26,14 +26,17 @@ def test_a_link_carries_its_settings_and_the_race_plays(visit):
 
     for frame in (0, 1, 2):
         press(page, "Step")
-        page.wait_for_function(f"{FRAME} === {frame}")
+        page.wait_for_function(f"() => {FRAME} === {frame}")
     press(page, "Play")
-    page.wait_for_function(f"{FRAME} >= 5")
+    page.wait_for_function(f"() => {FRAME} >= 5")
     press(page, "Pause")
     page.wait_for_timeout(400)
     paused = page.evaluate(FRAME)
     page.wait_for_timeout(600)
     assert page.evaluate(FRAME) == paused
+
+    page.get_by_text("The equation").click()
+    expect(page.locator(".katex-html")).to_be_visible()
 
 
 def test_a_lessons_upload_leaves_the_cohort_and_model_alone(visit, tmp_path):
