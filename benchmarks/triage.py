@@ -1,5 +1,6 @@
 """Scoring against reading the file, and explaining a ward against a bare Streamlit page."""
 
+import os
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -28,17 +29,20 @@ def ward_file(patients: int, seed: int) -> bytes:
     return simulated_cohort(patients, seed).drop(columns=OUTCOME).to_csv(index=False).encode()
 
 
-def scoring_rows(saved: SavedModel) -> Iterator[list[str]]:
-    """Processor time on one thread."""
-    content = ward_file(PATIENTS, seed=1)
+def scoring_row(name: str) -> list[str]:
+    """Processor time on one thread. The file is the cohort's predictors, drawn again and again."""
+    cohort = triage_guards.cohort_named(name)
+    saved = triage_guards.trained(cohort)
+    cells = cohort.table.cells[[feature.name for feature in cohort.sample.features]]
+    content = cells.sample(PATIENTS, replace=True, random_state=0).to_csv(index=False).encode()
     reading, table = best_time(lambda: read_like(content, "ward.csv", saved.memory.reading))
-    yield [f"Read {PATIENTS:,} simulated patients", duration(reading), "", ""]
 
     def score_and_flag() -> list[str]:
         triage = rank(score(admit(saved, patients_in(table, saved.memory))))
         return triage.scored.assessment.flags(triage.order)
 
-    yield live.row("Check, score, flag and rank them", best_time(score_and_flag)[0], reading, 3)
+    title = f"{name}: {cells.shape[1]} columns, read in {duration(reading)}"
+    return live.row(title, best_time(score_and_flag)[0], reading, 3)
 
 
 def explaining_rows(saved: SavedModel, folder: Path) -> Iterator[list[str]]:
@@ -77,8 +81,13 @@ def explaining_rows(saved: SavedModel, folder: Path) -> Iterator[list[str]]:
 
 
 def main() -> None:
+    real = ["heart_failure", "ovarian", "gusto"] if os.environ.get("WARDLIGHT_DATA") else []
+    print_markdown(
+        f"Checking, scoring, flagging and ranking {PATIENTS:,} patients, against reading them",
+        live.HEADER,
+        map(scoring_row, ["simulated", *real]),
+    )
     saved = triage_guards.trained(EXAMPLES["simulated"].load())
-    print_markdown("Scoring with the recommended model", live.HEADER, scoring_rows(saved))
     with tempfile.TemporaryDirectory() as folder:
         rows = explaining_rows(saved, Path(folder))
         print_markdown("Explaining with the recommended model", live.HEADER, rows)

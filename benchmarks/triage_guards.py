@@ -46,7 +46,7 @@ def _content(file: str) -> bytes:
     return (Path(os.environ["WARDLIGHT_DATA"]) / file).read_bytes()
 
 
-def _cohort(name: str, **choices: object) -> Cohort:
+def cohort_named(name: str, **choices: object) -> Cohort:
     if name not in SOURCES:
         return EXAMPLES[name].load()
     source = SOURCES[name]
@@ -62,7 +62,7 @@ def trained(cohort: Cohort) -> SavedModel:
 
 
 def split(name: str) -> tuple[SavedModel, Sample]:
-    cohort = _cohort(name)
+    cohort = cohort_named(name)
     sample = cohort.sample
     place = np.random.default_rng(1).permutation(sample.patients.max() + 1)[sample.patients]
     count = min(sample.patient_count, MOST_ROWS)
@@ -160,9 +160,9 @@ def main() -> None:
             ("Model and file", "Columns stopped", "Too little data", "Unlike anyone"),
             [
                 other_hospital_row(
-                    "Tongji, 375 → 110", _cohort("tongji", only=TONGJI_MARKERS), "tongji_later"
+                    "Tongji, 375 → 110", cohort_named("tongji", only=TONGJI_MARKERS), "tongji_later"
                 ),
-                other_hospital_row("Cleveland → VA", _cohort("cleveland"), "va"),
+                other_hospital_row("Cleveland → VA", cohort_named("cleveland"), "va"),
             ],
         )
 
