@@ -1,10 +1,9 @@
 """The floor for a live page: the Model page's metrics and charts, with nothing to compute.
 
-`benchmarks.live` draws the figures beforehand and names their file in BARE_FIGURES.
+`benchmarks.live` draws the figures beforehand into figures.json in the working folder.
 """
 
 import json
-import os
 from pathlib import Path
 
 import plotly.graph_objects as go
@@ -13,7 +12,7 @@ import streamlit as st
 
 @st.cache_resource
 def figures(setting: int) -> list[go.Figure]:
-    drawn = json.loads(Path(os.environ["BARE_FIGURES"]).read_text())
+    drawn = json.loads(Path("figures.json").read_text())
     return [go.Figure(figure) for figure in drawn[setting]]
 
 

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import Browser, Page
 
 from benchmarks.harness import duration, print_markdown
-from benchmarks.live import BARE, HEADER, drags, draw_bare_figures, row, typical
+from benchmarks.live import HEADER, bare_responses, drags, row, typical
 from benchmarks.stopwatch import Response, drag, respond
 from lessons import all_lessons
 from lessons.parts.lesson import Control
@@ -18,17 +18,6 @@ from tests.browser import driver
 
 TARGET = 3
 TRIES = 3
-
-
-def bare_response(browser: Browser, folder: Path) -> float:
-    """By the bare page's threshold, which redraws two charts, as most lessons' controls do."""
-    draw_bare_figures(folder / "figures.json")
-    env = {"BARE_FIGURES": str(folder / "figures.json")}
-    with driver.serve(folder / "bare.log", BARE, env) as server, browser.new_context() as context:
-        page = context.new_page()
-        page.goto(server.url)
-        driver.settle(page)
-        return typical(drags(page, "threshold", [1] * 9), "done")
 
 
 def moves(page: Page, key: str, control: Control) -> list[Response]:
@@ -55,7 +44,8 @@ def moves(page: Page, key: str, control: Control) -> list[Response]:
 
 
 def rows(browser: Browser, folder: Path) -> Iterator[list[str]]:
-    floor = bare_response(browser, folder)
+    # The bare page's threshold redraws two charts, as most lessons' controls do.
+    floor = bare_responses(browser, folder)["threshold"]
     yield ["Bare page", duration(floor), "", ""]
     with driver.serve(folder / "server.log") as server:
         for name, lesson in all_lessons().items():

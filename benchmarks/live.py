@@ -94,7 +94,10 @@ def start_time(
     browser: Browser, log: Path, command: list[str] | None, env: dict[str, str]
 ) -> float:
     started = time.perf_counter()
-    with driver.serve(log, command, env) as server, browser.new_context() as context:
+    with (
+        driver.serve(log, command, env, cwd=log.parent) as server,
+        browser.new_context() as context,
+    ):
         page = context.new_page()
         page.goto(server.url)
         page.wait_for_function(
@@ -195,9 +198,9 @@ def time_to_cancel(study: Study, recipe: Recipe) -> float:
     return time.perf_counter() - cancelled
 
 
-def starts(browser: Browser, folder: Path, env: dict[str, str]) -> Iterator[list[str]]:
+def starts(browser: Browser, folder: Path) -> Iterator[list[str]]:
     start = partial(start_time, browser, folder / "start.log")
-    pairs = [(start(BARE, env), start(None, {})) for _ in range(3)]
+    pairs = [(start(BARE, {}), start(None, {})) for _ in range(3)]
     floor, ours = (median(times) for times in zip(*pairs, strict=True))
     yield ["Bare page: start", duration(floor), "", ""]
     yield row("Start to first results", ours, floor, 1.5)
@@ -205,16 +208,21 @@ def starts(browser: Browser, folder: Path, env: dict[str, str]) -> Iterator[list
     yield row("The very first start", first, floor, 4)
 
 
-def rows(browser: Browser, folder: Path, parts: list[str]) -> Iterator[list[str]]:
-    env = {"BARE_FIGURES": str(folder / "figures.json")}
+def bare_responses(browser: Browser, folder: Path) -> dict[str, float]:
+    """The bare page's time to answer each of its sliders."""
     draw_bare_figures(folder / "figures.json")
-    with driver.serve(folder / "bare.log", BARE, env) as server, browser.new_context() as context:
+    with (
+        driver.serve(folder / "bare.log", BARE, cwd=folder) as server,
+        browser.new_context() as context,
+    ):
         page = context.new_page()
         page.goto(server.url)
         driver.settle(page)
-        floor = {
-            key: typical(drags(page, key, [1] * 9), "done") for key in ("setting", "threshold")
-        }
+        return {key: typical(drags(page, key, [1] * 9), "done") for key in ("setting", "threshold")}
+
+
+def rows(browser: Browser, folder: Path, parts: list[str]) -> Iterator[list[str]]:
+    floor = bare_responses(browser, folder)
     for key, seconds in floor.items():
         yield [f"Bare page: a {key}", duration(seconds), "", ""]
     measures = {
@@ -228,7 +236,7 @@ def rows(browser: Browser, folder: Path, parts: list[str]) -> Iterator[list[str]
             yield from measures[part](page)
             page.context.close()
     if "start" in parts:
-        yield from starts(browser, folder, env)
+        yield from starts(browser, folder)
 
 
 def main(parts: list[str] | None = None) -> None:
