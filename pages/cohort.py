@@ -70,6 +70,8 @@ def _show_sources(own: Desk) -> None:
             prompt="Choose an example",
             help="Those marked “download” are public files, fetched when you pick them.",
         )
+    if not own.source.example and not st.session_state[key]:
+        upload.caption(plain(f"{own.source.name} is in use. Upload another file to replace it."))
     if own.source.example:
         example = EXAMPLES[own.source.example]
         examples.caption(

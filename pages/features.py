@@ -13,7 +13,7 @@ from core.training_set import ranked, select
 from pages.parts.binding import bind_field
 from pages.parts.charts import chart
 from pages.parts.downloads import download
-from pages.parts.layout import open_tab
+from pages.parts.layout import controls_and_results, open_tab
 from pages.parts.method_controls import show_selection
 from pages.parts.relief_stability import show_relief_stability
 from pages.parts.results import cohort_or_prompt, relief_or_progress
@@ -28,7 +28,7 @@ def show() -> None:
     if cohort is None:
         return
     state = visitor()
-    controls, results = st.columns([1, 3.9], gap="medium")
+    controls, results = controls_and_results()
     with controls:
         st.slider(
             "Neighbours",

@@ -3,13 +3,15 @@
 import streamlit as st
 
 from core.intake.cohort import Cohort
+from core.models.catalogue import CATALOGUE
+from core.recipe import Recipe
 from core.validation.evaluation import Evaluation
 from core.validation.summary import UNCONFIRMED, method_notes
 from pages.parts import method_controls, model_results
 from pages.parts.checks import show_checks
 from pages.parts.external import show_external
 from pages.parts.frame import link_to
-from pages.parts.layout import open_tab
+from pages.parts.layout import controls_and_results, open_tab
 from pages.parts.model_controls import show_model_controls, show_presets
 from pages.parts.results import cohort_or_prompt, evaluation_or_progress
 from pages.parts.state import visitor
@@ -30,7 +32,7 @@ def show() -> None:
     cohort = cohort_or_prompt()
     if cohort is None:
         return
-    controls, results = st.columns([1, 3.9], gap="medium")
+    controls, results = controls_and_results()
     with controls:
         _show_controls(cohort)
     with results:
@@ -41,14 +43,19 @@ def show() -> None:
 
 def _show_controls(cohort: Cohort) -> None:
     state, sample = visitor(), cohort.sample
+    recipe = state.recipe
     show_model_controls()
     if sample.outcome.is_binary:
         method_controls.show_threshold(sample)
-    with st.popover("Validation and features", width="stretch"):
-        method_controls.show_validation(sample)
-        method_controls.show_scaling()
-        method_controls.show_selection(sample)
-    recipe = state.recipe
+    with st.popover("Validation and features", width="stretch", size="small"):
+        validation, inputs = st.container(width=460).columns(2, gap="medium")
+        with validation:
+            method_controls.show_validation(sample)
+        with inputs:
+            method_controls.show_selection(sample)
+            if _takes_scaling(recipe):
+                method_controls.show_scaling()
+    show_presets()
     st.button(
         "Pinned for Compare" if recipe in state.pinned else "Pin for Compare",
         key="pin",
@@ -56,8 +63,13 @@ def _show_controls(cohort: Cohort) -> None:
         disabled=recipe in state.pinned,
         on_click=lambda: state.pinned.append(recipe),
         width="stretch",
+        size="small",
     )
-    show_presets()
+
+
+def _takes_scaling(recipe: Recipe) -> bool:
+    members = CATALOGUE[recipe.model].build(dict(recipe.settings), visitor().kind, recipe.seed)
+    return not all(member.scaling for member in members)
 
 
 def _show_results(cohort: Cohort, evaluation: Evaluation) -> None:
@@ -67,7 +79,7 @@ def _show_results(cohort: Cohort, evaluation: Evaluation) -> None:
     tested = f"Tested by {study.splits.description}."
     st.caption(plain(" ".join([tested, *method_notes(study, evaluation)])))
     if not cohort.confirmed:
-        link_to("cohort", f"{UNCONFIRMED} Confirm them")
+        link_to("cohort", f":orange[**?**] {UNCONFIRMED} Confirm them")
     name, tab = open_tab(list(DETAILS), "model_details")
     with tab:
         DETAILS[name](evaluation)

@@ -30,7 +30,8 @@ def confusion_matrix(confusion: Confusion, outcome: Outcome, height: int = 240) 
         "type": "heatmap",
         "z": shares * [[1, -1], [-1, 1]],
         "text": [
-            [f"<b>{counts[i, j]:{spec}}</b><br>{names[i][j]}" for j in (0, 1)] for i in (0, 1)
+            [f"<b>{counts[i, j]:{spec}}</b><br>{label(names[i][j], wrap=9)}" for j in (0, 1)]
+            for i in (0, 1)
         ],
         "texttemplate": "%{text}",
         "textfont": {"size": 14, "color": "#14202B"},
@@ -46,7 +47,7 @@ def confusion_matrix(confusion: Confusion, outcome: Outcome, height: int = 240) 
     rows = [label(name, wrap=14) for name in (outcome.event_label, outcome.other_label)]
     return figure(
         [cells],
-        x=bare | {"ticktext": ["Flagged", "Not flagged"], "side": "top"},
+        x=bare | {"ticktext": ["Flagged", "Not flagged"], "side": "top", "tickangle": 0},
         y=bare | {"ticktext": rows, "autorange": "reversed"},
         height=height,
     )

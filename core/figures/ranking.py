@@ -10,6 +10,7 @@ from core.arrays import Floats, Ints
 from core.figures.theme import EVENT, MAIN, MUTED, figure, label
 
 BAR_HEIGHT = 20
+TALLEST_IN_VIEW = 450
 LONGEST_NAME = 28
 
 
@@ -62,5 +63,11 @@ def _bars(
         "showgrid": False,
         "zeroline": False,
     }
+    axis: dict[str, Any] = {"title": {"text": title}}
     height = height or 90 + BAR_HEIGHT * len(names)
-    return figure(traces, x=title, y=rows, height=height, barmode="overlay")
+    if height <= TALLEST_IN_VIEW:
+        return figure(traces, x=axis, y=rows, height=height, barmode="overlay")
+    # The foot of a tall chart is off the screen, so its scale and legend go at the head.
+    axis |= {"side": "top", "showgrid": True}
+    legend = {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top"}
+    return figure(traces, x=axis, y=rows, height=height, barmode="overlay", legend=legend)

@@ -26,11 +26,11 @@ REDUCTIONS = {
 
 def show_outcome(desk: Desk, table: Table) -> None:
     names = [column.name for column in table.columns]
-    outcome, kind, event, patient = st.columns(4)
     chosen = desk.resolved
+    outcome, kind, event, patient = st.columns(4)
     with outcome:
         pick(
-            "What do you want to predict?",
+            "What to predict",
             as_they_are(names),
             chosen.outcome or None,
             lambda name: desk.choose(desk.choices.predicting(name)),
@@ -53,7 +53,9 @@ def show_outcome(desk: Desk, table: Table) -> None:
             disabled=not amount_possible,
             help="An event happens or does not. An amount is a number on a scale.",
         )
-    if chosen.kind != "continuous":
+    if chosen.kind == "continuous":
+        patient = event
+    else:
         with event:
             _show_event(desk, values, amount_possible)
     with patient:

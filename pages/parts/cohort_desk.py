@@ -15,7 +15,10 @@ from core.intake.cohort import Cohort, CohortChoices, build_cohort
 from core.intake.read import read_table
 from core.intake.table import NO_OVERRIDES, ReadOptions, Table
 from data.examples import EXAMPLES
-from pages.parts.state import visitor
+from pages.parts.state import Visitor, visitor
+from pages.parts.text import plain
+
+STALE = "The page below is not yet up to date."
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,8 @@ class Desk:
 
     def open(self, source: Source, options: ReadOptions = NO_OVERRIDES) -> None:
         """Read a new file, or the present one in another way."""
-        with st.spinner("Reading the file"):
+        state = visitor()
+        with st.spinner(f"Reading {plain(source.name)}. {STALE}", show_time=True):
             try:
                 table = read_table(source.content(), source.name, options)
             except WardlightError as error:
@@ -66,15 +70,20 @@ class Desk:
             else:
                 choices = EXAMPLES[source.example].choices if source.example else CohortChoices("")
             self.source, self.table, self.failure = source, table, None
-            self.choose(choices)
+            self._build(state, choices, renew=True)
 
     def forget_failure(self) -> None:
         self.failure = None
         self.uploads_cleared += 1
 
     def choose(self, choices: CohortChoices, renew: bool = True) -> None:
-        assert self.table is not None
         state = visitor()
+        with st.spinner(f"Preparing the cohort. {STALE}", show_time=True):
+            self._build(state, choices, renew)
+
+    def _build(self, state: Visitor, choices: CohortChoices, renew: bool) -> None:
+        """Makes no call to Streamlit, where a click elsewhere would stop the change halfway."""
+        assert self.table is not None
         cohort, problem = None, None
         try:
             cohort = build_cohort(self.table, choices) if choices.outcome else None

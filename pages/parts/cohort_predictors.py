@@ -74,6 +74,10 @@ def _show_ticks(desk: Desk, roles: dict[str, Role], names: list[str], used: set[
             "Why it was set aside": [roles[name].objection for name in names],
         }
     )
+    # While the reasons are few they stand in full beside the table, where they are not cut short.
+    objections = [name for name in names if roles[name].objection]
+    if len(objections) <= MOST_REASONS and used.isdisjoint(objections):
+        frame = frame.iloc[:, :-1]
     strength = st.column_config.ProgressColumn(
         "AUROC alone" if binary else "Correlation",
         min_value=0.5 if binary else 0.0,
@@ -89,9 +93,9 @@ def _show_ticks(desk: Desk, roles: dict[str, Role], names: list[str], used: set[
         hide_index=True,
         height=min(300, 38 + 35 * len(names)),
         disabled=list(frame.columns[1:]),
-        column_config={"Known": st.column_config.CheckboxColumn(width=60), "Strength": strength},
+        column_config={"Known": st.column_config.CheckboxColumn(width=80), "Strength": strength},
     )
-    every, none, _ = st.columns([1, 1, 3])
+    every, none, _ = st.columns([1, 1, 2])
     sound = {name for name in names if not roles[name].objection}
     for place, label, wanted, help_text in (
         (every, "Reset ticks", sound, "Tick every column that was not set aside."),

@@ -8,26 +8,10 @@ from streamlit.navigation.page import StreamlitPage
 from core.errors import WardlightError
 from pages.parts.failures import explain, log_without_data
 from pages.parts.housekeeping import first_page_imports
+from pages.parts.style import STYLE
 from pages.parts.text import plain
 
 PAGES = ("cohort", "features", "model", "compare", "triage", "report", "learn")
-
-# Narrower margins, and the cohort and model in use pinned beside the menu, where there is room.
-STYLE = """<style>
-.stMainBlockContainer { padding-left: 2rem; padding-right: 2rem; }
-@media (min-width: 760px) {
-    div:has(> .st-key-in_use) { position: absolute; }
-    .st-key-in_use {
-        position: fixed; top: 0; left: 30rem; width: calc(100vw - 39rem); height: 3.75rem;
-        z-index: 999991; justify-content: center; overflow: hidden; pointer-events: none;
-    }
-    .st-key-in_use p { line-height: 1.15; text-align: right; }
-}
-@media (min-width: 760px) and (max-width: 1100px) {
-    .st-key-in_use { width: calc(100vw - 33.5rem); }
-    .st-key-in_use p { font-size: 0.75rem; }
-}
-</style>"""
 
 
 def page(name: str) -> StreamlitPage:

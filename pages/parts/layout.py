@@ -25,6 +25,11 @@ def open_tab(labels: Sequence[str], key: str) -> tuple[str, DeltaGenerator]:
     return current, tabs[labels.index(current)]
 
 
+def controls_and_results() -> tuple[DeltaGenerator, DeltaGenerator]:
+    controls, results = st.columns([1, 3.9], gap="medium")
+    return controls.container(key="controls"), results
+
+
 def metric_row(metrics: Mapping[str, Estimate], key: str = "metrics") -> None:
     """Each metric with its 95% interval beneath."""
     with st.container(horizontal=True, key=key, gap="xsmall"):

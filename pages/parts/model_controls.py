@@ -21,6 +21,8 @@ def show_model_controls() -> None:
         help=CATALOGUE[state.model].description,
         **bind_field(state, "model"),
     )
+    if not CATALOGUE[state.model].hyperparameters:
+        st.caption("It tunes itself, so there is nothing to set.")
     for parameter, value in controls(state.model, state.settings.get(state.model, {}), state.kind):
         _show_hyperparameter(state, parameter, value)
 
@@ -30,13 +32,13 @@ def show_presets() -> None:
     presets = presets_for(state.model, state.kind)
     if not presets:
         return
-    st.caption("The paper's settings")
-    with st.container(horizontal=True, gap="xsmall"):
+    with st.popover("The paper's settings", width="stretch", size="small"):
+        st.caption("As the paper prints them, with its scaling.")
         for index, preset in enumerate(presets):
             st.button(
                 preset.label,
                 key=f"preset_{index}",
-                help="Use these settings as the paper prints them.",
+                width="stretch",
                 on_click=partial(_use_preset, state, preset),
             )
 

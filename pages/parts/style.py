@@ -1,0 +1,33 @@
+"""The little styling that Streamlit's own layout cannot give."""
+
+STYLE = """<style>
+.stMainBlockContainer { padding-left: 2rem; padding-right: 2rem; }
+
+/* The cohort and model in use stay beside the menu, where there is room. */
+@media (min-width: 760px) {
+    div:has(> .st-key-in_use) { position: absolute; }
+    .st-key-in_use {
+        position: fixed; top: 0; left: 30rem; width: calc(100vw - 39rem); height: 3.75rem;
+        z-index: 999991; justify-content: center; overflow: hidden; pointer-events: none;
+    }
+    .st-key-in_use p { line-height: 1.15; text-align: right; }
+}
+@media (min-width: 760px) and (max-width: 1100px) {
+    .st-key-in_use { width: calc(100vw - 33.5rem); }
+    .st-key-in_use p { font-size: 0.75rem; }
+}
+
+/* A long column of controls closes up, to stay on one screen. */
+.st-key-controls:has(> :nth-child(10)) { gap: 0.5rem; }
+.st-key-controls:has(> :nth-child(12)) { gap: 0.2rem; }
+.st-key-controls:has(> :nth-child(12)) .stSlider { margin-bottom: -0.55rem; }
+.st-key-controls:has(> :nth-child(12)) [data-testid=stSliderTickBar] { display: none; }
+
+/* On a tablet, controls keep their width and charts wrap rather than shrink. */
+@media (min-width: 641px) and (max-width: 1200px) {
+    .stMainBlockContainer { padding-left: 1rem; padding-right: 1rem; }
+    .stColumn:has(.st-key-controls) { flex: 0 0 14.5rem; }
+    .stColumn:has(.st-key-controls) + .stColumn { flex: 1 1 0; min-width: 0; }
+    .stColumn .stColumn:has(.stPlotlyChart) { min-width: 15rem; }
+}
+</style>"""
