@@ -101,7 +101,7 @@ def start_time(
         page = context.new_page()
         page.goto(server.url)
         page.wait_for_function(
-            "document.querySelector('.st-key-metrics [data-testid=stMetric]')"
+            "() => document.querySelector('.st-key-metrics [data-testid=stMetric]')"
             " && document.querySelector('.js-plotly-plot .heatmaplayer .hm')",
             timeout=driver.TIMEOUT_MS,
         )

@@ -49,15 +49,8 @@ def explaining_rows(saved: SavedModel, folder: Path) -> Iterator[list[str]]:
     """Waiting time in Chromium, from choosing a new file to the last change in the list."""
     model = folder / f"model{model_file.SUFFIX}"
     model_file.write(model, saved)
-    live.draw_bare_figures(folder / "figures.json")
-    env = {"BARE_FIGURES": str(folder / "figures.json")}
     with driver.chromium() as browser:
-        with driver.serve(folder / "bare.txt", live.BARE, env) as server:
-            page = browser.new_page(viewport={"width": 1280, "height": 720})
-            page.goto(server.url)
-            driver.keyed(page, "chart_6").wait_for()
-            driver.settle(page)
-            floor = live.typical(live.drags(page, "setting", [1] * 8), "done")
+        floor = live.bare_responses(browser, folder)["setting"]
         yield ["A bare page answers a slider", duration(floor), "", ""]
         with driver.serve(folder / "log.txt") as server:
             page = driver.visit(browser, f"{server.url}/triage")

@@ -6,12 +6,23 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.calibrator import Calibrator, log_odds
+from core.errors import WardlightError
 from core.models.base import Predictor
 from core.preparation import Preparation
 from core.sample import Feature, Outcome
 from core.work import on_all_cores
 
-CELLS_AT_ONCE = 500_000
+CELLS_AT_ONCE = 100_000
+
+
+def finite(predicted: Floats) -> Floats:
+    """Predictions that a metric can be worked out from."""
+    if not np.isfinite(predicted).all():
+        raise WardlightError(
+            "With these settings the model overflows on some patients. "
+            "Look for a mistyped value, or choose milder settings."
+        )
+    return predicted
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +61,20 @@ class FittedModel:
     def member_scores(self, X: Floats) -> Floats:
         """Members × rows. A classifier's own decision is a score above zero."""
 
+        # Members often share a preparation: for each, the first member with the same one.
+        alike = [
+            next(
+                i
+                for i, other in enumerate(self.members)
+                if member.preparation.equals(other.preparation)
+            )
+            for member in self.members
+        ]
+
         def score(rows: Floats) -> Floats:
-            return np.array([m.predictor.score(m.preparation.apply(rows)) for m in self.members])
+            prepared = {first: self.members[first].preparation.apply(rows) for first in {*alike}}
+            pairs = zip(self.members, alike, strict=True)
+            return np.array([member.predictor.score(prepared[first]) for member, first in pairs])
 
         if not len(X):
             return np.empty((len(self.members), 0))

@@ -34,17 +34,22 @@ class Preparation:
     def apply(self, X: Floats) -> Floats:
         inputs = X.take(self.source, axis=1)
         missing = np.isnan(inputs)
-        np.copyto(inputs, self.fill, where=missing)
-        np.copyto(inputs, inputs == self.level, where=self.level >= 0)
+        inputs = np.where(missing, self.fill, inputs)
+        is_value = self.level == VALUE
+        if not is_value.all():
+            indicated = (inputs == self.level) & (self.level >= 0)
+            inputs = np.where(is_value, inputs, indicated | (missing & (self.level == IS_MISSING)))
         if self.knots.size:
-            for index in np.flatnonzero(self.level == VALUE):
-                inputs[:, index] = np.interp(
-                    inputs[:, index], self.knots[index], self.knot_scores[index]
-                )
-        np.copyto(inputs, missing, where=self.level == IS_MISSING)
+            # Imported here, so that no other scaling waits for Numba.
+            from core.rank_scaling import interpolate
+
+            interpolate(inputs, np.flatnonzero(is_value), self.knots, self.knot_scores)
         inputs -= self.centre
         inputs /= self.scale
         return inputs
+
+    def equals(self, other: "Preparation") -> bool:
+        return all(map(np.array_equal, vars(self).values(), vars(other).values()))
 
     def input_names(self, features: tuple[Feature, ...]) -> list[str]:
         def name(feature: Feature, level: int) -> str:
@@ -95,8 +100,14 @@ def learn_preparation(
     )
     inputs = unscaled.apply(X)
     low, high = inputs.min(axis=0), inputs.max(axis=0)
-    varies = high > low
-    centre, scale = (low, high - low) if scaling == "range" else (inputs.mean(0), inputs.std(0))
+    # A spreadsheet's 0.1 + 0.2 beside its 0.3 is no variation, and scaling would magnify it.
+    varies = high - low > 4 * np.spacing(np.abs(high))
+    centre, scale = low, high - low
+    if scaling != "range":
+        with np.errstate(over="ignore"):
+            centre, spread = inputs.mean(axis=0), inputs.std(axis=0)
+        # The range stands in where the squares overflow or vanish.
+        scale = np.where((spread > 0) & (spread < np.inf), spread, scale)
     scaled = replace(unscaled, centre=centre, scale=np.where(varies, scale, 1.0))
     # Estimators need one input, even where it can tell them nothing.
     used = np.flatnonzero(varies) if varies.any() else np.array([0])

@@ -50,6 +50,17 @@ def test_rank_scaling_keeps_order_and_tames_an_outlier():
     assert np.abs(scaled).max() < 3
 
 
+@given(st.integers(0, 999))
+def test_rank_scaling_interpolates_as_numpy_does(seed):
+    random = np.random.default_rng(seed)
+    preparation = learn(sample_of(random.normal(size=(50, 1)).round(1), np.arange(50) % 2), "rank")
+    new = random.normal(0, 2, size=(700, 1)).round(2)
+    expected = np.interp(new, preparation.knots[0], preparation.knot_scores[0])
+    assert preparation.apply(new) * preparation.scale + preparation.centre == pytest.approx(
+        expected
+    )
+
+
 def test_constant_and_empty_columns_are_left_out():
     sample = sample_of([[1, np.nan, 3], [1, np.nan, 4], [1, np.nan, 5]], [0, 1, 0])
     assert list(learn(sample).source) == [2]
@@ -69,3 +80,14 @@ def test_platt_recovers_a_known_line_and_never_reverses_a_ranking():
     line = platt(score, y)
     assert (line.slope, line.intercept) == pytest.approx((0.2, -21), rel=0.03)
     assert platt(-score, y).apply(score) == pytest.approx(y.mean(), abs=1e-3)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_a_column_of_extreme_size_is_still_scaled(unit):
+    sample = sample_of(np.arange(10)[:, None] * unit, np.arange(10) % 2)
+    assert 0.1 < learn(sample).apply(sample.X).std() < 10
+
+
+def test_rounding_is_no_variation():
+    sample = sample_of([[0.3, 1], [0.1 + 0.2, 2], [0.3, 3]], [0, 1, 0])
+    assert learn(sample).source.tolist() == [1]
