@@ -66,7 +66,7 @@ def compare(what: str, data: bytes) -> list[str]:
     verdict = "met" if ours <= TARGET * theirs else "**missed**"
     return [
         f"{what}, {shape[0]:,} × {shape[1]:,}",
-        f"{len(data) / MEGABYTE:,.0f} MB",
+        f"{len(data) / MEGABYTE:,.1f} MB",
         duration(ours),
         duration(theirs),
         f"{ours / theirs:.1f}×",
@@ -76,7 +76,7 @@ def compare(what: str, data: bytes) -> list[str]:
 
 
 def rows() -> Iterator[list[str]]:
-    for height in (100_000, 1_000_000):
+    for height in (1_000, 10_000, 100_000, 1_000_000):
         yield compare("Ward export", ward_export(height))
     for shape in ((100_000, 20), (200, 10_000), (200, 20_000)):
         yield compare("Measurements", measurements(*shape))

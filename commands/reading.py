@@ -8,7 +8,7 @@ from typing import Any, get_args
 from core.errors import WardlightError
 from core.intake.read import read_table
 from core.intake.reading.limits import MAX_BYTES, check_bytes
-from core.intake.table import ColumnOptions, Kind, ReadOptions, Table
+from core.intake.table import Brackets, ColumnOptions, Kind, ReadOptions, Table
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "bar": "|"}
 MARKS = {".": ".", ",": ",", "point": ".", "comma": ","}
@@ -23,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--encoding", metavar="NAME", help="such as utf-8 or windows-1252")
     add("--separator", help="comma, semicolon, tab, bar, space or any one character")
     add("--header-row", type=int, metavar="N", help="the row of column names; 0 for none")
+    add("--brackets", choices=get_args(Brackets), help="the sign of a number such as (2.5)")
     add("--keep-all-rows", action="store_true", help="keep rows that look like units or totals")
     add("--missing-likely", action="store_true", help="treat the likely codes as missing")
     for flag, metavar, text in (
@@ -65,6 +66,7 @@ def options_from(arguments: Namespace) -> ReadOptions:
         encoding=arguments.encoding,
         separator=SEPARATORS.get(arguments.separator, arguments.separator),
         header_row=arguments.header_row,
+        brackets=arguments.brackets,
         likely_codes_missing=arguments.missing_likely,
         keep_all_rows=arguments.keep_all_rows,
         columns=columns,

@@ -5,14 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from core.arrays import Ints
 from core.intake import words
-from core.intake.choices import CohortChoices, counted, is_number, listed
+from core.intake.choices import CohortChoices, counted, is_number, listed, number_in
 from core.intake.features import small_codes
 from core.intake.outcome import OutcomeCoding
+from core.intake.patients import varies_within
+from core.intake.reading.wording import FATES
 from core.intake.reduction import has_clock
 from core.intake.roles import BY_CHOICE, Role
 from core.intake.table import Note, Table
-from core.sample import Sample
+from core.sample import Outcome, Sample
 
 
 def of_outcome(coding: OutcomeCoding, left_out: tuple[tuple[str, int], ...]) -> Iterator[Note]:
@@ -44,6 +47,17 @@ def of_rows(
         yield Note(choices.outcome, f"{changes} An event on any row counts as the patient's.")
     elif changing:
         yield Note(choices.outcome, f"{changes} Its {choices.reduction} value is predicted.")
+
+
+def of_shared_identifiers(values: pd.DataFrame, patients: Ints, patient: str) -> Iterator[Note]:
+    """Hospitals that each number their patients from 1 give two people one identifier."""
+    for name in filter(words.names_sex, values.columns):
+        if mixed := len(np.unique(patients[varies_within(values[name], patients)])):
+            yield Note(
+                patient,
+                f"{name} differs between the rows of {counted(mixed, 'patient')}, so {patient} may "
+                "be shared by several people. If each row is a patient, choose no such column.",
+            )
 
 
 def _period(values: pd.DataFrame, choices: CohortChoices) -> str:
@@ -85,6 +99,29 @@ def doubtful_readings(table: Table, reasons: dict[str, str]) -> list[str]:
         if column.name not in reasons
         and (column.likely_codes or any(cell.reason == "unreadable" for cell in column.odd_cells))
     ]
+
+
+def of_readings(table: Table, reasons: dict[str, str], outcome: Outcome) -> Iterator[Note]:
+    """What the reader changed or doubted in the columns in use."""
+    for column in table.columns:
+        name = column.name
+        if name in reasons:
+            continue
+        if column.missing_codes and any(
+            number_in(cell.text) is not None
+            for cell in column.odd_cells
+            if cell.reason == "missing"
+        ):
+            yield Note(name, f"In {name}, {' or '.join(column.missing_codes)} counts as missing.")
+        if column.likely_codes and not (name == outcome.column and outcome.is_binary):
+            yield Note(
+                name,
+                f"In {name}, {' or '.join(column.likely_codes)} may mean “not measured”, but was "
+                "read as a result. If so, treat it as missing (--missing-likely).",
+            )
+        for reason in ("unreadable", "censored"):
+            if cells := sum(cell.count for cell in column.odd_cells if cell.reason == reason):
+                yield Note(name, f"{name} has {counted(cells, 'cell')} {FATES[reason]}.")
 
 
 def possible_codes(sample: Sample) -> list[str]:

@@ -49,6 +49,7 @@ def _reading_options(read: ReadOptions) -> list[tuple[str, str | None]]:
         ("encoding", read.encoding),
         ("separator", "tab" if read.separator == "\t" else read.separator),
         ("header-row", read.header_row),
+        ("brackets", read.brackets),
     ]
     scopes: dict[str, ReadOptions | ColumnOptions] = {"": read}
     scopes |= {f"{name}=": column for name, column in read.columns.items()}

@@ -4,7 +4,7 @@ import difflib
 import math
 import operator
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -14,7 +14,9 @@ import pandas as pd
 from core.arrays import Bools
 from core.errors import WardlightError
 from core.intake.names import fold_name, tidy
+from core.intake.reading.levels import synonym_among
 from core.intake.reading.wording import counted as counted
+from core.intake.reading.wording import listed as listed
 from core.intake.table import Table
 from core.sample import OutcomeKind
 
@@ -71,13 +73,6 @@ class CohortChoices:
             only=tuple(name for name in self.only if name != outcome),
             confirmed=False,
         )
-
-
-def listed(names: Iterable[str], most: int = 8) -> str:
-    """Names for a sentence, cut short if there are many."""
-    every = list(names)
-    rest = f" and {len(every) - most:,} more" if len(every) > most else ""
-    return ", ".join(every[:most]) + rest
 
 
 def find_column(table: Table, name: str) -> str:
@@ -161,6 +156,13 @@ def equals_any(values: pd.Series, wanted: Sequence[str]) -> Bools:
     keys = {value_key(text) for text in wanted if text not in exact}
     hits = [text in exact or (bool(keys) and value_key(text) in keys) for text in texts]
     return np.isin(codes, np.flatnonzero(hits))
+
+
+def as_in_column(values: pd.Series, text: str) -> str:
+    """The column's own word for a value that the user spelled another way: Yes for "y" or 1."""
+    if not text or is_date(values) or equals_any(values, [text]).any():
+        return text
+    return synonym_among([spelled(value) for value in values.dropna().unique()[:9]], text) or text
 
 
 def compares(values: pd.Series, sign: str, text: str) -> Bools:

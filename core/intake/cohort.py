@@ -90,7 +90,8 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     grouping = group_rows(table, choices.patient or "")
     keep, left_out = _filtered(table, grouping.patients, choices.filters)
 
-    coding = code_outcome(table.values[choices.outcome][keep], choices)
+    codes = next(c.likely_codes for c in table.columns if c.name == choices.outcome)
+    coding = code_outcome(table.values[choices.outcome][keep], choices, codes)
     choices = replace(choices, events=coding.events, kind=coding.outcome.kind)
     y = np.where(keep, coding.apply(table.values[choices.outcome]), np.nan)
     repeated, changing = _count_repeats(y, grouping.patients, keep)
@@ -122,6 +123,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
         *account.of_outcome(coding, flow.left_out),
         *grouping.notes,
         *account.of_rows(values, choices, asked.patient is None, repeated, changing),
+        *account.of_shared_identifiers(table.values, grouping.patients, choices.patient or ""),
         *account.of_copies(sample),
     )
     decisive = (table.digest, replace(choices, include=(), exclude=(), only=(), confirmed=False))
@@ -134,7 +136,10 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
         sample=sample,
         values=values,
         patient_notes=notes,
-        column_notes=tuple(account.of_columns(sample, roles, reasons)),
+        column_notes=(
+            *account.of_readings(table, reasons, coding.outcome),
+            *account.of_columns(sample, roles, reasons),
+        ),
         set_aside=reasons,
         flow=flow,
         roles=roles,

@@ -7,7 +7,15 @@ import pandas as pd
 
 from core.arrays import Bools, Ints
 from core.errors import WardlightError
-from core.intake.choices import OPERATORS, Filter, compares, equals_any, listed, values_of
+from core.intake.choices import (
+    OPERATORS,
+    Filter,
+    as_in_column,
+    compares,
+    equals_any,
+    listed,
+    values_of,
+)
 from core.intake.patients import varies_within
 
 
@@ -33,7 +41,8 @@ def _passes(column: pd.Series, rule: Filter) -> Bools:
         raise WardlightError(f"A filter uses one of {' '.join(OPERATORS)}, not {rule.operator!r}.")
     if rule.operator not in ("=", "!="):
         return compares(column, rule.operator, rule.value)
-    equal = equals_any(column, [rule.value]) if rule.value else column.isna().to_numpy()
+    value = as_in_column(column, rule.value)
+    equal = equals_any(column, [value]) if value else column.isna().to_numpy()
     # A misspelt value would otherwise filter nothing, or everything, without a word.
     if rule.value and not equal.any():
         held = listed(values_of(column))

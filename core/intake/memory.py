@@ -13,7 +13,7 @@ from core.intake.reading.remembered import ColumnMemory, ReadingMemory
 from core.intake.reading.wording import quoted, some
 from core.intake.table import NO_OVERRIDES, ReadOptions, Table
 
-__all__ = ["ColumnMemory", "ReadingMemory", "fold_name", "read_like", "remember"]
+__all__ = ["ReadingMemory", "read_like", "remember"]
 
 
 def remember(
@@ -47,6 +47,7 @@ def remember(
         has_header=table.layout.header_row > 0,
         separator=table.layout.separator,
         mixed_marks={".", ","} <= {column.decimal for column in table.columns},
+        brackets=table.options.brackets,
     )
 
 

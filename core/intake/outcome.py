@@ -11,6 +11,7 @@ from core.errors import WardlightError
 from core.intake import words
 from core.intake.choices import (
     CohortChoices,
+    as_in_column,
     compares,
     equals_any,
     is_date,
@@ -54,8 +55,10 @@ class OutcomeCoding:
         return np.where(_is_event(values, self.events), 1.0, np.where(other, 0.0, np.nan))
 
 
-def code_outcome(values: pd.Series, choices: CohortChoices) -> OutcomeCoding:
-    """Settle the outcome's kind and event, or ask."""
+def code_outcome(
+    values: pd.Series, choices: CohortChoices, codes: tuple[str, ...]
+) -> OutcomeCoding:
+    """Settle the outcome's kind and event, or ask. The likely `codes` are no sign of "no event"."""
     name = choices.outcome
     distinct = values.nunique()
     if is_date(values):
@@ -71,7 +74,9 @@ def code_outcome(values: pd.Series, choices: CohortChoices) -> OutcomeCoding:
         return OutcomeCoding(Outcome(name, "continuous"))
     if distinct > MOST_VALUES and not is_number(values):
         raise WardlightError(f"{name} has {distinct:,} different texts, too many for an outcome.")
-    return _code_event(values, choices.events or _obvious_event(values))
+    events = tuple(as_in_column(values, event) for event in choices.events)
+    unknown = words.UNKNOWN.union(code for code in codes if code != "0")
+    return _code_event(values, events or _obvious_event(values, unknown), unknown)
 
 
 def _is_amount(values: pd.Series, choices: CohortChoices) -> bool:
@@ -81,13 +86,13 @@ def _is_amount(values: pd.Series, choices: CohortChoices) -> bool:
     return distinct > FEW_VALUES or 2 < distinct == values.count()
 
 
-def _known_values(values: pd.Series) -> list[str]:
-    return [text for text in values_of(values) if value_key(text) not in words.UNKNOWN]
+def _known_values(values: pd.Series, unknown: frozenset[str]) -> list[str]:
+    return [text for text in values_of(values) if value_key(text) not in unknown]
 
 
-def _obvious_event(values: pd.Series) -> tuple[str, ...]:
+def _obvious_event(values: pd.Series, unknown: frozenset[str]) -> tuple[str, ...]:
     name = str(values.name)
-    levels = _known_values(values)
+    levels = _known_values(values, unknown)
     yes = [text for text in levels if value_key(text) in words.YES]
     no = [text for text in levels if value_key(text) in words.NO]
     # Where 1 means "survived", taking it as the event would turn the triage list upside down.
@@ -112,7 +117,9 @@ def _is_event(values: pd.Series, events: tuple[str, ...]) -> Bools:
     return hit
 
 
-def _code_event(values: pd.Series, events: tuple[str, ...]) -> OutcomeCoding:
+def _code_event(
+    values: pd.Series, events: tuple[str, ...], unknown: frozenset[str]
+) -> OutcomeCoding:
     name = str(values.name)
     for event in events:
         if not _is_event(values, (event,)).any():
@@ -121,7 +128,7 @@ def _code_event(values: pd.Series, events: tuple[str, ...]) -> OutcomeCoding:
     hit = _is_event(values, events)
     by_comparison = any(_comparison(values, event) for event in events)
     rest = values[~hit].dropna()
-    others = _known_values(rest.head(1) if by_comparison else rest)
+    others = _known_values(rest.head(1) if by_comparison else rest, unknown)
     if not others:
         raise WardlightError(f"Every value of {name} is the event, so there is nothing to predict.")
     if by_comparison:

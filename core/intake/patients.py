@@ -1,14 +1,14 @@
 """Which rows belong to one patient."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Bools, Ints
 from core.intake import words
-from core.intake.choices import counted, is_number
+from core.intake.choices import counted, is_number, spelled, value_key
 from core.intake.table import Note, Table
 
 # Evidence about the layout is sought in this corner of the file.
@@ -16,6 +16,7 @@ _ROWS_SEARCHED = 20_000
 _COLUMNS_SEARCHED = 40
 # With this share of the identifiers blank, they are written once per patient and not just lost.
 _BLANK_SHARE = 0.25
+_NOT_DITTO = words.NOBODY - {"na", "nan", "null"}  # which is how programs write a blank
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +123,40 @@ def group_rows(
     if isinstance(values.dtype, pd.StringDtype):
         values = values.str.lower()
     codes = pd.factorize(values)[0]
+    nameless = _placeholders(values) | _said_to_be_unknown(table, column)
+    labels = pd.Series(np.where(nameless, len(rows) + rows, codes), name=column)
+    grouping = _by_label(table, labels.where(labels >= 0), expect_gaps, steady)
+    if not nameless.any():
+        return grouping
+    where = counted(int(nameless.sum()), "row")
+    note = Note(column, f"{column} names nobody on {where}; each is taken as a patient of its own.")
+    return replace(grouping, notes=(*grouping.notes, note))
+
+
+def _said_to_be_unknown(table: Table, name: str) -> Bools:
+    """Among numbers such a word is read as missing. Unlike a blank, it never means "as above"."""
+    column = next(each for each in table.columns if each.name == name)
+    said = [cell.text for cell in column.odd_cells if value_key(cell.text) in _NOT_DITTO]
+    return table.cells[name].isin(said).to_numpy() | table.cells_that_are("unreadable", column)
+
+
+def _placeholders(values: pd.Series) -> Bools:
+    """Mark "Unknown", and a 0 among long numbers, which unidentified patients share."""
+    repeated = values[values.duplicated()].dropna().unique()
+    shared = [each for each in repeated if value_key(spelled(each)) in words.NOBODY]
+    zeros = [each for each in shared if value_key(spelled(each)) == "0"]
+    if zeros:
+        others = [spelled(each) for each in values[~values.isin(shared)].dropna().unique()]
+        if min(map(len, others), default=0) < 4:
+            shared = [each for each in shared if each not in zeros]
+    return values.isin(shared).to_numpy()
+
+
+def _by_label(
+    table: Table, values: pd.Series, expect_gaps: bool, steady: Sequence[str]
+) -> Grouping:
+    column, rows = str(values.name), np.arange(len(values))
+    codes = pd.factorize(values)[0]
     blank = codes < 0
     if not blank.any():
         return Grouping(codes)
@@ -129,7 +164,7 @@ def group_rows(
     if not blank[0]:
         filled = pd.factorize(values.ffill())[0]
         laid_out_so = expect_gaps and blank.mean() >= _BLANK_SHARE and _written_once(values)
-        if laid_out_so or _has_witness(table, filled, int(blank.sum())):
+        if laid_out_so or _has_witness(table, filled, blank):
             for name in steady:
                 strangers = blank & varies_within(table.values[name], filled)
                 filled = pd.factorize(np.where(strangers, len(rows) + rows, filled))[0]
@@ -140,8 +175,11 @@ def group_rows(
     return Grouping(patients, notes=(Note(column, text),))
 
 
-def _has_witness(table: Table, patients: Ints, blanks: int) -> bool:
+def _has_witness(table: Table, patients: Ints, blank: Bools) -> bool:
     corner = table.values.iloc[:, :_COLUMNS_SEARCHED]
-    witnesses = sum(_is_witness(values, patients) for _, values in corner.items())
+    # A column vouches only for the rows on which it is filled in, so never the identifier itself.
+    agreements = [
+        int(values[blank].count()) for _, values in corner.items() if _is_witness(values, patients)
+    ]
     # One or two rows can agree with their neighbour by chance.
-    return witnesses * blanks >= 4
+    return sum(agreements) >= 4 and max(agreements) * 2 > blank.sum()

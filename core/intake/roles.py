@@ -87,9 +87,9 @@ def _role_by_content(column: Column, values: pd.Series, choices: CohortChoices) 
     personal = column.kind in ("text", "date")
     if name == choices.time:
         return Role("It says when each row was taken.", identifies=personal)
-    if column.kind == "date":
-        return Role("It holds dates, which will not recur in new patients.", identifies=True)
     low, high = present.min(), present.max()
+    if column.kind == "date" or (column.kind == "number" and high > 3000 and words.names_day(name)):
+        return Role("It holds dates, which will not recur in new patients.", identifies=True)
     if words.names_identifier(name) and (high - low > 1 or personal):
         # A site's identifier is shared by many patients, and may be used to compare sites.
         shared = len(pd.unique(present[:5000])) <= min(30, len(present) / 10)

@@ -12,6 +12,7 @@ from core.errors import WardlightError
 
 Kind = Literal["number", "category", "date", "text"]
 Mark = Literal[".", ","]
+Brackets = Literal["negative", "positive"]  # what (2.5) means
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class ReadOptions:
     decimal: Mark | None = None
     day_first: bool | None = None
     missing_codes: tuple[str, ...] = ()
+    brackets: Brackets | None = None
     likely_codes_missing: bool = False  # treat every Column.likely_codes as missing
     keep_all_rows: bool = False  # also those that look like units, totals or footnotes
     columns: dict[str, ColumnOptions] = field(default_factory=dict)  # by the name in the file

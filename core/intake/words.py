@@ -15,6 +15,9 @@ UNKNOWN = _set(
     "? na n/a nan null unk unknown not_known missing pending not_recorded not_available "
     "lost_to_follow-up lost_to_follow_up lost_to_followup ltfu"
 )
+NOBODY = UNKNOWN | _set(
+    "0 none unidentified anonymous anon new temp tbc tbd no_id john_doe jane_doe unbekannt inconnu"
+)
 
 _PERSON = _set(
     "patient patients pat pt subject subj individual participant person paciente paziente "
@@ -24,7 +27,8 @@ _NUMBER = _set("id ids identifier no nr nbr num number code key uid uuid nummer 
 _RECORD = _set("record case study unique medical research anon anonymous of de")
 _NOT_A_FINDING = _set(
     "row rownames index idx unnamed serial seq sn sr s encounter admission visit sample specimen "
-    "accession episode bed room phone telephone ssn hospital fall"
+    "accession episode bed room phone telephone ssn hospital fall "
+    "hosp account acct"
 )
 _PATIENT_LABEL = _PERSON | _NUMBER | _RECORD
 _NAME = _set("name surname firstname lastname forename initials")
@@ -33,6 +37,7 @@ _NOMINAL = _set(
     "type mode code marital occupation insurance diagnosis icd drg surgeon doctor physician "
     "provider city county zip postcode batch plate"
 )
+_DATED = _set("birth admission admit onset diagnosis surgery visit discharge death")
 _GOOD_OUTCOME = _set(
     "alive survived survive survivor survival recovered recovery cured healthy benign"
 )
@@ -100,9 +105,20 @@ def names_identifier(name: str) -> bool:
         return True
     if found & _NAME:
         return found <= _NAME | _PERSON | {"first", "last", "full", "given", "family"}
-    labels = found & _NUMBER or found & {"row", "rownames", "index", "unnamed", "ssn", "phone"}
+    numbered = found & _NUMBER or ("#" in name and found)
+    labels = numbered or found & {"row", "rownames", "index", "unnamed", "ssn", "phone"}
     # "NO" is nitric oxide and "code" may be a diagnosis.
     return bool(labels) and found <= _NUMBER | _NOT_A_FINDING and name not in ("NO", "code", "Code")
+
+
+def names_day(name: str) -> bool:
+    """Whether large numbers under this name are dates, as R, Stata and SAS count them."""
+    found = set(words_in(name))
+    return "date" in found or bool(found & {"d", "dt"} and found & _DATED)
+
+
+def names_sex(name: str) -> bool:
+    return words_in(name) in (("sex",), ("gender",))
 
 
 def names_nominal(name: str) -> bool:

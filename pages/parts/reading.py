@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import WardlightError
-from core.intake.reading.wording import counted, listed
+from core.intake.reading.wording import FATES, counted, listed
 from core.intake.table import AmbiguousFileError, Layout, ReadOptions, Table
 from pages.parts.reading_forms import columns_form, file_form, offer_reset, rename_form
 from pages.parts.text import plain
@@ -12,11 +12,6 @@ from pages.parts.text import plain
 _PREVIEW_ROWS = 20
 _PREVIEW_COLUMNS = 100
 _MOST_LISTED = 2000
-_FATES = {
-    "missing": "missing",
-    "unreadable": "unreadable, so missing",
-    "censored": "beyond a limit, taken as the limit",
-}
 
 
 def show_reading(table: Table) -> ReadOptions:
@@ -59,7 +54,7 @@ def _warn_of_unreadable_cells(table: Table) -> None:
     }
     if names := [name for name, count in counts.items() if count]:
         st.warning(
-            f"{counted(sum(counts.values()), 'cell')} in {plain(listed(names, len(names)))} could "
+            f"{counted(sum(counts.values()), 'cell')} in {plain(listed(names))} could "
             "not be read, and will count as missing. See Odd cells."
         )
 
@@ -103,7 +98,7 @@ def _columns_frame(table: Table) -> pd.DataFrame:
 
 def _show_odd_cells(table: Table) -> None:
     rows = [
-        (column.name, cell.text, _FATES[cell.reason], cell.count, cell.first_row)
+        (column.name, cell.text, FATES[cell.reason], cell.count, cell.first_row)
         for reason in ("unreadable", "censored", "missing")
         for column in table.columns
         for cell in column.odd_cells

@@ -42,7 +42,7 @@ def test_a_question_names_options_that_work(inspect):
 
 
 def test_likely_codes_take_one_option(inspect):
-    text = "sbp\n" + "\n".join(map(str, [*range(90, 200, 9), -999]))
+    text = "sbp\n" + "\n".join(map(str, [*range(90, 200, 9), 0]))
     assert "--missing-likely" in inspect(text)[1]
     assert json.loads(inspect(text, "--missing-likely", "--json")[1])["columns"][0]["missing"] == 1
 

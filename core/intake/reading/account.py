@@ -5,14 +5,8 @@ import numpy as np
 from core.intake.reading.codes import spell
 from core.intake.reading.columns import Draft
 from core.intake.reading.plain import COMMA, UNSURE_COMMA
-from core.intake.reading.wording import counted, listed, quoted, some
+from core.intake.reading.wording import FATES, MOST_NAMED, counted, listed, quoted, some
 from core.intake.table import Note, OddCell
-
-_FINDINGS = {
-    "missing": "marked as missing",
-    "unreadable": "unreadable, so missing",
-    "censored": "beyond a limit, taken as that limit",
-}
 
 
 def column_notes(drafts: list[Draft]) -> list[Note]:
@@ -32,12 +26,10 @@ def _has_decimal_commas(draft: Draft) -> bool:
 
 def _findings(draft: Draft) -> list[str]:
     findings = []
-    for reason, finding in _FINDINGS.items():
+    for reason, finding in FATES.items():
         if cells := [cell for cell in draft.odd_cells if cell.reason == reason]:
             total = counted(sum(cell.count for cell in cells), "cell")
-            findings.append(
-                f"{total} {finding}: {listed(list(map(_cell, cells[:5])), len(cells))}."
-            )
+            findings.append(f"{total} {finding}: {listed(map(_cell, cells), MOST_NAMED)}.")
     for code in draft.likely:
         uses = counted(int(np.count_nonzero(draft.scanned.values == code)), "cell")
         findings.append(f"{spell(code)} ({uses}) is likely a code for missing, but was kept.")

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from pandas.api.internals import create_dataframe_from_blocks
 
 from core.arrays import Floats
 from core.errors import WardlightError
@@ -34,18 +35,17 @@ def assemble(
     drafts, block = read_columns(arranged, names, resolved, memory, known)
     digest = hashlib.sha256(data)
     digest.update(repr((options, known)).encode())
-    values = _values(drafts, block)
-    texts = {place: text_array(draft.scanned.texts) for place, draft in enumerate(drafts)}
-    cells = pd.DataFrame(texts, copy=False)
-    values.columns = cells.columns = pd.Index(names, dtype="str")
+    notes = (*(Note(None, text) for text in arranged.notes), *column_notes(drafts))
+    axes = pd.RangeIndex(arranged.body.height), pd.Index(names, dtype="str")
+    texts = [(text_array(d.scanned.texts), np.array([place])) for place, d in enumerate(drafts)]
     return Table(
         name,
         digest.hexdigest(),
         options,
         tuple(draft.column() for draft in drafts),
-        values,
-        cells,
-        (*(Note(None, text) for text in arranged.notes), *column_notes(drafts)),
+        _values(drafts, block, *axes),
+        create_dataframe_from_blocks(texts, *axes),
+        notes,
         arranged.layout,
     )
 
@@ -71,11 +71,20 @@ def _names(
     return names
 
 
-def _values(drafts: list[Draft], block: Floats) -> pd.DataFrame:
-    """The numbers stay one block, which keeps a wide table quick to build and to use."""
-    others = {place: draft.values for place, draft in enumerate(drafts) if draft.kind != "number"}
-    if not others:
-        return pd.DataFrame(block.T, copy=False)
-    places = np.delete(np.arange(len(drafts)), list(others))
-    numbers = pd.DataFrame(block[places].T, columns=places, copy=False)
-    return pd.concat([numbers, pd.DataFrame(others, copy=False)], axis=1).sort_index(axis=1)
+def _values(drafts: list[Draft], block: Floats, index: pd.Index, names: pd.Index) -> pd.DataFrame:
+    """The numbers stay one block, which keeps a wide table quick to build and to use.
+
+    They are moved up within `block`, so the drafts' own values are spent afterwards.
+    """
+    places = [place for place, draft in enumerate(drafts) if draft.kind == "number"]
+    for row, place in enumerate(places):
+        if row != place:
+            block[row] = block[place]
+    blocks = [(block[: len(places)], np.array(places))] if places else []
+    blocks += [
+        (draft.values[None] if draft.kind == "date" else draft.values, np.array([place]))
+        for place, draft in enumerate(drafts)
+        if draft.kind != "number"
+    ]
+    frame: pd.DataFrame = create_dataframe_from_blocks(blocks, index, names)
+    return frame

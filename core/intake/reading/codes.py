@@ -8,6 +8,7 @@ from core.arrays import Floats
 
 _SAMPLE = 5000
 _CODE = re.compile(r"-?(?:9+(?:\.9+)?|9+[78]|8{2,}|7{2,})|-1|-17\.(?:8|7+8)")  # the last is 0 °F
+_NINES = re.compile(r"(?:-99|999)9*(?:\.99?)?")
 _FEWEST_VALUES = 5
 _FINEST_STEP = 1e-4
 
@@ -29,6 +30,21 @@ def likely_codes(values: Floats) -> list[float]:
     if rest and rest[0] == 0 and _zero_stands_apart(sample[~np.isin(sample, found)]):
         found.append(0.0)
     return found
+
+
+def blatant_codes(values: Floats, likely: list[float]) -> list[float]:
+    """Those of the likely codes that cannot be results: -999 or 999, far from all the rest."""
+    nines = [code for code in likely if _NINES.fullmatch(spell(code))]
+    if not nines:
+        return []
+    rest = values[~np.isin(values, likely)]
+    low, high = np.fmin.reduce(rest, initial=0), np.fmax.reduce(rest, initial=0)
+    # One very high result may happen to be 999, but several do not.
+    return [
+        code
+        for code in nines
+        if code < 4 * low or (code > 4 * high and np.count_nonzero(values == code) >= 3)
+    ]
 
 
 def _is_code(value: float) -> bool:

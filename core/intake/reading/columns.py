@@ -11,19 +11,19 @@ import pyarrow as pa
 from core.arrays import Floats
 from core.errors import WardlightError
 from core.intake.names import fold_name, tidy
-from core.intake.reading.codes import likely_codes, spell, zeros_in_step
+from core.intake.reading.codes import blatant_codes, likely_codes, spell, zeros_in_step
 from core.intake.reading.dates import DateColumn
 from core.intake.reading.grid import TEXT
 from core.intake.reading.kinds import find_kind
 from core.intake.reading.layout import Arranged, Heading
 from core.intake.reading.levels import fold_level, read_levels, read_text
-from core.intake.reading.numbers import NumberColumn
+from core.intake.reading.numbers import Expected, NumberColumn
 from core.intake.reading.plain import BLANK, OTHER
 from core.intake.reading.remembered import ColumnMemory, ReadingMemory
 from core.intake.reading.scan import Scanned, scan
 from core.intake.reading.settle import NO_OPTIONS, OTHER_MARK, Conventions
 from core.intake.reading.spelling import fold_unit
-from core.intake.reading.wording import listed, quoted
+from core.intake.reading.wording import MOST_NAMED, listed, quoted
 from core.intake.table import AmbiguousFileError, Column, Kind, Mark, OddCell, ReadOptions
 from core.work import checkpoint
 
@@ -100,6 +100,7 @@ def read_columns(
 ) -> tuple[list[Draft], Floats]:
     """The columns, and the block of columns × rows that holds the values of the numeric ones."""
     block = np.empty((arranged.body.width, arranged.body.height))
+    options = replace(options, brackets=options.brackets or (memory.brackets if memory else None))
     drafts = [
         _start(heading, name, scanned, options, known.get(heading.key))
         for heading, name, scanned in zip(
@@ -118,8 +119,7 @@ def read_columns(
             # The model does not use this column, so it is not worth a question.
             draft.kind, draft.reader = "text", None
             _finish(draft, conventions)
-    if memory is None:
-        _find_codes([draft for draft in drafts if draft.kind == "number"], options)
+    _find_codes([draft for draft in drafts if draft.kind == "number"], options, memory is None)
     return drafts, block
 
 
@@ -137,8 +137,10 @@ def _start(
         )
     if kind == "number":
         unit = heading.unit or (known.unit if known else "")
-        yes_no = known.yes_no if known else None
-        draft.reader = NumberColumn(scanned, heading.key, unit, yes_no, draft.folded_codes())
+        expected = Expected(heading.key, unit, draft.folded_codes(), options.brackets)
+        if known:
+            expected = replace(expected, yes_no=known.yes_no, bare=not known.unit)
+        draft.reader = NumberColumn(scanned, expected)
     elif kind == "date":
         draft.reader = DateColumn(scanned)
     return draft
@@ -151,6 +153,7 @@ def _mostly_numbers(scanned: Scanned) -> bool:
 def _finish(draft: Draft, conventions: Conventions) -> None:
     key, texts = draft.heading.key, draft.scanned.texts
     if isinstance(draft.reader, NumberColumn):
+        conventions.check_brackets(key, draft.reader)
         draft.decimal = conventions.decimal(key, draft.reader, draft.known)
         _finish_numbers(draft, draft.reader)
         draft.decimal = draft.decimal or conventions.sole_mark
@@ -167,7 +170,7 @@ def _finish(draft: Draft, conventions: Conventions) -> None:
         draft.values, draft.odd_cells, merged = read_levels(texts, draft.folded_codes(), levels)
         if merged:
             pairs = [f"{quoted(spelling)} as {quoted(level)}" for spelling, level in merged]
-            draft.remarks.append(f"Read {listed(pairs, len(pairs))}.")
+            draft.remarks.append(f"Read {listed(pairs, MOST_NAMED)}.")
     else:
         trimmed, draft.odd_cells = read_text(texts, draft.folded_codes())
         draft.values = text_array(trimmed)
@@ -198,14 +201,26 @@ def _apply_codes(draft: Draft, reader: NumberColumn, codes: list[float]) -> None
         draft.missing = int(np.count_nonzero(np.isnan(draft.scanned.values)))
 
 
-def _find_codes(drafts: list[Draft], options: ReadOptions) -> None:
+def _find_codes(drafts: list[Draft], options: ReadOptions, is_cohort: bool) -> None:
+    """A later file has only its cohort's codes, so that no row's reading depends on the others."""
     for draft in drafts:
         draft.likely = likely_codes(draft.scanned.values)
     columns = {place: draft.scanned.values for place, draft in enumerate(drafts)}
     coded = [place for place, draft in enumerate(drafts) if 0 in draft.likely]
     for place in set(zeros_in_step(columns, coded)).difference(coded):
         drafts[place].likely.append(0.0)
-    for draft in drafts if options.likely_codes_missing else ():
-        assert isinstance(draft.reader, NumberColumn)
-        _apply_codes(draft, draft.reader, draft.likely)
-        draft.codes, draft.likely = (*draft.codes, *map(spell, draft.likely)), []
+    for draft in drafts:
+        codes = draft.likely
+        if codes and not options.likely_codes_missing:
+            as_written = options.columns.get(draft.heading.key, NO_OPTIONS).kind == "number"
+            codes = blatant_codes(draft.scanned.values, codes) if is_cohort else []
+            if codes and as_written:
+                continue
+            draft.remarks += [
+                f"{spell(code)} is too far from the rest to be a result." for code in codes
+            ]
+        if codes:
+            assert isinstance(draft.reader, NumberColumn)
+            _apply_codes(draft, draft.reader, codes)
+            draft.codes = (*draft.codes, *map(spell, codes))
+            draft.likely = [code for code in draft.likely if code not in codes]

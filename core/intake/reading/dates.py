@@ -41,7 +41,7 @@ _PARTED = (
 )
 _PARTED_PATTERN = re.compile(_PARTED)
 _NOT_A_TIME = np.datetime64("NaT", "s")
-_EXCEL_DAYS = (10_000, 80_000)  # 1927 to 2119
+EXCEL_DAYS = (10_000, 80_000)  # 1927 to 2119
 
 
 def looks_like_date(text: str) -> bool:
@@ -54,7 +54,7 @@ def dates_from_numbers(values: Floats) -> Moments:
     """Read 20240131, and a spreadsheet's count of days."""
     whole = np.where((values > 19e6) & (values < 22e6) & (values % 1 == 0), values, 0).astype(int)
     moments = _compose(whole // 10_000, whole // 100 % 100, whole % 100)
-    counted = (values > _EXCEL_DAYS[0]) & (values < _EXCEL_DAYS[1])
+    counted = (values > EXCEL_DAYS[0]) & (values < EXCEL_DAYS[1])
     seconds = (values[counted] * 86_400).round().astype("timedelta64[s]")
     moments[counted] = np.datetime64("1899-12-30") + seconds
     return moments

@@ -34,14 +34,8 @@ def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     try:
         if encoding:
             data = data.decode(encoding).removeprefix("\ufeff").encode()
-        elif data.isascii():
-            encoding = "utf-8"
         else:
-            # The detector is slow, so it sees only the lines around the first unusual byte.
-            first = int(np.argmax(np.frombuffer(data, np.uint8) > 127))
-            end = data.find(b"\n", first + _SAMPLE_BYTES)
-            sample = data[max(0, first - 100) : end if end > 0 else None]
-            guess = chardetng_py.detect(sample, allow_utf8=True)
+            guess = chardetng_py.detect(_accented_lines(data), allow_utf8=True)
             text, found = webencodings.decode(data, _WEB_NAMES.get(guess, guess), "strict")
             data, encoding = text.encode(), found.name
     except LookupError as error:
@@ -62,6 +56,14 @@ def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     return data.replace(b"\0", b"").removesuffix(b"\x1a"), encoding
 
 
+def _accented_lines(data: bytes) -> bytes:
+    """The detector takes a tenth of a second a megabyte, so it sees only where accents begin."""
+    starts = range(0, len(data), _SAMPLE_BYTES)
+    start = next((at for at in starts if not data[at : at + _SAMPLE_BYTES].isascii()), len(data))
+    end = data.find(b"\n", start + 2 * _SAMPLE_BYTES)
+    return data[max(0, start - 100) : end if end > 0 else None]
+
+
 def read_delimited(text: bytes, separator: str | None) -> tuple[Grid, str]:
     """Split UTF-8 text into cells. Returns the separator too."""
     if declared := re.match(rb'"?sep=([\t -~])"?[,;\t]*(?=\n)', text, re.IGNORECASE):
@@ -69,9 +71,7 @@ def read_delimited(text: bytes, separator: str | None) -> tuple[Grid, str]:
         text = text[declared.end() :]  # its line stays, so that rows keep their numbers
     if separator is not None and (len(separator) != 1 or separator in '"\n\r\0'):
         raise WardlightError("The separator must be one character, other than a quotation mark.")
-    line_count = int(np.count_nonzero(np.frombuffer(text, np.uint8) == 10)) + (
-        not text.endswith(b"\n")
-    )
+    line_count = text.count(b"\n") + (not text.endswith(b"\n"))
     head = _head_lines(text)
     separator = separator or _find_separator(head)
     width = max(map(len, _records(head, separator)), default=1)

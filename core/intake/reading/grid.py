@@ -62,6 +62,10 @@ class Grid:
         """Columns × rows: whether the cell holds more than spaces."""
         return np.asarray(run(find_filled, *bytes_of(self.cells))).reshape(self.width, self.height)
 
+    @cached_property
+    def filled_rows(self) -> Bools:
+        return np.asarray(self.filled.any(axis=0))
+
     def column(self, place: int) -> pa.Array:
         return self.cells.slice(place * self.height, self.height)
 

@@ -5,16 +5,19 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+import pyarrow.compute as pc
 
 from core.intake.names import fold_name, tidy
 from core.intake.reading.dates import looks_like_date
-from core.intake.reading.grid import Grid, spread
+from core.intake.reading.grid import Grid, flags, spread
 from core.intake.reading.limits import HEAD_ROWS
+from core.intake.reading.scan import Distinct
 from core.intake.reading.spelling import is_missing_value, is_unit, parse_number
 from core.intake.table import AmbiguousFileError, Answer, ReadOptions
 
 EMPTY, VALUE, WORD = range(3)
 _MOST_COLUMNS = 60
+_MARKERS_OR_NAMES = {"NA", "na", "x", "X"}  # as a column's name, each occurs once
 _PLAIN = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")
 
 
@@ -33,19 +36,24 @@ class Head:
 
     def __init__(self, grid: Grid, start: int = 0) -> None:
         self.grid = grid
-        self.rows = start + np.flatnonzero(grid.filled[:, start:].any(axis=0))[:HEAD_ROWS]
+        self.rows = start + np.flatnonzero(grid.filled_rows[start:])[:HEAD_ROWS]
         filled = grid.filled[:, self.rows]
         used = np.flatnonzero(filled.any(axis=1))
         self.columns = np.union1d(used[:10], used[spread(len(used), _MOST_COLUMNS)])
         self.counts = filled.sum(axis=0)
-        self.texts = [list(map(tidy, grid.row(row, self.columns))) for row in self.rows]
-        sorts = {text: sort_cell(text) for text in set().union(*self.texts)}
-        for marker in ("NA", "na", "x", "X"):
-            # These name columns too, but then they occur once.
-            if sum(row.count(marker) for row in self.texts) > 1 or marker not in self.top():
-                sorts[marker] = EMPTY
-        self.sorts = np.array([[sorts[text] for text in row] for row in self.texts], dtype=int)
-        self.sorts = self.sorts.reshape(len(self.rows), len(self.columns))
+        cells = grid.cells.take((self.rows[:, None] + self.columns * grid.height).ravel())
+        shape = (len(self.rows), len(self.columns))
+        distinct = Distinct(cells)
+        spellings = np.array([tidy(text) for text in distinct.texts()], dtype=object)
+        self.texts: list[list[str]] = spellings[distinct.codes].reshape(shape).tolist()
+        sorts = np.full(len(spellings), VALUE)
+        others = ~flags(pc.match_substring_regex(distinct.array, f"^(?:{_PLAIN.pattern})$"))
+        sorts[others] = [sort_cell(text) for text in spellings[others]]
+        for marker in _MARKERS_OR_NAMES.intersection(spellings[others]):
+            alike = spellings == marker
+            if distinct.counts[alike].sum() > 1 or marker not in self.top():
+                sorts[alike] = EMPTY
+        self.sorts = sorts[distinct.codes].reshape(shape)
 
     def top(self) -> list[str]:
         """The first row, if it holds no number."""

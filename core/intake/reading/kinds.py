@@ -5,14 +5,21 @@ from collections import Counter
 
 import numpy as np
 
-from core.intake.reading.dates import dates_from_numbers, looks_like_date
+from core.intake.reading.dates import EXCEL_DAYS, dates_from_numbers, looks_like_date
 from core.intake.reading.grid import spread
 from core.intake.reading.levels import YES_OR_NO, fold_level
 from core.intake.reading.numbers import shared_suffix
 from core.intake.reading.plain import BLANK, OTHER
 from core.intake.reading.scan import Scanned
-from core.intake.reading.spelling import Number, has_unit, is_missing_value, parse_number
+from core.intake.reading.spelling import (
+    Number,
+    has_unit,
+    in_brackets,
+    is_missing_value,
+    parse_number,
+)
 from core.intake.table import Kind
+from core.intake.words import words_in
 
 _SAMPLE = 600
 _FEW_LEVELS = 12
@@ -20,13 +27,20 @@ _MOST_LEVELS = 200
 _STRAY_SHARE = 0.1
 _NAMES_AN_IDENTIFIER = re.compile(r"(?i:(?<![a-z])(?:id|mrn|identifier)(?![a-z]))|[a-z]I[Dd]\b")
 _NAMES_A_CODE = re.compile(r"(?<![a-z])(?:icd|zip|postcode)(?![a-z])", re.IGNORECASE)
-_NAMES_A_DATE = re.compile(r"(?<![a-z])(?:date|datum|fecha|dob)(?![a-z])", re.IGNORECASE)
+_NAMES_A_DATE = re.compile(
+    r"\b(?:(?:birth|admit|adm|visit|sample|test|start|end)?date|\w*datum|fecha|dob|datetime|timestamp)\b|日期"
+)
+_NAMES_A_MOMENT = re.compile(
+    r"\b(?:time|dt|dttm|admi(?:t|tted|ssion)|arriv\w+|collect\w+|drawn|sampled|taken|onset"
+    r"|discharged?|zeit\w*)\b|时间"
+)
+_RECENT_DAYS = (32_874, 54_789)  # 1990 to 2049, as a spreadsheet counts
 
 
 def find_kind(scanned: Scanned, name: str) -> Kind:
     other = scanned.counts[OTHER]
     plain = len(scanned.forms) - scanned.counts[BLANK] - other
-    if plain and _NAMES_A_DATE.search(name) and _numbers_are_dates(scanned):
+    if plain and _numbers_are_dates(scanned, name):
         return "date"
     identifies = bool(_NAMES_AN_IDENTIFIER.search(name))
     if not other:
@@ -35,7 +49,11 @@ def find_kind(scanned: Scanned, name: str) -> Kind:
     rows = np.flatnonzero(scanned.forms == OTHER)
     sample = Counter(scanned.texts.take(rows[spread(other, _SAMPLE)]).to_pylist())
     weight = other / sample.total()
-    numbers = {text: parse_number(text) for text in sample if not is_missing_value(text)}
+    numbers = {
+        text: parse_number((plain and in_brackets(text)) or text)
+        for text in sample
+        if not is_missing_value(text)
+    }
     if not numbers:
         return "number" if plain else "category"
     suffix = "" if plain else shared_suffix(numbers.values())
@@ -96,9 +114,16 @@ def _numbers_merge(scanned: Scanned) -> bool:
     return _has_fractions(scanned) and len(np.unique(scanned.values)) < len(scanned.texts.unique())
 
 
-def _numbers_are_dates(scanned: Scanned) -> bool:
+def _numbers_are_dates(scanned: Scanned, name: str) -> bool:
+    """Under a name that only hints at a date, every number must be a recent day."""
+    if np.fmax.reduce(scanned.values[:_SAMPLE]) < EXCEL_DAYS[0]:
+        return False
+    words = " ".join(words_in(name))
     values = scanned.values[~np.isnan(scanned.values)]
-    return bool(np.isnat(dates_from_numbers(values)).mean() < _STRAY_SHARE)
+    if _NAMES_A_DATE.search(words):
+        return bool(np.isnat(dates_from_numbers(values)).mean() < _STRAY_SHARE)
+    recent = _RECENT_DAYS[0] <= values.min() and values.max() < _RECENT_DAYS[1]
+    return bool(recent and _NAMES_A_MOMENT.search(words))
 
 
 def _kind_of_words(scanned: Scanned) -> Kind:

@@ -40,7 +40,7 @@ class Arranged:
 def arrange(data: bytes, options: ReadOptions, known: frozenset[str] = frozenset()) -> Arranged:
     """Given a cohort's `known` folded names, any row that might be a patient is kept."""
     grid, layout, notes, labelled = _open(data, options, known)
-    rows = np.asarray(grid.filled.any(axis=0))
+    rows = grid.filled_rows.copy()
     if not rows.any():
         raise WardlightError(_EMPTY)
     header, start = _header(grid, replace(options, header_row=1) if labelled else options, known)
@@ -62,7 +62,8 @@ def arrange(data: bytes, options: ReadOptions, known: frozenset[str] = frozenset
     if header is not None and grid.row_lengths is not None:
         notes += _check_lengths(grid, header, rows, headers, layout.separator)
     named = np.array([bool(text.strip()) for text in headers])
-    columns = named | (grid.filled & rows).any(axis=1) | (header is None and bool(known))
+    columns = named | (header is None and bool(known))
+    columns[~columns] = (grid.filled[~columns] & rows).any(axis=1)
     if not columns.all():
         notes.append(f"Skipped {counted(int((~columns).sum()), 'empty column')} with no name.")
     keys = distinct_names(headers)

@@ -25,15 +25,19 @@ _SYNONYMS = [
         (_NO, _YES),
         ("f female woman", "m male man"),
         ("negative neg -ve -", "positive pos +ve +"),
+        ("alive survived survivor living", "dead died deceased death expired"),
     )
 ]
 YES_OR_NO = _SYNONYMS[0]
+_FRACTION = re.compile(r"(-?\d+)[.,](\d{1,2}|\d{4,})")
 
 
 def fold_level(text: str) -> str:
-    """The form in which categories are compared: no case, no extra spaces, 2.0 as 2."""
+    """The form in which categories are compared: no case, extra space or full stop, 2.0 as 2."""
     text = unicodedata.normalize("NFKC", tidy(text))
-    if number := re.fullmatch(r"(-?\d+)[.,](\d{1,2}|\d{4,})", text):
+    if text.endswith(".") and text[-2:-1].isalpha():
+        text = text[:-1]
+    if number := _FRACTION.fullmatch(text):
         return f"{number[1]}.{number[2]}".rstrip("0").removesuffix(".")
     return text if text in ("AA", "Aa", "aa") else text.casefold()  # genotypes differ by case
 
@@ -76,6 +80,16 @@ def _synonyms(levels: Collection[str]) -> dict[str, int]:
     best = max(_SYNONYMS, key=lambda words: sum(level in words for level in levels))
     inside = sum(level in best for level in levels)
     return best if inside * 2 > len(levels) else {}
+
+
+def synonym_among(levels: Sequence[str], text: str) -> str | None:
+    """The one level that means the same as the text, where the column holds both answers."""
+    for sides in _SYNONYMS:
+        meanings = {sides[key]: level for level in levels if (key := fold_level(level)) in sides}
+        other_codes = any(level.isdigit() and level not in sides for level in levels)
+        if len(meanings) == 2 and fold_level(text) in sides and not other_codes:
+            return meanings[sides[fold_level(text)]]
+    return None
 
 
 def read_text(texts: pa.Array, codes: frozenset[str]) -> tuple[pa.Array, list[OddCell]]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,16 +15,31 @@ from core.intake.reading.spelling import (
     Number,
     fold_unit,
     has_unit,
+    in_brackets,
     is_missing_value,
     is_unit,
     parse_number,
 )
-from core.intake.table import Mark, OddCell
+from core.intake.table import Brackets, Mark, OddCell
+from core.intake.words import words_in
 from core.work import checkpoint
 
 UNSURE: dict[Mark, int] = {".": UNSURE_POINT, ",": UNSURE_COMMA}
 # Among bare numbers, these are written out because they differ from the rest: 6 months among ages.
-_OTHER_SCALES = re.compile(r"mo|month|w(ee)?k|d|day|lb|oz|ft|in|°f")
+_PERIODS = re.compile(r"mo|month|w(ee)?k|d|day")
+_OTHER_SCALES = re.compile(rf"{_PERIODS.pattern}|lb|oz|ft|in|°f")
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What is known of a column before its cells are read."""
+
+    name: str
+    unit: str
+    codes: frozenset[str]
+    brackets: Brackets | None
+    yes_no: bool | None = None  # whether Yes is 1; None leaves that to the column
+    bare: bool = False  # the cohort wrote this column with no unit
 
 
 def shared_suffix(numbers: Iterable[Number | None]) -> str:
@@ -42,16 +57,13 @@ def is_zero_or_one(values: np.ndarray) -> bool:
 class NumberColumn:
     """Reads the cells that the scan left, into the scanned values."""
 
-    def __init__(
-        self, scanned: Scanned, name: str, unit: str, yes_no: bool | None, codes: frozenset[str]
-    ) -> None:
-        """`unit` is the one expected. `yes_no` says if Yes is 1; None leaves that to the column."""
-        self.scanned, self.codes = scanned, codes
+    def __init__(self, scanned: Scanned, expected: Expected) -> None:
+        self.scanned, self.expected = scanned, expected
         self.unit = ""
         self.odd_cells: list[OddCell] = []
         self.counts = scanned.counts
         if self.counts[OTHER]:
-            self._read_the_rest(name, unit, yes_no)
+            self._read_the_rest()
 
     def own_marks(self) -> list[Mark]:
         """The decimal marks that the cells prove, the commoner first."""
@@ -99,20 +111,20 @@ class NumberColumn:
         self.odd_cells = [cell for cell in self.odd_cells if cell.text not in texts] + dropped
         values[rows] = np.nan
 
-    def _read_the_rest(self, name: str, expected_unit: str, yes_no: bool | None) -> None:
-        scanned = self.scanned
+    def _read_the_rest(self) -> None:
+        scanned, codes, yes_no = self.scanned, self.expected.codes, self.expected.yes_no
         rest = Distinct(scanned.texts, np.flatnonzero(scanned.forms == OTHER))
         texts = rest.texts()
         numbers = []
         for place, text in enumerate(texts):
             if place % 20_000 == 19_999:
                 checkpoint()
-            numbers.append(parse_number(text))
-        accepted = self._accepted_units(numbers, rest, name, expected_unit)
+            numbers.append(parse_number(text) or self._bracketed(text))
+        accepted = self._accepted_units(numbers, rest)
         values, forms = [np.nan] * len(texts), [OTHER] * len(texts)
         reasons: dict[int, Reason] = {}
         for place, (text, number) in enumerate(zip(texts, numbers, strict=True)):
-            if self.codes and tidy(text).lower() in self.codes:
+            if codes and tidy(text).lower() in codes:
                 reasons[place] = "missing"
             elif number and number.unit in accepted:
                 values[place], forms[place] = number.value, number.form
@@ -134,14 +146,17 @@ class NumberColumn:
             self.counts[form] += count
         self.odd_cells = rest.odd_cells(reasons, values)
 
-    def _accepted_units(
-        self, numbers: list[Number | None], rest: Distinct, name: str, expected: str
-    ) -> set[str]:
+    def _bracketed(self, text: str) -> Number | None:
+        if not (self.expected.brackets and (digits := in_brackets(text))):
+            return None
+        return parse_number(f"-{digits}" if self.expected.brackets == "negative" else digits)
+
+    def _accepted_units(self, numbers: list[Number | None], rest: Distinct) -> set[str]:
         """Settle the column's unit, and return its spellings. Values in others are unreadable."""
         if not any(number and number.unit for number in numbers):
             return {""}
         suffix = fold_unit(shared_suffix(numbers))
-        expected = fold_unit(expected)
+        name, expected = self.expected.name, fold_unit(self.expected.unit)
         bare = int(np.count_nonzero(~np.isnan(self.scanned.values)))
         written: Counter[Number] = Counter()
         for number, count in zip(numbers, rest.counts.tolist(), strict=True):
@@ -163,6 +178,10 @@ class NumberColumn:
             expected = fold_unit(in_name[1])
         unit = expected if expected in uses else uses.most_common(1)[0][0]
         if unit != expected and bare and (expected or (uses[unit] < bare and self._differs(unit))):
+            return {""}
+        # A lone "6 months" in a triage file is not 6 on the cohort's scale of years.
+        named = unit == expected or unit in map(fold_unit, words_in(name))
+        if self.expected.bare and not named and _PERIODS.fullmatch(unit):
             return {""}
         if uses[unit] >= bare:
             self.unit = spellings[unit][0]

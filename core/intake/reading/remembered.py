@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from core.intake.table import Kind, Mark
+from core.intake.table import Brackets, Kind, Mark
 
 
 @dataclass(frozen=True)
@@ -27,3 +27,4 @@ class ReadingMemory:
     has_header: bool = True
     separator: str | None = None
     mixed_marks: bool = False  # the cohort's columns differed in their decimal marks
+    brackets: Brackets | None = None

@@ -74,7 +74,7 @@ class Footer:
     def __init__(self, head: Head, rows: Bools, wary: bool) -> None:
         self.grid, self.head, self.wary = head.grid, head, wary
         self.rows = np.flatnonzero(rows)
-        self.blank = ~np.asarray(self.grid.filled.any(axis=0))
+        self.blank = ~self.grid.filled_rows
         self.of_values = head.value_columns(-1)
         words = (head.sorts == WORD).sum(axis=0)
         self.of_words = ~self.of_values & (words * 2 >= len(head.rows))

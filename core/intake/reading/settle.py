@@ -3,13 +3,14 @@
 import shlex
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 from core.intake.reading.dates import DateColumn
 from core.intake.reading.numbers import NumberColumn
 from core.intake.reading.remembered import ColumnMemory, ReadingMemory
+from core.intake.reading.spelling import in_brackets
 from core.intake.reading.wording import quoted
-from core.intake.table import AmbiguousFileError, Answer, ColumnOptions, Mark, ReadOptions
+from core.intake.table import AmbiguousFileError, Answer, Brackets, ColumnOptions, Mark, ReadOptions
 
 OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
 MARK_NAMES: dict[Mark, str] = {".": "point", ",": "comma"}
@@ -74,6 +75,22 @@ class Conventions:
         if remembered and (same_dialect or unsure == [remembered]):
             return remembered
         return "." if customary and self.marks != {","} else None
+
+    def check_brackets(self, key: str, column: NumberColumn) -> None:
+        """Accounts put a negative number in brackets, and laboratories a doubtful one."""
+        cells = [c for c in column.odd_cells if c.reason == "unreadable" and in_brackets(c.text)]
+        if sum(cell.count for cell in cells) > 1:  # one is a stray
+            text, digits = cells[0].text, in_brackets(cells[0].text)
+            raise AmbiguousFileError(
+                f"In the column {quoted(key)}, does {quoted(text)} (data row "
+                f"{cells[0].first_row:,}) mean -{digits} or {digits}?",
+                tuple(
+                    Answer(label, f"--brackets {sign}", replace(self.options, brackets=sign))
+                    for sign, label in zip(
+                        get_args(Brackets), (f"-{digits}", f"{digits}"), strict=True
+                    )
+                ),
+            )
 
     def day_first(self, key: str, column: DateColumn, known: ColumnMemory | None) -> bool | None:
         conflicting = column.day_first and column.month_first

@@ -58,6 +58,11 @@ _NUMBER = re.compile(
     # A laboratory's flag for high or low.
     r"(?: ?[*↑↓!]+| HH?| LL| ?\([HL]\))?"
 )
+# Most words and dates are turned away by their first few letters.
+_NO_NUMBER = re.compile(r"(?!less |greater )[A-Za-z]|[0-9]+[-/:][0-9]")
+_MINUS_LAST = re.compile(r"[\d.,]+[.,]\d+-")  # as accounting systems write; 4- is a grade
+_OR_MORE = re.compile(r"[1-9]\d+\+")  # an age of 90+; 3+ is a grade
+_IN_BRACKETS = re.compile(r"\s*\( ?([0-9][0-9.,]*) ?\)\s*")
 _PLAIN_SIGNS = str.maketrans("−–‐٫٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹·", "---.01234567890123456789.")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:([.,])(?:[0-9]{2,3}\1)*[0-9]{3})")
 
@@ -99,20 +104,26 @@ def fold_unit(unit: str) -> str:
     return re.sub(r"(?<=[a-z]{2})s?\.?$", "", unit)
 
 
+def in_brackets(text: str) -> str | None:
+    """The 2.5 of (2.5)."""
+    match = _IN_BRACKETS.fullmatch(text)
+    return match[1] if match else None
+
+
 def parse_number(text: str) -> Number | None:
     """Read a number as people write one, with any bound before it and any unit after it."""
-    if len(text) > 80:
+    if len(text) > 80 or _NO_NUMBER.match(text):
         return None
     if not text.isascii():
         # Raised digits would be flattened into the number: 10³ is not 103.
         text = re.sub(r"(?<=\d)(?=[²³¹⁰⁴-⁹])", "^", text)
         text = unicodedata.normalize("NFKC", text).translate(_PLAIN_SIGNS)
-    text = tidy(text)
+    text = tidy(text).removeprefix("'")  # as typed into Excel to keep a cell as text
     if text.startswith('="') and text.endswith('"'):  # how exports keep Excel off leading zeros
         text = text[2:-1]
-    if re.fullmatch(r"[\d.,]+[.,]\d+-", text):  # as accounting systems write; 4- is a grade
+    if _MINUS_LAST.fullmatch(text):
         text = f"-{text[:-1]}"
-    elif re.fullmatch(r"[1-9]\d+\+", text):  # an age of 90+; 3+ is a grade
+    elif _OR_MORE.fullmatch(text):
         text = f"≥{text[:-1]}"
     match = _NUMBER.fullmatch(text)
     if match is None or (digits := _plain_digits(match["digits"])) is None:
@@ -124,6 +135,8 @@ def parse_number(text: str) -> Number | None:
     if not math.isfinite(value):
         return None
     unit = match["unit"] or match["currency"] or ""
+    if unit.strip() in ("C", "F") and 30 <= value <= 110:  # unlike stage 3C
+        unit = f"°{unit.strip()}"
     code_like = match["digits"].isdigit() and (
         len(plain) > EXACT_DIGITS or (plain[0] == "0" != plain)
     )

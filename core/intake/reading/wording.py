@@ -1,10 +1,16 @@
 """Phrases for the account of how a file was read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from core.arrays import Ints
 
-_MOST_NAMED = 5
+MOST_NAMED = 5
+FATES = {
+    "missing": "marked as missing",
+    "unreadable": "unreadable, so missing",
+    "censored": "beyond a limit, taken as that limit",
+}
 
 
 def counted(count: int, noun: str) -> str:
@@ -16,16 +22,18 @@ def quoted(text: str) -> str:
     return f"“{text if len(text) <= 60 else text[:59] + '…'}”"
 
 
-def listed(phrases: Sequence[str], total: int) -> str:
-    rest = total - min(len(phrases), _MOST_NAMED)
-    return ", ".join(phrases[:_MOST_NAMED]) + (f" and {rest:,} more" if rest else "")
+def listed(names: Iterable[str], most: int = 8) -> str:
+    """Names for a sentence, cut short if there are many."""
+    every = iter(names)
+    first, rest = ", ".join(islice(every, most)), sum(1 for _ in every)
+    return f"{first} and {rest:,} more" if rest else first
 
 
 def some(texts: Sequence[str]) -> str:
-    return listed([quoted(text) for text in texts[:_MOST_NAMED]], len(texts))
+    return listed(map(quoted, texts), MOST_NAMED)
 
 
 def rows_named(rows: Sequence[int] | Ints) -> str:
     """Name rows that are counted from 0 as a spreadsheet does, from 1."""
-    numbers = listed([str(row + 1) for row in rows[:_MOST_NAMED]], len(rows))
+    numbers = listed((str(row + 1) for row in rows), MOST_NAMED)
     return f"row {numbers}" if len(rows) == 1 else f"rows {numbers}"

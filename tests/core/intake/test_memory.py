@@ -113,3 +113,27 @@ def test_the_sheet_with_the_cohorts_columns_is_chosen(like):
     beds = [["bed", "floor"], *[[n, 1] for n in range(50)]]
     table = like(workbook({"Beds": beds, "Today": [["age", "crp"], [61, 1.125]]}))
     assert table.values.iloc[0].tolist() == [61, 1.125]
+
+
+def like_this(cohort_text, text, **options):
+    table = read(cohort_text, **options)
+    return read_like(text.encode(), "today.csv", remember(table, list(table.values)))
+
+
+@pytest.mark.parametrize("others", ["", "50,3\n60,4\n"])
+def test_an_age_in_months_is_not_taken_for_years_in_a_file_of_any_length(others):
+    table = like_this("age,days ill\n61,2\n70,5\n", f"age,days ill\n6 months,2\n{others}")
+    assert values(table, "age")[0] is None
+    assert values(like_this("days ill\n2\n5\n", "days ill\n6 days\n"), "days ill") == [6]
+
+
+def test_the_cohorts_codes_and_brackets_hold_for_one_row():
+    cohort = "sbp,base\n120,(2.5)\n-999,(1.5)\n140,3\n"
+    table = like_this(cohort, "sbp,base\n-999,(4)\n", brackets="negative")
+    assert values(table, "sbp") + values(table, "base") == [None, -4]
+
+
+def test_a_code_that_only_the_later_file_has_is_pointed_out_and_not_applied():
+    table = like_this("sbp\n120\n140\n", "sbp\n120\n130\n-999\n150\n")
+    assert values(table, "sbp")[2] == -999
+    assert column(table, "sbp").likely_codes == ("-999",)

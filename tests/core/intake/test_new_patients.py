@@ -82,3 +82,9 @@ def test_timed_rows_under_one_id_are_one_patient_whatever_the_cohorts_layout():
     ward = "patient_id,drawn,crp\nP,2020-04-01 08:00,\n,2020-04-01 09:00,8\nQ,2020-04-01 08:00,3\n"
     patients = read(ward, cohort_of(DRAWS, only=("crp",)))
     assert (patients.identifiers.tolist(), patients.X.tolist()) == (["P", "Q"], [[8], [3]])
+
+
+def test_two_unidentified_patients_of_a_ward_stay_two():
+    ward = b"patient_id,drawn,age,crp\nUnknown,2020-04-01,30,5\nunknown,2020-04-01,85,200\n"
+    patients = read_patients(ward, "today.csv", remember_cohort(cohort_of(DRAWS)))
+    assert patients.values["crp"].tolist() == [5, 200]

@@ -81,3 +81,25 @@ def test_an_outcome_that_is_not_known_is_left_out_and_counted(gap):
 def test_an_impossible_choice_is_named(values, choices, message):
     with pytest.raises(WardlightError, match=message):
         with_outcome(values, **choices)
+
+
+@pytest.mark.parametrize(
+    ("written", "typed"),
+    [(["No", "Yes"], "y"), (["No", "Yes"], "1"), ([0, 1], "yes"), (["Alive", "Dead"], "died")],
+)
+def test_the_event_may_be_typed_in_another_spelling(written, typed):
+    cohort = cohort_of(simulated_patients(died=written * 30), events=(typed, typed.upper()))
+    assert cohort.sample.y.tolist() == [0, 1] * 30
+
+
+@pytest.mark.parametrize("written", [[1, 2, 2], [0, 1, 2]])
+def test_yes_is_not_guessed_among_other_codes(written):
+    with pytest.raises(WardlightError, match="No row has"):
+        cohort_of(simulated_patients(died=written * 20), events=("yes",))
+
+
+@pytest.mark.parametrize("code", [9, 99, -999])
+def test_a_code_for_unknown_is_not_counted_as_no_event(code):
+    cohort = cohort_of(simulated_patients(died=[0, 1, 0, 0, code] * 12))
+    assert (cohort.flow.patients, cohort.flow.events) == (48, 12)
+    assert "12 rows left out" in said(cohort)

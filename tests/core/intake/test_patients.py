@@ -168,3 +168,28 @@ def test_resolved_choices_build_the_same_cohort():
     cohort = cohort_of(DRAWS)
     assert build_cohort(cohort.table, cohort.choices).digest == cohort.digest
     assert cohort_of(DRAWS, window=48).digest != cohort.digest
+
+
+@pytest.mark.parametrize("nobody", ["UNKNOWN", "0"])
+def test_unidentified_patients_are_not_one_patient(nobody):
+    numbers = [nobody if n % 10 == 1 else str(4000 + n) for n in range(60)]
+    cohort = cohort_of(simulated_patients(mrn=numbers))
+    assert (cohort.flow.patients, len(cohort.sample)) == (60, 60)
+    assert "mrn names nobody on 6 rows" in said(cohort)
+
+
+def test_a_patient_numbered_zero_is_a_patient():
+    frame = simulated_patients(patient_id=[n % 30 for n in range(60)])
+    assert cohort_of(frame).flow.patients == 30
+
+
+def test_an_identifier_shared_by_two_sexes_is_pointed_out():
+    numbers = [1 + n % 30 for n in range(60)]
+    shared = simulated_patients(patient_id=numbers, sex=["M"] * 50 + ["F"] * 10)
+    assert "sex differs between the rows of 10 patients" in said(cohort_of(shared))
+    assert "differs" not in said(cohort_of(shared.assign(sex=["M", "F"] * 30)))
+
+
+def test_a_few_lost_numbers_do_not_join_their_rows_to_the_patient_above():
+    frame = simulated_patients(mrn=["" if n % 10 == 1 else str(4000 + n) for n in range(60)])
+    assert cohort_of(frame).flow.patients == 60

@@ -17,12 +17,17 @@ from core.intake.reading import plain
 from core.intake.table import ReadOptions
 from tests.core.intake.reading.files import column, read, values, workbook
 
+
+def is_no_code(number):
+    return bool(str(number).strip("-9.0")) or abs(number) < 99
+
+
 LEVELS = ["mild", "très sévère", "None", "a, b; c", 'said "no"', "fièvre élevée", "x|y"]
 DAYS = st.dates(datetime.date(1950, 1, 1), datetime.date(2026, 1, 1))
 # The first of each settles what the rest mean, as some cell of a real file does.
 CELLS = {
-    "count": (7, st.integers(-5000, 10**7)),
-    "measure": (0.5, st.integers(-(10**8), 10**8).map(lambda number: number / 1000)),
+    "count": (7, st.integers(-5000, 10**7).filter(is_no_code)),
+    "measure": (0.5, st.integers(-(10**8), 10**8).map(lambda n: n / 1000).filter(is_no_code)),
     "level": ("mild", st.sampled_from(LEVELS)),
     "day": (datetime.date(2024, 1, 31), DAYS),
 }

@@ -68,3 +68,19 @@ def test_a_date_can_be_a_code_for_missing():
 @pytest.mark.parametrize("cells", [["120/80", "130/85"], ["100-6", "101-36"], ["1.2.3", "1.2.4"]])
 def test_these_are_not_dates(cells):
     assert values(one_column(cells)) == cells
+
+
+@pytest.mark.parametrize("name", ["SampleDate", "Aufnahmedatum", "timestamp", "collected_at"])
+def test_a_spreadsheets_count_of_days_under_any_name_for_a_moment(name):
+    assert values(one_column([45292, 45293.5], name), name) == [
+        pd.Timestamp("2024-01-01"),
+        pd.Timestamp("2024-01-02 12:00"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [("platelets", [45292, 45000]), ("exudate", [45292, 45000]), ("time", [45292, 12000])],
+)
+def test_other_large_numbers_stay_numbers(name, cells):
+    assert values(one_column(cells, name), name) == cells

@@ -82,3 +82,8 @@ def test_kinds_and_names_can_be_overridden():
 def test_impossible_overrides(asked, message):
     with pytest.raises(WardlightError, match=message):
         read("a,b\n1,2", columns=asked)
+
+
+def test_words_for_death_and_a_stray_full_stop_are_one_category():
+    cells = ["Died", "Died", "Dead", "Died.", "Alive", "Alive", "survived"]
+    assert values(one_column(cells)) == ["Died"] * 4 + ["Alive"] * 3

@@ -35,7 +35,9 @@ def test_each_column_has_its_own_decimal_mark():
         (["36.6", "36,8", "37.0"], [36.6, 36.8, 37]),
         (["−2.5", "+3", ".5", "１２", "1e3", "3.38e-005"], [-2.5, 3, 0.5, 12, 1000, 3.38e-5]),
         (["2.5-", "1.5", "0,4-"], [-2.5, 1.5, -0.4]),
-        (["(2.5)", "1.5", "(0.4)", "3.1"], [None, 1.5, None, 3.1]),
+        (["(2.5)", "1.5", "3.1"], [None, 1.5, 3.1]),
+        (["'12.5", "'9"], [12.5, 9]),
+        (["37.5C", "38C", "36.6 C"], [37.5, 38, 36.6]),
         (["45", "90+"], [45, 90]),
         (["5.2 x10^9/L", "4 10*9/L", "3 ×10⁹/L"], [5.2, 4, 3]),
         (["45%", "7.5 %"], [45, 7.5]),
@@ -145,7 +147,8 @@ def test_codes_match_by_value_and_by_text():
 @pytest.mark.parametrize(
     ("cells", "codes"),
     [
-        ([*range(90, 200, 7), -999], ("-999",)),
+        ([*range(90, 200, 7), -1], ("-1",)),
+        ([*range(90, 400, 7), 999, 999, 999], ("999",)),
         ([*range(90, 200, 7), 999, 999], ("999",)),
         ([*range(150, 310, 7), *[0] * 6], ("0",)),
         ([36.5, 36.8, 37.2, 38.9, 39.1, 0, -17.78], ("-17.78", "0")),
@@ -164,6 +167,37 @@ def test_likely_codes(cells, codes):
     assert column(table).missing == 0
     treated = one_column(cells, likely_codes_missing=True)
     assert values(treated) == [None if f"{cell:g}" in codes else cell for cell in cells]
+
+
+@pytest.mark.parametrize(
+    ("results", "codes"),
+    [
+        (range(90, 200, 7), [-999]),
+        ([0, 1, 1, 0], [-99]),
+        ([-6.5, 2, 0.5, -1.5], [-999.9]),
+        (range(20, 90, 7), [999] * 3),
+    ],
+)
+def test_a_code_that_cannot_be_a_result_is_missing_unless_the_user_insists(results, codes):
+    table = one_column([*results, *codes])
+    assert values(table) == [*results, *[None] * len(codes)]
+    assert column(table).missing_codes == (str(codes[0]),)
+    assert f"“{codes[0]}”" in account(table)
+    kept = one_column([*results, *codes], columns={"x": ColumnOptions(kind="number")})
+    assert values(kept) == [*results, *codes]
+
+
+def test_a_fluid_balance_of_minus_999_is_a_result():
+    cells = [-999, -350, -120, 0, 80, 240]
+    assert values(one_column(cells)) == cells
+
+
+def test_numbers_in_brackets_are_asked_about():
+    cells = ["(2.5)", "1.5", "(1,204.5)", "(3)"]
+    with pytest.raises(AmbiguousFileError, match=r"mean -2\.5 or 2\.5") as asked:
+        one_column(cells)
+    readings = [one_column(cells, brackets=a.options.brackets) for a in asked.value.answers]
+    assert list(map(values, readings)) == [[-2.5, 1.5, -1204.5, -3], [2.5, 1.5, 1204.5, 3]]
 
 
 @given(st.from_regex(r"-?(0|[1-9][0-9]{0,4})([.,][0-9]{1,18})?(e[+-][0-9]{1,2})?", fullmatch=True))
