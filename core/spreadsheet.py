@@ -1,8 +1,12 @@
 """Exports that open correctly in Excel and hold no live formulas."""
 
+import codecs
 import io
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from core.errors import WardlightError
 
@@ -10,6 +14,8 @@ EXCEL_ROWS = 1_048_575  # below the header
 EXCEL_COLUMNS = 16_384
 EXCEL_CHARACTERS = 32_767
 
+_TEXT = pa.large_string()
+_BATCH_CELLS = 2**20
 _FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r]"
 # These start like a formula but cannot be one: -3.5, -1,5 %, and a lone - or + as in a urine test.
 _HARMLESS = r"\s*(?:[+-][\d.,]+(?:[eE][+-]?\d+)?\s*%?|[+-]+)\s*"
@@ -19,15 +25,17 @@ _PLAIN_NUMBER = r"-?(?:0|[1-9]\d{0,10})(?:\.\d{0,14}[1-9])?"
 
 def to_csv(frame: pd.DataFrame, for_excel: bool = True) -> bytes:
     """UTF-8, with the mark that Excel needs. Text that would run as a formula gets a leading '."""
-    safe = pd.DataFrame(
-        {
-            place: _defused(column) if _is_text(column) else _without_point_zero(column)
-            for place, (_, column) in enumerate(frame.reset_index(drop=True).items())
-        }
-    )
-    header = list(_defused(pd.Series(frame.columns)))
-    text = safe.to_csv(index=False, header=header, lineterminator="\r\n" if for_excel else "\n")
-    return text.encode("utf-8-sig" if for_excel else "utf-8")
+    line_end = "\r\n" if for_excel else "\n"
+    width = frame.shape[1]
+    header = _as_fields(_as_text(pd.Series(frame.columns)))
+    parts = [codecs.BOM_UTF8 if for_excel else b"", _as_lines(header, width, line_end)]
+    # All columns go through Arrow together, so that a wide table costs no more than a tall one.
+    texts = [_as_text(column) for _, column in frame.items()]
+    step = _BATCH_CELLS // width + 1
+    for start in range(0, len(frame), step):
+        cells = pa.concat_arrays([text.slice(start, step) for text in texts])
+        parts.append(_as_lines(_as_fields(cells), width, line_end))
+    return b"".join(parts)
 
 
 def to_xlsx(frame: pd.DataFrame) -> bytes:
@@ -59,24 +67,48 @@ def to_xlsx(frame: pd.DataFrame) -> bytes:
     return content.getvalue()
 
 
-def _is_text(column: pd.Series) -> bool:
-    return column.dtype.kind not in "biufM"
+def _as_text(column: pd.Series) -> pa.Array:
+    if column.dtype == np.float64:
+        numbers = column.to_numpy()
+        # Arrow would write a long whole number with an exponent.
+        whole = not ((np.floor(numbers) < numbers) | (np.abs(numbers) > 2**53)).any()
+        cells = pa.array(numbers, from_pandas=True)
+        cells = cells.cast(pa.int64()) if whole else cells
+    else:
+        cells = pa.array((column if column.dtype == "str" else column.astype("str")).array)
+    if isinstance(cells, pa.ChunkedArray):
+        cells = cells.combine_chunks()
+    return cells.cast(_TEXT)
 
 
-def _without_point_zero(column: pd.Series) -> pd.Series:
-    whole = column.dtype.kind == "f" and (column.isna() | (column % 1 == 0)).all()
-    return column.astype("Int64") if whole and not (column.abs() > 2**53).any() else column
+def _as_fields(cells: pa.Array) -> pa.Array:
+    """The cells defused and quoted. Few need either, so only those are looked at closely."""
+    cells = cells.fill_null("")
+    suspect = pc.match_substring_regex(cells, f'^(?:{_FORMULA})|[",\r\n]')
+    some = cells.filter(suspect)
+    live = pc.and_not(
+        pc.match_substring_regex(some, f"^(?:{_FORMULA})"),
+        pc.match_substring_regex(some, f"^(?:{_HARMLESS})$"),
+    )
+    some = pc.if_else(live, pc.utf8_replace_slice(some, 0, 0, "'"), some)
+    doubled = pc.replace_substring(some, '"', '""')
+    quoted = pc.replace_substring_regex(doubled, '(?s)^(.*[",\r\n].*)$', r'"\1"')
+    return pc.replace_with_mask(cells, suspect, quoted)
 
 
-def _defused(column: pd.Series) -> pd.Series:
-    text = column.astype("str")
-    live = text.str.match(f"(?:{_FORMULA})") & ~text.str.fullmatch(_HARMLESS)
-    return text.mask(live, "'" + text) if live.any() else text
+def _as_lines(fields: pa.Array, width: int, line_end: str) -> bytes:
+    """Join fields that lie column after column."""
+    if width == 1:  # an empty line would be no row
+        fields = pc.if_else(pc.equal(fields, ""), pa.scalar('""', _TEXT), fields)
+    by_row = fields.take(np.arange(len(fields)).reshape(width, -1).T.ravel())
+    rows = pa.LargeListArray.from_arrays(np.arange(0, len(fields) + 1, width), by_row)
+    lines = pc.binary_join(rows, pa.scalar(",", _TEXT))
+    return (line_end.join(lines.to_pylist()) + line_end).encode()
 
 
 def _excel_cells(column: pd.Series) -> list[object]:
     cells = column.astype(object)
-    if _is_text(column):
+    if column.dtype.kind not in "biufM":
         text = column.astype("str")
         plain = text.str.fullmatch(_PLAIN_NUMBER)
         cells = text.astype(object).mask(plain, text.where(plain).astype(float))

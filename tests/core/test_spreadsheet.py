@@ -3,6 +3,8 @@ import io
 
 import openpyxl
 import pandas as pd
+from hypothesis import given
+from hypothesis import strategies as st
 
 from core.spreadsheet import to_csv, to_xlsx
 
@@ -32,6 +34,20 @@ def test_gaps_repeated_names_and_no_rows():
     assert [cell.value for cell in sheet_rows(frame)[2]] == ["b", None, None]
     assert csv_rows(frame[:0]) == [["x", "x", "y"]]
     assert len(sheet_rows(frame[:0])) == 1
+
+
+@given(st.lists(st.tuples(st.text('aé ,"\n;').map("x{}".format), st.floats(allow_infinity=False))))
+def test_the_csv_module_reads_back_what_was_written(rows):
+    frame = pd.DataFrame(rows, columns=["text", 'a "b", c']).astype({'a "b", c': float})
+    header, *read = csv_rows(frame)
+    assert header == list(frame)
+    assert [(text, float(number) if number else None) for text, number in read] == [
+        (text, None if number != number else number) for text, number in rows
+    ]
+
+
+def test_a_lone_blank_is_a_row_and_a_long_number_keeps_its_digits():
+    assert csv_rows(pd.DataFrame({"a": [None, 12345678901234.0]}))[1:] == [[""], ["12345678901234"]]
 
 
 def test_a_workbook_holds_text_as_text():
