@@ -1,11 +1,8 @@
 """The patients that lessons run on. None of them is the visitor's own cohort."""
 
-import hashlib
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
@@ -28,16 +25,7 @@ def example(key: str) -> Cohort:
 def is_at_hand(key: str) -> bool:
     """Whether the example loads with no download."""
     file = EXAMPLES[key].file.content
-    if not isinstance(file, Download):
-        return True
-    folder = os.environ.get("WARDLIGHT_DATA")
-    if folder and (Path(folder) / file.file_name).is_file():
-        return True
-    import pooch
-
-    # A damaged copy would be fetched again.
-    kept = Path(pooch.os_cache("wardlight")) / file.file_name
-    return kept.is_file() and hashlib.sha256(kept.read_bytes()).hexdigest() == file.sha256
+    return not isinstance(file, Download) or file.is_at_hand
 
 
 def credit(key: str) -> str:
