@@ -2,17 +2,20 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
+from dataclasses import astuple
 from pathlib import Path
 
 from commands import cohort as cohort_options
 from commands import method
 from commands.output import print_json, print_metrics, progress_bar, refuse_to_overwrite
+from core.errors import WardlightError
 from core.intake.table import Note
 from core.models.catalogue import CATALOGUE
 from core.recipe import Recipe
 from core.triage.atomic import write_atomically
 from core.validation.evaluation import Evaluation, Threshold
 from core.validation.finding import Finding
+from core.validation.formats import SHARE
 from core.validation.sample_size import Published
 from core.validation.study import Study
 from core.validation.summary import UNCONFIRMED, headline, method_notes
@@ -54,6 +57,11 @@ def run(arguments: Namespace) -> None:
     kind = cohort.sample.outcome.kind
     recipe = Recipe.of(arguments.model, kind, dict(arguments.set), **method.method_from(arguments))
     threshold = method.threshold_from(arguments)
+    if kind != "binary" and threshold != Threshold():
+        raise WardlightError(
+            f"{cohort.sample.outcome.column} is an amount, so nobody is flagged at a risk. Leave "
+            "out --threshold and --sensitivity, or say with --event which values are the event."
+        )
     published = Published(arguments.published_r2, arguments.published_auroc)
     refuse_to_overwrite([arguments.file], [arguments.save, arguments.report])
     study = Study(cohort.sample, method.validation_from(arguments))
@@ -120,9 +128,10 @@ def _print_text(
     print_metrics(evaluation.metrics(threshold))
     if sample.outcome.is_binary:
         counts = evaluation.confusion(threshold)
+        tp, fp, fn, tn = (f"{round(count, 1):,.12g}" for count in astuple(counts))
         print(
-            f"\nAt a risk of {evaluation.cut(threshold):.1%} or more: {counts.tp:g} found, "
-            f"{counts.fn:g} missed, {counts.fp:g} false alarms, {counts.tn:g} rightly cleared."
+            f"\nAt a risk of {SHARE.format(evaluation.cut(threshold))} or more: {tp} found, "
+            f"{fn} missed, {fp} false alarms, {tn} rightly cleared."
         )
     print("", *(f"{finding.headline}. {finding.sentence}" for finding in findings), sep="\n")
     print("", *(note.text for note in notes), sep="\n")

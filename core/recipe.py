@@ -1,7 +1,7 @@
 """The whole method as one value, and the one function that fits it to rows."""
 
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,10 @@ _READY_CALIBRATORS = {
     "log_odds": Calibrator("logistic"),
     "signed_risk": Calibrator("clipped", 0.5, 0.5),
 }
+_NO_SIGNAL = (
+    "In at least one fit, the scores did not rank training patients held out in turn, so that fit "
+    "gives everyone the same risk."
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,8 @@ class Recipe:
     def __post_init__(self) -> None:
         if isinstance(self.selection, int) and self.selection < 1:
             raise WardlightError("Keep at least one feature.")
+        if self.neighbours < 1:
+            raise WardlightError("Relief needs at least one neighbour.")
 
     @classmethod
     def of(
@@ -95,6 +101,8 @@ def fit(recipe: Recipe, training: TrainingSet, *, rehearse: bool = False) -> Fit
         scores, y, patients = _inner_scores(recipe, members, predictors, training)
     if len(members) == 1:
         calibrators = [ready or platt(scores[0], y)]
+        if not calibrators[0].slope:
+            insides = (replace(insides[0], notes=(*insides[0].notes, _NO_SIGNAL)),)
     else:
         weights, calibrators = blend(scores, scales, y, patients)
         insides = (_inside_blend(members, weights, insides),)

@@ -75,9 +75,6 @@ class TrainingSet:
         return self._remember("typical", lambda: typical_values(self.X, self._whole.categorical))
 
     def relief(self, neighbours: int = 10, seed: int = 0) -> Floats:
-        if neighbours < 1:
-            raise WardlightError("Relief needs at least one neighbour.")
-
         def weigh() -> Floats:
             return relief_weights(
                 impute(self.X, self.typical()),

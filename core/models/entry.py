@@ -60,3 +60,15 @@ class ModelEntry:
     # From the settings that apply, the outcome's kind and a seed, to the members to blend.
     build: Callable[[Settings, OutcomeKind, int], tuple[Member, ...]]
     presets: tuple[Preset, ...] = ()
+
+
+def builder(
+    classifier: Callable[..., Any], regressor: Callable[..., Any]
+) -> Callable[[Settings, OutcomeKind, int], tuple[Member, ...]]:
+    """The `build` of a model that is one seeded estimator for each kind of outcome."""
+
+    def build(settings: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ...]:
+        estimator = classifier if kind == "binary" else regressor
+        return (Member(estimator(**settings, random_state=seed)),)
+
+    return build

@@ -7,9 +7,8 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.errors import WardlightError
 from core.models.base import BinaryClassifier, Estimator, Regressor
-from core.models.entry import Hyperparameter, ModelEntry, Preset
+from core.models.entry import Hyperparameter, ModelEntry, Preset, builder
 from core.models.inside import Inside
-from core.models.kernels.controls import builder
 from core.models.network.loss import NetworkLoss, layers, nguyen_widrow
 from core.models.network.predictor import NetworkPredictor
 from core.models.network.rows import MOST_ROWS, even_shuffle, hold_back

@@ -12,9 +12,9 @@ from core.validation.checks.importance import Importance
 from core.validation.checks.learning_curve import LearningCurve
 from core.validation.checks.relief_stability import ReliefStability
 from core.validation.checks.stability import Stability
+from core.validation.formats import AMOUNT, SHARE
 from core.validation.intervals import Estimate
 from core.validation.metrics import METRICS
-from core.validation.wording import AMOUNT
 
 Check = LearningCurve | ByGroup | Stability | Importance | ReliefStability
 
@@ -40,7 +40,7 @@ def exhibit_of(check: Check, cut: float | None) -> Exhibit:
 
 def _of_learning(curve: LearningCurve) -> Exhibit:
     metric, first, last = METRICS[curve.metric], curve.points[0], curve.points[-1]
-    answer = "Doubling the patients to this number made no clear difference."
+    answer = "Doubling the patients to this number brought no clear gain."
     if curve.last_doubling.high < 0:
         answer = "It is still improving, so more patients would probably help."
     sentence = (
@@ -62,7 +62,7 @@ def _of_stability(checked: Stability, cut: float | None) -> Exhibit:
         sentence = (
             f"{opening} risk would differ by {100 * moved:.1f} points on average. For "
             f"{doubtful:.0%} of them, at least one refit in ten falls on the other side of the "
-            f"{cut:.1%} threshold."
+            f"{SHARE.format(cut)} threshold."
         )
     panel = Panel("The narrower the band, the steadier the model", figures.stability_plot(checked))
     return Exhibit("Stability of each patient's prediction", sentence, (panel,), checked.method)

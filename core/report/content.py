@@ -20,6 +20,7 @@ from core.intake.roles import BY_CHOICE
 from core.intake.table_one import CAPTION, side_by_side, table_one
 from core.relief import sampling_note
 from core.report import external_exhibits
+from core.report.calibration_exhibit import calibration_measures, calibration_panel
 from core.report.check_exhibits import MOST_SHOWN, Check, exhibit_of
 from core.report.command import train_command
 from core.report.exhibit import Exhibit, Panel
@@ -32,12 +33,12 @@ from core.triage.recalibration import Recalibration
 from core.validation.checks.by_group import ByGroup
 from core.validation.evaluation import Evaluation, Threshold
 from core.validation.finding import Finding
+from core.validation.formats import SHARE, with_interval
 from core.validation.metrics import METRICS
 from core.validation.sample_size import NOTHING_PUBLISHED, Published
 from core.validation.study import Study
 from core.validation.summary import UNCONFIRMED, headline
 from core.validation.verdict import verdict
-from core.validation.wording import with_interval
 
 MOST_TABLE_ROWS = 300
 _PACKAGES = ("wardlight", "numpy", "scipy", "pandas", "scikit-learn", "numba", "plotly")
@@ -133,13 +134,13 @@ def _performance(
     measures = {
         METRICS[name].label: with_interval(METRICS[name], estimate)
         for name, estimate in evaluation.metrics(threshold).items()
-    } | external_exhibits.calibration_measures(held_out)
-    panels = [external_exhibits.calibration_panel(held_out)]
+    } | calibration_measures(held_out)
+    panels = [calibration_panel(held_out)]
     if held_out.outcome.is_binary:
         cut, model = evaluation.cut(threshold), {"Model": held_out}
         matrix = performance.confusion_matrix(evaluation.confusion(threshold), held_out.outcome)
         panels = [
-            Panel(f"Confusion matrix at {cut:.1%}", matrix),
+            Panel(f"Confusion matrix at {SHARE.format(cut)}", matrix),
             Panel("Risk by outcome", performance.risk_distribution(held_out, cut)),
             Panel("ROC curve", performance.roc_curves(model)),
             Panel("Precision and recall", performance.precision_recall_curve(held_out)),

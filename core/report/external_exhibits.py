@@ -4,24 +4,16 @@ import numpy as np
 import pandas as pd
 
 from core.figures import performance, regression
-from core.figures.checks import amount_calibration
+from core.report.calibration_exhibit import calibration_measures, calibration_panel
 from core.report.exhibit import Exhibit, Panel
 from core.triage.external import External
 from core.triage.recalibration import Recalibration
 from core.triage.summary import SHARES
-from core.validation.calibration_finding import calibration_of
+from core.validation.formats import SHARE, with_interval
 from core.validation.metrics import METRICS, overall_metrics
 from core.validation.paired import error_metric, paired_difference
-from core.validation.predictions import Predictions
-from core.validation.wording import AMOUNT, RATIO, with_interval
 
 DEVELOPMENT, EXTERNAL = "Development", "External"
-_CALIBRATION = {
-    "observed_to_expected": "Observed : expected",
-    "intercept": "Calibration intercept",
-    "slope": "Calibration slope",
-    "mean_error": "Mean error",
-}
 
 
 def external_exhibit(external: External) -> Exhibit:
@@ -43,7 +35,8 @@ def external_exhibit(external: External) -> Exhibit:
         f"{with_interval(metric, external.metrics[key])}, against "
         f"{metric.format(before.metrics[key].value)} before."
     )
-    threshold = "" if card.threshold is None else f" It flags from a risk of {card.threshold:.1%}."
+    cut = card.threshold
+    threshold = "" if cut is None else f" It flags from a risk of {SHARE.format(cut)}."
     method = (
         f"The model is frozen: nothing is learnt from {external.name}.{threshold} The earlier "
         f"figures come from {before.how}."
@@ -77,18 +70,6 @@ def recalibration_exhibit(external: External, done: Recalibration) -> Exhibit:
         "flatter it, so these are cross-validated.",
         table.reset_index(names="Measure"),
     )
-
-
-def calibration_panel(predictions: Predictions, caption: str = "Calibration") -> Panel:
-    draw = performance.calibration_plot if predictions.outcome.is_binary else amount_calibration
-    return Panel(caption, draw(predictions))
-
-
-def calibration_measures(predictions: Predictions) -> dict[str, str]:
-    return {
-        _CALIBRATION[key]: with_interval(AMOUNT if key == "mean_error" else RATIO, estimate)
-        for key, estimate in calibration_of(predictions).items()
-    }
 
 
 def typical_patients(external: External) -> pd.DataFrame:

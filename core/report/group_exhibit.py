@@ -9,9 +9,9 @@ from core.intake.choices import listed
 from core.report.exhibit import Exhibit, Panel
 from core.validation.checks.by_group import ByGroup, GroupResult
 from core.validation.confusion import threshold_metrics
+from core.validation.formats import AMOUNT, RATIO, SHARE, with_interval
 from core.validation.intervals import Estimate
 from core.validation.metrics import METRICS
-from core.validation.wording import AMOUNT, RATIO, with_interval
 
 BY_CHANCE = "By chance alone, about one interval in twenty will stand out."
 
@@ -45,7 +45,7 @@ def group_exhibit(checked: ByGroup, cut: float | None) -> Exhibit:
     table = pd.DataFrame([_row(result, cut, bias_name) for result in checked.results]).fillna("–")
     method = f"{checked.method} {BY_CHANCE}"
     if cut is not None:
-        method += f" Sensitivity and specificity are at a risk of {cut:.1%}."
+        method += f" Sensitivity and specificity are at a risk of {SHARE.format(cut)}."
     return Exhibit(title, _sentence(checked, rated, is_binary), panels, method, table)
 
 

@@ -6,28 +6,24 @@ import numpy as np
 
 from core.intake.choices import counted, listed
 from core.intake.cohort import Cohort
+from core.intake.reading.wording import FATES
 from core.models.catalogue import CATALOGUE, controls
 from core.models.entry import Member
 from core.recipe import Recipe
 from core.training_set import INNER_FOLDS
 from core.validation.evaluation import Evaluation, Threshold
+from core.validation.formats import SHARE, with_interval
 from core.validation.metrics import METRICS
 from core.validation.optimism import corrected_winner
 from core.validation.study import Study
 from core.validation.summary import UNCONFIRMED, method_notes
 from core.validation.verdict import baseline_for
-from core.validation.wording import with_interval
 
 MOST_NAMED = 100
 _SCALINGS = {
     "standard": "to a mean of 0 and a standard deviation of 1",
     "range": "to run from 0 to 1",
     "rank": "to the normal scores of their ranks",
-}
-_ODD_CELLS = {
-    "missing": "marked as missing",
-    "unreadable": "unreadable and so taken as missing",
-    "censored": "given as beyond a limit",
 }
 
 
@@ -59,7 +55,7 @@ def _data(cohort: Cohort) -> list[str]:
     return [
         f"The data came from {table.name}{read_as}: {counted(len(table.values), 'row')} and "
         f"{counted(len(table.columns), 'column')}.",
-        *(f"Cells {_ODD_CELLS[reason]}: {count:,}." for reason, count in odd.items()),
+        *(f"Cells {FATES[reason]}: {count:,}." for reason, count in odd.items()),
         *(note.text for note in cohort.notes if not note.text.endswith(listed_apart)),
     ]
 
@@ -125,6 +121,11 @@ def imbalance(recipe: Recipe) -> str:
             "RUSBoost undersamples the commoner outcome, so its risks were recalibrated on "
             "patients at the cohort's own event rate."
         )
+    if dict(recipe.settings).get("balance") == "outcomes":
+        return (
+            "The two outcomes were given equal weight in training, so the risks were recalibrated "
+            "on patients at the cohort's own event rate."
+        )
     return "No correction was made for imbalance between the outcomes."
 
 
@@ -135,13 +136,14 @@ def _validation(study: Study, evaluation: Evaluation) -> list[str]:
     intervals = "Intervals are 95%, from resampling patients."
     if sample.outcome.is_binary:
         intervals = (
-            "Intervals are 95%: Wilson's for proportions, DeLong's for AUROC, and from resampling "
-            "patients for the rest and wherever a patient has several rows."
+            "Intervals are 95%: Wilson's for proportions, DeLong's on the logit scale for AUROC, "
+            "Wald's for the calibration line, and from resampling patients for the rest."
         )
     return [
         f"Performance was estimated by {study.splits.description}, with seed {recipe.seed}.",
         "Splits were stratified by outcome." * sample.outcome.is_binary,
-        "A patient's rows always stayed together." * (len(sample) > sample.patient_count),
+        "A patient's rows always stayed together, and intervals allow for their likeness."
+        * (len(sample) > sample.patient_count),
         f"The first split learnt from {first.patient_count:,} patients{events}, and the model for "
         f"use is fitted to all {sample.patient_count:,}.",
         intervals,
@@ -151,7 +153,9 @@ def _validation(study: Study, evaluation: Evaluation) -> list[str]:
 
 
 def _picking(study: Study, evaluation: Evaluation) -> str:
-    tried, recipe = study.tried(), evaluation.recipe
+    recipe = evaluation.recipe
+    # The study may have let this evaluation go, or hold another run's copy of it.
+    tried = study.tried() | {recipe: evaluation}
     if not tried.keys() - {recipe, baseline_for(recipe, study.sample.outcome.kind)}:
         return ""
     winner = corrected_winner(tried.values())
@@ -178,5 +182,5 @@ def _output(evaluation: Evaluation, threshold: Threshold) -> list[str]:
         why = "the cohort's event rate" if threshold.risk is None else "chosen by the author"
     return [
         f"The model gives a risk of “{outcome.event_label}”, from 0 to 1. A patient is flagged at "
-        f"{evaluation.cut(threshold):.1%} or more, which is {why}."
+        f"{SHARE.format(evaluation.cut(threshold))} or more, which is {why}."
     ]

@@ -9,6 +9,7 @@ from core.triage.bands import BY_HAND, HIGH, Bands
 from core.triage.card import Trial
 from core.triage.conformal import LEVEL
 from core.triage.saved_model import SavedModel
+from core.validation.formats import with_interval
 from core.validation.metrics import METRICS
 
 _TOO_FEW = 5
@@ -41,7 +42,7 @@ def performance(trial: Trial) -> str:
     metric, estimate = METRICS[name], trial.metrics.get(name)
     if estimate is None:
         return ""
-    return f"{metric.label} {metric.format(estimate.value)} ({metric.interval(estimate)})"
+    return f"{metric.label} {with_interval(metric, estimate)}"
 
 
 def provenance(saved: SavedModel) -> list[str]:

@@ -20,6 +20,7 @@ from core.triage.record import TrackRecord
 from core.triage.summary import CohortSummary, summarise
 from core.validation.confusion import threshold_metrics
 from core.validation.evaluation import Evaluation, Threshold
+from core.validation.finding import Finding
 from core.validation.intervals import Estimate
 from core.validation.metrics import overall_metrics
 from core.validation.predictions import Predictions
@@ -109,7 +110,7 @@ def build_saved_model(
             date.today().isoformat(),
             development,
             cut,
-            verdict(study, evaluation, threshold, published),
+            verdict(study, evaluation, threshold, published) + _flat_finding(model),
         ),
     )
 
@@ -140,6 +141,17 @@ def recalibrated(saved: SavedModel, model: FittedModel, sample: Sample, name: st
         interval=None if sample.outcome.is_binary else conformal(predictions),
         card=replace(saved.card, threshold=cut, recalibration=trial),
     )
+
+
+def _flat_finding(model: FittedModel) -> tuple[Finding, ...]:
+    """The folds may have found a signal that the fit to the whole cohort did not."""
+    if any(member.calibrator.slope for member in model.members):
+        return ()
+    sentence = (
+        "Fitted to the whole cohort, its scores did not rank patients held out in turn. So it "
+        "ranks nobody, whatever the figures from validation say."
+    )
+    return (Finding("flat", "poor", "Gives everyone the same risk", sentence),)
 
 
 def _trial(name: str, sample: Sample, how: str, metrics: dict[str, Estimate]) -> Trial:

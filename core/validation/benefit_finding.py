@@ -1,14 +1,13 @@
 """Whether acting on a model beats doing without one."""
 
-import numpy as np
-
 from core.arrays import Bools
+from core.validation.calibration import event_rate
 from core.validation.confusion import Confusion
 from core.validation.finding import Finding
-from core.validation.intervals import Estimate, resample_patients, wilson
+from core.validation.formats import SHARE, with_interval
+from core.validation.intervals import Estimate
 from core.validation.metrics import METRICS
 from core.validation.predictions import Predictions
-from core.validation.wording import SHARE, with_interval
 
 
 def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) -> Finding:
@@ -18,15 +17,16 @@ def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) ->
     if not 0 < cut < 1:
         sentence = f"At a threshold of {cut:.0%} the decision does not depend on the model."
         return Finding("benefit", "note", "No decision to weigh", sentence)
+    unit = predictions.unit
     counts, odds = Confusion.of(predictions, flagged), cut / (1 - cut)
-    above = _event_rate(predictions, flagged, counts.tp, counts.fp)
-    below = _event_rate(predictions, ~flagged, counts.fn, counts.tn)
+    above, below = event_rate(predictions, flagged), event_rate(predictions, ~flagged)
     of_model = (counts.tp - counts.fp * odds) / counts.total
     of_all = (counts.tp + counts.fn - (counts.fp + counts.tn) * odds) / counts.total
+    alarms = f"{1 / odds:,.0f}" if odds < 0.01 else f"{1 / odds:.3g}"
     evidence = (
-        f"Net benefit per 100 patients: {100 * of_model:z.1f} with the model, {100 * of_all:z.1f} "
+        f"Net benefit per 100 {unit}: {100 * of_model:z.1f} with the model, {100 * of_all:z.1f} "
         "treating all and 0 treating none.",
-        f"A threshold of {cut:.1%} means accepting {1 / odds:.3g} false alarms for each event "
+        f"A threshold of {SHARE.format(cut)} means accepting {alarms} false alarms for each event "
         "found.",
         f"The event rate was {with_interval(SHARE, above)} among those flagged, and "
         f"{with_interval(SHARE, below)} among the rest. To be of use, the first must lie above "
@@ -36,9 +36,9 @@ def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) ->
     if abs(of_all) < 1e-9:
         rival = "treating all or none"
     gain = 100 * (of_model - max(of_all, 0))
-    opening = f"At a threshold of {cut:.1%}, acting on it"
+    opening = f"At a threshold of {SHARE.format(cut)}, acting on it"
     if above.low > cut > below.high:
-        sentence = f"{opening} is worth {gain:.2g} more events found per 100 patients than {rival}."
+        sentence = f"{opening} is worth {gain:.2g} more events found per 100 {unit} than {rival}."
         return Finding("benefit", "good", "Beats treating all or none", sentence, evidence)
     if gain > 1e-9:
         sentence = f"{opening} did better than {rival}, but by no more than chance could explain."
@@ -64,12 +64,3 @@ def explained_finding(overall: dict[str, Estimate]) -> Finding:
         return Finding("benefit", "caution", "Benefit uncertain", sentence, evidence)
     sentence = "Giving every patient the average would do as well or better."
     return Finding("benefit", "poor", "No better than the average", sentence, evidence)
-
-
-def _event_rate(predictions: Predictions, among: Bools, events: float, others: float) -> Estimate:
-    rate = wilson(events, events + others)
-    if not predictions.has_repeated_patients:
-        return rate
-    return rate.widened_to(
-        resample_patients(predictions, [predictions.y * among, among], np.divide)
-    )

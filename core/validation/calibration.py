@@ -1,11 +1,12 @@
 """Whether risks can be taken at their word."""
 
 from dataclasses import dataclass
+from math import sqrt
 
 import numpy as np
 from scipy.special import expit
 
-from core.arrays import Floats
+from core.arrays import Bools, Floats
 from core.calibrator import log_odds, unpenalised_logistic
 from core.validation.confusion import threshold_metrics
 from core.validation.intervals import Estimate, Z, resample_patients
@@ -45,17 +46,22 @@ def calibration_groups(predictions: Predictions) -> list[tuple[float, Estimate]]
     return [(float(part.predicted.mean()), event_rate(part)) for part in groups]
 
 
-def event_rate(predictions: Predictions) -> Estimate:
-    return threshold_metrics(predictions, np.ones(len(predictions), dtype=bool))["precision"]
+def event_rate(predictions: Predictions, among: Bools | None = None) -> Estimate:
+    among = np.ones(len(predictions), dtype=bool) if among is None else among
+    return threshold_metrics(predictions, among)["precision"]
 
 
 def _last_coefficient(
     predictions: Predictions, design: Floats, offset: Floats | float = 0.0
 ) -> Estimate:
-    """Its interval is the sandwich one over patients, so rows and repeats do not narrow it."""
+    """Its variance is the sandwich one over patients, so rows and repeats do not narrow it.
+
+    With few events that runs too small, so the regression's own variance is a floor.
+    """
     coefficients, information = unpenalised_logistic(design, predictions.y, offset)
     residual = predictions.y - expit(design @ coefficients + offset)
-    influence = residual * (design @ np.linalg.pinv(information)[-1])
-    reach = Z * float(np.linalg.norm(np.bincount(predictions.patient_index, influence)))
+    covariance = np.linalg.pinv(information)[-1]
+    influence = np.bincount(predictions.patient_index, residual * (design @ covariance))
+    reach = Z * sqrt(max(influence @ influence, covariance[-1] * predictions.repeat_count))
     value = float(coefficients[-1])
     return Estimate(value, value - reach, value + reach)

@@ -4,9 +4,9 @@ import numpy as np
 
 from core.validation.calibration import calibration, calibration_groups
 from core.validation.finding import Finding
+from core.validation.formats import AMOUNT, RATIO, with_interval
 from core.validation.intervals import Estimate, mean_over_patients, resample_patients
 from core.validation.predictions import Predictions
-from core.validation.wording import AMOUNT, RATIO, with_interval
 
 # A ratio that should be 1 is wrong when it is surely not 1 and lies this many times off...
 WRONG_RATIO = 1.15
@@ -55,8 +55,16 @@ def _of_risks(predictions: Predictions) -> Finding:
         _slope_evidence(slope),
     ]
     faults = []
+    is_low = ratio.value > 1
+    if predictions.y.mean() > 0.5:
+        # A common event's ratio stays near 1 however wrong the risks, so judge by the rarer one.
+        ratio = resample_patients(
+            predictions, [1 - predictions.y, 1 - predictions.predicted], np.divide
+        )
+        other = predictions.outcome.other_label
+        evidence.insert(1, f"For “{other}”, which is rarer, it is {with_interval(RATIO, ratio)}.")
     if _is_wrong(ratio):
-        faults.append("too low overall" if ratio.value > 1 else "too high overall")
+        faults.append("too low overall" if is_low else "too high overall")
     faults += _slope_faults(slope)
     risk, seen = max(calibration_groups(predictions), key=_misjudgement)
     if _misjudgement((risk, seen)) > WRONG_RISK:
@@ -104,6 +112,9 @@ def _slope_evidence(slope: Estimate) -> str:
 def _slope_faults(slope: Estimate) -> list[str]:
     if not _is_wrong(slope):
         return []
+    if slope.value <= 0:
+        # Such risks may all lie close to the average, so "extreme" would be the wrong word.
+        return ["no guide to what happened"]
     return ["too extreme" if slope.value < 1 else "too close to the average"]
 
 

@@ -1,23 +1,16 @@
 """What a threshold does: the confusion matrix and the severity paper's six metrics."""
 
 from collections.abc import Callable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from math import exp, hypot, log, sqrt
-
-import numpy as np
+from typing import TypeVar
 
 from core.arrays import Bools, Floats
-from core.validation.intervals import Estimate, resample_patients, wilson
+from core.validation.intervals import Estimate, wilson, wilson_over_patients
 from core.validation.predictions import Predictions
 
-_FORMULAS: dict[str, Callable[[Floats, Floats, Floats, Floats], Floats]] = {
-    "accuracy": lambda tp, fp, fn, tn: (tp + tn) / (tp + fp + fn + tn),
-    "sensitivity": lambda tp, fp, fn, tn: tp / (tp + fn),
-    "specificity": lambda tp, fp, fn, tn: tn / (tn + fp),
-    "precision": lambda tp, fp, fn, tn: tp / (tp + fp),
-    "f_score": lambda tp, fp, fn, tn: 2 * tp / (2 * tp + fp + fn),
-    "g_mean": lambda tp, fp, fn, tn: np.sqrt(tp / (tp + fn) * tn / (tn + fp)),
-}
+# A cell of the matrix: in all, or for each patient.
+Count = TypeVar("Count", float, Floats)
 
 
 @dataclass(frozen=True)
@@ -41,28 +34,28 @@ class Confusion:
 
     def metrics(self) -> dict[str, Estimate]:
         """With Wilson intervals, which take the rows to be independent."""
-        tp, fp, fn, tn = astuple(self)
-        sensitivity, specificity = wilson(tp, tp + fn), wilson(tn, tn + fp)
-        return {
-            "accuracy": wilson(tp + tn, self.total),
-            "sensitivity": sensitivity,
-            "specificity": specificity,
-            "precision": wilson(tp, tp + fp),
-            # The F-score is a rising function of this proportion, so it inherits its interval.
-            "f_score": wilson(tp, tp + fp + fn).mapped(lambda share: 2 * share / (1 + share)),
-            "g_mean": _geometric_mean(sensitivity, specificity),
-        }
+        return _six_metrics(wilson, self.tp, self.fp, self.fn, self.tn)
 
 
 def threshold_metrics(predictions: Predictions, flagged: Bools) -> dict[str, Estimate]:
-    metrics = Confusion.of(predictions, flagged).metrics()
     if not predictions.has_repeated_patients:
-        return metrics
-    # Resampling finds no spread where there was no error, so Wilson's interval stays as a floor.
-    cells = _cells(predictions, flagged)
+        return Confusion.of(predictions, flagged).metrics()
+    cells = map(predictions.count_by_patient, _cells(predictions, flagged))
+    return _six_metrics(wilson_over_patients, *cells)
+
+
+def _six_metrics(
+    share: Callable[[Count, Count], Estimate], tp: Count, fp: Count, fn: Count, tn: Count
+) -> dict[str, Estimate]:
+    sensitivity, specificity = share(tp, tp + fn), share(tn, tn + fp)
     return {
-        name: metrics[name].widened_to(resample_patients(predictions, cells, formula))
-        for name, formula in _FORMULAS.items()
+        "accuracy": share(tp + tn, tp + fp + fn + tn),
+        "sensitivity": sensitivity,
+        "specificity": specificity,
+        "precision": share(tp, tp + fp),
+        # The F-score is a rising function of this proportion, so it inherits its interval.
+        "f_score": share(tp, tp + fp + fn).mapped(lambda found: 2 * found / (1 + found)),
+        "g_mean": _geometric_mean(sensitivity, specificity),
     }
 
 

@@ -18,7 +18,7 @@ WORDS: dict[Status, str] = {
 
 @dataclass(frozen=True)
 class Finding:
-    topic: str  # "sample_size", "calibration", "benefit", "baseline"
+    topic: str  # such as "sample_size" or "calibration"
     status: Status
     headline: str
     sentence: str

@@ -46,6 +46,22 @@ def wilson(successes: float, trials: float) -> Estimate:
     return Estimate(share, min(max(low, 0.0), share), max(min(high, 1.0), share))
 
 
+def wilson_over_patients(successes: Floats, trials: Floats) -> Estimate:
+    """From each patient's counts: Wilson's interval, on as many trials as the rows are worth.
+
+    A patient's rows tend to succeed or fail together. Where few or none failed, the rows cannot
+    show how much, so half a patient whose rows all did is added to the evidence.
+    """
+    total = float(trials.sum())
+    if not total:
+        return Estimate()
+    share, rows_each = float(successes.sum()) / total, float(trials @ trials) / total
+    seen = float(np.square(successes - share * trials).sum()) + rows_each**2 / 2
+    if_independent = total * share * (1 - share) + rows_each / 2
+    worth = total / max(seen / if_independent, 1.0)
+    return Estimate(share, share, share).widened_to(wilson(share * worth, worth))
+
+
 def placements(score: Floats, event: Bools) -> Floats:
     """For each row, the share of the other class that it is correctly ranked against.
 

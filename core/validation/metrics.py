@@ -1,10 +1,10 @@
 """Metrics that need no threshold, and the names of all metrics."""
 
 from dataclasses import dataclass
-from math import isnan, sqrt
+from math import floor, isnan, log10, sqrt
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, logit, stdtrit
 
 from core.arrays import Floats
 from core.validation.intervals import (
@@ -28,7 +28,13 @@ class Metric:
     def format(self, value: float) -> str:
         if isnan(value):
             return "undefined"
-        return f"{value:,.0f}" if 10_000 <= abs(value) < 1e12 else format(value, self.spec)
+        if 10_000 <= abs(value) < 1e12:
+            return f"{value:,.0f}"
+        if self.spec in (".1%", ".3f") and 1e-6 <= abs(value) < 0.0005:
+            # A rare event's threshold or Brier score must not read as zero.
+            places = -floor(log10(abs(value)))
+            return f"{value:.{places - 2}%}" if self.spec == ".1%" else f"{value:.{places}f}"
+        return format(value, self.spec)
 
     def interval(self, estimate: Estimate) -> str:
         if isnan(estimate.low):
@@ -104,9 +110,10 @@ def auroc(predictions: Predictions) -> Estimate:
         return Estimate()
     placed = placements_by_repeat(predictions)
     value = float(placed[event].mean())
+    fewest = min(int((predictions.count_by_patient(side) > 0).sum()) for side in (event, ~event))
     if not 1e-12 < value < 1 - 1e-12:
         # Perfect separation shows no variance, yet a few patients cannot prove it.
-        fewest = min(len(np.unique(predictions.patients[side])) for side in (event, ~event))
         return wilson(round(value) * fewest, fewest)
-    reach = Z * placement_error(predictions, placed) / (value * (1 - value))
+    # Student's t, since the variance is itself learnt from the patients with the rarer outcome.
+    reach = stdtrit(fewest - 1, 0.975) * placement_error(predictions, placed) / (value - value**2)
     return Estimate(value, float(expit(logit(value) - reach)), float(expit(logit(value) + reach)))

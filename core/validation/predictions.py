@@ -52,7 +52,18 @@ class Predictions:
     @cached_property
     def has_repeated_patients(self) -> bool:
         """Whether a patient has several rows in one repeat, so that rows are not independent."""
-        return len(self) > self.patient_count * self.repeat_count
+        if len(self) == self.patient_count:
+            return False
+        return bool(np.bincount(self.repeat * self.patient_count + self.patient_index).max() > 1)
+
+    @property
+    def unit(self) -> str:
+        """What a count of rows is a count of."""
+        return "records" if self.has_repeated_patients else "patients"
+
+    def count_by_patient(self, which: Bools) -> Floats:
+        """How many of each patient's rows are marked, on average over the repeats."""
+        return np.bincount(self.patient_index[which], None, self.patient_count) / self.repeat_count
 
     def by_repeat(self) -> list[Ints]:
         return [np.flatnonzero(self.repeat == repeat) for repeat in np.unique(self.repeat)]

@@ -63,7 +63,7 @@ def make_splits(sample: Sample, validation: Validation) -> Splits:
     if validation.scheme == "holdout":
         return _hold_out(sample, patients, validation.test_share, random)
     if validation.folds >= len(patients):
-        return _one_per_patient(patients, random)
+        return _one_per_patient(patients, validation.repeats, random)
     count = min(validation.folds, patients.smallest_stratum)
     splits = []
     for repeat in range(validation.repeats):
@@ -103,7 +103,7 @@ def _hold_out(
     return Splits((split,), f"a hold-out of {tested:,} of the {len(patients):,} patients")
 
 
-def _one_per_patient(patients: Patients, random: np.random.Generator) -> Splits:
+def _one_per_patient(patients: Patients, repeats: int, random: np.random.Generator) -> Splits:
     """Holding out one patient tilts the others' event rate against that patient's outcome.
 
     Pooled, the tilt alone drives AUROC towards 0. Setting aside one patient with the other
@@ -116,4 +116,12 @@ def _one_per_patient(patients: Patients, random: np.random.Generator) -> Splits:
     for patient, stratum in enumerate(patients.stratum):
         set_aside = rows[random.choice(others[stratum])] if len(others[stratum]) else _NO_ROWS
         splits.append(Split(0, patient, rows[patient], set_aside))
-    return Splits(tuple(splits), "holding out each patient in turn")
+    notes = []
+    if all(map(len, others)):
+        notes.append(
+            "Each fold also set aside one patient with the other outcome, so that all learn from "
+            "the same event rate."
+        )
+    if repeats > 1:
+        notes.append("With one patient in each fold, there is nothing to repeat: it was run once.")
+    return Splits(tuple(splits), "holding out each patient in turn", " ".join(notes))

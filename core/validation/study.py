@@ -8,7 +8,7 @@ from time import perf_counter
 import numpy as np
 
 from core.arrays import Floats
-from core.errors import WardlightError
+from core.fitted import finite
 from core.models.linear_predictor import LinearPredictor
 from core.recipe import Fit, Recipe, fit
 from core.sample import Sample
@@ -84,12 +84,7 @@ class Study:
         training = self.training_set(index)
         fitted = fit(recipe, training, rehearse=True)
         scores = fitted.model.member_scores(self.sample.X[self.splits.each[index].test])
-        predicted = fitted.model.predict_from(scores)
-        if not np.isfinite(predicted).all():
-            raise WardlightError(
-                "With these settings the model overflows on some held-out patients. "
-                "Look for a mistyped value, or choose milder settings."
-            )
+        predicted = finite(fitted.model.predict_from(scores))
         is_binary = self.sample.outcome.is_binary
         return _Tested(
             scores.mean(axis=0),

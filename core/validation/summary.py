@@ -1,9 +1,15 @@
 """An evaluation in words, the same on the pages, in the report and on the command line."""
 
+import numpy as np
+
 from core.relief import sampling_note
 from core.validation.evaluation import Evaluation, Threshold
 from core.validation.metrics import METRICS
+from core.validation.paired import squared_errors
 from core.validation.study import Study
+
+# Among fewer rows, one can hold half of the squared error with nothing amiss.
+FEWEST_TO_STAND_OUT = 30
 
 UNCONFIRMED = "Predictors not confirmed: nobody has said that they are all known at triage."
 
@@ -22,21 +28,36 @@ def headline(evaluation: Evaluation, threshold: Threshold) -> str:
     confusion = evaluation.confusion(threshold)
     events = confusion.tp + confusion.fn
     # Among 100, a rare event would round to almost nobody.
-    among = next((n for n in (100, 1000) if n * events / confusion.total >= 10), 10_000)
+    among = next((10**n for n in range(2, 8) if 10**n * events / confusion.total >= 10), 10**8)
     found, of, alarms = (
         round(among * count / confusion.total) for count in (confusion.tp, events, confusion.fp)
     )
-    unit = "records" if held_out.has_repeated_patients else "patients"
+    # Rounding must not turn a few mistakes into none.
+    found, alarms = min(found, of - (confusion.fn > 0)), max(alarms, int(confusion.fp > 0))
     return (
-        f"Of {among:,} {unit} like these, it finds {found:,} of the {of:,} with "
+        f"Of {among:,} {held_out.unit} like these, it finds {found:,} of the {of:,} with "
         f"“{held_out.outcome.event_label}”, with {alarms:,} false alarm{'s' * (alarms != 1)}."
     )
 
 
 def method_notes(study: Study, evaluation: Evaluation) -> list[str]:
-    """Where the work departed from what was asked, or was approximated."""
+    """Where the work departed from what was asked, or was approximated; and what skews it."""
     notes = [study.splits.note]
     if evaluation.recipe.selection != "all":
         notes.append(sampling_note(len(study.training_set(0).rows), len(study.sample.features)))
     notes += [note for inside in evaluation.first_fold.insides for note in inside.notes]
+    notes.append(_wild_error_note(evaluation))
     return [note for note in dict.fromkeys(notes) if note]
+
+
+def _wild_error_note(evaluation: Evaluation) -> str:
+    held_out = evaluation.held_out
+    if held_out.outcome.is_binary or len(held_out) < FEWEST_TO_STAND_OUT * held_out.repeat_count:
+        return ""
+    by_row = np.bincount(evaluation.row, squared_errors(held_out))
+    if 2 * by_row.max() <= by_row.sum():
+        return ""
+    return (
+        f"A single row accounts for {by_row.max() / by_row.sum():.0%} of the squared error, so "
+        "MSE and R² say little about the rest. Look for a mistyped value."
+    )

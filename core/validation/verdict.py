@@ -1,8 +1,10 @@
 """Can this model be trusted? Four questions, each answered in a sentence with its evidence."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
+from core.dealing import Patients
 from core.errors import WardlightError
 from core.models.catalogue import BASELINE, CATALOGUE
 from core.recipe import Recipe
@@ -11,11 +13,11 @@ from core.validation.benefit_finding import explained_finding, net_benefit_findi
 from core.validation.calibration_finding import calibration_finding
 from core.validation.evaluation import Evaluation, Threshold
 from core.validation.finding import Finding
+from core.validation.formats import with_interval
 from core.validation.metrics import METRICS
 from core.validation.paired import paired_difference
 from core.validation.sample_size import NOTHING_PUBLISHED, Published, sample_size
 from core.validation.study import Study
-from core.validation.wording import with_interval
 
 # With this share of the patients needed, a cohort is short of them rather than far too small.
 NEARLY_ENOUGH = 0.75
@@ -78,7 +80,7 @@ def size_finding(sample: Sample, recipe: Recipe, published: Published) -> Findin
         *(f"{count:,} patients for {aim}." for aim, count in size.criteria.items()),
     ]
     if is_binary:
-        fewer = min(sample.event_count, patients - sample.event_count) or sample.event_count
+        fewer = Patients.of(sample).smallest_stratum
         evidence.append(f"Per parameter, {fewer / size.parameters:.3g} have the rarer outcome.")
     is_regression = recipe.model == BASELINE[sample.outcome.kind]
     if not is_regression:
@@ -101,7 +103,8 @@ def _baseline_name(kind: OutcomeKind) -> str:
 def _baseline_finding(study: Study, evaluation: Evaluation) -> Finding:
     kind = study.sample.outcome.kind
     recipe, name = baseline_for(evaluation.recipe, kind), _baseline_name(kind)
-    if recipe == evaluation.recipe:
+    # With every predictor kept, Relief's neighbours change nothing.
+    if recipe == replace(evaluation.recipe, neighbours=recipe.neighbours):
         sentence = f"This is plain {name}, which every other model is measured against."
         return Finding("baseline", "note", "This is the baseline", sentence)
     try:

@@ -3,6 +3,8 @@ import json
 import pytest
 
 import cli
+from core.triage import model_file
+from core.triage.descriptions import warnings
 from data.simulated import EVENT, OUTCOME, simulated_cohort
 
 BINARY_METRICS = ["accuracy", "sensitivity", "specificity", "precision", "f_score", "g_mean"]
@@ -54,6 +56,7 @@ def test_rank_weighs_every_predictor_best_first(run, simulated):
         (["--folds", "1"], "at least 2 folds"),
         (["--threshold", "20"], "between 0 and 1"),
         (["--features", "0"], "at least one feature"),
+        (["--neighbours", "0"], "at least one neighbour"),
     ],
 )
 def test_bad_options_exit_2_with_one_message(capsys, simulated, options, cause):
@@ -76,3 +79,21 @@ def test_parkinsons_with_each_patient_held_out(run, cohorts, motor, mse, r2):
     assert result["patients"] == 42
     assert result["metrics"]["mse"]["value"] == pytest.approx(mse, abs=0.005)
     assert result["metrics"]["r2"]["value"] == pytest.approx(r2, abs=0.0005)
+
+
+def test_a_threshold_for_an_amount_is_refused(capsys, tmp_path):
+    path = tmp_path / "amounts.csv"
+    path.write_text("x,y\n" + "".join(f"{n * 7 % 11},{n * 13 % 31 / 4}\n" for n in range(30)))
+    assert cli.main(["train", str(path), "--outcome", "y", "--threshold", "0.2"]) == 2
+    assert "y is an amount" in capsys.readouterr().err
+
+
+def test_a_saved_model_that_ranks_nobody_says_so_on_its_card(run, tmp_path):
+    cohort, model = tmp_path / "flat.csv", tmp_path / "flat.wardlight"
+    # Each value has one patient with each outcome, so a narrow kernel gets them backwards.
+    cohort.write_text("x,died\n" + "".join(f"{n // 2}.5,{n % 2}\n" for n in range(60)))
+    run(
+        *("train", cohort, "--outcome", "died", "--event", 1, "--include", "x", "--model", "grnn"),
+        *("--set", "spread=0.01", "--save", model, "--include-patient-rows"),
+    )
+    assert "Gives everyone the same risk." in warnings(model_file.from_bytes(model.read_bytes()))

@@ -1,10 +1,6 @@
 """What the three kernel models' catalogue entries have in common."""
 
-from collections.abc import Callable
-from typing import Any
-
-from core.models.entry import Hyperparameter, Member, Preset, Settings
-from core.sample import OutcomeKind
+from core.models.entry import Hyperparameter, Preset
 
 WIDTHS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 15, 20, 50, 100, 500)
 
@@ -28,13 +24,3 @@ def spread_presets(title: str, large: float, **settings: int) -> tuple[Preset, .
         )
         for size, spread in (("normal", 1.0), ("small", 0.5), ("large", large))
     )
-
-
-def builder(
-    classifier: Callable[..., Any], regressor: Callable[..., Any]
-) -> Callable[[Settings, OutcomeKind, int], tuple[Member, ...]]:
-    def build(settings: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ...]:
-        estimator = classifier if kind == "binary" else regressor
-        return (Member(estimator(**settings, random_state=seed)),)
-
-    return build

@@ -6,9 +6,9 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.models.base import BinaryClassifier, Estimator, Regressor
-from core.models.entry import ModelEntry
+from core.models.entry import ModelEntry, builder
 from core.models.inside import Inside
-from core.models.kernels.controls import SPREAD, builder, spread_presets
+from core.models.kernels.controls import SPREAD, spread_presets
 from core.models.kernels.functions import pair_blocks, radius
 from core.models.kernels.predictor import KernelPredictor, beyond_nearest
 from core.models.kernels.sampling import fitted_rows_note, sample_rows

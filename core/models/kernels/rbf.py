@@ -4,9 +4,9 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.models.base import BinaryClassifier, Estimator, Regressor
-from core.models.entry import Hyperparameter, ModelEntry
+from core.models.entry import Hyperparameter, ModelEntry, builder
 from core.models.inside import Inside
-from core.models.kernels.controls import SPREAD, builder, spread_presets
+from core.models.kernels.controls import SPREAD, spread_presets
 from core.models.kernels.forward_selection import ForwardSelection
 from core.models.kernels.functions import kernel_matrix, radius
 from core.models.kernels.predictor import KernelPredictor

@@ -4,9 +4,9 @@ import numpy as np
 
 from core.arrays import Floats
 from core.models.base import BinaryClassifier, Estimator, Predictor, Regressor
-from core.models.entry import Hyperparameter, ModelEntry, Preset
+from core.models.entry import Hyperparameter, ModelEntry, Preset, builder
 from core.models.inside import Inside
-from core.models.kernels.controls import WIDTHS, builder
+from core.models.kernels.controls import WIDTHS
 from core.models.kernels.functions import Kernel, radius
 from core.models.kernels.predictor import HIGHEST_DEGREE, KernelPredictor
 from core.models.kernels.svm_solvers import Problem, solve

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
-
 from core.arrays import Floats
 from core.errors import WardlightError
-from core.fitted import FittedModel
+from core.fitted import FittedModel, finite
 from core.work import Item, Progress, Result, on_all_cores
 
 
@@ -34,7 +32,4 @@ def each_that_can(
 
 
 def finite_predictions(model: FittedModel, X: Floats) -> Floats:
-    predicted = model.predict(X)
-    if not np.isfinite(predicted).all():
-        raise WardlightError("The model overflows on some patients. Look for a mistyped value.")
-    return predicted
+    return finite(model.predict(X))

@@ -12,6 +12,7 @@ import cli
 from core.intake.cohort import Filter
 from core.recipe import Recipe
 from core.report.content import build_report
+from core.report.methods import imbalance
 from core.report.render import render
 from core.validation.evaluation import Threshold
 from core.validation.sample_size import Published
@@ -157,3 +158,16 @@ def test_a_wide_cohort_gives_a_report_of_bounded_length():
     assert len(report.table_one.table) == 300
     assert "first 300 of 401 rows" in report.table_one.caption
     assert "and 300 more" in report.methods["Outcome and predictors"]
+
+
+@pytest.mark.parametrize(
+    ("model", "settings", "words"),
+    [
+        ("svm", {}, "equal weight"),
+        ("ensemble", {"method": "lpboost"}, "equal weight"),
+        ("ensemble", {"method": "rusboost"}, "undersamples"),
+        ("svm", {"balance": "patients"}, "No correction"),
+    ],
+)
+def test_a_correction_for_imbalance_is_declared(model, settings, words):
+    assert words in imbalance(Recipe.of(model, "binary", settings))

@@ -5,7 +5,7 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import expit, logit
+from scipy.special import expit, logit, ndtri
 from sklearn import metrics as reference
 
 from core.validation import curves
@@ -126,7 +126,9 @@ def test_calibration_equals_statsmodels(seed):
     line = sm.GLM(y, sm.add_constant(logit(risk)), family).fit(cov_type="HC0")
     level = sm.GLM(y, np.ones(len(y)), family, offset=logit(risk)).fit()
     assert found.slope.value == pytest.approx(line.params[1], abs=1e-6)
-    assert (found.slope.low, found.slope.high) == pytest.approx(line.conf_int()[1], abs=1e-4)
+    plain = sm.GLM(y, sm.add_constant(logit(risk)), family).fit()
+    wider = max(line, plain, key=lambda fitted: fitted.bse[1]).conf_int()[1]
+    assert (found.slope.low, found.slope.high) == pytest.approx(wider, abs=1e-4)
     assert found.intercept.value == pytest.approx(level.params[0], abs=1e-6)
     assert found.observed_to_expected.value == pytest.approx(y.sum() / risk.sum())
 
@@ -173,3 +175,41 @@ def test_intervals_cover_the_truth_about_95_times_in_100():
     for name, true in truth.items():
         covered = np.mean([study[name].low <= true.value <= study[name].high for study in studies])
         assert 0.91 <= covered <= 0.985, name
+
+
+@pytest.mark.parametrize("found", [10, 9, 5, 0])
+def test_patients_whose_rows_agree_count_once_even_with_no_errors(found):
+    patients = np.repeat(np.arange(20), 50)
+    predictions = predictions_of(patients < 10, patients < found, patients)
+    sensitivity = threshold_metrics(predictions, predictions.predicted == 1)["sensitivity"]
+    assert vars(sensitivity) == pytest.approx(vars(wilson(found, 10)))
+
+
+@pytest.mark.parametrize("likeness", [0.1, 2, 50])
+def test_sensitivity_over_few_patients_with_many_rows_covers_the_truth(likeness):
+    random, covered = np.random.default_rng(0), []
+    for _ in range(300):
+        patients = np.repeat(np.arange(24), random.integers(1, 30, 24))
+        own_chance = random.beta(0.9 / likeness, 0.1 / likeness, 24)[patients]
+        flagged = random.random(len(patients)) < own_chance
+        found = threshold_metrics(predictions_of(patients < 12, flagged, patients), flagged)
+        covered.append(found["sensitivity"].low <= 0.9 <= found["sensitivity"].high)
+    assert np.mean(covered) > 0.92
+
+
+def test_repeated_rows_are_noticed_in_a_part_that_some_repeats_miss():
+    part = predictions_of([1, 1, 0], [0.5] * 3, patients=[0, 0, 1], repeat=[0, 0, 1])
+    assert part.has_repeated_patients
+
+
+def test_auroc_with_six_events_covers_the_truth():
+    random, y = np.random.default_rng(0), np.arange(66) < 6
+    scores = random.normal(size=(400, 66)) + y * sqrt(2) * ndtri(0.8)
+    found = [auroc(predictions_of(y, score)) for score in scores]
+    assert np.mean([each.low <= 0.8 <= each.high for each in found]) > 0.93
+
+
+def test_a_small_figure_is_not_written_as_zero():
+    assert METRICS["precision"].format(0.00032) == "0.03%"
+    assert METRICS["brier"].format(-0.00004) == "-0.00004"
+    assert METRICS["brier"].format(0) == "0.000"

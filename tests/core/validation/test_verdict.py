@@ -141,3 +141,30 @@ def test_copies_of_a_patient_do_not_make_a_benefit_certain():
     for patients, status in ((np.arange(400), "good"), (np.arange(400) // 50, "caution")):
         predictions = predictions_of(y, flagged * 1.0, patients=patients)
         assert net_benefit_finding(predictions, flagged, 0.5).status == status
+
+
+def test_calibration_is_judged_alike_whichever_outcome_is_the_event():
+    random = np.random.default_rng(0)
+    odds = 0.7 * random.standard_normal(20_000) + 4
+    y, risk = random.random(len(odds)) < expit(odds + 0.8), expit(odds)
+    common, rare = (calibration_finding(predictions_of(*s)) for s in ((y, risk), (~y, 1 - risk)))
+    assert "too low overall" in common.sentence
+    assert "too high overall" in rare.sentence
+
+
+def test_risks_that_hug_the_event_rate_are_not_called_extreme():
+    random = np.random.default_rng(0)
+    y = random.random(400) < 0.3
+    finding = calibration_finding(predictions_of(y, random.normal(0.3, 0.004, 400) - 0.002 * y))
+    assert "no guide to what happened" in finding.sentence
+
+
+def test_a_setting_with_no_effect_leaves_the_baseline_the_baseline():
+    assert statuses(linear_sample(60, [1]), replace(LOGISTIC, neighbours=3))["baseline"] == "note"
+
+
+def test_events_per_parameter_where_the_outcome_varies_within_patients():
+    patients = np.repeat(np.arange(20), 2)
+    y = (np.arange(40) % 2 == 0) & (patients < 19)
+    finding = size_finding(sample_of(np.ones((40, 1)), y, patients=patients), LOGISTIC, Published())
+    assert "Per parameter, 19 have the rarer outcome." in finding.evidence

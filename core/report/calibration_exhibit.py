@@ -1,0 +1,27 @@
+"""Calibration as a picture and as table rows, for either kind of outcome."""
+
+from core.figures import performance
+from core.figures.checks import amount_calibration
+from core.report.exhibit import Panel
+from core.validation.calibration_finding import calibration_of
+from core.validation.formats import AMOUNT, RATIO, with_interval
+from core.validation.predictions import Predictions
+
+_CALIBRATION = {
+    "observed_to_expected": "Observed : expected",
+    "intercept": "Calibration intercept",
+    "slope": "Calibration slope",
+    "mean_error": "Mean error",
+}
+
+
+def calibration_panel(predictions: Predictions, caption: str = "Calibration") -> Panel:
+    draw = performance.calibration_plot if predictions.outcome.is_binary else amount_calibration
+    return Panel(caption, draw(predictions))
+
+
+def calibration_measures(predictions: Predictions) -> dict[str, str]:
+    return {
+        _CALIBRATION[key]: with_interval(AMOUNT if key == "mean_error" else RATIO, estimate)
+        for key, estimate in calibration_of(predictions).items()
+    }
