@@ -48,7 +48,9 @@ def commands(folder: Path) -> Iterator[list[str]]:
     for name, words in COMMANDS.items():
         started = time.perf_counter()
         command = [sys.executable, str(driver.ROOT / "cli.py"), *words]
-        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
         with peak_memory(process.pid) as peak:
             failed = process.wait()
         yield [name, "**failed**" if failed else duration(time.perf_counter() - started), peak()]

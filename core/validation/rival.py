@@ -101,7 +101,7 @@ def _objection(cohort: Cohort, column: str) -> str:
     values = cohort.values[column]
     if column == cohort.choices.outcome:
         return "it is the outcome."
-    if column in cohort.identifying or is_date(values):
+    if (column in cohort.roles and cohort.roles[column].identifies) or is_date(values):
         return "it holds identifiers or dates."
     if is_number(values):
         return "" if values.min() < values.max() else "it never varies."
