@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from time import perf_counter
 
 import numpy as np
@@ -16,6 +17,7 @@ from core.training_set import TrainingSet
 from core.validation.evaluation import SENSITIVITIES, Evaluation, FirstFold, cuts_for
 from core.validation.predictions import Predictions
 from core.validation.splits import Validation, make_splits
+from core.validation.wild_values import wild_predictors_note
 from core.work import Progress, no_progress, on_all_cores
 
 MOST_KEPT_SPLITS = 50
@@ -41,6 +43,11 @@ class Study:
         self._training_sets: dict[int, TrainingSet] = {}
         self._tried: dict[Recipe, Evaluation] = {}
         self._lock = threading.Lock()
+
+    @cached_property
+    def wild_predictors(self) -> str:
+        """A note, kept since it takes a pass over every cell."""
+        return wild_predictors_note(self.sample)
 
     def tried(self) -> dict[Recipe, Evaluation]:
         """What has been evaluated on these folds; past a bound on memory, the latest of it."""

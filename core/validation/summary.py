@@ -1,15 +1,10 @@
 """An evaluation in words, the same on the pages, in the report and on the command line."""
 
-import numpy as np
-
 from core.relief import sampling_note
 from core.validation.evaluation import Evaluation, Threshold
 from core.validation.metrics import METRICS
-from core.validation.paired import squared_errors
 from core.validation.study import Study
-
-# Among fewer rows, one can hold half of the squared error with nothing amiss.
-FEWEST_TO_STAND_OUT = 30
+from core.validation.wild_values import wild_error_note
 
 UNCONFIRMED = "Predictors not confirmed: nobody has said that they are all known at triage."
 
@@ -46,18 +41,5 @@ def method_notes(study: Study, evaluation: Evaluation) -> list[str]:
     if evaluation.recipe.selection != "all":
         notes.append(sampling_note(len(study.training_set(0).rows), len(study.sample.features)))
     notes += [note for inside in evaluation.first_fold.insides for note in inside.notes]
-    notes.append(_wild_error_note(evaluation))
+    notes += [study.wild_predictors, wild_error_note(evaluation)]
     return [note for note in dict.fromkeys(notes) if note]
-
-
-def _wild_error_note(evaluation: Evaluation) -> str:
-    held_out = evaluation.held_out
-    if held_out.outcome.is_binary or len(held_out) < FEWEST_TO_STAND_OUT * held_out.repeat_count:
-        return ""
-    by_row = np.bincount(evaluation.row, squared_errors(held_out))
-    if 2 * by_row.max() <= by_row.sum():
-        return ""
-    return (
-        f"A single row accounts for {by_row.max() / by_row.sum():.0%} of the squared error, so "
-        "MSE and R² say little about the rest. Look for a mistyped value."
-    )
