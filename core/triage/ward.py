@@ -32,6 +32,8 @@ class Decisions:
     accepted: frozenset[str] = frozenset()
 
     def in_words(self) -> list[str]:
+        verb = "was" if len(self.left_out) == 1 else "were"
+        left_out = f"{listed(sorted(self.left_out), 5)} {verb} left out, as if missing."
         return [
             *(f"{name} was converted ({how})." for name, how in self.converted.items()),
             *(
@@ -39,7 +41,7 @@ class Decisions:
                 for name, pairs in self.recoded.items()
                 for old, new in pairs.items()
             ),
-            *(f"{name} was left out, as if missing." for name in sorted(self.left_out)),
+            *([left_out] if self.left_out else []),
             *(f"{name} was accepted though unlike the cohort's." for name in sorted(self.accepted)),
         ]
 

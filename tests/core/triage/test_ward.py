@@ -133,3 +133,8 @@ def test_a_column_is_named_forgivingly():
     assert column_named(saved_model(), " CRP") == "crp"
     with pytest.raises(WardlightError, match="Did you mean creatinine"):
         column_named(saved_model(), "creatine")
+
+
+def test_many_columns_left_out_make_one_sentence():
+    said = Decisions(left_out=frozenset("abcdefg")).in_words()
+    assert said == ["a, b, c, d, e and 2 more were left out, as if missing."]
