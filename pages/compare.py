@@ -102,8 +102,7 @@ def _choose_rival(cohort: Cohort) -> str:
 
 def _show_method(cohort: Cohort) -> None:
     with st.popover("Validation and features"):
-        method_controls.show_validation(cohort.sample)
-        method_controls.show_selection(cohort.sample)
+        method_controls.show_validation_and_features(cohort.sample)
     if cohort.sample.outcome.is_binary:
         with st.popover("Threshold"):
             method_controls.show_threshold(cohort.sample)

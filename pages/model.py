@@ -48,13 +48,7 @@ def _show_controls(cohort: Cohort) -> None:
     if sample.outcome.is_binary:
         method_controls.show_threshold(sample)
     with st.popover("Validation and features", width="stretch", size="small"):
-        validation, inputs = st.container(width=460).columns(2, gap="medium")
-        with validation:
-            method_controls.show_validation(sample)
-        with inputs:
-            method_controls.show_selection(sample)
-            if _takes_scaling(recipe):
-                method_controls.show_scaling()
+        method_controls.show_validation_and_features(sample, _takes_scaling(recipe))
     show_presets()
     st.button(
         "Pinned for Compare" if recipe in state.pinned else "Pin for Compare",

@@ -89,6 +89,6 @@ def _show_contents(report: Report) -> None:
         f"The TRIPOD+AI items, with the {blanks} that only you can answer left blank",
     ]
     st.markdown("\n".join(f"- {plain(line)}" for line in contents))
-    link_to("model", "Checks and an external validation that you run on the Model page are added")
+    link_to("model", "To add further checks or another cohort, run them on the Model page")
     st.markdown("##### The command that reproduces it", anchors=False)
     st.code(report.command, language=None, wrap_lines=True)

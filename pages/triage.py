@@ -39,6 +39,8 @@ def show() -> None:
         return
     saved = opened.saved or saved_model_or_progress()
     if saved is None:
+        if visitor().cohort is None:
+            st.caption("Or upload a saved model above, which needs no cohort.")
         return
     desk.use_model(saved)
     if opened.saved:
@@ -81,6 +83,14 @@ def _show_sources(desk: TriageDesk, opened: OpenedModel) -> None:
         on_change=open_model,
         help=f"A {model_file.SUFFIX} file. Without one, the Model page's model is used.",
     )
+    if opened.saved and not st.session_state["model_file"]:
+        # The box forgets its file on a page switch, and with it the way to remove the file.
+        model.button(
+            plain(f"{opened.name} is open. Close it, and use the Model page's model"),
+            key="close_opened",
+            type="tertiary",
+            on_click=lambda: setattr(opened, "saved", None),
+        )
     ward.file_uploader(
         "Today's patients",
         key="ward_file",

@@ -7,6 +7,7 @@ import streamlit as st
 
 from core.sample import Sample
 from core.validation.evaluation import Threshold
+from core.validation.formats import SHARE
 from core.validation.splits import MOST_REPEATS
 from pages.parts.binding import bind, bind_field
 from pages.parts.state import visitor
@@ -30,7 +31,9 @@ def show_threshold(sample: Sample) -> None:
         st.select_slider(
             "Flag at a risk of",
             sorted({*RISK_STOPS, rate, risk}),
-            format_func=lambda at: f"{at:.1%} (event rate)" if at == rate else f"{100 * at:.4g}%",
+            format_func=lambda at: (
+                f"{SHARE.format(at)} (event rate)" if at == rate else f"{100 * at:.4g}%"
+            ),
             help=f"Patients are flagged from this risk of “{plain(sample.outcome.event_label)}”. "
             "It starts at the event rate, since 50% misses most patients when events are rare.",
             **bind("threshold", risk, lambda at: store(risk=None if at == rate else at)),
@@ -77,7 +80,18 @@ def show_selection(sample: Sample) -> None:
         )
 
 
-def show_scaling() -> None:
+def show_validation_and_features(sample: Sample, with_scaling: bool = False) -> None:
+    """Side by side, since a popover gives no sign of what lies below its edge."""
+    validation, inputs = st.container(width=460).columns(2, gap="medium")
+    with validation:
+        _show_validation(sample)
+    with inputs:
+        show_selection(sample)
+        if with_scaling:
+            _show_scaling()
+
+
+def _show_scaling() -> None:
     state = visitor()
     st.radio(
         "Scaling",
@@ -89,7 +103,7 @@ def show_scaling() -> None:
     )
 
 
-def show_validation(sample: Sample) -> None:
+def _show_validation(sample: Sample) -> None:
     state = visitor()
     validation = state.validation
 

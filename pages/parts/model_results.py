@@ -8,7 +8,7 @@ from core.figures.inside import training_curve
 from core.figures.ranking import relief_bars, weight_bars
 from core.training_set import ranked, select
 from core.validation.evaluation import Evaluation
-from core.validation.metrics import Metric
+from core.validation.formats import RATIO, SHARE
 from core.validation.summary import headline
 from pages.parts.charts import chart
 from pages.parts.layout import metric_row
@@ -18,7 +18,6 @@ from pages.parts.text import plain
 
 TOP_FEATURES = 8
 SHORT = 225
-_TWO_PLACES = Metric("", "", ".2f")
 
 
 def show_provisional(evaluation: Evaluation) -> None:
@@ -37,7 +36,7 @@ def show_overview(evaluation: Evaluation) -> None:
             evaluation.confusion(threshold), held_out.outcome, SHORT
         )
         with left:
-            _titled(f"Confusion matrix at {cut:.1%}", "confusion", matrix)
+            _titled(f"Confusion matrix at {SHARE.format(cut)}", "confusion", matrix)
         with middle:
             _titled("Risk by outcome", "risks", performance.risk_distribution(held_out, cut, SHORT))
     else:
@@ -66,8 +65,8 @@ def show_figures(evaluation: Evaluation) -> None:
         _titled("ROC: what each threshold finds", "roc", performance.roc_curves(model))
         _titled("Precision and recall", "precision", performance.precision_recall_curve(held_out))
     with right:
-        slope = _TWO_PLACES.format(evaluation.calibration.slope.value)
-        ratio = _TWO_PLACES.format(evaluation.calibration.observed_to_expected.value)
+        slope = RATIO.format(evaluation.calibration.slope.value)
+        ratio = RATIO.format(evaluation.calibration.observed_to_expected.value)
         title = f"Calibration: slope {slope}, observed to expected {ratio} (1 is right for both)"
         _titled(title, "calibration", performance.calibration_plot(held_out))
         title = "Decision curve: useful where it lies above both grey lines"

@@ -16,7 +16,8 @@ def cohort_or_prompt() -> Cohort | None:
     cohort = visitor().cohort
     if cohort is None:
         st.info(
-            "No cohort is ready yet. Upload a file or pick an example, then choose the outcome."
+            "No cohort is ready yet. On the Cohort page, upload past patients or pick an example, "
+            "then choose what to predict."
         )
         link_to("cohort", "Go to the Cohort page")
     return cohort

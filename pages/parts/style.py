@@ -2,6 +2,13 @@
 
 STYLE = """<style>
 .stMainBlockContainer { padding-left: 2rem; padding-right: 2rem; }
+.stPageLink a, .stPageLink a * { height: auto; white-space: normal; }
+.stPageLink p { line-height: 1.5; }
+
+/* Left to itself, the keyboard's place shows here only as the faint tint of a hover. */
+a:focus-visible, :is(.stCheckbox, .stRadio) label:has(input:focus-visible) {
+    outline: 2px solid #2B87C2 !important; outline-offset: 1px; border-radius: 0.5rem;
+}
 
 /* The cohort and model in use stay beside the menu, where there is room. */
 @media (min-width: 760px) {
@@ -29,5 +36,6 @@ STYLE = """<style>
     .stColumn:has(.st-key-controls) { flex: 0 0 14.5rem; }
     .stColumn:has(.st-key-controls) + .stColumn { flex: 1 1 0; min-width: 0; }
     .stColumn .stColumn:has(.stPlotlyChart) { min-width: 15rem; }
+    .stTabs .stColumn:has(.stPlotlyChart) { min-width: 18rem; }
 }
 </style>"""

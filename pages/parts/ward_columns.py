@@ -6,15 +6,19 @@ import streamlit as st
 from core.errors import WardlightError
 from core.intake.choices import counted, listed
 from core.intake.new_patients import NewPatients
+from core.intake.roles import with_predictors
 from core.spreadsheet import to_csv
 from core.triage import export
 from core.triage.conversion import Conversion
 from core.triage.saved_model import SavedModel
 from core.triage.shift import Shift
 from core.triage.ward import MOST_SUGGESTED, Decisions, Ward, spare_columns
+from pages.parts.cohort_desk import desk as cohort_desk
 from pages.parts.downloads import download
 from pages.parts.reading import show_failure, show_reading
+from pages.parts.state import visitor
 from pages.parts.text import plain
+from pages.parts.triage_model import OpenedModel
 from pages.parts.ward_desk import WardDesk
 
 
@@ -127,7 +131,24 @@ def _ask_about_absent(desk: WardDesk, ward: Ward) -> None:
             help="They count as missing, and anyone left with too little is not ranked.",
             on_click=lambda: desk.decide(left_out=desk.decisions.left_out | set(names)),
         )
+        _offer_retraining(ward)
         offer_template(ward.saved)
+
+
+def _offer_retraining(ward: Ward) -> None:
+    """A model that needs only what the file has is sounder than one with its inputs missing."""
+    own = cohort_desk()
+    if own.cohort is None or ward.saved is visitor().own(OpenedModel).saved:
+        return
+    roles = own.cohort.roles
+    present = {each.name for each in own.cohort.sample.features} - set(ward.patients.absent)
+    if present:
+        st.button(
+            f"Retrain on the {counted(len(present), 'predictor')} in this file",
+            key="retrain",
+            help="Unticks the others on the Cohort page, where “Reset ticks” brings them back.",
+            on_click=lambda: own.choose(with_predictors(own.choices, roles, present)),
+        )
 
 
 def _ask_about_shift(desk: WardDesk, ward: Ward, shift: Shift) -> None:
