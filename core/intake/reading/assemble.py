@@ -1,8 +1,10 @@
 """Put the columns together as a Table."""
 
+import gc
 import hashlib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
@@ -20,6 +22,19 @@ from core.intake.reading.wording import quoted
 from core.intake.table import Note, ReadOptions, Table
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A wide table makes many small objects and no cycles. Searching them doubles its time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+@_collector_paused()
 def assemble(
     data: bytes,
     name: str,

@@ -28,6 +28,7 @@ from core.intake.table import AmbiguousFileError, Column, Kind, Mark, OddCell, R
 from core.work import checkpoint
 
 TEXT_TYPE = pd.StringDtype("pyarrow", na_value=np.nan)
+_NO_CODES = frozenset[str]()
 
 
 @dataclass(slots=True)
@@ -50,6 +51,8 @@ class Draft:
     remarks: list[str] = field(default_factory=list)
 
     def folded_codes(self) -> frozenset[str]:
+        if not self.codes:
+            return _NO_CODES
         return frozenset(fold(code) for code in self.codes for fold in (fold_level, _lower))
 
     def column(self) -> Column:
@@ -99,7 +102,9 @@ def read_columns(
     known: Mapping[str, ColumnMemory],
 ) -> tuple[list[Draft], Floats]:
     """The columns, and the block of columns × rows that holds the values of the numeric ones."""
-    block = np.empty((arranged.body.width, arranged.body.height))
+    shape = arranged.body.width, arranged.body.height
+    # Arrow has just freed more than this, and used memory is much quicker to fill than new.
+    block = np.frombuffer(pa.allocate_buffer(8 * shape[0] * shape[1])).reshape(shape)
     options = replace(options, brackets=options.brackets or (memory.brackets if memory else None))
     drafts = [
         _start(heading, name, scanned, options, known.get(heading.key))

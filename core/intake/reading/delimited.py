@@ -139,7 +139,7 @@ def _split_regular(text: bytes, separator: str, line_count: int, width: int) -> 
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(text),
-            arrow_csv.ReadOptions(column_names=names, block_size=block_size),
+            arrow_csv.ReadOptions(column_names=names, block_size=block_size, use_threads=False),
             arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
         )

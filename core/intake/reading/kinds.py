@@ -22,6 +22,7 @@ from core.intake.table import Kind
 from core.intake.words import words_in
 
 _SAMPLE = 600
+_GLANCE = 50  # cells that settle a column of nothing but dates, or of words that all differ
 _FEW_LEVELS = 12
 _MOST_LEVELS = 200
 _STRAY_SHARE = 0.1
@@ -47,6 +48,13 @@ def find_kind(scanned: Scanned, name: str) -> Kind:
         return "text" if identifies and _numbers_merge(scanned) else "number"
 
     rows = np.flatnonzero(scanned.forms == OTHER)
+    if not plain and other > 2 * _GLANCE:
+        glance = set(scanned.texts.take(rows[spread(other, _GLANCE)]).to_pylist())
+        dated = sum(map(looks_like_date, glance))
+        if dated == len(glance):
+            return "date"
+        if len(glance) == _GLANCE and not (dated or any(map(parse_number, glance))):
+            return _kind_of_words(scanned)
     sample = Counter(scanned.texts.take(rows[spread(other, _SAMPLE)]).to_pylist())
     weight = other / sample.total()
     numbers = {

@@ -30,7 +30,7 @@ _PERIODS = re.compile(r"mo|month|w(ee)?k|d|day")
 _OTHER_SCALES = re.compile(rf"{_PERIODS.pattern}|lb|oz|ft|in|°f")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Expected:
     """What is known of a column before its cells are read."""
 

@@ -2,6 +2,7 @@
 
 import csv
 import datetime
+import gc
 import io
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.errors import WardlightError
 from core.intake.read import read_table
 from core.intake.reading import plain
 from core.intake.table import ReadOptions
@@ -165,3 +167,9 @@ def test_both_data_sheets_of_the_cardiotocograms(cohorts):
     assert real(cohorts, "CTG.xls").values["FileName"].nunique() == 352
     other = real(cohorts, "CTG.xls", sheet="Data")
     assert other.values["NSP"].value_counts(dropna=False).tolist() == [1655, 295, 176]
+
+
+def test_the_garbage_collector_runs_again_after_a_question():
+    with pytest.raises(WardlightError):
+        read("age;platelets\n61;1,250\n")
+    assert gc.isenabled()
