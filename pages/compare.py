@@ -10,15 +10,13 @@ from core.validation.comparison import Comparison, compare
 from core.validation.leaderboard import failure_notes
 from core.validation.lineup import Entrant, Result, distinct, standard_lineup
 from core.validation.rival import evaluate_rival, rival_columns
-from core.validation.summary import UNCONFIRMED
 from pages.parts import compare_results, method_controls
 from pages.parts.binding import bind
 from pages.parts.compare_runs import finished, run_on_request
 from pages.parts.compare_sweep import show_sweep
-from pages.parts.frame import link_to
 from pages.parts.jobs import Job, wait_for
 from pages.parts.layout import open_tab
-from pages.parts.results import cohort_or_prompt
+from pages.parts.results import cohort_or_prompt, warn_if_unconfirmed
 from pages.parts.state import visitor
 from pages.parts.text import plain
 
@@ -65,8 +63,7 @@ def show() -> None:
                 "the Model page."
             )
     st.caption(f"Tested by {visitor().study().splits.description}.")
-    if not cohort.confirmed:
-        link_to("cohort", f"{UNCONFIRMED} Confirm them")
+    warn_if_unconfirmed(cohort)
 
 
 def _entrants() -> list[Entrant]:

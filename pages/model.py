@@ -6,14 +6,13 @@ from core.intake.cohort import Cohort
 from core.models.catalogue import CATALOGUE
 from core.recipe import Recipe
 from core.validation.evaluation import Evaluation
-from core.validation.summary import UNCONFIRMED, method_notes
+from core.validation.summary import method_notes
 from pages.parts import method_controls, model_results
 from pages.parts.checks import show_checks
 from pages.parts.external import show_external
-from pages.parts.frame import link_to
 from pages.parts.layout import controls_and_results, open_tab
 from pages.parts.model_controls import show_model_controls, show_presets
-from pages.parts.results import cohort_or_prompt, evaluation_or_progress
+from pages.parts.results import cohort_or_prompt, evaluation_or_progress, warn_if_unconfirmed
 from pages.parts.state import visitor
 from pages.parts.text import plain
 from pages.parts.tried import show_tried
@@ -72,8 +71,7 @@ def _show_results(cohort: Cohort, evaluation: Evaluation) -> None:
     show_verdict(evaluation)
     tested = f"Tested by {study.splits.description}."
     st.caption(plain(" ".join([tested, *method_notes(study, evaluation)])))
-    if not cohort.confirmed:
-        link_to("cohort", f":orange[**?**] {UNCONFIRMED} Confirm them")
+    warn_if_unconfirmed(cohort)
     name, tab = open_tab(list(DETAILS), "model_details")
     with tab:
         DETAILS[name](evaluation)

@@ -15,7 +15,7 @@ from core.validation.sweep import SweepPoint
 ROW_HEIGHT = 18
 LONGEST_LABEL = 52
 _GAP = 0.035
-_MARGIN = {"l": 8, "r": 8, "t": 46, "b": 30}
+_MARGIN = {"l": 8, "r": 8, "t": 72, "b": 8}
 _GROUPS = {
     "Best": GOOD,
     "Not clearly behind": MAIN,
@@ -75,7 +75,8 @@ def forest_plot(comparison: Comparison) -> go.Figure:
         "range": [len(standings) - 0.5, -0.5],
         "zeroline": False,
     }
-    legend = {"orientation": "h", "x": 0, "y": 0, "yanchor": "top", "itemclick": False}
+    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "top", "itemclick": False}
+    legend |= {"xref": "container", "yref": "container"}
     height = 80 + ROW_HEIGHT * len(standings)
     return figure(traces, y=names, height=height, legend=legend, margin=_MARGIN, **axes)
 

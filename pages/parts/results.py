@@ -7,6 +7,8 @@ import streamlit as st
 from core.arrays import Floats
 from core.intake.cohort import Cohort
 from core.validation.evaluation import Evaluation
+from core.validation.finding import SIGNS
+from core.validation.summary import UNCONFIRMED
 from pages.parts.frame import link_to
 from pages.parts.jobs import Job, wait_for
 from pages.parts.state import visitor
@@ -21,6 +23,11 @@ def cohort_or_prompt() -> Cohort | None:
         )
         link_to("cohort", "Go to the Cohort page")
     return cohort
+
+
+def warn_if_unconfirmed(cohort: Cohort) -> None:
+    if not cohort.confirmed:
+        link_to("cohort", f":orange[**{SIGNS['caution']}**] {UNCONFIRMED} Confirm them")
 
 
 def evaluation_or_progress(
