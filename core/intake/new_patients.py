@@ -49,7 +49,6 @@ class NewPatients:
     unseen: Bools  # like X: a category that the cohort did not have, so missing in X
     unreadable: Bools  # like X: missing in X because a cell could not be read
     absent: tuple[str, ...]  # features that the file lacks, so missing in X throughout
-    identifier_column: str  # "" if the file has none
     identifiers: pd.Series  # text, in the file's own spelling; "Row 3" where there is none
     entry_of_row: Ints  # for each row of the table, its entry
     patients: Ints  # for each entry; those of one patient share a number
@@ -63,9 +62,6 @@ class NewPatients:
     def first_rows(self) -> Ints:
         """Each entry's first row in the table, from 0."""
         return first_rows(self.entry_of_row)
-
-    def rows_of(self, entry: int) -> Ints:
-        return np.flatnonzero(self.entry_of_row == entry)
 
     def sample(self) -> Sample:
         """The entries whose outcome is known."""
@@ -158,7 +154,6 @@ def patients_in(table: Table, memory: CohortMemory) -> NewPatients:
         unseen=unseen,
         unreadable=unreadable & np.isnan(X),
         absent=tuple(feature.name for feature in memory.features if feature.name not in has),
-        identifier_column=label,
         identifiers=_identifiers(
             table, label, first_rows(entries), grouping.filled_down and not memory.reduces
         ),

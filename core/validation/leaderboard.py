@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from core.validation.comparison import Comparison
 from core.validation.evaluation import Evaluation, Threshold
-from core.validation.intervals import Estimate
+from core.validation.formats import with_interval
 from core.validation.lineup import Result
 from core.validation.metrics import METRICS
 
@@ -17,7 +17,7 @@ def leaderboard(comparison: Comparison, threshold: Threshold) -> list[Row]:
         evaluation = standing.evaluation
         row = {"Model": standing.label} | _headline_metrics(evaluation)
         for name, gap in standing.behind.items():
-            cell = "best" if standing is comparison.best else _with_interval(name, gap)
+            cell = "best" if standing is comparison.best else with_interval(METRICS[name], gap)
             row[f"{METRICS[name].label} − best's"] = cell
         metrics = evaluation.metrics(threshold)
         for name in ("sensitivity", "specificity") if "auroc" in metrics else ("mae",):
@@ -41,11 +41,10 @@ def failure_notes(results: Iterable[Result]) -> list[str]:
 
 def _headline_metrics(evaluation: Evaluation) -> Row:
     names = ("auroc", "brier") if evaluation.held_out.outcome.is_binary else ("mse", "r2")
-    return {METRICS[name].label: _with_interval(name, evaluation.overall[name]) for name in names}
-
-
-def _with_interval(name: str, estimate: Estimate) -> str:
-    return f"{METRICS[name].format(estimate.value)} ({METRICS[name].interval(estimate)})"
+    return {
+        METRICS[name].label: with_interval(METRICS[name], evaluation.overall[name])
+        for name in names
+    }
 
 
 def _duration(evaluation: Evaluation) -> str:

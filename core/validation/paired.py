@@ -33,10 +33,6 @@ def paired_difference(first: Predictions, second: Predictions) -> dict[str, Esti
     return {"auroc": _auroc_difference(first, second)} | squared
 
 
-def excludes_zero(difference: Estimate) -> bool:
-    return difference.low > 0 or difference.high < 0
-
-
 def _auroc_difference(first: Predictions, second: Predictions) -> Estimate:
     event = first.y == 1
     if event.all() or not event.any():

@@ -3,6 +3,7 @@
 import threading
 import weakref
 from collections.abc import Callable, Hashable
+from time import monotonic
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
@@ -13,7 +14,9 @@ from pages.parts.failures import explain, log_without_data
 Result = TypeVar("Result")
 
 # Work that ends this soon is drawn at once, with no flash of a progress bar.
-PATIENCE_SECONDS = 0.15
+PATIENCE_SECONDS = 0.12
+# And so is work that by then is on course to end within this many times as long.
+ON_COURSE = 4
 POLL_SECONDS = 0.25
 
 
@@ -22,6 +25,7 @@ class Job(Generic[Result]):
         self.key = key
         self.cancel = threading.Event()
         self.finished = threading.Event()
+        self.started = monotonic()
         self.steps = (0, 0)
         self.so_far: Any = None
         self.result: Result | None = None
@@ -91,7 +95,9 @@ def wait_for(
 
     The page reruns by itself when the job ends.
     """
-    if job.finished.wait(patience):
+    if not job.finished.wait(patience) and job.steps[0] * ON_COURSE > job.steps[1]:
+        job.finished.wait(max(job.started + patience * ON_COURSE - monotonic(), 0))
+    if job.finished.is_set():
         if job.failure:
             st.error(job.failure)
         return job.result

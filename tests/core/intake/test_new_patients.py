@@ -37,7 +37,7 @@ def test_each_patient_knows_their_rows():
     patients = read(DRAWS, cohort_of(DRAWS))
     assert patients.identifiers.tolist() == ["A", "B", "C"]
     assert patients.first_rows.tolist() == [0, 4, 6]
-    assert patients.rows_of(1).tolist() == [4, 5]
+    assert patients.entry_of_row.tolist()[3:7] == [0, 1, 1, 2]
 
 
 def test_the_memory_names_no_patient(cohort):

@@ -6,7 +6,7 @@ from scipy.special import expit
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from core.validation.optimism import correct_for_picking
-from core.validation.paired import excludes_zero, paired_difference
+from core.validation.paired import paired_difference
 from tests.samples import predictions_of
 
 
@@ -39,7 +39,8 @@ def test_the_auroc_interval_is_delongs_from_every_pair():
 
 @pytest.mark.parametrize("name", ["auroc", "brier"])
 def test_equal_models_are_told_apart_about_one_time_in_twenty(name):
-    alarms = [excludes_zero(paired_difference(*equals(seed))[name]) for seed in range(300)]
+    gaps = [paired_difference(*equals(seed))[name] for seed in range(300)]
+    alarms = [not gap.low <= 0 <= gap.high for gap in gaps]
     assert 0.02 < np.mean(alarms) < 0.1
 
 
