@@ -90,6 +90,8 @@ def _remedies(shift: Shift) -> str:
     column = shlex.quote(shift.column)
     if shift.unknown:
         mend = f"--recode {shlex.quote(f'{shift.column}={shift.unknown[0]}:NEW')}"
+    elif shift.unreadable:
+        mend = f"--missing {shlex.quote(f'{shift.column}={shift.unreadable}')}"
     else:
         mend = f"--convert {shlex.quote(f'{shift.column}={shift.suggestion or _ANY_FACTOR}')}"
     return f"{shift.sentence} Use {mend}, --leave-out {column} or --accept {column}."

@@ -36,6 +36,7 @@ class Shift:
     sentence: str
     suggestion: Conversion | None = None
     unknown: tuple[str, ...] = ()  # the commonest of the categories that the cohort did not have
+    unreadable: str = ""  # a text that stands where a number should
 
 
 def amount_shift(
@@ -94,7 +95,9 @@ def coding_shift(feature: Feature, strange: Mapping[str, int], known: int) -> Sh
         f"{feature.name} holds {count:,} values that the cohort did not have, such as "
         f"{', '.join(unknown[:3])}. The cohort had {had}. Is it coded in another way?"
     )
-    return Shift(feature.name, sentence, unknown=unknown if feature.is_categorical else ())
+    if feature.is_categorical:
+        return Shift(feature.name, sentence, unknown=unknown)
+    return Shift(feature.name, sentence, unreadable=unknown[0])
 
 
 def _unit_in(heading: str) -> str:

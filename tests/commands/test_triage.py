@@ -101,3 +101,13 @@ def test_tongjis_later_patients_pass_and_are_ranked_one_line_each(cohorts, tmp_p
     assert list(raw["PATIENT_ID"][listed["row"] - 1]) == list(listed["PATIENT_ID"])
     assert (len(listed), listed["outcome"].sum()) == (110, 13)
     assert roc_auc_score(listed["outcome"], listed["risk"]) > 0.9
+
+
+def test_a_column_of_unreadable_numbers_stops_with_a_remedy_that_works(triage):
+    frame = ward().astype(object)
+    name = next(name for name in FINDINGS if ward()[name].nunique() > 10)
+    frame.loc[:14, name] = "lipaemic"
+    status, said, _ = triage(frame)
+    assert status == 2
+    remedy = shlex.split(said.split("Use ")[1].split(", --leave-out")[0])
+    assert triage(frame, *remedy)[0] == 0
