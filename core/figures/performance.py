@@ -23,15 +23,14 @@ def share_axis(title: str, top: float = 1.0) -> dict[str, Any]:
 
 def confusion_matrix(confusion: Confusion, outcome: Outcome, height: int = 240) -> go.Figure:
     counts = np.array([[confusion.tp, confusion.fn], [confusion.fp, confusion.tn]])
-    names = [["found", "missed"], ["false alarms", "rightly cleared"]]
+    names = [["found", "missed"], ["false <br>alarms", "rightly <br>cleared"]]
     spec = ",.0f" if (counts % 1 == 0).all() else ",.1f"
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     cells = {
         "type": "heatmap",
         "z": shares * [[1, -1], [-1, 1]],
         "text": [
-            [f"<b>{counts[i, j]:{spec}}</b><br>{label(names[i][j], wrap=9)}" for j in (0, 1)]
-            for i in (0, 1)
+            [f"<b>{counts[i, j]:{spec}}</b><br>{names[i][j]}" for j in (0, 1)] for i in (0, 1)
         ],
         "texttemplate": "%{text}",
         "textfont": {"size": 14, "color": "#14202B"},
