@@ -57,6 +57,10 @@ class Recipe:
         """A recipe whose settings are checked and completed, so that equal methods are equal."""
         return cls(model, tuple(resolve(model, settings or {}, kind).items()), **method)
 
+    def takes_scaling(self, kind: OutcomeKind) -> bool:
+        members = CATALOGUE[self.model].build(dict(self.settings), kind, self.seed)
+        return not all(member.scaling for member in members)
+
     def describe(self, kind: OutcomeKind) -> str:
         """The model's title, its choices, and whatever else differs from the defaults."""
         details = []
@@ -65,8 +69,7 @@ class Recipe:
                 details.append(parameter.choices[str(value)])
             elif value != parameter.default:
                 details.append(f"{parameter.key.replace('_', ' ')} {value:g}")
-        members = CATALOGUE[self.model].build(dict(self.settings), kind, self.seed)
-        if self.scaling != "standard" and not all(member.scaling for member in members):
+        if self.scaling != "standard" and self.takes_scaling(kind):
             details.append("scaled 0 to 1" if self.scaling == "range" else "scaled by rank")
         if self.selection != "all":
             kept = "positive weights" if self.selection == "relief" else f"top {self.selection}"

@@ -3,8 +3,6 @@
 import streamlit as st
 
 from core.intake.cohort import Cohort
-from core.models.catalogue import CATALOGUE
-from core.recipe import Recipe
 from core.validation.evaluation import Evaluation
 from core.validation.summary import method_notes
 from pages.parts import method_controls, model_results
@@ -47,7 +45,7 @@ def _show_controls(cohort: Cohort) -> None:
     if sample.outcome.is_binary:
         method_controls.show_threshold(sample)
     with st.popover("Validation and features", width="stretch", size="small"):
-        method_controls.show_validation_and_features(sample, _takes_scaling(recipe))
+        method_controls.show_validation_and_features(sample, recipe.takes_scaling(state.kind))
     show_presets()
     st.button(
         "Pinned for Compare" if recipe in state.pinned else "Pin for Compare",
@@ -58,11 +56,6 @@ def _show_controls(cohort: Cohort) -> None:
         width="stretch",
         size="small",
     )
-
-
-def _takes_scaling(recipe: Recipe) -> bool:
-    members = CATALOGUE[recipe.model].build(dict(recipe.settings), visitor().kind, recipe.seed)
-    return not all(member.scaling for member in members)
 
 
 def _show_results(cohort: Cohort, evaluation: Evaluation) -> None:

@@ -28,7 +28,7 @@ class Visitor:
     model: str = BASELINE["binary"]
     # What was set for each model, so that coming back to one finds it as it was left.
     settings: dict[str, Settings] = field(default_factory=dict)
-    scaling: Scaling = "standard"
+    scalings: dict[str, Scaling] = field(default_factory=dict)
     selection: Selection = "all"
     neighbours: int = 10
     validation: Validation = field(default_factory=Validation)
@@ -59,13 +59,21 @@ class Visitor:
         if before is None or before.sample.outcome != outcome:
             self.threshold = Threshold()
         if before is None or before.sample.outcome.kind != outcome.kind:
-            self.pinned, self.settings = [], {}
+            self.pinned, self.settings, self.scalings = [], {}, {}
         if CATALOGUE[self.model] not in models_for(outcome.kind):
             self.model = BASELINE[outcome.kind]
 
     @property
     def kind(self) -> OutcomeKind:
         return self.cohort.sample.outcome.kind if self.cohort else "binary"
+
+    @property
+    def scaling(self) -> Scaling:
+        return self.scalings.get(self.model, "standard")
+
+    @scaling.setter
+    def scaling(self, scaling: Scaling) -> None:
+        self.scalings[self.model] = scaling
 
     @property
     def recipe(self) -> Recipe:

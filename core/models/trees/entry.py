@@ -168,7 +168,8 @@ def _build(settings: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ..
     estimator = (method if kind == "binary" else BagRegressor)(**own)
     if hasattr(estimator, "random_state"):
         estimator.set_params(random_state=seed)
-    return (Member(estimator),)
+    # Trees cut by order alone, so the choice of scaling would change nothing.
+    return (Member(estimator, "standard"),)
 
 
 ENTRY = ModelEntry(
