@@ -6,6 +6,7 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from core.errors import WardlightError
+from core.figures.theme import figure, line
 from pages.parts.failures import explain, log_without_data
 from pages.parts.housekeeping import first_page_imports
 from pages.parts.style import STYLE
@@ -39,7 +40,8 @@ def show_in_frame(current: StreamlitPage) -> None:
         st.button("Log in", key="log_in", type="primary", on_click=st.login)
         return
     # Imported late, so that the server answers the browser while the numerics are still loading.
-    first_page_imports().result()
+    if not first_page_imports().done():
+        _show_starting()
     from pages.parts.state import visitor
 
     st.html(STYLE)
@@ -53,6 +55,18 @@ def show_in_frame(current: StreamlitPage) -> None:
         # Caught here because Streamlit would log the message, which may quote a cell.
         show_calm_error(error)
     in_use.caption(plain(st.session_state["said_in_use"] or visitor().describe()))
+
+
+def _show_starting() -> None:
+    """The blank chart and metric make the browser fetch their code in the meantime."""
+    with st.container():
+        st.progress(0, "Starting Wardlight")
+        with st.container(key="loading_ahead"):
+            st.html("<style>.st-key-loading_ahead { visibility: hidden; }</style>")
+            st.plotly_chart(figure([line([], [], "")], height=10))
+            st.metric("Loading", "")
+    first_page_imports().result()
+    st.rerun()
 
 
 def _must_log_in() -> bool:

@@ -25,9 +25,14 @@ def first_page_imports() -> Future[None]:
     """They take about as long as the browser takes to load, so the two overlap."""
 
     def load() -> None:
-        import_module("pages.model")
-        # The libraries never become garbage, so collections need not walk them.
-        gc.freeze()
+        # The libraries never become garbage, so collections need not walk them, now or later.
+        gc.disable()
+        try:
+            import_module("pages.model")
+            import_module("pages.parts.state").opening_cohort()
+            gc.freeze()
+        finally:
+            gc.enable()
 
     return ThreadPoolExecutor(1).submit(load)
 

@@ -1,5 +1,7 @@
 """An evaluation's metrics, figures and insides."""
 
+from collections.abc import Callable
+
 import plotly.graph_objects as go
 import streamlit as st
 
@@ -10,7 +12,7 @@ from core.training_set import ranked, select
 from core.validation.evaluation import Evaluation
 from core.validation.formats import RATIO, SHARE
 from core.validation.summary import headline
-from pages.parts.charts import chart
+from pages.parts.charts import chart, kept_figure
 from pages.parts.layout import metric_row
 from pages.parts.results import relief_or_progress
 from pages.parts.state import visitor
@@ -61,16 +63,25 @@ def show_figures(evaluation: Evaluation) -> None:
             _show_weights(evaluation)
         return
     model = {"Model": held_out}
+
+    # No threshold changes these, and on a large cohort each sorts every risk.
+    def curve(title: str, key: str, draw: Callable[[], go.Figure]) -> None:
+        _titled(title, key, kept_figure((key, held_out), draw))
+
     with left:
-        _titled("ROC: what each threshold finds", "roc", performance.roc_curves(model))
-        _titled("Precision and recall", "precision", performance.precision_recall_curve(held_out))
+        curve("ROC: what each threshold finds", "roc", lambda: performance.roc_curves(model))
+        curve(
+            "Precision and recall",
+            "precision",
+            lambda: performance.precision_recall_curve(held_out),
+        )
     with right:
         slope = RATIO.format(evaluation.calibration.slope.value)
         ratio = RATIO.format(evaluation.calibration.observed_to_expected.value)
         title = f"Calibration: slope {slope}, observed to expected {ratio} (1 is right for both)"
-        _titled(title, "calibration", performance.calibration_plot(held_out))
+        curve(title, "calibration", lambda: performance.calibration_plot(held_out))
         title = "Decision curve: useful where it lies above both grey lines"
-        _titled(title, "decision", performance.decision_curves(model))
+        curve(title, "decision", lambda: performance.decision_curves(model))
 
 
 def show_inside(evaluation: Evaluation) -> None:
@@ -102,7 +113,9 @@ def _show_top_features() -> None:
         state = visitor()
         names = [feature.name for feature in state.everyone().features]
         kept, shown = select(weights, state.selection), ranked(weights)[:TOP_FEATURES]
-        chart(relief_bars(names, weights, kept, shown, SHORT), "top_features")
+        key = ("top_features", weights.tobytes(), state.selection, *(names[i] for i in shown))
+        bars = kept_figure(key, lambda: relief_bars(names, weights, kept, shown, SHORT))
+        chart(bars, "top_features")
 
 
 def _titled(title: str, key: str, figure: go.Figure) -> None:

@@ -1,6 +1,7 @@
 """Everything that one visitor has chosen. It lives in their session and is shared with nobody."""
 
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -118,8 +119,14 @@ class Visitor:
         return " · ".join([*parts, self.recipe.describe(self.kind)])
 
 
+@cache
+def opening_cohort() -> Cohort:
+    """Simulated and never changed, so every visitor can start from the one copy."""
+    return EXAMPLES["simulated"].load()
+
+
 def visitor() -> Visitor:
     if "visitor" not in st.session_state:
-        st.session_state["visitor"] = Visitor(EXAMPLES["simulated"].load())
+        st.session_state["visitor"] = Visitor(opening_cohort())
     state: Visitor = st.session_state["visitor"]
     return state

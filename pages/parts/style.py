@@ -12,7 +12,7 @@ a:focus-visible, :is(.stCheckbox, .stRadio) label:has(input:focus-visible) {
 
 /* The cohort and model in use stay beside the menu, where there is room. */
 @media (min-width: 760px) {
-    div:has(> .st-key-in_use) { position: absolute; }
+    [data-testid=stLayoutWrapper]:has(> .st-key-in_use) { position: absolute; }
     .st-key-in_use {
         position: fixed; top: 0; left: 30rem; width: calc(100vw - 39rem); height: 3.75rem;
         z-index: 999991; justify-content: center; overflow: hidden; pointer-events: none;
