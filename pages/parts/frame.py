@@ -3,6 +3,7 @@
 from importlib import import_module
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
 from core.errors import WardlightError
@@ -40,8 +41,11 @@ def show_in_frame(current: StreamlitPage) -> None:
         st.button("Log in", key="log_in", type="primary", on_click=st.login)
         return
     # Imported late, so that the server answers the browser while the numerics are still loading.
+    starting = st.empty()
     if not first_page_imports().done():
-        _show_starting()
+        _show_starting(starting.container())
+    first_page_imports().result()
+    starting.empty()
     from pages.parts.state import visitor
 
     st.html(STYLE)
@@ -57,16 +61,14 @@ def show_in_frame(current: StreamlitPage) -> None:
     in_use.caption(plain(st.session_state["said_in_use"] or visitor().describe()))
 
 
-def _show_starting() -> None:
+def _show_starting(place: DeltaGenerator) -> None:
     """The blank chart and metric make the browser fetch their code in the meantime."""
-    with st.container():
+    with place:
         st.progress(0, "Starting Wardlight")
         with st.container(key="loading_ahead"):
             st.html("<style>.st-key-loading_ahead { visibility: hidden; }</style>")
             st.plotly_chart(figure([line([], [], "")], height=10))
             st.metric("Loading", "")
-    first_page_imports().result()
-    st.rerun()
 
 
 def _must_log_in() -> bool:

@@ -34,6 +34,8 @@ def first_page_imports() -> Future[None]:
         finally:
             gc.enable()
 
+    # Whole before any page is drawn, since Plotly would use a half-imported pandas.
+    import_module("pandas")
     return ThreadPoolExecutor(1).submit(load)
 
 
