@@ -39,8 +39,8 @@ BARE += ["--runner.postScriptGC=false", "--browser.gatherUsageStats=false"]
 CHANGES = [
     ("logistic", None, "penalty", 3, False),
     ("svm", None, "C", 3, False),
-    ("grnn", None, "spread", 3, False),
-    ("rbf", None, "spread", 3, False),
+    ("grnn", None, "spread", 5, False),
+    ("rbf", None, "spread", 5, False),
     *(
         ("ensemble", ("method", method), "splits", 1, False)
         for method in ("gentleboost", "adaboost", "rusboost", "bag")
@@ -62,8 +62,9 @@ def row(action: str, seconds: float, floor: float, target: float) -> list[str]:
 
 
 def typical(responses: list[Response], *marks: str) -> float:
-    """The median time to the first of `marks` that was shown."""
-    return median(min(filter(None, (getattr(one, mark) for mark in marks))) for one in responses)
+    """The median time to the first of `marks`, among responses that showed one of them."""
+    shown = (list(filter(None, (getattr(one, mark) for mark in marks))) for one in responses)
+    return median([min(times) for times in shown if times] or [float("nan")])
 
 
 def drags(page: Page, key: str, steps: list[int]) -> list[Response]:

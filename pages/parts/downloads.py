@@ -2,10 +2,18 @@
 
 import hashlib
 import secrets
+import threading
 from collections.abc import Callable
 from pathlib import PurePath
 
 import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import add_script_run_ctx, get_script_run_ctx
+
+from core.errors import WardlightError
+from pages.parts.failures import log_without_data
+
+MIME = "application/octet-stream"
 
 
 def download(
@@ -21,12 +29,40 @@ def download(
     # Streamlit tells large files apart by name, length and a few samples, so the name must differ.
     mark = secrets.token_hex(8) if callable(content) else hashlib.sha256(content).hexdigest()[:16]
     path = PurePath(name)
+    file_name = f"{path.stem}-{mark}{path.suffix}"
     st.download_button(
         label,
-        content,
-        file_name=f"{path.stem}-{mark}{path.suffix}",
+        _held_for_visitor(content, file_name, key) if callable(content) else content,
+        file_name=file_name,
+        mime=MIME,
         key=key,
         help=help,
         on_click="ignore",
         type="primary" if primary else "secondary",
     )
+
+
+def _held_for_visitor(make: Callable[[], bytes], file_name: str, key: str) -> Callable[[], bytes]:
+    """Streamlit deletes a file made on a click as soon as any two pages have been drawn.
+
+    In a class that is before the browser has fetched it, so it is also filed under this visitor.
+    """
+    context = get_script_run_ctx()
+
+    def make_and_hold() -> bytes:
+        try:
+            content = make()
+        except Exception as error:
+            # Streamlit would log the message, which may quote a cell.
+            log_without_data(error)
+            raise WardlightError("The file could not be made.") from None
+        hold = threading.Thread(
+            target=runtime.get_instance().media_file_mgr.add,
+            args=(content, MIME, f"download.{key}", file_name),
+            kwargs={"is_for_static_download": True},
+        )
+        add_script_run_ctx(hold, context).start()
+        hold.join()
+        return content
+
+    return make_and_hold

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.browser.classroom import attend, marker
+from tests.browser.wire import WireVisitor
 
 VISITORS = 8
 
@@ -16,3 +17,10 @@ def test_each_visitor_gets_their_own_results_and_downloads_and_nobody_elses(serv
     assert len({str(visit.metrics) for visit in together}) == VISITORS
     assert together[3].metrics == attend(server.url, 3).metrics
     assert "Unexpected" not in server.log.read_text()
+
+
+def test_a_download_outlasts_other_visitors_reruns(server):
+    with WireVisitor(server.url) as visitor, WireVisitor(server.url) as other:
+        visitor.go_to("features")
+        weights = visitor.download("relief_csv", lambda: [other.go_to("") for _ in range(3)])
+    assert len(weights.splitlines()) == 1 + 52

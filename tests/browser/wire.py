@@ -57,7 +57,8 @@ class WireVisitor(ExitStack):
         state = {"uploaded_file_info": [info]}
         self._settle(WidgetState(id=self.widget(key).id, file_uploader_state_value=state))
 
-    def download(self, key):
+    def download(self, key, meanwhile=lambda: None):
+        """`meanwhile` runs between the click and the fetch."""
         button = self.widget(key)
         path = button.url
         if button.deferred_file_id:
@@ -68,6 +69,7 @@ class WireVisitor(ExitStack):
             }
             message = BackMsg(backend_operation_request=request)
             path = self._ask(message, "backend_operation_response").deferred_file.url
+        meanwhile()
         response = self.http.get(self.url + path)
         response.raise_for_status()
         return response.content
