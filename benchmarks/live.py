@@ -43,8 +43,10 @@ CHANGES = [
     ("rbf", None, "spread", 5, False),
     *(
         ("ensemble", ("method", method), "splits", 1, False)
-        for method in ("gentleboost", "adaboost", "rusboost", "bag")
+        for method in ("gentleboost", "adaboost", "bag")
     ),
+    # On 80 rows, its small samples are fitted before they run out of splits.
+    ("ensemble", ("method", "rusboost"), "trees", -1, False),
     *(
         ("ensemble", ("method", method), "splits", 1, True)
         for method in ("lpboost", "totalboost", "robustboost")

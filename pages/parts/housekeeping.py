@@ -11,9 +11,11 @@ from contextlib import asynccontextmanager
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from starlette.formparsers import MultiPartParser
 from streamlit import runtime
+from streamlit.runtime.state import SessionState
 
 from pages.parts.failures import log_without_data
 
@@ -25,7 +27,7 @@ def first_page_imports() -> Future[None]:
     """They take about as long as the browser takes to load, so the two overlap."""
 
     def load() -> None:
-        # The libraries never become garbage, so collections need not walk them, now or later.
+        # The libraries never become garbage, so collections need not walk them.
         gc.disable()
         try:
             import_module("pages.model")
@@ -64,8 +66,15 @@ async def _do_chores() -> None:
 
 
 def _forget_departed_visitors() -> None:
-    # Streamlit drops expired sessions only when it next looks at them, and has no public way to.
-    runtime.get_instance()._session_mgr.list_sessions()
+    # Streamlit drops expired sessions only when another visitor leaves, and has no public way to.
+    sessions: Any = runtime.get_instance()._session_mgr
+    for _, departed in sessions._session_storage._cache.expire():
+        # Emptied, since Streamlit keeps hold of the last session that it served.
+        departed.session.shutdown()
+        departed.session._session_state = SessionState()
+        departed.session._fragment_storage.clear()
+        # A visitor who came during start-up was frozen along with the libraries.
+        gc.unfreeze()
     gc.collect()
     if pyarrow := sys.modules.get("pyarrow"):
         pyarrow.default_memory_pool().release_unused()

@@ -3,6 +3,7 @@
 import csv
 import re
 import sys
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -17,6 +18,7 @@ from websockets.sync.client import connect
 from data.simulated import EVENT, OUTCOME, PATIENT, simulated_cohort
 from tests.browser import driver
 from tests.browser.driver import choose, click, download, go_to, keyed, upload
+from tests.browser.wire import WireVisitor
 
 MARKER = "qz7marker"
 IMAGE, TAG, STARS, FORMULA = "![x](/leak.png)", "<img src=/leak.png><b>", "x*y*z :smile:", "=1+1"
@@ -179,6 +181,23 @@ def test_an_unexpected_error_is_calm_keeps_the_work_and_logs_no_value(browser, t
         page.context.close()
     assert "Unexpected ValueError" in server.log.read_text()
     assert MARKER not in server.log.read_text()
+
+
+def test_a_visitor_who_left_is_forgotten_with_nobody_else_coming(tmp_path, monkeypatch):
+    watch = (
+        "import pages.parts.housekeeping as chores, pages.parts.state as state\n"
+        "chores.SECONDS_BETWEEN_SWEEPS = 0.5\n"
+        "state.Visitor.__del__ = lambda _: print('forgotten', flush=True)"
+    )
+    monkeypatch.setenv("STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL", "1")
+    with serve_changed(tmp_path, watch) as server:
+        with WireVisitor(server.url) as visitor:
+            visitor.go_to("")
+            assert "forgotten" not in server.log.read_text()
+        deadline = time.monotonic() + 30
+        while "forgotten" not in server.log.read_text():
+            assert time.monotonic() < deadline
+            time.sleep(0.2)
 
 
 def test_with_a_login_configured_nothing_is_shown_until_then(browser, tmp_path):
