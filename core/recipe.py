@@ -19,7 +19,7 @@ from core.models.kernels.predictor import KernelPredictor
 from core.preparation import Preparation
 from core.sample import OutcomeKind
 from core.training_set import DesignPlan, Selection, TrainingSet
-from core.work import checkpoint
+from core.work import checkpoint, use_one_blas_thread
 
 OUT_OF_REACH = 0.2  # on the scale of targets of −1 and +1
 
@@ -91,6 +91,8 @@ def fit(recipe: Recipe, training: TrainingSet, *, rehearse: bool = False) -> Fit
 
     `rehearse` also finds `event_risks`, from which a wanted sensitivity sets a threshold.
     """
+    # Before any training, since the number of BLAS threads changes the last digits.
+    use_one_blas_thread()
     outcome = training.outcome
     members = CATALOGUE[recipe.model].build(dict(recipe.settings), outcome.kind, recipe.seed)
     rehearse = rehearse and outcome.is_binary
