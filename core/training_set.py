@@ -12,6 +12,7 @@ from core.dealing import Patients
 from core.errors import WardlightError
 from core.models.entry import Scaling
 from core.preparation import Preparation, impute, learn_preparation, typical_values
+from core.recent import recall
 from core.relief import relief_weights
 from core.sample import Sample
 
@@ -137,8 +138,5 @@ class TrainingSet:
 
     def _remember(self, key: Hashable, learn: Callable[[], Learnt]) -> Learnt:
         with self._lock:
-            learnt: Learnt = self._learnt.pop(key) if key in self._learnt else learn()
-            self._learnt[key] = learnt
-            if len(self._learnt) > MOST_REMEMBERED:
-                del self._learnt[next(iter(self._learnt))]
+            learnt: Learnt = recall(self._learnt, key, learn, MOST_REMEMBERED)
             return learnt

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from core.figures.theme import CONFIG
+from core.recent import recall
 from pages.parts.state import visitor
 
 MOST_KEPT = 24
@@ -19,11 +20,7 @@ class _Drawn:
 
 def kept_figure(key: Hashable, draw: Callable[[], go.Figure]) -> go.Figure:
     """Draw once for each `key`, which must name all that the figure depends on."""
-    figures = visitor().own(_Drawn).figures
-    figures[key] = figures.pop(key) if key in figures else draw()
-    if len(figures) > MOST_KEPT:
-        del figures[next(iter(figures))]
-    return figures[key]
+    return recall(visitor().own(_Drawn).figures, key, draw, MOST_KEPT)
 
 
 def chart(figure: go.Figure, key: str) -> None:

@@ -9,6 +9,7 @@ import streamlit as st
 from core.intake.cohort import Cohort
 from core.models.catalogue import BASELINE, CATALOGUE, changed, controls, models_for
 from core.models.entry import Scaling, Settings, Value
+from core.recent import recall
 from core.recipe import Recipe
 from core.sample import OutcomeKind
 from core.training_set import Selection, TrainingSet
@@ -95,11 +96,8 @@ class Visitor:
     def study(self) -> Study:
         """The cohort under the chosen validation, with every recipe tried on it."""
         assert self.cohort is not None
-        study = self._studies.pop(self.validation, None)
-        study = self._studies[self.validation] = study or Study(self.cohort.sample, self.validation)
-        if len(self._studies) > MOST_STUDIES:
-            del self._studies[next(iter(self._studies))]
-        return study
+        sample, validation = self.cohort.sample, self.validation
+        return recall(self._studies, validation, lambda: Study(sample, validation), MOST_STUDIES)
 
     def everyone(self) -> TrainingSet:
         """The whole cohort, for the final fit and the Relief ranking."""
