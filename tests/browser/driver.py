@@ -26,12 +26,16 @@ class Server:
     log: Path
 
 
-@contextmanager
-def serve(log, command=None, env=None, cwd=ROOT):
-    """Run `command`, by default the dashboard, on a free port, with its output in `log`."""
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serve(log, command=None, env=None, cwd=ROOT, port=None):
+    """Run `command`, by default the dashboard, on a free port, with its output in `log`."""
+    port = port or free_port()
     command = command or [sys.executable, "-m", "streamlit", "run", str(ROOT / "dashboard.py")]
     flags = ["--server.port", str(port), "--server.headless", "true"]
     with Path(log).open("wb") as output:
@@ -39,14 +43,14 @@ def serve(log, command=None, env=None, cwd=ROOT):
             [*command, *flags], stdout=output, stderr=output, cwd=cwd, env=os.environ | (env or {})
         )
     try:
-        _wait_until_listening(port, process, log)
+        wait_until_listening(port, process, log)
         yield Server(f"http://127.0.0.1:{port}", process, Path(log))
     finally:
         process.kill()
         process.wait()
 
 
-def _wait_until_listening(port, process, log):
+def wait_until_listening(port, process, log):
     deadline = time.monotonic() + TIMEOUT_MS / 1000
     while process.poll() is None and time.monotonic() < deadline:
         with socket.socket() as probe:
@@ -71,12 +75,16 @@ def visit(browser, url, width=1280, height=720, dark=False):
     context = browser.new_context(
         viewport={"width": width, "height": height}, color_scheme="dark" if dark else "light"
     )
-    context.set_default_timeout(TIMEOUT_MS)
     page = context.new_page()
+    open_page(page, url)
+    return page
+
+
+def open_page(page, url):
+    page.context.set_default_timeout(TIMEOUT_MS)
     page.goto(url)
     page.locator(".st-key-in_use p").wait_for()
     settle(page)
-    return page
 
 
 def settle(page):

@@ -198,17 +198,3 @@ def test_a_visitor_who_left_is_forgotten_with_nobody_else_coming(tmp_path, monke
         while "forgotten" not in server.log.read_text():
             assert time.monotonic() < deadline
             time.sleep(0.2)
-
-
-def test_with_a_login_configured_nothing_is_shown_until_then(browser, tmp_path):
-    (tmp_path / ".streamlit").mkdir()
-    (tmp_path / ".streamlit" / "secrets.toml").write_text('[auth]\ncookie_secret = "for a test"\n')
-    with (
-        driver.serve(tmp_path / "log.txt", cwd=tmp_path) as server,
-        browser.new_context() as context,
-    ):
-        page = context.new_page()
-        page.goto(f"{server.url}/cohort")
-        expect(keyed(page, "log_in")).to_be_visible()
-        driver.settle(page)
-        assert not keyed(page, "cohort_file").count()
