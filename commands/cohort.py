@@ -6,8 +6,10 @@ from typing import get_args
 from commands import reading
 from core.errors import WardlightError
 from core.intake.arguments import NO_LIMIT
-from core.intake.choices import DEFAULT_WINDOW, Reduction, number_in, parse_filter, spelled
+from core.intake.choices import DEFAULT_WINDOW, Reduction, parse_filter
 from core.intake.cohort import Cohort, CohortChoices, build_cohort
+from core.intake.values import number_in
+from core.phrases import spelled
 
 
 def add_arguments(parser: ArgumentParser) -> None:

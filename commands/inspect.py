@@ -5,8 +5,8 @@ from pathlib import Path
 
 from commands import reading
 from commands.output import print_json, refuse_to_overwrite
-from core.intake.reading.wording import counted
 from core.intake.table import Table
+from core.phrases import counted
 from core.spreadsheet import to_csv
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from commands import reading
 from core.errors import WardlightError
-from core.intake.choices import listed
 from core.intake.new_patients import read_patients
+from core.phrases import listed
 from core.triage.conversion import Conversion
 from core.triage.saved_model import SavedModel
 from core.triage.shift import Shift

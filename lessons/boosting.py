@@ -8,10 +8,10 @@ import plotly.graph_objects as go
 
 from core.arrays import Bools, Floats
 from core.figures.theme import GOOD, MUTED, SERIES, figure, line
-from core.intake.choices import counted
 from core.models.catalogue import CATALOGUE, presets_for, resolve
 from core.models.trees.entry import METHODS
 from core.models.trees.rounds import Round
+from core.phrases import counted
 from core.sample import Sample
 from lessons.parts.cohorts import credit, example, named, split
 from lessons.parts.drawing import axis, dots, grid_over, log_axis, patients, surface, upright

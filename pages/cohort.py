@@ -3,10 +3,10 @@
 import streamlit as st
 
 from core.intake.account import doubtful_readings
-from core.intake.choices import counted, listed
 from core.intake.cohort import Cohort, NoPredictorsError
 from core.intake.outcome import EventNeededError
 from core.intake.table import Table
+from core.phrases import counted, listed
 from data.examples import EXAMPLES
 from pages.parts import cohort_choices, cohort_views
 from pages.parts.cohort_desk import Desk, Failure, Source, desk

@@ -7,14 +7,15 @@ import pandas as pd
 
 from core.arrays import Ints
 from core.intake import words
-from core.intake.choices import CohortChoices, counted, is_number, listed, number_in
+from core.intake.choices import CohortChoices
 from core.intake.features import small_codes
 from core.intake.outcome import OutcomeCoding
 from core.intake.patients import varies_within
-from core.intake.reading.wording import FATES
 from core.intake.reduction import has_clock
 from core.intake.roles import BY_CHOICE, Role
-from core.intake.table import Note, Table
+from core.intake.table import FATES, Note, Table
+from core.intake.values import is_number, number_in
+from core.phrases import counted, listed
 from core.sample import Outcome, Sample
 
 

@@ -1,8 +1,9 @@
 """A cohort as the command-line options that make it again."""
 
-from core.intake.choices import DEFAULT_WINDOW, spelled
+from core.intake.choices import DEFAULT_WINDOW
 from core.intake.cohort import Cohort
 from core.intake.table import ColumnOptions, ReadOptions
+from core.phrases import spelled
 
 NO_LIMIT = "none"
 WITHHELD = "WITHHELD"

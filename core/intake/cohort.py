@@ -10,7 +10,7 @@ import pandas as pd
 from core.arrays import Bools, Floats, Ints
 from core.errors import WardlightError
 from core.intake import account
-from core.intake.choices import CohortChoices, Filter, Reduction, find_column, listed, renamed
+from core.intake.choices import CohortChoices, Filter, Reduction, find_column, renamed
 from core.intake.features import describe_feature, encode_columns
 from core.intake.filters import apply_filters
 from core.intake.outcome import OutcomeCoding, code_outcome
@@ -18,6 +18,7 @@ from core.intake.patients import find_patient_column, first_rows, group_rows, va
 from core.intake.reduction import find_time_column, reduce_outcome, reduce_rows
 from core.intake.roles import Role, assign_roles, set_aside
 from core.intake.table import Note, Table
+from core.phrases import listed
 from core.sample import Outcome, Sample
 
 __all__ = ["Cohort", "CohortChoices", "Filter", "Flow", "NoPredictorsError", "build_cohort"]

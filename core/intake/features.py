@@ -7,8 +7,9 @@ import pandas as pd
 
 from core.arrays import Bools, Floats
 from core.intake import words
-from core.intake.choices import is_date, is_number, spelled, value_key
 from core.intake.table import Column, ColumnOptions, Table
+from core.intake.values import is_date, is_number, value_key
+from core.phrases import spelled
 from core.sample import Feature
 
 MOST_LEVELS = 100

@@ -7,16 +7,10 @@ import pandas as pd
 
 from core.arrays import Bools, Ints
 from core.errors import WardlightError
-from core.intake.choices import (
-    OPERATORS,
-    Filter,
-    as_in_column,
-    compares,
-    equals_any,
-    listed,
-    values_of,
-)
+from core.intake.choices import OPERATORS, Filter
 from core.intake.patients import varies_within
+from core.intake.values import as_in_column, compares, equals_any, values_of
+from core.phrases import listed
 
 
 def apply_filters(

@@ -10,10 +10,8 @@ from core.intake.reading.assemble import assemble
 from core.intake.reading.layout import Arranged, arrange
 from core.intake.reading.numbers import is_zero_or_one
 from core.intake.reading.remembered import ColumnMemory, ReadingMemory
-from core.intake.reading.wording import quoted, some
 from core.intake.table import NO_OVERRIDES, ReadOptions, Table
-
-__all__ = ["ReadingMemory", "read_like", "remember"]
+from core.phrases import quoted, some
 
 
 def remember(

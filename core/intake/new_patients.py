@@ -8,15 +8,17 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Bools, Floats, Ints
-from core.intake.choices import CohortChoices, counted
+from core.intake.choices import CohortChoices
 from core.intake.cohort import Cohort
 from core.intake.features import encode
-from core.intake.memory import ReadingMemory, read_like, remember
+from core.intake.memory import read_like, remember
 from core.intake.outcome import OutcomeCoding
 from core.intake.patients import find_patient_column, first_rows, group_rows, varies_within
+from core.intake.reading.remembered import ReadingMemory
 from core.intake.reduction import reduce_outcome, reduce_rows, rows_in_order
 from core.intake.table import NO_OVERRIDES, Note, ReadOptions, Table
 from core.intake.words import names_identifier
+from core.phrases import counted
 from core.sample import Feature, Sample
 
 _STEADY_COLUMNS_SOUGHT = 20

@@ -9,18 +9,18 @@ import pandas as pd
 from core.arrays import Bools, Floats
 from core.errors import WardlightError
 from core.intake import words
-from core.intake.choices import (
-    CohortChoices,
+from core.intake.choices import CohortChoices
+from core.intake.values import (
     as_in_column,
     compares,
     equals_any,
     is_date,
     is_number,
-    listed,
     number_in,
     value_key,
     values_of,
 )
+from core.phrases import listed
 from core.sample import Outcome
 
 # A numeric outcome with no more values than this may be codes or grades, so the user is asked.

@@ -8,8 +8,9 @@ import pandas as pd
 
 from core.arrays import Bools, Ints
 from core.intake import words
-from core.intake.choices import counted, is_number, spelled, value_key
 from core.intake.table import Note, Table
+from core.intake.values import is_number, value_key
+from core.phrases import counted, spelled
 
 # Evidence about the layout is sought in this corner of the file.
 _ROWS_SEARCHED = 20_000

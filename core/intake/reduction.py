@@ -6,8 +6,9 @@ import pandas as pd
 from core.arrays import Floats, Ints
 from core.errors import WardlightError
 from core.intake import words
-from core.intake.choices import CohortChoices, Reduction, is_date, is_number
+from core.intake.choices import CohortChoices, Reduction
 from core.intake.patients import varies_within
+from core.intake.values import is_date, is_number
 
 _AGGREGATE = {"first": "first", "last": "last", "lowest": "min", "highest": "max", "mean": "mean"}
 

@@ -13,6 +13,12 @@ from core.errors import WardlightError
 Kind = Literal["number", "category", "date", "text"]
 Mark = Literal[".", ","]
 Brackets = Literal["negative", "positive"]  # what (2.5) means
+Reason = Literal["missing", "unreadable", "censored"]
+FATES: dict[str, str] = {
+    "missing": "marked as missing",
+    "unreadable": "unreadable, so missing",
+    "censored": "beyond a limit, taken as that limit",
+}
 
 
 @dataclass(frozen=True)
@@ -83,7 +89,7 @@ class OddCell:
     """A spelling that was not taken at face value, and what became of it."""
 
     text: str
-    reason: Literal["missing", "unreadable", "censored"]
+    reason: Reason
     count: int
     first_row: int  # among the data rows, from 1
     value: float | None = None

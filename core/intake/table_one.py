@@ -8,10 +8,10 @@ import pandas as pd
 
 from core.arrays import Floats
 from core.intake import words
-from core.intake.choices import value_key
 from core.intake.cohort import Cohort
 from core.intake.features import describe_feature, encode
 from core.intake.patients import first_rows
+from core.intake.values import value_key
 from core.sample import Feature, Sample
 
 FINDING, MISSING, DIFFERENCE = "Finding", "Missing", "Standardised difference"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.figures import checks as figures
-from core.intake.choices import listed
+from core.phrases import listed
 from core.report.exhibit import Exhibit, Panel
 from core.report.group_exhibit import group_exhibit
 from core.training_set import ranked

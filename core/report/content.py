@@ -14,10 +14,10 @@ import pandas as pd
 
 from core.figures import performance, regression
 from core.figures.ranking import relief_bars
-from core.intake.choices import counted, listed
 from core.intake.cohort import Cohort
 from core.intake.roles import BY_CHOICE
 from core.intake.table_one import CAPTION, side_by_side, table_one
+from core.phrases import counted, listed
 from core.relief import sampling_note
 from core.report import external_exhibits
 from core.report.calibration_exhibit import calibration_measures, calibration_panel

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from core.figures.checks import interval_plot
-from core.intake.choices import listed
+from core.phrases import listed
 from core.report.exhibit import Exhibit, Panel
 from core.validation.checks.by_group import ByGroup, GroupResult
 from core.validation.confusion import threshold_metrics

@@ -4,11 +4,11 @@ from collections import Counter
 
 import numpy as np
 
-from core.intake.choices import counted, listed
 from core.intake.cohort import Cohort
-from core.intake.reading.wording import FATES
+from core.intake.table import FATES
 from core.models.catalogue import CATALOGUE, controls
 from core.models.entry import Member
+from core.phrases import counted, listed
 from core.recipe import Recipe
 from core.training_set import INNER_FOLDS
 from core.validation.evaluation import Evaluation, Threshold

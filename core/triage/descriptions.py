@@ -2,7 +2,7 @@
 
 from math import isclose
 
-from core.intake.choices import counted, listed
+from core.phrases import counted, listed
 from core.sample import Outcome
 from core.triage import wording
 from core.triage.bands import BY_HAND, HIGH, Bands

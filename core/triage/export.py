@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from core.intake.choices import spelled
 from core.intake.new_patients import NewPatients
+from core.phrases import spelled
 from core.triage import descriptions
 from core.triage.bands import NAMES
 from core.triage.explanation import REASONS

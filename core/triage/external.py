@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from core.errors import WardlightError
-from core.intake.choices import counted, listed
 from core.intake.new_patients import NewPatients
+from core.phrases import counted, listed
 from core.preparation import typical_values
 from core.sample import Sample
 from core.triage.saved_model import SavedModel

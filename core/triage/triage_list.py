@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Ints
-from core.intake.choices import counted, listed
+from core.phrases import counted, listed
 from core.triage import wording
 from core.triage.assessment import Assessment, assess
 from core.triage.bands import BY_HAND, HIGH, MARKS, NAMES, BandRule, Bands

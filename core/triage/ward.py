@@ -9,10 +9,11 @@ import pandas as pd
 
 from core.arrays import Bools, Floats
 from core.errors import WardlightError
-from core.intake.choices import equals_any, listed, value_key, values_of
 from core.intake.names import fold_name
 from core.intake.new_patients import NewPatients
 from core.intake.table import Column
+from core.intake.values import equals_any, value_key, values_of
+from core.phrases import listed
 from core.sample import Feature
 from core.triage.conversion import Conversion
 from core.triage.saved_model import SavedModel

@@ -12,8 +12,9 @@ from scipy.special import ndtri
 from core.arrays import Bools, Floats, Ints
 from core.calibrator import Calibrator, platt
 from core.errors import WardlightError
-from core.intake.choices import find_column, is_date, is_number
+from core.intake.choices import find_column
 from core.intake.cohort import Cohort
+from core.intake.values import is_date, is_number
 from core.recipe import Recipe
 from core.validation.evaluation import SENSITIVITIES, Evaluation, FirstFold, cuts_for
 from core.validation.intervals import Estimate

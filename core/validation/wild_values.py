@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.arrays import Bools, Floats
-from core.intake.choices import listed
+from core.phrases import listed
 from core.sample import Sample
 from core.validation.evaluation import Evaluation
 from core.validation.paired import squared_errors

@@ -5,9 +5,10 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from core.intake.choices import DEFAULT_WINDOW, OPERATORS, Filter, is_number, values_of
+from core.intake.choices import DEFAULT_WINDOW, OPERATORS, Filter
 from core.intake.outcome import MOST_VALUES
 from core.intake.table import Table
+from core.intake.values import is_number, values_of
 from pages.parts.binding import bind
 from pages.parts.cohort_desk import Desk
 from pages.parts.pick import as_they_are, pick

@@ -4,9 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from core.intake.account import possible_codes
-from core.intake.choices import counted, listed
 from core.intake.cohort import Cohort
 from core.intake.roles import BY_CHOICE, Role, strongest_first, with_predictors
+from core.phrases import counted, listed
 from pages.parts.binding import bind
 from pages.parts.cohort_desk import Desk
 from pages.parts.pick import as_they_are, pick

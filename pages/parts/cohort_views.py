@@ -7,10 +7,10 @@ import pandas as pd
 import streamlit as st
 
 from core.figures.cohort import MOST_COLUMNS, distribution, missing_map, missing_shares
-from core.intake.choices import counted
 from core.intake.cohort import Cohort
 from core.intake.roles import strongest_first
 from core.intake.table_one import CAPTION, one_column, table_one
+from core.phrases import counted
 from core.spreadsheet import to_csv, to_xlsx
 from pages.parts.binding import bind_field
 from pages.parts.charts import chart

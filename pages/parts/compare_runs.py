@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.intake.choices import counted
+from core.phrases import counted
 from core.recipe import Recipe
 from core.validation import lineup
 from core.validation.leaderboard import Row, failure_notes, finished_rows

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core.intake.choices import counted
 from core.intake.cohort import Cohort
 from core.intake.new_patients import NewPatients
 from core.intake.roles import with_predictors
+from core.phrases import counted
 from core.report.content import both_cohorts
 from core.report.external_exhibits import external_exhibit, recalibration_exhibit
 from core.triage.external import External, validate_externally

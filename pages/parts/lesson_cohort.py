@@ -8,10 +8,10 @@ from typing import Any
 import streamlit as st
 
 from core.errors import WardlightError
-from core.intake.choices import values_of
 from core.intake.cohort import Cohort, CohortChoices, build_cohort
 from core.intake.read import read_table
 from core.intake.table import NO_OVERRIDES, ReadOptions, Table
+from core.intake.values import values_of
 from data.examples import EXAMPLES
 from lessons.parts.cohorts import UPLOAD, example, is_at_hand
 from pages.parts.binding import bind

@@ -4,8 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import WardlightError
-from core.intake.reading.wording import FATES, counted, listed
-from core.intake.table import AmbiguousFileError, Layout, ReadOptions, Table
+from core.intake.table import FATES, AmbiguousFileError, Layout, ReadOptions, Table
+from core.phrases import counted, listed
 from pages.parts.reading_forms import columns_form, file_form, offer_reset, rename_form
 from pages.parts.text import plain
 

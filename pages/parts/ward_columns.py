@@ -4,9 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import WardlightError
-from core.intake.choices import counted, listed
 from core.intake.new_patients import NewPatients
 from core.intake.roles import with_predictors
+from core.phrases import counted, listed
 from core.spreadsheet import to_csv
 from core.triage import export
 from core.triage.conversion import Conversion

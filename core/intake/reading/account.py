@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from core.intake.reading.codes import spell
 from core.intake.reading.columns import Draft
 from core.intake.reading.plain import COMMA, UNSURE_COMMA
-from core.intake.reading.wording import FATES, MOST_NAMED, counted, listed, quoted, some
-from core.intake.table import Note, OddCell
+from core.intake.table import FATES, Note, OddCell
+from core.phrases import MOST_NAMED, counted, listed, quoted, some, spelled
 
 
 def column_notes(drafts: list[Draft]) -> list[Note]:
@@ -32,7 +31,7 @@ def _findings(draft: Draft) -> list[str]:
             findings.append(f"{total} {finding}: {listed(map(_cell, cells), MOST_NAMED)}.")
     for code in draft.likely:
         uses = counted(int(np.count_nonzero(draft.scanned.values == code)), "cell")
-        findings.append(f"{spell(code)} ({uses}) is likely a code for missing, but was kept.")
+        findings.append(f"{spelled(code)} ({uses}) is likely a code for missing, but was kept.")
     return findings
 
 

@@ -18,8 +18,8 @@ from core.intake.reading.columns import Draft, read_columns, resolve_keys, text_
 from core.intake.reading.layout import Arranged
 from core.intake.reading.remembered import ColumnMemory, ReadingMemory
 from core.intake.reading.settle import NO_OPTIONS
-from core.intake.reading.wording import quoted
 from core.intake.table import Note, ReadOptions, Table
+from core.phrases import quoted
 
 
 @contextmanager

@@ -5,16 +5,13 @@ import re
 import numpy as np
 
 from core.arrays import Floats
+from core.phrases import spelled
 
 _SAMPLE = 5000
 _CODE = re.compile(r"-?(?:9+(?:\.9+)?|9+[78]|8{2,}|7{2,})|-1|-17\.(?:8|7+8)")  # the last is 0 °F
 _NINES = re.compile(r"(?:-99|999)9*(?:\.99?)?")
 _FEWEST_VALUES = 5
 _FINEST_STEP = 1e-4
-
-
-def spell(code: float) -> str:
-    return repr(float(code) + 0.0).removesuffix(".0")
 
 
 def likely_codes(values: Floats) -> list[float]:
@@ -34,7 +31,7 @@ def likely_codes(values: Floats) -> list[float]:
 
 def blatant_codes(values: Floats, likely: list[float]) -> list[float]:
     """Those of the likely codes that cannot be results: -999 or 999, far from all the rest."""
-    nines = [code for code in likely if _NINES.fullmatch(spell(code))]
+    nines = [code for code in likely if _NINES.fullmatch(spelled(code))]
     if not nines:
         return []
     rest = values[~np.isin(values, likely)]
@@ -48,7 +45,7 @@ def blatant_codes(values: Floats, likely: list[float]) -> list[float]:
 
 
 def _is_code(value: float) -> bool:
-    return bool(_CODE.fullmatch(spell(value)))
+    return bool(_CODE.fullmatch(spelled(value)))
 
 
 def _coded_end(different: list[float], sample: Floats, side: int) -> list[float]:

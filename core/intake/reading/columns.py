@@ -11,7 +11,7 @@ import pyarrow as pa
 from core.arrays import Floats
 from core.errors import WardlightError
 from core.intake.names import fold_name, tidy
-from core.intake.reading.codes import blatant_codes, likely_codes, spell, zeros_in_step
+from core.intake.reading.codes import blatant_codes, likely_codes, zeros_in_step
 from core.intake.reading.dates import DateColumn
 from core.intake.reading.grid import TEXT
 from core.intake.reading.kinds import find_kind
@@ -23,8 +23,8 @@ from core.intake.reading.remembered import ColumnMemory, ReadingMemory
 from core.intake.reading.scan import Scanned, scan
 from core.intake.reading.settle import NO_OPTIONS, OTHER_MARK, Conventions
 from core.intake.reading.spelling import fold_unit
-from core.intake.reading.wording import MOST_NAMED, listed, quoted
 from core.intake.table import AmbiguousFileError, Column, Kind, Mark, OddCell, ReadOptions
+from core.phrases import MOST_NAMED, listed, quoted, spelled
 from core.work import checkpoint
 
 TEXT_TYPE = pd.StringDtype("pyarrow", na_value=np.nan)
@@ -70,7 +70,7 @@ class Draft:
             self.decimal,
             self.day_first,
             self.codes,
-            tuple(map(spell, self.likely)),
+            tuple(map(spelled, self.likely)),
             tuple(self.odd_cells),
             self.heading.place,
         )
@@ -222,10 +222,10 @@ def _find_codes(drafts: list[Draft], options: ReadOptions, is_cohort: bool) -> N
             if codes and as_written:
                 continue
             draft.remarks += [
-                f"{spell(code)} is too far from the rest to be a result." for code in codes
+                f"{spelled(code)} is too far from the rest to be a result." for code in codes
             ]
         if codes:
             assert isinstance(draft.reader, NumberColumn)
             _apply_codes(draft, draft.reader, codes)
-            draft.codes = (*draft.codes, *map(spell, codes))
+            draft.codes = (*draft.codes, *map(spelled, codes))
             draft.likely = [code for code in draft.likely if code not in codes]

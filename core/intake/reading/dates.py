@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from core.arrays import Floats, Ints
 from core.intake.reading.grid import flags
 from core.intake.reading.plain import BLANK
-from core.intake.reading.scan import Distinct, Reason, Scanned
+from core.intake.reading.scan import Distinct, Scanned
 from core.intake.reading.spelling import is_missing_value
-from core.intake.table import OddCell
+from core.intake.table import OddCell, Reason
 
 Moments = NDArray[np.datetime64]
 

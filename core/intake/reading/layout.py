@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Bools
+from core.arrays import Bools, Ints
 from core.errors import WardlightError
 from core.intake.names import distinct_names
 from core.intake.reading.delimited import SEPARATORS, as_utf8, read_delimited
@@ -15,8 +15,8 @@ from core.intake.reading.header import Head, find_header
 from core.intake.reading.limits import check_bytes
 from core.intake.reading.rows import Footer, repeated_headers, second_header, unit_of
 from core.intake.reading.sheets import choose_sheet
-from core.intake.reading.wording import counted, rows_named, some
 from core.intake.table import Layout, ReadOptions
+from core.phrases import MOST_NAMED, counted, listed, some
 
 _EMPTY = "The file is empty."
 
@@ -45,7 +45,7 @@ def arrange(data: bytes, options: ReadOptions, known: frozenset[str] = frozenset
         raise WardlightError(_EMPTY)
     header, start = _header(grid, replace(options, header_row=1) if labelled else options, known)
     if rows[:start].any():
-        notes.append(f"Skipped {rows_named(np.flatnonzero(rows[:start]))} above the table.")
+        notes.append(f"Skipped {_rows_named(np.flatnonzero(rows[:start]))} above the table.")
     first = start if header is None else header + 1
     if empty := int((~rows[first : np.flatnonzero(rows)[-1]]).sum()):
         notes.append(f"Skipped {counted(empty, 'empty row')}.")
@@ -141,11 +141,17 @@ def _drop_other_rows(
         head = Head(grid, row + 1)
     if header is not None and (repeats := repeated_headers(grid, header, rows)):
         rows[repeats] = False
-        notes.append(f"Skipped {rows_named(repeats)}, where the header is repeated.")
+        notes.append(f"Skipped {_rows_named(repeats)}, where the header is repeated.")
     if footer := Footer(head, rows, wary).find():
         rows[footer] = False
-        notes.append(f"Skipped {rows_named(footer)}: totals or footnotes, not patients.")
+        notes.append(f"Skipped {_rows_named(footer)}: totals or footnotes, not patients.")
     return notes
+
+
+def _rows_named(rows: Sequence[int] | Ints) -> str:
+    """Name rows that are counted from 0 as a spreadsheet does, from 1."""
+    numbers = listed((str(row + 1) for row in rows), MOST_NAMED)
+    return f"row {numbers}" if len(rows) == 1 else f"rows {numbers}"
 
 
 def _repeats_much(headers: Sequence[str]) -> bool:
@@ -174,7 +180,7 @@ def _check_lengths(
     named = max((place for place, text in enumerate(headers, 1) if text.strip()), default=0)
     short = np.flatnonzero(rows & (lengths < named))
     if len(short):
-        return [f"The last cells of {rows_named(short)} are absent, and count as missing."]
+        return [f"The last cells of {_rows_named(short)} are absent, and count as missing."]
     return []
 
 

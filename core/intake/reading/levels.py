@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 
 from core.intake.names import tidy
 from core.intake.reading.grid import TEXT, bytes_of, flags
-from core.intake.reading.scan import Distinct, Reason
+from core.intake.reading.scan import Distinct
 from core.intake.reading.spelling import MISSING_MARKERS, is_missing
-from core.intake.table import OddCell
+from core.intake.table import OddCell, Reason
 
 _YES = "yes y true t 1 ja oui si sí sim evet tak да 是"
 _NO = "no n false f 0 nein non não nee hayır nie нет 否"

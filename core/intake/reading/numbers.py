@@ -10,7 +10,7 @@ import numpy as np
 from core.intake.names import tidy
 from core.intake.reading.levels import YES_OR_NO, fold_level
 from core.intake.reading.plain import COMMA, NO_MARK, OTHER, POINT, UNSURE_COMMA, UNSURE_POINT
-from core.intake.reading.scan import Distinct, Reason, Scanned
+from core.intake.reading.scan import Distinct, Scanned
 from core.intake.reading.spelling import (
     Number,
     fold_unit,
@@ -20,7 +20,7 @@ from core.intake.reading.spelling import (
     is_unit,
     parse_number,
 )
-from core.intake.table import Brackets, Mark, OddCell
+from core.intake.table import Brackets, Mark, OddCell, Reason
 from core.intake.words import words_in
 from core.work import checkpoint
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -12,10 +11,8 @@ import pyarrow.compute as pc
 from core.arrays import Floats, Ints
 from core.intake.reading.grid import Body, bytes_of
 from core.intake.reading.plain import COMMA, Forms, read_plain, run
-from core.intake.table import OddCell
+from core.intake.table import OddCell, Reason
 from core.work import checkpoint
-
-Reason = Literal["missing", "unreadable", "censored"]
 
 _BATCH_CELLS = 2**18
 _SPACES = bytes(range(33)).decode()

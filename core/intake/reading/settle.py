@@ -9,8 +9,8 @@ from core.intake.reading.dates import DateColumn
 from core.intake.reading.numbers import NumberColumn
 from core.intake.reading.remembered import ColumnMemory, ReadingMemory
 from core.intake.reading.spelling import in_brackets
-from core.intake.reading.wording import quoted
 from core.intake.table import AmbiguousFileError, Answer, Brackets, ColumnOptions, Mark, ReadOptions
+from core.phrases import quoted
 
 OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
 MARK_NAMES: dict[Mark, str] = {".": "point", ",": "comma"}

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from core.errors import WardlightError
-from core.intake.memory import ReadingMemory, read_like, remember
+from core.intake.memory import read_like, remember
+from core.intake.reading.remembered import ReadingMemory
 from core.intake.table import AmbiguousFileError, ColumnOptions
 from tests.core.intake.reading.files import column, read, values, workbook
 

@@ -1,16 +1,9 @@
-"""Phrases for the account of how a file was read."""
+"""Counts, names and values as they stand in a sentence."""
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from core.arrays import Ints
-
 MOST_NAMED = 5
-FATES = {
-    "missing": "marked as missing",
-    "unreadable": "unreadable, so missing",
-    "censored": "beyond a limit, taken as that limit",
-}
 
 
 def counted(count: int, noun: str) -> str:
@@ -33,7 +26,6 @@ def some(texts: Sequence[str]) -> str:
     return listed(map(quoted, texts), MOST_NAMED)
 
 
-def rows_named(rows: Sequence[int] | Ints) -> str:
-    """Name rows that are counted from 0 as a spreadsheet does, from 1."""
-    numbers = listed((str(row + 1) for row in rows), MOST_NAMED)
-    return f"row {numbers}" if len(rows) == 1 else f"rows {numbers}"
+def spelled(value: object) -> str:
+    """A value as people write it: 1, not 1.0."""
+    return f"{value + 0.0:.15g}" if isinstance(value, float) else str(value)
