@@ -8,11 +8,9 @@ import numpy as np
 from core.arrays import Floats
 from core.models.base import BinaryClassifier, Estimator, Regressor, ScoreScale
 from core.models.inside import Inside
-from core.models.trees.grower import Grower
+from core.models.trees.grower import MOST_DRAWS, Grower, drawing_notes
 from core.models.trees.predictor import TreePredictor
 from core.models.trees.rounds import ALL_GROWN, Round, Rounds, run
-
-MOST_DRAWS = 50_000
 
 
 class _Forest(Estimator):
@@ -70,10 +68,9 @@ class _Forest(Estimator):
         return ALL_GROWN
 
     def train(self, X: Floats, target: Floats) -> tuple[TreePredictor, Inside]:
-        note = f"Each tree was grown on {MOST_DRAWS:,} rows drawn at random from the {len(X):,}."
         self.out_of_bag_score_ = np.empty(len(target))
         rounds = self._rounds(X, target, self.out_of_bag_score_)
-        return run(rounds, (note,) if len(X) > MOST_DRAWS else ())
+        return run(rounds, drawing_notes(len(X), len(X)))
 
 
 class Bag(_Forest, BinaryClassifier):

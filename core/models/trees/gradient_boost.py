@@ -8,7 +8,7 @@ from scipy.special import expit
 from core.arrays import Floats
 from core.models.base import BinaryClassifier, Estimator, Regressor, ScoreScale
 from core.models.inside import Inside
-from core.models.trees.grower import Grower
+from core.models.trees.grower import MOST_DRAWS, Grower, drawing_notes
 from core.models.trees.predictor import TreePredictor
 from core.models.trees.rounds import ALL_GROWN, Rounds, RunningSum, run
 
@@ -55,7 +55,7 @@ class _GradientBoosting(Estimator):
         ensemble = RunningSum(self._best_constant(target))
         scores = np.full(rows, ensemble.offset)
         slope, curvature = self._newton(scores, target)
-        last_drawn = math.ceil(self.row_share * rows) - 1
+        last_drawn = min(math.ceil(self.row_share * rows), MOST_DRAWS) - 1
         for _ in range(self.trees):
             lots = random.random(rows)
             weights = curvature * (lots <= np.partition(lots, last_drawn)[last_drawn])
@@ -67,7 +67,9 @@ class _GradientBoosting(Estimator):
         return ALL_GROWN
 
     def train(self, X: Floats, target: Floats) -> tuple[TreePredictor, Inside]:
-        return run(self.rounds(X, target))
+        return run(
+            self.rounds(X, target), drawing_notes(math.ceil(self.row_share * len(X)), len(X))
+        )
 
 
 class GradientBoost(_GradientBoosting, BinaryClassifier):

@@ -10,6 +10,9 @@ from core.models.trees.growth import VALUE, Limits, grow_tree
 from core.models.trees.table_search import MOST_TABLES, NO_LAYOUT, lay_out
 from core.work import checkpoint
 
+# Where trees grow on random draws, a larger one makes a slower tree and hardly a better one.
+MOST_DRAWS = 50_000
+
 
 class Tree(NamedTuple):
     nodes: Floats  # a row for each node, in the columns that `growth` names
@@ -74,6 +77,12 @@ class Grower:
         seed = 0 if random is None else random.bit_generator.random_raw() >> 1
         fixed = (self._X, self._bins, self._layout, self._tables, self._limits)
         return Tree(*grow_tree(*fixed, weights, target, draws, seed))
+
+
+def drawing_notes(wanted: int, rows: int) -> tuple[str, ...]:
+    if wanted <= MOST_DRAWS:
+        return ()
+    return (f"Each tree was grown on {MOST_DRAWS:,} rows drawn at random from the {rows:,}.",)
 
 
 def binning_notes(rows: int) -> tuple[str, ...]:

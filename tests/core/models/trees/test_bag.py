@@ -4,7 +4,6 @@ from numpy.testing import assert_allclose
 from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-from core.models.trees import bag
 from core.models.trees.bag import Bag, BagRegressor
 from tests.core.models.trees.rows import noisy, tree_outputs
 
@@ -41,8 +40,7 @@ def test_regression_is_close_to_scikit_learns_forest(shift):
     assert np.abs(ours - theirs.predict(X[1::2])).mean() < 0.06 * y.std()
 
 
-def test_a_large_cohorts_draws_are_bounded_and_stated(monkeypatch):
-    monkeypatch.setattr(bag, "MOST_DRAWS", 30)
-    X, y = noisy()
-    assert all(np.count_nonzero(each.weights) <= 30 for each in Bag(5).rounds(X, y))
-    assert "30 rows" in Bag(5).fit(X, y).inside_.notes[0]
+def test_a_large_cohorts_draws_are_bounded_and_stated():
+    X, y = noisy(rows=120_000)
+    assert all(np.count_nonzero(each.weights) <= 50_000 for each in Bag(2, 3).rounds(X, y))
+    assert "50,000 rows" in Bag(2, 3).fit(X, y).inside_.notes[0]

@@ -35,6 +35,13 @@ def test_each_tree_sees_its_share_of_rows_and_leaves_keep_their_minimum():
         assert leaf_sizes.min() >= 12
 
 
+def test_a_large_cohorts_draws_are_bounded_and_stated():
+    X, y = noisy(rows=80_000)
+    drawn = [np.count_nonzero(each.weights) for each in GradientBoost(2).rounds(X, y)]
+    assert drawn == [50_000, 50_000]
+    assert "50,000 rows" in GradientBoost(2).fit(X, y).inside_.notes[0]
+
+
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize("method", [GradientBoost, GradientBoostRegressor])
 def test_passes_scikit_learns_checks(method):
