@@ -26,8 +26,8 @@ class Patients:
         rarer = int(sample.y.mean() <= 0.5)
         stratum[:] = 1 - rarer
         stratum[of_row[sample.y == rarer]] = rarer
-        smallest = min(len(np.unique(of_row[sample.y == value])) for value in (0, 1))
-        return cls(of_row, stratum, smallest)
+        smallest = min(np.count_nonzero(np.bincount(of_row[sample.y == y])) for y in (0, 1))
+        return cls(of_row, stratum, int(smallest))
 
     def __len__(self) -> int:
         return len(self.stratum)

@@ -7,6 +7,7 @@ from scipy.special import ndtri
 
 from core.arrays import Bools, Floats, Ints
 from core.models.entry import Scaling
+from core.models.row_blocks import row_blocks
 from core.sample import Feature
 
 # In `Preparation.level`, what an input is when it does not indicate a category.
@@ -32,6 +33,12 @@ class Preparation:
     knot_scores: Floats
 
     def apply(self, X: Floats) -> Floats:
+        inputs = np.empty((len(X), len(self.source)))
+        for rows in row_blocks(*inputs.shape):
+            np.divide(self._unscaled(X[rows]) - self.centre, self.scale, out=inputs[rows])
+        return inputs
+
+    def _unscaled(self, X: Floats) -> Floats:
         inputs = X.take(self.source, axis=1)
         missing = np.isnan(inputs)
         inputs = np.where(missing, self.fill, inputs)
@@ -44,8 +51,6 @@ class Preparation:
             from core.rank_scaling import interpolate
 
             interpolate(inputs, np.flatnonzero(is_value), self.knots, self.knot_scores)
-        inputs -= self.centre
-        inputs /= self.scale
         return inputs
 
     def equals(self, other: "Preparation") -> bool:
@@ -64,7 +69,7 @@ class Preparation:
 
 def typical_values(X: Floats, categorical: Bools) -> Floats:
     """Each column's median, or its mode if categorical; 0 where there is no value at all."""
-    typical = _quantiles(X, np.array([0.5]))[:, 0]
+    typical = column_quantiles(X, np.array([0.5]))[:, 0]
     for index in np.flatnonzero(categorical):
         typical[index] = _level_counts(X[:, index]).argmax()
     return typical
@@ -98,20 +103,28 @@ def learn_preparation(
     unscaled = Preparation(
         source, level, typical[source], np.zeros(len(source)), np.ones(len(source)), knots, scores
     )
-    inputs = unscaled.apply(X)
-    low, high = inputs.min(axis=0), inputs.max(axis=0)
+    low, high, mean, spread = _describe_inputs(unscaled, X)
     # A spreadsheet's 0.1 + 0.2 beside its 0.3 is no variation, and scaling would magnify it.
     varies = high - low > 4 * np.spacing(np.abs(high))
     centre, scale = low, high - low
     if scaling != "range":
-        with np.errstate(over="ignore"):
-            centre, spread = inputs.mean(axis=0), inputs.std(axis=0)
         # The range stands in where the squares overflow or vanish.
-        scale = np.where((spread > 0) & (spread < np.inf), spread, scale)
+        centre, scale = mean, np.where((spread > 0) & (spread < np.inf), spread, scale)
     scaled = replace(unscaled, centre=centre, scale=np.where(varies, scale, 1.0))
     # Estimators need one input, even where it can tell them nothing.
     used = np.flatnonzero(varies) if varies.any() else np.array([0])
     return Preparation(**{name: array[used] for name, array in vars(scaled).items()})
+
+
+def _describe_inputs(unscaled: Preparation, X: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """Each input's least, greatest, mean and SD, pooled over blocks so that none is held whole."""
+    blocks = (unscaled.apply(X[rows]) for rows in row_blocks(len(X), len(unscaled.source)))
+    with np.errstate(over="ignore", invalid="ignore"):
+        each = [(len(b) / len(X), b.min(0), b.max(0), b.mean(0), b.var(0)) for b in blocks]
+        shares, lows, highs, means, variances = map(np.array, zip(*each, strict=True))
+        mean = shares @ means
+        spread = np.sqrt(shares @ (variances + (means - mean) ** 2))
+    return lows.min(axis=0), highs.max(axis=0), mean, spread
 
 
 def _level_counts(codes: Floats) -> Ints:
@@ -126,9 +139,11 @@ def _levels_to_indicate(codes: Floats) -> list[int]:
     return sorted(seen[np.argsort(-counts[seen], kind="stable")[:MOST_LEVELS]].tolist())
 
 
-def _quantiles(X: Floats, shares: Floats) -> Floats:
+def column_quantiles(X: Floats, shares: Floats) -> Floats:
     """Columns × shares, ignoring NaN. `np.nanquantile` loops over the columns in Python."""
-    ordered = np.array(X.T, order="C")
+    ordered = np.empty(X.T.shape)
+    for rows in row_blocks(*X.shape):
+        ordered[:, rows] = X[rows].T
     ordered.sort(axis=1)
     last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=1) - 1, 0)
     place = last[:, None] * shares
@@ -141,8 +156,7 @@ def _quantiles(X: Floats, shares: Floats) -> Floats:
 def _normal_scores(X: Floats) -> tuple[Floats, Floats]:
     """Quantiles of each column and their normal scores, which tied quantiles share."""
     shares = (np.arange(RANK_KNOTS) + 0.5) / RANK_KNOTS
-    knots = _quantiles(X, shares)
     # A rare finding hides between quantiles, so the ends are the extremes themselves.
-    knots[:, [0, -1]] = _quantiles(X, np.array([0.0, 1.0]))
+    knots = column_quantiles(X, np.r_[0.0, shares[1:-1], 1.0])
     tied = knots[:, :, None] == knots[:, None, :]
     return knots, ndtri(tied @ shares / tied.sum(axis=2))

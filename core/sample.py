@@ -59,9 +59,14 @@ class Sample:
 
     @cached_property
     def patient_count(self) -> int:
-        return len(np.unique(self.patients))
+        return _count_distinct(self.patients)
 
     @cached_property
     def event_count(self) -> int:
         """Patients who had the event on any row."""
-        return len(np.unique(self.patients[self.y == 1]))
+        return _count_distinct(self.patients[self.y == 1])
+
+
+def _count_distinct(numbers: Ints) -> int:
+    # Asking for counts makes NumPy sort, which is many times quicker than its hashing.
+    return len(np.unique_counts(numbers).counts)

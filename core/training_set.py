@@ -62,7 +62,7 @@ class TrainingSet:
 
     @property
     def X(self) -> Floats:
-        return self._whole.X[self.rows]
+        return self._whole.X.take(self.rows, axis=0)
 
     @property
     def y(self) -> Floats:
@@ -96,9 +96,9 @@ class TrainingSet:
             kept = np.arange(len(self.features))
             if plan.selection != "all":
                 kept = select(self.relief(plan.neighbours, plan.seed), plan.selection)
-            X, categorical = self.X, self._whole.categorical
+            typical, X = self.typical(), self.X
             preparation = learn_preparation(
-                X, categorical, self.typical(), kept, plan.scaling, plan.missing_indicators
+                X, self._whole.categorical, typical, kept, plan.scaling, plan.missing_indicators
             )
             is_small = len(X) * len(preparation.source) <= MOST_KEPT_CELLS
             return preparation, preparation.apply(X) if is_small else None

@@ -34,6 +34,13 @@ def test_it_equals_a_scikit_learn_pipeline(scaling, scaler, seed):
     np.testing.assert_allclose(learn(sample, scaling).apply(new), expected, atol=1e-12)
 
 
+def test_a_tall_cohort_that_drifts_is_scaled_as_a_whole():
+    X = np.random.default_rng(0).lognormal(size=(50_000, 3)).cumsum(axis=0) + 1e6
+    X[::7, 1] = np.nan
+    expected = make_pipeline(SimpleImputer(strategy="median"), StandardScaler()).fit_transform(X)
+    np.testing.assert_allclose(learn(sample_of(X, X[:, 0])).apply(X), expected, atol=1e-9)
+
+
 def test_inputs_are_named_and_missing_values_can_be_indicated():
     sample = mixed_sample()
     preparation = learn(sample, "range", indicators=True)
