@@ -16,7 +16,7 @@ from core.intake.roles import BY_CHOICE, Role
 from core.intake.table import FATES, Note, Table
 from core.intake.values import is_number, number_in
 from core.phrases import counted, listed
-from core.sample import Outcome, Sample
+from core.sample import Sample
 
 
 def of_outcome(coding: OutcomeCoding, left_out: tuple[tuple[str, int], ...]) -> Iterator[Note]:
@@ -102,7 +102,7 @@ def doubtful_readings(table: Table, reasons: dict[str, str]) -> list[str]:
     ]
 
 
-def of_readings(table: Table, reasons: dict[str, str], outcome: Outcome) -> Iterator[Note]:
+def of_readings(table: Table, reasons: dict[str, str], coding: OutcomeCoding) -> Iterator[Note]:
     """What the reader changed or doubted in the columns in use."""
     for column in table.columns:
         name = column.name
@@ -114,10 +114,13 @@ def of_readings(table: Table, reasons: dict[str, str], outcome: Outcome) -> Iter
             if cell.reason == "missing"
         ):
             yield Note(name, f"In {name}, {' or '.join(column.missing_codes)} counts as missing.")
-        if column.likely_codes and not (name == outcome.column and outcome.is_binary):
+        kept = column.likely_codes
+        if name == coding.outcome.column:
+            kept = () if coding.others else tuple(x for x in kept if x not in coding.unknown)
+        if kept:
             yield Note(
                 name,
-                f"In {name}, {' or '.join(column.likely_codes)} may mean “not measured”, but was "
+                f"In {name}, {' or '.join(kept)} may mean “not measured”, but was "
                 "read as a result. If so, treat it as missing (--missing-likely).",
             )
         for reason in ("unreadable", "censored"):

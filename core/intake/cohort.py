@@ -138,7 +138,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
         values=values,
         patient_notes=notes,
         column_notes=(
-            *account.of_readings(table, reasons, coding.outcome),
+            *account.of_readings(table, reasons, coding),
             *account.of_columns(sample, roles, reasons),
         ),
         set_aside=reasons,

@@ -45,6 +45,7 @@ class OutcomeCoding:
     outcome: Outcome
     events: tuple[str, ...] = ()
     others: tuple[str, ...] = ()  # empty where a comparison decides
+    unknown: tuple[str, ...] = ()  # codes such as 99, which a comparison must pass over
 
     def apply(self, values: pd.Series) -> Floats:
         """NaN where the outcome is blank, or is a value that the cohort did not have."""
@@ -52,7 +53,8 @@ class OutcomeCoding:
             numbers = values.to_numpy(float) if is_number(values) else np.full(len(values), np.nan)
             return np.where(np.isfinite(numbers), numbers, np.nan)
         other = equals_any(values, self.others) if self.others else values.notna().to_numpy()
-        return np.where(_is_event(values, self.events), 1.0, np.where(other, 0.0, np.nan))
+        y = np.where(_is_event(values, self.events), 1.0, np.where(other, 0.0, np.nan))
+        return np.where(equals_any(values, self.unknown), np.nan, y) if self.unknown else y
 
 
 def code_outcome(
@@ -93,8 +95,8 @@ def _known_values(values: pd.Series, unknown: frozenset[str]) -> list[str]:
 def _obvious_event(values: pd.Series, unknown: frozenset[str]) -> tuple[str, ...]:
     name = str(values.name)
     levels = _known_values(values, unknown)
-    yes = [text for text in levels if value_key(text) in words.YES]
-    no = [text for text in levels if value_key(text) in words.NO]
+    yes = [text for text in levels if value_key(text) in words.FOUND]
+    no = [text for text in levels if value_key(text) in words.NOT_FOUND]
     # Where 1 means "survived", taking it as the event would turn the triage list upside down.
     if len(levels) == 2 and yes and no and not words.names_good_outcome(name):
         return (yes[0],)
@@ -127,13 +129,14 @@ def _code_event(
             raise WardlightError(f"No row has {name} {event!r}. It holds {held}.")
     hit = _is_event(values, events)
     by_comparison = any(_comparison(values, event) for event in events)
-    rest = values[~hit].dropna()
-    others = _known_values(rest.head(1) if by_comparison else rest, unknown)
+    rest = values[~hit].drop_duplicates().head(MOST_VALUES) if by_comparison else values[~hit]
+    others = _known_values(rest, unknown)
     if not others:
         raise WardlightError(f"Every value of {name} is the event, so there is nothing to predict.")
     if by_comparison:
         label = f"{name} {' or '.join(events)}"
-        return OutcomeCoding(Outcome(name, "binary", label, f"Not {label}"), events)
+        codes = tuple(sorted(x for x in unknown if number_in(x) is not None and x not in events))
+        return OutcomeCoding(Outcome(name, "binary", label, f"Not {label}"), events, unknown=codes)
     events = tuple(values_of(values[hit]))
     label = _label(name, events)
     other_label = _label(name, tuple(others)) if len(others) <= 4 else f"Not {label}"
@@ -143,6 +146,6 @@ def _code_event(
 def _label(name: str, levels: tuple[str, ...]) -> str:
     """Words such as "Died" read well alone; a code or a "yes" needs its column."""
     text = " or ".join(levels)
-    bare = words.YES | words.NO
+    bare = words.FOUND | words.NOT_FOUND
     codes = any(len(x) < 3 or number_in(x) is not None or value_key(x) in bare for x in levels)
     return f"{name} = {text}" if codes else text

@@ -109,7 +109,7 @@ def _amount_rows(feature: Feature, a: Floats, b: Floats) -> list[list[str]]:
 def _level_rows(feature: Feature, a: Floats, b: Floats) -> list[list[str]]:
     levels = feature.levels
     in_a, in_b = (np.bincount(x.astype(int), minlength=len(levels)) for x in (a, b))
-    shown = [place for place, level in enumerate(levels) if value_key(level) not in words.NO]
+    shown = [place for place, level in enumerate(levels) if value_key(level) not in words.NOT_FOUND]
     rows = []
     for place in shown if len(levels) == 2 and shown else range(len(levels)):
         counts = [(in_a[place] + in_b[place], len(a) + len(b))]

@@ -9,8 +9,10 @@ def _set(text: str) -> frozenset[str]:
     return frozenset(word.replace("_", " ") for word in text.split())
 
 
-YES = _set("1 yes y true t positive pos + present ja oui si sí sim evet да 是")
-NO = _set("0 no n false f negative neg absent nein nee non não nao hayır нет 否")
+YES = _set("1 yes y true t ja oui si sí sim evet tak да 是")
+NO = _set("0 no n false f nein nee non não nao hayır nie нет 否")
+FOUND = YES | _set("positive pos + present")
+NOT_FOUND = NO | _set("negative neg absent")
 UNKNOWN = _set(
     "? na n/a nan null unk unknown not_known missing pending not_recorded not_available "
     "lost_to_follow-up lost_to_follow_up lost_to_followup ltfu"

@@ -209,7 +209,10 @@ def _apply_codes(draft: Draft, reader: NumberColumn, codes: list[float]) -> None
 def _find_codes(drafts: list[Draft], options: ReadOptions, is_cohort: bool) -> None:
     """A later file has only its cohort's codes, so that no row's reading depends on the others."""
     for draft in drafts:
-        draft.likely = likely_codes(draft.scanned.values)
+        checkpoint()
+        assert isinstance(draft.reader, NumberColumn)
+        limits = draft.reader.limits().values()
+        draft.likely = [code for code in likely_codes(draft.scanned.values) if code not in limits]
     columns = {place: draft.scanned.values for place, draft in enumerate(drafts)}
     coded = [place for place, draft in enumerate(drafts) if 0 in draft.likely]
     for place in set(zeros_in_step(columns, coded)).difference(coded):

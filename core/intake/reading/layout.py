@@ -170,18 +170,23 @@ def _check_lengths(
         if len(first_cells.unique()) == len(first_cells):
             headers[:] = ["", *headers[:-1]]
             return ["The header is one name short, so the first column is taken as row names."]
-    if len(overflowing):
-        row = int(overflowing[0])
+    named = max((place for place, text in enumerate(headers, 1) if text.strip()), default=1)
+    long = np.flatnonzero(rows & (lengths > max(names, np.median(lengths[rows]))))
+    # Where the last column has blanks, a row can slip and push only a blank over the edge.
+    slipped = overflowing if len(overflowing) or grid.filled[named - 1, rows].all() else long
+    if len(slipped):
+        row = int(slipped[0])
         raise WardlightError(
             f"Row {row + 1:,} has {lengths[row]:,} cells, but the header in row {header + 1:,} has "
             f"{names:,}. Put quotation marks around any cell that holds the separator, name every "
             "column, or choose another separator or header row (--separator, --header-row)."
         )
-    named = max((place for place, text in enumerate(headers, 1) if text.strip()), default=0)
-    short = np.flatnonzero(rows & (lengths < named))
-    if len(short):
-        return [f"The last cells of {_rows_named(short)} are absent, and count as missing."]
-    return []
+    notes = []
+    if len(long):
+        notes.append(f"Passed over the extra, empty cells at the end of {_rows_named(long)}.")
+    if len(short := np.flatnonzero(rows & (lengths < named))):
+        notes.append(f"The last cells of {_rows_named(short)} are absent, and count as missing.")
+    return notes
 
 
 def _naming_notes(headings: list[Heading]) -> list[str]:

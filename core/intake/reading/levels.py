@@ -15,20 +15,23 @@ from core.intake.reading.grid import TEXT, bytes_of, flags
 from core.intake.reading.scan import Distinct
 from core.intake.reading.spelling import MISSING_MARKERS, is_missing
 from core.intake.table import OddCell, Reason
+from core.intake.words import NO, YES
 
-_YES = "yes y true t 1 ja oui si sí sim evet tak да 是"
-_NO = "no n false f 0 nein non não nee hayır nie нет 否"
+YES_OR_NO = dict.fromkeys(NO, 0) | dict.fromkeys(YES, 1)
+
+
+def _meanings(*sides: str) -> dict[str, str]:
+    return {word: side for side in sides for word in side.split()}
+
+
+_SURVIVAL = _meanings("alive survived survivor living", "dead died deceased death expired")
 # Answers that mean the same, in a column that holds little else.
 _SYNONYMS = [
-    {word: side for side, words in enumerate(sides) for word in words.split()}
-    for sides in (
-        (_NO, _YES),
-        ("f female woman", "m male man"),
-        ("negative neg -ve -", "positive pos +ve +"),
-        ("alive survived survivor living", "dead died deceased death expired"),
-    )
+    {word: str(answer) for word, answer in YES_OR_NO.items()},
+    _meanings("f female woman", "m male man"),
+    _meanings("negative neg -ve -", "positive pos +ve +"),
+    _SURVIVAL,
 ]
-YES_OR_NO = _SYNONYMS[0]
 _FRACTION = re.compile(r"(-?\d+)[.,](\d{1,2}|\d{4,})")
 
 
@@ -60,7 +63,7 @@ def read_levels(
     for place, count in enumerate(distinct.counts.tolist()):
         if place not in reasons:
             uses[spellings[place]] += count
-    synonyms = _synonyms(level_of or set(map(fold_level, uses)))
+    synonyms = _synonyms(level_of or set(map(fold_level, uses)), {*level_of, *folded})
     by_meaning = {synonyms.get(key, key): level for key, level in level_of.items()}
     chosen = {}
     for spelling, _ in uses.most_common():
@@ -76,10 +79,19 @@ def read_levels(
     return values, distinct.odd_cells(reasons), merged
 
 
-def _synonyms(levels: Collection[str]) -> dict[str, int]:
+def f_may_be_female(folded: Collection[str]) -> bool:
+    """F means false only beside a T."""
+    return "t" not in folded and "true" not in folded
+
+
+def _synonyms(levels: Collection[str], spellings: Collection[str]) -> dict[str, str]:
     best = max(_SYNONYMS, key=lambda words: sum(level in words for level in levels))
     inside = sum(level in best for level in levels)
-    return best if inside * 2 > len(levels) else {}
+    # Words for death mean the same however many other fates the column holds.
+    synonyms = _SURVIVAL | (best if inside * 2 > len(levels) else {})
+    if "false" in synonyms and f_may_be_female(spellings):
+        del synonyms["f"]
+    return synonyms
 
 
 def synonym_among(levels: Sequence[str], text: str) -> str | None:

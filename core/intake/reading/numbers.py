@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.intake.names import tidy
-from core.intake.reading.levels import YES_OR_NO, fold_level
+from core.intake.reading.levels import YES_OR_NO, f_may_be_female, fold_level
 from core.intake.reading.plain import COMMA, NO_MARK, OTHER, POINT, UNSURE_COMMA, UNSURE_POINT
-from core.intake.reading.scan import Distinct, Scanned
+from core.intake.reading.scan import Distinct, Scanned, cancellably
 from core.intake.reading.spelling import (
     Number,
     fold_unit,
@@ -22,7 +22,6 @@ from core.intake.reading.spelling import (
 )
 from core.intake.table import Brackets, Mark, OddCell, Reason
 from core.intake.words import words_in
-from core.work import checkpoint
 
 UNSURE: dict[Mark, int] = {".": UNSURE_POINT, ",": UNSURE_COMMA}
 # Among bare numbers, these are written out because they differ from the rest: 6 months among ages.
@@ -83,6 +82,14 @@ class NumberColumn:
         row = int(np.argmax(self.scanned.forms == UNSURE[mark]))
         return self.scanned.texts[row].as_py(), row + 1, float(self.scanned.values[row])
 
+    def dwarfs_the_rest(self, mark: Mark) -> bool:
+        """Whether thousands would put 1.020 far above fractions such as 1,02, a likely slip."""
+        values, forms = np.abs(self.scanned.values), self.scanned.forms
+        unsure = forms == UNSURE[mark]
+        if not (~unsure & (forms > NO_MARK) & (forms < OTHER)).any():
+            return False
+        return bool(np.nanmax(values[~unsure]) <= 10 * values[unsure].min())
+
     def take_as_thousands(self, mark: Mark) -> None:
         values, unsure = self.scanned.values, self.scanned.forms == UNSURE[mark]
         values[unsure] = (values[unsure] * 1000).round()
@@ -101,10 +108,16 @@ class NumberColumn:
                 found.append(number.value if row < 0 else float(self.scanned.values[row]))
         return found
 
+    def limits(self) -> dict[str, float]:
+        """Each spelling such as <0.01, and the value that it was given."""
+        return {cell.text: cell.value for cell in self.odd_cells if cell.value is not None}
+
     def drop(self, codes: Iterable[float]) -> None:
-        """Make these values missing."""
+        """Make these values missing. A result such as >999 is not the code 999."""
         values = self.scanned.values
         rows = np.flatnonzero(np.isin(values, list(codes)))
+        if limits := self.limits():
+            rows = rows[~np.isin(self.scanned.texts.take(rows).to_pylist(), list(limits))]
         distinct = Distinct(self.scanned.texts, rows)
         dropped = distinct.odd_cells(dict.fromkeys(range(len(distinct.array)), "missing"))
         texts = {cell.text for cell in dropped}
@@ -112,39 +125,40 @@ class NumberColumn:
         values[rows] = np.nan
 
     def _read_the_rest(self) -> None:
-        scanned, codes, yes_no = self.scanned, self.expected.codes, self.expected.yes_no
+        scanned, codes = self.scanned, self.expected.codes
         rest = Distinct(scanned.texts, np.flatnonzero(scanned.forms == OTHER))
         texts = rest.texts()
-        numbers = []
-        for place, text in enumerate(texts):
-            if place % 20_000 == 19_999:
-                checkpoint()
-            numbers.append(parse_number(text) or self._bracketed(text))
+        numbers = [parse_number(text) or self._bracketed(text) for text in cancellably(texts)]
         accepted = self._accepted_units(numbers, rest)
+        answers = self._answers(t for t, number in zip(texts, numbers, strict=True) if not number)
         values, forms = [np.nan] * len(texts), [OTHER] * len(texts)
         reasons: dict[int, Reason] = {}
-        for place, (text, number) in enumerate(zip(texts, numbers, strict=True)):
+        for place, (text, number) in enumerate(zip(cancellably(texts), numbers, strict=True)):
             if codes and tidy(text).lower() in codes:
                 reasons[place] = "missing"
             elif number and number.unit in accepted:
                 values[place], forms[place] = number.value, number.form
                 if number.censored:
                     reasons[place] = "censored"
-            elif is_missing_value(text):
-                reasons[place] = "missing"
+            elif text in answers:
+                values[place], forms[place] = answers[text], NO_MARK
             else:
-                answer = YES_OR_NO.get(fold_level(text))
-                if answer is not None and yes_no is None:
-                    yes_no = is_zero_or_one(scanned.values)
-                if answer is not None and yes_no:
-                    values[place], forms[place] = answer, NO_MARK
-                else:
-                    reasons[place] = "unreadable"
+                reasons[place] = "missing" if is_missing_value(text) else "unreadable"
         scanned.values[rest.rows] = np.array(values)[rest.codes]
         scanned.forms[rest.rows] = np.array(forms)[rest.codes]
         for form, count in zip(forms, rest.counts.tolist(), strict=True):
             self.counts[form] += count
         self.odd_cells = rest.odd_cells(reasons, values)
+
+    def _answers(self, words: Iterable[str]) -> dict[str, int]:
+        """The words that stand for 0 and 1, in a column of those."""
+        folded = {word: fold_level(word) for word in cancellably(words)}
+        unsure = "f" if f_may_be_female(folded.values()) else None
+        answers = {w: YES_OR_NO[k] for w, k in folded.items() if k in YES_OR_NO and k != unsure}
+        yes_no = self.expected.yes_no
+        if answers and yes_no is None:
+            yes_no = is_zero_or_one(self.scanned.values)
+        return answers if yes_no else {}
 
     def _bracketed(self, text: str) -> Number | None:
         if not (self.expected.brackets and (digits := in_brackets(text))):
@@ -179,6 +193,12 @@ class NumberColumn:
         unit = expected if expected in uses else uses.most_common(1)[0][0]
         if unit != expected and bare and (expected or (uses[unit] < bare and self._differs(unit))):
             return {""}
+        if unit != expected and uses[unit] < bare:
+            sizes = [
+                number.value for number in numbers if number and number.unit in spellings[unit]
+            ]
+            if self._off_the_scale(float(np.median(np.abs(sizes)))):
+                return {""}
         # A lone "6 months" in a triage file is not 6 on the cohort's scale of years.
         named = unit == expected or unit in map(fold_unit, words_in(name))
         if self.expected.bare and not named and _PERIODS.fullmatch(unit):
@@ -190,3 +210,8 @@ class NumberColumn:
     def _differs(self, unit: str) -> bool:
         fractions = unit == "%" and not (self.scanned.values > 1).any()
         return fractions or bool(_OTHER_SCALES.fullmatch(unit))
+
+    def _off_the_scale(self, size: float) -> bool:
+        """A creatinine of 1.2 mg/dL among bare ones of 60 to 240."""
+        sizes = np.abs(self.scanned.values[~np.isnan(self.scanned.values)])
+        return len(sizes) >= 5 and not sizes.min() / 4 <= size <= sizes.max() * 4

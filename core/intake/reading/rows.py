@@ -15,12 +15,9 @@ _TOTAL = (
     r"(?:grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|toplam|razem"
     r"|итого|всего|合计|总计|合計"
 )
-_STATISTIC = (
-    r"mean|average|avg|median|sd|std\.? ?dev|stdev|count|minimum|maximum"
-    r"|mittelwert|平均值?"
-)
+_STATISTIC = r"mean|average|avg|median|std\.? ?dev|stdev|count|minimum|maximum|mittelwert|平均值?"
 _SUMMARY = re.compile(rf"(?:{_TOTAL}|{_STATISTIC})(?: ?[:(].*| patients| n ?=.*)?", re.IGNORECASE)
-_NAME_OR_SUMMARY = re.compile(r"(?:min|max|n):?", re.IGNORECASE)
+_NAME_OR_SUMMARY = re.compile(r"(?:min|max|n|sd):?", re.IGNORECASE)
 _FOOTNOTE = re.compile(
     r"[*†‡#]+ ?[^\W\d].*|```|\(?\d+ (?:rows?|records?|patients)\b.*"
     r"|(?:notes?|sources?|abbreviations?) ?:.*"
@@ -107,10 +104,8 @@ class Footer:
         if any(cells[:place]) and not self.of_values[place]:
             return False
         if _NAME_OR_SUMMARY.fullmatch(label):
-            above = next((text for text in self._cells(row - 1) if text), "")
-            after_summary = _SUMMARY.fullmatch(above) or _NAME_OR_SUMMARY.fullmatch(above)
             return not any(cells[:place]) and bool(
-                self.of_values[place] or (after_summary and above != label)
+                self.of_values[place] or self._among_summaries(row, label)
             )
         if not _SUMMARY.fullmatch(label):
             return False
@@ -119,6 +114,20 @@ class Footer:
             return unlike_a_patient
         # "Total" may be a kind of operation, but then the row's numbers are a patient's.
         return not re.fullmatch(_TOTAL, label.lower()) or self._exceeds_all(row, cells)
+
+    def _among_summaries(self, row: int, label: str) -> bool:
+        """Max and SD may be patients, unless they follow a mean or total, or Max follows Min."""
+        labels = [label.lower()]
+        for above in range(row - 1, -1, -1):
+            text = next(filter(None, self._cells(above)), "").lower()
+            if _SUMMARY.fullmatch(text):
+                return True
+            if text in labels or not _NAME_OR_SUMMARY.fullmatch(text):
+                break
+            labels.append(text)
+        if row + 1 < self.grid.height:
+            labels.append(next(filter(None, self._cells(row + 1)), "").lower())
+        return {"min", "max"} <= {text.removesuffix(":") for text in labels}
 
     def _exceeds_all(self, row: int, cells: list[str]) -> bool:
         above = [

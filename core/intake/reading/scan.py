@@ -1,7 +1,7 @@
 """One quick pass that reads every plain number, leaving few cells to be looked at one by one."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +26,14 @@ class Scanned:
     forms: Forms
     values: Floats  # of the plain numbers, with any mark as the decimal mark; a view to write into
     counts: list[int]  # of each form
+
+
+def cancellably(texts: Iterable[str]) -> Iterator[str]:
+    """The texts, for a loop over very many of them."""
+    for place, text in enumerate(texts):
+        if not place % 10_000:
+            checkpoint()
+        yield text
 
 
 class Distinct:

@@ -48,9 +48,13 @@ class Conventions:
             return own[0] if own else None
         mark = unsure[0]
         if len(own) == 1 or own[:1] == unsure:
-            return own[0]
-        if not own and (settled := self._from_elsewhere(unsure, known)):
-            return settled
+            settled: Mark | None = own[0]
+        else:
+            settled = None if own else self._from_elsewhere(unsure, known)
+        if settled:
+            mark = OTHER_MARK[settled]
+            if mark not in unsure or not column.dwarfs_the_rest(mark):
+                return settled
         text, row, value = column.example(mark)
         readings = {mark: f"{value:g}", OTHER_MARK[mark]: f"{value * 1000:.0f}"}
         raise AmbiguousFileError(

@@ -138,3 +138,19 @@ def test_a_code_that_only_the_later_file_has_is_pointed_out_and_not_applied():
     table = like_this("sbp\n120\n140\n", "sbp\n120\n130\n-999\n150\n")
     assert values(table, "sbp")[2] == -999
     assert column(table, "sbp").likely_codes == ("-999",)
+
+
+@pytest.mark.parametrize("rows", ["F,61\n", "F,61\nM,70\n"])
+def test_a_woman_is_not_read_as_false_where_the_cohort_had_0_and_1(rows):
+    assert values(like_this("sex,age\n0,61\n1,70\n", f"sex,age\n{rows}"), "sex")[0] is None
+    answers = like_this("female,age\nYes,61\nNo,70\n", f"female,age\n{rows}")
+    assert values(answers, "female")[0] == "F"
+
+
+def test_t_and_f_together_are_true_and_false():
+    table = like_this("x,cough\n0,Yes\n1,No\n", "x,cough\nT,F\nF,T\n")
+    assert (values(table), values(table, "cough")) == ([1, 0], ["No", "Yes"])
+
+
+def test_a_patient_with_the_initials_sd_is_no_statistic(like):
+    assert len(like("initials,age,crp\nAB,61,3.5\nCD,70,4.5\nSD,55,180\n").values) == 3

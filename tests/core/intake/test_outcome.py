@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from core.errors import WardlightError
@@ -103,3 +104,15 @@ def test_a_code_for_unknown_is_not_counted_as_no_event(code):
     cohort = cohort_of(simulated_patients(died=[0, 1, 0, 0, code] * 12))
     assert (cohort.flow.patients, cohort.flow.events) == (48, 12)
     assert "12 rows left out" in said(cohort)
+
+
+@pytest.mark.parametrize(("code", "rule"), [(99, ">0"), (-9, ">0"), (99, "<1")])
+def test_a_code_for_unknown_is_on_neither_side_of_a_rule(code, rule):
+    cohort = with_outcome([0, 1, 2, 3, code], events=(rule,))
+    assert (cohort.flow.patients, cohort.flow.events) == (40, 30 if rule == ">0" else 10)
+    assert np.isnan(cohort.coding.apply(pd.Series([float(code)]))).all()
+
+
+def test_a_doubtful_zero_under_a_rule_is_pointed_out():
+    cohort = with_outcome([0, 5.4, 5.9, 6.3, 7.2, 8.1, 9.5], events=(">7",))
+    assert "In result, 0 may mean" in said(cohort)

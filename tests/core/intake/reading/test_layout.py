@@ -26,7 +26,8 @@ DRESSED = {
     "labels": HEADER + "Full name,Age on arrival,Sex at birth,C-reactive protein\n" + ROWS,
     "empty rows": CLEAN.replace("\n", "\n\n,,,\n  \n"),
     "totals": CLEAN + "Total,234,,150.1\n",
-    "statistics": CLEAN + "\nMean,58.5,,37.5\nMin,48,,3.5\nMax,70,,110\n",
+    "statistics": CLEAN + "\nMean,58.5,,37.5\nSD,9.3,,49.6\nMin,48,,3.5\nMax,70,,110\n",
+    "range": CLEAN + "\nMin,48,,3.5\nMax,70,,110\n",
     "unlabelled sums": CLEAN + ",234,,150.1\n",
     "subtotal": CLEAN.replace("Cy,", "Subtotal,131,,32.2\nCy,"),
     "footnotes": CLEAN + "\n* measured on arrival\n(4 rows)\n",
@@ -69,6 +70,7 @@ def test_skipped_rows_are_named_and_can_be_kept():
         "Di,not done,F,pending\n" + ROWS,
         "Di,66,F,haemolysed\n" + ROWS,
         ROWS + "Total,66,F,4.4\n",
+        ROWS + "SD,66,,4.4\n",
         ROWS + "Maria de la Cruz,,,\n",
     ],
 )
@@ -171,3 +173,14 @@ def test_impossible_options(options, message):
 def test_the_digest_covers_content_and_options():
     tables = [read(CLEAN), read(CLEAN), read(CLEAN + "\n"), read(CLEAN, decimal=",")]
     assert len({table.digest for table in tables}) == 3
+
+
+def test_a_row_that_slipped_into_its_blank_last_cell_is_refused():
+    with pytest.raises(WardlightError, match="Row 4 has 5 cells"):
+        read("age,temp,pulse,crp\n61,36.6,80,12\n70,37.1,72,\n55,38,5,90,\n48,36.9,66,3\n")
+
+
+def test_a_stray_separator_after_a_full_row_is_named():
+    table = read(CLEAN.replace("3.5", "3.5,"))
+    pd.testing.assert_frame_equal(table.values, read(CLEAN).values)
+    assert "row 3" in account(table)

@@ -87,3 +87,13 @@ def test_impossible_overrides(asked, message):
 def test_words_for_death_and_a_stray_full_stop_are_one_category():
     cells = ["Died", "Died", "Dead", "Died.", "Alive", "Alive", "survived"]
     assert values(one_column(cells)) == ["Died"] * 4 + ["Alive"] * 3
+
+
+def test_words_for_death_are_one_category_among_many_others():
+    cells = ["Died", "Died", "Deceased", "Home", "Rehabilitation", "Transferred"]
+    assert values(one_column(cells))[:3] == ["Died"] * 3
+
+
+@pytest.mark.parametrize("cells", [["F", "N", "N"], ["N", "F", "M", "Y"]])
+def test_f_is_not_false_without_a_t(cells):
+    assert values(one_column(cells)) == cells

@@ -210,3 +210,44 @@ def test_the_quick_pass_agrees_with_the_careful_one(text):
 def test_huge_numbers_overflow_nothing():
     assert values(one_column([0, 1, 2, 3, 4, 1e308]))[-1] == 1e308
     assert read("45322|-1e308\n45322|mean\n-1e308|=1", keep_all_rows=True).values.shape[1] == 2
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"likely_codes_missing": True}, {"missing_codes": ("999",)}]
+)
+def test_a_result_above_the_assays_limit_is_no_code(options):
+    table = one_column([*range(20, 90, 7), *[">999"] * 3], **options)
+    assert values(table)[-3:] == [999] * 3
+    assert column(table).likely_codes == ()
+
+
+def test_a_code_and_a_limit_with_the_same_digits():
+    table = one_column([*range(20, 90, 7), ">999", 999], missing_codes=("999",))
+    assert values(table)[-2:] == [999, None]
+
+
+@pytest.mark.parametrize(
+    ("bare", "cell", "expected"),
+    [
+        ([62, 80, 95, 110, 240], "1.2 mg/dL", None),
+        ([158, 165, 171, 180, 192], "1.75 m", None),
+        ([2.9, 3.1, 3.4, 3.8, 4.2], "3500 g", None),
+        ([62, 80, 95, 110, 240], "410 µmol/L", 410),
+        ([-6, -2, 0, 1, 3], "-9 mmol/L", -9),
+    ],
+)
+def test_a_unit_written_out_because_it_differs_is_not_mixed_in(bare, cell, expected):
+    assert values(one_column([*bare, cell])) == [*bare, expected]
+
+
+@pytest.mark.parametrize("slip", ["1,02", "1,5"])
+def test_a_slip_in_the_column_itself_does_not_turn_decimals_into_thousands(slip):
+    with pytest.raises(AmbiguousFileError, match=r"mean 1\.02 or 1020") as asked:
+        one_column(["1.020", "1.015", slip])
+    answered = one_column(["1.020", "1.015", slip], columns=asked.value.answers[0].options.columns)
+    assert values(answered) == [1.02, 1.015, float(slip.replace(",", "."))]
+
+
+def test_a_comma_typed_among_three_decimals_is_not_a_thousand():
+    with pytest.raises(AmbiguousFileError, match="1,025"):
+        read('crp,x\n2.5,1.020\n3.5,1.015\n4.5,"1,025"')
