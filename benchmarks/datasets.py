@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks.binary_cohorts import load
 from core.arrays import Floats
 from core.intake.cohort import CohortChoices, build_cohort
 from core.intake.read import read_table
@@ -17,15 +17,8 @@ from data.simulated import EVENT, OUTCOME, PATIENT, simulated_cohort
 
 SIZES = (80, 1_000, 10_000)
 HELD_OUT_ROWS = 1_000
-# Each is NAME.csv in WARDLIGHT_DATA, with one row per patient.
-REAL = {
-    "heart_failure": CohortChoices("Death_Event", ("1",), exclude=("Time",)),
-    "ovarian": CohortChoices("TYPE", ("0",), exclude=("Row",)),
-    "montefiore": CohortChoices(
-        "Death", ("1",), exclude=("LOS", "LOS_Y", "Derivation cohort", "Severity")
-    ),
-    "gusto": CohortChoices("day30", ("1",), exclude=("regl", "grpl", "grps")),
-}
+# Public cohorts with one row per patient, so that rows can be split at random.
+REAL = ("heart_failure", "ovarian", "montefiore", "gusto")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +40,6 @@ def simulated_sample(patients: int) -> Sample:
     return build_cohort(read_table(content, "simulated.csv"), choices).sample
 
 
-def real_sample(name: str) -> Sample:
-    path = Path(os.environ["WARDLIGHT_DATA"]) / f"{name}.csv"
-    return build_cohort(read_table(path.read_bytes(), path.name), REAL[name]).sample
-
-
 @cache
 def simulated(rows: int) -> Dataset:
     return _split("Simulated", simulated_sample(rows + HELD_OUT_ROWS), rows)
@@ -59,7 +47,7 @@ def simulated(rows: int) -> Dataset:
 
 @cache
 def real(name: str) -> Dataset:
-    sample = real_sample(name)
+    sample = load(name)
     return _split(name, sample, len(sample) * 3 // 4)
 
 
