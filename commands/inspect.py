@@ -52,4 +52,6 @@ def _lines(table: Table) -> list[str]:
 
 def _printable(line: str) -> str:
     """A file's text must not steer the terminal."""
+    if line.isprintable():
+        return line
     return "".join(letter if letter.isprintable() else "?" for letter in line)

@@ -7,11 +7,13 @@ from typing import Any, get_args
 
 from core.errors import WardlightError
 from core.intake.read import read_table
+from core.intake.reading.delimited import SEPARATORS
 from core.intake.reading.limits import MAX_BYTES, check_bytes
+from core.intake.reading.settle import MARK_NAMES
 from core.intake.table import Brackets, ColumnOptions, Kind, ReadOptions, Table
 
-SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "bar": "|"}
-MARKS = {".": ".", ",": ",", "point": ".", "comma": ","}
+SEPARATOR_OF = {name: sign for sign, name in SEPARATORS.items()} | {"\\t": "\t"}
+MARKS = {given: mark for mark, name in MARK_NAMES.items() for given in (name, mark)}
 DATE_ORDERS = {"day-first": True, "month-first": False}
 
 
@@ -64,7 +66,7 @@ def options_from(arguments: Namespace) -> ReadOptions:
     return ReadOptions(
         sheet=arguments.sheet,
         encoding=arguments.encoding,
-        separator=SEPARATORS.get(arguments.separator, arguments.separator),
+        separator=SEPARATOR_OF.get(arguments.separator, arguments.separator),
         header_row=arguments.header_row,
         brackets=arguments.brackets,
         likely_codes_missing=arguments.missing_likely,

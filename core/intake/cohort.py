@@ -91,7 +91,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     grouping = group_rows(table, choices.patient or "")
     keep, left_out = _filtered(table, grouping.patients, choices.filters)
 
-    codes = next(c.likely_codes for c in table.columns if c.name == choices.outcome)
+    codes = table.column(choices.outcome).likely_codes
     coding = code_outcome(table.values[choices.outcome][keep], choices, codes)
     choices = replace(choices, events=coding.events, kind=coding.outcome.kind)
     y = np.where(keep, coding.apply(table.values[choices.outcome]), np.nan)

@@ -7,10 +7,11 @@ import pandas as pd
 
 from core.arrays import Bools, Floats
 from core.intake import words
-from core.intake.table import Column, ColumnOptions, Table
+from core.intake.table import Column, Table
 from core.intake.values import is_date, is_number, value_key
 from core.phrases import spelled
 from core.sample import Feature
+from core.work import checkpoint
 
 MOST_LEVELS = 100
 OTHER_LEVEL = "(any other)"
@@ -41,7 +42,7 @@ def describe_feature(table: Table, column: Column, values: pd.Series) -> Feature
     if is_date(values):
         return Feature(column.name, unit=DATE_UNIT)
     if is_number(values):
-        if column.unit or table.options.columns.get(column.key, ColumnOptions()).kind == "number":
+        if column.unit or table.options.of_column(column.key).kind == "number":
             return Feature(column.name, unit=column.unit)
         codes = small_codes(values.to_numpy())
         if codes in _FLAGS or (codes and words.names_nominal(column.name)):
@@ -89,6 +90,7 @@ def encode_columns(
     coded = [np.full(rows, np.nan)] * len(features)
     unseen = np.zeros((len(features), rows), dtype=bool)
     for place, (feature, column) in enumerate(zip(features, columns, strict=True)):
+        checkpoint()
         if column is None:
             continue
         if feature.is_categorical:

@@ -42,7 +42,6 @@ def remember(
     return ReadingMemory(
         tuple(remembered),
         table.layout.width,
-        has_header=table.layout.header_row > 0,
         separator=table.layout.separator,
         mixed_marks={".", ","} <= {column.decimal for column in table.columns},
         brackets=table.options.brackets,

@@ -136,7 +136,7 @@ def group_rows(
 
 def _said_to_be_unknown(table: Table, name: str) -> Bools:
     """Among numbers such a word is read as missing. Unlike a blank, it never means "as above"."""
-    column = next(each for each in table.columns if each.name == name)
+    column = table.column(name)
     said = [cell.text for cell in column.odd_cells if value_key(cell.text) in _NOT_DITTO]
     return table.cells[name].isin(said).to_numpy() | table.cells_that_are("unreadable", column)
 

@@ -12,6 +12,7 @@ from core.intake.choices import CohortChoices
 from core.intake.features import as_numbers, whole_numbers
 from core.intake.strength import Strength, strengths
 from core.intake.table import Column, Table
+from core.work import checkpoint
 
 NEAR_EMPTY = 0.1
 BY_CHOICE = "You left it out."
@@ -33,6 +34,7 @@ def assign_roles(
     """Judge each column on the rows that the models will see."""
     roles, rated = {}, {}
     for column, series in zip(table.columns, columns.values(), strict=True):
+        checkpoint()
         if column.name != choices.outcome:
             role = roles[column.name] = _role_by_content(column, series, choices)
             if role.usable and not role.identifies:

@@ -40,6 +40,9 @@ class ColumnOptions:
     missing_codes: tuple[str, ...] = ()
 
 
+_NO_COLUMN_OPTIONS = ColumnOptions()
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """Overrides for a file. None leaves the choice to the reader."""
@@ -56,9 +59,12 @@ class ReadOptions:
     keep_all_rows: bool = False  # also those that look like units, totals or footnotes
     columns: dict[str, ColumnOptions] = field(default_factory=dict)  # by the name in the file
 
+    def of_column(self, key: str) -> ColumnOptions:
+        return self.columns.get(key, _NO_COLUMN_OPTIONS)
+
     def with_columns(self, keys: Iterable[str], **changes: Any) -> "ReadOptions":
         """These options, with the same fields of ColumnOptions changed for several columns."""
-        changed = {key: replace(self.columns.get(key, ColumnOptions()), **changes) for key in keys}
+        changed = {key: replace(self.of_column(key), **changes) for key in keys}
         return replace(self, columns=self.columns | changed)
 
 
@@ -135,6 +141,9 @@ class Table:
     cells: pd.DataFrame  # the same shape: the file's own text, "" where blank
     notes: tuple[Note, ...]
     layout: Layout = Layout()
+
+    def column(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
 
     def cells_that_are(self, reason: str, column: Column) -> Bools:
         """Mark the rows whose cell was "unreadable", "censored" or a marker for "missing"."""

@@ -46,8 +46,7 @@ def by_outcome(sample: Sample) -> dict[str, Sample]:
 
 def one_column(cohort: Cohort, name: str) -> Sample:
     """Any column beside the outcome, whether or not it is a predictor."""
-    column = next(column for column in cohort.table.columns if column.name == name)
-    features = (describe_feature(cohort.table, column, cohort.values[name]),)
+    features = (describe_feature(cohort.table, cohort.table.column(name), cohort.values[name]),)
     return replace(cohort.sample, X=encode(cohort.values, features)[0], features=features)
 
 

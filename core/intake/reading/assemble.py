@@ -17,7 +17,6 @@ from core.intake.reading.account import column_notes
 from core.intake.reading.columns import Draft, read_columns, resolve_keys, text_array
 from core.intake.reading.layout import Arranged
 from core.intake.reading.remembered import ColumnMemory, ReadingMemory
-from core.intake.reading.settle import NO_OPTIONS
 from core.intake.table import Note, ReadOptions, Table
 from core.phrases import quoted
 
@@ -74,7 +73,7 @@ def _names(
     reserved = {column.name for column in memory.columns} if memory else set()
     names = []
     for heading in arranged.headings:
-        name = tidy(options.columns.get(heading.key, NO_OPTIONS).name or "") or heading.key
+        name = tidy(options.of_column(heading.key).name or "") or heading.key
         if heading.key in known:
             name = known[heading.key].name
         elif name in reserved:  # it must not pass for the cohort's column of that name

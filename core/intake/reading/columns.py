@@ -21,7 +21,7 @@ from core.intake.reading.numbers import Expected, NumberColumn
 from core.intake.reading.plain import BLANK, OTHER
 from core.intake.reading.remembered import ColumnMemory, ReadingMemory
 from core.intake.reading.scan import Scanned, scan
-from core.intake.reading.settle import NO_OPTIONS, OTHER_MARK, Conventions
+from core.intake.reading.settle import OTHER_MARK, Conventions
 from core.intake.reading.spelling import fold_unit
 from core.intake.table import AmbiguousFileError, Column, Kind, Mark, OddCell, ReadOptions
 from core.phrases import MOST_NAMED, listed, quoted, spelled
@@ -131,7 +131,8 @@ def read_columns(
 def _start(
     heading: Heading, name: str, scanned: Scanned, options: ReadOptions, known: ColumnMemory | None
 ) -> Draft:
-    asked = options.columns.get(heading.key, NO_OPTIONS)
+    checkpoint()
+    asked = options.of_column(heading.key)
     kind = asked.kind or (known.kind if known else find_kind(scanned, heading.key))
     codes = (*(known.missing_codes if known else ()), *options.missing_codes, *asked.missing_codes)
     draft = Draft(heading, name, kind, scanned, known, tuple(dict.fromkeys(codes)))
@@ -220,7 +221,7 @@ def _find_codes(drafts: list[Draft], options: ReadOptions, is_cohort: bool) -> N
     for draft in drafts:
         codes = draft.likely
         if codes and not options.likely_codes_missing:
-            as_written = options.columns.get(draft.heading.key, NO_OPTIONS).kind == "number"
+            as_written = options.of_column(draft.heading.key).kind == "number"
             codes = blatant_codes(draft.scanned.values, codes) if is_cohort else []
             if codes and as_written:
                 continue

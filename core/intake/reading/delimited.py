@@ -1,4 +1,4 @@
-"""Text files: the encoding, the separator and the cells."""
+"""Text files: the separator and the cells."""
 
 import csv
 import io
@@ -7,11 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-import chardetng_py
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
-import webencodings
 
 from core.errors import WardlightError
 from core.intake.reading.grid import TEXT, Grid
@@ -21,47 +19,10 @@ from core.work import checkpoint
 
 # In order of preference: a comma is the likeliest to stand inside a cell.
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
-_SAMPLE_BYTES = 2**16
+_HEAD_BYTES = 2**18
 _BATCH_CELLS = 200_000
-# The detector gives Python's name for this one, which browsers spell differently.
-_WEB_NAMES = {"cp874": "windows-874"}
 
 csv.field_size_limit(MAX_BYTES)
-
-
-def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The text in UTF-8 with Unix line ends, and the encoding that it came in."""
-    try:
-        if encoding:
-            data = data.decode(encoding).removeprefix("\ufeff").encode()
-        else:
-            guess = chardetng_py.detect(_accented_lines(data), allow_utf8=True)
-            text, found = webencodings.decode(data, _WEB_NAMES.get(guess, guess), "strict")
-            data, encoding = text.encode(), found.name
-    except LookupError as error:
-        raise WardlightError(f"There is no encoding called {encoding!r}.") from error
-    except ValueError as error:
-        raise WardlightError(
-            f"The file is not valid {encoding or 'text in one encoding'}. "
-            "Choose its encoding (--encoding), or save it again as UTF-8."
-        ) from error
-    head = np.frombuffer(data[:_SAMPLE_BYTES], np.uint8)
-    if np.count_nonzero(head < 9) > max(2, len(head) // 5):
-        raise WardlightError(
-            "The file is not text or a workbook. Save the table as CSV or xlsx. "
-            "If it is UTF-16 text, choose that encoding (--encoding utf-16-le)."
-        )
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return data.replace(b"\0", b"").removesuffix(b"\x1a"), encoding
-
-
-def _accented_lines(data: bytes) -> bytes:
-    """The detector takes a tenth of a second a megabyte, so it sees only where accents begin."""
-    starts = range(0, len(data), _SAMPLE_BYTES)
-    start = next((at for at in starts if not data[at : at + _SAMPLE_BYTES].isascii()), len(data))
-    end = data.find(b"\n", start + 2 * _SAMPLE_BYTES)
-    return data[max(0, start - 100) : end if end > 0 else None]
 
 
 def read_delimited(text: bytes, separator: str | None) -> tuple[Grid, str]:
@@ -94,7 +55,7 @@ def _head_lines(text: bytes) -> list[str]:
             # Any more of a line than this cannot change the verdict.
             lines.append(line[: 100 * MAX_COLUMNS].decode(errors="ignore"))
             size += len(lines[-1])
-        if len(lines) == HEAD_ROWS or (size > 4 * _SAMPLE_BYTES and len(lines) > 4):
+        if len(lines) == HEAD_ROWS or (size > _HEAD_BYTES and len(lines) > 4):
             break
     return lines
 
@@ -106,8 +67,11 @@ def _records(lines: list[str], separator: str) -> Iterator[list[str]]:
 
 def _find_separator(lines: list[str]) -> str:
     """The separator that splits the most lines, and the most alike. A tab if none does."""
+    whole = "".join(lines)
 
     def fit(separator: str) -> float:
+        if separator not in whole:
+            return 0
         if not any(separator in line.strip().strip(separator) for line in lines):
             return float(all(separator in line for line in lines) and separator != " ")
         widths = Counter(map(len, _records(lines, separator)))
@@ -136,19 +100,22 @@ def _split_regular(text: bytes, separator: str, line_count: int, width: int) -> 
     names = [str(place) for place in range(width)]
     # Each block costs time for every column, so a wide file gets few of them.
     block_size = max(2**22, width * 2**12)
+    blocks = []
     try:
-        table = arrow_csv.read_csv(
+        for block in arrow_csv.open_csv(
             pa.BufferReader(text),
             arrow_csv.ReadOptions(column_names=names, block_size=block_size, use_threads=False),
             arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
-        )
+        ):
+            checkpoint()
+            blocks.append(block.columns)
     except pa.ArrowInvalid:
         return None
     last_line = text[text.rfind(b"\n", 0, -1) + 1 :]
-    if table.num_rows != line_count or last_line.count(b'"') % 2:
+    if sum(len(block[0]) for block in blocks) != line_count or last_line.count(b'"') % 2:
         return None
-    cells = pa.concat_arrays([chunk for column in table.columns for chunk in column.chunks])
+    cells = pa.concat_arrays([part for column in zip(*blocks, strict=True) for part in column])
     return Grid(cells, line_count, width)
 
 

@@ -1,8 +1,10 @@
 """Find the row of column names, if there is one."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import pairwise
+from functools import cache
+from itertools import compress, pairwise
 
 import numpy as np
 import pyarrow.compute as pc
@@ -34,8 +36,10 @@ def sort_cell(text: str) -> int:
 class Head:
     """The first rows that hold anything, in a sample of the columns."""
 
-    def __init__(self, grid: Grid, start: int = 0) -> None:
-        self.grid = grid
+    def __init__(
+        self, grid: Grid, start: int = 0, sort: Callable[[str], int] | None = None
+    ) -> None:
+        self.grid, self.sort = grid, sort or cache(sort_cell)
         self.rows = start + np.flatnonzero(grid.filled_rows[start:])[:HEAD_ROWS]
         filled = grid.filled[:, self.rows]
         used = np.flatnonzero(filled.any(axis=1))
@@ -44,16 +48,21 @@ class Head:
         cells = grid.cells.take((self.rows[:, None] + self.columns * grid.height).ravel())
         shape = (len(self.rows), len(self.columns))
         distinct = Distinct(cells)
-        spellings = np.array([tidy(text) for text in distinct.texts()], dtype=object)
+        spellings = np.array(distinct.texts(), dtype=object)
+        others = ~flags(pc.match_substring_regex(distinct.array, f"^(?:{_PLAIN.pattern})$"))
+        spellings[others] = list(map(tidy, spellings[others]))
         self.texts: list[list[str]] = spellings[distinct.codes].reshape(shape).tolist()
         sorts = np.full(len(spellings), VALUE)
-        others = ~flags(pc.match_substring_regex(distinct.array, f"^(?:{_PLAIN.pattern})$"))
-        sorts[others] = [sort_cell(text) for text in spellings[others]]
+        sorts[others] = list(map(self.sort, spellings[others]))
         for marker in _MARKERS_OR_NAMES.intersection(spellings[others]):
             alike = spellings == marker
             if distinct.counts[alike].sum() > 1 or marker not in self.top():
                 sorts[alike] = EMPTY
         self.sorts = sorts[distinct.codes].reshape(shape)
+
+    def from_row(self, start: int) -> "Head":
+        """The head further down, without sorting the same cells again."""
+        return Head(self.grid, start, self.sort)
 
     def top(self) -> list[str]:
         """The first row, if it holds no number."""
@@ -79,9 +88,8 @@ class Head:
         return counts
 
 
-def find_header(grid: Grid, options: ReadOptions, known: frozenset[str]) -> tuple[int | None, int]:
+def find_header(head: Head, options: ReadOptions, known: frozenset[str]) -> tuple[int | None, int]:
     """The header's row or None, and the row where the table starts. `known` names settle it."""
-    head = Head(grid)
     if any(matches := head.matches(known)):
         # One match may be chance: a patient's complaint is "fever", and so is a column's name.
         place, found = int(np.argmax(matches)), max(matches)
@@ -89,12 +97,8 @@ def find_header(grid: Grid, options: ReadOptions, known: frozenset[str]) -> tupl
         if (found > 1 and (found > values or found * 2 > len(known))) or not (place or values):
             return int(head.rows[place]), int(head.rows[place])
     full = [int(place) for place in np.flatnonzero(head.counts * 2 > head.counts.max())]
-    words = {
-        place: len(
-            {t for t, s in zip(head.texts[place], head.sorts[place], strict=True) if s == WORD}
-        )
-        for place in full
-    }
+    is_word = (head.sorts == WORD).tolist()
+    words = {place: len(set(compress(head.texts[place], is_word[place]))) for place in full}
     most = max(words.values())
     wordy = [place for place in full if words[place] >= 0.8 * most]
     wordiest = next(place for place in wordy if not _is_remark(head, place, wordy))

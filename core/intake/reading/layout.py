@@ -8,7 +8,8 @@ import numpy as np
 from core.arrays import Bools, Ints
 from core.errors import WardlightError
 from core.intake.names import distinct_names
-from core.intake.reading.delimited import SEPARATORS, as_utf8, read_delimited
+from core.intake.reading.decode import as_utf8
+from core.intake.reading.delimited import SEPARATORS, read_delimited
 from core.intake.reading.formats import find_format, read_sheets
 from core.intake.reading.grid import Body, Grid
 from core.intake.reading.header import Head, find_header
@@ -43,7 +44,8 @@ def arrange(data: bytes, options: ReadOptions, known: frozenset[str] = frozenset
     rows = grid.filled_rows.copy()
     if not rows.any():
         raise WardlightError(_EMPTY)
-    header, start = _header(grid, replace(options, header_row=1) if labelled else options, known)
+    head = Head(grid)
+    header, start = _header(head, replace(options, header_row=1) if labelled else options, known)
     if rows[:start].any():
         notes.append(f"Skipped {_rows_named(np.flatnonzero(rows[:start]))} above the table.")
     first = start if header is None else header + 1
@@ -56,7 +58,7 @@ def arrange(data: bytes, options: ReadOptions, known: frozenset[str] = frozenset
     else:
         headers = _headers(grid, header)
     if not (labelled or options.keep_all_rows) and rows.any():
-        notes += _drop_other_rows(grid, header, rows, headers, units, wary=bool(known))
+        notes += _drop_other_rows(head, header, rows, headers, units, wary=bool(known))
     if not rows.any():
         raise WardlightError("The file has column names but no rows of patients below them.")
     if header is not None and grid.row_lengths is not None:
@@ -101,13 +103,14 @@ def _open(
     return sheet.grid, Layout(tuple(each.name for each in sheets), sheet.name), [f"{note}."], False
 
 
-def _header(grid: Grid, options: ReadOptions, known: frozenset[str]) -> tuple[int | None, int]:
+def _header(head: Head, options: ReadOptions, known: frozenset[str]) -> tuple[int | None, int]:
     if options.header_row is None:
-        return find_header(grid, options, known)
+        return find_header(head, options, known)
     if options.header_row == 0:
         return None, 0
-    if not 0 < options.header_row <= grid.height:
-        raise WardlightError(f"The header row must be from 1 to {grid.height:,}, or 0 for none.")
+    height = head.grid.height
+    if not 0 < options.header_row <= height:
+        raise WardlightError(f"The header row must be from 1 to {height:,}, or 0 for none.")
     return options.header_row - 1, options.header_row - 1
 
 
@@ -121,11 +124,11 @@ def _headers(grid: Grid, header: int) -> list[str]:
 
 
 def _drop_other_rows(
-    grid: Grid, header: int | None, rows: Bools, headers: list[str], units: list[str], wary: bool
+    head: Head, header: int | None, rows: Bools, headers: list[str], units: list[str], wary: bool
 ) -> list[str]:
     """Unmark the rows that are no patients, taking any names and units from them."""
     notes: list[str] = []
-    head = Head(grid, int(np.argmax(rows)))
+    grid, head = head.grid, head.from_row(int(np.argmax(rows)))
     while header is not None and len(notes) < 3 and (role := second_header(head, headers)):
         row = int(head.rows[0])
         cells = grid.row(row)
@@ -138,7 +141,7 @@ def _drop_other_rows(
             break
         rows[row] = False
         notes.append(f"Row {row + 1:,} holds {role}, so it is not a patient.")
-        head = Head(grid, row + 1)
+        head = head.from_row(row + 1)
     if header is not None and (repeats := repeated_headers(grid, header, rows)):
         rows[repeats] = False
         notes.append(f"Skipped {_rows_named(repeats)}, where the header is repeated.")

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from core.intake.names import tidy
 from core.intake.reading.grid import TEXT, bytes_of, flags
-from core.intake.reading.scan import Distinct
+from core.intake.reading.scan import Distinct, cancellably
 from core.intake.reading.spelling import MISSING_MARKERS, is_missing
 from core.intake.table import OddCell, Reason
 from core.intake.words import NO, YES
@@ -50,8 +50,8 @@ def read_levels(
 ) -> tuple[pd.Categorical, list[OddCell], list[tuple[str, str]]]:
     """The categories, the cells taken as missing, and each (spelling, level) that was merged."""
     distinct = Distinct(texts)
-    spellings = list(map(tidy, distinct.texts()))
-    folded = list(map(fold_level, spellings))
+    spellings = list(map(tidy, cancellably(distinct.texts())))
+    folded = list(map(fold_level, cancellably(spellings)))
     level_of = {fold_level(level): level for level in known}
     signs = any(text.startswith("+") for text in level_of or folded)  # then - is a result
     reasons: dict[int, Reason] = {
@@ -109,7 +109,7 @@ def read_text(texts: pa.Array, codes: frozenset[str]) -> tuple[pa.Array, list[Od
     trimmed = pc.utf8_trim_whitespace(texts)
     accented = ~flags(pc.string_is_ascii(trimmed))
     if accented.any():
-        tidied = pa.array(map(tidy, trimmed.filter(accented).to_pylist()), TEXT)
+        tidied = pa.array(map(tidy, cancellably(trimmed.filter(accented).to_pylist())), TEXT)
         trimmed = pc.replace_with_mask(trimmed, accented, tidied)
     markers = pa.array(["", *MISSING_MARKERS, *codes], TEXT)
     # No marker ends in a digit, as most identifiers do.

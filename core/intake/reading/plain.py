@@ -1,7 +1,7 @@
 """Passes over the bytes of every cell.
 
-They are compiled for a large table. A small one is done before Numba could even load, so there the
-same functions run as plain Python.
+Loading Numba takes longer than reading a small table, so the same functions run as plain Python
+until they have done enough work to pay for it.
 """
 
 from collections.abc import Callable
@@ -24,7 +24,9 @@ _SPACE, _PLUS, _COMMA, _MINUS, _POINT, _ZERO, _NINE, _E = b" +,-.09e"
 # A float holds this many digits and these powers of ten exactly, so their quotient is exact too.
 EXACT_DIGITS = 15
 _POWERS = np.array([float(10**power) for power in range(EXACT_DIGITS)])
-COMPILE_FROM_CELLS = 50_000
+COMPILE_FROM_CELLS = 400_000
+
+_cells_passed = 0  # in this process
 
 
 def find_filled(offsets: Ints, letters: Letters) -> Bools:
@@ -110,7 +112,9 @@ def read_plain(
 
 def run(a_pass: Callable[..., Any], offsets: Ints, letters: Letters, *others: Any) -> Any:
     """Call `find_filled` or `read_plain`, in whichever form is quicker."""
-    if len(offsets) > COMPILE_FROM_CELLS:
+    global _cells_passed
+    _cells_passed += len(offsets)
+    if _cells_passed > COMPILE_FROM_CELLS:
         return _compiled()[a_pass](offsets, letters, *others)
     # Unlike arrays, views give Python's own integers, which are quick and never overflow.
     return a_pass(offsets.data, letters.data, *others)

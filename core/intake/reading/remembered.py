@@ -24,7 +24,6 @@ class ColumnMemory:
 class ReadingMemory:
     columns: tuple[ColumnMemory, ...]
     width: int  # of the cohort's file
-    has_header: bool = True
     separator: str | None = None
     mixed_marks: bool = False  # the cohort's columns differed in their decimal marks
     brackets: Brackets | None = None

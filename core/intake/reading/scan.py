@@ -1,6 +1,5 @@
 """One quick pass that reads every plain number, leaving few cells to be looked at one by one."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -70,9 +69,8 @@ class Distinct:
 
 def scan(body: Body, values: Floats) -> Iterator[Scanned]:
     """Scan each column, writing its numbers into its row of `values`."""
-    # Batches of one size, so that the last is not too small to be compiled.
-    step = math.ceil(body.width / math.ceil(len(body.cells) / _BATCH_CELLS))
     stride = body.top + body.height
+    step = max(1, _BATCH_CELLS // stride)
     for start in range(0, body.width, step):
         checkpoint()
         cells = slice(start * stride, (start + step) * stride)

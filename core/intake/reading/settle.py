@@ -3,18 +3,17 @@
 import shlex
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, get_args
+from typing import get_args
 
 from core.intake.reading.dates import DateColumn
 from core.intake.reading.numbers import NumberColumn
 from core.intake.reading.remembered import ColumnMemory, ReadingMemory
 from core.intake.reading.spelling import in_brackets
-from core.intake.table import AmbiguousFileError, Answer, Brackets, ColumnOptions, Mark, ReadOptions
+from core.intake.table import AmbiguousFileError, Answer, Brackets, Mark, ReadOptions
 from core.phrases import quoted
 
 OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
 MARK_NAMES: dict[Mark, str] = {".": "point", ",": "comma"}
-NO_OPTIONS = ColumnOptions()
 
 
 class Conventions:
@@ -41,7 +40,7 @@ class Conventions:
 
     def decimal(self, key: str, column: NumberColumn, known: ColumnMemory | None) -> Mark | None:
         """The column's decimal mark. The other one, before three digits, marks thousands."""
-        if asked := self.options.columns.get(key, NO_OPTIONS).decimal or self.options.decimal:
+        if asked := self.options.of_column(key).decimal or self.options.decimal:
             return asked
         own, unsure = column.own_marks(), column.unsure_marks()
         if not unsure:
@@ -61,8 +60,7 @@ class Conventions:
             f"In the column {quoted(key)}, does {quoted(text)} (data row {row:,}) mean "
             f"{' or '.join(readings.values())}? Nothing in the file settles it.",
             tuple(
-                self._answer(key, reading, "--decimal", MARK_NAMES[choice], decimal=choice)
-                for choice, reading in readings.items()
+                self._decimal_answer(key, reading, choice) for choice, reading in readings.items()
             ),
         )
 
@@ -99,7 +97,7 @@ class Conventions:
     def day_first(self, key: str, column: DateColumn, known: ColumnMemory | None) -> bool | None:
         conflicting = column.day_first and column.month_first
         for order in (
-            self.options.columns.get(key, NO_OPTIONS).day_first,
+            self.options.of_column(key).day_first,
             self.options.day_first,
             column.own_order(),
             next(iter(self.orders)) if len(self.orders) == 1 and not conflicting else None,
@@ -121,8 +119,9 @@ class Conventions:
             ),
         )
 
-    def _answer(self, key: str, label: str, flag: str, word: str, **change: Any) -> Answer:
+    def _decimal_answer(self, key: str, label: str, mark: Mark) -> Answer:
+        word = MARK_NAMES[mark]
         if not self.marks:  # then one answer serves the whole file
-            return Answer(label, f"{flag} {word}", replace(self.options, **change))
-        options = self.options.with_columns([key], **change)
-        return Answer(label, f"{flag} {shlex.quote(f'{key}={word}')}", options)
+            return Answer(label, f"--decimal {word}", replace(self.options, decimal=mark))
+        options = self.options.with_columns([key], decimal=mark)
+        return Answer(label, f"--decimal {shlex.quote(f'{key}={word}')}", options)

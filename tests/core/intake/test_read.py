@@ -6,6 +6,7 @@ import gc
 import io
 import subprocess
 import sys
+import threading
 from unittest.mock import patch
 
 import pandas as pd
@@ -17,6 +18,7 @@ from core.errors import WardlightError
 from core.intake.read import read_table
 from core.intake.reading import plain
 from core.intake.table import ReadOptions
+from core.work import Cancelled, cancellable
 from tests.core.intake.reading.files import column, read, values, workbook
 
 
@@ -87,7 +89,7 @@ def test_any_dialect_reads_back(
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator=line_end, quoting=quoting)
     writer.writerows([["Ward report"], []] * title + [list(written), *rows])
-    with patch.object(plain, "COMPILE_FROM_CELLS", 0 if compiled else 10**9):
+    with patch.object(plain, "COMPILE_FROM_CELLS", 0 if compiled else 10**12):
         table = read(text.getvalue().encode(encoding))
     assert_same(table, written)
     assert table.cells.to_numpy().tolist() == rows
@@ -172,4 +174,13 @@ def test_both_data_sheets_of_the_cardiotocograms(cohorts):
 def test_the_garbage_collector_runs_again_after_a_question():
     with pytest.raises(WardlightError):
         read("age;platelets\n61;1,250\n")
+    assert gc.isenabled()
+
+
+@pytest.mark.parametrize("text", ["a,b\n1,2\n", "a,b\n1,2\n3\n"])
+def test_a_read_can_be_cancelled(text):
+    cancel = threading.Event()
+    cancel.set()
+    with cancellable(cancel), pytest.raises(Cancelled):
+        read(text)
     assert gc.isenabled()

@@ -24,7 +24,7 @@ def values(table, name="x"):
 
 
 def column(table, name="x"):
-    return next(each for each in table.columns if each.name == name)
+    return table.column(name)
 
 
 def account(table):

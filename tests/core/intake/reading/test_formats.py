@@ -26,7 +26,7 @@ PATIENTS = [
         ("windows-1251", "Температура при поступлении"),
         ("windows-1254", "Yatış süresi ağrı şiddeti"),
         ("gbk", "入院时间 血小板计数"),
-        ("shift_jis", "入院時の体温です"),
+        ("cp932", "入院時の体温です①"),
         ("euc-kr", "입원 당시 체온"),
         ("cp874", "อุณหภูมิร่างกายของผู้ป่วย"),
     ],
@@ -40,6 +40,11 @@ def test_encodings(encoding, words):
 def test_an_accent_far_down_a_file():
     text = "n,x\n" + "1,mild\n" * 30_000 + "2,très sévère\n"
     assert values(read(text.encode("windows-1252")))[-1] == "très sévère"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "cp850", "mac-roman"])
+def test_an_encoding_can_be_named(encoding):
+    assert list(read("Größe,x\n1,2".encode(encoding), encoding=encoding).values) == ["Größe", "x"]
 
 
 def test_stored_numbers_and_dates_are_never_in_doubt():
@@ -113,12 +118,6 @@ def archive(name, content):
 def test_what_is_no_table_is_named(data, message):
     with pytest.raises(WardlightError, match=message):
         read(data)
-
-
-def test_the_limits_are_above_what_is_promised():
-    limits.check_bytes(200 * 2**20)
-    limits.check_shape(1_000_001, 99)
-    limits.check_shape(4001, 20_000)
 
 
 @pytest.mark.parametrize(

@@ -162,6 +162,7 @@ def test_the_cause_is_named(text, message):
         ({"header_row": 99}, "from 1 to 5"),
         ({"separator": "ab"}, "one character"),
         ({"encoding": "klingon"}, "no encoding"),
+        ({"encoding": "base64"}, "no encoding"),
         ({"encoding": "utf-32"}, "not valid utf-32"),
     ],
 )

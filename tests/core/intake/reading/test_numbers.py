@@ -53,7 +53,7 @@ def test_spellings(cells, expected):
 
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=50))
 def test_floats_come_back_to_the_last_bit(numbers):
-    for threshold in (0, 10**9):
+    for threshold in (0, 10**12):
         with patch.object(plain, "COMPILE_FROM_CELLS", threshold):
             as_numbers = {"x": ColumnOptions(kind="number")}
             assert (

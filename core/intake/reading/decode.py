@@ -1,0 +1,48 @@
+"""The bytes of a text file as UTF-8."""
+
+import codecs
+import io
+from itertools import filterfalse, islice
+
+import chardetng_py
+import numpy as np
+import webencodings
+
+from core.errors import WardlightError
+
+_DETECTED_LINES = 1000
+_CHECKED_BYTES = 2**16
+
+
+def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """The text with Unix line ends, and the encoding that it came in."""
+    # The detector takes a tenth of a second a megabyte, and only accented lines tell it anything.
+    sample = b"".join(islice(filterfalse(bytes.isascii, io.BytesIO(data)), _DETECTED_LINES))
+    label = encoding or chardetng_py.detect(sample, allow_utf8=True)
+    try:
+        text, used = webencodings.decode(data, _named(label), "strict")
+    except LookupError as error:
+        raise WardlightError(f"There is no encoding called {label!r}.") from error
+    except ValueError as error:
+        raise WardlightError(
+            f"The file is not valid {label} text. "
+            "Choose its encoding (--encoding), or save it again as UTF-8."
+        ) from error
+    data = text.encode()
+    start = np.frombuffer(data[:_CHECKED_BYTES], np.uint8)
+    if np.count_nonzero(start < 9) > max(2, len(start) // 5):
+        raise WardlightError(
+            "The file is not text or a workbook. Save the table as CSV or xlsx. "
+            "If it is UTF-16 text, choose that encoding (--encoding utf-16-le)."
+        )
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data.replace(b"\0", b"").removesuffix(b"\x1a"), used.name
+
+
+def _named(label: str) -> webencodings.Encoding:
+    """An encoding by its name in browsers or in Python, which also knows those of DOS."""
+    if found := webencodings.lookup(label):
+        return found
+    "".encode(label)  # refuses a codec such as base64, which is not for text
+    return webencodings.Encoding(label, codecs.lookup(label))
