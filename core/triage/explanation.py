@@ -1,11 +1,13 @@
 """Why one patient has their answer, and what would go with other values."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Ints
+from core.arrays import Floats, Ints
 from core.triage import wording
+from core.triage.mixtures import Mixer, mixer
 from core.triage.saved_model import SavedModel
 from core.triage.shapley import shapley_values
 from core.triage.summary import SHARES
@@ -39,18 +41,17 @@ class MissingTest:
 
 
 def explain(saved: SavedModel, values: Floats) -> Explanation:
-    model, typical = saved.model, saved.summary.typical
-    used = np.array(saved.by_reliance)
+    return _explain(saved, mixer(saved.model, saved.summary.typical), values)
+
+
+def _explain(saved: SavedModel, mix: Mixer, values: Floats) -> Explanation:
+    typical, used = saved.summary.typical, np.array(saved.by_reliance)
     players = used[values[used] != typical[used]]
     player_of = np.zeros(len(values), dtype=np.int64)
     player_of[players] = np.minimum(np.arange(len(players)), MOST_PLAYERS)
-
-    def game(coalitions: Bools) -> Floats:
-        return model.predict(np.where(coalitions[:, player_of], values, typical))
-
-    count = min(len(players), MOST_PLAYERS + 1)
-    shares = shapley_values(game, count, model.outcome.is_binary) if count else np.empty(0)
-    start, end = model.predict(np.array([typical, values])).tolist()
+    game, count = partial(mix, values, player_of), min(len(players), MOST_PLAYERS + 1)
+    shares = shapley_values(game, count, saved.outcome.is_binary) if count else np.empty(0)
+    start, end = saved.model.predict(np.array([typical, values])).tolist()
     order = np.argsort(-np.abs(shares[:MOST_PLAYERS]), kind="stable")
     order = order[np.abs(shares[order]) > 1e-12 * max(abs(start), abs(end))]
     rest = float(shares[MOST_PLAYERS:].sum())
@@ -59,11 +60,11 @@ def explain(saved: SavedModel, values: Floats) -> Explanation:
 
 def reasons(saved: SavedModel, X: Floats, progress: Progress = no_progress) -> list[list[str]]:
     """For each row, the findings that weigh most, each with its value and its contribution."""
-    features = saved.model.features
+    features, mix = saved.model.features, mixer(saved.model, saved.summary.typical)
 
     def of_one(values: Floats) -> list[str]:
         checkpoint()
-        why = explain(saved, values)
+        why = _explain(saved, mix, values)
         return [
             f"{wording.finding(features[place], values[place])} "
             f"({wording.contribution(saved.outcome, share)})"

@@ -12,6 +12,7 @@ from core.intake.cohort import CohortChoices
 from core.models.catalogue import models_for
 from core.triage import patient_words, shapley
 from core.triage.explanation import MOST_PLAYERS, explain, most_telling_test, reasons, what_if
+from core.triage.mixtures import mixer
 from core.triage.shapley import logistic_shapley, shapley_values
 from tests.wards import admitted, saved_from, saved_model, ward
 
@@ -71,6 +72,15 @@ def test_contributions_add_up_for_every_model(model, kind):
         why = explain(saved, values)
         assert why.typical + why.contributions.sum() == pytest.approx(predicted, abs=1e-9)
     assert not len(explain(saved, saved.summary.typical).features)
+
+
+@pytest.mark.parametrize(("model", "kind"), EVERY_MODEL)
+def test_mixtures_get_the_answers_that_whole_rows_would(model, kind):
+    saved, values = saved_model(model, kind), admitted(ward()).X[0].copy()
+    values[2], typical = np.nan, saved.summary.typical
+    player_of, coalitions = np.array([3, 0, 1, 3, 2, 3]), shapley._every_coalition(4)[0]
+    expected = saved.model.predict(np.where(coalitions[:, player_of], values, typical))
+    assert mixer(saved.model, typical)(values, player_of, coalitions) == pytest.approx(expected)
 
 
 def test_a_wide_linear_model_gives_each_weight_times_its_difference():
