@@ -21,7 +21,7 @@ from core.sample import Sample
 from core.triage.assessment import assess
 from core.triage.conversion import NAMED, Conversion
 from core.triage.saved_model import SavedModel, build_saved_model
-from core.triage.shift import amount_shift
+from core.triage.shift import amount_shift, lone_shifts
 from core.triage.ward import admit
 from core.validation.evaluation import Threshold
 from core.validation.splits import Validation
@@ -75,10 +75,18 @@ def _amounts(saved: SavedModel) -> list[int]:
     return [place for place in saved.by_reliance if not saved.model.features[place].levels]
 
 
-def _stops(saved: SavedModel, place: int, values: Floats, ward: Sample) -> bool:
-    feature = saved.model.features[place]
+def _stopped(saved: SavedModel, X: Floats, ward: Sample) -> set[int]:
+    """The columns of amounts that stop the list."""
+    features, summary, places = saved.model.features, saved.summary, set(_amounts(saved))
     whose = ward.patients if ward.patient_count < len(ward) else None
-    return amount_shift(feature, place, saved.summary, values, whose) is not None
+    far = {i for i in places if amount_shift(features[i], i, summary, X[:, i], whose)}
+    return far | set(lone_shifts(features, summary, X, places - far, whose))
+
+
+def _is_caught(saved: SavedModel, place: int, change: Conversion, ward: Sample) -> bool:
+    X = ward.X.copy()
+    X[:, place] = change.apply(X[:, place])
+    return place in _stopped(saved, X, ward)
 
 
 def _wards(pool: Sample, sizes: tuple[int, ...]) -> Iterator[Sample]:
@@ -88,10 +96,7 @@ def _wards(pool: Sample, sizes: tuple[int, ...]) -> Iterator[Sample]:
 
 
 def _false_alarms(saved: SavedModel, pool: Sample) -> str:
-    stopped = [
-        any(_stops(saved, place, ward.X[:, place], ward) for place in _amounts(saved))
-        for ward in _wards(pool, WARD_SIZES)
-    ]
+    stopped = [bool(_stopped(saved, ward.X, ward)) for ward in _wards(pool, WARD_SIZES)]
     return f"{sum(stopped)} of {len(stopped)}"
 
 
@@ -120,11 +125,7 @@ def detection_row(name: str, saved: SavedModel, held_out: Sample) -> list[str]:
         if change.offset:
             places = [place for place in places if 36 < saved.summary.nonzero[place, 1] < 38.5]
             places = [place for place in places if saved.summary.nonzero[place, 2] < 43]
-        stops = [
-            _stops(saved, place, change.apply(ward.X[:, place]), ward)
-            for place in places
-            for ward in wards
-        ]
+        stops = [_is_caught(saved, place, change, ward) for place in places for ward in wards]
         return f"{np.mean(stops):.0%}" if stops else ""
 
     return [name, *map(share, CHANGES.values())]

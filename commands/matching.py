@@ -2,12 +2,16 @@
 
 import shlex
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from pathlib import Path
 
 from commands import reading
 from core.errors import WardlightError
+from core.intake.names import fold_name
 from core.intake.new_patients import read_patients
+from core.intake.values import value_key
 from core.phrases import listed
+from core.triage import model_file
 from core.triage.conversion import Conversion
 from core.triage.saved_model import SavedModel
 from core.triage.shift import Shift
@@ -16,8 +20,13 @@ from core.triage.ward import AbsentColumn, Decisions, Ward, admit, column_named
 _ANY_FACTOR = "xFACTOR"
 
 
+def add_files(parser: ArgumentParser, patients: str) -> None:
+    parser.add_argument("model", metavar="MODEL", help="from train --save or the Triage page")
+    parser.add_argument("file", metavar="FILE", help=patients)
+
+
 def add_arguments(parser: ArgumentParser) -> None:
-    """Add these and the reading options. The command adds `file` itself."""
+    """Add these and the reading options."""
     add = parser.add_argument_group("columns that differ from the cohort's").add_argument
     for flag, metavar, text in (
         ("--map", "COLUMN=NAME", "the file's name for one of the model's columns"),
@@ -28,6 +37,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     ):
         add(flag, action="append", default=[], metavar=metavar, help=f"{text} (repeatable)")
     reading.add_arguments(parser)
+
+
+def model_from(arguments: Namespace) -> SavedModel:
+    return model_file.from_bytes(reading.file_content(arguments.model))
 
 
 def ward_from(saved: SavedModel, arguments: Namespace) -> Ward:
@@ -48,21 +61,28 @@ def ward_from(saved: SavedModel, arguments: Namespace) -> Ward:
 
 
 def _pairs(saved: SavedModel, usage: str, given: list[str]) -> list[tuple[str, str]]:
+    names = {fold_name(column.name) for column in saved.memory.reading.columns}
     pairs = []
     for text in given:
-        column, equals, value = text.rpartition("=")
-        if not equals:
-            raise WardlightError(f"Write {usage}, not {text!r}.")
+        column, value = _split(text, "=", usage, lambda left, _: fold_name(left) in names)
         pairs.append((column_named(saved, column), value))
     return pairs
 
 
+def _split(text: str, mark: str, usage: str, fits: Callable[[str, str], bool]) -> tuple[str, str]:
+    """Either side may hold the mark itself, as the categories >=65 and 1:40 do."""
+    ways = [(text[:at], text[at + 1 :]) for at, sign in enumerate(text) if sign == mark]
+    if not ways:
+        raise WardlightError(f"Write {usage}, not {text!r}.")
+    return next((way for way in ways if fits(*way)), ways[-1])
+
+
 def _decisions(saved: SavedModel, arguments: Namespace) -> Decisions:
+    usage = "--recode COLUMN=OLD:NEW"
+    levels = {value_key(level) for feature in saved.model.features for level in feature.levels}
     recoded: dict[str, dict[str, str]] = {}
-    for column, change in _pairs(saved, "--recode COLUMN=OLD:NEW", arguments.recode):
-        old, colon, new = change.rpartition(":")
-        if not colon:
-            raise WardlightError(f"Write --recode COLUMN=OLD:NEW, not {change!r} after the =.")
+    for column, change in _pairs(saved, usage, arguments.recode):
+        old, new = _split(change, ":", usage, lambda _, right: value_key(right) in levels)
         recoded.setdefault(column, {})[old] = new
     conversions = _pairs(saved, "--convert COLUMN=HOW", arguments.convert)
     return Decisions(
@@ -89,7 +109,8 @@ def _absence(absent: tuple[AbsentColumn, ...]) -> str:
 def _remedies(shift: Shift) -> str:
     column = shlex.quote(shift.column)
     if shift.unknown:
-        mend = f"--recode {shlex.quote(f'{shift.column}={shift.unknown[0]}:NEW')}"
+        changes = (shlex.quote(f"{shift.column}={old}:NEW") for old in shift.unknown[:4])
+        mend = " ".join(f"--recode {change}" for change in changes)
     elif shift.unreadable:
         mend = f"--missing {shlex.quote(f'{shift.column}={shift.unreadable}')}"
     else:

@@ -4,10 +4,10 @@ import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
-from commands import matching, reading
+from commands import matching
 from commands.output import progress_bar, refuse_to_overwrite
-from core.spreadsheet import to_csv, to_xlsx
-from core.triage import descriptions, export, model_file
+from core.spreadsheet import to_file
+from core.triage import descriptions, export
 from core.triage.atomic import write_atomically
 from core.triage.bands import NAMES, RANKED, BandRule
 from core.triage.handover import handover_sheet
@@ -15,11 +15,11 @@ from core.triage.triage_list import TriageList, rank, score
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    matching.add_files(parser, "the patients to rank")
     add = parser.add_argument
-    add("model", type=Path, metavar="MODEL", help="a file from train --save or the Triage page")
-    add("file", type=Path, metavar="FILE", help="the patients to rank")
     add("--out", type=Path, required=True, metavar="OUT.csv", help="the list; .xlsx for Excel")
     add("--explain", action="store_true", help="add each patient's three weightiest findings")
+    add("--per-patient", action="store_true", help="one line where a patient's rows are reduced")
     add("--handover", type=Path, metavar="OUT.html", help="also write a sheet to print")
     add("--template", type=Path, metavar="OUT.csv", help="also write the columns that it needs")
 
@@ -35,9 +35,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     outputs = [arguments.out, arguments.handover, arguments.template]
     refuse_to_overwrite([arguments.model, arguments.file], outputs)
-    saved = model_file.from_bytes(reading.file_content(arguments.model))
+    saved = matching.model_from(arguments)
     if arguments.template:
-        write_atomically(arguments.template, to_csv(export.template(saved)))
+        write_atomically(arguments.template, to_file(export.template(saved), arguments.template))
     ward = matching.ward_from(saved, arguments)
     rule = BandRule(
         arguments.threshold,
@@ -50,17 +50,19 @@ def run(arguments: Namespace) -> None:
     if arguments.explain:
         with progress_bar("Explaining") as progress:
             triage.scored.explain(triage.order, progress)
-    as_file = to_xlsx if arguments.out.suffix.lower() == ".xlsx" else to_csv
-    write_atomically(arguments.out, as_file(export.list_table(triage, arguments.explain)))
+    table = export.list_table(triage, arguments.explain, arguments.per_patient)
+    write_atomically(arguments.out, to_file(table, arguments.out))
     if arguments.handover:
         write_atomically(arguments.handover, handover_sheet(triage).encode())
-    _report(triage)
+    _report(triage, len(table))
 
 
-def _report(triage: TriageList) -> None:
+def _report(triage: TriageList, lines_written: int) -> None:
     """On standard error, since the list itself may be going to standard output."""
     saved = triage.ward.saved
     lines = [triage.headline(), *triage.notes(), descriptions.interval_note(saved)]
+    if lines_written > len(triage.order):
+        lines.append("Each row bears its patient's answer. --per-patient writes one line each.")
     lines += [
         f"{NAMES[band]}, {descriptions.band_range(saved.outcome, triage.bands, band)}: "
         f"{triage.counts[band]:,}. {descriptions.band_record(saved, triage.bands, band)}"

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from commands import matching, reading
+from commands import matching
 from commands.output import print_json, refuse_to_overwrite
 from core.report import external_exhibits
 from core.report.exhibit import Exhibit
@@ -16,8 +16,7 @@ from core.validation.metrics import overall_metrics
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a file from train --save")
-    parser.add_argument("file", metavar="FILE", help="other patients, with their outcomes")
+    matching.add_files(parser, "other patients, with their outcomes")
     parser.add_argument(
         "--recalibrate", type=Path, metavar="OUT", help="save a copy recalibrated to these patients"
     )
@@ -32,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     refuse_to_overwrite([arguments.model, arguments.file], [arguments.recalibrate])
-    saved = model_file.from_bytes(reading.file_content(arguments.model))
+    saved = matching.model_from(arguments)
     external, done = validate_externally(matching.ward_from(saved, arguments)), None
     if arguments.recalibrate:
         done = recalibrate(external)

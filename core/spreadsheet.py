@@ -2,6 +2,9 @@
 
 import codecs
 import io
+import re
+from math import isinf
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -19,8 +22,15 @@ _BATCH_CELLS = 2**20
 _FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r]"
 # These start like a formula but cannot be one: -3.5, -1,5 %, and a lone - or + as in a urine test.
 _HARMLESS = r"\s*(?:[+-][\d.,]+(?:[eE][+-]?\d+)?\s*%?|[+-]+)\s*"
+# A negative number, or text that neither starts oddly nor needs quotes.
+_ORDINARY = r'^(?:-\d+\.?\d*|[0-9A-Za-z][^",\r\n]*|)$'
 # Excel keeps 15 digits and drops leading zeros, so anything else is safer as text.
-_PLAIN_NUMBER = r"-?(?:0|[1-9]\d{0,10})(?:\.\d{0,14}[1-9])?"
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,10})(?:\.\d{0,14}[1-9])?", re.ASCII)
+
+
+def to_file(frame: pd.DataFrame, path: Path) -> bytes:
+    """A workbook or CSV, as the name asks."""
+    return to_xlsx(frame) if path.suffix.lower() == ".xlsx" else to_csv(frame)
 
 
 def to_csv(frame: pd.DataFrame, for_excel: bool = True) -> bytes:
@@ -68,23 +78,25 @@ def to_xlsx(frame: pd.DataFrame) -> bytes:
 
 
 def _as_text(column: pd.Series) -> pa.Array:
-    if column.dtype == np.float64:
+    if isinstance(column.dtype, pd.StringDtype):
+        cells = pa.array(column.array)
+    elif column.dtype == np.float64:
         numbers = column.to_numpy()
         # Arrow would write a long whole number with an exponent.
         whole = not ((np.floor(numbers) < numbers) | (np.abs(numbers) > 2**53)).any()
         cells = pa.array(numbers, from_pandas=True)
         cells = cells.cast(pa.int64()) if whole else cells
     else:
-        cells = pa.array((column if column.dtype == "str" else column.astype("str")).array)
+        cells = pa.array(column.astype("str").array)
     if isinstance(cells, pa.ChunkedArray):
         cells = cells.combine_chunks()
-    return cells.cast(_TEXT)
+    return cells if cells.type == _TEXT else cells.cast(_TEXT)
 
 
 def _as_fields(cells: pa.Array) -> pa.Array:
     """The cells defused and quoted. Few need either, so only those are looked at closely."""
     cells = cells.fill_null("")
-    suspect = pc.match_substring_regex(cells, f'^(?:{_FORMULA})|[",\r\n]')
+    suspect = pc.invert(pc.match_substring_regex(cells, _ORDINARY))
     some = cells.filter(suspect)
     live = pc.and_not(
         pc.match_substring_regex(some, f"^(?:{_FORMULA})"),
@@ -107,12 +119,14 @@ def _as_lines(fields: pa.Array, width: int, line_end: str) -> bytes:
 
 
 def _excel_cells(column: pd.Series) -> list[object]:
-    cells = column.astype(object)
-    if column.dtype.kind not in "biufM":
-        text = column.astype("str")
-        plain = text.str.fullmatch(_PLAIN_NUMBER)
-        cells = text.astype(object).mask(plain, text.where(plain).astype(float))
-    endless = cells.isin([float("inf"), float("-inf")])
-    return list(
-        cells.mask(endless, cells.astype("str")).where(column.notna() & (cells != ""), None)
-    )
+    """None for a blank."""
+    is_typed, gaps = column.dtype.kind in "biufM", pd.isna(column.array).tolist()
+
+    def shown(cell: object) -> object:
+        if is_typed:
+            return str(cell) if isinstance(cell, float) and isinf(cell) else cell
+        text = str(cell)
+        return float(text) if _PLAIN_NUMBER.fullmatch(text) else text or None
+
+    cells = column.to_numpy(object).tolist()
+    return [None if gap else shown(cell) for cell, gap in zip(cells, gaps, strict=True)]

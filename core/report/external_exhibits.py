@@ -8,7 +8,6 @@ from core.report.calibration_exhibit import calibration_measures, calibration_pa
 from core.report.exhibit import Exhibit, Panel
 from core.triage.external import External
 from core.triage.recalibration import Recalibration
-from core.triage.summary import SHARES
 from core.validation.formats import SHARE, with_interval
 from core.validation.metrics import METRICS, overall_metrics
 from core.validation.paired import error_metric, paired_difference
@@ -26,8 +25,8 @@ def external_exhibit(external: External) -> Exhibit:
     else:
         other = Panel("Errors", regression.error_histogram(predictions))
     for name, estimate in external.metrics.items():
-        cells = (with_interval(METRICS[name], e) for e in (before.metrics[name], estimate))
-        rows.append((METRICS[name].label, next(cells), next(cells)))
+        then, now = (with_interval(METRICS[name], e) for e in (before.metrics[name], estimate))
+        rows.append((METRICS[name].label, then, now))
     key = "auroc" if sample.outcome.is_binary else "rmse"
     metric = METRICS[key]
     sentence = (
@@ -86,7 +85,7 @@ def typical_patients(external: External) -> pd.DataFrame:
             second = f"{(values == level).mean():.1%}" if len(values) else "–"
         else:
             name = f"{feature.name}, median"
-            first = f"{np.interp(0.5, SHARES, summary.quantiles[index]):.4g}"
+            first = f"{summary.typical[index]:.4g}"
             second = f"{np.median(values):.4g}" if len(values) else "–"
         rows.append((name, first, second))
     return pd.DataFrame(rows, columns=["Finding", DEVELOPMENT, EXTERNAL])

@@ -46,15 +46,14 @@ def group_exhibit(checked: ByGroup, cut: float | None) -> Exhibit:
     method = f"{checked.method} {BY_CHANCE}"
     if cut is not None:
         method += f" Sensitivity and specificity are at a risk of {SHARE.format(cut)}."
-    return Exhibit(title, _sentence(checked, rated, is_binary), panels, method, table)
+    return Exhibit(title, _sentence(checked, rated, key, right), panels, method, table)
 
 
-def _sentence(checked: ByGroup, rated: list[GroupResult], is_binary: bool) -> str:
-    key, right = ("auroc", 1.0) if is_binary else ("rmse", 0.0)
+def _sentence(checked: ByGroup, rated: list[GroupResult], key: str, right: float) -> str:
     overall = checked.overall[key]
     above = [r.label for r in rated if r.metrics["bias"].low > right]
     below = [r.label for r in rated if r.metrics["bias"].high < right]
-    if is_binary:
+    if key == "auroc":
         worse = [r.label for r in rated if r.metrics[key].high < overall.value]
         faults = {
             "It ranks less well": worse,

@@ -40,10 +40,11 @@ class Assessment:
         order = self.saved.by_reliance
         names = np.array([self.saved.model.features[i].name for i in order], dtype=object)
         for wording, mask in self.marks.items():
-            marked = np.flatnonzero(mask[rows].any(axis=1))
-            before = np.where(texts[marked] == "", "", texts[marked] + ". ")
-            named = _names(mask[rows[marked]][:, order], names)
-            texts[marked] = before + f"{wording}: " + named
+            if mask.any():
+                marked = np.flatnonzero(mask[rows].any(axis=1))
+                before = np.where(texts[marked] == "", "", texts[marked] + ". ")
+                named = _names(mask[rows[marked]][:, order], names)
+                texts[marked] = before + f"{wording}: " + named
         flags: list[str] = texts.tolist()
         return flags
 
@@ -57,14 +58,19 @@ def assess(
 ) -> Assessment:
     """A value in an `accepted` column is flagged, but sends nobody to be assessed by hand."""
     model, summary = saved.model, saved.summary
-    X = np.clip(X, -_LARGEST, _LARGEST)
+    if (
+        np.fmax.reduce(X, None, initial=0) > _LARGEST
+        or np.fmin.reduce(X, None, initial=0) < -_LARGEST
+    ):
+        X = np.clip(X, -_LARGEST, _LARGEST)
     used = np.zeros(len(model.features), dtype=bool)
     used[model.used_features] = True
     amounts = used & [not feature.is_categorical for feature in model.features]
     is_accepted = np.array([feature.name in accepted for feature in model.features])
     missing = np.isnan(X)
-    unseen = missing & used & (False if unseen is None else unseen)
-    unreadable = missing & used & (False if unreadable is None else unreadable)
+    imputed = missing & used
+    unseen = imputed & (False if unseen is None else unseen)
+    unreadable = imputed & (False if unreadable is None else unreadable)
     outside = ((summary.low > X) | (summary.high < X)) & amounts
     below, above = summary.fences
     far = ((below > X) | (above < X)) & (amounts & ~is_accepted)
@@ -82,7 +88,7 @@ def assess(
             OUTSIDE: outside & ~far,
             "Unseen value, imputed": unseen,
             "Unreadable, imputed": unreadable,
-            "Missing, imputed": missing & used & ~unseen & ~unreadable,
+            "Missing, imputed": imputed & ~(unseen | unreadable),
         },
     )
 

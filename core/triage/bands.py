@@ -44,6 +44,20 @@ class Bands:
         return min(ends), max(ends)
 
 
+@dataclass(frozen=True, eq=False)
+class Rankable:
+    """The entries of a ward that have an answer."""
+
+    predicted: Floats
+    patients: Ints
+
+    def last_admitted(self, beds: int, bands: Bands) -> float:
+        """The prediction that takes the last bed. A patient takes one, however many their rows."""
+        order = np.argsort(-bands.urgency(self.predicted))
+        most_urgent = np.sort(np.unique(self.patients[order], return_index=True)[1])
+        return float(self.predicted[order[most_urgent[:beds][-1]]])
+
+
 @dataclass(frozen=True)
 class BandRule:
     """What the user asks for. Whatever is None stays as the model was saved."""
@@ -54,8 +68,10 @@ class BandRule:
     capacity: int | None = None
     lowest_first: bool | None = None
 
-    def apply(self, saved: Bands, record: TrackRecord, is_binary: bool, ward: Floats) -> Bands:
-        """`ward` holds each rankable patient's prediction. Only a capacity looks at it."""
+    def apply(
+        self, saved: Bands, record: TrackRecord, is_binary: bool, ward: Rankable | None = None
+    ) -> Bands:
+        """Only a capacity looks at the `ward`. With none, it leaves the high band as it was."""
         self._check(is_binary)
         bands = saved
         if self.lowest_first not in (None, saved.lowest_first):
@@ -63,9 +79,8 @@ class BandRule:
         high = bands.high if self.high is None else self.high
         if self.sensitivity is not None:
             high = record.cut_for(self.sensitivity)
-        if self.capacity is not None and len(ward):
-            by_urgency = ward[np.argsort(-bands.urgency(ward))]
-            high = float(by_urgency[min(self.capacity, len(ward)) - 1])
+        if self.capacity is not None and ward and len(ward.predicted):
+            high = ward.last_admitted(self.capacity, bands)
         milder = max if bands.lowest_first else min
         low = bands.low if self.low is None else self.low
         if self.low is not None and self.high is not None and milder(low, high) != low:

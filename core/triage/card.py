@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from math import isfinite, nan
 
+from core.sample import Sample
 from core.validation.finding import Finding
 from core.validation.intervals import Estimate
 
@@ -19,6 +20,12 @@ class Trial:
     events: int | None
     how: str  # such as "10-fold cross-validation"
     stored: dict[str, Stored]
+
+    @classmethod
+    def of(cls, cohort: str, sample: Sample, how: str, metrics: dict[str, Estimate]) -> "Trial":
+        events = sample.event_count if sample.outcome.is_binary else None
+        stored = {name: _stored(estimate) for name, estimate in metrics.items()}
+        return cls(cohort, sample.patient_count, events, how, stored)
 
     @property
     def metrics(self) -> dict[str, Estimate]:
@@ -39,11 +46,7 @@ class ModelCard:
     recalibration: Trial | None = None
 
 
-def stored(metrics: dict[str, Estimate]) -> dict[str, Stored]:
-    def defined(number: float) -> float | None:
-        return float(number) if isfinite(number) else None
-
-    return {
-        name: (defined(estimate.value), defined(estimate.low), defined(estimate.high))
-        for name, estimate in metrics.items()
-    }
+def _stored(estimate: Estimate) -> Stored:
+    parts = (estimate.value, estimate.low, estimate.high)
+    value, low, high = (float(part) if isfinite(part) else None for part in parts)
+    return value, low, high

@@ -52,9 +52,7 @@ def provenance(saved: SavedModel) -> list[str]:
     if choices.filters:
         sentences.append(f"Only rows with {listed(map(str, choices.filters))} were kept.")
     if saved.memory.reduces:
-        timed = choices.time and choices.window is not None
-        within = f" within {choices.window:g} hours of their first row" if timed else ""
-        sentences.append(f"It takes each patient's {choices.reduction} value{within}.")
+        sentences.append(f"It takes each patient's {reduction(saved)}.")
     sentences.append(f"Tested by {trial.how}: {performance(trial)}.")
     if card.recalibration:
         sentences.append(
@@ -65,6 +63,14 @@ def provenance(saved: SavedModel) -> list[str]:
     if not choices.confirmed:
         sentences.append("Nobody has confirmed that its findings are all known at triage.")
     return sentences
+
+
+def reduction(saved: SavedModel) -> str:
+    """Which of a patient's several values the model takes."""
+    choices = saved.memory.choices
+    timed = choices.time and choices.window is not None
+    within = f" within {choices.window:g} hours of their first row" if timed else ""
+    return f"{choices.reduction} value{within}"
 
 
 def warnings(saved: SavedModel) -> list[str]:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from core.arrays import Ints
 from core.intake.new_patients import NewPatients
 from core.phrases import spelled
 from core.triage import descriptions
@@ -13,27 +14,39 @@ from core.triage.triage_list import TriageList
 from core.triage.ward import needed_columns
 
 
-def list_table(triage: TriageList, with_reasons: bool = False) -> pd.DataFrame:
-    """row, risk or prediction, band and flags; the file's own columns; then any extras."""
-    patients, saved, order = triage.ward.patients, triage.ward.saved, triage.order
+def list_table(
+    triage: TriageList, with_reasons: bool = False, per_patient: bool = False
+) -> pd.DataFrame:
+    """row, risk or prediction, band and flags; the file's own columns; then any extras.
+
+    Every row of the file has a line. Where a patient's rows were reduced to one, they lie together
+    and share one answer; `per_patient` gives that one line instead.
+    """
+    patients, saved = triage.ward.patients, triage.ward.saved
+    if per_patient and len(patients) < len(patients.entry_of_row):
+        entries, rows = triage.order, patients.first_rows[triage.order]
+        own = _cells_used(patients).take(entries)
+    else:
+        rows = _rows_in_order(triage)
+        entries, own = patients.entry_of_row[rows], patients.table.cells.take(rows)
     assessment = triage.scored.assessment
-    predicted = np.where(assessment.by_hand, np.nan, assessment.predicted)[order]
+    predicted = np.where(assessment.by_hand, np.nan, assessment.predicted)[entries]
     leading = {
-        "row": patients.first_rows[order] + 1,
+        "row": rows + 1,
         "risk" if saved.outcome.is_binary else "prediction": predicted,
-        "band": np.array([name.lower() for name in NAMES])[triage.band[order]],
-        "flags": assessment.flags(order),
+        "band": pd.array([name.lower() for name in NAMES], "str").take(triage.band[entries]),
+        "flags": _flags(triage, entries),
     }
-    extras: dict[str, object] = {}
+    extras = _whose(patients, entries)
     if saved.interval:
         extras["interval_low"] = predicted - saved.interval.half_width
         extras["interval_high"] = predicted + saved.interval.half_width
     if with_reasons:
-        triage.scored.explain(order)
-        found = [triage.scored.reasons_of(entry) + [""] * REASONS for entry in order.tolist()]
+        triage.scored.explain(triage.order)
+        found = [triage.scored.reasons_of(entry) + [""] * REASONS for entry in entries.tolist()]
         extras |= {f"finding_{n + 1}": [each[n] for each in found] for n in range(REASONS)}
-    own = _own_cells(patients).take(order).reset_index(drop=True)
     headers = [column.header or column.name for column in patients.table.columns]
+    own.index = pd.RangeIndex(len(own))
     own.columns = pd.Index(_told_apart(headers, {*leading, *extras}))
     return pd.concat([pd.DataFrame(leading), own, pd.DataFrame(extras)], axis=1)
 
@@ -57,11 +70,36 @@ def expected_columns(saved: SavedModel) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Column", "In the cohort", "The model's reliance"])
 
 
-def _own_cells(patients: NewPatients) -> pd.DataFrame:
-    """For a patient with several rows, the cell that each column was reduced to."""
+def _rows_in_order(triage: TriageList) -> Ints:
+    place = np.empty_like(triage.order)
+    place[triage.order] = np.arange(len(place))
+    return np.argsort(place[triage.ward.patients.entry_of_row], kind="stable")
+
+
+def _flags(triage: TriageList, entries: Ints) -> list[str]:
+    """A row that shares its answer says so, or the answer would seem to come from its own cells."""
+    flags, lines = triage.scored.assessment.flags(entries), np.bincount(entries)[entries]
+    how = descriptions.reduction(triage.ward.saved)
+    for line in np.flatnonzero(lines > 1).tolist():
+        shared = f"One answer for this patient's {lines[line]:,} rows, from each column's {how}"
+        flags[line] = f"{flags[line]}. {shared}" if flags[line] else shared
+    return flags
+
+
+def _whose(patients: NewPatients, entries: Ints) -> dict[str, object]:
+    """Where someone has several lines. The file may name them only on their first row."""
+    whose = patients.patients[entries]
+    if np.bincount(whose).max(initial=0) < 2:
+        return {}
+    return {
+        "patient_label": patients.identifiers.array.take(entries),
+        "patient_line": pd.Series(whose).groupby(whose).cumcount().to_numpy() + 1,
+    }
+
+
+def _cells_used(patients: NewPatients) -> pd.DataFrame:
+    """For each patient, the cell that each column was reduced to."""
     table, entries = patients.table, patients.entry_of_row
-    if len(patients) == len(entries):
-        return table.cells
     columns = {}
     for name, reduced in patients.values.items():
         whole = table.values[str(name)]

@@ -1,16 +1,14 @@
 """A frozen model on another cohort, whose outcomes are known."""
 
-from dataclasses import dataclass, replace
-from math import isclose
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from core.errors import WardlightError
 from core.intake.new_patients import NewPatients
 from core.phrases import counted, listed
-from core.preparation import typical_values
 from core.sample import Sample
+from core.triage.overlap import overlap
 from core.triage.saved_model import SavedModel
 from core.triage.ward import Ward
 from core.validation.benefit_finding import explained_finding, net_benefit_finding
@@ -45,7 +43,7 @@ def validate_externally(ward: Ward, development: Sample | None = None) -> Extern
     if not ward.is_ready:
         columns = [*(each.name for each in ward.absent), *(each.column for each in ward.shifts)]
         raise WardlightError(f"Absent, or unlike the cohort's: {listed(columns)}.")
-    saved, patients = ward.saved, replace(ward.patients, X=ward.X)
+    saved, patients = ward.saved, ward.patients
     sample = _usable_sample(saved, patients)
     predictions = Predictions.of(sample, finite_predictions(saved.model, sample.X))
     metrics, confusion, cut = overall_metrics(predictions), None, saved.card.threshold
@@ -57,7 +55,7 @@ def validate_externally(ward: Ward, development: Sample | None = None) -> Extern
         confusion = Confusion.of(predictions, flagged)
         benefit = net_benefit_finding(predictions, flagged, cut)
     findings = (
-        *_overlap(saved, sample, metrics[error_metric(sample.outcome)].value, development),
+        *overlap(saved, patients, sample, metrics[error_metric(sample.outcome)].value, development),
         *_unlike_inputs(ward, sample),
         _size_finding(sample),
         calibration_finding(predictions),
@@ -87,7 +85,7 @@ def _usable_sample(saved: SavedModel, patients: NewPatients) -> Sample:
             "Check that its values are written as they were in the cohort."
         )
     used = saved.model.used_features
-    if np.isnan(sample.X[:, used]).all():
+    if np.isnan(sample.X)[:, used].all():
         names = listed(sample.features[index].name for index in used)
         raise WardlightError(f"The file has no value for any of the model's predictors: {names}.")
     return sample
@@ -96,7 +94,7 @@ def _usable_sample(saved: SavedModel, patients: NewPatients) -> Sample:
 def _size_finding(sample: Sample) -> Finding:
     count, what = sample.patient_count, "patients"
     if sample.outcome.is_binary:
-        count = min(sample.take(sample.y == value).patient_count for value in (0, 1))
+        count = min(len(np.unique(sample.patients[sample.y == value])) for value in (0, 1))
         what = "patients with the rarer outcome"
     sentence = f"It has {count:,} {what}. The usual least for a validation is {ENOUGH_TO_JUDGE}."
     if count >= ENOUGH_TO_JUDGE:
@@ -104,55 +102,9 @@ def _size_finding(sample: Sample) -> Finding:
     return Finding("external_size", "caution", "Few patients to judge by", sentence)
 
 
-def _overlap(
-    saved: SavedModel, sample: Sample, error: float, development: Sample | None
-) -> list[Finding]:
-    if _is_own_cohort(saved, sample):
-        sentence = (
-            "These look like the very patients that it learnt from, so the figures flatter it."
-        )
-    elif _is_recalibration_cohort(saved, sample, error):
-        sentence = "These look like the patients that it was recalibrated on, which flatters it."
-    elif development is not None and (copies := _copies(sample, development)):
-        sentence = (
-            f"{copies:,} of these {len(sample):,} rows are identical to rows that the model learnt "
-            "from, so the figures flatter it."
-        )
-    else:
-        return []
-    return [Finding("overlap", "poor", "Not new patients", sentence)]
-
-
-def _is_own_cohort(saved: SavedModel, sample: Sample) -> bool:
-    """By what the model remembers, so that it holds however the file was saved again."""
-    own = saved.card.development
-    if own.patients != sample.patient_count or own.events not in (None, sample.event_count):
-        return False
-    return np.allclose(typical_values(sample.X, sample.categorical), saved.summary.typical)
-
-
-def _is_recalibration_cohort(saved: SavedModel, sample: Sample, error: float) -> bool:
-    """The card keeps the squared error on those patients, which no others would give exactly."""
-    trial = saved.card.recalibration
-    return trial is not None and isclose(trial.metrics[error_metric(sample.outcome)].value, error)
-
-
-def _copies(sample: Sample, development: Sample) -> int:
-    """Rows found in both, if they are many more than the cohort's own look-alikes would explain."""
-
-    def fingerprints(of: Sample) -> pd.Series:
-        known = (~np.isnan(of.X)).any(axis=1)
-        return pd.util.hash_pandas_object(pd.DataFrame(of.X[known]), index=False)
-
-    old = fingerprints(development)
-    copies = int(fingerprints(sample).isin(old).sum())
-    by_chance = old.duplicated(keep=False).mean() * len(sample)
-    return copies if copies > 2 * by_chance + 2 else 0
-
-
 def _unlike_inputs(ward: Ward, sample: Sample) -> list[Finding]:
     used = ward.saved.model.used_features
-    empty = [sample.features[i].name for i in used[np.isnan(sample.X[:, used]).mean(axis=0) > 0.5]]
+    empty = [sample.features[i].name for i in used[np.isnan(sample.X).mean(axis=0)[used] > 0.5]]
     shifted = sorted(ward.decisions.accepted)
     faults = {
         "Missing for most patients, and filled with the cohort's typical value": empty,

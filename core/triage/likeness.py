@@ -25,8 +25,14 @@ class Likeness:
     limit: float  # of the squared distance
 
     def is_unlike(self, X: Floats) -> Bools:
-        scores = _normal_scores(X, self.features, self.knots, self.scores)
+        scores = _normal_scores(X.T[self.features], self.knots, self.scores)
         return _distance(scores, self.precision) > self.limit
+
+    def implied(self, values: Floats) -> Floats:
+        """For a column of each of `features`: the value that goes with the row's other values."""
+        scores = _normal_scores(values.T, self.knots, self.scores)
+        expected = scores - scores @ self.precision / np.diag(self.precision)
+        return _interpolated(expected.T, self.scores, self.knots)
 
     def check(self, feature_count: int) -> None:
         count = self.features.size
@@ -47,7 +53,7 @@ def learn_likeness(X: Floats, reliance: Floats, quantiles: Floats, shares: Float
     knots = quantiles[features]
     tied = knots[:, :, None] == knots[:, None, :]
     scores = ndtri(tied @ np.clip(shares, 0.002, 0.998) / tied.sum(axis=2))
-    seen = _normal_scores(X[:: -(-len(X) // _MOST_ROWS)], features, knots, scores)
+    seen = _normal_scores(X[:: -(-len(X) // _MOST_ROWS)].T[features], knots, scores)
     covariance = (1 - _SHRINKAGE) * (seen.T @ seen) / len(seen) + _SHRINKAGE * np.eye(len(features))
     precision = np.linalg.inv(covariance).astype(np.float64)
     furthest = float(np.quantile(_distance(seen, precision), 0.999))
@@ -55,12 +61,18 @@ def learn_likeness(X: Floats, reliance: Floats, quantiles: Floats, shares: Float
     return Likeness(features, knots, scores, precision, float(f"{limit:.3g}"))
 
 
-def _normal_scores(X: Floats, features: Ints, knots: Floats, scores: Floats) -> Floats:
-    """A missing value scores 0, the middle."""
-    normal = np.empty((len(features), len(X)))
-    for place, feature in enumerate(features):
-        normal[place] = np.interp(X[:, feature], knots[place], scores[place])
-    return np.nan_to_num(normal, copy=False).T
+def _normal_scores(columns: Floats, knots: Floats, scores: Floats) -> Floats:
+    """Rows × features. A missing value scores 0, the middle."""
+    normal = _interpolated(columns, knots, scores)
+    normal[np.isnan(normal)] = 0
+    return normal
+
+
+def _interpolated(columns: Floats, knots: Floats, to: Floats) -> Floats:
+    mapped = np.empty(columns.shape)
+    for place, column in enumerate(columns):
+        mapped[place] = np.interp(column, knots[place], to[place])
+    return mapped.T
 
 
 def _distance(scores: Floats, precision: Floats) -> Floats:

@@ -8,9 +8,17 @@ from core.arrays import Floats
 from core.calibrator import Calibrator, log_odds, unpenalised_logistic
 from core.dealing import Patients
 from core.errors import WardlightError
+from core.fitted import FittedModel
+from core.sample import Sample
+from core.triage.bands import Bands, first_bands
+from core.triage.card import Trial
+from core.triage.conformal import conformal
 from core.triage.external import External
-from core.triage.saved_model import SavedModel, recalibrated
+from core.triage.record import track_record
+from core.triage.saved_model import SavedModel
 from core.validation.calibration_finding import calibration_of
+from core.validation.confusion import threshold_metrics
+from core.validation.metrics import overall_metrics
 from core.validation.predictions import Predictions
 from core.validation.splits import FEWEST_PER_OUTCOME
 from core.work import checkpoint
@@ -53,6 +61,32 @@ def recalibrate(external: External) -> Recalibration:
         recalibrated(external.saved, model, external.sample, external.name),
         line,
         replace(predictions, predicted=corrected),
+    )
+
+
+def recalibrated(saved: SavedModel, model: FittedModel, sample: Sample, name: str) -> SavedModel:
+    """`saved` with `model` in its place, whose recalibration was learnt on the cohort `name`.
+
+    Held-out results describe the old predictions, so the bands' rates and the interval now come
+    from that cohort, and the card says so. The bands keep their limits, which the user may have
+    set, except that the low band narrows if it would now hold too many events.
+    """
+    predictions = Predictions.of(sample, model.predict(sample.X))
+    metrics, cut, bands = overall_metrics(predictions), saved.card.threshold, saved.bands
+    if cut is not None:
+        if saved.threshold.sensitivity is not None:
+            cut = first_bands(predictions, cut)[1].cut_for(saved.threshold.sensitivity)
+        metrics = threshold_metrics(predictions, predictions.predicted >= cut) | metrics
+        high = cut if bands.high == saved.card.threshold else bands.high
+        bands = Bands(high, min(bands.low, first_bands(predictions, cut)[0].low, high))
+    trial = Trial.of(name, sample, "the patients that it was recalibrated on", metrics)
+    return replace(
+        saved,
+        model=model,
+        bands=bands,
+        record=track_record(predictions, (bands.low, bands.high)),
+        interval=None if sample.outcome.is_binary else conformal(predictions),
+        card=replace(saved.card, threshold=cut, recalibration=trial),
     )
 
 

@@ -1,6 +1,5 @@
 """What a model remembers of its cohort, column by column, in place of the patients."""
 
-import warnings
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.fitted import FittedModel
+from core.preparation import column_quantiles
 from core.sample import Sample
 from core.triage.likeness import Likeness, learn_likeness
 from core.work import checkpoint
@@ -57,7 +57,12 @@ class CohortSummary:
         above = self.high + room * np.maximum(self.high - median, spread)
         # An amount that never came near zero is judged by its ratio too.
         clear_of_zero = (self.low > 0) & (self.low > median / 10)
-        return np.where(clear_of_zero, np.maximum(below, self.low / 4), below), above
+        below = np.where(clear_of_zero, np.maximum(below, self.low / 4), below)
+        # Where nobody was negative, a negative value is a code such as -1, or a slip.
+        return np.where(self.low >= 0, np.maximum(below, 0), below), above
+
+    def is_mostly_positive(self, place: int) -> bool:
+        return bool(self.low[place] >= 0 and self.quantiles[place, _P5] > 0)
 
     def has_too_little(self, present: Bools, used: Ints) -> Bools:
         """Which rows lack too much of what the model relies on, by its cohort's standards."""
@@ -88,7 +93,7 @@ class CohortSummary:
 def summarise(sample: Sample, model: FittedModel, typical: Floats) -> CohortSummary:
     X, used = sample.X, model.used_features
     present = ~np.isnan(X)
-    quantiles = _column_quantiles(X, SHARES)
+    quantiles = column_quantiles(X, SHARES)
     reliance = _reliance(model, X, typical)
     known = _known(present, reliance)
     usual = float(np.median(known))
@@ -99,7 +104,7 @@ def summarise(sample: Sample, model: FittedModel, typical: Floats) -> CohortSumm
     return CohortSummary(
         typical,
         quantiles,
-        _column_quantiles(np.where(measured, np.abs(X), np.nan), np.array([0.01, 0.5, 0.99])),
+        column_quantiles(np.where(measured, np.abs(X), np.nan), np.array([0.01, 0.5, 0.99])),
         np.round(measured.sum(axis=0) / rows_each).astype(np.int64),
         tuple(_level_shares(X[:, i], len(f.levels)) for i, f in enumerate(sample.features)),
         reliance,
@@ -114,12 +119,6 @@ def _known(present: Bools, reliance: Floats) -> Floats:
     # Rounded, so that the order of the sum cannot move a patient across the limit.
     known: Floats = np.einsum("ij,j->i", present, reliance).round(9)
     return known
-
-
-def _column_quantiles(X: Floats, shares: Floats) -> Floats:
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        quantiles: Floats = np.nan_to_num(np.nanquantile(X, shares, axis=0).T)
-    return quantiles
 
 
 def _level_shares(codes: Floats, levels: int) -> tuple[float, ...]:

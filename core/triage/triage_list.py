@@ -9,7 +9,7 @@ from core.arrays import Ints
 from core.phrases import counted, listed
 from core.triage import wording
 from core.triage.assessment import Assessment, assess
-from core.triage.bands import BY_HAND, HIGH, MARKS, NAMES, BandRule, Bands
+from core.triage.bands import BY_HAND, HIGH, MARKS, NAMES, BandRule, Bands, Rankable
 from core.triage.descriptions import answer_with_interval, band_range
 from core.triage.explanation import reasons
 from core.triage.ward import Ward, has_repeats, needed_columns
@@ -144,7 +144,8 @@ class TriageList:
 def rank(scored: ScoredWard, rule: BandRule | None = None) -> TriageList:
     saved, assessment = scored.ward.saved, scored.assessment
     predicted, by_hand = assessment.predicted, assessment.by_hand
-    bands = saved.bands_by(rule or BandRule(), predicted[~by_hand])
+    rankable = Rankable(predicted[~by_hand], scored.ward.patients.patients[~by_hand])
+    bands = saved.bands_by(rule or BandRule(), rankable)
     # Those to assess by hand keep the file's order, which implies no ranking among them.
     order = np.argsort(np.where(by_hand, -np.inf, -bands.urgency(predicted)), kind="stable")
     return TriageList(scored, bands, np.where(by_hand, BY_HAND, bands.assign(predicted)), order)

@@ -2,22 +2,19 @@
 
 import difflib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-import pandas as pd
 
 from core.arrays import Bools, Floats
 from core.errors import WardlightError
 from core.intake.names import fold_name
-from core.intake.new_patients import NewPatients
-from core.intake.table import Column
-from core.intake.values import equals_any, value_key, values_of
+from core.intake.new_patients import NewPatients, patients_in
 from core.phrases import listed
-from core.sample import Feature
+from core.triage.coding import coding_shift, recoded
 from core.triage.conversion import Conversion
 from core.triage.saved_model import SavedModel
-from core.triage.shift import Shift, amount_shift, coding_shift, unit_shift
+from core.triage.shift import Shift, amount_shift, lone_shifts, unit_shift
 
 MOST_SUGGESTED = 24
 
@@ -56,13 +53,19 @@ class AbsentColumn:
 @dataclass(frozen=True, eq=False)
 class Ward:
     saved: SavedModel
-    patients: NewPatients
+    patients: NewPatients  # after the decisions; the table's cells are still the file's own
     decisions: Decisions
-    X: Floats  # after the decisions
-    unseen: Bools
     # What is still to be decided. There is no list until both are empty.
     absent: tuple[AbsentColumn, ...]
     shifts: tuple[Shift, ...]
+
+    @property
+    def X(self) -> Floats:
+        return self.patients.X
+
+    @property
+    def unseen(self) -> Bools:
+        return self.patients.unseen
 
     @property
     def is_ready(self) -> bool:
@@ -71,40 +74,14 @@ class Ward:
 
 def admit(saved: SavedModel, patients: NewPatients, decisions: Decisions | None = None) -> Ward:
     decisions = decisions or Decisions()
-    features = saved.model.features
-    # Column by column from here on.
-    X, unseen = np.array(patients.X, order="F"), np.array(patients.unseen, order="F")
-    for place, feature in enumerate(features):
-        _decide(feature, decisions, patients, X[:, place], unseen[:, place])
-    settled = decisions.left_out | decisions.accepted
+    patients = _decided(patients, decisions)
     undecided = set(patients.absent) - decisions.left_out
-    absent = [name for name in needed_columns(saved) if name in undecided]
-    columns = {column.name: column for column in patients.table.columns}
-    whose = patients.patients if has_repeats(patients) else None
-
-    def shift_in(place: int) -> Shift | None:
-        feature, values = features[place], X[:, place]
-        if feature.name in settled or feature.name not in columns:
-            return None
-        column, new = columns[feature.name], unseen[:, place]
-        strange = _strange(
-            column, patients.values[feature.name], new, patients.unreadable[:, place]
-        )
-        shift = coding_shift(feature, strange, int((~np.isnan(values)).sum()))
-        if shift or feature.is_categorical:
-            return shift
-        shift = amount_shift(feature, place, saved.summary, values, whose)
-        return (
-            shift if shift or feature.name in decisions.converted else unit_shift(feature, column)
-        )
-
-    shifts = filter(None, map(shift_in, saved.model.used_features.tolist()))
     spare = spare_columns(patients)
-    lacking = tuple(
+    absent = tuple(
         AbsentColumn(name, _nearest(name, spare) if place < MOST_SUGGESTED else "")
-        for place, name in enumerate(absent)
+        for place, name in enumerate(n for n in needed_columns(saved) if n in undecided)
     )
-    return Ward(saved, patients, decisions, X, unseen, lacking, tuple(shifts))
+    return Ward(saved, patients, decisions, absent, _shifts(saved, patients, decisions))
 
 
 def has_repeats(patients: NewPatients) -> bool:
@@ -134,33 +111,53 @@ def column_named(saved: SavedModel, name: str) -> str:
     return alike[0]
 
 
-def _decide(
-    feature: Feature, decisions: Decisions, patients: NewPatients, values: Floats, unseen: Bools
-) -> None:
-    """Change one column's `values` and `unseen` in place."""
-    name = feature.name
-    if name in decisions.converted:
-        if feature.is_categorical:
-            raise WardlightError(f"{name} holds categories, so it has no unit to convert.")
-        values[:] = decisions.converted[name].apply(values)
-    for old, new in decisions.recoded.get(name, {}).items():
-        levels = [value_key(level) for level in feature.levels]
-        if value_key(new) not in levels:
-            had = listed(feature.levels) or "numbers"
-            raise WardlightError(f"{name} was never {new!r} in the cohort. It had {had}.")
-        if name not in patients.absent:
-            rows = equals_any(patients.values[name], [old])
-            values[rows], unseen[rows] = levels.index(value_key(new)), False
-    if name in decisions.left_out:
-        values[:], unseen[:] = np.nan, False
+def _decided(patients: NewPatients, decisions: Decisions) -> NewPatients:
+    table, features = patients.table, patients.memory.features
+    if decisions.recoded:
+        # Before a patient's rows are reduced, since the highest code need not stay the highest.
+        values = table.values.copy(deep=False)
+        for feature in features:
+            if feature.name in decisions.recoded and feature.name in values:
+                values[feature.name] = recoded(table, feature, decisions.recoded[feature.name])
+        patients = patients_in(replace(table, values=values), patients.memory)
+    if not (decisions.converted or decisions.left_out):
+        return patients
+    X, unseen = patients.X.copy(), patients.unseen.copy()
+    for place, feature in enumerate(features):
+        if conversion := decisions.converted.get(feature.name):
+            if feature.is_categorical:
+                raise WardlightError(
+                    f"{feature.name} holds categories, so it has no unit to convert."
+                )
+            X[:, place] = conversion.apply(X[:, place])
+        if feature.name in decisions.left_out:
+            X[:, place], unseen[:, place] = np.nan, False
+    return replace(patients, X=X, unseen=unseen)
 
 
-def _strange(column: Column, values: pd.Series, unseen: Bools, unreadable: Bools) -> dict[str, int]:
-    """How often each unseen text occurs. One text stands for all that are unreadable."""
-    strange = values_of(values[unseen]) if unseen.any() else {}
-    if texts := [cell.text for cell in column.odd_cells if cell.reason == "unreadable"]:
-        strange[texts[0]] = int(unreadable.sum())
-    return strange
+def _shifts(saved: SavedModel, patients: NewPatients, decisions: Decisions) -> tuple[Shift, ...]:
+    features, settled = saved.model.features, decisions.left_out | decisions.accepted
+    columns = {column.name: column for column in patients.table.columns}
+    whose = patients.patients if has_repeats(patients) else None
+
+    def shift_in(place: int) -> Shift | None:
+        feature, column = features[place], columns[features[place].name]
+        shift = coding_shift(patients, place, column)
+        if shift or feature.is_categorical:
+            return shift
+        shift = amount_shift(feature, place, saved.summary, patients.X[:, place], whose)
+        return shift or (
+            None if feature.name in decisions.converted else unit_shift(feature, column)
+        )
+
+    shifts = {
+        place: shift_in(place)
+        for place in saved.model.used_features.tolist()
+        if features[place].name in columns and features[place].name not in settled
+    }
+    passed = [place for place, shift in shifts.items() if shift is None]
+    shifts |= lone_shifts(features, saved.summary, patients.X, passed, whose)
+    return tuple(filter(None, shifts.values()))
 
 
 def _nearest(name: str, candidates: list[str]) -> str:

@@ -51,9 +51,10 @@ def test_a_saved_tongji_model_ranks_the_later_patients_in_a_fresh_browser(visit,
     expect(keyed(page, "triage_rows").get_by_role("button").nth(5)).to_be_in_viewport()
 
     listed = pd.read_csv(download(page, "list_csv"))
-    assert identifiers(page) == [str(name) for name in listed["PATIENT_ID"][:50]]
-    assert (len(listed), listed["outcome"].sum()) == (110, 13)
-    assert roc_auc_score(listed["outcome"], listed["risk"]) > 0.9
+    each = listed[listed["patient_line"] == 1]
+    assert identifiers(page) == [str(name) for name in each["PATIENT_ID"][:50]]
+    assert (len(listed), len(each), each["outcome"].sum()) == (757, 110, 13)
+    assert roc_auc_score(each["outcome"], each["risk"]) > 0.9
     out = tmp_path / "list.csv"
     assert cli.main(["triage", str(model), str(later), "--out", str(out), "--explain"]) == 0
     pd.testing.assert_frame_equal(listed, pd.read_csv(out))

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 import cli
 from core.triage import model_file
 from data.examples import TONGJI_MARKERS
-from tests.wards import FINDINGS, as_csv, saved_model, ward
+from tests.wards import CHOICES, FINDINGS, as_csv, patients, saved_from, saved_model, ward
 
 
 @pytest.fixture
@@ -69,6 +69,22 @@ def test_a_stop_exits_2_and_names_an_option_that_works(triage, change, remedy):
 def test_a_template_is_written_even_when_the_file_is_refused(triage):
     assert triage(ward().drop(columns="age"), "--template", "blank.csv")[0] == 2
     assert list(pd.read_csv("blank.csv").columns) == ["id", *FINDINGS]
+    triage(ward(), "--template", "blank.xlsx")
+    assert list(pd.read_excel("blank.xlsx", engine="openpyxl").columns) == ["id", *FINDINGS]
+
+
+def test_a_category_may_hold_the_signs_that_an_option_is_written_with(triage):
+    def coded(frame, male, female):
+        return frame.replace({"sex": {"M": male, "F": female}})
+
+    cohort = coded(patients(), "titre 1:40", "none seen")
+    model_file.write("model.wardlight", saved_from(cohort, CHOICES["binary"]))
+    expected = triage(coded(ward(), "titre 1:40", "none seen"))[2]
+    status, _, listed = triage(
+        coded(ward(), "t>=1:40", "none seen"), "--recode=sex=t>=1:40:titre 1:40"
+    )
+    assert status == 0
+    assert listed["risk"].equals(expected["risk"])
 
 
 @pytest.mark.parametrize(
@@ -89,7 +105,7 @@ def test_bad_options_get_one_message_and_no_list(triage, options):
     assert (status, listed, said.count("\n")) == (2, None, 1)
 
 
-def test_tongjis_later_patients_pass_and_are_ranked_one_line_each(cohorts, tmp_path, capsys):
+def test_tongjis_later_patients_pass_and_every_row_comes_back(cohorts, tmp_path, capsys):
     model, out = str(tmp_path / "model"), str(tmp_path / "list.csv")
     train = ["train", str(cohorts / "time_series_375_prerpocess_en.xlsx"), "--save", model]
     train += ["--outcome", "outcome", "--event", "1", "--patient", "PATIENT_ID", "--folds", "3"]
@@ -98,7 +114,12 @@ def test_tongjis_later_patients_pass_and_are_ranked_one_line_each(cohorts, tmp_p
     assert cli.main(["triage", model, str(later), "--out", out]) == 0
     assert "757 rows became 110 patients" in capsys.readouterr().err
     listed, raw = pd.read_csv(out), pd.read_excel(later, engine="openpyxl")
-    assert list(raw["PATIENT_ID"][listed["row"] - 1]) == list(listed["PATIENT_ID"])
+    assert sorted(listed["row"]) == list(range(1, 758))
+    assert list(raw["PATIENT_ID"].ffill()[listed["row"] - 1]) == list(listed["patient_label"])
+    firsts = listed[listed["patient_line"] == 1].reset_index()
+    assert cli.main(["triage", model, str(later), "--out", out, "--per-patient"]) == 0
+    listed = pd.read_csv(out)
+    pd.testing.assert_frame_equal(listed[["row", "risk"]], firsts[["row", "risk"]])
     assert (len(listed), listed["outcome"].sum()) == (110, 13)
     assert roc_auc_score(listed["outcome"], listed["risk"]) > 0.9
 

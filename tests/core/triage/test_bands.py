@@ -10,8 +10,8 @@ from core.errors import WardlightError
 from core.triage import descriptions
 from core.triage.bands import HIGH, LOW, RANKED, BandRule, first_bands
 from core.triage.conformal import conformal
+from core.triage.recalibration import recalibrated
 from core.triage.record import FEWEST_IN_GROUP, track_record
-from core.triage.saved_model import recalibrated
 from core.validation.evaluation import Threshold
 from tests.samples import predictions_of
 from tests.wards import CHOICES, admitted, patients, saved_from, saved_model
@@ -104,8 +104,20 @@ def test_a_recalibrated_model_reports_the_cohort_that_it_was_recalibrated_on():
     )
     assert "recalibrated on 500 patients of later.csv" in " ".join(descriptions.provenance(after))
     assert "held out" not in descriptions.band_record(after, after.bands, HIGH)
-    own = replace(saved, bands=saved.bands_by(BandRule(high=0.6)))
-    assert recalibrated(own, model, sample, "later.csv").bands.high == 0.6
+
+
+@pytest.mark.parametrize(
+    ("kind", "rule"),
+    [
+        ("binary", BandRule(high=0.6, low=0.01)),
+        ("continuous", BandRule(high=5, low=9, lowest_first=True)),
+    ],
+)
+def test_the_users_own_limits_outlive_a_recalibration(kind, rule):
+    saved = saved_model(kind=kind)
+    own = replace(saved, bands=saved.bands_by(rule))
+    sample = admitted(patients(500, seed=3), saved).patients.sample()
+    assert recalibrated(own, saved.model, sample, "later.csv").bands == own.bands
 
 
 def test_the_interval_is_the_usual_order_statistic():

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from core.errors import WardlightError
-from core.intake.cohort import build_cohort
+from core.intake.cohort import Filter, build_cohort
 from core.intake.new_patients import read_patients
 from core.triage.conversion import Conversion
 from core.triage.external import validate_externally
@@ -108,6 +108,14 @@ def test_the_models_own_patients_are_not_passed_off_as_new(saved, cohort):
     assert "Not new patients" in headlines(validated(saved, hospital(0)))
     mixed = pd.concat([hospital(1), hospital(0)[:200]])
     assert "200 of these 1,700" in validated(saved, mixed, cohort.sample).findings[0].sentence
+
+
+def test_nor_are_they_when_a_filter_picked_them_from_the_same_file():
+    older = (Filter("age", ">", "55"),)
+    saved = saved_from(cohort_of(hospital(0), "died", only=("urea", "age"), filters=older))
+    count = (hospital(0)["age"] > 55).sum()
+    assert f"learnt from {count:,} of these" in validated(saved, hospital(0)).findings[0].sentence
+    assert "Not new patients" not in headlines(validated(saved, hospital(1)))
 
 
 def test_other_units_stop_it_until_they_are_converted_or_accepted(saved):

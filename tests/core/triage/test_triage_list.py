@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -114,6 +115,7 @@ def test_gaps_that_the_cohort_usually_had_are_not_too_little():
         ("saturation", 0.95),
         ("age", -999),
         ("crp", 1e300),
+        ("crp", -1),
     ],
 )
 def test_in_a_short_file_a_value_far_outside_goes_to_be_assessed_by_hand(column, value):
@@ -149,6 +151,12 @@ def test_a_capacity_fills_the_beds_without_counting_those_to_assess_by_hand():
     assert ranked(frame, rule=BandRule(capacity=99)).counts[HIGH] == 29
 
 
+def test_a_patient_with_many_rows_takes_one_bed():
+    first_six = ward()["id"][ranked(ward()).order[:6]]
+    table = listed(ward().loc[[*range(30), *[first_six.index[0]] * 7]], rule=BandRule(capacity=6))
+    assert set(table["id"][table["band"] == "high"]) == set(first_six)
+
+
 def test_a_continuous_outcome_has_an_interval_and_either_end_can_be_urgent():
     saved = saved_model(kind="continuous")
     table = listed(ward(), saved)
@@ -170,17 +178,40 @@ def test_the_files_own_cells_and_clashing_headings_are_kept():
     assert table["risk"].between(0, 1).all()
 
 
-def test_several_rows_give_one_line_with_the_values_that_were_used():
-    def twice(frame):
-        later = frame.assign(crp=(frame["crp"].fillna(9) * 2).round(1))
-        return pd.concat([frame, later]).sort_index(kind="stable")
+def twice(frame):
+    """Each patient again, after everyone else, with a higher CRP."""
+    return pd.concat([frame, frame.assign(crp=(frame["crp"].fillna(9) * 2).round(1))])
 
-    saved = saved_from(twice(patients()), CHOICES["binary"])
+
+def test_every_row_of_a_reduced_patient_comes_back_and_says_that_it_shares_an_answer():
+    saved, once = saved_from(twice(patients()), CHOICES["binary"]), ward(5).fillna(30)
+    frame = twice(once).iloc[:9]
+    table, alone = (listed(each, saved) for each in (frame, once))
+    assert list(table["row"]) == [row for n in alone["row"] for row in (n, n + 5) if row < 10]
+    assert list(table["crp"].astype(float)) == list(frame["crp"].iloc[table["row"] - 1])
+    assert list(table["risk"]) == list(alone.set_index("id")["risk"][table["id"]])
+    shared = table["flags"].str.endswith("patient's 2 rows, from each column's first value")
+    assert list(shared) == list(table["row"] != 5)
+    assert list(table["id"][table["patient_line"] == 1]) == list(alone["id"])
+
+
+def test_a_row_whose_identifier_was_written_only_above_it_is_still_named():
+    def written_once(frame):
+        frame = twice(frame).sort_index(kind="stable")
+        return frame.assign(id=frame["id"].mask(frame["id"].duplicated()))
+
+    saved = saved_from(written_once(patients()), replace(CHOICES["binary"], reduction="rows"))
+    table = listed(written_once(ward(5)), saved).sort_values("row")
+    assert list(table["id"][1::2]) == [""] * 5
+    assert list(table["patient_label"]) == list(ward(5)["id"].repeat(2))
+
+
+def test_one_line_per_patient_holds_the_values_that_were_used():
     frame = ward(5)
     frame.loc[1, "crp"] = np.nan
-    triage = ranked(twice(frame), saved)
-    table = export.list_table(triage).sort_values("row")
-    assert list(table["row"]) == [1, 3, 5, 7, 9]
+    triage = ranked(twice(frame), saved_from(twice(patients()), CHOICES["binary"]))
+    table = export.list_table(triage, per_patient=True).sort_values("row")
+    assert list(table["row"]) == [1, 2, 3, 4, 5]
     assert list(table["crp"].astype(float)) == list(frame["crp"].fillna(18))
     assert any("10 rows became 5 patients" in note for note in triage.notes())
 

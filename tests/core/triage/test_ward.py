@@ -1,9 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import WardlightError
+from core.intake.cohort import CohortChoices
 from core.triage.bands import BY_HAND
 from core.triage.conversion import NAMED, Conversion
 from core.triage.ward import AbsentColumn, Decisions, column_named
@@ -80,6 +84,39 @@ def test_the_sickest_or_healthiest_tenth_does_not_stop_it(seed, count, is_sicker
     assert not admitted(frame.head(count)).shifts
 
 
+def markers(count, seed, illness=0.0):
+    """Simulated. Four markers rise with illness, and each spans orders of magnitude."""
+    random = np.random.default_rng(seed)
+    sick = random.normal(illness, 1 if illness == 0 else 0.5, (count, 1))
+    values = np.exp(3 + 1.4 * sick + 0.6 * random.normal(size=(count, 4))).round(2)
+    return pd.DataFrame(values, columns=list("abcd")).assign(
+        y=sick + random.normal(size=sick.shape)
+    )
+
+
+@pytest.fixture(scope="module")
+def on_markers():
+    return saved_from(markers(600, 0), CohortChoices("y"))
+
+
+@pytest.mark.parametrize("factor", [10, 0.1])
+@pytest.mark.parametrize("column", list("abcd"))
+def test_a_widely_spread_marker_that_moves_tenfold_alone_stops_it(on_markers, column, factor):
+    frame = markers(40, 1)
+    frame[column] *= factor
+    (shift,) = admitted(frame, on_markers).shifts
+    assert (shift.column, "out of step" in shift.sentence) == (column, True)
+    assert admitted(frame, on_markers, Decisions({column: Conversion(1 / factor)})).is_ready
+
+
+@pytest.mark.parametrize("illness", [1.5, -1.5])
+def test_markers_that_move_as_far_together_do_not(on_markers, illness):
+    frame = markers(40, 1, illness)
+    assert abs(np.log(frame["a"].median()) - 3) > np.log(6)
+    assert admitted(frame, on_markers).is_ready
+    assert admitted(frame, on_markers, Decisions(left_out=frozenset("bcd"))).is_ready
+
+
 def test_many_rows_of_one_odd_patient_are_not_a_shift():
     frame = ward(1).loc[[0] * 40].assign(creatinine=30.0)
     assert not admitted(frame).shifts
@@ -100,6 +137,29 @@ def test_another_coding_stops_it_until_it_is_recoded():
     assert set(shift.unknown) == {"Herr", "Dame"}
     recoded = ranked(frame, decisions=Decisions(recoded={"sex": {"Herr": "M", "Dame": "f"}}))
     assert np.array_equal(risks(recoded), risks(ranked(ward())))
+
+
+def numbered(frame, male=1, female=0):
+    return frame.assign(sex=frame["sex"].map({"M": male, "F": female}))
+
+
+@pytest.mark.parametrize(("male", "female"), [("Herr", "Dame"), (2, 1), (1, 2)])
+def test_other_codes_for_0_and_1_stop_it_until_they_are_recoded(male, female):
+    saved = saved_from(numbered(patients()), CHOICES["binary"])
+    frame = ward().assign(sex=["M"] * 2 + ["F"] * 28)
+    (shift,) = admitted(numbered(frame, male, female), saved).shifts
+    assert set(shift.unknown) == {str(male), str(female)}
+    decisions = Decisions(recoded={"sex": {str(male): "1", str(female): "0"}})
+    recoded = ranked(numbered(frame, male, female), saved, decisions=decisions)
+    assert np.array_equal(risks(recoded), risks(ranked(numbered(frame), saved)))
+    assert "sex" not in " ".join(recoded.scored.assessment.flags(recoded.order))
+
+
+def test_codes_are_changed_before_a_patients_rows_are_reduced():
+    cohort = numbered(pd.concat([patients()] * 2))
+    saved = saved_from(cohort, replace(CHOICES["binary"], reduction="highest"))
+    rows = ward(1).loc[[0, 0]].assign(sex=[1, 2])
+    assert admitted(rows, saved, Decisions(recoded={"sex": {"2": "0"}})).X[0, 1] == 1
 
 
 def test_a_column_of_words_where_numbers_were_stops_it():
