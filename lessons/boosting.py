@@ -7,14 +7,14 @@ import numpy as np
 import plotly.graph_objects as go
 
 from core.arrays import Bools, Floats
-from core.figures.theme import GOOD, MUTED, SERIES, figure, line
+from core.figures.theme import GOOD, MUTED, SERIES, figure, line, upright
 from core.models.catalogue import CATALOGUE, presets_for, resolve
 from core.models.trees.entry import METHODS
 from core.models.trees.rounds import Round
 from core.phrases import counted
 from core.sample import Sample
 from lessons.parts.cohorts import credit, example, named, split
-from lessons.parts.drawing import axis, dots, grid_over, log_axis, patients, surface, upright
+from lessons.parts.drawing import axis, dots, grid_over, log_axis, patients, surface
 from lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View, slider
 
 ROUNDS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100)

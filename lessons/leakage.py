@@ -110,8 +110,8 @@ LESSON = Lesson(
         ),
         slider("draw", "Draw", "Another set of random numbers.", range(1, 11), 1),
     ),
-    "Go through the draws: which score scatters around 0.5? Then close the leak, with 10 findings "
-    "or one visit.",
+    "Close the leak, with 10 findings or one visit. Then open it again and go through the draws: "
+    "which score scatters around 0.5?",
     r"\mathbb E\,\max_{f\le F}\lvert r_f\rvert\approx\sqrt{\frac{2\ln F}{n}}",
     "Among F useless findings on n patients, the best has about this correlation with the outcome "
     "by luck alone. The luck holds in any fold of those same patients.",

@@ -21,7 +21,7 @@ COLOURS = SERIES[:3]
 START = np.array([-1.0, 1.7])
 # A loss this close to the least counts as having arrived.
 ARRIVED = 1e-3
-LEFT, RIGHT = [0, 0.52], [0.62, 1]
+LEFT, RIGHT = [0, 0.55], [0.6, 1]
 ON_THE_RIGHT = {"xaxis": "x2", "yaxis": "y2"}
 NOISE = 0.25
 
@@ -54,8 +54,8 @@ def _on_curves(errors: Mapping[str, Floats], step: int) -> Trace:
 
 def _right_axes(x: str, y: str, decades: Sequence[float]) -> dict[str, Trace]:
     return {
-        "xaxis2": axis(x, domain=RIGHT, anchor="y2", range=[-1, STEPS + 1]),
-        "yaxis2": log_axis(y, anchor="x2", range=list(decades)),
+        "xaxis2": axis(x, domain=RIGHT, anchor="y2", range=[-1, STEPS + 2]),
+        "yaxis2": log_axis(y, anchor="x2", side="right", range=list(decades)),
     }
 
 

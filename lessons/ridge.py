@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from core.arrays import Floats
-from core.figures.theme import EVENT, GOOD, MAIN, MUTED, figure, line
+from core.figures.theme import EVENT, GOOD, MAIN, MUTED, figure, line, upright
 from core.models.linear_predictor import LinearPredictor
 from core.recipe import Recipe, fit
 from core.sample import Feature, Sample
@@ -14,7 +14,7 @@ from core.training_set import TrainingSet
 from core.validation.metrics import overall_metrics
 from core.validation.predictions import Predictions
 from lessons.parts.cohorts import credit, example, named, split
-from lessons.parts.drawing import axis, bars, log_axis, upright
+from lessons.parts.drawing import axis, bars, log_axis
 from lessons.parts.lesson import HEIGHT, Answer, Lesson, Readout, View, slider
 
 PENALTIES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000)

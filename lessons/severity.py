@@ -11,7 +11,7 @@ from core.arrays import Floats
 from core.errors import WardlightError
 from core.figures.performance import confusion_matrix
 from core.figures.ranking import relief_bars
-from core.figures.theme import EVENT, MAIN, figure
+from core.figures.theme import EVENT, MAIN, figure, upright
 from core.intake.cohort import Cohort
 from core.models.catalogue import presets_for
 from core.recipe import Recipe
@@ -23,7 +23,7 @@ from core.validation.splits import Validation
 from core.validation.study import Study
 from core.work import Progress, on_all_cores
 from lessons.parts import cohorts
-from lessons.parts.drawing import axis, dots, upright
+from lessons.parts.drawing import axis, dots
 from lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View, slider
 from lessons.parts.printed import MEASURES, TABLES
 

@@ -4,14 +4,14 @@ from functools import cache
 
 import numpy as np
 
-from core.figures.theme import GOOD, MUTED, figure, line
+from core.figures.theme import GOOD, MUTED, figure, line, upright
 from core.fitted import FittedModel
 from core.models.entry import Value
 from core.recipe import Recipe, fit
 from core.sample import Sample
 from core.training_set import TrainingSet
 from lessons.parts.cohorts import credit, example, named, split
-from lessons.parts.drawing import axis, grid_over, log_axis, patients, surface, upright
+from lessons.parts.drawing import axis, grid_over, log_axis, patients, surface
 from lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View, slider
 
 SPREADS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 20)

@@ -103,13 +103,6 @@ LESSON = Lesson(
     "strongest predictor is the motor score, which takes the same examination. And each patient "
     "made over a hundred recordings.",
     (
-        Control(
-            "cohort",
-            "Patients",
-            "The paper's cohort is a public download. The diabetes cohort is built in.",
-            {"parkinsons": "Parkinson's telemonitoring", "diabetes": "Diabetes progression"},
-            "parkinsons",
-        ),
         switch(
             "whole_patients",
             "Hold out whole patients",
@@ -121,6 +114,13 @@ LESSON = Lesson(
             "Remove motor_UPDRS",
             "Predict from the voice, age and sex alone.",
             cohort=("parkinsons",),
+        ),
+        Control(
+            "cohort",
+            "Patients",
+            "The paper's cohort is a public download. The diabetes cohort is built in.",
+            {"parkinsons": "Parkinson's telemonitoring", "diabetes": "Diabetes progression"},
+            "parkinsons",
         ),
     ),
     "Open Weights and find the twins of lesson 5. Then turn on one switch, the other, and both.",

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from core.intake.account import doubtful_readings
 from core.intake.cohort import Cohort, NoPredictorsError
 from core.intake.outcome import EventNeededError
 from core.intake.table import Table
-from core.phrases import counted, listed
+from core.phrases import counted
 from data.examples import EXAMPLES
 from pages.parts import cohort_choices, cohort_views
-from pages.parts.cohort_desk import Desk, Failure, Source, desk
+from pages.parts.cohort_desk import Desk, Failure, Source, desk, settled_or_progress
+from pages.parts.cohort_notes import READING, doubt
 from pages.parts.cohort_predictors import show_predictors
 from pages.parts.frame import link_to
 from pages.parts.layout import open_tab
@@ -17,7 +17,7 @@ from pages.parts.pick import pick
 from pages.parts.reading import show_failure, show_reading
 from pages.parts.text import plain
 
-PREDICTORS, ROWS, READING = "Predictors", "Rows and filters", "How the file was read"
+PREDICTORS, ROWS = "Predictors", "Rows and filters"
 VIEWS = {
     "Table 1": cohort_views.show_table_one,
     "Missing values": cohort_views.show_missing,
@@ -26,6 +26,8 @@ VIEWS = {
 
 
 def show() -> None:
+    if not settled_or_progress():
+        return
     own = desk()
     _show_sources(own)
     if own.failure:
@@ -123,11 +125,8 @@ def _show_summary(cohort: Cohort) -> None:
         st.markdown(f"**{plain(sentence)}**", width="stretch")
         link_to("model", "See how well it is predicted")
     sentences = [note.text for note in cohort.patient_notes]
-    if doubtful := doubtful_readings(cohort.table, cohort.set_aside):
-        sentences.append(
-            f"{listed(doubtful, 4)}: some cells are unreadable or look like codes for missing. "
-            f"See “{READING}”."
-        )
+    if sentence := doubt(cohort):
+        sentences.append(f"{sentence} See “{READING}”.")
     st.caption(plain(" ".join(sentences)))
 
 

@@ -12,11 +12,12 @@ from core.validation.lineup import Entrant, Result, distinct, standard_lineup
 from core.validation.rival import evaluate_rival, rival_columns
 from pages.parts import compare_results, method_controls
 from pages.parts.binding import bind
+from pages.parts.cohort_notes import show_cautions
 from pages.parts.compare_runs import finished, run_on_request
 from pages.parts.compare_sweep import show_sweep
 from pages.parts.jobs import Job, wait_for
 from pages.parts.layout import open_tab
-from pages.parts.results import cohort_or_prompt, warn_if_unconfirmed
+from pages.parts.results import cohort_or_prompt
 from pages.parts.state import visitor
 from pages.parts.text import plain
 
@@ -63,7 +64,7 @@ def show() -> None:
                 "the Model page."
             )
     st.caption(f"Tested by {visitor().study().splits.description}.")
-    warn_if_unconfirmed(cohort)
+    show_cautions(cohort)
 
 
 def _entrants() -> list[Entrant]:
@@ -137,7 +138,9 @@ def _comparison_or_progress(
 
 def _show_answer(comparison: Comparison, not_run: int) -> None:
     with st.container(key="compare_answer", gap="xsmall"):
-        st.markdown(f"#### {plain(comparison.headline())}", anchors=False)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"#### {plain(comparison.headline())}", anchors=False, width="stretch")
+            compare_results.offer_leader(comparison)
         st.markdown(plain(" ".join(comparison.findings())))
         notes = [f"Not run yet: {not_run} of the models."] if not_run else []
         notes += comparison.rival.notes if comparison.rival else ()

@@ -21,6 +21,8 @@ from pages.parts.state import visitor
 from pages.parts.text import plain
 
 MOST_BARS = 80
+STEADY = "How steady is it?"
+LUCK = f"A yes-or-no finding can rank high by luck alone. “{STEADY}” tests each weight."
 
 
 def show() -> None:
@@ -44,9 +46,9 @@ def show() -> None:
             "selects by its own."
         )
     with results:
-        name, tab = open_tab(["Ranking", "How steady is it?"], "features_tab")
+        name, tab = open_tab(["Ranking", STEADY], "features_tab")
         with tab:
-            if name != "Ranking":
+            if name == STEADY:
                 show_relief_stability()
             elif (weights := relief_or_progress()) is not None:
                 _show_ranking(cohort.sample, weights)
@@ -58,11 +60,10 @@ def _show_ranking(sample: Sample, weights: Floats) -> None:
     leaders = ", ".join(names[index] for index in order[:3] if weights[index] > 0)
     opening = f"Relief puts first: {leaders}." if leaders else "No feature has a positive weight."
     st.markdown(f"#### {plain(opening)} {len(kept):,} of {len(names):,} are kept.", anchors=False)
-    notes = [sampling_note(*sample.X.shape)]
+    notes = [LUCK, sampling_note(*sample.X.shape)]
     if len(names) > MOST_BARS:
         notes.append(f"The top {MOST_BARS} are drawn, and the download has them all.")
-    if any(notes):
-        st.caption(" ".join(notes))
+    st.caption(" ".join(notes))
     chart(relief_bars(names, weights, kept, order[:MOST_BARS]), "ranking")
     table = pd.DataFrame(
         {"feature": names, "weight": weights, "kept": np.isin(range(len(names)), kept)}

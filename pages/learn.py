@@ -19,6 +19,21 @@ from pages.parts.text import plain
 
 # The old picture stays up this long, which is kinder to an audience than a flashing bar.
 PATIENCE_SECONDS = 1.0
+CONTROLS_IN_VIEW = 2
+# Plotly draws a film's Play, Pause and Step as shapes, which the keyboard would pass by.
+FILM_KEYS = """<script>
+window.filmKeys ??= (event) => {
+    for (const button of document.querySelectorAll(".updatemenu-button")) {
+        button.setAttribute("tabindex", "0");
+        button.setAttribute("role", "button");
+    }
+    if (["Enter", " "].includes(event.key) && event.target.matches(".updatemenu-button")) {
+        event.preventDefault();
+        event.target.dispatchEvent(new MouseEvent("click"));
+    }
+};
+document.addEventListener("keydown", window.filmKeys, true);
+</script>"""
 
 
 @dataclass
@@ -56,7 +71,7 @@ def show() -> None:
     place.keep_in_step_with_link()
     lesson, values = lessons[place.name], dict(place.values)
     side, stage = st.columns([1, 3.1], gap="medium")
-    with side:
+    with side.container(key="lesson_side"):
         st.selectbox(
             "Lesson",
             list(lessons),
@@ -65,8 +80,7 @@ def show() -> None:
             **bind("lesson", place.name, place.open),
         )
         st.write(lesson.text)
-        for control in lesson.shown(values):
-            _show_control(place, control)
+        _show_controls(place, lesson.shown(values))
         chosen = choose_cohort(values["cohort"], lesson.stand_in) if lesson.stand_in else None
         st.markdown(f"**Try this.** {lesson.try_this}")
 
@@ -84,6 +98,17 @@ def show() -> None:
             if answer := wait_for(job, "Fitting", patience=0 if chosen else PATIENCE_SECONDS):
                 _show_answer(place.name, answer, chosen.note if chosen else "")
         _show_equation(lesson)
+
+
+def _show_controls(place: Place, controls: list[Control]) -> None:
+    for control in controls[:CONTROLS_IN_VIEW]:
+        _show_control(place, control)
+    if folded := controls[CONTROLS_IN_VIEW:]:
+        with st.container(key="more_controls").expander(
+            f"More: {', '.join(control.label for control in folded)}"
+        ):
+            for control in folded:
+                _show_control(place, control)
 
 
 def _show_control(place: Place, control: Control) -> None:
@@ -123,6 +148,8 @@ def _show_view(key: str, view: View) -> None:
             row = st.columns(widths)
         with row[index % len(widths)].container(gap=None):
             st.markdown(plain(caption))
+            if figure.frames:
+                st.html(FILM_KEYS, unsafe_allow_javascript=True)
             chart(figure, f"{key}_chart_{index}")
 
 

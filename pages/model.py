@@ -7,10 +7,11 @@ from core.validation.evaluation import Evaluation
 from core.validation.summary import method_notes
 from pages.parts import method_controls, model_results
 from pages.parts.checks import show_checks
+from pages.parts.cohort_notes import offer_column_notes, show_cautions
 from pages.parts.external import show_external
 from pages.parts.layout import controls_and_results, open_tab
 from pages.parts.model_controls import show_model_controls, show_presets
-from pages.parts.results import cohort_or_prompt, evaluation_or_progress, warn_if_unconfirmed
+from pages.parts.results import cohort_or_prompt, evaluation_or_progress
 from pages.parts.state import visitor
 from pages.parts.text import plain
 from pages.parts.tried import show_tried
@@ -63,8 +64,11 @@ def _show_results(cohort: Cohort, evaluation: Evaluation) -> None:
     model_results.show_overview(evaluation)
     show_verdict(evaluation)
     tested = f"Tested by {study.splits.description}."
-    st.caption(plain(" ".join([tested, *method_notes(study, evaluation)])))
-    warn_if_unconfirmed(cohort)
+    notes = [tested, *(note.text for note in cohort.patient_notes)]
+    with st.container(key="notes", gap="xsmall"):
+        st.caption(plain(" ".join([*notes, *method_notes(study, evaluation)])))
+        show_cautions(cohort)
+        offer_column_notes(cohort)
     name, tab = open_tab(list(DETAILS), "model_details")
     with tab:
         DETAILS[name](evaluation)

@@ -6,9 +6,9 @@ from core.intake.cohort import Cohort
 from core.report.content import Report, build_report
 from core.report.render import render
 from core.validation.evaluation import Evaluation
-from core.validation.finding import SIGNS
 from core.validation.verdict import baseline_for
 from pages.parts.checks import finished_checks
+from pages.parts.cohort_notes import show_cautions
 from pages.parts.downloads import download
 from pages.parts.external import finished_external
 from pages.parts.frame import link_to
@@ -17,7 +17,7 @@ from pages.parts.relief_stability import finished_relief_stability
 from pages.parts.results import cohort_or_prompt, evaluation_or_progress
 from pages.parts.state import visitor
 from pages.parts.text import plain
-from pages.parts.verdict import published_in_use
+from pages.parts.verdict import list_findings, published_in_use
 
 
 def show() -> None:
@@ -41,7 +41,7 @@ def show() -> None:
         st.caption("One file, with summaries only: it holds no patient's row or identifier.")
     left, right = st.columns(2, gap="large")
     with left:
-        _show_contents(report)
+        _show_contents(cohort, report)
     with right:
         st.markdown("##### Methods", anchors=False)
         for heading, paragraph in report.methods.items():
@@ -72,13 +72,10 @@ def _write(cohort: Cohort, evaluation: Evaluation) -> Job[Report]:
     return state.jobs.start("cohort/report", key, write)
 
 
-def _show_contents(report: Report) -> None:
+def _show_contents(cohort: Cohort, report: Report) -> None:
     st.markdown("##### Verdict", anchors=False)
-    if report.warning:
-        link_to("cohort", f"{report.warning} Confirm them")
-    for finding in report.findings:
-        opening = f"{SIGNS[finding.status]} {plain(finding.headline)}."
-        st.markdown(f"**{opening}** {plain(finding.sentence)}")
+    list_findings(report.findings)
+    show_cautions(cohort)
     st.markdown("##### Also in the report", anchors=False)
     blanks = sum(not item.answer for item in report.tripod)
     contents = [

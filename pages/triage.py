@@ -6,17 +6,18 @@ from core.errors import WardlightError
 from core.triage import descriptions, model_file
 from core.triage.saved_model import SavedModel
 from data.examples import EXAMPLES
-from pages.parts import ward_columns
+from pages.parts import ward_columns, ward_questions
 from pages.parts.binding import bind_field
 from pages.parts.cohort_desk import desk as cohort_desk
 from pages.parts.frame import say_in_use
 from pages.parts.state import visitor
 from pages.parts.text import plain
-from pages.parts.triage_card import offer_saving, restore_beside_cohort, show_card
+from pages.parts.triage_card import offer_saving, show_card
 from pages.parts.triage_desk import CARD, FILE, LIST, PATIENT, TABS, TriageDesk
 from pages.parts.triage_list import show_list
 from pages.parts.triage_model import OpenedModel, hand_to_triage, saved_model_or_progress
 from pages.parts.triage_patient import show_patient
+from pages.parts.triage_restore import restore_beside_cohort
 from pages.parts.ward_desk import WardFile
 
 # Each uploader on one line with its label, which leaves the screen to the list.
@@ -25,6 +26,7 @@ STYLE = """<style>
     display: flex; gap: .6rem; align-items: center;
 }
 .st-key-triage_sources [data-testid=stFileUploader] > label { flex: none; margin: 0; gap: .3rem; }
+.st-key-triage_sources .stVerticalBlock { gap: 0; }
 .st-key-triage_sources section { flex: 1; min-width: 0; min-height: 0; padding: .25rem .5rem; }
 .st-key-triage_sources [data-testid=stFileUploaderDropzoneInstructions] { display: none; }
 </style>"""
@@ -83,12 +85,13 @@ def _show_sources(desk: TriageDesk, opened: OpenedModel) -> None:
         on_change=open_model,
         help=f"A {model_file.SUFFIX} file. Without one, the Model page's model is used.",
     )
+    # A box forgets its file on a page switch, and with it the way to remove the file.
     if opened.saved and not st.session_state["model_file"]:
-        # The box forgets its file on a page switch, and with it the way to remove the file.
         model.button(
             plain(f"{opened.name} is open. Close it, and use the Model page's model"),
             key="close_opened",
             type="tertiary",
+            size="small",
             on_click=lambda: setattr(opened, "saved", None),
         )
     ward.file_uploader(
@@ -97,6 +100,14 @@ def _show_sources(desk: TriageDesk, opened: OpenedModel) -> None:
         on_change=open_ward,
         help="CSV, text, Excel, SPSS or Stata, as it is. Columns are matched by name.",
     )
+    if desk.file and not st.session_state["ward_file"]:
+        ward.button(
+            plain(f"{desk.file.name} is open. Close it"),
+            key="close_ward",
+            type="tertiary",
+            size="small",
+            on_click=open_ward,
+        )
 
 
 def _show_welcome(desk: TriageDesk, saved: SavedModel, is_opened: bool) -> None:
@@ -130,7 +141,7 @@ def _show_ward(desk: TriageDesk, saved: SavedModel) -> None:
     if desk.tab == FILE:
         ward_columns.show_file(desk, patients)
         return
-    ward = ward_columns.ward_or_questions(desk, patients)
+    ward = ward_questions.ward_or_questions(desk, patients)
     triage = desk.list_or_progress(ward) if ward else None
     if triage and desk.tab == PATIENT:
         show_patient(desk, saved, triage)

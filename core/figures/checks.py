@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from core.arrays import Floats, Ints
-from core.figures.theme import EVENT, MAIN, MUTED, figure, label, line
+from core.figures.theme import EVENT, MAIN, MUTED, figure, interval_dots, label, line, named_rows
 from core.validation.checks.groups import FEWEST_PATIENTS
 from core.validation.checks.learning_curve import LearningCurve
 from core.validation.checks.relief_stability import ReliefStability
@@ -17,6 +17,7 @@ from core.validation.metrics import METRICS
 from core.validation.predictions import Predictions
 
 ROW_HEIGHT = 22
+LONGEST_NAME = 32
 MOST_DOTS = 3_000
 _SHADE = "rgba(43, 135, 194, 0.2)"
 
@@ -36,7 +37,7 @@ def interval_plot(
     names: Sequence[str], estimates: Sequence[Estimate], title: str, mark: float, spec: str = ""
 ) -> go.Figure:
     """A dot and an interval for each name, and a dashed line at `mark`."""
-    dots = _dots(estimates, "x") | {
+    dots = interval_dots("x", estimates) | {
         "y": list(range(len(names))),
         "hovertext": [label(name) for name in names],
         "hovertemplate": "%{hovertext}: %{x}<extra></extra>",
@@ -87,7 +88,7 @@ def amount_calibration(predictions: Predictions) -> go.Figure:
         predictions.take(rows) for rows in np.array_split(predictions.predicted.argsort(), count)
     ]
     means = [float(group.predicted.mean()) for group in groups]
-    observed = _dots([mean_over_patients(group, group.y) for group in groups], "y")
+    observed = interval_dots("y", [mean_over_patients(group, group.y) for group in groups])
     ends = [means[0], means[-1]]
     return figure(
         [
@@ -126,26 +127,8 @@ def _band(x: Any, low: Any, high: Any, name: str) -> dict[str, Any]:
     }
 
 
-def _dots(estimates: Sequence[Estimate], axis: str) -> dict[str, Any]:
-    value, low, high = np.array([(e.value, e.low, e.high) for e in estimates]).reshape(-1, 3).T
-    bars = {"array": high - value, "arrayminus": value - low, "color": MAIN, "width": 0}
-    marker = {"color": MAIN, "size": 8}
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "marker": marker,
-        axis: value,
-        f"error_{axis}": bars,
-    }
-
-
 def _by_name(
     traces: list[dict[str, Any]], names: Sequence[str], x: str | dict[str, Any], **layout: Any
 ) -> go.Figure:
-    rows = {
-        "tickvals": list(range(len(names))),
-        "ticktext": [label(name if len(name) <= 32 else f"{name[:31]}…") for name in names],
-        "range": [len(names) - 0.5, -0.5],
-        "zeroline": False,
-    }
+    rows = named_rows(names, LONGEST_NAME)
     return figure(traces, x=x, y=rows, height=100 + ROW_HEIGHT * len(names), **layout)

@@ -14,7 +14,7 @@ _BINS = 24
 
 
 def _short(text: str) -> str:
-    return theme.label(text if len(text) <= 36 else f"{text[:35]}…")
+    return theme.label(theme.shortened(text, 36))
 
 
 def missing_shares(sample: Sample) -> Floats:
@@ -47,7 +47,6 @@ def missing_map(sample: Sample) -> go.Figure:
         "colorbar": {"title": {"text": "Missing"}, "tickformat": ".0%", "thickness": 12},
         "hovertemplate": "%{z:.0%} missing<extra></extra>",
     }
-    divider = {"type": "line", "x0": edges[0], "x1": edges[0], "yref": "paper", "y0": 0, "y1": 1}
     bare = {"showgrid": False, "zeroline": False}
     return theme.figure(
         [heatmap],
@@ -55,7 +54,7 @@ def missing_map(sample: Sample) -> go.Figure:
         | bare,
         y={"tickvals": [*range(len(names))], "ticktext": names, "autorange": "reversed"} | bare,
         height=max(200, 70 + 19 * len(names)),
-        shapes=[divider | {"line": {"color": theme.MUTED, "width": 2}}],
+        shapes=[theme.upright(edges[0], "solid")],
     )
 
 
@@ -81,7 +80,7 @@ def distribution(sample: Sample, place: int = 0) -> go.Figure:
         axis |= {"tickvals": edges[:-1] + 0.5, "ticktext": [*map(_short, feature.levels)]}
     else:
         edges, logarithmic = _edges(everyone)
-        axis |= {"type": "log", "dtick": "D2"} if logarithmic else {}
+        axis |= {"type": "log", "dtick": "D2", "tickformat": ",~g"} if logarithmic else {}
     traces = []
     for (name, values), colour in zip(groups.items(), (theme.EVENT, theme.OTHER), strict=True):
         shares = np.histogram(values, edges)[0] / max(len(values), 1)

@@ -6,7 +6,18 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from core.figures.theme import EVENT, FAINT, GOOD, MAIN, MUTED, figure, label, line
+from core.figures.theme import (
+    EVENT,
+    FAINT,
+    GOOD,
+    MAIN,
+    MUTED,
+    figure,
+    interval_dots,
+    label,
+    line,
+    named_rows,
+)
 from core.validation.comparison import Comparison, Standing
 from core.validation.intervals import Estimate
 from core.validation.metrics import METRICS
@@ -24,7 +35,7 @@ _GROUPS = {
 }
 
 
-def group_of(standing: Standing, comparison: Comparison) -> str:
+def _group_of(standing: Standing, comparison: Comparison) -> str:
     if standing.is_rival:
         return "Current practice"
     if standing is comparison.best:
@@ -46,7 +57,7 @@ def forest_plot(comparison: Comparison) -> go.Figure:
         ],
         f"{METRICS[error].label} minus the best's": [each.behind[error] for each in standings],
     }
-    groups = [group_of(each, comparison) for each in standings]
+    groups = [_group_of(each, comparison) for each in standings]
     traces, axes = [], {}
     for panel, (title, estimates) in enumerate(panels.items()):
         suffix = str(panel + 1) if panel else ""
@@ -62,19 +73,14 @@ def forest_plot(comparison: Comparison) -> go.Figure:
         } | _range_without_outliers(estimates, error == "mse")
         for group, colour in _GROUPS.items():
             if rows := [row for row, name in enumerate(groups) if name == group]:
-                dots = _intervals("x", [estimates[row] for row in rows], colour)
+                dots = interval_dots("x", [estimates[row] for row in rows], colour)
                 traces.append(
                     dots
                     | {"y": rows, "xaxis": f"x{suffix}", "name": group, "showlegend": not panel}
                     | {"hovertext": [label(standings[row].label) for row in rows]}
                     | {"hovertemplate": "%{hovertext}: %{x:.4g}<extra></extra>"}
                 )
-    names = {
-        "tickvals": list(range(len(standings))),
-        "ticktext": [label(_short(each.label)) for each in standings],
-        "range": [len(standings) - 0.5, -0.5],
-        "zeroline": False,
-    }
+    names = named_rows([each.label for each in standings], LONGEST_LABEL)
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "top", "itemclick": False}
     legend |= {"xref": "container", "yref": "container"}
     height = 80 + ROW_HEIGHT * len(standings)
@@ -84,7 +90,7 @@ def forest_plot(comparison: Comparison) -> go.Figure:
 def sweep_plot(points: Sequence[SweepPoint], setting: str, metric: str, joined: bool) -> go.Figure:
     """`joined` draws lines through the points, which suits a number but not a choice."""
     places, mode = list(range(len(points))), "lines+markers" if joined else "markers"
-    held_out = _intervals("y", [point.evaluation.overall[metric] for point in points], MAIN)
+    held_out = interval_dots("y", [point.evaluation.overall[metric] for point in points], MAIN)
     training = [point.training[metric].value for point in points]
     traces = [
         line(places, None, "Held-out patients") | held_out | {"x": places, "mode": mode},
@@ -100,20 +106,6 @@ def sweep_plot(points: Sequence[SweepPoint], setting: str, metric: str, joined: 
     )
 
 
-def _intervals(axis: str, estimates: Sequence[Estimate], colour: str) -> dict[str, Any]:
-    reach = {
-        "array": [each.high - each.value for each in estimates],
-        "arrayminus": [each.value - each.low for each in estimates],
-    }
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "marker": {"color": colour, "size": 8},
-        axis: [each.value for each in estimates],
-        f"error_{axis}": reach | {"color": colour, "width": 0, "thickness": 1.5},
-    }
-
-
 def _range_without_outliers(estimates: Sequence[Estimate], unbounded: bool) -> dict[str, Any]:
     """One diverged model would squeeze all the others onto a single line."""
     highs = np.array([np.fmax(each.high, each.value) for each in estimates])
@@ -123,7 +115,3 @@ def _range_without_outliers(estimates: Sequence[Estimate], unbounded: bool) -> d
     low = min(np.fmin(each.low, each.value) for each in estimates)
     margin = 0.05 * (ordinary.max() - low)
     return {"range": [low - margin, ordinary.max() + margin]}
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= LONGEST_LABEL else f"{text[: LONGEST_LABEL - 1]}…"

@@ -7,7 +7,17 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from core.figures.theme import EVENT, MAIN, MUTED, OTHER, SERIES, figure, label, line
+from core.figures.theme import (
+    EVENT,
+    MUTED,
+    OTHER,
+    SERIES,
+    figure,
+    interval_dots,
+    label,
+    line,
+    upright,
+)
 from core.sample import Outcome
 from core.validation import curves
 from core.validation.calibration import calibration_groups
@@ -17,7 +27,7 @@ from core.validation.predictions import Predictions
 RISK_BINS = np.linspace(0, 1, 26)
 
 
-def share_axis(title: str, top: float = 1.0) -> dict[str, Any]:
+def _share_axis(title: str, top: float = 1.0) -> dict[str, Any]:
     return {"title": {"text": title}, "tickformat": ".0%", "range": [-0.02 * top, 1.02 * top]}
 
 
@@ -59,8 +69,8 @@ def roc_curves(models: Mapping[str, Predictions], height: int = 300) -> go.Figur
     ]
     return figure(
         [*traces, line([0, 1], [0, 1], "Chance", MUTED, "dot")],
-        x=share_axis("False alarms (1 − specificity)"),
-        y=share_axis("Sensitivity"),
+        x=_share_axis("False alarms (1 − specificity)"),
+        y=_share_axis("Sensitivity"),
         height=height,
     )
 
@@ -71,26 +81,18 @@ def precision_recall_curve(predictions: Predictions, height: int = 300) -> go.Fi
         line(*curves.precision_recall(predictions), "Model"),
         line([0, 1], [rate, rate], "Chance", MUTED, "dot"),
     ]
-    return figure(traces, x=share_axis("Sensitivity"), y=share_axis("Precision"), height=height)
+    return figure(traces, x=_share_axis("Sensitivity"), y=_share_axis("Precision"), height=height)
 
 
 def calibration_plot(predictions: Predictions, height: int = 300) -> go.Figure:
     risks, rates = zip(*calibration_groups(predictions), strict=True)
     top = min(max(*risks, *(rate.high for rate in rates)) * 1.1, 1.0)
-    groups = line(risks, [rate.value for rate in rates], "Groups of patients") | {
-        "mode": "lines+markers",
-        "error_y": {
-            "array": [rate.high - rate.value for rate in rates],
-            "arrayminus": [rate.value - rate.low for rate in rates],
-            "color": MAIN,
-            "thickness": 1,
-            "width": 0,
-        },
-    }
+    groups = line(risks, None, "Groups of patients") | interval_dots("y", rates)
+    groups["mode"] = "lines+markers"
     return figure(
         [groups, line([0, 1], [0, 1], "Perfect", MUTED, "dot")],
-        x=share_axis("Predicted risk", top),
-        y=share_axis("Observed", top),
+        x=_share_axis("Predicted risk", top),
+        y=_share_axis("Observed", top),
         height=height,
     )
 
@@ -109,7 +111,7 @@ def decision_curves(models: Mapping[str, Predictions], height: int = 300) -> go.
     ]
     return figure(
         traces,
-        x=share_axis("Threshold", min(max(6 * rate, 0.3), 1.0)),
+        x=_share_axis("Threshold", min(max(6 * rate, 0.3), 1.0)),
         y={"title": {"text": "Net benefit"}, "range": [-0.2 * rate, 1.1 * rate]},
         height=height,
     )
@@ -134,15 +136,12 @@ def risk_distribution(predictions: Predictions, cut: float | None, height: int =
                 "marker": {"color": colour},
             }
         )
-    marks = [{"x0": cut, "x1": cut, "y0": 0, "y1": 1, "yref": "paper"}] if cut is not None else []
     return figure(
         traces,
-        x=share_axis("Predicted risk"),
+        x=_share_axis("Predicted risk"),
         y={"showticklabels": False, "showgrid": False},
         height=height,
         barmode="relative",
         bargap=0.1,
-        shapes=[
-            mark | {"type": "line", "line": {"color": MUTED, "dash": "dash"}} for mark in marks
-        ],
+        shapes=[] if cut is None else [upright(cut)],
     )

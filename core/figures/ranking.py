@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from core.arrays import Floats, Ints
-from core.figures.theme import EVENT, MAIN, MUTED, figure, label
+from core.figures.theme import EVENT, MAIN, MUTED, figure, label, named_rows
 
 BAR_HEIGHT = 20
 TALLEST_IN_VIEW = 450
@@ -53,16 +53,7 @@ def _bars(
         for name, (which, marker) in styles.items()
         if which.any()
     ]
-    short = [
-        name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…" for name in names
-    ]
-    rows = {
-        "tickvals": list(range(len(names))),
-        "ticktext": [label(name) for name in short],
-        "range": [len(names) - 0.5, -0.5],
-        "showgrid": False,
-        "zeroline": False,
-    }
+    rows = named_rows(names, LONGEST_NAME) | {"showgrid": False}
     axis: dict[str, Any] = {"title": {"text": title}}
     height = height or 90 + BAR_HEIGHT * len(names)
     if height <= TALLEST_IN_VIEW:

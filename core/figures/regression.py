@@ -16,6 +16,7 @@ def predicted_against_true(predictions: Predictions, height: int = 300) -> go.Fi
     centres = (span[1:] + span[:-1]) / 2
     across, up = np.nonzero(counts)
     rows = counts[across, up]
+    sizes = 4 + 6 * np.sqrt(rows / rows.max())
     dots = {
         "type": "scatter",
         "mode": "markers",
@@ -23,7 +24,7 @@ def predicted_against_true(predictions: Predictions, height: int = 300) -> go.Fi
         "y": centres[up],
         "customdata": rows,
         "hovertemplate": "%{customdata:,} near %{x:.3~g}, %{y:.3~g}<extra></extra>",
-        "marker": {"color": MAIN, "opacity": 0.7, "size": 3 + 7 * np.sqrt(rows / rows.max())},
+        "marker": {"color": MAIN, "opacity": 0.7, "size": sizes, "line": {"width": 0}},
     }
     return figure(
         [dots, line(span[[0, -1]], span[[0, -1]], "Perfect", MUTED, "dot")],

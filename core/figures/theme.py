@@ -7,6 +7,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from core.validation.intervals import Estimate
+
 # From the Okabe-Ito palette.
 EVENT = "#D55E00"
 OTHER = "#2B87C2"
@@ -36,6 +38,10 @@ def label(text: object, wrap: int | None = None) -> str:
     return "<br>".join(html.escape(part, quote=False).replace("%{", "%&#123;") for part in lines)
 
 
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
+
+
 def figure(
     traces: Sequence[dict[str, Any]],
     *,
@@ -60,3 +66,34 @@ def figure(
 def line(x: Any, y: Any, name: str, colour: str = MAIN, dash: str = "solid") -> dict[str, Any]:
     style = {"color": colour, "dash": dash, "width": 2.5 if dash == "solid" else 1.5}
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": style}
+
+
+def upright(at: float, dash: str = "dash") -> dict[str, Any]:
+    """A shape that marks a place on the x axis."""
+    ends = {"x0": at, "x1": at, "y0": 0, "y1": 1, "yref": "paper"}
+    return ends | {"type": "line", "line": {"color": MUTED, "dash": dash, "width": 2}}
+
+
+def named_rows(names: Sequence[str], longest: int) -> dict[str, Any]:
+    """A y axis with the first name at the top, at 0."""
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": [label(shortened(name, longest)) for name in names],
+        "range": [len(names) - 0.5, -0.5],
+        "zeroline": False,
+    }
+
+
+def interval_dots(axis: str, estimates: Sequence[Estimate], colour: str = MAIN) -> dict[str, Any]:
+    """Each estimate as a dot on its interval, along `axis`. The caller adds the other axis."""
+    reach = {
+        "array": [each.high - each.value for each in estimates],
+        "arrayminus": [each.value - each.low for each in estimates],
+    }
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "marker": {"color": colour, "size": 8},
+        axis: [each.value for each in estimates],
+        f"error_{axis}": reach | {"color": colour, "width": 0, "thickness": 1.5},
+    }

@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from core.arrays import Floats
-from core.figures.theme import EVENT, FAINT, MAIN, MUTED, OTHER, figure, label, line
+from core.figures.theme import EVENT, FAINT, MAIN, MUTED, OTHER, figure, label, line, shortened
 from core.sample import Outcome
 from core.triage import wording
 from core.triage.explanation import Explanation
@@ -39,7 +39,8 @@ def hundred_figures(risk: float) -> go.Figure:
         for places, fill, edge in groups
         if places
     ]
-    hidden = {"visible": False, "range": [0, 10], "fixedrange": True}
+    # Left to widen a range instead, Plotly shrinks the figures a little more at every resize.
+    hidden = {"visible": False, "range": [0, 10], "fixedrange": True, "constrain": "domain"}
     return figure([], x=hidden, y=hidden | {"scaleanchor": "x"}, height=250, shapes=shapes)
 
 
@@ -122,4 +123,4 @@ def _person(column: int, row: int) -> str:
 
 
 def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST_NAME else f"{text[: _LONGEST_NAME - 1]}…"
+    return shortened(text, _LONGEST_NAME)

@@ -36,12 +36,6 @@ def bars(names: Sequence[str], lengths: Any, name: str, colour: str) -> Trace:
     return trace | {"marker": {"color": colour}}
 
 
-def upright(at: float) -> dict[str, Any]:
-    """A dashed line that marks a place on the x axis."""
-    ends = {"x0": at, "x1": at, "y0": 0, "y1": 1, "yref": "paper"}
-    return ends | {"type": "line", "line": {"color": MUTED, "dash": "dash", "width": 2}}
-
-
 def patients(sample: Sample, sizes: Floats | None = None) -> list[Trace]:
     """Each patient by the first two features. Shape tells the outcome as well as colour does."""
     outcome = sample.outcome

@@ -35,12 +35,12 @@ def film(
     menu = {"type": "buttons", "direction": "right", "x": 0, "pad": {"t": 72}, "showactive": False}
     menu |= {"bgcolor": "#DDE6EE", "font": {"color": "#14202B", "size": 14}, "buttons": buttons}
     scrubber = {
-        "x": 0.26,
-        "len": 0.74,
+        "x": 0.32,
+        "len": 0.68,
         "pad": {"t": 48},
         "active": len(frames) - 1,
         "bgcolor": MUTED,
-        "currentvalue": {"prefix": f"{step_name} "},
+        "currentvalue": {"prefix": f"{step_name} ", "xanchor": "right"},
         "ticklen": 0,
         "minorticklen": 0,
         "transition": {"duration": 0},

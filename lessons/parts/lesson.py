@@ -80,7 +80,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Lesson:
-    """`answer` takes each control's value by its key.
+    """`answer` takes each control's value by its key. A third control goes behind a fold.
 
     A rerun of a paper names a `stand_in`. Its control `cohort` then reaches `answer` as a loaded
     Cohort, along with `progress`.

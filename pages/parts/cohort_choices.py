@@ -67,7 +67,7 @@ def show_outcome(desk: Desk, table: Table) -> None:
             chosen.patient,
             lambda name: desk.change(patient=name, time=None, reduction=None),
             key="patient",
-            prompt="To be found",
+            prompt="Found automatically",
             help="Rows that share this value are one patient, and are never split in validation.",
         )
 

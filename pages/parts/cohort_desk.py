@@ -1,6 +1,6 @@
 """The file and the choices on the Cohort page.
 
-Each change takes effect at once and in full, so no other page sees a cohort that is out of date.
+Changes take effect in turn and in full. While one is under way, no page shows the cohort before it.
 """
 
 from collections.abc import Callable
@@ -15,6 +15,7 @@ from core.intake.cohort import Cohort, CohortChoices, build_cohort
 from core.intake.read import read_table
 from core.intake.table import NO_OVERRIDES, ReadOptions, Table
 from data.examples import EXAMPLES
+from pages.parts.jobs import Job, wait_for
 from pages.parts.state import Visitor, visitor
 from pages.parts.text import plain
 
@@ -58,8 +59,8 @@ class Desk:
 
     def open(self, source: Source, options: ReadOptions = NO_OVERRIDES) -> None:
         """Read a new file, or the present one in another way."""
-        state = visitor()
-        with st.spinner(f"Reading {plain(source.name)}. {STALE}", show_time=True):
+
+        def read(state: Visitor) -> None:
             try:
                 table = read_table(source.content(), source.name, options)
             except WardlightError as error:
@@ -72,17 +73,29 @@ class Desk:
             self.source, self.table, self.failure = source, table, None
             self._build(state, choices, renew=True)
 
+        _in_turn(f"Reading {source.name}", read)
+
     def forget_failure(self) -> None:
         self.failure = None
         self.uploads_cleared += 1
 
     def choose(self, choices: CohortChoices, renew: bool = True) -> None:
-        state = visitor()
-        with st.spinner(f"Preparing the cohort. {STALE}", show_time=True):
-            self._build(state, choices, renew)
+        self._rebuild(lambda: choices, renew)
+
+    def change(self, **changes: Any) -> None:
+        self._rebuild(lambda: replace(self.choices, **changes), renew=True)
+
+    def _rebuild(self, choices: Callable[[], CohortChoices], renew: bool) -> None:
+        seen = self.table
+
+        def build(state: Visitor) -> None:
+            # A choice made while another file was being read was about the file before it.
+            if self.table is seen:
+                self._build(state, choices(), renew)
+
+        _in_turn("Preparing the cohort", build)
 
     def _build(self, state: Visitor, choices: CohortChoices, renew: bool) -> None:
-        """Makes no call to Streamlit, where a click elsewhere would stop the change halfway."""
         assert self.table is not None
         cohort, problem = None, None
         try:
@@ -95,8 +108,31 @@ class Desk:
         self.revision += renew
         state.use_cohort(cohort)
 
-    def change(self, **changes: Any) -> None:
-        self.choose(replace(self.choices, **changes))
+
+def _in_turn(label: str, change: Callable[[Visitor], None]) -> None:
+    """Make `change` after those before it. It goes on if the visitor leaves the page."""
+    state = visitor()
+    before = state.cohort_change
+
+    def work(_: Job[None]) -> None:
+        if before:
+            before.finished.wait()
+        change(state)
+
+    job = state.cohort_change = Job(label, work)
+    with st.spinner(f"{plain(label)}. {STALE}", show_time=True):
+        job.finished.wait()
+    if job.failure:
+        st.error(job.failure)
+
+
+def settled_or_progress() -> bool:
+    """Whether the cohort is up to date. If not, this has drawn what is being done to it."""
+    job = visitor().cohort_change
+    if job is None or job.finished.is_set():
+        return True
+    wait_for(job, plain(job.key))
+    return job.finished.is_set()
 
 
 def desk() -> Desk:

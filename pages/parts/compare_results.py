@@ -61,6 +61,12 @@ def table_that_opens(rows: list[Row], recipes: Sequence[Recipe | None], key: str
         _open(recipe)
 
 
+def offer_leader(comparison: Comparison) -> None:
+    help = "It becomes the model of the Model, Triage and Report pages."
+    if st.button("Open the leader", key="open_leader", size="small", help=help):
+        _open(comparison.best.evaluation.recipe)
+
+
 def _open(recipe: Recipe) -> None:
     visitor().use_recipe(recipe)
     st.switch_page(page("model"))

@@ -67,7 +67,7 @@ def run_on_request(name: str, entrants: list[Entrant], noun: str, action: DeltaG
         key=f"{name}_run",
         type="primary",
         disabled=not waiting,
-        help="All use the same folds. It runs in the background, and you can cancel it.",
+        help="All use the same folds, and you can cancel." if waiting else None,
         on_click=start,
     )
     return False

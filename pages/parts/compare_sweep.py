@@ -37,10 +37,8 @@ def show_sweep() -> None:
     _show_points(results, parameter)
     for note in failure_notes(results):
         st.warning(plain(f"{parameter.label} {note}"))
-    st.caption(
-        plain(f"{parameter.help} Other settings are as on the Model page: ")
-        + plain(f"{recipe.describe(visitor().kind)}.")
-    )
+    others = recipe.describe(visitor().kind)
+    st.caption(plain(f"{parameter.help} Other settings are as on the Model page: {others}."))
 
 
 def _choose() -> tuple[Recipe, Hyperparameter]:
@@ -71,7 +69,8 @@ def _choose() -> tuple[Recipe, Hyperparameter]:
 
 def _show_points(results: list[Result], parameter: Hyperparameter) -> None:
     points = sweep_points(results)
-    if not points:
+    if len(points) < 2:
+        st.markdown("Run the settings, to see which does best on held-out patients.")
         return
     st.markdown(f"**{plain(sweep_summary(points, parameter.label))}**")
     metrics = ("brier", "auroc") if visitor().kind == "binary" else ("mse", "r2")

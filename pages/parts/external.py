@@ -6,8 +6,6 @@ import streamlit as st
 
 from core.intake.cohort import Cohort
 from core.intake.new_patients import NewPatients
-from core.intake.roles import with_predictors
-from core.phrases import counted
 from core.report.content import both_cohorts
 from core.report.external_exhibits import external_exhibit, recalibration_exhibit
 from core.triage.external import External, validate_externally
@@ -16,12 +14,11 @@ from core.triage.saved_model import SavedModel
 from core.triage.ward import spare_columns
 from core.validation.evaluation import Evaluation
 from data.later_cohorts import later_cohort
-from pages.parts import triage_card, ward_columns
-from pages.parts.cohort_desk import desk as cohort_desk
+from pages.parts import triage_card, ward_columns, ward_questions
 from pages.parts.frame import link_to
 from pages.parts.jobs import Job, wait_for
 from pages.parts.layout import open_tab
-from pages.parts.on_request import on_request, show_exhibit, show_table
+from pages.parts.on_request import on_request, show_exhibit
 from pages.parts.state import visitor
 from pages.parts.text import plain
 from pages.parts.triage_desk import TriageDesk
@@ -66,14 +63,13 @@ def show_external(evaluation: Evaluation) -> None:
     desk.use_model(saved)
     if (patients := ward_columns.patients_or_failure(desk)) is None:
         return
-    _offer_shared_predictors(cohort, patients)
     name, tab = open_tab(TABS, "external_tab")
     with tab:
         if name == FILE:
             ward_columns.show_file(desk, patients)
         elif patients.y is None:
             _ask_for_outcome(desk, patients)
-        elif ward := ward_columns.ward_or_questions(desk, patients):
+        elif ward := ward_questions.ward_or_questions(desk, patients):
             job: Job[External] = state.jobs.start(
                 "external/validate", ward, lambda _: validate_externally(ward, cohort.sample)
             )
@@ -99,19 +95,6 @@ def _ask_for_file(desk: ExternalDesk, cohort: Cohort) -> None:
             desk.use_file(WardFile(example.name, example.content()))
 
 
-def _offer_shared_predictors(cohort: Cohort, patients: NewPatients) -> None:
-    shared = {feature.name for feature in cohort.sample.features} - set(patients.absent)
-    if shared and patients.absent:
-        st.button(
-            f"Train again on the {counted(len(shared), 'predictor')} that both files have",
-            key="shared_predictors",
-            help="This changes the predictors on the Cohort page, and so the model.",
-            on_click=lambda: cohort_desk().choose(
-                with_predictors(cohort_desk().choices, cohort.roles, shared)
-            ),
-        )
-
-
 def _ask_for_outcome(desk: ExternalDesk, patients: NewPatients) -> None:
     outcome = patients.memory.choices.outcome
     st.warning(plain(f"{patients.table.name} has no column {outcome}, so nothing can be tested."))
@@ -135,7 +118,7 @@ def _show_result(tab: str, desk: ExternalDesk, cohort: Cohort, external: Externa
     elif tab == COHORTS:
         both = both_cohorts(cohort, external)
         st.caption(plain(both.caption))
-        show_table(both.table)
+        st.dataframe(both.table, hide_index=True)
     else:
         _offer_recalibration(desk, external)
 

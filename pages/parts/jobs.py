@@ -101,6 +101,18 @@ def wait_for(
         if job.failure:
             st.error(job.failure)
         return job.result
+
+    def draw() -> None:
+        done, total = job.steps
+        st.progress(done / max(total, 1), f"{label}: {done:,} of {total:,}" if total else label)
+        if show_so_far is not None and job.so_far is not None:
+            show_so_far(job.so_far)
+
+    rerun_when_done(job, draw)
+    return None
+
+
+def rerun_when_done(job: Job[Any], draw_meanwhile: Callable[[], None] = lambda: None) -> None:
     drawn = False
 
     @st.fragment(run_every=POLL_SECONDS)
@@ -110,10 +122,6 @@ def wait_for(
         if drawn and job.finished.wait(POLL_SECONDS * 0.6):
             st.rerun()
         drawn = True
-        done, total = job.steps
-        st.progress(done / max(total, 1), f"{label}: {done:,} of {total:,}" if total else label)
-        if show_so_far is not None and job.so_far is not None:
-            show_so_far(job.so_far)
+        draw_meanwhile()
 
     watch()
-    return None

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from core.validation.finding import SIGNS, Status
 from core.validation.intervals import Estimate
 from core.validation.metrics import METRICS
 from pages.parts.binding import bind
 from pages.parts.state import visitor
+
+_COLOURS = {"good": "green", "caution": "orange", "poor": "red"}
 
 
 @dataclass
@@ -32,7 +35,9 @@ def controls_and_results() -> tuple[DeltaGenerator, DeltaGenerator]:
 
 def metric_row(metrics: Mapping[str, Estimate], key: str = "metrics") -> None:
     """Each metric with its 95% interval beneath."""
-    with st.container(horizontal=True, key=key, gap="xsmall"):
+    # An error in the outcome's units can be of any length.
+    are_many = len(metrics) > 4
+    with st.container(horizontal=True, key=key, gap="xsmall" if are_many else "medium"):
         for name, estimate in metrics.items():
             metric = METRICS[name]
             st.metric(
@@ -40,5 +45,9 @@ def metric_row(metrics: Mapping[str, Estimate], key: str = "metrics") -> None:
                 metric.format(estimate.value),
                 delta_description=metric.interval(estimate),
                 help=f"{metric.help} Beneath it is the 95% interval.",
-                width=112 if len(metrics) > 4 else 180,
+                width=112 if are_many else "content",
             )
+
+
+def sign(status: Status) -> str:
+    return f":{_COLOURS.get(status, 'gray')}[**{SIGNS[status]}**]"

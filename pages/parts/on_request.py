@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 
-import pandas as pd
 import streamlit as st
 
 from core.report.exhibit import Exhibit
@@ -43,12 +42,8 @@ def show_exhibit(exhibit: Exhibit, key: str) -> None:
             st.caption(plain(panel.caption))
             chart(panel.figure, f"{key}_{place}")
     if exhibit.table is not None:
-        show_table(exhibit.table)
+        st.dataframe(exhibit.table, hide_index=True)
     st.caption(plain(exhibit.method))
-
-
-def show_table(table: pd.DataFrame) -> None:
-    st.dataframe(table, hide_index=True)
 
 
 def _start(slot: str, key: Hashable, work: Callable[[Progress], Result]) -> None:

@@ -7,27 +7,28 @@ import streamlit as st
 from core.arrays import Floats
 from core.intake.cohort import Cohort
 from core.validation.evaluation import Evaluation
-from core.validation.finding import SIGNS
-from core.validation.summary import UNCONFIRMED
+from pages.parts.cohort_desk import Desk, settled_or_progress
 from pages.parts.frame import link_to
 from pages.parts.jobs import Job, wait_for
 from pages.parts.state import visitor
+from pages.parts.text import plain
 
 
 def cohort_or_prompt() -> Cohort | None:
-    cohort = visitor().cohort
-    if cohort is None:
-        st.info(
-            "No cohort is ready yet. On the Cohort page, upload past patients or pick an example, "
-            "then choose what to predict."
+    """The cohort; or None, having drawn its progress or what it still needs."""
+    if not settled_or_progress():
+        return None
+    cohort, own = visitor().cohort, visitor().own(Desk)
+    if own.failure:
+        kept = f", so this is still {cohort.name}" if cohort else ""
+        st.warning(
+            plain(f"{own.failure.source.name} was not read{kept}. The Cohort page says why.")
         )
-        link_to("cohort", "Go to the Cohort page")
+    if cohort is None:
+        lack = "a choice is still open" if own.choices.outcome else "has no outcome yet"
+        st.info(plain(f"No cohort is ready. {own.source.name} was read, but {lack}."))
+        link_to("cohort", "Finish choosing what to predict, on the Cohort page")
     return cohort
-
-
-def warn_if_unconfirmed(cohort: Cohort) -> None:
-    if not cohort.confirmed:
-        link_to("cohort", f":orange[**{SIGNS['caution']}**] {UNCONFIRMED} Confirm them")
 
 
 def evaluation_or_progress(

@@ -17,7 +17,7 @@ from core.validation.evaluation import Threshold
 from core.validation.splits import Validation
 from core.validation.study import Study
 from data.examples import EXAMPLES
-from pages.parts.jobs import Jobs
+from pages.parts.jobs import Job, Jobs
 
 Own = TypeVar("Own")
 
@@ -37,6 +37,8 @@ class Visitor:
     threshold: Threshold = field(default_factory=Threshold)
     pinned: list[Recipe] = field(default_factory=list)
     jobs: Jobs = field(default_factory=Jobs)
+    # The latest reading or rebuilding of the cohort. Its key says what it is doing.
+    cohort_change: Job[None] | None = None
     _studies: dict[Validation, Study] = field(default_factory=dict)
     _everyone: TrainingSet | None = None
     _own: dict[type, Any] = field(default_factory=dict)
@@ -106,6 +108,8 @@ class Visitor:
         return self._everyone
 
     def describe(self) -> str:
+        if self.cohort_change and not self.cohort_change.finished.is_set():
+            return f"{self.cohort_change.key}…"
         if self.cohort is None:
             return "No cohort is ready yet."
         sample, outcome = self.cohort.sample, self.cohort.sample.outcome

@@ -4,6 +4,9 @@ STYLE = """<style>
 .stMainBlockContainer { padding-left: 2rem; padding-right: 2rem; }
 .stPageLink a, .stPageLink a * { height: auto; white-space: normal; }
 .stPageLink p { line-height: 1.5; }
+[role=combobox] { text-overflow: ellipsis; }
+/* Captions carry warnings, and Streamlit's are too faint to read on white. */
+[data-testid=stCaptionContainer] { opacity: 0.75; }
 
 /* Left to itself, the keyboard's place shows here only as the faint tint of a hover. */
 a:focus-visible, :is(.stCheckbox, .stRadio) label:has(input:focus-visible) {
@@ -37,5 +40,14 @@ a:focus-visible, :is(.stCheckbox, .stRadio) label:has(input:focus-visible) {
     .stColumn:has(.st-key-controls) + .stColumn { flex: 1 1 0; min-width: 0; }
     .stColumn .stColumn:has(.stPlotlyChart) { min-width: 15rem; }
     .stTabs .stColumn:has(.stPlotlyChart) { min-width: 18rem; }
+    .stColumn:has(.st-key-fields) { flex: 0 0 14.5rem; }
+    .stTabs .stColumn:has(.st-key-patient_result) { flex: 1 1 0; }
+}
+
+/* On an upright tablet, a lesson's words and controls go above its picture. */
+@media (min-width: 641px) and (max-width: 1000px) {
+    .stColumn:has(.st-key-lesson_side) { min-width: 100%; }
+    .st-key-lesson_side { flex-flow: row wrap; align-items: end; gap: 0.5rem 1.5rem; }
+    .st-key-lesson_side > :not(.st-key-lesson, :has(> .stMarkdown)) { flex: 1 1 14rem; width: 0; }
 }
 </style>"""

@@ -15,6 +15,7 @@ from pages.parts.state import visitor
 from pages.parts.text import plain
 from pages.parts.triage_bands import show_band_controls, show_band_tiles
 from pages.parts.triage_desk import TriageDesk
+from pages.parts.triage_model import failed_checks
 from pages.parts.triage_rows import STYLE, show_rows
 
 ROWS_IN_VIEW = 50
@@ -32,9 +33,7 @@ def show_list(desk: TriageDesk, triage: TriageList) -> None:
     show_band_tiles(desk, triage)
     notes = [f"From {triage.ward.patients.table.name}.", *triage.notes()]
     notes.append(descriptions.interval_note(saved))
-    failed = plain(" ".join(descriptions.warnings(saved)))
-    warning = f":red[**✗ {failed}**] See the model card. " if failed else ""
-    st.markdown(f":small[{warning}{plain(' '.join(notes))}]")
+    st.markdown(f":small[{failed_checks(saved)} {plain(' '.join(notes))}]")
     entries = _entries_in_view(desk, triage, is_explained)
     scored = triage.scored
     if scored.unexplained(entries):
@@ -56,7 +55,7 @@ def _offer_exports(triage: TriageList) -> bool:
         lambda: to_csv(export.list_table(triage, explained)),
         "triage.csv",
         key="list_csv",
-        help="Everyone, most urgent first, with the file's own columns.",
+        help="Every row of the file, with its patient's answer, most urgent first.",
     )
     if count <= EXCEL_ROWS:
         download(

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+from core.triage import descriptions
 from core.triage.saved_model import SavedModel, build_saved_model
 from pages.parts.jobs import Job, wait_for
 from pages.parts.results import cohort_or_prompt, evaluation_or_progress
 from pages.parts.state import visitor
+from pages.parts.text import plain
 from pages.parts.verdict import published_in_use
 
 
@@ -36,3 +38,9 @@ def saved_model_or_progress() -> SavedModel | None:
         lambda _: build_saved_model(cohort, study, evaluation, threshold, everyone, published),
     )
     return wait_for(job, "Fitting the model on the whole cohort")
+
+
+def failed_checks(saved: SavedModel) -> str:
+    """Markdown to stand beside any answer of the model's. Empty if it failed none."""
+    failed = plain(" ".join(descriptions.warnings(saved)))
+    return f":red[**✗ {failed}**] See the model card." if failed else ""

@@ -16,7 +16,8 @@ from core.triage.triage_list import TriageList
 from pages.parts.binding import bind, bind_field
 from pages.parts.charts import chart
 from pages.parts.text import plain
-from pages.parts.triage_desk import TriageDesk
+from pages.parts.triage_desk import LIST, TriageDesk
+from pages.parts.triage_model import failed_checks
 
 TYPED_IN = -1
 _MOST_FIELDS = 100
@@ -24,25 +25,28 @@ _MOST_OPTIONS = 500
 
 
 def show_patient(desk: TriageDesk, saved: SavedModel, triage: TriageList | None) -> None:
-    form, result = st.columns([1, 3], gap="medium")
-    with form:
-        entry = _pick(desk, triage) if triage else TYPED_IN
+    entry, name = _pick(desk, triage) if triage else (TYPED_IN, "")
     assessment = _assess(desk, saved, triage, entry)
     values = assessment.X[0]
+    # The answer comes first, so that the keyboard need not pass every field to reach it.
+    result, form = st.columns([3, 1], gap="medium")
     with form:
         _show_form(desk, saved, values, is_from_file=entry != TYPED_IN)
-    with result.container(key="patient_result"):
+    with result.container(key="patient_result", gap="xsmall"):
         if entry == TYPED_IN and np.isnan(values).all():
-            st.info("Type in the patient's values. Those that matter most come first.")
+            st.info("Type the patient's values into the form. Those that matter most come first.")
             return
+        who = plain(f"{name}{', as you changed them' * bool(desk.typed)}:") if name else ""
         why = None if assessment.by_hand[0] else explain(saved, values)
         if why is None:
-            st.warning("**Assess this patient by hand.** The model gives no answer.")
+            st.warning(f"{who} **Assess this patient by hand.** The model gives no answer.")
         else:
             bands = triage.bands if triage else saved.bands_by(desk.rule)
             band = int(bands.assign(assessment.predicted)[0])
             lead = plain(patient_words.lead(saved, why.predicted))
-            st.markdown(f"**{MARKS[band]} {NAMES[band]} priority. {lead}**")
+            st.markdown(f"{who} **{MARKS[band]} {NAMES[band]} priority. {lead}**")
+            if warning := failed_checks(saved):
+                st.markdown(f":small[{warning}]")
         flags = [assessment.flags(np.array([0]))[0], *patient_words.ranges(assessment, 0)]
         if any(flags):
             st.caption(plain(". ".join(filter(None, flags)) + "."))
@@ -53,24 +57,35 @@ def show_patient(desk: TriageDesk, saved: SavedModel, triage: TriageList | None)
             _show_what_if(desk, saved, values, why)
 
 
-def _pick(desk: TriageDesk, triage: TriageList) -> int:
+def _pick(desk: TriageDesk, triage: TriageList) -> tuple[int, str]:
+    """The entry in view, and its identifier."""
     entry = int(triage.order[0]) if desk.entry is None else desk.entry
     place = 0 if entry == TYPED_IN else int(np.flatnonzero(triage.order == entry)[0])
     first = max(place - _MOST_OPTIONS // 2, 0)
     nearby = triage.order[first : first + _MOST_OPTIONS]
-    pairs = zip(nearby.tolist(), triage.identifiers(nearby), strict=True)
-    names = {TYPED_IN: "Type in a new patient"} | {
-        each: f"{name} · no. {rank:,} in the list"
-        for rank, (each, name) in enumerate(pairs, first + 1)
+    names = dict(zip(nearby.tolist(), triage.identifiers(nearby), strict=True))
+    options = {TYPED_IN: "Type in a new patient"} | {
+        each: f"{name} · no. {rank:,} of {len(triage.order):,}"
+        for rank, (each, name) in enumerate(names.items(), first + 1)
     }
-    st.selectbox(
-        "Patient",
-        list(names),
-        format_func=names.__getitem__,
-        help="Pick one from the list, or type in someone new.",
-        **bind("patient_in_view", entry, desk.look_at),
-    )
-    return entry
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.button("Back to the list", key="to_list", on_click=setattr, args=(desk, "tab", LIST))
+        for label, to in (("Previous", place - 1), ("Next", place + (entry != TYPED_IN))):
+            st.button(
+                label,
+                key=f"{label.lower()}_patient",
+                disabled=not 0 <= to < len(triage.order),
+                on_click=lambda to=to: desk.look_at(int(triage.order[to])),
+            )
+        st.selectbox(
+            "Patient",
+            list(options),
+            format_func=options.__getitem__,
+            label_visibility="collapsed",
+            width=320,
+            **bind("patient_in_view", entry, desk.look_at),
+        )
+    return entry, names.get(entry, "")
 
 
 def _assess(
@@ -98,7 +113,7 @@ def _show_form(desk: TriageDesk, saved: SavedModel, values: Floats, is_from_file
             on_click=desk.typed.clear,
         )
     places = saved.by_reliance
-    with st.container(height=440 if len(places) > 5 else "content", border=False, key="fields"):
+    with st.container(height=440 if len(places) > 5 else "content", border=True, key="fields"):
         for place in places[:_MOST_FIELDS]:
             _show_field(desk, saved, place, float(values[place]))
         if len(places) > _MOST_FIELDS:
@@ -154,8 +169,8 @@ def _show_what_if(desk: TriageDesk, saved: SavedModel, values: Floats, why: Expl
     if desk.varied not in places:
         desk.varied = places[0]
     feature = places[places.index(desk.varied)]
-    words, picture = st.columns([1, 2.4])
-    words.selectbox(
+    control, words = st.columns([1, 2], vertical_alignment="bottom")
+    control.selectbox(
         "What if this were different?",
         places,
         format_func=lambda place: saved.model.features[place].name,
@@ -164,6 +179,5 @@ def _show_what_if(desk: TriageDesk, saved: SavedModel, values: Floats, why: Expl
     )
     tried, answers = what_if(saved, values, feature)
     words.markdown(plain(patient_words.what_if(saved, feature, tried, answers)))
-    with picture:
-        now = (float(values[feature]), why.predicted)
-        chart(figures.what_if_curve(saved, feature, tried, answers, now), "what_if")
+    now = (float(values[feature]), why.predicted)
+    chart(figures.what_if_curve(saved, feature, tried, answers, now), "what_if")

@@ -34,6 +34,7 @@ STYLE = f"""<style>{_BAND_STYLES}
 .triage-line.heading {{ font-size: .8rem; opacity: .75; }}
 .triage-line .band {{ border-left: 4px solid var(--band); padding-left: .4rem; }}
 .triage-line.band-0 .band, .triage-line.band-1 .band, .triage-line .answer {{ font-weight: 600; }}
+.triage-line .interval {{ font-size: .8rem; font-weight: 400; }}
 .triage-line .bar {{ height: 4px; background: {FAINT}; margin-top: 2px; }}
 .triage-line .bar div {{ height: 4px; background: var(--band); }}
 .triage-line .reasons {{ display: flex; flex-wrap: wrap; column-gap: 1rem; font-size: .9rem; }}
@@ -51,17 +52,19 @@ def show_rows(desk: TriageDesk, triage: TriageList, entries: Ints) -> None:
         desk.tab = PATIENT
 
     if not len(entries):
-        st.info("Nobody in the list fits that.")
+        st.info("Nobody in the list fits that. Clear the search, or show everyone.")
         return
     outcome, predicted = triage.ward.saved.outcome, triage.scored.assessment.predicted
     shares = predicted[entries] if outcome.is_binary else np.full(len(entries), np.nan)
     headings = (wording.answer_title(outcome), "Band", wording.reasons_title(outcome))
-    cells = "".join(f"<div>{escape(heading)}</div>" for heading in (*headings, "Flags"))
+    lines = triage.lines(entries)
+    flags = ["Flags"] * any(line.flags for line in lines)
+    cells = "".join(f"<div>{escape(heading)}</div>" for heading in (*headings, *flags))
     with st.container(key="triage_rows", gap=None):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.html('<div class="triage-line heading">Patient</div>', width=120)
             st.html(f'<div class="triage-line heading">{cells}</div>')
-        for entry, line, share in zip(entries.tolist(), triage.lines(entries), shares, strict=True):
+        for entry, line, share in zip(entries.tolist(), lines, shares, strict=True):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.button(
                     plain(line.identifier),
@@ -80,8 +83,10 @@ def _as_html(line: Line, risk: float) -> str:
     bar = f'<div class="bar"><div style="width:{risk:.1%}"></div></div>' if has_bar else ""
     reasons = "".join(f"<span>{escape(reason)}</span>" for reason in line.reasons)
     flags = escape(line.flags)
+    answer, bracket, interval = escape(line.answer or "No answer").partition("(")
+    beneath = f'<div class="interval">{bracket}{interval}</div>' if bracket else bar
     cells = [
-        f'<div class="answer">{escape(line.answer) or "No answer"}{bar}</div>',
+        f'<div class="answer">{answer}{beneath}</div>',
         f'<div class="band">{line.band_label}</div>',
         f'<div class="reasons">{reasons}</div>' * (line.band != BY_HAND),
         f'<div class="flags" title="{flags}">{flags}</div>' * bool(flags),

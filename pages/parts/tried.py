@@ -33,8 +33,8 @@ def show_tried(evaluation: Evaluation) -> None:
         )
     error = error_metric(evaluation.held_out.outcome)
     rows = [
-        {"Settings": each.recipe.describe(state.kind)}
-        | {METRICS[name].label: METRICS[name].format(m.value) for name, m in each.overall.items()}
+        {METRICS[name].label: METRICS[name].format(m.value) for name, m in each.overall.items()}
+        | {"Settings": each.recipe.describe(state.kind)}
         for each in sorted(tried, key=lambda each: each.overall[error].value)
     ]
     st.dataframe(pd.DataFrame(rows), hide_index=True)

@@ -7,16 +7,16 @@ import streamlit as st
 
 from core.errors import WardlightError
 from core.validation.evaluation import Evaluation
-from core.validation.finding import SIGNS, Finding
+from core.validation.finding import Finding
 from core.validation.sample_size import NOTHING_PUBLISHED, Published, sample_size
 from core.validation.verdict import baseline_for, verdict
 from pages.parts.binding import bind
-from pages.parts.jobs import POLL_SECONDS, Job
+from pages.parts.jobs import Job, rerun_when_done
+from pages.parts.layout import sign
 from pages.parts.state import visitor
 from pages.parts.text import plain
 
 _SLOT = "cohort/baseline"
-_COLOURS = {"good": "green", "caution": "orange", "poor": "red"}
 
 
 @dataclass
@@ -45,7 +45,7 @@ def show_verdict(evaluation: Evaluation) -> None:
         )
         if not job.finished.is_set():
             show_findings(findings, "verdict")
-            _rerun_when_done(job)
+            rerun_when_done(job)
             return
         findings = verdict(study, evaluation, threshold, published)
     state.jobs.drop(_SLOT)
@@ -55,9 +55,14 @@ def show_verdict(evaluation: Evaluation) -> None:
 def show_findings(findings: Sequence[Finding], key: str) -> None:
     with st.container(key=key, horizontal=True, gap="xsmall"):
         for finding in findings:
-            sign = f":{_COLOURS.get(finding.status, 'gray')}[**{SIGNS[finding.status]}**]"
-            with st.popover(f"{sign} {plain(finding.headline)}", size="small"):
+            with st.popover(f"{sign(finding.status)} {plain(finding.headline)}", size="small"):
                 _show_evidence(finding)
+
+
+def list_findings(findings: Sequence[Finding]) -> None:
+    """In full, where there is room."""
+    lines = (f"{sign(f.status)} **{plain(f.headline)}.** {plain(f.sentence)}" for f in findings)
+    st.markdown("  \n".join(lines))
 
 
 def _show_evidence(finding: Finding) -> None:
@@ -100,16 +105,3 @@ def _ask_for_published() -> None:
             ask("r2", "Published R²", f"The adjusted R² {earlier}")
     if entered.refusal:
         st.error(plain(entered.refusal))
-
-
-def _rerun_when_done(job: Job[Evaluation]) -> None:
-    is_first_drawing = True
-
-    @st.fragment(run_every=POLL_SECONDS)
-    def watch() -> None:
-        nonlocal is_first_drawing
-        if not is_first_drawing and job.finished.is_set():
-            st.rerun()
-        is_first_drawing = False
-
-    watch()

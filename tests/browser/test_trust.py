@@ -49,7 +49,7 @@ def test_tongji_is_validated_on_the_three_markers_that_both_files_have(visit, co
     choose(page, "model", "Logistic regression")
     click(page, "Another cohort", "tab")
     upload(page, "external_file", cohorts / "time_series_test_110_preprocess_en.xlsx")
-    click(page, "Train again on the 3 predictors")
+    click(page, "Retrain on the 3 predictors")
     expect(page.get_by_text("On these 110 patients AUROC is 0.9")).to_be_visible()
     expect(keyed(page, "external_verdict")).not_to_contain_text("Inputs missing")
 

@@ -1,0 +1,38 @@
+"""What a reader must know about the cohort, wherever its results are shown."""
+
+import streamlit as st
+
+from core.intake.account import doubtful_readings
+from core.intake.cohort import Cohort
+from core.phrases import counted, listed
+from core.validation.summary import UNCONFIRMED
+from pages.parts.frame import link_to
+from pages.parts.layout import sign
+from pages.parts.text import plain
+
+READING = "How the file was read"
+MOST_NOTES = 30
+
+
+def doubt(cohort: Cohort) -> str:
+    """Empty unless a column in use may have been misread."""
+    if not (names := doubtful_readings(cohort.table, cohort.set_aside)):
+        return ""
+    return f"{listed(names, 4)}: some cells are unreadable or look like codes for missing."
+
+
+def show_cautions(cohort: Cohort) -> None:
+    """Each leads to the Cohort page, where it can be settled."""
+    if sentence := doubt(cohort):
+        link_to("cohort", f"{sign('caution')} {plain(sentence)} See “{READING}”")
+    if not cohort.confirmed:
+        link_to("cohort", f"{sign('caution')} {UNCONFIRMED} Confirm them")
+
+
+def offer_column_notes(cohort: Cohort) -> None:
+    if not (notes := cohort.column_notes):
+        return
+    with st.popover(f"{counted(len(notes), 'note')} on the columns", size="small"):
+        st.markdown("\n".join(f"- {plain(note.text)}" for note in notes[:MOST_NOTES]))
+        if len(notes) > MOST_NOTES:
+            st.caption(f"The Cohort page has the other {len(notes) - MOST_NOTES:,}.")
