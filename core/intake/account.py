@@ -1,6 +1,6 @@
 """The decisions behind a cohort, in plain sentences. None quotes a patient's values."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
@@ -102,11 +102,12 @@ def doubtful_readings(table: Table, reasons: dict[str, str]) -> list[str]:
     ]
 
 
-def of_readings(table: Table, reasons: dict[str, str], coding: OutcomeCoding) -> Iterator[Note]:
+def of_readings(table: Table, unused: Collection[str], coding: OutcomeCoding) -> Iterator[Note]:
     """What the reader changed or doubted in the columns in use."""
+    doubted: dict[tuple[str, ...], list[str]] = {}
     for column in table.columns:
         name = column.name
-        if name in reasons:
+        if name in unused:
             continue
         if column.missing_codes and any(
             number_in(cell.text) is not None
@@ -118,14 +119,16 @@ def of_readings(table: Table, reasons: dict[str, str], coding: OutcomeCoding) ->
         if name == coding.outcome.column:
             kept = () if coding.others else tuple(x for x in kept if x not in coding.unknown)
         if kept:
-            yield Note(
-                name,
-                f"In {name}, {' or '.join(kept)} may mean “not measured”, but was "
-                "read as a result. If so, treat it as missing (--missing-likely).",
-            )
+            doubted.setdefault(kept, []).append(name)
         for reason in ("unreadable", "censored"):
             if cells := sum(cell.count for cell in column.odd_cells if cell.reason == reason):
                 yield Note(name, f"{name} has {counted(cells, 'cell')} {FATES[reason]}.")
+    for codes, names in doubted.items():
+        yield Note(
+            names[0] if len(names) == 1 else None,
+            f"In {listed(names, 30)}, {' or '.join(codes)} may mean “not measured”, but was "
+            "read as a result. If so, treat it as missing (--missing-likely).",
+        )
 
 
 def possible_codes(sample: Sample) -> list[str]:

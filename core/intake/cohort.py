@@ -20,6 +20,7 @@ from core.intake.roles import Role, assign_roles, set_aside
 from core.intake.table import Note, Table
 from core.phrases import listed
 from core.sample import Outcome, Sample
+from core.work import checkpoint
 
 __all__ = ["Cohort", "CohortChoices", "Filter", "Flow", "NoPredictorsError", "build_cohort"]
 
@@ -88,6 +89,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     asked = choices = _checked(table, choices)
     if choices.patient is None:
         choices = replace(choices, patient=find_patient_column(table, choices.outcome))
+    checkpoint()
     grouping = group_rows(table, choices.patient or "")
     keep, left_out = _filtered(table, grouping.patients, choices.filters)
 
@@ -111,6 +113,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
         choices = replace(
             choices, time=find_time_column(values, patients, taken) if repeated else ""
         )
+    checkpoint()
     if choices.reduction != "rows":
         values, y = _one_row_each(values, y, patients, choices)
         patients = np.arange(len(y))
@@ -127,6 +130,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
         *account.of_shared_identifiers(table.values, grouping.patients, choices.patient or ""),
         *account.of_copies(sample),
     )
+    unused = reasons.keys() - {choices.time, *(rule.column for rule in choices.filters)}
     decisive = (table.digest, replace(choices, include=(), exclude=(), only=(), confirmed=False))
     digest = hashlib.sha256(repr((decisive, sample.features)).encode()).hexdigest()
     return Cohort(
@@ -138,7 +142,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
         values=values,
         patient_notes=notes,
         column_notes=(
-            *account.of_readings(table, reasons, coding),
+            *account.of_readings(table, unused, coding),
             *account.of_columns(sample, roles, reasons),
         ),
         set_aside=reasons,

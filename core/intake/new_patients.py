@@ -136,6 +136,9 @@ def patients_in(table: Table, memory: CohortMemory) -> NewPatients:
             text = f"The file has no {choices.time}, so all rows count, in the order of the file."
             notes.append(Note(choices.time, text))
             choices = replace(choices, time="")
+        elif choices.time and (lost := _unreadable_times(table, choices.time)):
+            text = f"{choices.time} cannot be read on {counted(lost, 'row')}, so they are undated."
+            notes.append(Note(choices.time, text))
         entries, patients = patients, np.arange(patients.max() + 1)
         used = rows_in_order(values, entries, choices.time or "", choices.window)
         unreadable = pd.DataFrame(unreadable[used]).groupby(entries[used]).any().to_numpy()
@@ -186,6 +189,10 @@ def _unreadable(table: Table, features: tuple[Feature, ...]) -> Bools:
         if feature.name in columns:
             mask[:, place] = table.cells_that_are("unreadable", columns[feature.name])
     return mask
+
+
+def _unreadable_times(table: Table, time: str) -> int:
+    return int(table.cells_that_are("unreadable", table.column(time)).sum())
 
 
 def _identifiers(table: Table, column: str, rows: Ints, filled_down: bool) -> pd.Series:

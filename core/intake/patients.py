@@ -169,7 +169,8 @@ def _by_label(
             for name in steady:
                 strangers = blank & varies_within(table.values[name], filled)
                 filled = pd.factorize(np.where(strangers, len(rows) + rows, filled))[0]
-            text = f"{column} stands on each patient's first row; it was filled down {blanks}."
+            joined = counted(int(pd.Series(filled).duplicated()[blank].sum()), "row")
+            text = f"{column} stands on each patient's first row; it was filled down {joined}."
             return Grouping(filled, True, (Note(column, text),))
     text = f"{column} is blank on {blanks}; each is taken as a patient of its own."
     patients = pd.factorize(np.where(blank, len(rows) + rows, codes))[0]

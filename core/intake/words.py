@@ -15,6 +15,7 @@ FOUND = YES | _set("positive pos + present")
 NOT_FOUND = NO | _set("negative neg absent")
 UNKNOWN = _set(
     "? na n/a nan null unk unknown not_known missing pending not_recorded not_available "
+    "not_done not_measured not_tested not_assessed "
     "lost_to_follow-up lost_to_follow_up lost_to_followup ltfu"
 )
 NOBODY = UNKNOWN | _set(

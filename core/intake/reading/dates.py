@@ -9,11 +9,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Ints
-from core.intake.reading.grid import flags
+from core.intake.reading.grid import flags, spread
 from core.intake.reading.plain import BLANK
 from core.intake.reading.scan import Distinct, Scanned
 from core.intake.reading.spelling import is_missing_value
 from core.intake.table import OddCell, Reason
+from core.work import checkpoint
 
 Moments = NDArray[np.datetime64]
 
@@ -29,8 +30,8 @@ _DATE = (
     rf"^\s*(?P<a>[0-9]{{1,4}}|{_NAME})(?:st|nd|rd|th)?(?P<gap>[-/.年]? ?)"
     rf"(?P<b>{_NAME}|[0-9]{{1,2}})(?:st|nd|rd|th)?[-/.,月]? ?"
     r"(?P<c>[0-9]{4}|[0-9]{1,2})[日.]?"
-    r"(?:(?:t|,? +|:)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
-    r"(?::(?P<second>[0-9]{2})(?:[.,][0-9]+)?)? ?(?P<half>[ap]m)?"
+    r"(?:(?:t|,? +|:)(?P<hour>[0-9]{1,2})[:.](?P<minute>[0-9]{2})"
+    r"(?:[:.](?P<second>[0-9]{2})(?:[.,][0-9]+)?)? ?(?:(?P<half>[ap])\.?m\.?)?"
     r" ?(?:z|utc|gmt)?(?:(?P<zone>[+-][0-9]{2}):?(?P<zone_minute>[0-9]{2})?)?)?\s*$"
 )
 _DATE_PATTERN = re.compile(_DATE)
@@ -40,6 +41,7 @@ _PARTED = (
     rf"|[0-9]+[a-z]{{0,2}}[-/. ]*{_NAME}|{_NAME}[-/. ]+[0-9]+[a-z]{{0,2}}[-/., ]+[0-9])"
 )
 _PARTED_PATTERN = re.compile(_PARTED)
+_PAIRS = re.compile(r"\s*(\d\d)[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 _NOT_A_TIME = np.datetime64("NaT", "s")
 EXCEL_DAYS = (10_000, 80_000)  # 1927 to 2119
 
@@ -67,12 +69,13 @@ class DateColumn:
         self.scanned = scanned
         self.day_first = self.month_first = 0  # the cells that can only be read that way
         self.example = ""  # of a cell that can be read either way
-        self.dotted = False
+        self.dotted = self.year_may_lead = False
         self.iso = _as_iso(scanned)
         if self.iso is not None:
             return
         self.distinct = Distinct(scanned.texts)
         self.by_day, self.by_month, self.dotted = _both_ways(self.distinct.array)
+        self.year_may_lead = _year_may_lead(self.distinct.array)
         numbers = np.empty(len(self.by_day))
         numbers[self.distinct.codes] = scanned.values
         plain = ~np.isnan(numbers)
@@ -127,6 +130,17 @@ def _as_iso(scanned: Scanned) -> Moments | None:
     return moments
 
 
+def _year_may_lead(texts: pa.Array) -> bool:
+    """As in 24-01-31: the first number is a recent year and hardly varies, unlike the last."""
+    sample = texts.take(spread(len(texts), 500)).to_pylist()
+    parts = [list(map(int, found.groups())) for text in sample if (found := _PAIRS.match(text))]
+    if len(parts) * 2 <= len(sample):
+        return False
+    first, middle, last = map(set, zip(*parts, strict=True))
+    fits = min(first) > 12 and max(first) <= date.today().year % 100 and max(middle) <= 12
+    return fits and max(last) <= 31 and len(last) > 2 * len(first)
+
+
 def _both_ways(texts: pa.Array) -> tuple[Moments, Moments, bool]:
     """Each text with the day first and with the month first, and whether dots part them."""
     lower = pc.utf8_lower(texts)
@@ -135,6 +149,7 @@ def _both_ways(texts: pa.Array) -> tuple[Moments, Moments, bool]:
 
     def part(name: str) -> tuple[Ints, Ints]:
         """The part's number, and its count of digits: 0 for a month's name or nothing."""
+        checkpoint()
         encoded = parts.field(name).dictionary_encode(null_encoding="encode")
         spellings = [text or "" for text in encoded.dictionary.to_pylist()]
         numbers = [_part_number(text) for text in spellings]
@@ -152,7 +167,7 @@ def _both_ways(texts: pa.Array) -> tuple[Moments, Moments, bool]:
     hour, minute, second = part("hour")[0], part("minute")[0], part("second")[0]
     year = np.where((hour > 24) | (minute > 59) | (second > 60), 0, year)
     half = parts.field("half").fill_null("")
-    hour = np.where(flags(pc.equal(half, "")), hour, hour % 12 + 12 * flags(pc.equal(half, "pm")))
+    hour = np.where(flags(pc.equal(half, "")), hour, hour % 12 + 12 * flags(pc.equal(half, "p")))
     zone = part("zone")[0]
     minute = minute - zone * 60 - np.where(zone < 0, -1, 1) * part("zone_minute")[0]
     time = (hour * 3600 + minute * 60 + second).astype("timedelta64[s]")

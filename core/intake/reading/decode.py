@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from itertools import filterfalse, islice
+from itertools import islice
 
 import chardetng_py
 import numpy as np
@@ -17,7 +17,8 @@ _CHECKED_BYTES = 2**16
 def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text with Unix line ends, and the encoding that it came in."""
     # The detector takes a tenth of a second a megabyte, and only accented lines tell it anything.
-    sample = b"".join(islice(filterfalse(bytes.isascii, io.BytesIO(data)), _DETECTED_LINES))
+    accented = (line for line in io.BytesIO(data) if not line.isascii())
+    sample = b"".join(islice(accented, _DETECTED_LINES))
     label = encoding or chardetng_py.detect(sample, allow_utf8=True)
     try:
         text, used = webencodings.decode(data, _named(label), "strict")

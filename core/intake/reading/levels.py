@@ -15,7 +15,7 @@ from core.intake.reading.grid import TEXT, bytes_of, flags
 from core.intake.reading.scan import Distinct, cancellably
 from core.intake.reading.spelling import MISSING_MARKERS, is_missing
 from core.intake.table import OddCell, Reason
-from core.intake.words import NO, YES
+from core.intake.words import NO, UNKNOWN, YES
 
 YES_OR_NO = dict.fromkeys(NO, 0) | dict.fromkeys(YES, 1)
 
@@ -85,6 +85,7 @@ def f_may_be_female(folded: Collection[str]) -> bool:
 
 
 def _synonyms(levels: Collection[str], spellings: Collection[str]) -> dict[str, str]:
+    levels = set(levels) - UNKNOWN
     best = max(_SYNONYMS, key=lambda words: sum(level in words for level in levels))
     inside = sum(level in best for level in levels)
     # Words for death mean the same however many other fates the column holds.

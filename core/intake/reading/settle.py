@@ -95,10 +95,13 @@ class Conventions:
             )
 
     def day_first(self, key: str, column: DateColumn, known: ColumnMemory | None) -> bool | None:
+        for asked in (self.options.of_column(key).day_first, self.options.day_first):
+            if asked is not None:
+                return asked
+        if column.year_may_lead and not (known and known.day_first):
+            raise self._year_question(key)
         conflicting = column.day_first and column.month_first
         for order in (
-            self.options.of_column(key).day_first,
-            self.options.day_first,
             column.own_order(),
             next(iter(self.orders)) if len(self.orders) == 1 and not conflicting else None,
             True if column.dotted and column.example else None,
@@ -116,6 +119,18 @@ class Conventions:
                     f"{part} first", f"--dates {part}-first", replace(self.options, day_first=day)
                 )
                 for part, day in (("day", True), ("month", False))
+            ),
+        )
+
+    def _year_question(self, key: str) -> AmbiguousFileError:
+        as_text = self.options.with_columns([key], kind="text")
+        day_first = self.options.with_columns([key], day_first=True)
+        return AmbiguousFileError(
+            f"In the column {quoted(key)}, do the dates start with the year? If so, save the file "
+            "with four-digit years.",
+            (
+                Answer("day first", f"--dates {shlex.quote(f'{key}=day-first')}", day_first),
+                Answer("leaving them as text", f"--kind {shlex.quote(f'{key}=text')}", as_text),
             ),
         )
 

@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 
 from core.intake.cohort import Filter
 from core.intake.new_patients import CohortMemory, read_patients, remember_cohort
-from tests.core.intake.cohorts import DRAWS, as_file, cohort_of, simulated_patients
+from tests.core.intake.cohorts import DRAWS, as_file, cohort_of, said, simulated_patients
 
 
 def read(source, cohort, **mapping):
@@ -88,3 +88,8 @@ def test_two_unidentified_patients_of_a_ward_stay_two():
     ward = b"patient_id,drawn,age,crp\nUnknown,2020-04-01,30,5\nunknown,2020-04-01,85,200\n"
     patients = read_patients(ward, "today.csv", remember_cohort(cohort_of(DRAWS)))
     assert patients.values["crp"].tolist() == [5, 200]
+
+
+def test_times_that_cannot_be_read_are_pointed_out():
+    patients = read("patient_id,drawn,age,crp\nP,08:00,60,5\nP,07:00,60,250\n", cohort_of(DRAWS))
+    assert "drawn cannot be read on 2 rows" in said(patients)

@@ -116,3 +116,8 @@ def test_a_code_for_unknown_is_on_neither_side_of_a_rule(code, rule):
 def test_a_doubtful_zero_under_a_rule_is_pointed_out():
     cohort = with_outcome([0, 5.4, 5.9, 6.3, 7.2, 8.1, 9.5], events=(">7",))
     assert "In result, 0 may mean" in said(cohort)
+
+
+def test_ways_of_not_knowing_neither_hide_a_yes_nor_count_as_no():
+    cohort = with_outcome(["Yes", "Y", "No", "Unknown", "Pending", "Not done"], events=("Yes",))
+    assert cohort.sample.y.tolist() == [1, 1, 0] * 10

@@ -193,3 +193,9 @@ def test_an_identifier_shared_by_two_sexes_is_pointed_out():
 def test_a_few_lost_numbers_do_not_join_their_rows_to_the_patient_above():
     frame = simulated_patients(mrn=["" if n % 10 == 1 else str(4000 + n) for n in range(60)])
     assert cohort_of(frame).flow.patients == 60
+
+
+def test_a_likely_code_that_decides_a_filter_is_pointed_out():
+    frame = simulated_patients(age=[999, 999, *range(20, 78)])
+    cohort = cohort_of(frame, filters=(Filter("age", ">=", "65"),), exclude=("age",))
+    assert "In age, 999 may mean" in said(cohort)

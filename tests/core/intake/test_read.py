@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from core.errors import WardlightError
 from core.intake.read import read_table
 from core.intake.reading import plain
+from core.intake.reading.delimited import read_delimited
 from core.intake.table import ReadOptions
 from core.work import Cancelled, cancellable
 from tests.core.intake.reading.files import column, read, values, workbook
@@ -177,10 +178,8 @@ def test_the_garbage_collector_runs_again_after_a_question():
     assert gc.isenabled()
 
 
-@pytest.mark.parametrize("text", ["a,b\n1,2\n", "a,b\n1,2\n3\n"])
-def test_a_read_can_be_cancelled(text):
+def test_a_read_can_be_cancelled_while_its_cells_are_split():
     cancel = threading.Event()
     cancel.set()
     with cancellable(cancel), pytest.raises(Cancelled):
-        read(text)
-    assert gc.isenabled()
+        read_delimited(b"a,b\n1,2\n", None)

@@ -132,3 +132,8 @@ def test_account_numbers_and_counted_days_are_no_predictors():
     scattered = np.random.default_rng(0).integers(18_000, 18_400, 60)
     columns = {"Acct #": scattered, "d_admission": scattered, "D dimer": scattered}
     assert predictors(cohort_of(simulated_patients(**columns))) == ["age", "crp", "D dimer"]
+
+
+def test_columns_with_the_same_likely_code_share_a_sentence():
+    results = [0] * 12 + list(range(150, 294, 3))
+    assert "In a, b, 0 may mean" in said(cohort_of(simulated_patients(a=results, b=results)))

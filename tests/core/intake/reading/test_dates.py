@@ -23,7 +23,7 @@ def test_spellings(text):
     [
         "2024-01-31T14:05:00", "31/01/2024 14:05", "1/31/2024 2:05 PM", "2024-01-31 14:05:00.000",
         "2024-01-31T14:05:00Z", "2024-01-31T19:35:00+05:30", "2024-01-31 10:35-0330",
-        "31JAN2024:14:05:00",
+        "31JAN2024:14:05:00", "31.01.2024 14.05", "1/31/2024 2:05 p.m.",
     ],
 )  # fmt: skip
 def test_times(text):
@@ -84,3 +84,12 @@ def test_a_spreadsheets_count_of_days_under_any_name_for_a_moment(name):
 )
 def test_other_large_numbers_stay_numbers(name, cells):
     assert values(one_column(cells, name), name) == cells
+
+
+def test_a_two_digit_year_in_front_is_not_taken_for_the_day():
+    cells = [f"24-03-{day:02}" for day in range(1, 32, 3)]
+    with pytest.raises(AmbiguousFileError, match="four-digit years") as asked:
+        one_column(cells)
+    day_first, text = (one_column(cells, columns=a.options.columns) for a in asked.value.answers)
+    assert (values(day_first)[0], values(text)) == (pd.Timestamp("2001-03-24"), cells)
+    assert values(one_column([f"{day}-03-24" for day in range(13, 25)]))[0].year == 2024
