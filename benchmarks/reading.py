@@ -1,4 +1,8 @@
-"""Reading and typing a clean, simulated CSV, beside plain `pandas.read_csv`."""
+"""Reading and typing a clean, simulated CSV, beside plain `pandas.read_csv`.
+
+The ratio is for a process that has loaded the compiled scan. "First read" is in one that has not:
+it scans a small file in plain Python, and loads Numba for a large one.
+"""
 
 import io
 import subprocess
@@ -10,20 +14,22 @@ import pandas as pd
 
 from benchmarks.harness import best_time, duration, print_markdown
 from core.intake.read import read_table
+from core.intake.reading.plain import COMPILE_FROM_CELLS
 
 TARGET = 3
 MEGABYTE = 2**20
 # In a process of its own, since the peak of this one never falls.
-_PEAK_MEMORY = """
-import sys
+_FIRST_READ = """
+import sys, time
 from core.intake.read import read_table
 def kilobytes(field):
     return int(open("/proc/self/status").read().split(field)[1].split()[0])
 read_table(b"a,b\\n1,2", "warm-up")
 data = sys.stdin.buffer.read()
 before = kilobytes("VmRSS:")
+started = time.perf_counter()
 read_table(data, "simulated.csv")
-print(kilobytes("VmHWM:") - before)
+print(time.perf_counter() - started, kilobytes("VmHWM:") - before)
 """
 
 
@@ -50,13 +56,15 @@ def measurements(rows: int, columns: int) -> bytes:
     return pd.DataFrame(values).add_prefix("marker ").to_csv(index=False).encode()
 
 
-def peak_memory(data: bytes) -> str:
+def first_read(data: bytes) -> list[str]:
+    """Its time and peak memory."""
     if sys.platform != "linux":
-        return ""
+        return ["", ""]
     child = subprocess.run(
-        [sys.executable, "-c", _PEAK_MEMORY], input=data, capture_output=True, check=True
+        [sys.executable, "-c", _FIRST_READ], input=data, capture_output=True, check=True
     )
-    return f"{int(child.stdout) / 1024:,.0f} MB"
+    seconds, kilobytes = map(float, child.stdout.split())
+    return [duration(seconds), f"{kilobytes / 1024:,.0f} MB"]
 
 
 def compare(what: str, data: bytes) -> list[str]:
@@ -71,11 +79,12 @@ def compare(what: str, data: bytes) -> list[str]:
         duration(theirs),
         f"{ours / theirs:.1f}×",
         f"at most {TARGET}×, {verdict}",
-        peak_memory(data),
+        *first_read(data),
     ]
 
 
 def rows() -> Iterator[list[str]]:
+    read_table(ward_export(COMPILE_FROM_CELLS // 20), "warm-up")
     for height in (1_000, 10_000, 100_000, 1_000_000):
         yield compare("Ward export", ward_export(height))
     for shape in ((100_000, 20), (200, 10_000), (200, 20_000)):
@@ -83,8 +92,8 @@ def rows() -> Iterator[list[str]]:
 
 
 def main() -> None:
-    header = ("Simulated file", "Size", "Ours", "pandas", "Ours ÷ pandas", "Target", "Peak memory")
-    print_markdown("Reading a clean CSV", header, rows())
+    header = ("Simulated file", "Size", "Ours", "pandas", "Ours ÷ pandas", "Target")
+    print_markdown("Reading a clean CSV", (*header, "First read", "Peak memory"), rows())
 
 
 if __name__ == "__main__":
