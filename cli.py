@@ -1,6 +1,7 @@
 """The `wardlight` command."""
 
 import argparse
+import io
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -38,6 +39,9 @@ def run_command(words: list[str]) -> int:
             module = import_module(f"commands.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows cannot hold every column name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = parser.parse_args(words)
     try:
         arguments.run(arguments)

@@ -1,5 +1,6 @@
 """What the commands put out: results to standard output, progress to standard error."""
 
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,9 +16,9 @@ if TYPE_CHECKING:
 
 
 def print_json(result: object) -> None:
-    """Print one object. NaN, which stands for undefined, becomes null."""
+    """Print one object, in UTF-8 whatever the locale. NaN, which stands for undefined, becomes null."""
     encoded = msgspec.json.encode(result, enc_hook=lambda array: array.tolist())
-    print(msgspec.json.format(encoded, indent=2).decode())
+    sys.stdout.buffer.write(msgspec.json.format(encoded, indent=2) + b"\n")
 
 
 def print_metrics(metrics: Mapping[str, "Estimate"]) -> None:
