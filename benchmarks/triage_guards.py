@@ -19,8 +19,9 @@ from core.intake.read import read_table
 from core.recipe import Recipe
 from core.sample import Sample
 from core.triage.assessment import assess
+from core.triage.building import build_saved_model
 from core.triage.conversion import NAMED, Conversion
-from core.triage.saved_model import SavedModel, build_saved_model
+from core.triage.saved_model import SavedModel
 from core.triage.shift import amount_shift, lone_shifts
 from core.triage.ward import admit
 from core.validation.evaluation import Threshold

@@ -69,7 +69,7 @@ def run(arguments: Namespace) -> None:
         evaluation = study.evaluate(recipe, progress)
     if arguments.save:
         from core.triage import model_file
-        from core.triage.saved_model import build_saved_model
+        from core.triage.building import build_saved_model
 
         saved = build_saved_model(cohort, study, evaluation, threshold, published=published)
         model_file.write(arguments.save, saved, arguments.include_patient_rows)

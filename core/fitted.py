@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.calibrator import Calibrator, log_odds
 from core.errors import WardlightError
-from core.models.base import Predictor
+from core.models.predictor import Predictor
 from core.preparation import Preparation
 from core.sample import Feature, Outcome
 from core.work import on_all_cores

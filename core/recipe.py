@@ -1,38 +1,15 @@
-"""The whole method as one value, and the one function that fits it to rows."""
+"""The whole method as one value.
 
-from copy import copy
-from dataclasses import dataclass, replace
+The catalogue is imported only on use: it loads scikit-learn, which a saved model has no need of.
+"""
+
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from core.arrays import Floats
-from core.blend import blend
-from core.calibrator import Calibrator, platt
 from core.errors import WardlightError
-from core.fitted import FittedMember, FittedModel
-from core.models.base import Predictor
-from core.models.catalogue import CATALOGUE, controls, resolve
-from core.models.entry import Member, Scaling, Settings, Value
-from core.models.inside import Inside
-from core.models.kernels.predictor import KernelPredictor
-from core.preparation import Preparation
+from core.models.entry import Scaling, Settings, Value
 from core.sample import OutcomeKind
-from core.training_set import DesignPlan, Selection, TrainingSet
-from core.work import checkpoint, use_one_blas_thread
-
-OUT_OF_REACH = 0.2  # on the scale of targets of −1 and +1
-
-# By `score_scale`. Any other score is calibrated on the inner folds.
-_READY_CALIBRATORS = {
-    "outcome": Calibrator(),
-    "log_odds": Calibrator("logistic"),
-    "signed_risk": Calibrator("clipped", 0.5, 0.5),
-}
-_NO_SIGNAL = (
-    "In at least one fit, the scores did not rank training patients held out in turn, so that fit "
-    "gives everyone the same risk."
-)
+from core.training_set import Selection
 
 
 @dataclass(frozen=True)
@@ -55,14 +32,20 @@ class Recipe:
         cls, model: str, kind: OutcomeKind, settings: Settings | None = None, **method: Any
     ) -> "Recipe":
         """A recipe whose settings are checked and completed, so that equal methods are equal."""
+        from core.models.catalogue import resolve
+
         return cls(model, tuple(resolve(model, settings or {}, kind).items()), **method)
 
     def takes_scaling(self, kind: OutcomeKind) -> bool:
+        from core.models.catalogue import CATALOGUE
+
         members = CATALOGUE[self.model].build(dict(self.settings), kind, self.seed)
         return not all(member.scaling for member in members)
 
     def describe(self, kind: OutcomeKind) -> str:
         """The model's title, its choices, and whatever else differs from the defaults."""
+        from core.models.catalogue import CATALOGUE, controls
+
         details = []
         for parameter, value in controls(self.model, dict(self.settings), kind):
             if parameter.choices:
@@ -76,111 +59,3 @@ class Recipe:
             details.append(f"Relief's {kept}")
         title = CATALOGUE[self.model].title
         return f"{title} ({', '.join(details)})" if details else title
-
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    model: FittedModel
-    insides: tuple[Inside, ...]
-    # If rehearsed: ascending, the risks given to training rows with the event by fits without them.
-    event_risks: Floats
-
-
-def fit(recipe: Recipe, training: TrainingSet, *, rehearse: bool = False) -> Fit:
-    """Impute, select, encode, scale, train and calibrate, all on `training` alone.
-
-    `rehearse` also finds `event_risks`, from which a wanted sensitivity sets a threshold.
-    """
-    # Before any training, since the number of BLAS threads changes the last digits.
-    use_one_blas_thread()
-    outcome = training.outcome
-    members = CATALOGUE[recipe.model].build(dict(recipe.settings), outcome.kind, recipe.seed)
-    rehearse = rehearse and outcome.is_binary
-    preparations, predictors, insides = zip(
-        *(_train(recipe, member, training) for member in members), strict=True
-    )
-    scales = [getattr(member.estimator, "score_scale", "outcome") for member in members]
-    ready = _READY_CALIBRATORS.get(scales[0]) if len(members) == 1 else None
-    scores, y, patients = np.empty((1, 0)), np.empty(0), 0
-    if ready is None or rehearse:
-        scores, y, patients = _inner_scores(recipe, members, predictors, training)
-    if len(members) == 1:
-        calibrators = [ready or platt(scores[0], y)]
-        if not calibrators[0].slope:
-            insides = (replace(insides[0], notes=(*insides[0].notes, _NO_SIGNAL)),)
-    else:
-        weights, calibrators = blend(scores, scales, y, patients)
-        insides = (_inside_blend(members, weights, insides),)
-    fitted = tuple(map(FittedMember, preparations, predictors, calibrators))
-    model = FittedModel(training.features, outcome, fitted)
-    event_risks = np.sort(model.predict_from(scores[:, y == 1])) if rehearse else np.empty(0)
-    return Fit(model, insides, event_risks)
-
-
-def _inside_blend(
-    members: tuple[Member, ...], weights: Floats, insides: tuple[Inside, ...]
-) -> Inside:
-    noted: dict[str, list[str]] = {}
-    for member, inside in zip(members, insides, strict=True):
-        for note in inside.notes:
-            noted.setdefault(note, []).append(member.name)
-    return Inside(
-        facts={member.name: round(float(w), 2) for member, w in zip(members, weights, strict=True)},
-        stopped="These are the weights in the blend, learnt on training patients held out in turn. "
-        "A total below 1 draws predictions towards the average, and one above 1 sharpens them.",
-        notes=tuple(
-            f"In the blend ({', '.join(names).lower()}): {note}" for note, names in noted.items()
-        ),
-    )
-
-
-def _train(
-    recipe: Recipe, member: Member, training: TrainingSet
-) -> tuple[Preparation, Predictor, Inside]:
-    checkpoint()
-    y = training.y
-    if training.outcome.is_binary and y.min() == y.max():
-        raise WardlightError("Every training patient has the same outcome: there are too few.")
-    scaling = member.scaling or recipe.scaling
-    preparation, inputs = training.design(
-        DesignPlan(
-            recipe.selection, recipe.neighbours, scaling, member.missing_indicators, recipe.seed
-        )
-    )
-    # Prepared rows need none of the checks in `fit`, which would cost more than a small fit does.
-    target = 2 * y - 1 if training.outcome.is_binary else y
-    estimator = copy(member.estimator)
-    patients = (training.patients,) if getattr(estimator, "uses_patients", False) else ()
-    predictor, inside = estimator.train(inputs, target, *patients)
-    return preparation, predictor, inside
-
-
-def _inner_scores(
-    recipe: Recipe,
-    members: tuple[Member, ...],
-    finals: tuple[Predictor, ...],
-    training: TrainingSet,
-) -> tuple[Floats, Floats, int]:
-    """Members × rows, from fits without those rows; their outcomes; their number of patients."""
-    scores, biases, outcomes, patients = [], [], [], 0
-    for inner, held_out in training.inner_folds(recipe.seed):
-        fits = [_train(recipe, member, inner) for member in members]
-        scores.append(
-            [predictor.score(prepared.apply(held_out.X)) for prepared, predictor, _ in fits]
-        )
-        biases.append([np.full(len(held_out.rows), _bias(predictor)) for _, predictor, _ in fits])
-        outcomes.append(held_out.y)
-        patients += len(np.unique(held_out.patients))
-    score = np.hstack(scores)
-    for member, (beyond_bias, final) in enumerate(
-        zip(score - np.hstack(biases), finals, strict=True)
-    ):
-        # Out of a narrow kernel's reach, rows score little but the bias, which differs between
-        # fits. A calibration steep enough to tell them apart would magnify that difference.
-        if np.median(np.abs(beyond_bias)) < OUT_OF_REACH:
-            score[member] = beyond_bias + _bias(final)
-    return score, np.concatenate(outcomes), patients
-
-
-def _bias(predictor: Predictor) -> float:
-    return predictor.bias if isinstance(predictor, KernelPredictor) else 0.0

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from core.fitting import fit
 from core.models.catalogue import BASELINE, CATALOGUE, presets_for
-from core.recipe import Recipe, fit
+from core.recipe import Recipe
 from core.sample import Feature, Outcome, Sample
 from core.training_set import TrainingSet
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from core.arrays import Floats
 from core.figures.theme import EVENT, GOOD, MAIN, MUTED, figure, line, upright
+from core.fitting import fit
 from core.models.linear_predictor import LinearPredictor
-from core.recipe import Recipe, fit
+from core.recipe import Recipe
 from core.sample import Feature, Sample
 from core.training_set import TrainingSet
 from core.validation.metrics import overall_metrics

@@ -8,9 +8,10 @@ import plotly.graph_objects as go
 from core.arrays import Floats
 from core.figures.performance import calibration_plot
 from core.figures.theme import MAIN, figure
+from core.fitting import fit
 from core.intake.cohort import build_cohort
 from core.intake.read import read_table
-from core.recipe import Recipe, fit
+from core.recipe import Recipe
 from core.sample import Sample
 from core.training_set import TrainingSet
 from core.validation.metrics import auroc

@@ -6,8 +6,9 @@ import numpy as np
 
 from core.figures.theme import GOOD, MUTED, figure, line, upright
 from core.fitted import FittedModel
+from core.fitting import fit
 from core.models.entry import Value
-from core.recipe import Recipe, fit
+from core.recipe import Recipe
 from core.sample import Sample
 from core.training_set import TrainingSet
 from lessons.parts.cohorts import credit, example, named, split

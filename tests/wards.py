@@ -10,7 +10,7 @@ from core.intake.cohort import CohortChoices, build_cohort
 from core.intake.new_patients import read_patients
 from core.intake.read import read_table
 from core.recipe import Recipe
-from core.triage.saved_model import build_saved_model
+from core.triage.building import build_saved_model
 from core.triage.triage_list import rank, score
 from core.triage.ward import admit
 from core.validation.evaluation import Threshold

@@ -1,6 +1,6 @@
 """The scikit-learn side of every estimator, so that each one writes only its training."""
 
-from typing import Any, Literal, Protocol, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -9,24 +9,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from core.arrays import Floats
 from core.models.inside import Inside
+from core.models.predictor import Predictor
 
 # What a classifier's score already is: the log-odds, 2·risk − 1, or in need of calibration.
 ScoreScale = Literal["log_odds", "signed_risk", "uncalibrated"]
-
-
-class Predictor(Protocol):
-    """Plain arrays that turn prepared rows into scores: a linear, network, kernel or tree shape.
-
-    Each shape is a frozen dataclass of arrays, numbers and strings, which the model file stores.
-    """
-
-    @property
-    def holds_patient_rows(self) -> bool: ...
-
-    def score(self, X: Floats) -> Floats: ...
-
-    def check(self, inputs: int) -> None:
-        """Raise ValueError unless the arrays are finite, fit together and take `inputs` columns."""
 
 
 class Estimator(BaseEstimator):

@@ -10,8 +10,9 @@ import numpy as np
 
 from core.arrays import Floats
 from core.fitted import finite
+from core.fitting import Fit, fit
 from core.models.linear_predictor import LinearPredictor
-from core.recipe import Fit, Recipe, fit
+from core.recipe import Recipe
 from core.sample import Sample
 from core.training_set import TrainingSet
 from core.validation.evaluation import SENSITIVITIES, Evaluation, FirstFold, cuts_for

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from core.triage import descriptions
-from core.triage.saved_model import SavedModel, build_saved_model
+from core.triage.building import build_saved_model
+from core.triage.saved_model import SavedModel
 from pages.parts.jobs import Job, wait_for
 from pages.parts.results import cohort_or_prompt, evaluation_or_progress
 from pages.parts.state import visitor

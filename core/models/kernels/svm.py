@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.arrays import Floats
-from core.models.base import BinaryClassifier, Estimator, Predictor, Regressor
+from core.models.base import BinaryClassifier, Estimator, Regressor
 from core.models.entry import Hyperparameter, ModelEntry, Preset, builder
 from core.models.inside import Inside
 from core.models.kernels.controls import WIDTHS
@@ -11,6 +11,7 @@ from core.models.kernels.functions import Kernel, radius
 from core.models.kernels.predictor import HIGHEST_DEGREE, KernelPredictor
 from core.models.kernels.svm_solvers import Problem, solve
 from core.models.linear_predictor import LinearPredictor
+from core.models.predictor import Predictor
 
 KERNELS: dict[str, Kernel] = {"linear": "linear", "polynomial": "polynomial", "rbf": "gaussian"}
 DEFAULT_SCALE = 2.5  # in radii of the training rows

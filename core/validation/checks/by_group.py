@@ -6,7 +6,8 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.errors import WardlightError
-from core.recipe import Recipe, fit
+from core.fitting import fit
+from core.recipe import Recipe
 from core.training_set import TrainingSet
 from core.validation.calibration import event_rate
 from core.validation.calibration_finding import mean_error

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
-from core.recipe import Recipe, fit
+from core.fitting import fit
+from core.recipe import Recipe
 from core.training_set import TrainingSet, select
 from core.validation.checks.bounds import folds_for_checks
 from core.validation.checks.refit import finite_predictions

@@ -8,7 +8,8 @@ import numpy as np
 from core.arrays import Floats
 from core.dealing import Patients
 from core.errors import WardlightError
-from core.recipe import Recipe, fit
+from core.fitting import fit
+from core.recipe import Recipe
 from core.training_set import TrainingSet
 from core.validation.checks.bounds import folds_for_checks
 from core.validation.checks.refit import each_that_can, finite_predictions

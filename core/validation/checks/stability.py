@@ -7,7 +7,8 @@ import pandas as pd
 
 from core.arrays import Floats, Ints
 from core.dealing import Patients
-from core.recipe import Recipe, fit
+from core.fitting import fit
+from core.recipe import Recipe
 from core.sample import Outcome, Sample
 from core.training_set import TrainingSet
 from core.validation.checks.bounds import draw_patients

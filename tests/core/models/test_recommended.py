@@ -7,7 +7,8 @@ from scipy.special import expit
 from sklearn.datasets import load_breast_cancer, make_friedman1
 
 from core.blend import blend
-from core.recipe import Recipe, fit
+from core.fitting import fit
+from core.recipe import Recipe
 from core.training_set import TrainingSet
 from core.validation.splits import Validation
 from core.validation.study import Study

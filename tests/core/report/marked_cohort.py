@@ -5,9 +5,9 @@ import pandas as pd
 
 from core.intake.new_patients import read_patients
 from core.report.content import build_report
+from core.triage.building import build_saved_model
 from core.triage.external import validate_externally
 from core.triage.recalibration import recalibrate
-from core.triage.saved_model import build_saved_model
 from core.triage.ward import admit
 from core.validation.checks.by_group import held_out_groups, subgroups
 from core.validation.checks.groups import groups_by

@@ -10,10 +10,10 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 from core.errors import WardlightError
 from core.intake.cohort import Filter, build_cohort
 from core.intake.new_patients import read_patients
+from core.triage.building import build_saved_model
 from core.triage.conversion import Conversion
 from core.triage.external import validate_externally
 from core.triage.recalibration import recalibrate
-from core.triage.saved_model import build_saved_model
 from core.triage.ward import Decisions, admit
 from core.validation.calibration_finding import calibration_of
 from core.validation.evaluation import Threshold

@@ -9,8 +9,9 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from core.fitting import fit
 from core.models.catalogue import models_for
-from core.recipe import Recipe, fit
+from core.recipe import Recipe
 from core.validation.evaluation import Threshold
 from core.validation.splits import Validation
 from core.validation.study import Study
