@@ -61,6 +61,7 @@ def rows(browser: Browser, folder: Path) -> Iterator[list[str]]:
                     if page:
                         page.context.close()
                     page, opened = driver.visit(browser, f"{server.url}/learn?{link}"), link
+                    driver.unfold_controls(page)
                 seconds = typical(moves(page, f"{name}_{control.key}", control), "done")
                 yield row(
                     f"{lesson.number}. {lesson.title}: {control.label}", seconds, floor, TARGET

@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +38,16 @@ COMMANDS = {
 }
 
 
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    memory: str
+    largest_message: int = 0  # from a page to the browser, in bytes
+
+    def __str__(self) -> str:
+        return f"{duration(self.seconds)}, {self.memory}"
+
+
 def write_cohort(path: Path, rows: int, columns: int) -> None:
     frame = simulated_cohort(rows)
     noise = np.random.default_rng(0).normal(size=(rows, columns - 52)).round(3)
@@ -44,7 +55,7 @@ def write_cohort(path: Path, rows: int, columns: int) -> None:
     pyarrow.csv.write_csv(pa.Table.from_pandas(frame, preserve_index=False), path)
 
 
-def commands(folder: Path) -> Iterator[list[str]]:
+def commands(folder: Path) -> Iterator[tuple[str, Cost]]:
     for name, words in COMMANDS.items():
         started = time.perf_counter()
         command = [sys.executable, str(driver.ROOT / "cli.py"), *words]
@@ -52,11 +63,12 @@ def commands(folder: Path) -> Iterator[list[str]]:
             command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         )
         with peak_memory(process.pid) as peak:
-            failed = process.wait()
-        yield [name, "**failed**" if failed else duration(time.perf_counter() - started), peak()]
+            if process.wait():
+                raise SystemExit(f"{name} failed.")
+        yield name, Cost(time.perf_counter() - started, peak())
 
 
-def pages(folder: Path) -> Iterator[list[str]]:
+def pages(folder: Path) -> Iterator[tuple[str, Cost]]:
     """The server's side of each page, until its last progress bar is gone."""
     content = (folder / "cohort.csv").read_bytes()
     with driver.serve(folder / "log.txt") as server, WireVisitor(server.url) as visitor:
@@ -80,22 +92,34 @@ def pages(folder: Path) -> Iterator[list[str]]:
             started = time.perf_counter()
             with peak_memory(server.process.pid) as peak:
                 step()
-            failed = any(alert.format == alert.ERROR for alert in visitor.shown("alert"))
-            yield [
-                name,
-                "**failed**" if failed else duration(time.perf_counter() - started),
-                peak(),
-            ]
+            seconds = time.perf_counter() - started
+            if any(alert.format == alert.ERROR for alert in visitor.shown("alert")):
+                raise SystemExit(f"{name} failed.")
+            yield name, Cost(seconds, peak(), max(map(len, visitor.received)))
+
+
+def measure(rows: int, columns: int) -> dict[str, Cost]:
+    with tempfile.TemporaryDirectory() as name:
+        write_cohort(Path(name) / "cohort.csv", rows, columns)
+        return dict([*commands(Path(name)), *pages(Path(name))])
 
 
 def main(shapes: list[str]) -> None:
-    for rows, columns in (SHAPES[shape] for shape in shapes or SHAPES):
-        with tempfile.TemporaryDirectory() as name:
-            write_cohort(Path(name) / "cohort.csv", rows, columns)
-            measured = (row for part in (commands, pages) for row in part(Path(name)))
-            print_markdown(
-                f"Simulated, {rows:,} × {columns:,}", ("", "Time", "Peak memory"), measured
-            )
+    costs = {shape: measure(*SHAPES[shape]) for shape in shapes or SHAPES}
+    columns = {
+        "{:,} × {:,}".format(*SHAPES[shape]): [
+            *map(str, each.values()),
+            f"{max(cost.largest_message for cost in each.values()) / 1000:,.0f} kB",
+        ]
+        for shape, each in costs.items()
+    }
+    if {"100000", "1000000"} <= costs.keys():
+        pairs = zip(costs["100000"].values(), costs["1000000"].values(), strict=True)
+        growth = [f"{large.seconds / small.seconds:.1f}×" for small, large in pairs]
+        columns["Ten times the rows"] = [*growth, ""]
+    names = [*next(iter(costs.values())), "The largest message to the browser"]
+    rows = zip(names, *columns.values(), strict=True)
+    print_markdown("Time and peak memory, on simulated files", ("", *columns), rows)
 
 
 if __name__ == "__main__":
