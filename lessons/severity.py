@@ -142,7 +142,7 @@ def _table(title: str, rows: list[_Row], outcome: Outcome) -> View:
     )
     matrices = {
         row.name: confusion_matrix(
-            Confusion(*np.mean([astuple(one) for one in row.confusions], axis=0)), outcome, 150
+            Confusion(*np.mean([astuple(one) for one in row.confusions], axis=0)), outcome, 180
         )
         for row in rows
     }

@@ -124,10 +124,10 @@ def _show_summary(cohort: Cohort) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="cohort_summary"):
         st.markdown(f"**{plain(sentence)}**", width="stretch")
         link_to("model", "See how well it is predicted")
-    sentences = [note.text for note in cohort.patient_notes]
-    if sentence := doubt(cohort):
-        sentences.append(f"{sentence} See “{READING}”.")
-    st.caption(plain(" ".join(sentences)))
+    with st.container(gap="xsmall"):
+        st.caption(plain(" ".join(note.text for note in cohort.patient_notes)))
+        if sentence := doubt(cohort):
+            st.markdown(f"{sentence}.")
 
 
 def _show_tabs(own: Desk, table: Table) -> None:

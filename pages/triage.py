@@ -27,6 +27,7 @@ STYLE = """<style>
 }
 .st-key-triage_sources [data-testid=stFileUploader] > label { flex: none; margin: 0; gap: .3rem; }
 .st-key-triage_sources .stVerticalBlock { gap: 0; }
+.st-key-triage_sources .stButton p { text-decoration: underline; }
 .st-key-triage_sources section { flex: 1; min-width: 0; min-height: 0; padding: .25rem .5rem; }
 .st-key-triage_sources [data-testid=stFileUploaderDropzoneInstructions] { display: none; }
 </style>"""

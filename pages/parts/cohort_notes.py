@@ -15,22 +15,26 @@ MOST_NOTES = 30
 
 
 def doubt(cohort: Cohort) -> str:
-    """Empty unless a column in use may have been misread."""
+    """Markdown, which is empty unless a column in use may have been misread."""
     if not (names := doubtful_readings(cohort.table, cohort.set_aside)):
         return ""
-    return f"{listed(names, 4)}: some cells are unreadable or look like codes for missing."
+    fault = "some cells are unreadable or look like codes for missing"
+    return f"{sign('caution')} {plain(listed(names, 4))}: {fault}. See “{READING}”"
 
 
 def show_cautions(cohort: Cohort) -> None:
     """Each leads to the Cohort page, where it can be settled."""
     if sentence := doubt(cohort):
-        link_to("cohort", f"{sign('caution')} {plain(sentence)} See “{READING}”")
+        link_to("cohort", sentence)
     if not cohort.confirmed:
         link_to("cohort", f"{sign('caution')} {UNCONFIRMED} Confirm them")
 
 
 def offer_column_notes(cohort: Cohort) -> None:
-    if not (notes := cohort.column_notes):
+    """All but those that the caution above them sums up."""
+    doubted = set(doubtful_readings(cohort.table, cohort.set_aside))
+    notes = [note for note in cohort.column_notes if note.column not in doubted]
+    if not notes:
         return
     with st.popover(f"{counted(len(notes), 'note')} on the columns", size="small"):
         st.markdown("\n".join(f"- {plain(note.text)}" for note in notes[:MOST_NOTES]))

@@ -50,6 +50,12 @@ def serve(log, command=None, env=None, cwd=ROOT, port=None):
         process.wait()
 
 
+def serve_changed(folder, change):
+    """The dashboard with its own settings, after running the code `change`."""
+    start = f"import sys; sys.path.insert(0, {str(ROOT)!r}); import cli\n{change}\ncli.main()"
+    return serve(folder / "log.txt", [sys.executable, "-c", start], cwd=folder)
+
+
 def wait_until_listening(port, process, log):
     deadline = time.monotonic() + TIMEOUT_MS / 1000
     while process.poll() is None and time.monotonic() < deadline:
@@ -145,3 +151,10 @@ def download(page, key):
     with page.expect_download() as started:
         keyed(page, key).get_by_role("button").locator("visible=true").first.click()
     return Path(started.value.path())
+
+
+def unfold_controls(page):
+    """Open the fold that holds a lesson's third control, if it has one."""
+    for fold in keyed(page, "more_controls").locator("summary").all():
+        fold.click()
+        settle(page)

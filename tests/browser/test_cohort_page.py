@@ -1,6 +1,7 @@
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.browser import driver
 from tests.browser.driver import choose, click, download, go_to, keyed, settle, upload
 from tests.core.intake.cohorts import DRAWS, simulated_patients
 
@@ -83,7 +84,33 @@ def test_rows_are_reduced_and_filtered_and_a_bad_file_loses_nothing(visit, tmp_p
     summary(page).to_contain_text("2 patients in 6 rows")
     upload(page, "cohort_file", tmp_path / "empty.csv")
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("empty")
+    go_to(page, "Features")
+    expect(page.get_by_text("empty.csv was not read, so this is still draws.csv")).to_be_visible()
+    go_to(page, "Cohort")
     click(page, "Go back to draws.csv")
     summary(page).to_contain_text("2 patients in 6 rows")
     choose(page, "example", "Diabetes")
     summary(page).to_contain_text("442 patients; progression runs from 25 to 346")
+
+
+def test_no_page_shows_the_previous_cohort_while_a_file_is_being_read(browser, tmp_path):
+    held_up = (
+        "import pathlib, time, core.intake.read as reading\n"
+        "real = reading.read_table\n"
+        "def slow(content, name, *rest):\n"
+        "    while name == 'draws.csv' and not pathlib.Path('go on').exists(): time.sleep(0.05)\n"
+        "    return real(content, name, *rest)\n"
+        "reading.read_table = slow"
+    )
+    (tmp_path / "draws.csv").write_text(DRAWS)
+    with driver.serve_changed(tmp_path, held_up) as server:
+        page = driver.visit(browser, f"{server.url}/cohort")
+        keyed(page, "cohort_file").locator("input").set_input_files(tmp_path / "draws.csv")
+        expect(page.get_by_text("Reading draws.csv")).to_be_visible()
+        page.get_by_role("link", name="Model", exact=True).click()
+        expect(keyed(page, "in_use")).to_have_text("Reading draws.csv…")
+        expect(page.get_by_test_id("stProgress")).to_contain_text("Reading draws.csv")
+        expect(keyed(page, "metrics")).to_have_count(0)
+        (tmp_path / "go on").touch()
+        expect(page.get_by_text("draws.csv was read, but has no outcome yet")).to_be_visible()
+        page.context.close()

@@ -60,3 +60,18 @@ def test_a_lessons_upload_leaves_the_cohort_and_model_alone(visit, tmp_path):
 
     driver.go_to(page, "Model")
     assert [driver.keyed(page, key).inner_text() for key in ("in_use", "metrics")] == before
+
+
+def test_a_third_control_waits_behind_a_fold_that_stays_open(visit):
+    page = visit("learn?lesson=threshold")
+    expect(page.locator(".stSlider:visible")).to_have_count(2)
+    driver.unfold_controls(page)
+    driver.nudge(page, "threshold_beds", 1)
+    expect(driver.keyed(page, "lesson_answer")).to_contain_text("for 35 beds")
+    expect(page.locator(".stSlider:visible")).to_have_count(3)
+
+
+def test_on_a_tablet_the_films_buttons_clear_its_scrubber(visit):
+    page = visit("learn?lesson=race", width=768, height=1024)
+    step = page.locator(".updatemenu-button").last.bounding_box()
+    assert step["x"] + step["width"] < page.locator(".slider-rail-rect").bounding_box()["x"]

@@ -86,3 +86,15 @@ def test_upload_tune_and_triage(visit, cohorts, tmp_path, capsys):
     triage = ["triage", str(model), str(ward), "--explain", "--out", str(tmp_path / "list.csv")]
     assert cli.main(triage) == 0
     pd.testing.assert_frame_equal(listed, pd.read_csv(tmp_path / "list.csv"))
+
+
+def test_results_carry_the_notes_on_how_their_cohort_was_read(visit, cohorts):
+    page = visit("cohort")
+    upload(page, "cohort_file", cohorts / "time_series_375_prerpocess_en.xlsx")
+    choose(page, "outcome", "outcome")
+    go_to(page, "Model")
+    notes = expect(keyed(page, "notes"))
+    notes.to_contain_text("Each patient became one row")
+    notes.to_contain_text("Platelet count: some cells are unreadable or look like codes")
+    click(page, "notes on the columns")
+    expect(page.get_by_text("Discharge time is set aside")).to_be_visible()

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import sys
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,7 +16,7 @@ from websockets.sync.client import connect
 
 from data.simulated import EVENT, OUTCOME, PATIENT, simulated_cohort
 from tests.browser import driver
-from tests.browser.driver import choose, click, download, go_to, keyed, upload
+from tests.browser.driver import choose, click, download, go_to, keyed, serve_changed, upload
 from tests.browser.wire import WireVisitor
 
 MARKER = "qz7marker"
@@ -150,14 +149,6 @@ def test_another_origin_cannot_connect(server):
     address = f"{server.url.replace('http', 'ws')}/_stcore/stream"
     with pytest.raises(InvalidStatus, match="403"):
         connect(address, origin="http://localhost:1", proxy=None)
-
-
-def serve_changed(tmp_path, change):
-    """The dashboard with its own settings, after running `change`."""
-    start = (
-        f"import sys; sys.path.insert(0, {str(driver.ROOT)!r}); import cli\n{change}\ncli.main()"
-    )
-    return driver.serve(tmp_path / "log.txt", [sys.executable, "-c", start], cwd=tmp_path)
 
 
 def test_an_unexpected_error_is_calm_keeps_the_work_and_logs_no_value(browser, tmp_path):

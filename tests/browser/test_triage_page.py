@@ -154,3 +154,16 @@ def test_a_model_saved_from_the_page_restores_its_settings_beside_its_cohort(vis
     upload(page, "origin_file", cohort)
     go_to(page, "Model")
     assert keyed(page, "metrics").inner_text() == metrics
+
+
+def test_one_patient_keeps_the_warning_and_the_figures_size_and_the_ward_can_be_closed(visit):
+    page = visit("triage")
+    click(page, "Try the example's new patients")
+    keyed(page, "triage_rows").get_by_role("button").nth(3).click()
+    expect(keyed(page, "patient_result")).to_contain_text("Too few patients to trust this")
+    for width in (800, 1280):
+        page.set_viewport_size({"width": width, "height": 720})
+        settle(page)
+    assert keyed(page, "hundred_figures").locator(".shapelayer").last.bounding_box()["width"] > 180
+    click(page, "simulated_ward.csv is open. Close it")
+    expect(page.get_by_text("Upload today's patients above")).to_be_visible()
