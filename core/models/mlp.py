@@ -9,7 +9,13 @@ from core.errors import WardlightError
 from core.models.base import BinaryClassifier, Estimator, Regressor
 from core.models.entry import Hyperparameter, ModelEntry, Preset, builder
 from core.models.inside import Inside
-from core.models.network.loss import NetworkLoss, layers, nguyen_widrow
+from core.models.network.loss import (
+    LARGEST_MATRIX,
+    NetworkLoss,
+    layers,
+    nguyen_widrow,
+    weight_count,
+)
 from core.models.network.predictor import NetworkPredictor
 from core.models.network.rows import MOST_ROWS, even_shuffle, hold_back
 from core.models.network.training import TRAINERS, Training
@@ -46,8 +52,7 @@ class _Perceptron(Estimator):
         random = np.random.default_rng(self.random_state)
         rows, held = even_shuffle(target, random)[:MOST_ROWS], 0
         owners = rows if patients is None else patients[rows]
-        # The evidence takes rows for independent, so it cannot tell when patients are memorised.
-        if self.trainer != "br" or len(np.unique(owners)) < len(rows):
+        if self.trainer != "br" or not self._evidence_suffices(owners, X.shape[1]):
             back = hold_back(target[rows], owners, random)
             rows, held = np.concatenate([rows[back], rows[~back]]), int(back.sum())
 
@@ -84,6 +89,15 @@ class _Perceptron(Estimator):
             )
         facts = {"Weights": len(weights), **inside.facts}
         return predictor, replace(inside, facts=facts, notes=notes)
+
+    def _evidence_suffices(self, owners: Ints, inputs: int) -> bool:
+        """Whether Bayesian regularisation can do without validation rows.
+
+        It takes rows for independent, so it cannot tell when patients are memorised. And a sample
+        of fewer rows than weights understates γ, so that it overfits and never settles.
+        """
+        is_measurable = min(len(owners), weight_count(inputs, self.hidden_units)) <= LARGEST_MATRIX
+        return is_measurable and len(np.unique(owners)) == len(owners)
 
 
 class PerceptronClassifier(_Perceptron, BinaryClassifier):

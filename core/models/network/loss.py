@@ -30,6 +30,10 @@ def nguyen_widrow(inputs: int, units: int, random: np.random.Generator) -> Float
     return np.concatenate([np.column_stack([hidden, biases]).ravel(), output])
 
 
+def weight_count(inputs: int, units: int) -> int:
+    return units * (inputs + 2) + 1
+
+
 def layers(weights: Floats, units: int) -> tuple[Floats, Floats, float]:
     """Views of the hidden layer (biases last), the output weights and the output bias."""
     return weights[: -units - 1].reshape(units, -1), weights[-units - 1 : -1], weights[-1]
@@ -41,7 +45,7 @@ class NetworkLoss:
     def __init__(self, inputs: Floats, target: Floats, units: int) -> None:
         self.inputs, self.target, self.units = inputs, target, units
         self.rows = len(target)
-        self.weight_count = units * (inputs.shape[1] + 1) + 1
+        self.weight_count = weight_count(inputs.shape[1] - 1, units)
         self._weights: Floats | None = None
 
     def part(self, rows: slice) -> "NetworkLoss":

@@ -71,6 +71,17 @@ def test_says_when_the_epoch_limit_cut_it_short(trainer):
     assert len(inside.curves["Training error"]) == 3
 
 
+@pytest.mark.parametrize(
+    ("rows", "units", "holds_back"), [(2000, 20, True), (2000, 10, False), (1000, 20, False)]
+)
+def test_the_evidence_needs_validation_rows_once_its_sample_is_short_of_the_weights(
+    rows, units, holds_back
+):
+    X = np.random.default_rng(0).normal(size=(rows, 80))
+    inside = PerceptronRegressor("br", units, epochs=1).fit(X, X[:, 0]).inside_
+    assert ("Validation rows" in inside.facts) == holds_back
+
+
 def test_bayesian_regularisation_finds_the_noise_and_uses_few_of_its_weights():
     inside = PerceptronRegressor("br", hidden_units=20).fit(*wave(500)).inside_
     assert inside.facts["Noise SD"] == pytest.approx(0.2, rel=0.1)
