@@ -21,3 +21,8 @@ def log_without_data(error: Exception) -> None:
     if not isinstance(error, WardlightError):
         where = "".join(traceback.format_tb(error.__traceback__))
         logging.getLogger("wardlight").error("Unexpected %s\n%s", type(error).__name__, where)
+
+
+def keep_messages_out_of_streamlits_log() -> None:
+    """It logs an error in a callback or a fragment whole, before handing it on to be shown."""
+    logging.getLogger("streamlit.error_util").addFilter(lambda record: not record.exc_info)

@@ -6,7 +6,6 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
-from core.errors import WardlightError
 from core.figures.theme import figure, line
 from pages.parts.failures import explain, log_without_data
 from pages.parts.housekeeping import first_page_imports
@@ -53,10 +52,8 @@ def show_in_frame(current: StreamlitPage) -> None:
     st.session_state["said_in_use"] = ""
     try:
         current.run()
-    except WardlightError as error:
-        st.error(explain(error))
     except Exception as error:
-        # Caught here because Streamlit would log the message, which may quote a cell.
+        # Caught here so that the cohort and model in use stay in view.
         show_calm_error(error)
     in_use.caption(plain(st.session_state["said_in_use"] or visitor().describe()))
 

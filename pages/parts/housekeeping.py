@@ -17,7 +17,7 @@ from starlette.formparsers import MultiPartParser
 from streamlit import runtime
 from streamlit.runtime.state import SessionState
 
-from pages.parts.failures import log_without_data
+from pages.parts.failures import keep_messages_out_of_streamlits_log, log_without_data
 
 SECONDS_BETWEEN_SWEEPS = 15
 
@@ -43,6 +43,7 @@ def first_page_imports() -> Future[None]:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
+    keep_messages_out_of_streamlits_log()
     # Otherwise an upload over 1 MB passes through a temporary file.
     MultiPartParser.spool_max_size = sys.maxsize
     # A page's thread waits this long for the interpreter whenever a fit is running.

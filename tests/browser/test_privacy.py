@@ -174,6 +174,19 @@ def test_an_unexpected_error_is_calm_keeps_the_work_and_logs_no_value(browser, t
     assert MARKER not in server.log.read_text()
 
 
+def test_an_error_while_a_control_is_stored_logs_no_value(tmp_path):
+    fault = (
+        "import pages.parts.state as state\n"
+        f"state.Visitor.change_setting = lambda *_: int({MARKER[:3]!r} + {MARKER[3:]!r})"
+    )
+    with serve_changed(tmp_path, fault) as server, WireVisitor(server.url) as visitor:
+        visitor.go_to("")
+        visitor.choose_all("logistic_penalty", "10")
+        assert "settings are kept" in visitor.shown("alert")[0].body
+    assert "Unexpected ValueError" in server.log.read_text()
+    assert MARKER not in server.log.read_text()
+
+
 def test_a_visitor_who_left_is_forgotten_with_nobody_else_coming(tmp_path, monkeypatch):
     watch = (
         "import pages.parts.housekeeping as chores, pages.parts.state as state\n"
