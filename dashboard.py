@@ -3,7 +3,8 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from pages.parts.frame import PAGES, page, show_calm_error, show_in_frame
+from pages.parts.failures import show_calm_error
+from pages.parts.frame import PAGES, page, show_in_frame
 from pages.parts.headers import PrivacyHeaders
 from pages.parts.housekeeping import lifespan
 

@@ -1,6 +1,7 @@
 """Model: how well does this model do with these settings?"""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.intake.cohort import Cohort
 from core.validation.evaluation import Evaluation
@@ -9,7 +10,8 @@ from pages.parts import method_controls, model_results
 from pages.parts.checks import show_checks
 from pages.parts.cohort_notes import offer_column_notes, show_cautions
 from pages.parts.external import show_external
-from pages.parts.layout import controls_and_results, open_tab
+from pages.parts.failures import calmly
+from pages.parts.layout import controls_and_results, open_tab, tab_in_view
 from pages.parts.model_controls import show_model_controls, show_presets
 from pages.parts.results import cohort_or_prompt, evaluation_or_progress
 from pages.parts.state import visitor
@@ -32,19 +34,36 @@ def show() -> None:
         return
     controls, results = controls_and_results()
     with controls:
-        _show_controls(cohort)
+        show_model_controls()
+        threshold = st.container()
+        _show_method(cohort)
     with results:
         evaluation = evaluation_or_progress(model_results.show_provisional)
-        if evaluation is not None:
-            _show_results(cohort, evaluation)
+        overview = st.container()
+    # No threshold changes the figures, so beside them it reruns only what it does change.
+    is_alone = tab_in_view(list(DETAILS), "model_details") == "Figures"
+    with threshold:
+        draw = st.fragment(_show_at_threshold) if is_alone else _show_at_threshold
+        draw(cohort, evaluation, overview)
+    if evaluation is not None:
+        with results:
+            _show_details(cohort, evaluation)
 
 
-def _show_controls(cohort: Cohort) -> None:
+def _show_at_threshold(
+    cohort: Cohort, evaluation: Evaluation | None, place: DeltaGenerator
+) -> None:
+    if cohort.sample.outcome.is_binary:
+        method_controls.show_threshold(cohort.sample)
+    if evaluation is not None:
+        with place, calmly():
+            model_results.show_overview(evaluation)
+            show_verdict(evaluation)
+
+
+def _show_method(cohort: Cohort) -> None:
     state, sample = visitor(), cohort.sample
     recipe = state.recipe
-    show_model_controls()
-    if sample.outcome.is_binary:
-        method_controls.show_threshold(sample)
     with st.popover("Validation and features", width="stretch", size="small"):
         method_controls.show_validation_and_features(sample, recipe.takes_scaling(state.kind))
     show_presets()
@@ -59,10 +78,8 @@ def _show_controls(cohort: Cohort) -> None:
     )
 
 
-def _show_results(cohort: Cohort, evaluation: Evaluation) -> None:
+def _show_details(cohort: Cohort, evaluation: Evaluation) -> None:
     study = visitor().study()
-    model_results.show_overview(evaluation)
-    show_verdict(evaluation)
     tested = f"Tested by {study.splits.description}."
     notes = [tested, *(note.text for note in cohort.patient_notes)]
     with st.container(key="notes", gap="xsmall"):

@@ -2,6 +2,10 @@
 
 import logging
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
 
 from core.errors import WardlightError
 from pages.parts.text import plain
@@ -21,6 +25,21 @@ def log_without_data(error: Exception) -> None:
     if not isinstance(error, WardlightError):
         where = "".join(traceback.format_tb(error.__traceback__))
         logging.getLogger("wardlight").error("Unexpected %s\n%s", type(error).__name__, where)
+
+
+def show_calm_error(error: Exception) -> bool:
+    log_without_data(error)
+    st.error(explain(error))
+    return True
+
+
+@contextmanager
+def calmly() -> Iterator[None]:
+    """Show a failure in its place, and go on drawing the rest of the page."""
+    try:
+        yield
+    except Exception as error:
+        show_calm_error(error)
 
 
 def keep_messages_out_of_streamlits_log() -> None:

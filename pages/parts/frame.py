@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
 from core.figures.theme import figure, line
-from pages.parts.failures import explain, log_without_data
+from pages.parts.failures import calmly
 from pages.parts.housekeeping import first_page_imports
 from pages.parts.style import STYLE
 from pages.parts.text import plain
@@ -50,11 +50,8 @@ def show_in_frame(current: StreamlitPage) -> None:
     st.html(STYLE)
     in_use = st.container(key="in_use")
     st.session_state["said_in_use"] = ""
-    try:
+    with calmly():
         current.run()
-    except Exception as error:
-        # Caught here so that the cohort and model in use stay in view.
-        show_calm_error(error)
     in_use.caption(plain(st.session_state["said_in_use"] or visitor().describe()))
 
 
@@ -71,9 +68,3 @@ def _show_starting(place: DeltaGenerator) -> None:
 def _must_log_in() -> bool:
     """Streamlit sets this flag only where a login is configured."""
     return st.user.get("is_logged_in") is False
-
-
-def show_calm_error(error: Exception) -> bool:
-    log_without_data(error)
-    st.error(explain(error))
-    return True

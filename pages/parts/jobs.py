@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 import streamlit as st
 
 from core.work import Cancelled, cancellable
-from pages.parts.failures import explain, log_without_data
+from pages.parts.failures import calmly, explain, log_without_data
 
 Result = TypeVar("Result")
 
@@ -122,6 +122,7 @@ def rerun_when_done(job: Job[Any], draw_meanwhile: Callable[[], None] = lambda: 
         if drawn and job.finished.wait(POLL_SECONDS * 0.6):
             st.rerun()
         drawn = True
-        draw_meanwhile()
+        with calmly():
+            draw_meanwhile()
 
     watch()

@@ -20,10 +20,14 @@ class _OpenTabs:
     by_key: dict[str, str] = field(default_factory=dict)
 
 
+def tab_in_view(labels: Sequence[str], key: str) -> str:
+    opened = visitor().own(_OpenTabs).by_key
+    return opened[key] if opened.get(key) in labels else labels[0]
+
+
 def open_tab(labels: Sequence[str], key: str) -> tuple[str, DeltaGenerator]:
     """Draw tabs and return the open one, so that hidden ones cost nothing."""
-    opened = visitor().own(_OpenTabs).by_key
-    current = opened[key] if opened.get(key) in labels else labels[0]
+    opened, current = visitor().own(_OpenTabs).by_key, tab_in_view(labels, key)
     tabs = st.tabs(labels, **bind(key, current, lambda label: opened.update({key: label})))
     return current, tabs[labels.index(current)]
 

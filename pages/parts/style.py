@@ -28,10 +28,11 @@ a:focus-visible, :is(.stCheckbox, .stRadio) label:has(input:focus-visible) {
 }
 
 /* A long column of controls closes up, to stay on one screen. */
-.st-key-controls:has(> :nth-child(10)) { gap: 0.5rem; }
-.st-key-controls:has(> :nth-child(12)) { gap: 0.2rem; }
-.st-key-controls:has(> :nth-child(12)) .stSlider { margin-bottom: -0.55rem; }
-.st-key-controls:has(> :nth-child(12)) [data-testid=stSliderTickBar] { display: none; }
+.st-key-controls:has(> :nth-child(9)) { gap: 0.5rem; }
+.st-key-controls:has(> :nth-child(11)) { gap: 0.2rem; }
+.st-key-controls :has(.st-key-by_sensitivity) { gap: inherit; }
+.st-key-controls:has(> :nth-child(11)) .stSlider { margin-bottom: -0.55rem; }
+.st-key-controls:has(> :nth-child(11)) [data-testid=stSliderTickBar] { display: none; }
 
 /* On a tablet, controls keep their width and charts wrap rather than shrink. */
 @media (min-width: 641px) and (max-width: 1200px) {

@@ -40,6 +40,41 @@ def test_settings_and_results_survive_a_page_switch(visit):
     expect(page.get_by_text("Picking the best flatters it")).to_be_visible()
 
 
+def test_a_threshold_moved_during_a_fit_shows_what_a_whole_redrawing_shows(visit):
+    page = visit()
+
+    def shown():
+        return (
+            shown_metrics(page),
+            chart_text(page, "confusion"),
+            keyed(page, "verdict").inner_text(),
+        )
+
+    choose(page, "model", "Neural network")
+    before = shown()
+    keyed(page, "mlp_hidden_units").locator("input").press("End")
+    keyed(page, "threshold").locator("input").press("End")
+    settle(page)
+    nudge(page, "threshold", -1)
+    moved = shown()
+    expect(page.get_by_text("Confusion matrix at 98.0%")).to_be_visible()
+    assert all(now != then for now, then in zip(moved, before, strict=True))
+    go_to(page, "Features")
+    go_to(page, "Model")
+    assert shown() == moved
+
+
+def test_a_check_that_uses_the_threshold_follows_it(visit):
+    page = visit()
+    click(page, "Further checks", "tab")
+    keyed(page, "check").get_by_text("Stability").click()
+    settle(page)
+    click(page, "Run this check")
+    before = page.get_by_role("tabpanel").locator("visible=true").inner_text()
+    nudge(page, "threshold", 10)
+    assert page.get_by_role("tabpanel").locator("visible=true").inner_text() != before
+
+
 def test_upload_tune_and_triage(visit, cohorts, tmp_path, capsys):
     cohort, ward = cohorts / "heart_failure.csv", tmp_path / "ward.csv"
     pd.read_csv(cohort).drop(columns=["Death_Event", "Time"])[::10].to_csv(ward, index=False)
