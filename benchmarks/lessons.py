@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import Browser, Page
 
 from benchmarks.harness import duration, print_markdown
-from benchmarks.live import HEADER, bare_responses, drags, row, typical
+from benchmarks.live import HEADER, bare_page, bare_time, drags, row, typical
 from benchmarks.stopwatch import Response, drag, respond
 from lessons import all_lessons
 from lessons.parts.lesson import Control
@@ -45,7 +45,8 @@ def moves(page: Page, key: str, control: Control) -> list[Response]:
 
 def rows(browser: Browser, folder: Path) -> Iterator[list[str]]:
     # The bare page's threshold redraws two charts, as most lessons' controls do.
-    floor = bare_responses(browser, folder)["threshold"]
+    with bare_page(browser, folder) as bare:
+        floor = bare_time(bare, "threshold")
     yield ["Bare page", duration(floor), "", ""]
     with driver.serve(folder / "server.log") as server:
         for name, lesson in all_lessons().items():

@@ -7,7 +7,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -136,17 +136,18 @@ def open_file(page: Page, path: Path, outcome: str, event: str = "") -> None:
     driver.go_to(page, "Model")
 
 
-def small_cohort(page: Page, folder: Path, floor: dict[str, float]) -> Iterator[list[str]]:
+def small_cohort(page: Page, bare: Page, folder: Path, floor: float) -> Iterator[list[str]]:
     simulated_cohort(80).to_csv(folder / "simulated.csv", index=False)
     open_file(page, folder / "simulated.csv", OUTCOME, EVENT)
-    moved = typical(drags(page, "threshold", [5] * 7), "done")
-    yield row("Move the threshold", moved, floor["threshold"], 1.5)
+    # In turns, since so short a wait drifts with the machine.
+    turns = [drags(bare, "threshold", [1]) + drags(page, "threshold", [2]) for _ in range(19)]
+    least, moved = (typical(list(responses), "done") for responses in zip(*turns, strict=True))
+    yield ["Bare page: a threshold", duration(least), "", ""]
+    yield row("Move the threshold", moved, least, 1.5)
     returned = typical(drags(page, "logistic_penalty", [8, -8] * 4)[1:], "done")
-    yield row("Return to settings already tried", returned, floor["setting"], 1.5)
+    yield row("Return to settings already tried", returned, floor, 1.5)
     for name, is_heavy, responses in settings_changed(page, 3):
-        yield row(
-            f"80 × 52: {name}", typical(responses, "done"), floor["setting"], 10 if is_heavy else 3
-        )
+        yield row(f"80 × 52: {name}", typical(responses, "done"), floor, 10 if is_heavy else 3)
     driver.choose(page, "model", CATALOGUE["logistic"].title)
     titles = ("Cohort", "Features", "Compare", "Triage", "Report", "Learn", "Model")
     links = {title: page.get_by_test_id("stTopNavLink").filter(has_text=title) for title in titles}
@@ -154,7 +155,7 @@ def small_cohort(page: Page, folder: Path, floor: dict[str, float]) -> Iterator[
         [respond(page, link.click, anywhere=True) for link in links.values()] for _ in range(3)
     ]
     for title, responses in zip(titles, zip(*tours, strict=True), strict=True):
-        yield row(f"Switch to {title}", typical(list(responses), "done"), floor["setting"], 3)
+        yield row(f"Switch to {title}", typical(list(responses), "done"), floor, 3)
 
 
 def tongji(page: Page, floor: float) -> Iterator[list[str]]:
@@ -211,8 +212,8 @@ def starts(browser: Browser, folder: Path) -> Iterator[list[str]]:
     yield row("The very first start", first, floor, 4)
 
 
-def bare_responses(browser: Browser, folder: Path) -> dict[str, float]:
-    """The bare page's time to answer each of its sliders."""
+@contextmanager
+def bare_page(browser: Browser, folder: Path) -> Iterator[Page]:
     draw_bare_figures(folder / "figures.json")
     with (
         driver.serve(folder / "bare.log", BARE, cwd=folder) as server,
@@ -221,19 +222,22 @@ def bare_responses(browser: Browser, folder: Path) -> dict[str, float]:
         page = context.new_page()
         page.goto(server.url)
         driver.settle(page)
-        return {key: typical(drags(page, key, [1] * 9), "done") for key in ("setting", "threshold")}
+        yield page
+
+
+def bare_time(bare: Page, slider: str) -> float:
+    return typical(drags(bare, slider, [1] * 19), "done")
 
 
 def rows(browser: Browser, folder: Path, parts: list[str]) -> Iterator[list[str]]:
-    floor = bare_responses(browser, folder)
-    for key, seconds in floor.items():
-        yield [f"Bare page: a {key}", duration(seconds), "", ""]
-    measures = {
-        "small": lambda page: small_cohort(page, folder, floor),
-        "tongji": lambda page: tongji(page, floor["setting"]),
-        "gusto": lambda page: gusto(page, floor["setting"]),
-    }
-    with driver.serve(folder / "server.log") as server:
+    with bare_page(browser, folder) as bare, driver.serve(folder / "server.log") as server:
+        floor = bare_time(bare, "setting")
+        yield ["Bare page: a setting", duration(floor), "", ""]
+        measures = {
+            "small": lambda page: small_cohort(page, bare, folder, floor),
+            "tongji": lambda page: tongji(page, floor),
+            "gusto": lambda page: gusto(page, floor),
+        }
         for part in (part for part in parts if part in measures):
             page = driver.visit(browser, server.url)
             yield from measures[part](page)

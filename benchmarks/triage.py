@@ -50,7 +50,8 @@ def explaining_rows(saved: SavedModel, folder: Path) -> Iterator[list[str]]:
     model = folder / f"model{model_file.SUFFIX}"
     model_file.write(model, saved)
     with driver.chromium() as browser:
-        floor = live.bare_responses(browser, folder)["setting"]
+        with live.bare_page(browser, folder) as bare:
+            floor = live.bare_time(bare, "setting")
         yield ["A bare page answers a slider", duration(floor), "", ""]
         with driver.serve(folder / "log.txt") as server:
             page = driver.visit(browser, f"{server.url}/triage")
