@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 # Work that ends this soon is drawn at once, with no flash of a progress bar.
 PATIENCE_SECONDS = 0.12
-# And so is work that by then is on course to end within this many times as long.
+# Work then on course to end within this many times as long gets a thin bar over the old results.
 ON_COURSE = 4
 POLL_SECONDS = 0.25
 
@@ -95,8 +95,12 @@ def wait_for(
 
     The page reruns by itself when the job ends.
     """
+    # Always there, so that the charts after it keep their places and are not built afresh.
+    bar = st.empty()
     if not job.finished.wait(patience) and job.steps[0] * ON_COURSE > job.steps[1]:
+        bar.progress(job.steps[0] / job.steps[1])
         job.finished.wait(max(job.started + patience * ON_COURSE - monotonic(), 0))
+        bar.empty()
     if job.finished.is_set():
         if job.failure:
             st.error(job.failure)

@@ -39,6 +39,7 @@ def evaluation_or_progress(
     study, recipe = state.study(), state.recipe
     if known := study.tried().get(recipe):
         state.jobs.drop("cohort/evaluation")
+        st.empty()  # in the place of `wait_for`'s bar
         return known
 
     def evaluate(job: Job[Evaluation]) -> Evaluation:

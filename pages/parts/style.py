@@ -5,6 +5,8 @@ STYLE = """<style>
 .stPageLink a, .stPageLink a * { height: auto; white-space: normal; }
 .stPageLink p { line-height: 1.5; }
 [role=combobox] { text-overflow: ellipsis; }
+/* A brief wait's bar has no words, and moves nothing. */
+.stElementContainer:has(> .stProgress):not(:has(p)) { position: absolute; }
 /* Captions carry warnings, and Streamlit's are too faint to read on white. */
 [data-testid=stCaptionContainer] { opacity: 0.75; }
 

@@ -19,7 +19,7 @@ class WireVisitor(ExitStack):
     def __init__(self, url):
         super().__init__()
         self.url, self.page, self.session = url, "", ""
-        self.elements = []
+        self.elements = {}  # by their place on the page
         self.received = []  # every byte that the server sent
         self.http = self.enter_context(requests.Session())
         self.http.trust_env = False
@@ -75,14 +75,14 @@ class WireVisitor(ExitStack):
         return response.content
 
     def widget(self, key):
-        for element in self.elements:
+        for element in self.elements.values():
             body = getattr(element, element.WhichOneof("type"))
             if re.search(rf"-{key}(_\d+)?$", getattr(body, "id", "")):
                 return body
         raise KeyError(f"No widget '{key}'; the page says {[a.body for a in self.shown('alert')]}")
 
     def shown(self, kind):
-        return [getattr(e, kind) for e in self.elements if e.WhichOneof("type") == kind]
+        return [getattr(e, kind) for e in self.elements.values() if e.WhichOneof("type") == kind]
 
     def metrics(self):
         return {metric.label: metric.body for metric in self.shown("metric")}
@@ -111,8 +111,8 @@ class WireVisitor(ExitStack):
             self.received.append(self.socket.recv(PATIENCE_SECONDS))
             message = ForwardMsg.FromString(self.received[-1])
             if message.HasField("new_session"):
-                self.session, self.elements = message.new_session.initialize.session_id, []
+                self.session, self.elements = message.new_session.initialize.session_id, {}
             elif message.delta.HasField("new_element"):
-                self.elements.append(message.delta.new_element)
+                self.elements[tuple(message.metadata.delta_path)] = message.delta.new_element
             if message.WhichOneof("type") == wanted:
                 return getattr(message, wanted)
