@@ -136,16 +136,26 @@ def open_file(page: Page, path: Path, outcome: str, event: str = "") -> None:
     driver.go_to(page, "Model")
 
 
+def in_turns(
+    action: str, bare: Page, like: str, page: Page, slider: str, steps: list[int]
+) -> Iterator[list[str]]:
+    """Beside the bare page's slider `like`, move for move: 1.5× is within the machine's drift."""
+    turns = [
+        drags(bare, like, [(-1) ** turn]) + drags(page, slider, [step])
+        for turn, step in enumerate(steps)
+    ]
+    floor, ours = (typical(list(responses), "done") for responses in zip(*turns, strict=True))
+    yield [f"Bare page: a {like}, in turns with the next", duration(floor), "", ""]
+    yield row(action, ours, floor, 1.5)
+
+
 def small_cohort(page: Page, bare: Page, folder: Path, floor: float) -> Iterator[list[str]]:
     simulated_cohort(80).to_csv(folder / "simulated.csv", index=False)
     open_file(page, folder / "simulated.csv", OUTCOME, EVENT)
-    # In turns, since so short a wait drifts with the machine.
-    turns = [drags(bare, "threshold", [1]) + drags(page, "threshold", [2]) for _ in range(19)]
-    least, moved = (typical(list(responses), "done") for responses in zip(*turns, strict=True))
-    yield ["Bare page: a threshold", duration(least), "", ""]
-    yield row("Move the threshold", moved, least, 1.5)
-    returned = typical(drags(page, "logistic_penalty", [8, -8] * 4)[1:], "done")
-    yield row("Return to settings already tried", returned, floor, 1.5)
+    yield from in_turns("Move the threshold", bare, "threshold", page, "threshold", [2] * 19)
+    drags(page, "logistic_penalty", [8])
+    again = "Return to settings already tried"
+    yield from in_turns(again, bare, "setting", page, "logistic_penalty", [-8, 8] * 9 + [-8])
     for name, is_heavy, responses in settings_changed(page, 3):
         yield row(f"80 × 52: {name}", typical(responses, "done"), floor, 10 if is_heavy else 3)
     driver.choose(page, "model", CATALOGUE["logistic"].title)
