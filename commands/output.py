@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def print_json(result: object) -> None:
-    """Print one object, in UTF-8 whatever the locale. NaN, which stands for undefined, becomes null."""
+    """Print one object, in UTF-8 whatever the locale. NaN, for undefined, becomes null."""
     encoded = msgspec.json.encode(result, enc_hook=lambda array: array.tolist())
     sys.stdout.buffer.write(msgspec.json.format(encoded, indent=2) + b"\n")
 
