@@ -6,7 +6,7 @@ STYLE = """<style>
 .stPageLink p { line-height: 1.5; }
 [role=combobox] { text-overflow: ellipsis; }
 /* A brief wait's bar has no words, and moves nothing. */
-.stElementContainer:has(> .stProgress):not(:has(p)) { position: absolute; }
+.stElementContainer:has(> .stProgress):not(:has(p)) { position: absolute; left: 0; }
 /* Captions carry warnings, and Streamlit's are too faint to read on white. */
 [data-testid=stCaptionContainer] { opacity: 0.75; }
 
