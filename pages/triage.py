@@ -1,6 +1,9 @@
 """Which of today's patients need attention first, and why?"""
 
+from collections.abc import Callable
+
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import WardlightError
 from core.triage import descriptions, model_file
@@ -86,15 +89,9 @@ def _show_sources(desk: TriageDesk, opened: OpenedModel) -> None:
         on_change=open_model,
         help=f"A {model_file.SUFFIX} file. Without one, the Model page's model is used.",
     )
-    # A box forgets its file on a page switch, and with it the way to remove the file.
     if opened.saved and not st.session_state["model_file"]:
-        model.button(
-            plain(f"{opened.name} is open. Close it, and use the Model page's model"),
-            key="close_opened",
-            type="tertiary",
-            size="small",
-            on_click=lambda: setattr(opened, "saved", None),
-        )
+        label = f"{opened.name} is open. Close it, and use the Model page's model"
+        _offer_closing(model, label, "close_opened", lambda: setattr(opened, "saved", None))
     ward.file_uploader(
         "Today's patients",
         key="ward_file",
@@ -102,13 +99,12 @@ def _show_sources(desk: TriageDesk, opened: OpenedModel) -> None:
         help="CSV, text, Excel, SPSS or Stata, as it is. Columns are matched by name.",
     )
     if desk.file and not st.session_state["ward_file"]:
-        ward.button(
-            plain(f"{desk.file.name} is open. Close it"),
-            key="close_ward",
-            type="tertiary",
-            size="small",
-            on_click=open_ward,
-        )
+        _offer_closing(ward, f"{desk.file.name} is open. Close it", "close_ward", open_ward)
+
+
+def _offer_closing(place: DeltaGenerator, label: str, key: str, close: Callable[[], None]) -> None:
+    """A box forgets its file on a page switch, and with it the way to remove the file."""
+    place.button(plain(label), key=key, type="tertiary", size="small", on_click=close)
 
 
 def _show_welcome(desk: TriageDesk, saved: SavedModel, is_opened: bool) -> None:
