@@ -3,6 +3,7 @@
 import hashlib
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -73,6 +74,10 @@ class Cohort:
     @property
     def confirmed(self) -> bool:
         return self.choices.confirmed
+
+    @cached_property
+    def doubtful(self) -> list[str]:
+        return account.doubtful_readings(self.table, self.set_aside)
 
     @property
     def identifying(self) -> set[str]:

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from core.intake.account import doubtful_readings
 from core.intake.cohort import Cohort
 from core.phrases import counted, listed
 from core.validation.summary import UNCONFIRMED
@@ -16,7 +15,7 @@ MOST_NOTES = 30
 
 def doubt(cohort: Cohort) -> str:
     """Markdown, which is empty unless a column in use may have been misread."""
-    if not (names := doubtful_readings(cohort.table, cohort.set_aside)):
+    if not (names := cohort.doubtful):
         return ""
     fault = "some cells are unreadable or look like codes for missing"
     return f"{sign('caution')} {plain(listed(names, 4))}: {fault}. See “{READING}”"
@@ -32,7 +31,7 @@ def show_cautions(cohort: Cohort) -> None:
 
 def offer_column_notes(cohort: Cohort) -> None:
     """All but those that the caution above them sums up."""
-    doubted = set(doubtful_readings(cohort.table, cohort.set_aside))
+    doubted = set(cohort.doubtful)
     notes = [note for note in cohort.column_notes if note.column not in doubted]
     if not notes:
         return
