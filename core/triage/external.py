@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.dealing import Patients
 from core.errors import WardlightError
 from core.intake.new_patients import NewPatients
 from core.phrases import counted, listed
@@ -94,7 +95,7 @@ def _usable_sample(saved: SavedModel, patients: NewPatients) -> Sample:
 def _size_finding(sample: Sample) -> Finding:
     count, what = sample.patient_count, "patients"
     if sample.outcome.is_binary:
-        count = min(len(np.unique(sample.patients[sample.y == value])) for value in (0, 1))
+        count = Patients.of(sample).smallest_stratum
         what = "patients with the rarer outcome"
     sentence = f"It has {count:,} {what}. The usual least for a validation is {ENOUGH_TO_JUDGE}."
     if count >= ENOUGH_TO_JUDGE:
