@@ -35,10 +35,11 @@ class Preparation:
     def apply(self, X: Floats) -> Floats:
         inputs = np.empty((len(X), len(self.source)))
         for rows in row_blocks(*inputs.shape):
-            np.divide(self._unscaled(X[rows]) - self.centre, self.scale, out=inputs[rows])
+            np.divide(self.encode(X[rows]) - self.centre, self.scale, out=inputs[rows])
         return inputs
 
-    def _unscaled(self, X: Floats) -> Floats:
+    def encode(self, X: Floats) -> Floats:
+        """The inputs before they are centred and scaled."""
         inputs = X.take(self.source, axis=1)
         missing = np.isnan(inputs)
         inputs = np.where(missing, self.fill, inputs)
@@ -118,7 +119,7 @@ def learn_preparation(
 
 def _describe_inputs(unscaled: Preparation, X: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     """Each input's least, greatest, mean and SD, pooled over blocks so that none is held whole."""
-    blocks = (unscaled.apply(X[rows]) for rows in row_blocks(len(X), len(unscaled.source)))
+    blocks = (unscaled.encode(X[rows]) for rows in row_blocks(len(X), len(unscaled.source)))
     with np.errstate(over="ignore", invalid="ignore"):
         each = [(len(b) / len(X), b.min(0), b.max(0), b.mean(0), b.var(0)) for b in blocks]
         shares, lows, highs, means, variances = map(np.array, zip(*each, strict=True))
