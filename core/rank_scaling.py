@@ -1,14 +1,14 @@
 """Compiled piecewise-linear mapping, for rank scaling."""
 
 import numpy as np
-from numba import njit
 
 from core.arrays import Floats, Ints
+from core.jit import kernel
 
 _BLOCK = 512
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def interpolate(inputs: Floats, columns: Ints, knots: Floats, scores: Floats) -> None:
     """`np.interp` down each of `columns`, in place. Counting knots beats searching so few."""
     last = knots.shape[1] - 1

@@ -8,10 +8,10 @@ These are plain loops over arrays that the caller makes: array expressions take 
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Ints
+from core.jit import kernel
 from core.relief.lanes import (
     WIDTH,
     add,
@@ -36,13 +36,13 @@ NOBODY = 2**62
 SPARE = 2
 
 
-@njit(nogil=True, cache=True, fastmath={"nnan", "nsz"}, inline="always")
+@kernel(fastmath={"nnan", "nsz"}, inline="always")
 def _gap(a: float, b: float) -> float:
     # Unequal codes are at least 1 apart, and scaled numbers at most.
     return min(abs(a - b), 1.0)
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def extremes(X: Floats, low: Floats, high: Floats) -> bool:
     """Widen `low` and `high` to cover each column. False if any value is missing or infinite."""
     finite = True
@@ -53,7 +53,7 @@ def extremes(X: Floats, low: Floats, high: Floats) -> bool:
     return finite
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def encode(
     X: Floats, order: Ints, low: Floats, divisor: Floats, factor: Floats, rows: Floats, fixed: Fixed
 ) -> None:
@@ -65,7 +65,7 @@ def encode(
             fixed[i, f] = np.int32(rows[i, f] * factor[f] + 0.5)
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _settle_near_ties(best: Ints, lane: int, rows: Floats, row: int) -> None:
     """Reorder, in full precision, the neighbours in a lane that fixed point cannot tell apart."""
     doubt = (2 * rows.shape[1] + 1) << ROW_BITS
@@ -84,7 +84,7 @@ def _settle_near_ties(best: Ints, lane: int, rows: Floats, row: int) -> None:
             best[rank - 1, lane], best[rank, lane] = after, before
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def nearest(
     rows: Floats,
     fixed: Fixed,
@@ -148,7 +148,7 @@ def nearest(
                     found[first + lane, c, rank] = -1 if key == NOBODY else key & ROW_MASK
 
 
-@njit(nogil=True, cache=True, fastmath={"nnan", "nsz", "contract"})
+@kernel(fastmath={"nnan", "nsz", "contract"})
 def weighted_gaps(rows: Floats, visited: Ints, found: Ints, votes: Floats, total: Floats) -> None:
     """Add to each feature's `total` every neighbour's vote times its difference in that feature."""
     for q in range(len(visited)):

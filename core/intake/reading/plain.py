@@ -122,10 +122,11 @@ def run(a_pass: Callable[..., Any], offsets: Ints, letters: Letters, *others: An
 
 @cache
 def _compiled() -> dict[Callable[..., Any], Callable[..., Any]]:
-    from numba import njit
     from numba.extending import register_jitable
+
+    from core.jit import kernel
 
     for per_cell in (_digits, _plain_number):
         # Counting references to the array on each call would cost three times the work itself.
         register_jitable(forceinline=True, _nrt=False)(per_cell)
-    return {a_pass: njit(nogil=True, cache=True)(a_pass) for a_pass in (find_filled, read_plain)}
+    return {a_pass: kernel()(a_pass) for a_pass in (find_filled, read_plain)}

@@ -3,21 +3,20 @@
 BLAS would round a row by its place in the block, so that its score depended on its company.
 """
 
-from numba import njit
-
 from core.arrays import Floats
+from core.jit import kernel
 
 # This many rows and centres at a time stay in the first-level cache.
 BLOCK = 8
 TILE = 384
 
 
-@njit(nogil=True, cache=True, fastmath={"contract"}, inline="always")
+@kernel(fastmath={"contract"}, inline="always")
 def _term(a: float, b: float, product: bool) -> float:
     return a * b if product else (a - b) * (a - b)
 
 
-@njit(nogil=True, cache=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def pair_sums(X: Floats, columns: Floats, product: bool, sums: Floats) -> None:
     """Add dot products, or else squared distances, to `sums`. `columns` is inputs × centres."""
     inputs, centres = columns.shape

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from core.arrays import Floats
+from core.jit import kernel
 from core.models.row_blocks import row_blocks
 
 
@@ -38,7 +38,7 @@ class NetworkPredictor:
             raise ValueError("The network's weights are not all finite.")
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _hidden_sums(X: Floats, by_input: Floats, biases: Floats) -> Floats:
     """Not BLAS, which rounds a row by its place in the block."""
     sums, fours = np.empty((len(X), len(biases))), X.shape[1] // 4 * 4

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Ints
+from core.jit import kernel
 from core.work import checkpoint
 
 EXACT_ROWS = 512  # up to here, every distinct value has a bin of its own
@@ -41,7 +41,7 @@ def bin_columns(X: Floats) -> Bins:
     return bins
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _fill(bins: Bins, first: int, columns: Floats, ordered: Floats) -> None:
     edges = np.empty(EXACT_ROWS)
     for k in range(len(columns)):
@@ -65,7 +65,7 @@ def _fill(bins: Bins, first: int, columns: Floats, ordered: Floats) -> None:
             codes[row] += below
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _divide(ordered: Floats, lowest: Floats, highest: Floats) -> int:
     """Share sorted values among bins of nearly equal size, never parting equal ones."""
     rows, limit = len(ordered), len(lowest)

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import boolean, njit, uint64, void
+from numba import boolean, uint64, void
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from core.arrays import Floats
+from core.jit import kernel
 from core.models.trees.binning import EXACT_ROWS, Codes
 
 Rows = NDArray[np.uint32]
@@ -44,14 +45,14 @@ def _add_row(typing_context: Any, into: Any, at: Any, source: Any, row: Any) -> 
     return void(into, uint64, source, uint64), generate
 
 
-@njit(nogil=True, cache=True, inline="always")
+@kernel(inline="always")
 def separation(weight_a: float, sum_a: float, weight_b: float, sum_b: float) -> tuple[float, float]:
     """The fall in squared error from parting two groups, times their weight, as a fraction."""
     cross = sum_a * weight_b - sum_b * weight_a
     return cross * cross, weight_a * weight_b
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def best_cut_in_column(
     all_codes: Codes,
     feature: int,

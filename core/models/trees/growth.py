@@ -7,9 +7,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from core.arrays import Floats, Ints
+from core.jit import kernel
 from core.models.trees.binning import EXACT_ROWS, Bins, Codes
 from core.models.trees.column_search import WORDS, Rows, best_cut_in_column
 from core.models.trees.table_search import Layout, best_cut_in_table, fill_table, subtract_table
@@ -28,7 +28,7 @@ class Limits(NamedTuple):
     l2: float
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def grow_tree(
     X: Floats,
     bins: Bins,
@@ -133,7 +133,7 @@ def grow_tree(
     return nodes[:size].copy(), output
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _load(weights: Floats, target: Floats, weights_are_draws: bool) -> tuple[Floats, Rows, Rows]:
     """Each row's weight, weighted target and count; the rows with weight; and those without.
 
@@ -160,7 +160,7 @@ def _load(weights: Floats, target: Floats, weights_are_draws: bool) -> tuple[Flo
     return loads, rows[:used], left_out[: size - used]
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _add_up(loads: Floats, rows: Rows) -> tuple[float, float, float]:
     weight = total = count = 0.0
     for row in rows:
@@ -170,7 +170,7 @@ def _add_up(loads: Floats, rows: Rows) -> tuple[float, float, float]:
     return weight, total, count
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _is_pure(target: Floats, rows: Rows, start: int, end: int) -> bool:
     place = start + 1
     while place < end and target[rows[place]] == target[rows[start]]:
@@ -178,7 +178,7 @@ def _is_pure(target: Floats, rows: Rows, start: int, end: int) -> bool:
     return place >= end
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _draw_next(features: Ints, place: int, state: np.uint64) -> np.uint64:
     """One step of a shuffle, by Knuth's linear congruential generator."""
     state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
@@ -188,7 +188,7 @@ def _draw_next(features: Ints, place: int, state: np.uint64) -> np.uint64:
     return state
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _drop_weakest(sums: Floats, first: int, last: int) -> None:
     weakest, least = first, np.inf
     for node in range(first, last):
@@ -197,7 +197,7 @@ def _drop_weakest(sums: Floats, first: int, last: int) -> None:
     sums[weakest, _GAIN] = 0.0
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _partition(
     codes: Codes, feature: int, last_left: int, rows: Rows, start: int, end: int, spare: Rows
 ) -> tuple[int, int]:
@@ -215,7 +215,7 @@ def _partition(
     return np.int64(middle), last_left + 1 + np.int64(gap)  # type: ignore[return-value]
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _route(X: Floats, bins: Bins, nodes: Floats, rows: Rows, output: Floats) -> None:
     """Give rows that had no weight their leaf's value, parting them node by node."""
     codes, _, lowest, highest = bins

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from core.arrays import Floats, Ints
+from core.jit import kernel
 from core.models.trees.growth import FEATURE, LEFT, THRESHOLD, VALUE
 from core.work import on_all_cores
 
@@ -106,7 +106,7 @@ def _frozen(array: Floats | Ints, dtype: type) -> Floats:
     return view
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _sum_trees(X: Floats, trees: _Arrays) -> Floats:
     starts = trees[0]
     scores = np.zeros(len(X))
@@ -121,7 +121,7 @@ def _sum_trees(X: Floats, trees: _Arrays) -> Floats:
     return scores
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _ask_everyone(X: Floats, trees: _Arrays, scores: Floats) -> None:
     """Add the small trees, putting every question to every row in vector instructions."""
     starts, feature, left, threshold, value = trees
@@ -146,7 +146,7 @@ def _ask_everyone(X: Floats, trees: _Arrays, scores: Floats) -> None:
             scores[row] += value[at[row]]
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _walk(X: Floats, trees: _Arrays, tree: int, scores: Floats) -> None:
     """Add one large tree. Rows step down it together, so that their waits for memory overlap."""
     starts, feature, left, threshold, value = trees

@@ -3,9 +3,8 @@
 import math
 from typing import NamedTuple
 
-from numba import njit
-
 from core.arrays import Floats
+from core.jit import kernel
 
 _MOST_STEPS = 200
 
@@ -19,14 +18,14 @@ class Potential(NamedTuple):
     drift: float
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def centre_and_width(potential: Potential, time: float) -> tuple[float, float]:
     growth = math.exp(1 - time)
     centre = (potential.margin_goal - 2 * potential.drift) * growth + 2 * potential.drift
     return centre, math.sqrt((potential.final_width**2 + 1) * growth**2 - 1)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def next_step(
     potential: Potential, time: float, margins: Floats, votes: Floats, shares: Floats
 ) -> tuple[float, float]:
@@ -62,7 +61,7 @@ def next_step(
 State = tuple[Potential, float, Floats, Floats, Floats]
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _span_for(state: State, say: float, low: float, guess: float) -> tuple[float, float, float]:
     """The first span of time that brings the mean potential back up to the error goal.
 
@@ -85,7 +84,7 @@ def _span_for(state: State, say: float, low: float, guess: float) -> tuple[float
     return span, edge, edge_slope
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _measure(state: State, say: float, span: float) -> tuple[float, float, float, float]:
     """The mean potential above its goal and its rate in time; the edge and its rate in the say."""
     potential, time, margins, votes, shares = state

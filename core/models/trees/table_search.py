@@ -8,9 +8,9 @@ siblings is counted: the other's table is what is left of its parent's.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from core.arrays import Floats, Ints
+from core.jit import kernel
 from core.models.trees.binning import Bins, Codes
 from core.models.trees.column_search import Rows, separation
 
@@ -46,7 +46,7 @@ def lay_out(bins: Bins) -> Layout:
     return Layout(bin_starts, places, *_list_cells(bins.codes, bin_starts, places))
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _list_cells(codes: Codes, bin_starts: Ints, places: Ints) -> tuple[Ints, Ints, Codes]:
     features, rows = codes.shape
     usual = np.empty(features, np.int64)
@@ -74,7 +74,7 @@ def _list_cells(codes: Codes, bin_starts: Ints, places: Ints) -> tuple[Ints, Int
     return usual, row_starts, row_cells
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def fill_table(table: Floats, layout: Layout, counts: Ints, rows: Rows, loads: Floats) -> None:
     """Sum the weights of `rows`: the other class's in `table[0]`, the event's in `table[1]`."""
     bin_starts, places, usual, row_starts, row_cells = layout
@@ -99,14 +99,14 @@ def fill_table(table: Floats, layout: Layout, counts: Ints, rows: Rows, loads: F
                 table[side, bin_starts[usual[feature]] + places[feature]] = rest
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def subtract_table(table: Floats, part: Floats) -> None:
     for side in range(2):
         for cell in range(table.shape[1]):
             table[side, cell] -= part[side, cell]
 
 
-@njit(nogil=True, cache=True, error_model="numpy", inline="always")
+@kernel(error_model="numpy", inline="always")
 def _score(others: float, events: float, all_weight: float, all_sum: float) -> float:
     weight, total = events + others, events - others
     above, below = separation(weight, total, all_weight - weight, all_sum - total)
@@ -114,7 +114,7 @@ def _score(others: float, events: float, all_weight: float, all_sum: float) -> f
     return score
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def best_cut_in_table(
     table: Floats, layout: Layout, counts: Ints, all_weight: float, all_sum: float
 ) -> tuple[float, int, int]:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import cache, partial
 
 import numpy as np
-from numba import njit
 
 from core.arrays import Floats
+from core.jit import kernel
 from core.models.trees.corrective import CorrectiveBooster, Corrector
 from core.models.trees.margin_program import MarginProgram, Optimum
 
@@ -60,7 +60,7 @@ def _optimum(margins: Floats, caps: Floats) -> Optimum:
     return program.solve()
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _project(
     constraints: Floats, bounds: Floats, start: Floats, caps: Floats, multipliers: Floats
 ) -> tuple[Floats, int]:
@@ -110,7 +110,7 @@ def _project(
     return weights, _UNDECIDED
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _dual(
     constraints: Floats,
     bounds: Floats,
@@ -131,7 +131,7 @@ def _dual(
     return value
 
 
-@njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc", "contract"})
+@kernel(error_model="numpy", fastmath={"reassoc", "contract"})
 def _bounded_step(
     curvature: Floats, ridge: float, excess: Floats, free: Floats, now: Floats, then: Floats
 ) -> None:
