@@ -14,14 +14,20 @@ from core.validation import lineup
 from core.validation.comparison import Comparison, Standing, compare
 from core.validation.evaluation import Threshold
 from core.validation.leaderboard import Row, failure_notes, leaderboard
-from core.validation.rival import evaluate_rival
+from core.validation.rival import Rival, evaluate_rivals
 from core.validation.study import Study
 from core.validation.summary import UNCONFIRMED, method_notes
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     cohort_options.add_arguments(parser)
-    parser.add_argument(
+    entrants = parser.add_mutually_exclusive_group()
+    entrants.add_argument(
+        "--settings",
+        choices=list(lineup.SOURCES),
+        help="run the whole line-up at Wardlight's defaults, as is usual, or as the papers set it",
+    )
+    entrants.add_argument(
         "--model",
         action="append",
         default=[],
@@ -29,7 +35,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="a model to run, such as svm:kernel=linear; by default, the whole line-up",
     )
     parser.add_argument(
-        "--rival", metavar="COLUMN", help="a column that holds current practice, such as a score"
+        "--rival",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="a column that holds current practice, such as a score (repeatable)",
     )
     method.add_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
@@ -39,25 +49,33 @@ def run(arguments: Namespace) -> None:
     cohort = cohort_options.cohort_from(arguments)
     kind, shared = cohort.sample.outcome.kind, method.method_from(arguments)
     named = [_entrant(text, kind, shared) for text in arguments.model]
-    entrants = lineup.distinct(named) or lineup.standard_lineup(kind, **shared)
+    entrants = lineup.distinct(named) or lineup.standard_lineup(
+        kind, arguments.settings or "defaults", **shared
+    )
     threshold = method.threshold_from(arguments)
     study = Study(cohort.sample, method.validation_from(arguments))
-    rival = evaluate_rival(study, cohort, arguments.rival) if arguments.rival else None
+    rivals = evaluate_rivals(study, cohort, arguments.rival)
     with progress_bar("Running models") as progress:
         results = list(lineup.run(study, entrants, progress))
-    comparison = compare(results, rival=rival)
+    comparison = compare(results, rivals=rivals)
     if comparison is None:
         raise WardlightError(f"No model could be fitted. {failure_notes(results)[0]}")
-    texts = [*(rival.notes if rival else ()), *method_notes(study, comparison.best.evaluation)]
+    texts = [note for rival in rivals for note in rival.notes]
+    texts += method_notes(study, comparison.best.evaluation)
     texts += [] if cohort.confirmed else [UNCONFIRMED]
     notes = [*cohort.notes, *(Note(None, text) for text in texts)]
     if arguments.json:
-        print_json(_as_json(study, comparison, results, threshold) | {"notes": notes})
+        print_json(_as_json(study, comparison, results, rivals, threshold) | {"notes": notes})
         return
     print(f"{study.sample.patient_count:,} patients, tested by {study.splits.description}.\n")
-    print(comparison.headline(), *comparison.findings(), "", sep="\n")
+    print(*_summary(comparison), "", sep="\n")
     _print_table(leaderboard(comparison, threshold))
     print("", *failure_notes(results), *(note.text for note in notes), sep="\n")
+
+
+def _summary(comparison: Comparison) -> list[str]:
+    sentences = [comparison.headline(), comparison.caution(), *comparison.findings()]
+    return [sentence for sentence in sentences if sentence]
 
 
 def _entrant(text: str, kind: OutcomeKind, shared: dict[str, Any]) -> lineup.Entrant:
@@ -72,7 +90,11 @@ def _entrant(text: str, kind: OutcomeKind, shared: dict[str, Any]) -> lineup.Ent
 
 
 def _as_json(
-    study: Study, comparison: Comparison, results: list[lineup.Result], threshold: Threshold
+    study: Study,
+    comparison: Comparison,
+    results: list[lineup.Result],
+    rivals: list[Rival],
+    threshold: Threshold,
 ) -> dict[str, Any]:
     def identify(label: str, recipe: Recipe) -> dict[str, Any]:
         return {"name": recipe.model, "label": label, "settings": dict(recipe.settings)}
@@ -89,16 +111,20 @@ def _as_json(
             "seconds": evaluation.seconds,
         }
 
+    standings = {each.evaluation.recipe: each for each in comparison.standings}
+    as_given = [describe(standings[rival.recipe]) for rival in rivals]
     return {
         "patients": study.sample.patient_count,
+        "patients_compared": comparison.best.evaluation.held_out.patient_count,
         "validation": study.splits.description,
         "ranked_by": comparison.metric,
         "best": comparison.best.label,
-        "clear_winner": len(comparison.models) > 1 and not comparison.tied,
+        "clear_winner": comparison.has_clear_winner,
         "corrected": comparison.corrected,
-        "summary": [comparison.headline(), *comparison.findings()],
+        "summary": _summary(comparison),
         "models": [describe(standing) for standing in comparison.models],
-        "rival": next((describe(each) for each in comparison.standings if each.is_rival), None),
+        "rival": next(iter(as_given), None),
+        "rivals": as_given,
         "failed": [
             identify(each.entrant.label, each.entrant.recipe) | {"reason": each.failure}
             for each in results

@@ -1,6 +1,6 @@
 """Compare: which model should I use, and is the difference real?"""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import streamlit as st
@@ -8,10 +8,10 @@ import streamlit as st
 from core.intake.cohort import Cohort
 from core.validation.comparison import Comparison, compare
 from core.validation.leaderboard import failure_notes
-from core.validation.lineup import Entrant, Result, distinct, standard_lineup
-from core.validation.rival import evaluate_rival, rival_columns
+from core.validation.lineup import SOURCES, Entrant, Result, Source, distinct, standard_lineup
+from core.validation.rival import evaluate_rivals, rival_columns
 from pages.parts import compare_results, method_controls
-from pages.parts.binding import bind
+from pages.parts.binding import bind, bind_field
 from pages.parts.cohort_notes import show_cautions
 from pages.parts.compare_runs import finished, run_on_request
 from pages.parts.compare_sweep import show_sweep
@@ -26,7 +26,8 @@ SWEEP = "Sweep a setting"
 
 @dataclass
 class _Choices:
-    rival: str = ""
+    source: Source = "defaults"
+    rivals: list[str] = field(default_factory=list)
     # Finding them reads every column, so they are kept for the cohort with this digest.
     columns: tuple[str, list[str]] | None = None
 
@@ -38,16 +39,17 @@ def show() -> None:
     entrants = _entrants()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         action = st.container(width="content")
-        rival = _choose_rival(cohort)
+        _choose_source()
+        rivals = _choose_rivals(cohort)
         _show_method(cohort)
         _show_pinned()
     is_running = run_on_request("comparison", entrants, "model", action)
     if is_running:
         return
     results = finished(entrants)
-    comparison = _comparison_or_progress(cohort, results, rival)
+    comparison = _comparison_or_progress(cohort, results, rivals, len(entrants))
     if comparison is not None:
-        _show_answer(comparison, len(entrants) - len(results))
+        _show_answer(comparison)
     for note in failure_notes(results):
         st.warning(plain(note))
     views = compare_results.views_for(cohort.sample.outcome.kind)
@@ -71,7 +73,11 @@ def _entrants() -> list[Entrant]:
     state = visitor()
     seed = state.validation.seed
     standard = standard_lineup(
-        state.kind, selection=state.selection, neighbours=state.neighbours, seed=seed
+        state.kind,
+        state.own(_Choices).source,
+        selection=state.selection,
+        neighbours=state.neighbours,
+        seed=seed,
     )
     # With another seed, opening a row would deal the folds anew and show other figures.
     pinned = [
@@ -81,21 +87,34 @@ def _entrants() -> list[Entrant]:
     return distinct([*pinned, *standard])
 
 
-def _choose_rival(cohort: Cohort) -> str:
+def _choose_source() -> None:
+    st.selectbox(
+        "Settings",
+        list(SOURCES),
+        format_func=SOURCES.__getitem__,
+        help="The defaults are those that the Model page starts from. The paper's settings were "
+        "chosen for its own patients, and may suit yours badly.",
+        width=190,
+        **bind_field(visitor().own(_Choices), "source", "compare_source"),
+    )
+
+
+def _choose_rivals(cohort: Cohort) -> list[str]:
     choices = visitor().own(_Choices)
     if choices.columns is None or choices.columns[0] != cohort.digest:
         choices.columns = (cohort.digest, rival_columns(cohort))
     columns = choices.columns[1]
-    rival = choices.rival if choices.rival in columns else ""
-    st.selectbox(
+    rivals = [column for column in choices.rivals if column in columns]
+    st.multiselect(
         "Current practice, as a rival",
-        ["", *columns],
-        format_func=lambda column: column or "No rival",
-        help="A column that holds what is used today, such as a nurse's level or a score.",
+        columns,
+        placeholder="No rival",
+        select_all=False,
+        help="Columns that hold what is used today, such as a nurse's level or a score.",
         width=280,
-        **bind("rival", rival, partial(setattr, choices, "rival")),
+        **bind("rival", rivals, partial(setattr, choices, "rivals")),
     )
-    return rival
+    return rivals
 
 
 def _show_method(cohort: Cohort) -> None:
@@ -121,7 +140,7 @@ def _show_pinned() -> None:
 
 
 def _comparison_or_progress(
-    cohort: Cohort, results: list[Result], column: str
+    cohort: Cohort, results: list[Result], columns: list[str], planned: int
 ) -> Comparison | None:
     if not results:
         return None
@@ -129,20 +148,26 @@ def _comparison_or_progress(
     tried = (*study.tried().values(), *(r.evaluation for r in finished() if r.evaluation))
 
     def rank(job: Job[Comparison | None]) -> Comparison | None:
-        return compare(results, tried, evaluate_rival(study, cohort, column) if column else None)
+        return compare(results, tried, evaluate_rivals(study, cohort, columns), planned)
 
-    key = (study, tuple(each.entrant for each in results), frozenset(tried), column)
+    key = (
+        study,
+        tuple(each.entrant for each in results),
+        frozenset(tried),
+        tuple(columns),
+        planned,
+    )
     job = visitor().jobs.start("cohort/standings", key, rank)
     return wait_for(job, "Ranking the models", patience=1.0)
 
 
-def _show_answer(comparison: Comparison, not_run: int) -> None:
+def _show_answer(comparison: Comparison) -> None:
     with st.container(key="compare_answer", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"#### {plain(comparison.headline())}", anchors=False, width="stretch")
             compare_results.offer_leader(comparison)
+        if caution := comparison.caution():
+            st.warning(plain(caution))
         st.markdown(plain(" ".join(comparison.findings())))
-        notes = [f"Not run yet: {not_run} of the models."] if not_run else []
-        notes += comparison.rival.notes if comparison.rival else ()
-        if notes:
+        if notes := [note for rival in comparison.rivals for note in rival.notes]:
             st.caption(plain(" ".join(notes)))

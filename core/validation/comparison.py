@@ -1,16 +1,18 @@
 """Models side by side: who leads, by how much, and whether the lead is real."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from core.models.catalogue import BASELINE
 from core.validation.evaluation import Evaluation
 from core.validation.intervals import Estimate
-from core.validation.lineup import Result
+from core.validation.lineup import Result, Turnout
 from core.validation.metrics import METRICS
 from core.validation.optimism import correct_for_picking
 from core.validation.paired import error_metric, paired_difference, squared_errors
-from core.validation.rival import Rival
+from core.validation.rival import Rival, recorded, shared_rows
 from core.work import checkpoint
 
 # Two solvers of one problem differ by rounding, steadily enough to pass a test.
@@ -36,6 +38,8 @@ class Comparison:
     among: int  # the settings that it was picked from, those tried by hand included
     corrected: dict[str, Estimate]  # for that picking
     is_best_of_all: bool  # False if settings tried elsewhere did better
+    turnout: Turnout
+    tested_rows: int  # before any were left out for lack of a rival's value
 
     @property
     def metric(self) -> str:
@@ -51,22 +55,45 @@ class Comparison:
         return [s for s in self.models if s is not self.best and not s.is_clearly_behind]
 
     @property
-    def rival(self) -> Rival | None:
+    def rivals(self) -> list[Rival]:
         found = (standing.evaluation for standing in self.standings)
-        return next((each for each in found if isinstance(each, Rival)), None)
+        return [each for each in found if isinstance(each, Rival)]
+
+    @property
+    def has_clear_winner(self) -> bool:
+        """Among the models that ran."""
+        return len(self.models) > 1 and not self.tied
 
     def headline(self) -> str:
-        best, tied = self.best.label, self.tied
+        best, tied, shortfall = self.best.label, self.tied, self.turnout.shortfall("model")
         if len(self.models) == 1:
+            if shortfall:
+                return f"{shortfall} {best} has no other model to be compared with."
             return f"Only one model has a result: {best}."
-        if not tied:
-            return f"{best} is the clear winner among the models: its lead is more than chance."
         others = tied[0].label if len(tied) == 1 else f"{len(tied)} others"
-        return f"No clear winner: {best} leads, but {others} may be just as good."
+        close = f"{best} leads, but {others} may be just as good."
+        if shortfall:
+            clear = f"{best} leads by more than chance."
+            return f"{shortfall} Among those, {clear if self.has_clear_winner else close}"
+        if self.has_clear_winner:
+            return f"{best} is the clear winner among the models: its lead is more than chance."
+        return f"No clear winner: {close}"
+
+    def caution(self) -> str:
+        """Which patients the comparison is on, if a rival's blanks leave some out."""
+        best = self.best.evaluation
+        kept, unit = _row_count(best), best.held_out.unit
+        if kept == self.tested_rows:
+            return ""
+        return (
+            f"Every figure here is on the {kept:,} of {self.tested_rows:,} tested {unit} who have "
+            f"{recorded([rival.column for rival in self.rivals])}. The models learnt from the "
+            "others too, and their figures on everyone will differ."
+        )
 
     def findings(self) -> list[str]:
         """What else a reader should know, a sentence each."""
-        sentences = [self._against_rival(), self._against_guessing(), self._simplest()]
+        sentences = [*map(self._against, self.rivals), self._against_guessing(), self._simplest()]
         return [sentence for sentence in (*sentences, self._correction()) if sentence]
 
     def _correction(self) -> str:
@@ -81,7 +108,7 @@ class Comparison:
             f"The best of {self.among} tries is partly lucky. Corrected for that, expect "
             f"{expected} in new patients."
         )
-        elsewhere = " That best is not in this list: it was tried by hand or in a sweep."
+        elsewhere = " That best is not in this list: it was tried by hand or in another run."
         return sentence if self.is_best_of_all else sentence + elsewhere
 
     def _against_guessing(self) -> str:
@@ -98,45 +125,60 @@ class Comparison:
             return ""
         return f"{simple[0].label} is not clearly behind, and it is the easiest to explain."
 
-    def _against_rival(self) -> str:
-        rival, best = self.rival, self.best.evaluation
-        if rival is None or not rival.known.any():
-            return ""
-        recorded = (each.held_out.take(rival.known) for each in (best, rival))
-        gap = paired_difference(*recorded)[self.metric]
+    def _against(self, rival: Rival) -> str:
+        best = self.best.evaluation
+        gap = paired_difference(best.held_out, rival.held_out)[self.metric]
         # The model was picked from many and the rival was not, so the model gives up its luck.
         luck = self.corrected[self.metric].value - best.overall[self.metric].value
         gap = gap.mapped(lambda value: value + max(luck, 0.0))
         verdict = "cannot be told apart from"
         if gap.high < 0 or gap.low > 0:
             verdict = "does better than" if gap.high < 0 else "does worse than"
-        metric, where = METRICS[self.metric], "" if rival.known.all() else ", where it is recorded"
+        metric = METRICS[self.metric]
         allowing = "Allowing for luck in picking it, its" if self.among > 1 else "Its"
         return (
-            f"The best model {verdict} current practice ({rival.column}){where}. {allowing} "
+            f"The best model {verdict} current practice ({rival.column}). {allowing} "
             f"{metric.label} differs by {metric.format(gap.value)} ({metric.interval(gap)}), "
             "and lower is better."
         )
 
 
 def compare(
-    results: Iterable[Result], also_tried: Iterable[Evaluation] = (), rival: Rival | None = None
+    results: Iterable[Result],
+    also_tried: Iterable[Evaluation] = (),
+    rivals: Sequence[Rival] = (),
+    planned: int | None = None,
 ) -> Comparison | None:
-    """Rank the results that succeeded, if any. `also_tried` counts towards the winner's luck."""
-    models = {each.entrant.label: each.evaluation for each in results if each.evaluation}
-    if not models:
+    """Rank the results that succeeded, if any, on the rows that every rival has a value for.
+
+    `also_tried` counts towards the winner's luck. `planned` is the size of a line-up that has not
+    all been run.
+    """
+    results = list(results)
+    whole = {each.entrant.label: each.evaluation for each in results if each.evaluation}
+    if not whole:
         return None
+    first = next(iter(whole.values()))
+    rows = shared_rows(rivals) if rivals else first.row
+    models = {label: each.on_rows(rows) for label, each in whole.items()}
     best = min(models.values(), key=_error)
-    tried = list({each.recipe: each for each in (*also_tried, *models.values())}.values())
+    tried = list({e.recipe: e.on_rows(rows) for e in (*also_tried, *whole.values())}.values())
     winner, corrected = correct_for_picking([each.held_out for each in tried])
-    everyone = models | ({f"Current practice ({rival.column})": rival} if rival else {})
+    everyone = models | {f"Current practice ({r.column})": r.on_rows(rows) for r in rivals}
     standings = [
         _standing(label, evaluation, best)
         for label, evaluation in sorted(everyone.items(), key=lambda item: _error(item[1]))
     ]
     leader = next(standing for standing in standings if standing.evaluation is best)
     is_best_of_all = _error(tried[winner]) >= (1 - 1e-9) * _error(best)
-    return Comparison(standings, leader, len(tried), corrected, is_best_of_all)
+    turnout = Turnout.of(results, planned)
+    return Comparison(
+        standings, leader, len(tried), corrected, is_best_of_all, turnout, _row_count(first)
+    )
+
+
+def _row_count(evaluation: Evaluation) -> int:
+    return len(np.unique(evaluation.row))
 
 
 def _error(evaluation: Evaluation) -> float:

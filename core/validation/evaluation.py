@@ -1,7 +1,8 @@
 """A recipe's held-out predictions. Every metric, threshold and chart derives from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -66,6 +67,19 @@ class Evaluation:
     @cached_property
     def calibration(self) -> Calibration:
         return calibration(self.held_out)
+
+    def on_rows(self, rows: Ints) -> Self:
+        """The same fits and thresholds, judged on only those rows of the sample."""
+        kept = np.isin(self.row, rows)
+        if kept.all():
+            return self
+        return replace(
+            self,
+            held_out=self.held_out.take(kept),
+            row=self.row[kept],
+            fold=self.fold[kept],
+            score=self.score[kept],
+        )
 
     def cut(self, threshold: Threshold) -> float:
         """The risk at which patients are flagged; for a sensitivity, its median over the folds."""

@@ -1,12 +1,12 @@
 """Which models enter a comparison, and running them one after another on a study's folds."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 from core.errors import WardlightError
 from core.models.catalogue import BASELINE, choices_for, controls, models_for, presets_for
-from core.models.entry import Settings
+from core.models.entry import Preset, Settings
 from core.recipe import Recipe
 from core.sample import OutcomeKind
 from core.validation.evaluation import Evaluation
@@ -15,6 +15,10 @@ from core.work import Progress, checkpoint, no_progress
 
 # Choices that can take longer than all the rest together. They run last, so rows come early.
 _SLOW = {"br", "lpboost", "totalboost"}
+_PAPERS = {"severity": "Severity paper", "updrs": "UPDRS paper"}
+
+Source = Literal["defaults", "papers"]
+SOURCES: dict[Source, str] = {"defaults": "Wardlight's defaults", "papers": "The paper's settings"}
 
 
 @dataclass(frozen=True)
@@ -30,22 +34,37 @@ class Result:
     failure: str = ""  # why there is no evaluation
 
 
-def standard_lineup(kind: OutcomeKind, **method: Any) -> list[Entrant]:
-    """Plain regression, then each model as its paper set it, or else in each of its variants.
+@dataclass(frozen=True)
+class Turnout:
+    """How much of a line-up has a result. A leader leads only those that have one."""
 
-    `method` is as for `Recipe.of`. A paper's settings keep the paper's scaling.
+    planned: int
+    ran: int
+    failed: int
+
+    @classmethod
+    def of(cls, results: Sequence[Result], planned: int | None = None) -> "Turnout":
+        ran = sum(each.evaluation is not None for each in results)
+        return cls(planned or len(results), ran, len(results) - ran)
+
+    def shortfall(self, noun: str) -> str:
+        """A sentence, or nothing if they all ran."""
+        if self.ran == self.planned:
+            return ""
+        failed = f" ({self.failed} failed)" if self.failed else ""
+        return f"Only {self.ran} of {self.planned} {noun}s ran{failed}."
+
+
+def standard_lineup(kind: OutcomeKind, source: Source = "defaults", **method: Any) -> list[Entrant]:
+    """Plain regression, then every model in each of its variants, as the Model page first sets it.
+
+    From the "papers", a model that its paper set enters as it was set there instead.
+    `method` is as for `Recipe.of`.
     """
     entrants = [entrant_for(Recipe.of(BASELINE[kind], kind, **method), kind)]
     for entry in models_for(kind):
-        presets = presets_for(entry.name, kind)
-        for preset in presets:
-            paper = method | {"scaling": preset.scaling}
-            recipe = Recipe.of(entry.name, kind, preset.settings, **paper)
-            # The UPDRS paper's labels name only a solver, which says too little among other models.
-            is_named = preset.paper == "severity"
-            entrants.append(
-                Entrant(preset.label, recipe) if is_named else entrant_for(recipe, kind)
-            )
+        presets = presets_for(entry.name, kind) if source == "papers" else []
+        entrants += [_as_published(entry.name, preset, kind, method) for preset in presets]
         for settings in [] if presets else _variants(entry.name, kind):
             entrants.append(entrant_for(Recipe.of(entry.name, kind, settings, **method), kind))
     entrants.sort(key=lambda each: any(value in _SLOW for _, value in each.recipe.settings))
@@ -85,6 +104,11 @@ def run(
             result = Result(entrant, None, f"It stopped unexpectedly ({type(error).__name__}).")
         yield result
     progress(len(entrants), len(entrants))
+
+
+def _as_published(model: str, preset: Preset, kind: OutcomeKind, method: dict[str, Any]) -> Entrant:
+    recipe = Recipe.of(model, kind, preset.settings, **method | {"scaling": preset.scaling})
+    return Entrant(f"{_PAPERS[preset.paper]}: {preset.label}", recipe)
 
 
 def _variants(model: str, kind: OutcomeKind) -> list[Settings]:

@@ -1,25 +1,27 @@
 """Current practice as a rival: one column, such as a nurse's level, tested on the models' folds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from time import perf_counter
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from core.arrays import Bools, Floats, Ints
+from core.arrays import Floats, Ints
 from core.calibrator import Calibrator, platt
 from core.errors import WardlightError
 from core.intake.choices import find_column
 from core.intake.cohort import Cohort
 from core.intake.values import is_date, is_number
+from core.phrases import listed
 from core.recipe import Recipe
 from core.validation.evaluation import SENSITIVITIES, Evaluation, FirstFold, cuts_for
 from core.validation.intervals import Estimate
 from core.validation.metrics import auroc, overall_metrics
 from core.validation.predictions import Predictions
+from core.validation.splits import FEWEST_PATIENTS, FEWEST_PER_OUTCOME
 from core.validation.study import Study
 from core.work import checkpoint
 
@@ -28,10 +30,12 @@ MOST_TEXT_LEVELS = 20
 
 @dataclass(frozen=True, eq=False)
 class Rival(Evaluation):
-    """Its `score` is the row's place in the column, from −0.5 to 0.5, worst outcome highest."""
+    """It predicts only the rows that have a value in its column.
+
+    Its `score` is the row's place in the column, from −0.5 to 0.5, worst outcome highest.
+    """
 
     column: str
-    known: Bools  # for each prediction, whether the column has a value
     notes: tuple[str, ...]
 
     @cached_property
@@ -55,6 +59,15 @@ def rival_columns(cohort: Cohort) -> list[str]:
     return sorted(usable, key=lambda name: name not in cohort.set_aside)
 
 
+def evaluate_rivals(study: Study, cohort: Cohort, columns: Iterable[str]) -> list[Rival]:
+    """Each column once. Rivals that share too few patients are refused before any model runs."""
+    names = dict.fromkeys(find_column(cohort.table, column) for column in columns)
+    rivals = [evaluate_rival(study, cohort, name) for name in names]
+    if rivals:
+        shared_rows(rivals)
+    return rivals
+
+
 def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
     """Learn the column's direction and calibration in each training fold, and test on the rest."""
     started, sample = perf_counter(), study.sample
@@ -65,19 +78,22 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
     codes, levels = pd.factorize(values, sort=True)
     numbers = np.asarray(levels, dtype=np.float64) if is_number(values) else None
     counts = np.bincount(codes[codes >= 0])
-    predicted, places, cuts = [], [], []
+    tested, predicted, places, cuts = [], [], [], []
     for split in study.splits.each:
         checkpoint()
-        rows = split.training(len(sample))
+        rows, test = (part[codes[part] >= 0] for part in (split.training(len(sample)), split.test))
         y = sample.y[rows]
+        if len(np.unique(y)) < 2:
+            raise _too_few([column])
         place, risk = _learn(codes[rows], y, counts, numbers, sample.outcome.is_binary)
-        predicted.append(risk[codes[split.test]])
-        places.append(place[codes[split.test]])
+        tested.append(test)
+        predicted.append(risk[codes[test]])
+        places.append(place[codes[test]])
         if sample.outcome.is_binary:
             cuts.append(cuts_for(np.sort(risk[codes[rows[y == 1]]]), SENSITIVITIES))
         if len(predicted) == 1:
             training = Predictions.of(sample.take(rows), risk[codes[rows]])
-    row = np.concatenate([split.test for split in study.splits.each])
+    row = np.concatenate(tested)
     fold = np.repeat(np.arange(len(predicted)), [len(part) for part in predicted])
     repeat = np.array([split.repeat for split in study.splits.each])[fold]
     return Rival(
@@ -93,8 +109,29 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
         first_fold=FirstFold((), {}, training),
         seconds=perf_counter() - started,
         column=column,
-        known=codes[row] >= 0,
-        notes=_notes(cohort, column, int((codes < 0).sum())),
+        notes=_notes(cohort, column),
+    )
+
+
+def shared_rows(rivals: Sequence[Rival]) -> Ints:
+    """The rows on which every rival was tested. They must be enough to compare on."""
+    rows = reduce(np.intersect1d, (rival.row for rival in rivals))
+    left = rivals[0].on_rows(rows).held_out
+    sides = [left.y == 0, left.y == 1] if left.outcome.is_binary else []
+    is_lopsided = any(left.take(side).patient_count < FEWEST_PER_OUTCOME for side in sides)
+    if left.patient_count < FEWEST_PATIENTS or is_lopsided or np.ptp(left.y) == 0:
+        raise _too_few([rival.column for rival in rivals])
+    return rows
+
+
+def recorded(columns: Sequence[str]) -> str:
+    return f"a value for {'each of ' * (len(columns) > 1)}{listed(columns)}"
+
+
+def _too_few(columns: Sequence[str]) -> WardlightError:
+    return WardlightError(
+        f"Too few of the tested patients have {recorded(columns)}. A comparison needs at least "
+        f"{FEWEST_PATIENTS}, with {FEWEST_PER_OUTCOME} of each outcome if it is yes or no."
     )
 
 
@@ -114,19 +151,18 @@ def _objection(cohort: Cohort, column: str) -> str:
 def _learn(
     codes: Ints, y: Floats, counts: Ints, numbers: Floats | None, is_binary: bool
 ) -> tuple[Floats, Floats]:
-    """Each level's place and its prediction. A last entry serves the gaps, whose code is −1."""
-    known, mean = codes >= 0, y.mean()
+    """Each level's place and its prediction."""
+    mean = y.mean()
     if numbers is None:
         # One imaginary average patient steadies a rare level, and stands in for an unseen one.
-        totals = np.bincount(codes[known], y[known], len(counts)) + mean
-        order = totals / (np.bincount(codes[known], minlength=len(counts)) + 1)
-        return np.append(_places(order, counts), 0), np.append(order, mean)
-    place = np.append(_places(numbers, counts), 0)
+        totals = np.bincount(codes, y, len(counts)) + mean
+        order = totals / (np.bincount(codes, minlength=len(counts)) + 1)
+        return _places(order, counts), order
+    place = _places(numbers, counts)
     direction = -1 if place[codes] @ (y - mean) < 0 else 1
-    middle = numbers[np.abs(place[:-1]).argmin()]
     # A score is linear in its points, and a skewed marker nearer so in its ranks.
     fit: Callable[[Floats, Floats], Calibrator] = platt if is_binary else _straight_line
-    scales = [direction * scale for scale in (np.append(numbers, middle), ndtri(place + 0.5))]
+    scales = [direction * scale for scale in (numbers, ndtri(place + 0.5))]
     fits = [fit(scale[codes], y).apply(scale) for scale in scales]
     return direction * place, min(fits, key=lambda each: float(np.square(each[codes] - y).sum()))
 
@@ -145,16 +181,10 @@ def _straight_line(score: Floats, y: Floats) -> Calibrator:
     return Calibrator("none", float(y.mean() - slope * score.mean()), slope)
 
 
-def _notes(cohort: Cohort, column: str, gaps: int) -> tuple[str, ...]:
-    notes = []
-    if gaps:
-        notes.append(
-            f"{column} is blank in {gaps:,} of {len(cohort.sample):,} rows. In the table and "
-            "figures they count as middling; the sentence about it leaves them out."
-        )
-    if column not in cohort.set_aside:
-        notes.append(
-            f"{column} is also a predictor, so this shows what the other predictors add to it. "
-            "Exclude it to see whether a model could replace it."
-        )
-    return tuple(notes)
+def _notes(cohort: Cohort, column: str) -> tuple[str, ...]:
+    if column in cohort.set_aside:
+        return ()
+    return (
+        f"{column} is also a predictor, so this shows what the other predictors add to it. "
+        "Exclude it to see whether a model could replace it.",
+    )

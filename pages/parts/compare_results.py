@@ -23,6 +23,7 @@ from pages.parts.state import visitor
 from pages.parts.text import plain
 
 FIRST_CURVES = 4
+MOST_CURVES = len(SERIES) - 1
 CURVE_HEIGHT = 330
 ACROSS = 4
 
@@ -86,13 +87,14 @@ def _show_ranking(comparison: Comparison) -> None:
 def _show_curves(comparison: Comparison) -> None:
     state = visitor().own(_Overlaid)
     by_label = {each.label: each.evaluation for each in comparison.standings}
-    usual = [each.label for each in comparison.models[:FIRST_CURVES]]
-    usual += [each.label for each in comparison.standings if each.is_rival]
+    rivals = [each.label for each in comparison.standings if each.is_rival][: MOST_CURVES - 1]
+    leaders = comparison.models[: min(FIRST_CURVES, MOST_CURVES - len(rivals))]
+    usual = [*(each.label for each in leaders), *rivals]
     shown = [name for name in state.labels or () if name in by_label] or usual
     st.multiselect(
         "Models to overlay",
         list(by_label),
-        max_selections=len(SERIES) - 1,
+        max_selections=MOST_CURVES,
         help="As many as there are colours that can be told apart.",
         **bind("overlaid", shown, partial(setattr, state, "labels")),
     )

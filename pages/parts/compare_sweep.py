@@ -10,7 +10,7 @@ from core.models.catalogue import BASELINE, CATALOGUE, models_for
 from core.models.entry import Hyperparameter
 from core.recipe import Recipe
 from core.validation.leaderboard import failure_notes, finished_rows
-from core.validation.lineup import Result
+from core.validation.lineup import Result, Turnout
 from core.validation.sweep import sweep_lineup, sweep_points, sweep_summary, sweepable
 from pages.parts.binding import bind
 from pages.parts.charts import chart
@@ -34,7 +34,7 @@ def show_sweep() -> None:
     if run_on_request("sweep", entrants, "setting", action):
         return
     results = finished(entrants)
-    _show_points(results, parameter)
+    _show_points(results, parameter, len(entrants))
     for note in failure_notes(results):
         st.warning(plain(f"{parameter.label} {note}"))
     others = recipe.describe(visitor().kind)
@@ -67,12 +67,14 @@ def _choose() -> tuple[Recipe, Hyperparameter]:
     return recipe, parameters[key]
 
 
-def _show_points(results: list[Result], parameter: Hyperparameter) -> None:
+def _show_points(results: list[Result], parameter: Hyperparameter, planned: int) -> None:
     points = sweep_points(results)
     if len(points) < 2:
         st.markdown("Run the settings, to see which does best on held-out patients.")
         return
-    st.markdown(f"**{plain(sweep_summary(points, parameter.label))}**")
+    shortfall = Turnout.of(results, planned).shortfall("setting")
+    summary = f"{shortfall} {sweep_summary(points, parameter.label)}".strip()
+    st.markdown(f"**{plain(summary)}**")
     metrics = ("brier", "auroc") if visitor().kind == "binary" else ("mse", "r2")
     for column, metric in zip(st.columns(2), metrics, strict=True):
         with column:

@@ -22,10 +22,10 @@ def test_pin_run_add_a_rival_and_open_a_row(visit, tmp_path):
     folds.fill("3")
     folds.press("Enter")
     page.keyboard.press("Escape")
-    click(page, "Run 22 models")
+    click(page, "Run 18 models")
     answer = expect(keyed(page, "compare_answer"))
     answer.to_contain_text("No clear winner")
-    answer.to_contain_text("The best of 22 tries")
+    answer.to_contain_text("The best of 18 tries")
     expect(keyed(page, "forest")).to_contain_text("Pinned: General regression")
 
     table = page.get_by_test_id("stDataFrame")
@@ -43,20 +43,23 @@ def test_pin_run_add_a_rival_and_open_a_row(visit, tmp_path):
 
     go_to(page, "Compare")
     choose(page, "rival", "Age")
+    choose(page, "rival", "Sex")
     answer.to_contain_text("current practice (Age")
+    answer.to_contain_text("current practice (Sex")
     click(page, "ROC and decision curves", "tab")
     expect(keyed(page, "compare_decision")).to_contain_text("Current practice")
     click(page, "Confusion matrices", "tab")
-    expect(keyed(page, "compared_22")).to_contain_text("false alarms")
+    expect(keyed(page, "compared_19")).to_contain_text("false alarms")
 
 
 def test_cancelling_keeps_the_finished_rows_and_a_sweep_adds_to_the_tries(visit):
     page = visit("compare")
+    choose(page, "compare_source", "The paper's settings")
     page.get_by_role("button", name="Run 21 models").first.click()
     expect(page.get_by_test_id("stDataFrame")).to_contain_text("Logistic regression")
     click(page, "Cancel")
     answer = expect(keyed(page, "compare_answer"))
-    answer.to_contain_text("Not run yet")
+    answer.to_contain_text(re.compile(r"Only \d+ of 21 models ran"))
     expect(page.get_by_role("button", name="more model").first).to_be_enabled()
     before = keyed(page, "compare_answer").text_content()
     click(page, "Sweep a setting", "tab")

@@ -20,12 +20,15 @@ def command(tmp_path, capsys):
     return run
 
 
-def test_the_whole_lineup_runs_and_is_ranked_by_brier_score(command):
-    result = command("compare", "--json")
+@pytest.mark.parametrize(("options", "count"), [([], 18), (["--settings", "papers"], 21)])
+def test_the_whole_lineup_runs_and_is_ranked_by_brier_score(command, options, count):
+    result = command("compare", *options, "--json")
     briers = [model["metrics"]["brier"]["value"] for model in result["models"]]
-    assert (len(briers), result["failed"]) == (21, [])
+    assert (len(briers), result["failed"]) == (count, [])
     assert briers == sorted(briers)
     assert result["corrected"]["brier"]["value"] > briers[0]
+    alone = command("train", "--model", "svm", "--json")["metrics"]
+    assert (alone in [model["metrics"] for model in result["models"]]) == (not options)
 
 
 def test_a_row_has_the_figures_that_train_gives(command):
@@ -41,6 +44,14 @@ def test_the_text_names_the_rival(command):
     text = command("compare", "--model", "logistic", "--model", "grnn", "--rival", "Age (years)")
     assert "Current practice (Age" in text
     assert "The best of 2 tries" in text
+
+
+def test_every_rival_is_listed_in_the_order_given(command):
+    columns = simulated_cohort(60).select_dtypes("number").columns[:2].tolist()
+    rivals = [word for column in columns for word in ("--rival", column)]
+    result = command("compare", "--model", "logistic", *rivals, "--json")
+    assert [each["settings"]["column"] for each in result["rivals"]] == columns
+    assert result["rival"] == result["rivals"][0]
 
 
 @pytest.mark.parametrize(

@@ -34,17 +34,29 @@ def amounts():
     return Study(sample_of(X, X @ [3, 2, 1, 0] + random.normal(size=80)), Validation(folds=3))
 
 
-def test_the_lineup_is_the_papers_19_with_logistic_and_the_recommended_model():
-    entrants = standard_lineup("binary", selection="relief", seed=4)
+@pytest.mark.parametrize("kind", ["binary", "continuous"])
+def test_the_usual_lineup_changes_nothing_but_each_models_first_choice(kind):
+    entrants = standard_lineup(kind)
+    assert {each.recipe.model for each in entrants} == {entry.name for entry in models_for(kind)}
+    for each in entrants:
+        assert each.recipe == Recipe.of(each.recipe.model, kind, dict(each.recipe.settings[:1]))
+        assert "paper" not in each.label
+
+
+@pytest.mark.parametrize("kind", ["binary", "continuous"])
+def test_a_row_that_departs_from_the_defaults_names_its_paper(kind):
+    usual = {each.recipe for each in standard_lineup(kind)}
+    departing = [each for each in standard_lineup(kind, "papers") if each.recipe not in usual]
+    assert departing
+    assert all(" paper: " in each.label for each in departing)
+
+
+def test_the_papers_lineup_is_its_19_with_logistic_and_the_recommended_model():
+    entrants = standard_lineup("binary", "papers", selection="relief", seed=4)
     assert Counter(each.recipe.model for each in entrants) == {
         "mlp": 3, "rbf": 3, "grnn": 3, "svm": 3, "ensemble": 7, "logistic": 1, "recommended": 1,
     }  # fmt: skip
     assert {(each.recipe.selection, each.recipe.seed) for each in entrants} == {("relief", 4)}
-
-
-def test_a_continuous_outcome_gets_every_regression_model():
-    entered = {each.recipe.model for each in standard_lineup("continuous")}
-    assert entered == {entry.name for entry in models_for("continuous")}
 
 
 def test_a_recipe_enters_once_and_no_label_twice():
@@ -86,6 +98,19 @@ def test_a_wide_lead_is_a_clear_win_and_a_narrow_one_is_not(study):
     dots = [trace for trace in forest_plot(narrow).data if trace.xaxis == "x2"]
     briers = [each.evaluation.overall["brier"].value for each in narrow.standings]
     assert [trace.x[0] for trace in dots] == sorted(briers)
+
+
+def test_the_heading_of_an_unfinished_comparison_says_how_many_ran(study):
+    blunt, sharp = (entrant("logistic", penalty=value) for value in (1e5, 1))
+    broken = Entrant("Broken", Recipe("logistic", (("no such setting", 1),)))
+    for entrants, planned, opening in [
+        ([blunt, sharp], 21, "Only 2 of 21 models ran. Among those,"),
+        ([blunt, sharp, broken], None, "Only 2 of 3 models ran (1 failed). Among those,"),
+        ([sharp, broken], 21, "Only 1 of 21 models ran (1 failed)."),
+    ]:
+        headline = compare(run(study, entrants), planned=planned).headline()
+        assert headline.startswith(opening)
+        assert "winner" not in headline
 
 
 def test_two_solvers_of_one_problem_tie(amounts):

@@ -3,17 +3,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from core.errors import WardlightError
 from core.intake.cohort import CohortChoices, build_cohort
 from core.intake.read import read_table
+from core.models.catalogue import BASELINE
 from core.recipe import Recipe
 from core.validation.comparison import compare
 from core.validation.evaluation import Threshold
+from core.validation.leaderboard import leaderboard
 from core.validation.lineup import entrant_for, run
 from core.validation.paired import paired_difference
-from core.validation.rival import evaluate_rival, rival_columns
+from core.validation.rival import evaluate_rival, evaluate_rivals, rival_columns
 from core.validation.splits import Validation
 from core.validation.study import Study
 
@@ -32,6 +34,8 @@ def simulated(outcome="died"):
             "level": level,
             "colour": COLOURS[level - 1],
             "patchy": np.where(np.arange(ROWS) % 3, level, np.nan),
+            "scarce": np.where(np.arange(ROWS) % 2, COLOURS[level - 1], None),
+            "elsewhere": np.where(np.arange(ROWS) % 3, np.nan, level),
             "remark": [f"seen in bay {row}" for row in range(ROWS)],
             "died": (2 * illness + random.logistic(size=ROWS) > 1).astype(int),
             "days": (10 + 3 * illness + random.normal(size=ROWS)).round(1),
@@ -70,20 +74,53 @@ def test_held_out_outcomes_do_not_reach_it(cohort, column):
     assert (before.held_out.predicted != after.held_out.predicted)[~first].any()
 
 
+def against(cohort, columns, validation=None):
+    study = Study(cohort.sample, validation)
+    kind = cohort.sample.outcome.kind
+    results = list(run(study, [entrant_for(Recipe.of(BASELINE[kind], kind), kind)]))
+    return compare(results, rivals=evaluate_rivals(study, cohort, columns)), results[0].evaluation
+
+
 def test_a_rival_with_gaps_is_judged_where_it_is_recorded(cohort):
-    study = Study(cohort.sample)
-    rival = evaluate_rival(study, cohort, "patchy")
-    comparison = compare(
-        run(study, [entrant_for(Recipe.of("logistic", "binary"), "binary")]), rival=rival
-    )
+    comparison, model = against(cohort, ["patchy"])
+    known, (rival,) = cohort.values["patchy"].notna().to_numpy(), comparison.rivals
     assert comparison.standings[0].is_rival
     assert comparison.best.label == "Logistic regression"
-    assert "blank in 134 of 400" in rival.notes[0]
-    recorded = np.flatnonzero(rival.row % 3)
-    pair = [each.held_out.take(recorded) for each in (comparison.best.evaluation, rival)]
+    own = roc_auc_score(cohort.sample.y[known], -cohort.values["patchy"][known])
+    assert rival.overall["auroc"].value == pytest.approx(own)
+    recorded = model.held_out.take(known[model.row])
+    assert comparison.best.evaluation.overall["brier"].value == pytest.approx(
+        brier_score_loss(recorded.y, recorded.predicted)
+    )
+    assert "the 266 of 400 tested patients who have a value for patchy" in comparison.caution()
     sentence = comparison.findings()[0]
-    assert "does worse than current practice (patchy), where it is recorded" in sentence
-    assert f"{paired_difference(*pair)['brier'].value:.3f}" in sentence
+    assert "does worse than current practice (patchy)" in sentence
+    assert f"{paired_difference(recorded, rival.held_out)['brier'].value:.3f}" in sentence
+
+
+@pytest.mark.parametrize("outcome", ["died", "days"])
+@pytest.mark.parametrize(
+    "validation", [Validation(folds=3, repeats=2), Validation("holdout"), Validation(folds=150)]
+)
+def test_with_several_rivals_every_row_is_on_the_patients_who_have_them_all(outcome, validation):
+    columns = ["level", "patchy", "scarce", "PATCHY"]
+    comparison, model = against(simulated(outcome), columns, validation)
+    shared = [row for row in model.row if row % 3 and row % 2]
+    assert [each.evaluation.row.tolist() for each in comparison.standings] == [shared] * 4
+    assert f"the {len(set(shared))} of {len(set(model.row))} tested" in comparison.caution()
+    assert sum("current practice" in sentence for sentence in comparison.findings()) == 3
+    assert len(leaderboard(comparison, Threshold(sensitivity=0.9))) == 4
+
+
+def test_a_complete_rival_leaves_the_models_figures_alone(cohort):
+    comparison, model = against(cohort, ["level"])
+    assert comparison.best.evaluation is model
+    assert comparison.caution() == ""
+
+
+def test_rivals_that_share_no_patient_are_refused(cohort):
+    with pytest.raises(WardlightError, match=r"Too few .* each of patchy, elsewhere"):
+        evaluate_rivals(Study(cohort.sample), cohort, ["patchy", "elsewhere"])
 
 
 def test_a_continuous_outcome_gets_a_least_squares_line():
