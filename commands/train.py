@@ -13,12 +13,12 @@ from core.intake.table import Note
 from core.models.catalogue import CATALOGUE
 from core.recipe import Recipe
 from core.triage.atomic import write_atomically
+from core.validation import cuts
 from core.validation.evaluation import Evaluation, Threshold
 from core.validation.finding import Finding
-from core.validation.formats import SHARE
 from core.validation.sample_size import Published
 from core.validation.study import Study
-from core.validation.summary import UNCONFIRMED, headline, method_notes
+from core.validation.summary import UNCONFIRMED, headline, method_notes, threshold_note
 from core.validation.verdict import verdict
 
 
@@ -81,6 +81,8 @@ def run(arguments: Namespace) -> None:
         write_atomically(arguments.report, render(report))
     findings = verdict(study, evaluation, threshold, published)
     notes = [*cohort.notes, *(Note(None, text) for text in method_notes(study, evaluation))]
+    if threshold.sensitivity is not None:
+        notes.append(Note(None, threshold_note(evaluation, threshold)))
     if not cohort.confirmed:
         notes.append(Note(None, UNCONFIRMED))
     show = _print_json if arguments.json else _print_text
@@ -130,7 +132,7 @@ def _print_text(
         counts = evaluation.confusion(threshold)
         tp, fp, fn, tn = (f"{round(count, 1):,.12g}" for count in astuple(counts))
         print(
-            f"\nAt a risk of {SHARE.format(evaluation.cut(threshold))} or more: {tp} found, "
+            f"\nAt a risk of {cuts.printed(evaluation.cut(threshold))} or more: {tp} found, "
             f"{fn} missed, {fp} false alarms, {tn} rightly cleared."
         )
     print("", *(f"{finding.headline}. {finding.sentence}" for finding in findings), sep="\n")

@@ -7,12 +7,13 @@ from core.phrases import listed
 from core.report.exhibit import Exhibit, Panel
 from core.report.group_exhibit import group_exhibit
 from core.training_set import ranked
+from core.validation import cuts
 from core.validation.checks.by_group import ByGroup
 from core.validation.checks.importance import Importance
 from core.validation.checks.learning_curve import LearningCurve
 from core.validation.checks.relief_stability import ReliefStability
 from core.validation.checks.stability import Stability
-from core.validation.formats import AMOUNT, SHARE
+from core.validation.formats import AMOUNT
 from core.validation.intervals import Estimate
 from core.validation.metrics import METRICS
 
@@ -62,7 +63,7 @@ def _of_stability(checked: Stability, cut: float | None) -> Exhibit:
         sentence = (
             f"{opening} risk would differ by {100 * moved:.1f} points on average. For "
             f"{doubtful:.0%} of them, at least one refit in ten falls on the other side of the "
-            f"{SHARE.format(cut)} threshold."
+            f"{cuts.printed(cut)} threshold."
         )
     panel = Panel("The narrower the band, the steadier the model", figures.stability_plot(checked))
     return Exhibit("Stability of each patient's prediction", sentence, (panel,), checked.method)

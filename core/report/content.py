@@ -30,10 +30,11 @@ from core.report.tripod import Item, tripod_items
 from core.training_set import TrainingSet, ranked, select
 from core.triage.external import External
 from core.triage.recalibration import Recalibration
+from core.validation import cuts
 from core.validation.checks.by_group import ByGroup
 from core.validation.evaluation import Evaluation, Threshold
 from core.validation.finding import Finding
-from core.validation.formats import SHARE, with_interval
+from core.validation.formats import with_interval
 from core.validation.metrics import METRICS
 from core.validation.sample_size import NOTHING_PUBLISHED, Published
 from core.validation.study import Study
@@ -140,7 +141,7 @@ def _performance(
         cut, model = evaluation.cut(threshold), {"Model": held_out}
         matrix = performance.confusion_matrix(evaluation.confusion(threshold), held_out.outcome)
         panels = [
-            Panel(f"Confusion matrix at {SHARE.format(cut)}", matrix),
+            Panel(f"Confusion matrix at {cuts.printed(cut)}", matrix),
             Panel("Risk by outcome", performance.risk_distribution(held_out, cut)),
             Panel("ROC curve", performance.roc_curves(model)),
             Panel("Precision and recall", performance.precision_recall_curve(held_out)),

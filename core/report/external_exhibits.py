@@ -8,7 +8,8 @@ from core.report.calibration_exhibit import calibration_measures, calibration_pa
 from core.report.exhibit import Exhibit, Panel
 from core.triage.external import External
 from core.triage.recalibration import Recalibration
-from core.validation.formats import SHARE, with_interval
+from core.validation import cuts
+from core.validation.formats import with_interval
 from core.validation.metrics import METRICS, overall_metrics
 from core.validation.paired import error_metric, paired_difference
 
@@ -35,7 +36,7 @@ def external_exhibit(external: External) -> Exhibit:
         f"{metric.format(before.metrics[key].value)} before."
     )
     cut = card.threshold
-    threshold = "" if cut is None else f" It flags from a risk of {SHARE.format(cut)}."
+    threshold = "" if cut is None else f" It flags from a risk of {cuts.printed(cut)}."
     method = (
         f"The model is frozen: nothing is learnt from {external.name}.{threshold} The earlier "
         f"figures come from {before.how}."

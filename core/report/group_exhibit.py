@@ -7,9 +7,10 @@ import pandas as pd
 from core.figures.checks import interval_plot
 from core.phrases import listed
 from core.report.exhibit import Exhibit, Panel
+from core.validation import cuts
 from core.validation.checks.by_group import ByGroup, GroupResult
 from core.validation.confusion import threshold_metrics
-from core.validation.formats import AMOUNT, RATIO, SHARE, with_interval
+from core.validation.formats import AMOUNT, RATIO, with_interval
 from core.validation.intervals import Estimate
 from core.validation.metrics import METRICS
 
@@ -45,7 +46,7 @@ def group_exhibit(checked: ByGroup, cut: float | None) -> Exhibit:
     table = pd.DataFrame([_row(result, cut, bias_name) for result in checked.results]).fillna("–")
     method = f"{checked.method} {BY_CHANCE}"
     if cut is not None:
-        method += f" Sensitivity and specificity are at a risk of {SHARE.format(cut)}."
+        method += f" Sensitivity and specificity are at a risk of {cuts.printed(cut)}."
     return Exhibit(title, _sentence(checked, rated, key, right), panels, method, table)
 
 

@@ -11,12 +11,13 @@ from core.models.entry import Member
 from core.phrases import counted, listed
 from core.recipe import Recipe
 from core.training_set import INNER_FOLDS
+from core.validation import cuts
 from core.validation.evaluation import Evaluation, Threshold
-from core.validation.formats import SHARE, with_interval
+from core.validation.formats import with_interval
 from core.validation.metrics import METRICS
 from core.validation.optimism import corrected_winner
 from core.validation.study import Study
-from core.validation.summary import UNCONFIRMED, method_notes
+from core.validation.summary import UNCONFIRMED, method_notes, threshold_note
 from core.validation.verdict import baseline_for
 
 MOST_NAMED = 100
@@ -173,14 +174,8 @@ def _output(evaluation: Evaluation, threshold: Threshold) -> list[str]:
     outcome = evaluation.held_out.outcome
     if not outcome.is_binary:
         return [f"The model gives a predicted {outcome.column}, in that column's own units."]
-    if threshold.sensitivity is not None:
-        why = (
-            "the median of thresholds set, on each split's training patients, to reach a "
-            f"sensitivity of {threshold.sensitivity:.1%}"
-        )
-    else:
-        why = "the cohort's event rate" if threshold.risk is None else "chosen by the author"
     return [
         f"The model gives a risk of “{outcome.event_label}”, from 0 to 1. A patient is flagged at "
-        f"{SHARE.format(evaluation.cut(threshold))} or more, which is {why}."
+        f"{cuts.printed(evaluation.cut(threshold))} or more.",
+        threshold_note(evaluation, threshold),
     ]

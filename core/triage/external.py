@@ -16,7 +16,9 @@ from core.validation.benefit_finding import explained_finding, net_benefit_findi
 from core.validation.calibration_finding import calibration_finding
 from core.validation.checks.refit import finite_predictions
 from core.validation.confusion import Confusion, threshold_metrics
-from core.validation.finding import Finding
+from core.validation.evaluation import Threshold
+from core.validation.finding import Finding, Status
+from core.validation.formats import SHARE, with_interval
 from core.validation.intervals import Estimate
 from core.validation.metrics import overall_metrics
 from core.validation.paired import error_metric
@@ -61,6 +63,7 @@ def validate_externally(ward: Ward, development: Sample | None = None) -> Extern
         _size_finding(sample),
         calibration_finding(predictions),
         benefit,
+        *_missed_target(saved.threshold, metrics),
     )
     notes = (*ward.decisions.in_words(), *_notes(saved, patients, sample))
     return External(
@@ -101,6 +104,19 @@ def _size_finding(sample: Sample) -> Finding:
     if count >= ENOUGH_TO_JUDGE:
         return Finding("external_size", "good", "Enough patients to judge", sentence)
     return Finding("external_size", "caution", "Few patients to judge by", sentence)
+
+
+def _missed_target(threshold: Threshold, metrics: dict[str, Estimate]) -> list[Finding]:
+    wanted, reached = threshold.sensitivity, metrics.get("sensitivity")
+    if wanted is None or reached is None or not threshold.is_missed_by(reached.value):
+        return []
+    is_clear = reached.high < wanted
+    sentence = (
+        f"Its threshold was set to find {100 * wanted:g}% of events. Here it finds "
+        f"{with_interval(SHARE, reached)}{'' if is_clear else ', which chance could explain'}."
+    )
+    status: Status = "poor" if is_clear else "caution"
+    return [Finding("sensitivity", status, "Below the wanted sensitivity", sentence)]
 
 
 def _unlike_inputs(ward: Ward, sample: Sample) -> list[Finding]:

@@ -57,9 +57,13 @@ def answer_title(outcome: Outcome) -> str:
 
 
 def span(outcome: Outcome, low: float, high: float) -> str:
-    start, end = (
-        f"{100 * edge:.3g}%" if outcome.is_binary else number(edge) for edge in (low, high)
-    )
+    start, end = (_limit(edge) if outcome.is_binary else number(edge) for edge in (low, high))
     if isinf(low):
         return "any level" if isinf(high) else f"under {end}"
     return f"{start} or more" if isinf(high) else f"{start} to {end}"
+
+
+def _limit(risk: float) -> str:
+    """A limit that was set is shown whole. One that is a patient's own risk has endless digits."""
+    whole = f"{100 * risk:.12g}"
+    return f"{whole}%" if len(whole) <= 8 else f"{100 * risk:.3g}%"

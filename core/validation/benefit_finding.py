@@ -1,6 +1,7 @@
 """Whether acting on a model beats doing without one."""
 
 from core.arrays import Bools
+from core.validation import cuts
 from core.validation.calibration import event_rate
 from core.validation.confusion import Confusion
 from core.validation.finding import Finding
@@ -26,17 +27,17 @@ def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) ->
     evidence = (
         f"Net benefit per 100 {unit}: {100 * of_model:z.1f} with the model, {100 * of_all:z.1f} "
         "treating all and 0 treating none.",
-        f"A threshold of {SHARE.format(cut)} means accepting {alarms} false alarms for each event "
+        f"A threshold of {cuts.printed(cut)} means accepting {alarms} false alarms for each event "
         "found.",
         f"The event rate was {with_interval(SHARE, above)} among those flagged, and "
         f"{with_interval(SHARE, below)} among the rest. To be of use, the first must lie above "
         "the threshold and the second below it.",
     )
     rival = "treating all" if of_all > 0 else "treating none"
-    if abs(of_all) < 1e-9:
+    if cuts.cut_near(float(predictions.y.mean())) == cuts.cut_near(cut):
         rival = "treating all or none"
     gain = 100 * (of_model - max(of_all, 0))
-    opening = f"At a threshold of {SHARE.format(cut)}, acting on it"
+    opening = f"At a threshold of {cuts.printed(cut)}, acting on it"
     if above.low > cut > below.high:
         sentence = f"{opening} is worth {gain:.2g} more events found per 100 {unit} than {rival}."
         return Finding("benefit", "good", "Beats treating all or none", sentence, evidence)

@@ -1,6 +1,6 @@
 """A recipe's held-out predictions. Every metric, threshold and chart derives from them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -12,11 +12,10 @@ from core.models.inside import Inside
 from core.recipe import Recipe
 from core.validation.calibration import Calibration, calibration
 from core.validation.confusion import Confusion, threshold_metrics
+from core.validation.cuts import cut_near, cut_to_reach
 from core.validation.intervals import Estimate
 from core.validation.metrics import overall_metrics
 from core.validation.predictions import Predictions
-
-SENSITIVITIES = np.linspace(0, 1, 201)
 
 
 @dataclass(frozen=True)
@@ -32,11 +31,8 @@ class Threshold:
         if self.sensitivity is not None and not 0 < self.sensitivity <= 1:
             raise WardlightError("The sensitivity must be above 0 and at most 1, such as 0.9.")
 
-
-def cuts_for(event_risks: Floats, sensitivities: Floats) -> Floats:
-    """The highest thresholds that flag those shares of `event_risks`, which are ascending."""
-    caught = np.maximum(np.ceil(sensitivities * len(event_risks) - 1e-9), 1).astype(np.int64)
-    return event_risks[-caught]
+    def is_missed_by(self, sensitivity: float) -> bool:
+        return self.sensitivity is not None and sensitivity < self.sensitivity - 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +52,9 @@ class Evaluation:
     fold: Ints  # and its split, counted across repeats
     score: Floats  # before calibration; a classifier's own decision is a score above zero
     event_rate: float  # of the whole cohort; for a continuous outcome, its mean
-    cuts: Floats  # splits × SENSITIVITIES: thresholds chosen on each split's training rows
     first_fold: FirstFold
     seconds: float
+    whole: "Evaluation | None" = field(default=None, kw_only=True)  # if this is a part of one
 
     @cached_property
     def overall(self) -> dict[str, Estimate]:
@@ -79,14 +75,20 @@ class Evaluation:
             row=self.row[kept],
             fold=self.fold[kept],
             score=self.score[kept],
+            whole=self,
         )
 
     def cut(self, threshold: Threshold) -> float:
-        """The risk at which patients are flagged; for a sensitivity, its median over the folds."""
-        return float(np.median(self._cuts(threshold)))
+        """The risk at which patients are flagged, in every fold and by the saved model."""
+        if self.whole:
+            return self.whole.cut(threshold)
+        # The first folds of a provisional result may hold no event.
+        if threshold.sensitivity is not None and len(self._event_risks):
+            return cut_to_reach(threshold.sensitivity, self._event_risks)
+        return cut_near(self.event_rate) if threshold.risk is None else threshold.risk
 
     def flagged(self, threshold: Threshold) -> Bools:
-        return self.held_out.predicted >= self._cuts(threshold)[self.fold]
+        return self.held_out.predicted >= self.cut(threshold)
 
     def confusion(self, threshold: Threshold) -> Confusion:
         return Confusion.of(self.held_out, self.flagged(threshold))
@@ -96,8 +98,6 @@ class Evaluation:
             return self.overall
         return threshold_metrics(self.held_out, self.flagged(threshold)) | self.overall
 
-    def _cuts(self, threshold: Threshold) -> Floats:
-        if threshold.sensitivity is not None:
-            return self.cuts[:, np.searchsorted(SENSITIVITIES, threshold.sensitivity - 1e-9)]
-        risk = self.event_rate if threshold.risk is None else threshold.risk
-        return np.full(len(self.cuts), risk)
+    @cached_property
+    def _event_risks(self) -> Floats:
+        return np.sort(self.held_out.predicted[self.held_out.y == 1])

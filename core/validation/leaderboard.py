@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from core.validation import cuts
 from core.validation.comparison import Comparison
 from core.validation.evaluation import Evaluation, Threshold
 from core.validation.formats import with_interval
@@ -19,10 +20,7 @@ def leaderboard(comparison: Comparison, threshold: Threshold) -> list[Row]:
         for name, gap in standing.behind.items():
             cell = "best" if standing is comparison.best else with_interval(METRICS[name], gap)
             row[f"{METRICS[name].label} − best's"] = cell
-        metrics = evaluation.metrics(threshold)
-        for name in ("sensitivity", "specificity") if "auroc" in metrics else ("mae",):
-            row[METRICS[name].label] = METRICS[name].format(metrics[name].value)
-        rows.append(row | {"Time": _duration(evaluation)})
+        rows.append(row | _at_threshold(evaluation, threshold) | {"Time": _duration(evaluation)})
     return rows
 
 
@@ -45,6 +43,19 @@ def _headline_metrics(evaluation: Evaluation) -> Row:
         METRICS[name].label: with_interval(METRICS[name], evaluation.overall[name])
         for name in names
     }
+
+
+def _at_threshold(evaluation: Evaluation, threshold: Threshold) -> Row:
+    metrics = evaluation.metrics(threshold)
+    if not evaluation.held_out.outcome.is_binary:
+        return {METRICS["mae"].label: METRICS["mae"].format(metrics["mae"].value)}
+    row = {"Threshold": cuts.printed(evaluation.cut(threshold))}
+    for name in ("sensitivity", "specificity"):
+        row[METRICS[name].label] = METRICS[name].format(metrics[name].value)
+    # Possible where a rival's blanks leave only some of the patients.
+    if threshold.is_missed_by(metrics["sensitivity"].value):
+        row[METRICS["sensitivity"].label] += " (below target)"
+    return row
 
 
 def _duration(evaluation: Evaluation) -> str:

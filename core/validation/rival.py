@@ -17,7 +17,7 @@ from core.intake.cohort import Cohort
 from core.intake.values import is_date, is_number
 from core.phrases import listed
 from core.recipe import Recipe
-from core.validation.evaluation import SENSITIVITIES, Evaluation, FirstFold, cuts_for
+from core.validation.evaluation import Evaluation, FirstFold
 from core.validation.intervals import Estimate
 from core.validation.metrics import auroc, overall_metrics
 from core.validation.predictions import Predictions
@@ -78,7 +78,7 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
     codes, levels = pd.factorize(values, sort=True)
     numbers = np.asarray(levels, dtype=np.float64) if is_number(values) else None
     counts = np.bincount(codes[codes >= 0])
-    tested, predicted, places, cuts = [], [], [], []
+    tested, predicted, places = [], [], []
     for split in study.splits.each:
         checkpoint()
         rows, test = (part[codes[part] >= 0] for part in (split.training(len(sample)), split.test))
@@ -89,8 +89,6 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
         tested.append(test)
         predicted.append(risk[codes[test]])
         places.append(place[codes[test]])
-        if sample.outcome.is_binary:
-            cuts.append(cuts_for(np.sort(risk[codes[rows[y == 1]]]), SENSITIVITIES))
         if len(predicted) == 1:
             training = Predictions.of(sample.take(rows), risk[codes[rows]])
     row = np.concatenate(tested)
@@ -105,7 +103,6 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
         fold,
         score=np.concatenate(places),
         event_rate=float(sample.y.mean()),
-        cuts=np.array(cuts),
         first_fold=FirstFold((), {}, training),
         seconds=perf_counter() - started,
         column=column,

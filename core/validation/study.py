@@ -15,7 +15,7 @@ from core.models.linear_predictor import LinearPredictor
 from core.recipe import Recipe
 from core.sample import Sample
 from core.training_set import TrainingSet
-from core.validation.evaluation import SENSITIVITIES, Evaluation, FirstFold, cuts_for
+from core.validation.evaluation import Evaluation, FirstFold
 from core.validation.predictions import Predictions
 from core.validation.splits import Validation, make_splits
 from core.validation.wild_values import wild_predictors_note
@@ -32,7 +32,6 @@ SECONDS_BETWEEN_EARLY_RESULTS = 0.25
 class _Tested:
     score: Floats
     predicted: Floats
-    cuts: Floats
     first_fold: FirstFold | None
 
 
@@ -90,14 +89,12 @@ class Study:
 
     def _test(self, recipe: Recipe, index: int) -> _Tested:
         training = self.training_set(index)
-        fitted = fit(recipe, training, rehearse=True)
+        fitted = fit(recipe, training)
         scores = fitted.model.member_scores(self.sample.X[self.splits.each[index].test])
         predicted = finite(fitted.model.predict_from(scores))
-        is_binary = self.sample.outcome.is_binary
         return _Tested(
             scores.mean(axis=0),
             predicted,
-            cuts_for(fitted.event_risks, SENSITIVITIES) if is_binary else np.empty(0),
             self._look_inside(fitted, training) if index == 0 else None,
         )
 
@@ -131,7 +128,6 @@ class Study:
             fold=np.repeat(np.arange(len(splits)), sizes),
             score=np.concatenate([result.score for result in tested]),
             event_rate=float(sample.y.mean()),
-            cuts=np.array([result.cuts for result in tested]),
             first_fold=first_fold,
             seconds=seconds,
         )

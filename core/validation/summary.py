@@ -2,6 +2,7 @@
 
 from core.relief import sampling_note
 from core.validation.evaluation import Evaluation, Threshold
+from core.validation.formats import SHARE
 from core.validation.metrics import METRICS
 from core.validation.study import Study
 from core.validation.wild_values import wild_error_note
@@ -32,6 +33,19 @@ def headline(evaluation: Evaluation, threshold: Threshold) -> str:
     return (
         f"Of {among:,} {held_out.unit} like these, it finds {found:,} of the {of:,} with "
         f"“{held_out.outcome.event_label}”, with {alarms:,} false alarm{'s' * (alarms != 1)}."
+    )
+
+
+def threshold_note(evaluation: Evaluation, threshold: Threshold) -> str:
+    """Where the threshold came from; for a sensitivity, how far new patients may fall short."""
+    if threshold.sensitivity is None:
+        why = "is the cohort's event rate" if threshold.risk is None else "was chosen by the author"
+        return f"The threshold {why}."
+    reached = evaluation.metrics(threshold)["sensitivity"]
+    return (
+        "The threshold was set on these patients to reach a sensitivity of "
+        f"{100 * threshold.sensitivity:g}%. In new patients it may be as low as "
+        f"{SHARE.format(reached.low)}."
     )
 
 

@@ -11,8 +11,8 @@ from core.figures.comparison import forest_plot
 from core.figures.theme import SERIES
 from core.recipe import Recipe
 from core.sample import OutcomeKind
+from core.validation import cuts
 from core.validation.comparison import Comparison, Standing
-from core.validation.formats import SHARE
 from core.validation.leaderboard import Row, leaderboard
 from core.validation.rival import ranking_of
 from pages.parts.binding import bind
@@ -115,13 +115,9 @@ def _show_matrices(comparison: Comparison) -> None:
     def draw(standing: Standing, key: str) -> None:
         evaluation = standing.evaluation
         counts, outcome = evaluation.confusion(threshold), evaluation.held_out.outcome
+        st.caption(f"Flagging from {cuts.printed(evaluation.cut(threshold))}")
         chart(performance.confusion_matrix(counts, outcome, 180), key)
 
-    if threshold.sensitivity is None:
-        cut = comparison.best.evaluation.cut(threshold)
-        st.caption(f"Flagging at a risk of {SHARE.format(cut)}.")
-    else:
-        st.caption(f"Each at its own threshold for {threshold.sensitivity:.0%} sensitivity.")
     _show_grid(comparison, draw)
 
 

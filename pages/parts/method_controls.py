@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 from core.sample import Sample
+from core.validation import cuts
 from core.validation.evaluation import Threshold
-from core.validation.formats import SHARE
 from core.validation.splits import MOST_REPEATS
 from pages.parts.binding import bind, bind_field
 from pages.parts.state import visitor
@@ -21,7 +21,7 @@ SCHEMES = {"folds": "Cross-validation", "holdout": "Hold-out"}
 
 def show_threshold(sample: Sample) -> None:
     state = visitor()
-    wanted, rate = state.threshold.sensitivity, float(sample.y.mean())
+    wanted, rate = state.threshold.sensitivity, cuts.cut_near(float(sample.y.mean()))
 
     def store(**threshold: float | None) -> None:
         state.threshold = Threshold(**threshold)
@@ -32,7 +32,7 @@ def show_threshold(sample: Sample) -> None:
             "Flag at a risk of",
             sorted({*RISK_STOPS, rate, risk}),
             format_func=lambda at: (
-                f"{SHARE.format(at)} (event rate)" if at == rate else f"{100 * at:.4g}%"
+                f"{cuts.printed(at)} (event rate)" if at == rate else f"{100 * at:g}%"
             ),
             help=f"Patients are flagged from this risk of “{plain(sample.outcome.event_label)}”. "
             "It starts at the event rate, since 50% misses most patients when events are rare.",
@@ -44,7 +44,7 @@ def show_threshold(sample: Sample) -> None:
             min(50, round(100 * wanted)),
             100,
             format="%d%%",
-            help="Each fold sets its threshold on training rows, so the result is a fair test.",
+            help="The threshold becomes the highest that finds this share of held-out events.",
             **bind("sensitivity", round(100 * wanted), lambda at: store(sensitivity=at / 100)),
         )
     st.toggle(

@@ -9,9 +9,10 @@ from core.figures import performance, regression
 from core.figures.inside import training_curve
 from core.figures.ranking import relief_bars, weight_bars
 from core.training_set import ranked, select
+from core.validation import cuts
 from core.validation.evaluation import Evaluation
-from core.validation.formats import RATIO, SHARE
-from core.validation.summary import headline
+from core.validation.formats import RATIO
+from core.validation.summary import headline, threshold_note
 from pages.parts.charts import chart, kept_figure
 from pages.parts.layout import metric_row
 from pages.parts.results import relief_or_progress
@@ -23,13 +24,15 @@ SHORT = 225
 
 
 def show_provisional(evaluation: Evaluation) -> None:
-    st.caption(f"Provisional: from the first {len(evaluation.cuts)} of the folds.")
+    st.caption(f"Provisional: from the first {evaluation.fold.max() + 1} of the folds.")
     metric_row(evaluation.metrics(visitor().threshold), key="provisional")
 
 
 def show_overview(evaluation: Evaluation) -> None:
     threshold, held_out = visitor().threshold, evaluation.held_out
     st.markdown(f"#### {plain(headline(evaluation, threshold))}", anchors=False)
+    if held_out.outcome.is_binary and threshold.sensitivity is not None:
+        st.caption(threshold_note(evaluation, threshold))
     metric_row(evaluation.metrics(threshold))
     left, middle, right = st.columns(3)
     if held_out.outcome.is_binary:
@@ -38,7 +41,7 @@ def show_overview(evaluation: Evaluation) -> None:
             evaluation.confusion(threshold), held_out.outcome, SHORT
         )
         with left:
-            _titled(f"Confusion matrix at {SHARE.format(cut)}", "confusion", matrix)
+            _titled(f"Confusion matrix at {cuts.printed(cut)}", "confusion", matrix)
         with middle:
             _titled("Risk by outcome", "risks", performance.risk_distribution(held_out, cut, SHORT))
     else:

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core.triage import descriptions, model_file, wording
+from core.triage import descriptions, model_file
 from core.triage.bands import MARKS, NAMES, RANKED
 from core.triage.saved_model import SavedModel
+from core.validation import cuts
 from pages.parts.binding import bind_field
 from pages.parts.downloads import download
 from pages.parts.layout import metric_row
@@ -29,7 +30,7 @@ def show_card(desk: TriageDesk, saved: SavedModel, opened: OpenedModel) -> None:
     st.container(key="model_card").markdown(plain(" ".join(about)))
     trial = card.recalibration or card.development
     metric_row(trial.metrics)
-    cut = "" if card.threshold is None else f", flagging from {wording.percent(card.threshold)}"
+    cut = "" if card.threshold is None else f", flagging from {cuts.printed(card.threshold)}"
     st.caption(plain(f"From {trial.how}{cut}. Made on {card.made}."))
     verdict, band_results = st.columns([3, 2], gap="medium")
     with verdict:

@@ -165,3 +165,11 @@ def test_tongji_three_markers_on_the_later_patients(cohorts):
     assert headlines(external)[:2] == ["Few patients to judge by", "Poorly calibrated"]
     mended = calibration_of(recalibrate(external).cross_validated)["observed_to_expected"]
     assert mended.value == pytest.approx(1, abs=0.1)
+
+
+def test_a_wanted_sensitivity_that_another_cohort_misses_is_said(cohort):
+    study = Study(cohort.sample)
+    saved = build_saved_model(cohort, study, study.evaluate(LOGISTIC), Threshold(sensitivity=0.9))
+    missed = "Below the wanted sensitivity"
+    assert missed in headlines(validated(saved, hospital(1, slope=0.3)))
+    assert missed not in headlines(validated(saved, hospital(1, slope=3)))

@@ -136,3 +136,17 @@ def test_the_outcome_and_free_text_are_refused(cohort, column):
     assert column not in rival_columns(cohort)
     with pytest.raises(WardlightError, match="cannot stand for current practice"):
         evaluate_rival(Study(cohort.sample), cohort, column)
+
+
+def test_on_a_rivals_patients_a_model_keeps_its_threshold_and_a_missed_target_is_said(cohort):
+    comparison, model = against(cohort, ["scarce"])
+    (place,) = (i for i, each in enumerate(comparison.standings) if not each.is_rival)
+    part, marks = comparison.standings[place].evaluation.held_out, set()
+    for wanted in np.arange(0.1, 1, 0.02):
+        threshold = Threshold(sensitivity=wanted)
+        row, cut = leaderboard(comparison, threshold)[place], model.cut(threshold)
+        assert row["Threshold"] == f"{cut:.1%}"
+        is_missed = np.mean(part.predicted[part.y == 1] >= cut) < wanted - 1e-9
+        assert ("below target" in row["Sensitivity"]) == is_missed
+        marks.add(is_missed)
+    assert marks == {True, False}

@@ -39,7 +39,7 @@ def test_nothing_fitted_depends_on_a_held_out_row(model):
     other = Study(spoilt)
     other.splits = study.splits
     np.testing.assert_equal(
-        *(numbers_in(fit(recipe, one.training_set(0), rehearse=True)) for one in (study, other))
+        *(numbers_in(fit(recipe, one.training_set(0))) for one in (study, other))
     )
 
 
@@ -118,7 +118,7 @@ def test_a_narrow_kernel_is_no_worse_than_the_event_rate(spread):
 
 def test_the_threshold_starts_at_the_event_rate():
     sample = mixed_sample()
-    assert Study(sample).evaluate(LOGISTIC).cut(Threshold()) == sample.y.mean()
+    assert Study(sample).evaluate(LOGISTIC).cut(Threshold()) == round(sample.y.mean(), 3)
 
 
 def test_a_recipe_is_fitted_once_and_a_cancelled_one_leaves_nothing():
