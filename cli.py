@@ -25,6 +25,7 @@ def open_dashboard(streamlit_flags: list[str]) -> int:
 
 
 def run_command(words: list[str]) -> int:
+    from commands.repeats import refuse_repeats
     from core.errors import WardlightError
 
     parser = argparse.ArgumentParser(
@@ -37,13 +38,14 @@ def run_command(words: list[str]) -> int:
         # Only the chosen command is imported, since some take a second to load.
         if name == words[0]:
             module = import_module(f"commands.{name}")
+            refuse_repeats(command)
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows cannot hold every column name.
         sys.stdout.reconfigure(errors="backslashreplace")
-    arguments = parser.parse_args(words)
     try:
+        arguments = parser.parse_args(words)
         arguments.run(arguments)
     except WardlightError as error:
         print(f"wardlight: {error}", file=sys.stderr)

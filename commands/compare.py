@@ -6,6 +6,7 @@ from typing import Any
 from commands import cohort as cohort_options
 from commands import method
 from commands.output import print_json, progress_bar
+from commands.repeats import one_each
 from core.errors import WardlightError
 from core.intake.table import Note
 from core.recipe import Recipe
@@ -80,12 +81,13 @@ def _summary(comparison: Comparison) -> list[str]:
 
 def _entrant(text: str, kind: OutcomeKind, shared: dict[str, Any]) -> lineup.Entrant:
     name, _, pairs = text.partition(":")
-    settings = {}
+    given = []
     for pair in filter(None, pairs.split(",")):
         key, equals, value = pair.partition("=")
         if not equals:
             raise WardlightError(f"In --model {text}, '{pair}' is not KEY=VALUE.")
-        settings[key.strip()] = value.strip()
+        given.append((key.strip(), value.strip()))
+    settings = one_each(f"--model {name}", given)
     return lineup.entrant_for(Recipe.of(name.strip(), kind, settings, **shared), kind)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from commands import reading
+from commands.repeats import one_each
 from core.errors import WardlightError
 from core.intake.names import fold_name
 from core.intake.new_patients import read_patients
@@ -49,7 +50,7 @@ def ward_from(saved: SavedModel, arguments: Namespace) -> Ward:
         reading.file_content(arguments.file),
         Path(arguments.file).name,
         saved.memory,
-        dict(_pairs(saved, "--map COLUMN=NAME", arguments.map)),
+        one_each("--map", _pairs(saved, "--map COLUMN=NAME", arguments.map)),
         reading.options_from(arguments),
     )
     ward = admit(saved, patients, _decisions(saved, arguments))
@@ -80,14 +81,14 @@ def _split(text: str, mark: str, usage: str, fits: Callable[[str, str], bool]) -
 def _decisions(saved: SavedModel, arguments: Namespace) -> Decisions:
     usage = "--recode COLUMN=OLD:NEW"
     levels = {value_key(level) for feature in saved.model.features for level in feature.levels}
-    recoded: dict[str, dict[str, str]] = {}
+    changes: dict[str, list[tuple[str, str]]] = {}
     for column, change in _pairs(saved, usage, arguments.recode):
         old, new = _split(change, ":", usage, lambda _, right: value_key(right) in levels)
-        recoded.setdefault(column, {})[old] = new
-    conversions = _pairs(saved, "--convert COLUMN=HOW", arguments.convert)
+        changes.setdefault(column, []).append((old, new))
+    conversions = one_each("--convert", _pairs(saved, "--convert COLUMN=HOW", arguments.convert))
     return Decisions(
-        {column: Conversion.parse(how) for column, how in conversions},
-        recoded,
+        {column: Conversion.parse(how) for column, how in conversions.items()},
+        {column: one_each(f"--recode {column}", pairs) for column, pairs in changes.items()},
         frozenset(column_named(saved, name) for name in arguments.leave_out),
         frozenset(column_named(saved, name) for name in arguments.accept),
     )

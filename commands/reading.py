@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
+from commands.repeats import one_each
 from core.errors import WardlightError
 from core.intake.read import read_table
 from core.intake.reading.delimited import SEPARATORS
@@ -49,8 +50,8 @@ def options_from(arguments: Namespace) -> ReadOptions:
         ("kind", "kind", {kind: kind for kind in get_args(Kind)}),
         ("rename", "name", None),
     ):
-        for given in getattr(arguments, flag):
-            column, _, text = given.rpartition("=")
+        pairs = [given.rpartition("=")[::2] for given in getattr(arguments, flag)]
+        for column, text in pairs if flag == "missing" else one_each(f"--{flag}", pairs).items():
             if choices is not None and text not in choices:
                 raise WardlightError(f"--{flag} takes one of: {' '.join(choices)}. Not {text!r}.")
             if not column and flag in ("kind", "rename"):

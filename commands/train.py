@@ -8,6 +8,7 @@ from pathlib import Path
 from commands import cohort as cohort_options
 from commands import method
 from commands.output import print_json, print_metrics, progress_bar, refuse_to_overwrite
+from commands.repeats import one_each
 from core.errors import WardlightError
 from core.intake.table import Note
 from core.models.catalogue import CATALOGUE
@@ -55,7 +56,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     cohort = cohort_options.cohort_from(arguments)
     kind = cohort.sample.outcome.kind
-    recipe = Recipe.of(arguments.model, kind, dict(arguments.set), **method.method_from(arguments))
+    settings = one_each("--set", arguments.set)
+    recipe = Recipe.of(arguments.model, kind, settings, **method.method_from(arguments))
     threshold = method.threshold_from(arguments)
     if kind != "binary" and threshold != Threshold():
         raise WardlightError(

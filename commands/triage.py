@@ -1,7 +1,7 @@
 """`wardlight triage`: rank new patients with a saved model."""
 
 import sys
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from commands import matching
@@ -23,12 +23,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--handover", type=Path, metavar="OUT.html", help="also write a sheet to print")
     add("--template", type=Path, metavar="OUT.csv", help="also write the columns that it needs")
 
-    add = parser.add_argument_group("bands").add_argument
+    bands = parser.add_argument_group("bands")
+    add = bands.add_argument
     add("--threshold", type=float, metavar="RISK", help="where the high band starts")
     add("--sensitivity", type=float, metavar="SHARE", help="the share of events to put in it")
     add("--capacity", type=int, metavar="N", help="or how many patients to put in it")
     add("--low-threshold", type=float, metavar="RISK", help="where the low band ends")
-    add("--lowest-first", action=BooleanOptionalAction, help="a low prediction is the urgent one")
+    order = bands.add_mutually_exclusive_group()
+    for flag, end in (("--lowest-first", "low"), ("--no-lowest-first", "high")):
+        urgent = f"a {end} prediction is the urgent one"
+        order.add_argument(
+            flag, action="store_const", const=end == "low", dest="lowest_first", help=urgent
+        )
     matching.add_arguments(parser)
 
 
