@@ -1,6 +1,7 @@
 """`wardlight validate`: evaluate a saved model on another cohort, and recalibrate it if asked."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 from pathlib import Path
 
 from commands import matching
@@ -11,7 +12,7 @@ from core.triage import model_file
 from core.triage.external import External, validate_externally
 from core.triage.recalibration import Recalibration, recalibrate
 from core.validation.calibration_finding import calibration_of
-from core.validation.finding import WORDS
+from core.validation.finding import WORDS, Finding
 from core.validation.metrics import overall_metrics
 
 
@@ -57,21 +58,34 @@ def _print_json(external: External, done: Recalibration | None) -> None:
                 "intercept": done.line.intercept,
                 "slope": done.line.slope,
                 "cross_validated": overall_metrics(done.cross_validated),
+                "threshold": done.saved.card.threshold,
+                "confusion": done.after.confusion,
+                "verdict": done.saved.card.verdict,
             },
         }
     )
 
 
 def _print_text(external: External, done: Recalibration | None) -> None:
+    if external.cautions:
+        print("Before you read the figures:", *external.cautions, sep="\n  ")
+        if external.doubtful_codes:
+            print("To treat the likely codes as missing, add --missing-likely.")
+        print()
     _print_exhibit(external_exhibits.external_exhibit(external))
-    for finding in external.findings:
-        print(f"{WORDS[finding.status]}: {finding.headline}. {finding.sentence}")
-        print("".join(f"  {line}\n" for line in finding.evidence), end="")
+    _print_findings(external.findings)
     print(f"\n{external_exhibits.typical_patients(external).to_string(index=False)}\n")
     if done:
         _print_exhibit(external_exhibits.recalibration_exhibit(external, done))
+        _print_findings(done.saved.card.verdict)
     else:
         print("To recalibrate the model to these patients, add --recalibrate OUT.")
+
+
+def _print_findings(findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        print(f"{WORDS[finding.status]}: {finding.headline}. {finding.sentence}")
+        print("".join(f"  {line}\n" for line in finding.evidence), end="")
 
 
 def _print_exhibit(exhibit: Exhibit) -> None:

@@ -53,10 +53,12 @@ class CohortTable:
 
 @dataclass(frozen=True, eq=False)
 class ExternalSection:
+    cautions: tuple[str, ...]
     exhibit: Exhibit
     findings: tuple[Finding, ...]
     cohorts: CohortTable
     recalibration: Exhibit | None
+    recalibrated_findings: tuple[Finding, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,10 +196,12 @@ def _bounded(table: pd.DataFrame) -> CohortTable:
 
 def _external(cohort: Cohort, external: External, done: Recalibration | None) -> ExternalSection:
     return ExternalSection(
+        external.cautions,
         external_exhibits.external_exhibit(external),
         external.findings,
         both_cohorts(cohort, external),
         external_exhibits.recalibration_exhibit(external, done) if done else None,
+        done.saved.card.verdict if done else (),
     )
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 from core.figures import performance, regression
 from core.report.calibration_exhibit import calibration_measures, calibration_panel
 from core.report.exhibit import Exhibit, Panel
+from core.triage.bands import HIGH, NAMES, RANKED
 from core.triage.external import External
 from core.triage.recalibration import Recalibration
 from core.validation import cuts
@@ -45,7 +46,7 @@ def external_exhibit(external: External) -> Exhibit:
         f"External validation: {external.name}",
         sentence,
         (calibration_panel(predictions), other),
-        " ".join([method, *external.notes]),
+        method,
         pd.DataFrame(rows, columns=["Measure", _earlier_name(external), EXTERNAL]),
     )
 
@@ -57,19 +58,43 @@ def recalibration_exhibit(external: External, done: Recalibration) -> Exhibit:
     was, now = (overall_metrics(side)[key] for side in sides.values())
     metric = METRICS[key]
     table.loc[metric.label] = [with_interval(metric, was), with_interval(metric, now)]
+    table = pd.concat([pd.DataFrame(map(_flags, (external, done.after)), list(sides)).T, table])
     change = (
         f"its {metric.label} goes from {metric.format(was.value)} to {metric.format(now.value)}"
     )
     helps = paired_difference(done.cross_validated, external.predictions)[key].high < 0
-    answer = "Recalibration helps" if helps else "Recalibration brings no clear gain"
+    subject = "risks" if external.sample.outcome.is_binary else "predictions"
+    answer = f"Its {subject} are {'truer' if helps else 'not clearly truer'} here"
     return Exhibit(
         "Recalibration",
-        f"{answer} here: {change}.",
+        f"{_change_of_flags(external, done.after)} {answer}: {change}.",
         tuple(calibration_panel(side, name) for name, side in sides.items()),
-        f"{done.describe()} Figures on the patients that a correction was learnt from would "
-        "flatter it, so these are cross-validated.",
+        f"{done.describe()} Flags and bands are those that it gives these patients. The other "
+        "figures are cross-validated, since the patients that a correction was learnt from would "
+        "flatter it.",
         table.reset_index(names="Measure"),
     )
+
+
+def _change_of_flags(before: External, after: External) -> str:
+    was, now = (_flagged(side) for side in (before, after))
+    everyone = f"{len(after.sample):,} {after.predictions.unit}"
+    does = "flags" if after.confusion else "gives high priority to"
+    return f"Recalibrated, it {does} {now:,} of these {everyone}, against {was:,} before."
+
+
+def _flagged(external: External) -> int:
+    counts = external.confusion
+    return round(counts.tp + counts.fp) if counts else external.band_counts[HIGH]
+
+
+def _flags(external: External) -> dict[str, str]:
+    rows = {}
+    if (cut := external.saved.card.threshold) is not None:
+        rows = {"Threshold": cuts.printed(cut), "Flagged": f"{_flagged(external):,}"}
+        for name in ("sensitivity", "specificity"):
+            rows[METRICS[name].label] = with_interval(METRICS[name], external.metrics[name])
+    return rows | {f"{NAMES[band]} band": f"{external.band_counts[band]:,}" for band in RANKED}
 
 
 def typical_patients(external: External) -> pd.DataFrame:

@@ -42,8 +42,18 @@ class ModelCard:
     development: Trial
     threshold: float | None  # at which the metrics flagged a patient
     verdict: tuple[Finding, ...]
-    # The later cohort that it was recalibrated on. `development` and `verdict` came before that.
+    # The later cohort that it was recalibrated on. `development` came before that.
     recalibration: Trial | None = None
+    # Kept once `verdict` is that later cohort's. In format 1, `verdict` stayed as it was.
+    development_verdict: tuple[Finding, ...] | None = None
+
+    @property
+    def verdict_title(self) -> str:
+        if self.recalibration is None:
+            return "Its verdict"
+        if self.development_verdict is None:
+            return "Its verdict, before recalibration"
+        return f"Its verdict on {self.recalibration.cohort}"
 
 
 def _stored(estimate: Estimate) -> Stored:

@@ -9,6 +9,8 @@ from core.errors import WardlightError
 from core.intake.new_patients import NewPatients
 from core.phrases import counted, listed
 from core.sample import Sample
+from core.triage.bands import NAMES
+from core.triage.file_notes import doubtful_codes, file_notes
 from core.triage.overlap import overlap
 from core.triage.saved_model import SavedModel
 from core.triage.ward import Ward
@@ -31,14 +33,35 @@ ENOUGH_TO_JUDGE = 100
 
 @dataclass(frozen=True, eq=False)
 class External:
-    saved: SavedModel
-    name: str
+    ward: Ward
     sample: Sample
     predictions: Predictions
     metrics: dict[str, Estimate]
     confusion: Confusion | None
     findings: tuple[Finding, ...]
-    notes: tuple[str, ...]  # they quote no patient
+    doubtful_codes: tuple[str, ...]
+    notes: tuple[str, ...]  # those, and all else about the file
+
+    @property
+    def saved(self) -> SavedModel:
+        return self.ward.saved
+
+    @property
+    def name(self) -> str:
+        return self.ward.patients.table.name
+
+    @property
+    def band_counts(self) -> list[int]:
+        bands = self.saved.bands.assign(self.predictions.predicted)
+        counts: list[int] = np.bincount(bands, minlength=len(NAMES)).tolist()
+        return counts
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        """What qualifies every figure, and so stands above them."""
+        about_file = (each for each in self.findings if each.topic in ("overlap", "inputs"))
+        lines = (line for each in about_file for line in each.evidence or (each.sentence,))
+        return (*lines, *self.notes)
 
 
 def validate_externally(ward: Ward, development: Sample | None = None) -> External:
@@ -65,10 +88,9 @@ def validate_externally(ward: Ward, development: Sample | None = None) -> Extern
         benefit,
         *_missed_target(saved.threshold, metrics),
     )
-    notes = (*ward.decisions.in_words(), *_notes(saved, patients, sample))
-    return External(
-        saved, patients.table.name, sample, predictions, metrics, confusion, findings, notes
-    )
+    codes = doubtful_codes(ward)
+    notes = (*codes, *file_notes(ward, sample))
+    return External(ward, sample, predictions, metrics, confusion, findings, codes, notes)
 
 
 def _usable_sample(saved: SavedModel, patients: NewPatients) -> Sample:
@@ -135,22 +157,3 @@ def _unlike_inputs(ward: Ward, sample: Sample) -> list[Finding]:
         f"{counted(len(used), 'predictor')}. The figures show how it does with inputs like these."
     )
     return [Finding("inputs", "caution", "Inputs missing or different", sentence, evidence)]
-
-
-def _notes(saved: SavedModel, patients: NewPatients, sample: Sample) -> tuple[str, ...]:
-    notes = [note.text for note in patients.notes]
-    if unknown := len(patients) - len(sample):
-        notes.append(
-            f"Left out, since {saved.outcome.column} is blank or not a value that the cohort had: "
-            f"{unknown:,} of {len(patients):,}."
-        )
-    too_little = saved.summary.has_too_little(~np.isnan(sample.X), saved.model.used_features)
-    if too_little.any():
-        notes.append(
-            f"Counted here, though triage would find too few values to rank them: "
-            f"{int(too_little.sum()):,} of {len(sample):,}."
-        )
-    if filters := saved.memory.choices.filters:
-        columns = listed(dict.fromkeys(rule.column for rule in filters))
-        notes.append(f"The cohort was filtered on {columns}. This file is not: filter it yourself.")
-    return tuple(notes)

@@ -13,7 +13,8 @@ from core.sample import Sample
 from core.triage.bands import Bands, first_bands
 from core.triage.card import Trial
 from core.triage.conformal import conformal
-from core.triage.external import External
+from core.triage.external import External, validate_externally
+from core.triage.recalibrated_card import judged_again
 from core.triage.record import track_record
 from core.triage.saved_model import SavedModel
 from core.validation.calibration_finding import calibration_of
@@ -32,6 +33,7 @@ class Recalibration:
     line: Calibrator  # from the old log-odds, or the old prediction, to the new
     # Each patient corrected by a line that was learnt without them.
     cross_validated: Predictions
+    after: External  # the corrected model on the same patients, whose flags are triage's
 
     def describe(self) -> str:
         scale = "log-odds" if self.saved.outcome.is_binary else "prediction"
@@ -57,11 +59,10 @@ def recalibrate(external: External) -> Recalibration:
         intercept = line.intercept + line.slope * earlier.intercept
         whole = replace(line, intercept=intercept, slope=line.slope * earlier.slope)
     model = replace(model, recalibration=whole)
-    return Recalibration(
-        recalibrated(external.saved, model, external.sample, external.name),
-        line,
-        replace(predictions, predicted=corrected),
-    )
+    saved = recalibrated(external.saved, model, external.sample, external.name)
+    after = validate_externally(replace(external.ward, saved=saved))
+    saved = replace(saved, card=judged_again(external, after))
+    return Recalibration(saved, line, replace(predictions, predicted=corrected), after)
 
 
 def recalibrated(saved: SavedModel, model: FittedModel, sample: Sample, name: str) -> SavedModel:

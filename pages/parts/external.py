@@ -1,6 +1,6 @@
 """External validation: the frozen model on another cohort, and the offer to recalibrate it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
@@ -112,6 +112,7 @@ def _ask_for_outcome(desk: ExternalDesk, patients: NewPatients) -> None:
 
 
 def _show_result(tab: str, desk: ExternalDesk, cohort: Cohort, external: External) -> None:
+    _show_cautions(desk, external)
     if tab == RESULTS:
         show_findings(external.findings, "external_verdict")
         show_exhibit(external_exhibit(external), "external")
@@ -121,6 +122,22 @@ def _show_result(tab: str, desk: ExternalDesk, cohort: Cohort, external: Externa
         st.dataframe(both.table, hide_index=True)
     else:
         _offer_recalibration(desk, external)
+
+
+def _show_cautions(desk: ExternalDesk, external: External) -> None:
+    if not external.cautions:
+        return
+    lines = "".join(f"\n- {plain(line)}" for line in external.cautions)
+    with st.container(key="external_cautions", gap="xsmall"):
+        st.warning(f"**Before you read the figures**{lines}")
+        if external.doubtful_codes:
+            st.button(
+                "Treat the likely codes as missing",
+                key="external_treat_codes",
+                help=f"To choose among them, or to undo it, open the {FILE} tab.",
+                on_click=setattr,
+                args=(desk, "options", replace(desk.options, likely_codes_missing=True)),
+            )
 
 
 def _offer_recalibration(desk: ExternalDesk, external: External) -> None:
@@ -133,9 +150,10 @@ def _offer_recalibration(desk: ExternalDesk, external: External) -> None:
     )
     if done is None:
         return
+    show_findings(done.saved.card.verdict, "recalibrated_verdict")
+    show_exhibit(recalibration_exhibit(external, done), "recalibration")
     with st.container(horizontal=True, vertical_alignment="center"):
         _offer_using(desk, done.saved, f"Recalibrated on {external.name}")
-    show_exhibit(recalibration_exhibit(external, done), "recalibration")
 
 
 def _offer_using(desk: ExternalDesk, saved: SavedModel, name: str) -> None:

@@ -34,7 +34,7 @@ def show_card(desk: TriageDesk, saved: SavedModel, opened: OpenedModel) -> None:
     st.caption(plain(f"From {trial.how}{cut}. Made on {card.made}."))
     verdict, band_results = st.columns([3, 2], gap="medium")
     with verdict:
-        st.markdown(f"##### Its verdict{', before recalibration' * bool(card.recalibration)}")
+        st.markdown(f"##### {plain(card.verdict_title)}")
         list_findings(card.verdict)
     with band_results:
         st.markdown("##### Its bands")

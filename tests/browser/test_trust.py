@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from core.report.render import render
 from core.triage import model_file
+from data.simulated import simulated_cohort
 from tests.browser.driver import TIMEOUT_MS, choose, click, download, go_to, keyed, settle, upload
 from tests.core.report.marked_cohort import HOSTILE, full_report
 
@@ -52,6 +53,21 @@ def test_tongji_is_validated_on_the_three_markers_that_both_files_have(visit, co
     click(page, "Retrain on the 3 predictors")
     expect(page.get_by_text("On these 110 patients AUROC is 0.9")).to_be_visible()
     expect(keyed(page, "external_verdict")).not_to_contain_text("Inputs missing")
+
+
+def test_a_code_for_missing_is_shown_above_the_result_until_it_is_settled(visit, tmp_path):
+    later = simulated_cohort(200, seed=5)
+    later.loc[:29, "Age (years)"] = 0
+    later.to_csv(tmp_path / "later.csv", index=False)
+    page = visit()
+    click(page, "Another cohort", "tab")
+    upload(page, "external_file", tmp_path / "later.csv")
+    caution, figure = page.get_by_text("is 0 for 30 of 200"), page.get_by_text("On these 200")
+    expect(figure).to_be_visible()
+    assert caution.bounding_box()["y"] < figure.bounding_box()["y"]
+    click(page, "Treat the likely codes as missing")
+    expect(caution).to_have_count(0)
+    expect(figure).to_be_visible()
 
 
 def test_a_long_check_can_be_cancelled(visit):

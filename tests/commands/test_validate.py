@@ -52,12 +52,22 @@ def test_it_saves_a_recalibrated_copy_and_never_writes_over_its_inputs(wardlight
     assert "already used" in refusal
 
 
+def test_a_caution_about_the_file_is_printed_above_the_figure(wardlight, simulated):
+    later = pd.read_csv("there.csv")
+    later.loc[:29, "Age (years)"] = 0
+    later.to_csv("coded.csv", index=False)
+    text = wardlight("validate", "model", "coded.csv")
+    assert text.index("is 0 for 30 of") < text.index("--missing-likely") < text.index("AUROC")
+    assert "is 0 for" not in wardlight("validate", "model", "coded.csv", "--missing-likely")
+
+
 def test_cleveland_to_the_veterans_hospital(wardlight, cohorts, tmp_path):
     cohort = [cohorts / "processed.cleveland.data", "--outcome", "Column 14", "--event", ">0"]
     wardlight("train", *cohort, "--model", "logistic", "--save", "heart")
     veterans = cohorts / "processed.va.data"
     found = json.loads(wardlight("validate", "heart", veterans, "--json", "--recalibrate", "va"))
     assert (found["patients"], found["events"]) == (200, 149)
+    assert any("Column 5 is 0 for 49 of 200" in note["text"] for note in found["notes"])
     assert 0.6 < found["metrics"]["auroc"]["value"] < found["development"]["auroc"]["low"]
     assert found["calibration"]["observed_to_expected"]["low"] > 1
     assert (

@@ -171,3 +171,11 @@ def test_a_wide_cohort_gives_a_report_of_bounded_length():
 )
 def test_a_correction_for_imbalance_is_declared(model, settings, words):
     assert words in imbalance(Recipe.of(model, "binary", settings))
+
+
+def test_cautions_about_the_other_cohorts_file_stand_above_its_figures():
+    report = full_report("died")[2]
+    html = render(report).decode()
+    caution = html.index("Unreadable, so missing: pulse (1 value)")
+    assert caution < html.index(report.external.exhibit.sentence)
+    assert html.index("Recalibrated, it flags") < html.index("Calibration not yet tested")

@@ -10,6 +10,8 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 from core.errors import WardlightError
 from core.intake.cohort import Filter, build_cohort
 from core.intake.new_patients import read_patients
+from core.report.external_exhibits import recalibration_exhibit
+from core.triage import model_file
 from core.triage.building import build_saved_model
 from core.triage.conversion import Conversion
 from core.triage.external import validate_externally
@@ -17,6 +19,7 @@ from core.triage.recalibration import recalibrate
 from core.triage.ward import Decisions, admit
 from core.validation.calibration_finding import calibration_of
 from core.validation.evaluation import Threshold
+from core.validation.finding import Finding
 from core.validation.study import Study
 from data.examples import EXAMPLES, TONGJI_MARKERS
 from data.later_cohorts import later_cohort
@@ -134,6 +137,60 @@ def test_absent_columns_and_unknown_outcomes_are_counted(saved):
     external = validated(saved, later, decisions=Decisions(left_out=frozenset({"age"})))
     assert "1 of the model's 2 predictors" in external.findings[0].sentence
     assert any("10 of 1,500" in note for note in external.notes)
+
+
+@pytest.mark.parametrize(
+    ("cell", "caution"),
+    [
+        (0, "urea is 0 for 40 of 1,490 patients"),
+        (900.5, "Far outside the cohort's range: urea (40 values)"),
+        ("haemolysed", "Unreadable, so missing: urea (40 values)"),
+        (">11", "Some values of urea are beyond a limit"),
+    ],
+)
+def test_each_doubt_about_the_file_is_a_caution_with_its_count(saved, cell, caution):
+    later = hospital(1).round(1).astype(object)
+    assert validated(saved, later).cautions == ()
+    later.loc[:49, ["urea", "score"]] = cell
+    later.loc[:9, "died"] = None
+    cautions = " ".join(validated(saved, later).cautions)
+    assert caution in cautions
+    assert "score" not in cautions
+    assert "haemolysed" not in cautions
+
+
+def test_a_recalibration_that_flags_nearly_everyone_says_so_first(saved):
+    external = validated(saved, hospital(1, shift=3.5))
+    done = recalibrate(external)
+    was, now = (
+        (each.model.predict(external.sample.X) >= saved.card.threshold).sum()
+        for each in (saved, done.saved)
+    )
+    assert now > 1400 > 900 > was
+    opening = f"Recalibrated, it flags {now:,} of these 1,500 patients, against {was:,} before."
+    assert recalibration_exhibit(external, done).sentence.startswith(opening)
+    assert done.saved.card.verdict[0].headline == "Flags nearly everyone"
+
+
+def test_the_recalibrated_card_keeps_no_tick_of_the_first_cohort(saved):
+    failed = Finding("sample_size", "poor", "Too few", "")
+    ticks = tuple(each for each in saved.card.verdict if each.status == "good")
+    assert "benefit" in {each.topic for each in ticks}
+    model = replace(saved, card=replace(saved.card, verdict=(*ticks, failed)))
+    for seed in (1, 2):
+        model = recalibrate(validated(model, hospital(seed, rows=120, shift=1, slope=0))).saved
+        model = model_file.from_bytes(model_file.to_bytes(model))
+        headlines = [each.headline for each in model.card.verdict]
+        assert "good" not in {each.status for each in model.card.verdict}
+        assert headlines.count("Too few, in development") == 1
+        assert "Not new patients" not in headlines
+        assert model.card.verdict_title == "Its verdict on later"
+
+
+def test_a_correction_earns_no_tick_for_calibration_on_its_own_patients(saved):
+    card = recalibrate(validated(saved, hospital(1, rows=5000, shift=-1))).saved.card
+    statuses = {each.topic: each.status for each in card.verdict}
+    assert (statuses["calibration"], statuses["benefit"]) == ("note", "good")
 
 
 @pytest.mark.parametrize(
