@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from core.arrays import Floats, Ints
 from core.figures.theme import EVENT, MAIN, MUTED, figure, interval_dots, label, line, named_rows
-from core.validation.checks.groups import FEWEST_PATIENTS
+from core.intake.rare import FEWEST_PATIENTS
 from core.validation.checks.learning_curve import LearningCurve
 from core.validation.checks.relief_stability import ReliefStability
 from core.validation.checks.stability import Stability

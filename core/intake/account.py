@@ -11,6 +11,7 @@ from core.intake.choices import CohortChoices
 from core.intake.features import small_codes
 from core.intake.outcome import OutcomeCoding
 from core.intake.patients import varies_within
+from core.intake.rare import FEWEST_PATIENTS, RARE
 from core.intake.reduction import has_clock
 from core.intake.roles import BY_CHOICE, Role
 from core.intake.table import FATES, Note, Table
@@ -149,6 +150,12 @@ def of_columns(sample: Sample, roles: dict[str, Role], reasons: dict[str, str]) 
                 yield Note(name, f"{name} is a predictor at your request. {role.objection}")
         elif reasons[name] != BY_CHOICE:
             yield Note(name, f"{name} is set aside. {reasons[name]}")
+    if names := [feature.name for feature in sample.features if RARE in feature.levels]:
+        yield Note(
+            None,
+            f"In {listed(names, 30)}, categories that fewer than {FEWEST_PATIENTS} patients hold "
+            f"count as one, “{RARE}”, so that no report or model file names them.",
+        )
     if names := possible_codes(sample):
         yield Note(
             None,

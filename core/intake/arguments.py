@@ -2,6 +2,7 @@
 
 from core.intake.choices import DEFAULT_WINDOW
 from core.intake.cohort import Cohort
+from core.intake.rare import RARE
 from core.intake.table import ColumnOptions, ReadOptions
 from core.phrases import spelled
 
@@ -12,12 +13,12 @@ WITHHELD = "WITHHELD"
 def arguments_for(cohort: Cohort) -> list[str]:
     """The file's name and the options that make this cohort again.
 
-    They are printed in reports, so a filter's value is withheld where it names a patient.
+    They are printed in reports, so a value is withheld where it could point to a patient.
     """
     choices = cohort.choices
     repeats = cohort.flow.patients < cohort.flow.rows_kept
     options: list[tuple[str, str | None]] = [("outcome", choices.outcome)]
-    options += [("event", event) for event in choices.events]
+    options += [("event", WITHHELD if x == RARE else x) for x in cohort.coding.events]
     if choices.kind == "continuous":
         options.append(("continuous", None))
     options.append(("patient", choices.patient or ""))
@@ -28,7 +29,7 @@ def arguments_for(cohort: Cohort) -> list[str]:
     for flag in ("only", "include", "exclude"):
         options += [(flag, name) for name in getattr(choices, flag)]
     for rule in choices.filters:
-        value = WITHHELD if cohort.names_patient(rule) else rule.value
+        value = WITHHELD if rule in cohort.private_filters else rule.value
         # The space keeps "age = >80" and "grade < =2" from reading as another sign.
         gap = " " if value.startswith(("=", "<", ">")) else ""
         options.append(("filter", f"{rule.column}{rule.operator}{gap}{value}"))

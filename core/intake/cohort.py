@@ -13,8 +13,8 @@ from core.errors import WardlightError
 from core.intake import account
 from core.intake.choices import CohortChoices, Filter, Reduction, find_column, renamed
 from core.intake.features import describe_feature, encode_columns
-from core.intake.filters import apply_filters
-from core.intake.outcome import OutcomeCoding, code_outcome
+from core.intake.filters import apply_filters, names_rare_value
+from core.intake.outcome import OutcomeCoding, code_outcome, without_rare_values
 from core.intake.patients import find_patient_column, first_rows, group_rows, varies_within
 from core.intake.reduction import find_time_column, reduce_outcome, reduce_rows
 from core.intake.roles import Role, assign_roles, set_aside
@@ -64,8 +64,9 @@ class Cohort:
     set_aside: dict[str, str]  # column -> reason
     flow: Flow
     roles: dict[str, Role]  # of every column but the outcome
-    coding: OutcomeCoding
+    coding: OutcomeCoding  # without its rare values, which `choices` alone still names
     filled_down: bool
+    private_filters: tuple[Filter, ...]  # those whose value could tell who a patient is
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -84,10 +85,6 @@ class Cohort:
         """Columns whose values must stay out of reports."""
         return {name for name, role in self.roles.items() if role.identifies}
 
-    def names_patient(self, rule: Filter) -> bool:
-        """Whether a filter's value could tell who a patient is."""
-        return rule.operator in ("=", "!=") and rule.column in self.identifying
-
 
 def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     """Apply the choices to the table, and settle those that were left open."""
@@ -102,6 +99,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     coding = code_outcome(table.values[choices.outcome][keep], choices, codes)
     choices = replace(choices, events=coding.events, kind=coding.outcome.kind)
     y = np.where(keep, coding.apply(table.values[choices.outcome]), np.nan)
+    coding = without_rare_values(coding, table.values[choices.outcome], grouping.patients, keep)
     repeated, changing = _count_repeats(y, grouping.patients, keep)
     choices = replace(choices, reduction=_reduction(choices, repeated, changing))
     known = ~np.isnan(y)
@@ -155,6 +153,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
         roles=roles,
         coding=coding,
         filled_down=grouping.filled_down,
+        private_filters=_private_filters(table, grouping.patients, choices.filters, roles),
     )
 
 
@@ -182,6 +181,18 @@ def _filtered(
     if not keep.any():
         raise WardlightError("No row passes the filters." if filters else "The file has no rows.")
     return keep, left_out
+
+
+def _private_filters(
+    table: Table, patients: Ints, filters: tuple[Filter, ...], roles: dict[str, Role]
+) -> tuple[Filter, ...]:
+    identifying = {name for name, role in roles.items() if role.identifies}
+    return tuple(
+        rule
+        for rule in filters
+        if rule.operator in ("=", "!=")
+        and (rule.column in identifying or names_rare_value(table.values, rule, patients))
+    )
 
 
 def _count_repeats(y: Floats, patients: Ints, keep: Bools) -> tuple[int, int]:
@@ -234,6 +245,6 @@ def _sample(
     used = [c for c in table.columns if c.name in roles and c.name not in reasons]
     if not used:
         raise NoPredictorsError(roles, reasons)
-    features = tuple(describe_feature(table, column, columns[column.name]) for column in used)
+    features = tuple(describe_feature(table, c, columns[c.name], patients) for c in used)
     X, _ = encode_columns([columns[column.name] for column in used], features, len(y))
     return Sample(X, y, patients, features, outcome), roles, reasons

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools, Floats
+from core.arrays import Bools, Floats, Ints
 from core.intake import words
+from core.intake.rare import RARE, common_values
 from core.intake.table import Column, Table
 from core.intake.values import is_date, is_number, value_key
 from core.phrases import spelled
@@ -14,7 +15,8 @@ from core.sample import Feature
 from core.work import checkpoint
 
 MOST_LEVELS = 100
-OTHER_LEVEL = "(any other)"
+# In model files of format 1, this stands for the levels beyond MOST_LEVELS.
+_OTHER_LEVEL = "(any other)"
 DATE_UNIT = "days since 1970"
 _MOST_CODES = 30
 _BLOCK = 2048
@@ -38,21 +40,34 @@ def small_codes(numbers: Floats) -> list[float]:
     return codes.tolist() if len(codes) <= _MOST_CODES else []
 
 
-def describe_feature(table: Table, column: Column, values: pd.Series) -> Feature:
+def describe_feature(table: Table, column: Column, values: pd.Series, patients: Ints) -> Feature:
     if is_date(values):
         return Feature(column.name, unit=DATE_UNIT)
     if is_number(values):
         if column.unit or table.options.of_column(column.key).kind == "number":
             return Feature(column.name, unit=column.unit)
         codes = small_codes(values.to_numpy())
-        if codes in _FLAGS or (codes and words.names_nominal(column.name)):
+        if codes in _FLAGS:
             return Feature(column.name, tuple(map(spelled, codes)))
-        return Feature(column.name)
-    counts = values.value_counts(sort=False)
-    counts = counts[counts > 0]
-    if len(counts) > MOST_LEVELS:
-        return Feature(column.name, (*map(str, counts.nlargest(MOST_LEVELS).index), OTHER_LEVEL))
-    return Feature(column.name, tuple(map(str, counts.index)))
+        if not (codes and words.names_nominal(column.name)):
+            return Feature(column.name)
+        held = pd.Index(codes)
+    else:
+        counts = values.value_counts(sort=False)
+        held = counts.index[counts > 0]
+    return Feature(column.name, _levels(held, common_values(values, patients)))
+
+
+def _levels(held: pd.Index, common: dict[str, int]) -> tuple[str, ...]:
+    """The categories that may be named, and then one level for all the rest."""
+    levels = tuple(map(spelled, held.tolist()))
+    # Yes and no say nothing that the column's name does not.
+    if len(levels) == 2 and all(set(map(value_key, levels)) & s for s in (words.YES, words.NO)):
+        return levels
+    named = set(sorted(common, key=lambda level: -common[level])[:MOST_LEVELS]) - {RARE}
+    if len(named) == len(levels):
+        return levels
+    return (*(level for level in levels if level in named), RARE)
 
 
 def as_numbers(values: pd.Series) -> Floats:
@@ -72,14 +87,17 @@ def _level_numbers(values: pd.Series, levels: tuple[str, ...]) -> Floats:
     codes, seen = pd.factorize(values.to_numpy() if is_number(values) else values)
     exact = {level: place for place, level in enumerate(levels)}
     alike = {value_key(level): place for level, place in exact.items()}
-    fallback = exact.get(OTHER_LEVEL, np.nan)
+    fallback = exact.get(_OTHER_LEVEL, np.nan)
     texts = map(spelled, seen.tolist())
     places = [exact[x] if x in exact else alike.get(value_key(x), fallback) for x in texts]
     return np.array([*places, np.nan])[codes]
 
 
 def encode(values: pd.DataFrame, features: Sequence[Feature]) -> tuple[Floats, Bools]:
-    """Rows × features, and a mask of values that fit no level. Absent columns stay missing."""
+    """Rows × features, and a mask of values that no level names. Absent columns stay missing.
+
+    Such a value is one of the rare categories if the feature has any, and otherwise missing.
+    """
     columns = [values.get(feature.name) for feature in features]
     return encode_columns(columns, features, len(values))
 
@@ -99,6 +117,8 @@ def encode_columns(
             coded[place] = as_numbers(column)
             continue
         unseen[place] = np.isnan(coded[place]) & pd.notna(column.array)
+        if RARE in feature.levels:
+            coded[place] = np.where(unseen[place], feature.levels.index(RARE), coded[place])
     X = np.empty((rows, len(features)))
     # Turning columns into rows a block at a time stays in the cache and needs no second copy.
     for start in range(0, rows, _BLOCK):

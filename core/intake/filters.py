@@ -1,15 +1,18 @@
 """Keeping only some of a file's rows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Bools, Ints
 from core.errors import WardlightError
+from core.intake import words
 from core.intake.choices import OPERATORS, Filter
 from core.intake.patients import varies_within
-from core.intake.values import as_in_column, compares, equals_any, values_of
+from core.intake.rare import is_rare
+from core.intake.values import as_in_column, compares, equals_any, is_number, value_key, values_of
 from core.phrases import listed
 
 
@@ -28,6 +31,15 @@ def apply_filters(
         if alternatives:
             demands.append(np.any(alternatives, axis=0))
         yield name, np.all(demands, axis=0)
+
+
+def names_rare_value(values: pd.DataFrame, rule: Filter, patients: Ints) -> bool:
+    """Whether an "=" or "!=" filter spells out a category that too few patients hold."""
+    column = values[rule.column]
+    is_amount = is_number(column) and not words.names_nominal(rule.column)
+    if is_amount or value_key(rule.value) in {"", *words.YES, *words.NO}:
+        return False
+    return is_rare(_passes(column, replace(rule, operator="=")), patients)
 
 
 def _passes(column: pd.Series, rule: Filter) -> Bools:

@@ -15,15 +15,24 @@ from core.phrases import quoted, some
 
 
 def remember(
-    table: Table, columns: Sequence[str], identifiers: Collection[str] = ()
+    table: Table,
+    columns: Sequence[str],
+    identifiers: Collection[str] = (),
+    named: Mapping[str, Collection[str]] | None = None,
 ) -> ReadingMemory:
-    """How these columns were read. Of the `identifiers`, no category names are kept."""
+    """How these columns were read. Of the `identifiers`, no category names are kept.
+
+    Given `named`, each column keeps only the category names that it has there.
+    """
     by_name = {column.name: column for column in table.columns}
     headers = Counter(fold_name(column.header or column.key) for column in table.columns)
     remembered = []
     for name in dict.fromkeys([*columns, *identifiers]):
         column = by_name[name]
         kind = "text" if name in identifiers else column.kind
+        levels = tuple(table.values[name].cat.categories) if kind == "category" else ()
+        if named is not None:
+            levels = tuple(level for level in levels if level in named.get(name, ()))
         remembered.append(
             ColumnMemory(
                 name,
@@ -34,7 +43,7 @@ def remember(
                 column.decimal,
                 column.day_first,
                 column.missing_codes,
-                levels=tuple(table.values[name].cat.categories) if kind == "category" else (),
+                levels=levels,
                 yes_no=kind == "number" and is_zero_or_one(table.values[name].to_numpy()),
                 had_twin=headers[fold_name(column.header or column.key)] > 1,
             )

@@ -14,6 +14,7 @@ from core.intake.features import encode
 from core.intake.memory import read_like, remember
 from core.intake.outcome import OutcomeCoding
 from core.intake.patients import find_patient_column, first_rows, group_rows, varies_within
+from core.intake.rare import RARE, is_rare
 from core.intake.reading.remembered import ReadingMemory
 from core.intake.reduction import reduce_outcome, reduce_rows, rows_in_order
 from core.intake.table import NO_OVERRIDES, Note, ReadOptions, Table
@@ -34,6 +35,8 @@ class CohortMemory:
     coding: OutcomeCoding
     filled_down: bool = False
     steady: tuple[str, ...] = ()  # predictors that never changed within a patient
+    # Predictors whose rare categories, even together, had too few patients to speak for others.
+    too_rare: tuple[str, ...] = ()
 
     @property
     def reduces(self) -> bool:
@@ -48,7 +51,7 @@ class NewPatients:
     memory: CohortMemory
     values: pd.DataFrame  # the file's columns, one row per entry
     X: Floats  # entries × the cohort's features
-    unseen: Bools  # like X: a category that the cohort did not have, so missing in X
+    unseen: Bools  # like X: a category that the model cannot name, so rare or missing in X
     unreadable: Bools  # like X: missing in X because a cell could not be read
     absent: tuple[str, ...]  # features that the file lacks, so missing in X throughout
     identifiers: pd.Series  # text, in the file's own spelling; "Row 3" where there is none
@@ -79,7 +82,9 @@ def remember_cohort(cohort: Cohort) -> CohortMemory:
     names = [feature.name for feature in cohort.sample.features]
     roles = [name for name in (choices.patient, choices.time, choices.outcome) if name]
     identifiers = [choices.patient] if choices.patient else []
-    reading = remember(table, list(dict.fromkeys(names + roles)), identifiers=identifiers)
+    named = {feature.name: feature.levels for feature in cohort.sample.features}
+    named[choices.outcome] = (*cohort.coding.events, *cohort.coding.others)
+    reading = remember(table, list(dict.fromkeys(names + roles)), identifiers, named)
     steady: tuple[str, ...] = ()
     if choices.patient and choices.reduction != "rows":
         patients = group_rows(table, choices.patient).patients
@@ -90,15 +95,23 @@ def remember_cohort(cohort: Cohort) -> CohortMemory:
             if table.values[name].isna().sum() < repeats / 2
             and not varies_within(table.values[name], patients).any()
         )
-    # A filter on an identifier names a patient.
-    filters = tuple(rule for rule in choices.filters if not cohort.names_patient(rule))
+    filters = tuple(rule for rule in choices.filters if rule not in cohort.private_filters)
     return CohortMemory(
         reading,
-        replace(choices, filters=filters),
+        replace(choices, filters=filters, events=cohort.coding.events),
         cohort.sample.features,
         cohort.coding,
         cohort.filled_down,
         steady,
+        _too_rare(cohort.sample),
+    )
+
+
+def _too_rare(sample: Sample) -> tuple[str, ...]:
+    return tuple(
+        feature.name
+        for feature, codes in zip(sample.features, sample.X.T, strict=True)
+        if RARE in feature.levels and is_rare(codes == feature.levels.index(RARE), sample.patients)
     )
 
 
@@ -151,6 +164,8 @@ def patients_in(table: Table, memory: CohortMemory) -> NewPatients:
         notes.append(Note(patient, text))
 
     X, unseen = encode(values, memory.features)
+    if memory.too_rare:
+        X[unseen & [feature.name in memory.too_rare for feature in memory.features]] = np.nan
     return NewPatients(
         table=table,
         memory=memory,

@@ -1,15 +1,16 @@
 """What is predicted: which values are the event, or whether the outcome is an amount."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools, Floats
+from core.arrays import Bools, Floats, Ints
 from core.errors import WardlightError
 from core.intake import words
 from core.intake.choices import CohortChoices
+from core.intake.rare import RARE, common_values
 from core.intake.values import (
     as_in_column,
     compares,
@@ -81,6 +82,26 @@ def code_outcome(
     return _code_event(values, events or _obvious_event(values, unknown), unknown)
 
 
+def without_rare_values(
+    coding: OutcomeCoding, values: pd.Series, patients: Ints, kept: Bools
+) -> OutcomeCoding:
+    """The coding as reports and model files may hold it, where a rare value is an unknown one.
+
+    A value that is alone on its side is the question itself, so it keeps its name.
+    """
+    if is_number(values) or max(len(coding.events), len(coding.others)) < 2:
+        return coding
+    common = common_values(values[kept], patients[kept])
+
+    def named(side: tuple[str, ...]) -> tuple[str, ...]:
+        shown = tuple(value for value in side if value in common or len(side) == 1)
+        return side if shown == side else (*shown, RARE)
+
+    events, others = named(coding.events), named(coding.others)
+    outcome = _binary(coding.outcome.column, events, others)
+    return replace(coding, outcome=outcome, events=events, others=others)
+
+
 def _is_amount(values: pd.Series, choices: CohortChoices) -> bool:
     if choices.kind is not None or not is_number(values):
         return False
@@ -138,14 +159,18 @@ def _code_event(
         codes = tuple(sorted(x for x in unknown if number_in(x) is not None and x not in events))
         return OutcomeCoding(Outcome(name, "binary", label, f"Not {label}"), events, unknown=codes)
     events = tuple(values_of(values[hit]))
+    return OutcomeCoding(_binary(name, events, tuple(others)), events, tuple(others))
+
+
+def _binary(name: str, events: tuple[str, ...], others: tuple[str, ...]) -> Outcome:
     label = _label(name, events)
-    other_label = _label(name, tuple(others)) if len(others) <= 4 else f"Not {label}"
-    return OutcomeCoding(Outcome(name, "binary", label, other_label), events, tuple(others))
+    can_be_listed = len(others) <= 4 and RARE not in others
+    return Outcome(name, "binary", label, _label(name, others) if can_be_listed else f"Not {label}")
 
 
 def _label(name: str, levels: tuple[str, ...]) -> str:
     """Words such as "Died" read well alone; a code or a "yes" needs its column."""
     text = " or ".join(levels)
-    bare = words.FOUND | words.NOT_FOUND
+    bare = words.FOUND | words.NOT_FOUND | {RARE}
     codes = any(len(x) < 3 or number_in(x) is not None or value_key(x) in bare for x in levels)
     return f"{name} = {text}" if codes else text

@@ -11,6 +11,7 @@ from core.intake import words
 from core.intake.cohort import Cohort
 from core.intake.features import describe_feature, encode
 from core.intake.patients import first_rows
+from core.intake.rare import FEWEST_PATIENTS
 from core.intake.values import value_key
 from core.sample import Feature, Sample
 
@@ -46,7 +47,8 @@ def by_outcome(sample: Sample) -> dict[str, Sample]:
 
 def one_column(cohort: Cohort, name: str) -> Sample:
     """Any column beside the outcome, whether or not it is a predictor."""
-    features = (describe_feature(cohort.table, cohort.table.column(name), cohort.values[name]),)
+    table, patients = cohort.table, cohort.sample.patients
+    features = (describe_feature(table, table.column(name), cohort.values[name], patients),)
     return replace(cohort.sample, X=encode(cohort.values, features)[0], features=features)
 
 
@@ -108,6 +110,9 @@ def _amount_rows(feature: Feature, a: Floats, b: Floats) -> list[list[str]]:
 def _level_rows(feature: Feature, a: Floats, b: Floats) -> list[list[str]]:
     levels = feature.levels
     in_a, in_b = (np.bincount(x.astype(int), minlength=len(levels)) for x in (a, b))
+    if len(levels) == 2 and 0 < min(in_a + in_b) < FEWEST_PATIENTS:
+        # Either row would give the other away.
+        return [[feature.name, f"Alike in all but 1 to {FEWEST_PATIENTS - 1}", "–", "–", ""]]
     shown = [place for place, level in enumerate(levels) if value_key(level) not in words.NOT_FOUND]
     rows = []
     for place in shown if len(levels) == 2 and shown else range(len(levels)):
@@ -115,7 +120,9 @@ def _level_rows(feature: Feature, a: Floats, b: Floats) -> list[list[str]]:
         counts += [(in_a[place], len(a)), (in_b[place], len(b))]
         cells = [f"{count:,} ({count / total:.1%})" if total else "–" for count, total in counts]
         difference = ""
-        if len(a) and len(b):
+        if 0 < counts[0][0] < FEWEST_PATIENTS:
+            cells = [f"Fewer than {FEWEST_PATIENTS}", "–", "–"]
+        elif len(a) and len(b):
             p, q = in_a[place] / len(a), in_b[place] / len(b)
             difference = _standardised(p - q, p * (1 - p), q * (1 - q))
         rows.append([f"{feature.name}: {levels[place]}", *cells, difference])

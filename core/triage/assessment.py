@@ -69,7 +69,7 @@ def assess(
     is_accepted = np.array([feature.name in accepted for feature in model.features])
     missing = np.isnan(X)
     imputed = missing & used
-    unseen = imputed & (False if unseen is None else unseen)
+    unseen = np.zeros_like(missing) if unseen is None else unseen & used
     unreadable = imputed & (False if unreadable is None else unreadable)
     outside = ((summary.low > X) | (summary.high < X)) & amounts
     below, above = summary.fences
@@ -86,7 +86,8 @@ def assess(
         {
             FAR: far,
             OUTSIDE: outside & ~far,
-            "Unseen value, imputed": unseen,
+            "Unseen value, imputed": unseen & missing,
+            "Rare or new value, scored as the cohort's rare ones": unseen & ~missing,
             "Unreadable, imputed": unreadable,
             "Missing, imputed": imputed & ~(unseen | unreadable),
         },

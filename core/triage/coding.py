@@ -4,9 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from scipy.special import bdtrc
 
 from core.errors import WardlightError
 from core.intake.new_patients import NewPatients
+from core.intake.rare import RARE
 from core.intake.table import Column, Table
 from core.intake.values import equals_any, is_number, number_in, value_key
 from core.phrases import listed, spelled
@@ -15,9 +17,12 @@ from core.triage.shift import Shift
 
 _FEWEST_UNKNOWN = 3
 _MOST_OFFERED = 10
+_CHANCE = 1e-3
 
 
-def coding_shift(patients: NewPatients, place: int, column: Column) -> Shift | None:
+def coding_shift(
+    patients: NewPatients, place: int, column: Column, level_shares: tuple[float, ...]
+) -> Shift | None:
     """Where the codes are renumbered, or so many values are new or unreadable that they must be."""
     feature, unseen = patients.memory.features[place], patients.unseen[:, place]
     count = np.count_nonzero(unseen | patients.unreadable[:, place])
@@ -30,7 +35,10 @@ def coding_shift(patients: NewPatients, place: int, column: Column) -> Shift | N
             "number may mean something else."
         )
         return Shift(name, sentence, unknown=codes)
-    if count < _FEWEST_UNKNOWN or count < np.count_nonzero(~np.isnan(patients.X[:, place])) / 3:
+    known = np.count_nonzero(~(np.isnan(patients.X[:, place]) | unseen))
+    # Where many of the cohort's patients had rare categories, so will many of the ward's.
+    rare = level_shares[feature.levels.index(RARE)] if RARE in feature.levels else 0
+    if count < max(_FEWEST_UNKNOWN, known / 3) or bdtrc(count - 1, count + known, rare) > _CHANCE:
         return None
     table = patients.table
     unreadable = table.cells_that_are("unreadable", column) & table.values[name].isna().to_numpy()
@@ -67,7 +75,7 @@ def _renumbered(feature: Feature, values: pd.Series) -> tuple[str, ...]:
     However rare the new code is, the shared one has probably changed its meaning.
     """
     theirs = [code for level in feature.levels if (code := number_in(level)) is not None]
-    if not (theirs and is_number(values)):
+    if not (theirs and is_number(values)) or RARE in feature.levels:
         return ()
     ours = np.unique(values.dropna().to_numpy())
     if len(ours) != len(theirs) or np.abs(ours - np.sort(theirs)).max() != 1:

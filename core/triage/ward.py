@@ -1,7 +1,7 @@
 """Today's file beside a model: what is absent or shifted, and what the user decided about it."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,6 +10,8 @@ from core.arrays import Bools, Floats
 from core.errors import WardlightError
 from core.intake.names import fold_name
 from core.intake.new_patients import NewPatients, patients_in
+from core.intake.rare import is_rare
+from core.intake.values import equals_any
 from core.phrases import listed
 from core.triage.coding import coding_shift, recoded
 from core.triage.conversion import Conversion
@@ -29,13 +31,14 @@ class Decisions:
     left_out: frozenset[str] = frozenset()
     accepted: frozenset[str] = frozenset()
 
-    def in_words(self) -> list[str]:
+    def in_words(self, spell: Callable[[str, str], str] = lambda _, value: value) -> list[str]:
+        """`spell` words a category of the file, given its column."""
         verb = "was" if len(self.left_out) == 1 else "were"
         left_out = f"{listed(sorted(self.left_out), 5)} {verb} left out, as if missing."
         return [
             *(f"{name} was converted ({how})." for name, how in self.converted.items()),
             *(
-                f"In {name}, {old} was read as {new}."
+                f"In {name}, {spell(name, old)} was read as {new}."
                 for name, pairs in self.recoded.items()
                 for old, new in pairs.items()
             ),
@@ -70,6 +73,13 @@ class Ward:
     @property
     def is_ready(self) -> bool:
         return not (self.absent or self.shifts)
+
+    def spell_for_report(self, column: str, value: str) -> str:
+        """One of the file's categories, unless too few of its patients hold it."""
+        patients = self.patients
+        cells, whose = patients.table.cells.get(column), patients.patients[patients.entry_of_row]
+        is_hidden = cells is None or is_rare(equals_any(cells, [value]), whose)
+        return "a rare value" if is_hidden else value
 
 
 def admit(saved: SavedModel, patients: NewPatients, decisions: Decisions | None = None) -> Ward:
@@ -142,7 +152,7 @@ def _shifts(saved: SavedModel, patients: NewPatients, decisions: Decisions) -> t
 
     def shift_in(place: int) -> Shift | None:
         feature, column = features[place], columns[features[place].name]
-        shift = coding_shift(patients, place, column)
+        shift = coding_shift(patients, place, column, saved.summary.level_shares[place])
         if shift or feature.is_categorical:
             return shift
         shift = amount_shift(feature, place, saved.summary, patients.X[:, place], whose)

@@ -100,6 +100,7 @@ def _assess(
     values = ward.X[[entry]]
     values[0, typed] = list(desk.typed.values())
     unseen, unreadable = ward.unseen[[entry]], ward.patients.unreadable[[entry]]
+    unseen[0, typed] = False
     return assess(saved, values, unseen, unreadable, ward.decisions.accepted)
 
 

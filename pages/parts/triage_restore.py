@@ -12,6 +12,8 @@ from pages.parts.frame import link_to
 from pages.parts.state import visitor
 from pages.parts.text import plain
 
+_NOT_KEPT = " Set again any filter or event that names a patient or a rare value: no file keeps it."
+
 
 def restore_beside_cohort(saved: SavedModel) -> None:
     """If the model's own cohort is loaded, set every page as it was when the model was made."""
@@ -23,11 +25,7 @@ def restore_beside_cohort(saved: SavedModel) -> None:
             st.toast(plain(f"The model's settings could not be restored. {error}"))
         else:
             is_whole = own.cohort and own.cohort.flow.patients == saved.card.development.patients
-            rest = (
-                ""
-                if is_whole
-                else " Set its filters on single patients again: no file keeps those."
-            )
+            rest = "" if is_whole else _NOT_KEPT
             st.toast(f"This model's cohort is loaded, so its settings were restored.{rest}")
 
 

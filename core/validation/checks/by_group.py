@@ -7,12 +7,13 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.errors import WardlightError
 from core.fitting import fit
+from core.intake.rare import FEWEST_PATIENTS
 from core.recipe import Recipe
 from core.training_set import TrainingSet
 from core.validation.calibration import event_rate
 from core.validation.calibration_finding import mean_error
 from core.validation.checks.bounds import MOST_ROWS, draw_patients
-from core.validation.checks.groups import FEWEST_PATIENTS, Groups
+from core.validation.checks.groups import Groups
 from core.validation.checks.refit import each_that_can, finite_predictions
 from core.validation.evaluation import Evaluation
 from core.validation.intervals import Estimate

@@ -9,10 +9,9 @@ import pandas as pd
 from core.arrays import Ints
 from core.errors import WardlightError
 from core.intake.cohort import Cohort
+from core.intake.rare import FEWEST_PATIENTS
 
 MOST_GROUPS = 20
-# A smaller group would speak of single patients, and its figures would mean nothing.
-FEWEST_PATIENTS = 5
 OTHERS, NOT_RECORDED = "All others", "Not recorded"
 _PERIODS = ("Y", "Q", "M", "W")
 

@@ -14,7 +14,16 @@ def test_the_table_equals_one_worked_by_hand():
     # (23.33 - 4) / sqrt((233.33 + 2.67) / 2) and 0.5 / sqrt(0.1875)
     crp = ["6 (4 to 15)", "20 (15 to 30)", "4 (3.5 to 4.5)", "1", "1.78"]
     assert table.loc["crp"].tolist() == crp
-    assert table.iloc[2].tolist() == ["4 (50.0%)", "3 (75.0%)", "1 (25.0%)", "0", "1.15"]
+    twice = table_one(cohort_of(SMALL + SMALL.partition("\n")[2])).set_index(FINDING)
+    assert twice.loc["fever: yes"].tolist() == ["8 (50.0%)", "6 (75.0%)", "2 (25.0%)", "0", "1.15"]
+
+
+def test_no_count_under_five_is_split_by_outcome():
+    hiv, ward = ["yes"] * 4 + ["no"] * 56, ["ICU"] + ["A"] * 5 + ["B"] * 54
+    table = table_one(cohort_of(simulated_patients(hiv=hiv, ward=ward))).set_index(FINDING)
+    assert table.loc["hiv"].tolist() == ["Alike in all but 1 to 4", "–", "–", "0", ""]
+    assert table.loc["ward: (rare categories)"].tolist() == ["Fewer than 5", "–", "–", "", ""]
+    assert table.loc["ward: A"].tolist()[:3] == ["5 (8.3%)", "3 (10.0%)", "2 (6.7%)"]
 
 
 def test_patients_count_once_and_identifiers_never_appear():
