@@ -118,7 +118,9 @@ def test_fewer_than_five_patients_do_not_decide_the_risk_of_every_new_category()
     same_patient = frame.iloc[[0, 0, 0]].assign(diagnosis=[f"{MARK} 0", "never met", None])
     assessment = score(ward_of(saved, same_patient)).assessment
     assert np.ptp(assessment.predicted) == 0
-    assert assessment.flags(np.arange(2)) == ["Unseen value, imputed: diagnosis"] * 2
+    # This model leans on the diagnosis, so without one it does not rank the patient.
+    flags = "Not enough data: assess by hand. Unseen value, imputed: diagnosis"
+    assert assessment.flags(np.arange(2)) == [flags] * 2
 
 
 def test_a_patient_with_a_rare_category_is_scored_as_in_training_and_flagged():
