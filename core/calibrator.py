@@ -19,6 +19,8 @@ class Calibrator:
     link: Literal["none", "logistic", "clipped"] = "none"
     intercept: float = 0.0
     slope: float = 1.0
+    # Of a vote's risk, so that 30 trees in 100 reach a threshold of 30% to the last bit.
+    decimals: int | None = None
 
     def apply(self, score: Floats) -> Floats:
         line = self.intercept + self.slope * score
@@ -26,7 +28,7 @@ class Calibrator:
             line = expit(line)
         elif self.link == "clipped":
             line = np.clip(line, SMALLEST_VOTED_RISK, 1 - SMALLEST_VOTED_RISK)
-        return line
+        return line if self.decimals is None else line.round(self.decimals)
 
 
 def log_odds(risk: Floats) -> Floats:

@@ -10,7 +10,7 @@ from core.models.base import BinaryClassifier, Estimator, Regressor, ScoreScale
 from core.models.inside import Inside
 from core.models.trees.grower import MOST_DRAWS, Grower, drawing_notes
 from core.models.trees.predictor import TreePredictor
-from core.models.trees.rounds import ALL_GROWN, Round, Rounds, run
+from core.models.trees.rounds import ALL_GROWN, VOTE_DECIMALS, Round, Rounds, run
 
 
 class _Forest(Estimator):
@@ -21,6 +21,7 @@ class _Forest(Estimator):
     """
 
     out_of_bag_score_: Floats
+    _decimals: int | None = None
 
     def __init__(
         self,
@@ -64,7 +65,7 @@ class _Forest(Estimator):
             misses = out_of_bag - target
             measures = {"Out-of-bag squared error": float(misses @ misses) / rows}
             says = partial(np.full, len(trees), 1 / len(trees))
-            yield Round(counts / draws, trees, says, measures, facts)
+            yield Round(counts / draws, trees, says, measures, facts, decimals=self._decimals)
         return ALL_GROWN
 
     def train(self, X: Floats, target: Floats) -> tuple[TreePredictor, Inside]:
@@ -74,6 +75,8 @@ class _Forest(Estimator):
 
 
 class Bag(_Forest, BinaryClassifier):
+    _decimals = VOTE_DECIMALS
+
     @property
     def score_scale(self) -> ScoreScale:
         return "signed_risk"

@@ -8,7 +8,15 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.models.trees.booster import Booster
 from core.models.trees.grower import Grower
-from core.models.trees.rounds import ALL_GROWN, PERFECT, Balance, Round, Rounds, starting_weights
+from core.models.trees.rounds import (
+    ALL_GROWN,
+    PERFECT,
+    VOTE_DECIMALS,
+    Balance,
+    Round,
+    Rounds,
+    starting_weights,
+)
 
 MOST_ROWS = 2_000
 _MOST_SLACK = 0.8
@@ -78,7 +86,8 @@ class CorrectiveBooster(Booster):
             everyone = np.zeros(len(target))
             everyone[rows] = weights
             measures = {"Edge of each tree": edge}
-            yield Round(everyone, trees, corrector.says_so_far(), measures, {"Slack": slack})
+            says, facts = corrector.says_so_far(), {"Slack": slack}
+            yield Round(everyone, trees, says, measures, facts, decimals=VOTE_DECIMALS)
             if updated is None:
                 return PERFECT if margins.min() > 0 else CONVERGED
             if len(trees) >= self.trees:

@@ -35,9 +35,12 @@ class TreePredictor:
     left: Ints
     value: Floats
     offset: float
+    decimals: int | None = None  # that the score is rounded to
 
     @classmethod
-    def of(cls, trees: Sequence[Floats], says: Floats, offset: float = 0.0) -> "TreePredictor":
+    def of(
+        cls, trees: Sequence[Floats], says: Floats, offset: float = 0.0, decimals: int | None = None
+    ) -> "TreePredictor":
         """From the grower's arrays of nodes, each multiplied by its say. Silent trees go."""
         heard = [tree for tree, say in zip(trees, says, strict=True) if say != 0]
         sizes = [len(tree) for tree in heard]
@@ -49,6 +52,7 @@ class TreePredictor:
             left=nodes[:, LEFT].astype(np.int64),
             value=nodes[:, VALUE] * np.repeat(says[says != 0], sizes),
             offset=float(offset),
+            decimals=decimals,
         )
 
     @property
@@ -69,14 +73,16 @@ class TreePredictor:
         step = max(_BLOCK, _VISITS_AT_ONCE // self.tree_count)
         parts = [X[start : start + step] for start in range(0, max(1, len(X)), step)]
         scores = on_all_cores(lambda part: _sum_trees(part, (*whole, *real)), parts)
-        total: Floats = np.concatenate(list(scores))
-        return total + self.offset
+        total: Floats = np.concatenate(list(scores)) + self.offset
+        return total if self.decimals is None else total.round(self.decimals)
 
     def check(self, inputs: int) -> None:
         whole, real = (self.starts, self.feature, self.left), (self.threshold, self.value)
         for arrays, kind in ((whole, "i"), (real, "f")):
             if not all(a.ndim == 1 and a.dtype.kind == kind for a in arrays):
                 raise ValueError("The trees' arrays are of the wrong type or shape.")
+        if self.decimals is not None and not 0 <= self.decimals <= 15:
+            raise ValueError("The trees' score is rounded to an impossible number of places.")
         count = len(self.value)
         if any(len(array) != count for array in (self.feature, self.threshold, self.left)):
             raise ValueError("The trees' arrays differ in length.")

@@ -14,6 +14,9 @@ from core.models.trees.predictor import TreePredictor
 
 Balance = Literal["patients", "outcomes"]
 
+# Votes often tie. Unrounded, the last bits of their sum would decide and rank such patients.
+VOTE_DECIMALS = 10
+
 ALL_GROWN = "All the trees asked for were grown."
 PERFECT = "A tree classified every training patient correctly, so there was nothing left to learn."
 NO_BETTER = "The next tree was no better than chance on the reweighted patients."
@@ -29,6 +32,7 @@ class Round:
     measures: Mapping[str, float]  # this round's point on each training curve
     facts: Mapping[str, float]  # settings as they were worked out from the data
     offset: float = 0.0
+    decimals: int | None = None
 
     @property
     def says(self) -> Floats:
@@ -36,13 +40,17 @@ class Round:
         return self.find_says()
 
     def predictor(self) -> TreePredictor:
-        return TreePredictor.of(self.trees, self.says, self.offset)
+        return TreePredictor.of(self.trees, self.says, self.offset, self.decimals)
+
+    def votes(self, X: Floats) -> Floats:
+        """The score as a share of all the trees' say, from −1 to 1."""
+        says = self.says
+        scores = TreePredictor.of(self.trees, says, self.offset, self.decimals).score(X)
+        return scores / float(says.sum())
 
     def margins(self, X: Floats, target: Floats) -> Floats:
         """How far each row is on its right side, from −1 to 1, for a target of ±1."""
-        says = self.says
-        scores = TreePredictor.of(self.trees, says, self.offset).score(X)
-        return target * scores / float(says.sum())
+        return target * self.votes(X)
 
 
 # Yields at least one round, and returns why it stopped.
