@@ -23,15 +23,30 @@ WRONG = "#C2399B"
 SPLITS = 3
 # RobustBoost may give up on this many more than are mislabelled, as the two outcomes overlap.
 OVERLAP = 0.02
+# A vote this close to even shows as no colour at all, and decides nothing.
+EVEN = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
 class _Replay:
     rounds: list[Round]
-    errors: dict[int, float]  # held out, at each of ROUNDS
+    held_out: dict[int, Floats]  # margins, at each of ROUNDS
 
     def after(self, trees: int) -> Round:
         return self.rounds[:trees][-1]
+
+    def error(self, trees: int) -> float:
+        """An undecided patient counts as half an error, as if a coin were tossed."""
+        return float(np.mean(1 - np.sign(self.held_out[trees])) / 2)
+
+
+def _votes(step: Round, X: Floats) -> Floats:
+    votes = step.votes(X)
+    return np.where(np.abs(votes) < EVEN, 0, votes)
+
+
+def _margins(step: Round, sample: Sample) -> Floats:
+    return (2 * sample.y - 1) * _votes(step, sample.X)
 
 
 @cache
@@ -52,8 +67,7 @@ def _replay(method: str, mislabelled: float) -> _Replay:
     (member,) = CATALOGUE["ensemble"].build(resolve("ensemble", settings, "binary"), "binary", 0)
     replay = _Replay(list(member.estimator.rounds(training.X, 2 * training.y - 1)), {})
     for trees in ROUNDS:
-        flagged = replay.after(trees).predictor().score(held_out.X) > 0
-        replay.errors[trees] = float(np.mean(flagged != held_out.y))
+        replay.held_out[trees] = _margins(replay.after(trees), held_out)
     return replay
 
 
@@ -61,17 +75,19 @@ def answer(method: str, trees: int, mislabelled: float) -> Answer:
     training, held_out, wrong = _patients(mislabelled)
     compared = {key: _replay(key, mislabelled) for key in ("adaboost", "robustboost", method)}
     now = compared[method].after(trees)
-    margins = now.margins(training.X, 2 * training.y - 1)
+    margins = _margins(now, training)
     weight, believed = float(now.weights[wrong].sum()), int((margins[wrong] > 0).sum())
 
     grown = len(now.trees)
     belief = f" believes {believed} of the {wrong.sum()} wrong labels, and" if wrong.any() else ""
     sentence = (
         f"After {counted(grown, 'tree')}{', where it stopped' if grown < trees else ''}, "
-        f"{NAMES[method]}{belief} errs on {compared[method].errors[trees]:.1%} of new patients."
+        f"{NAMES[method]}{belief} {_on_new_patients(compared[method], trees)}"
     )
     readouts = {
-        f"{NAMES[key]} error": Readout.of(replay.errors[trees], ".1%", "On held-out patients.")
+        f"{NAMES[key]} error": Readout.of(
+            replay.error(trees), ".1%", "On held-out patients. One who is undecided counts as half."
+        )
         for key, replay in compared.items()
     }
     readouts["Weight on wrong labels"] = Readout.of(
@@ -92,11 +108,11 @@ def answer(method: str, trees: int, mislabelled: float) -> Answer:
         symbol="circle-open",
         line_width=2.5,
     )
-    scores = now.predictor().score(grid_over(training))
+    scores = _votes(now, grid_over(training))
     shades = scores / (np.abs(scores).max() or 1)
     errors = figure(
         [
-            line(ROUNDS, list(replay.errors.values()), NAMES[key], colour)
+            line(ROUNDS, [replay.error(stop) for stop in ROUNDS], NAMES[key], colour)
             for (key, replay), colour in zip(
                 compared.items(), (SERIES[4], GOOD, MUTED), strict=False
             )
@@ -110,7 +126,7 @@ def answer(method: str, trees: int, mislabelled: float) -> Answer:
         "Larger patients weigh more": surface(
             training, shades, [*patients(training, sizes), rings]
         ),
-        "Training margins": _margins(margins, wrong),
+        "Training margins": _histogram(margins, wrong),
         "Held-out error": errors,
     }
     return Answer(
@@ -122,12 +138,24 @@ def answer(method: str, trees: int, mislabelled: float) -> Answer:
     )
 
 
-def _margins(margins: Floats, wrong: Bools) -> go.Figure:
-    bins = {"start": -1.1, "end": 1.1, "size": 0.1}
+def _on_new_patients(replay: _Replay, trees: int) -> str:
+    margins, error = replay.held_out[trees], f"{replay.error(trees):.1%}"
+    if margins.all():
+        return f"errs on {error} of new patients."
+    return (
+        f"gets {(margins < 0).sum()} of {len(margins)} new patients wrong. For another "
+        f"{(margins == 0).sum()} the votes cancel; tossing a coin there, it errs on {error}."
+    )
+
+
+def _histogram(margins: Floats, wrong: Bools) -> go.Figure:
+    # Away from zero, so that the bar at zero holds only the undecided.
+    tenths = np.sign(margins) * np.ceil(np.abs(10 * margins).round(6)) / 10
+    bins = {"start": -1.05, "end": 1.05, "size": 0.1}
     traces = [
         {
             "type": "histogram",
-            "x": margins[rows],
+            "x": tenths[rows],
             "xbins": bins,
             "name": name,
             "marker_color": colour,

@@ -99,10 +99,12 @@ def _over_a_surface(rate: float) -> Answer:
     )
     readouts = {name: _arrival(errors) for name, errors in excess.items()}
     limit = 2 / np.linalg.eigvalsh(hessian)[-1]
-    descent = "overshoots further each time" if rate > limit else "follows the slope"
+    descent = "overshoots further each time" if rate > limit else "zigzags across the valley"
+    if rate <= limit / 2:
+        descent = "follows the slope"
     return Answer(
         f"Conjugate gradient reaches the bottom in {readouts['Conjugate gradient'].text}. At this "
-        f"rate gradient descent {descent}: it diverges above {limit:.2f}.",
+        f"rate gradient descent {descent}. It diverges above {limit:.2f}.",
         readouts,
         (View({"The same start, and the same loss": picture}),),
         "Progression from two correlated findings, all standardised. " + credit("diabetes"),
@@ -168,10 +170,12 @@ def _on_a_network(units: int) -> Answer:
         **_right_axes("Epoch", "Training error", (-2.6, -0.3)),
     )
     gamma = paths["Bayesian regularisation"][-1].details["gamma"]
+    closest = min(errors, key=lambda name: errors[name][-1])
+    truest = min(missed, key=missed.__getitem__)
     return Answer(
-        f"{min(errors, key=lambda name: errors[name][-1])} fits the patients most closely, and "
-        f"{min(missed, key=missed.__getitem__)} ends nearest the truth. Bayesian regularisation "
-        f"in effect uses {gamma:.0f} of its {len(start)} weights.",
+        f"{closest} fits the patients most closely, and {'also' if truest == closest else truest} "
+        f"ends nearest the truth. Bayesian regularisation in effect uses {gamma:.0f} of its "
+        f"{len(start)} weights.",
         {
             f"{name}: true error": Readout.of(
                 miss, ".4f", "Mean squared distance from the true curve."

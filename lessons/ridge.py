@@ -47,11 +47,16 @@ def answer(likeness: float, penalty: float) -> Answer:
     training, held_out = _patients(likeness)
     fits = {"Least squares": _fitted(likeness, 0), "Ridge": _fitted(likeness, penalty)}
     plain, shrunk = (weights for weights, _ in fits.values())
+    # Rounded first, so that the printed sum and gaps are those of the printed weights.
+    shown = {name: (round(w[0]), round(w[1])) for name, (w, _) in fits.items()}
+    (first, second), ridged = shown.values()
     readouts = {}
-    for name, (weights, predicted) in fits.items():
+    for name, (_, predicted) in fits.items():
         r2 = overall_metrics(Predictions.of(held_out, predicted))["r2"].value
         readouts[f"{name}: gap between twins"] = Readout.of(
-            abs(weights[0] - weights[1]), ",.0f", "The difference between their two weights."
+            abs(shown[name][0] - shown[name][1]),
+            ",.0f",
+            "The difference between their two weights.",
         )
         readouts[f"{name}: held-out R²"] = Readout.metric("r2", r2)
     path = np.array([_fitted(likeness, stop)[0] for stop in PENALTIES])
@@ -76,8 +81,8 @@ def answer(likeness: float, penalty: float) -> Answer:
         ),
     }
     return Answer(
-        f"Least squares weighs the twins {plain[0]:+,.0f} and {plain[1]:+,.0f}, which add up to "
-        f"{plain[:2].sum():+,.0f}. Ridge weighs them {shrunk[0]:+,.0f} and {shrunk[1]:+,.0f}.",
+        f"Least squares weighs the twins {first:+,} and {second:+,}, which add up to "
+        f"{first + second:+,}. Ridge weighs them {ridged[0]:+,} and {ridged[1]:+,}.",
         readouts,
         (View(figures),),
         f"{len(training.rows)} patients to learn from, {len(held_out)} held out; the second BMI is "

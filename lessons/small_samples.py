@@ -109,7 +109,7 @@ LESSON = Lesson(
     "How much of a result is luck, and can a risk be believed?",
     "With 30 test patients, one is worth three points of accuracy. And where the event is rare, "
     "it is tempting to throw away other patients until the outcomes balance. The model then "
-    "believes in a world where half fall ill.",
+    "learns from a world where half fall ill, and its risks come out too high.",
     (
         slider(
             "patients",

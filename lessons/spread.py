@@ -18,6 +18,8 @@ from lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View,
 SPREADS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 20)
 COSTS = (0.001, 0.01, 0.1, 1, 10, 100)
 WITH_SPREAD = ("grnn", "network", "rbf")
+# Differences in accuracy: one that is worth a remark, and one that shows memorising.
+CLEAR, WIDE = 0.05, 0.08
 MODELS = {
     "grnn": "GRNN",
     "network": "RBF network",
@@ -62,12 +64,10 @@ def answer(model: str, spread: float, cost: float) -> Answer:
     in_training, in_held_out = np.array(sweep).T
     scores = fitted.member_scores(grid_over(training))[0]
     guess = max(held_out.y.mean(), 1 - held_out.y.mean())
-    if unseen <= guess + 0.02 and seen <= guess + 0.05:
-        verdict = "It ignores the data, and does about as well as always saying benign."
-    elif seen - unseen >= 0.08:
-        verdict = "It has memorised: the training score flatters it."
+    if (fitted.member_scores(np.vstack([training.X, held_out.X])) > 0).any():
+        verdict = _verdict(seen, unseen, guess, in_held_out.max(), "C" if sweeps_cost else "spread")
     else:
-        verdict = "The two scores are close, so what it learnt carries over."
+        verdict = "It ignores the data, and calls everyone benign."
     curves = figure(
         [line(stops, in_training, "Training", MUTED), line(stops, in_held_out, "Held out", GOOD)],
         x=log_axis(swept),
@@ -77,7 +77,7 @@ def answer(model: str, spread: float, cost: float) -> Answer:
     )
     picture = surface(training, scores, patients(training))
     return Answer(
-        f"It is right for {seen:.0%} of the patients that it learnt from, and for {unseen:.0%} "
+        f"It is right for {seen:.1%} of the patients that it learnt from, and for {unseen:.1%} "
         f"of new ones. {verdict}",
         {
             "Training accuracy": Readout.metric("accuracy", seen),
@@ -90,12 +90,27 @@ def answer(model: str, spread: float, cost: float) -> Answer:
     )
 
 
+def _verdict(seen: float, unseen: float, guess: float, best: float, swept: str) -> str:
+    remarks = []
+    if seen - unseen >= WIDE:
+        remarks.append("It has memorised: the training score flatters it.")
+    elif seen - unseen >= CLEAR:
+        remarks.append("The training score flatters it a little.")
+    if unseen - guess < CLEAR:
+        better = "little" if unseen > guess + 1e-9 else "no"
+        remarks.append(f"On new patients it is {better} better than always saying benign.")
+    elif best - unseen >= CLEAR:
+        remarks.append(f"Another {swept} reaches {best:.1%}.")
+    return " ".join(remarks) or "The two scores are close, so what it learnt carries over."
+
+
 LESSON = Lesson(
     1,
     "Spread and kernel",
     "How far should one patient's influence reach?",
     "A kernel model judges a new patient by the earlier ones nearby. The spread says what counts "
-    "as nearby. Too small, and each patient gets an island. Too large, and everyone looks alike.",
+    "as nearby. Too small, and patients get islands of their own. Too large, and the boundary "
+    "straightens out or vanishes.",
     (
         Control("model", "Model", "Each compares patients through a kernel.", MODELS, "grnn"),
         slider(

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from core.arrays import Bools
 from core.figures.performance import confusion_matrix
 from core.figures.theme import EVENT, FAINT, OTHER, figure
+from core.phrases import counted
 from core.recipe import Recipe
 from core.validation.confusion import Confusion
 from core.validation.metrics import METRICS
@@ -50,8 +51,8 @@ def answer(threshold: float, prevalence: float, beds: int) -> Answer:
         "The same, as a confusion matrix": confusion_matrix(confusion, ward.outcome, HEIGHT),
     }
     return Answer(
-        f"It flags {flagged.sum()} patients for {beds} beds, and finds {confusion.tp} of the "
-        f"{severe} who become severe. That leaves {bedless} of the {severe} without a bed.",
+        f"It flags {counted(flagged.sum(), 'patient')} for {beds} beds, and finds {confusion.tp} "
+        f"of the {severe} who become severe. That leaves {bedless} of the {severe} without a bed.",
         {
             METRICS[name].label: Readout.metric(name, estimate.value)
             for name, estimate in confusion.metrics().items()
