@@ -51,12 +51,14 @@ def waterfall(saved: SavedModel, values: Floats, why: Explanation) -> go.Figure:
         for place in why.features[:MOST_BARS]
     ]
     steps = why.contributions[:MOST_BARS].tolist()
-    if len(why.features) > MOST_BARS or why.rest:
-        names.append("All other findings")
+    texts = wording.running_sum(outcome, why.typical, steps, why.predicted)
+    has_others = len(why.features) > MOST_BARS or why.rest
+    if has_others or texts[-2].strip("+0."):
+        names.append("All other findings" if has_others else "Rounding")
         steps.append(float(why.contributions[MOST_BARS:].sum()) + why.rest)
+    else:
+        del texts[-2]
     scale = 100 if outcome.is_binary else 1
-    texts = [wording.contribution(outcome, step) for step in steps]
-    ends = [wording.answer(outcome, end) for end in (why.typical, why.predicted)]
     places = list(range(len(steps) + 2))
     reached = scale * np.cumsum([0, why.typical, *steps])
     margin = 0.14 * (np.ptp(reached) or 1)
@@ -66,7 +68,7 @@ def waterfall(saved: SavedModel, values: Floats, why: Explanation) -> go.Figure:
         "measure": ["absolute", *["relative"] * len(steps), "total"],
         "x": [scale * step for step in (why.typical, *steps, 0)],
         "y": places,
-        "text": [label(text) for text in (ends[0], *texts, ends[1])],
+        "text": [label(text) for text in texts],
         "textposition": "outside",
         "cliponaxis": False,
         "hoverinfo": "skip",

@@ -1,11 +1,13 @@
 """Values, risks and bands in words, the same on the page, on paper and in exports."""
 
-from math import isinf, isnan
+from math import floor, isinf, isnan, log10
 
 import numpy as np
 
 from core.intake.features import DATE_UNIT
 from core.sample import Feature, Outcome
+
+_LEAST_RISK, _MOST_RISK = 0.001, 0.99
 
 
 def number(value: float) -> str:
@@ -28,9 +30,9 @@ def finding(feature: Feature, value: float) -> str:
 
 def percent(risk: float) -> str:
     """Never 0% or 100%, which no model can promise."""
-    if risk < 0.001:
+    if risk < _LEAST_RISK:
         return "<0.1%"
-    if risk > 0.99:
+    if risk > _MOST_RISK:
         return ">99%"
     return f"{risk:.1%}" if risk < 0.0995 else f"{risk:.0%}"
 
@@ -45,6 +47,23 @@ def contribution(outcome: Outcome, share: float) -> str:
     Not an arrow, which beside a result would be read as "raised" or "low".
     """
     return f"{100 * share:+.1f}" if outcome.is_binary else f"{share:+.3g}"
+
+
+def running_sum(outcome: Outcome, start: float, steps: list[float], end: float) -> list[str]:
+    """The start, the steps, whatever is left over, and the end: as printed, they add up."""
+    scale, places = 100, 1
+    if not outcome.is_binary:
+        largest = max(abs(value) for value in (start, *steps, end)) or 1
+        scale, places = 1, max(3 - floor(log10(largest)), 0)
+    first, *moves, last = (round(scale * value, places) for value in (start, *steps, end))
+    moves.append(last - first - sum(moves))
+
+    def level(exact: float, rounded: float) -> str:
+        if outcome.is_binary and not _LEAST_RISK <= exact <= _MOST_RISK:
+            return percent(exact)
+        return f"{rounded:z,.{places}f}{'%' * outcome.is_binary}"
+
+    return [level(start, first), *(f"{move:+z,.{places}f}" for move in moves), level(end, last)]
 
 
 def reasons_title(outcome: Outcome) -> str:

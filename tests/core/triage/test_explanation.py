@@ -1,3 +1,4 @@
+from decimal import Decimal
 from itertools import permutations
 
 import numpy as np
@@ -135,3 +136,19 @@ def test_the_hundred_figures(risk, filled):
         for shape in hundred_figures(risk).layout.shapes
     }
     assert (counts.get(True, 0), counts.get(False, 0)) == (filled, 100 - filled)
+
+
+@pytest.mark.parametrize("kind", ["binary", "continuous"])
+@pytest.mark.parametrize("bars", [2, 7])
+def test_the_numbers_printed_on_the_waterfall_add_up(kind, bars, monkeypatch):
+    monkeypatch.setattr("core.figures.triage.MOST_BARS", bars)
+    saved = saved_model(kind=kind)
+    for values in admitted(ward(), saved).X:
+        why = explain(saved, values)
+        drawn = waterfall(saved, values, why)
+        texts = drawn.data[0].text
+        assert len(texts) == len(drawn.layout.yaxis.ticktext) == len(drawn.data[0].x)
+        if kind == "continuous" or 0.001 <= why.predicted <= 0.99:
+            *parts, total = (Decimal(text.rstrip("%")) for text in texts)
+            assert sum(parts) == total
+            assert float(parts[1]) == pytest.approx(drawn.data[0].x[1], abs=0.05)
