@@ -14,6 +14,7 @@ import pyarrow.csv as arrow_csv
 from core.errors import WardlightError
 from core.intake.reading.grid import TEXT, Grid
 from core.intake.reading.limits import HEAD_ROWS, MAX_BYTES, MAX_COLUMNS, check_shape
+from core.intake.reading.quotes import QuoteCheck
 from core.intake.reading.spelling import parse_number
 from core.work import checkpoint
 
@@ -33,18 +34,19 @@ def read_delimited(text: bytes, separator: str | None) -> tuple[Grid, str]:
     if separator is not None and (len(separator) != 1 or separator in '"\n\r\0'):
         raise WardlightError("The separator must be one character, other than a quotation mark.")
     line_count = text.count(b"\n") + (not text.endswith(b"\n"))
-    head = _head_lines(text)
-    separator = separator or _find_separator(head)
-    width = max(map(len, _records(head, separator)), default=1)
+    lines = _head_lines(text)
+    separator = separator or _find_separator(lines)
+    head = list(_records(lines, separator))
+    width = max(map(len, head), default=1)
     try:
         check_shape(line_count, width)
     except WardlightError:
         if b'"' not in text:
             raise
         # Quoted cells may span lines, so only counting the rows can tell.
-        return _split_irregular(text, separator), separator
+        return _split_irregular(text, separator, head), separator
     regular = _split_regular(text, separator, line_count, width)
-    return regular or _split_irregular(text, separator), separator
+    return regular or _split_irregular(text, separator, head), separator
 
 
 def _head_lines(text: bytes) -> list[str]:
@@ -86,7 +88,9 @@ def _find_separator(lines: list[str]) -> str:
         return best
     rows = list(_records(lines, " "))
     has_numbers = any(parse_number(cell) for row in rows for cell in row[1:20])
-    return " " if has_numbers and len(rows[0]) > 1 and fit(" ") > 1.7 else "\t"
+    # R leaves its row names without a heading, which in a short file is a large share of the lines.
+    alike = fit(" ") > 1.7 or {len(row) for row in rows[1:]} == {len(rows[0]) + 1}
+    return " " if has_numbers and len(rows[0]) > 1 and alike else "\t"
 
 
 def _one_number_a_line(lines: list[str]) -> bool:
@@ -123,8 +127,9 @@ def _quotes_follow_spaces(text: bytes, separator: str) -> bool:
     return b'"' in text and f'{separator} "'.encode() in text
 
 
-def _split_irregular(text: bytes, separator: str) -> Grid:
+def _split_irregular(text: bytes, separator: str, head: list[list[str]]) -> Grid:
     spaced = separator == " " or _quotes_follow_spaces(text, separator)
+    quotes = QuoteCheck(head, separator, spaced) if b'"' in text else None
     pending: list[str] = []  # the lines of the row being read
 
     def lines() -> Iterator[str]:
@@ -142,8 +147,8 @@ def _split_irregular(text: bytes, separator: str) -> Grid:
     row_lengths: list[int] = []
     width = 0
     for row in reader:
-        if len(pending) > 1 or (row and row[-1].endswith("\n")):
-            _check_quotes(pending, separator, spaced, reader.line_num - len(pending) + 1)
+        if quotes:
+            quotes.check(row, pending, reader.line_num - len(pending) + 1)
         pending.clear()
         batch += row
         row_lengths.append(len(row))
@@ -155,14 +160,3 @@ def _split_irregular(text: bytes, separator: str) -> Grid:
             batch = []
     cells = pa.concat_arrays([*batches, pa.array(batch, TEXT)])
     return Grid.from_rows(cells, np.array(row_lengths, dtype=np.int64))
-
-
-def _check_quotes(lines: list[str], separator: str, spaced: bool, line_number: int) -> None:
-    """A stray quotation mark would swallow the patients below it."""
-    try:
-        list(csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True))
-    except csv.Error as error:
-        raise WardlightError(
-            f'Line {line_number:,} opens a quotation mark (") that is not closed properly. '
-            "Remove it, or close it at the end of its cell."
-        ) from error
