@@ -1,6 +1,6 @@
 """Compare: which model should I use, and is the difference real?"""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 import streamlit as st
@@ -8,11 +8,12 @@ import streamlit as st
 from core.intake.cohort import Cohort
 from core.validation.comparison import Comparison, compare
 from core.validation.leaderboard import failure_notes
-from core.validation.lineup import SOURCES, Entrant, Result, Source, distinct, standard_lineup
+from core.validation.lineup import Result
 from core.validation.rival import evaluate_rivals, rival_columns
 from pages.parts import compare_results, method_controls
-from pages.parts.binding import bind, bind_field
+from pages.parts.binding import bind
 from pages.parts.cohort_notes import show_cautions
+from pages.parts.compare_lineup import choose_source, chosen_lineup
 from pages.parts.compare_runs import finished, run_on_request
 from pages.parts.compare_sweep import show_sweep
 from pages.parts.jobs import Job, wait_for
@@ -26,7 +27,6 @@ SWEEP = "Sweep a setting"
 
 @dataclass
 class _Choices:
-    source: Source = "defaults"
     rivals: list[str] = field(default_factory=list)
     # Finding them reads every column, so they are kept for the cohort with this digest.
     columns: tuple[str, list[str]] | None = None
@@ -36,10 +36,10 @@ def show() -> None:
     cohort = cohort_or_prompt()
     if cohort is None:
         return
-    entrants = _entrants()
+    entrants = chosen_lineup()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         action = st.container(width="content")
-        _choose_source()
+        choose_source()
         rivals = _choose_rivals(cohort)
         _show_method(cohort)
         _show_pinned()
@@ -67,36 +67,6 @@ def show() -> None:
             )
     st.caption(f"Tested by {visitor().study().splits.description}.")
     show_cautions(cohort)
-
-
-def _entrants() -> list[Entrant]:
-    state = visitor()
-    seed = state.validation.seed
-    standard = standard_lineup(
-        state.kind,
-        state.own(_Choices).source,
-        selection=state.selection,
-        neighbours=state.neighbours,
-        seed=seed,
-    )
-    # With another seed, opening a row would deal the folds anew and show other figures.
-    pinned = [
-        Entrant(f"Pinned: {recipe.describe(state.kind)}", replace(recipe, seed=seed))
-        for recipe in state.pinned
-    ]
-    return distinct([*pinned, *standard])
-
-
-def _choose_source() -> None:
-    st.selectbox(
-        "Settings",
-        list(SOURCES),
-        format_func=SOURCES.__getitem__,
-        help="The defaults are those that the Model page starts from. The paper's settings were "
-        "chosen for its own patients, and may suit yours badly.",
-        width=190,
-        **bind_field(visitor().own(_Choices), "source", "compare_source"),
-    )
 
 
 def _choose_rivals(cohort: Cohort) -> list[str]:

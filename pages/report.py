@@ -9,6 +9,7 @@ from core.validation.evaluation import Evaluation
 from core.validation.verdict import baseline_for
 from pages.parts.checks import finished_checks
 from pages.parts.cohort_notes import show_cautions
+from pages.parts.compare_lineup import comparison_turnout
 from pages.parts.downloads import download
 from pages.parts.external import finished_external
 from pages.parts.frame import link_to
@@ -53,6 +54,7 @@ def _write(cohort: Cohort, evaluation: Evaluation) -> Job[Report]:
     study, threshold, everyone = state.study(), state.threshold, state.everyone()
     published, (external, recalibration) = published_in_use(), finished_external(evaluation)
     checks = [*finished_checks(evaluation), *filter(None, [finished_relief_stability()])]
+    turnout = comparison_turnout()
 
     def write(_: Job[Report]) -> Report:
         return build_report(
@@ -62,13 +64,24 @@ def _write(cohort: Cohort, evaluation: Evaluation) -> Job[Report]:
             threshold,
             published,
             everyone=everyone,
+            turnout=turnout,
             checks=checks,
             external=external,
             recalibration=recalibration,
         )
 
     tried = frozenset(study.tried()) | {baseline_for(evaluation.recipe, state.kind)}
-    key = (cohort, evaluation, threshold, published, tried, *checks, external, recalibration)
+    key = (
+        cohort,
+        evaluation,
+        threshold,
+        published,
+        tried,
+        turnout,
+        *checks,
+        external,
+        recalibration,
+    )
     return state.jobs.start("cohort/report", key, write)
 
 

@@ -35,6 +35,7 @@ from core.validation.checks.by_group import ByGroup
 from core.validation.evaluation import Evaluation, Threshold
 from core.validation.finding import Finding
 from core.validation.formats import with_interval
+from core.validation.lineup import Turnout
 from core.validation.metrics import METRICS
 from core.validation.sample_size import NOTHING_PUBLISHED, Published
 from core.validation.study import Study
@@ -87,6 +88,7 @@ def build_report(
     published: Published = NOTHING_PUBLISHED,
     *,
     everyone: TrainingSet | None = None,
+    turnout: Turnout | None = None,
     checks: Sequence[Check] = (),
     external: External | None = None,
     recalibration: Recalibration | None = None,
@@ -107,7 +109,7 @@ def build_report(
         flow=_flow(cohort),
         table_one=_bounded(table_one(cohort)),
         set_aside=_set_aside(cohort),
-        methods=methods(cohort, study, evaluation, threshold),
+        methods=methods(cohort, study, evaluation, threshold, turnout),
         checks=tuple(exhibit_of(check, cut) for check in nameless),
         external=_external(cohort, external, recalibration) if external else None,
         tripod=tripod_items(

@@ -14,6 +14,7 @@ from core.training_set import INNER_FOLDS
 from core.validation import cuts
 from core.validation.evaluation import Evaluation, Threshold
 from core.validation.formats import with_interval
+from core.validation.lineup import Turnout
 from core.validation.metrics import METRICS
 from core.validation.optimism import corrected_winner
 from core.validation.study import Study
@@ -29,7 +30,11 @@ _SCALINGS = {
 
 
 def methods(
-    cohort: Cohort, study: Study, evaluation: Evaluation, threshold: Threshold
+    cohort: Cohort,
+    study: Study,
+    evaluation: Evaluation,
+    threshold: Threshold,
+    turnout: Turnout | None = None,
 ) -> dict[str, str]:
     """A paragraph under each heading."""
     recipe, kind = evaluation.recipe, cohort.sample.outcome.kind
@@ -39,7 +44,7 @@ def methods(
         "Outcome and predictors": _predictors(cohort),
         "Preparation": _preparation(cohort, recipe, members),
         "Model": _model(cohort, recipe, members),
-        "Validation": _validation(study, evaluation),
+        "Validation": _validation(study, evaluation, turnout),
         "Output": _output(evaluation, threshold),
     }
     return {heading: " ".join(filter(None, parts)) for heading, parts in paragraphs.items()}
@@ -130,7 +135,7 @@ def imbalance(recipe: Recipe) -> str:
     return "No correction was made for imbalance between the outcomes."
 
 
-def _validation(study: Study, evaluation: Evaluation) -> list[str]:
+def _validation(study: Study, evaluation: Evaluation, turnout: Turnout | None) -> list[str]:
     sample, recipe = study.sample, evaluation.recipe
     first = sample.take(study.training_set(0).rows)
     events = f" ({first.event_count:,} with the event)" if sample.outcome.is_binary else ""
@@ -140,6 +145,7 @@ def _validation(study: Study, evaluation: Evaluation) -> list[str]:
             "Intervals are 95%: Wilson's for proportions, DeLong's on the logit scale for AUROC, "
             "Wald's for the calibration line, and from resampling patients for the rest."
         )
+    shortfall = turnout.shortfall("model") if turnout else ""
     return [
         f"Performance was estimated by {study.splits.description}, with seed {recipe.seed}.",
         "Splits were stratified by outcome." * sample.outcome.is_binary,
@@ -149,6 +155,7 @@ def _validation(study: Study, evaluation: Evaluation) -> list[str]:
         f"use is fitted to all {sample.patient_count:,}.",
         intervals,
         *method_notes(study, evaluation),
+        f"A comparison was left incomplete. {shortfall}" if shortfall else "",
         _picking(study, evaluation),
     ]
 

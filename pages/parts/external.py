@@ -23,7 +23,7 @@ from pages.parts.state import visitor
 from pages.parts.text import plain
 from pages.parts.triage_desk import TriageDesk
 from pages.parts.triage_model import OpenedModel, hand_to_triage, saved_model_or_progress
-from pages.parts.verdict import show_findings
+from pages.parts.verdict import list_findings, show_findings
 from pages.parts.ward_desk import WardFile
 
 RESULTS, COHORTS, RECALIBRATE, FILE = TABS = ("Results", "The two cohorts", "Recalibrate", "File")
@@ -150,8 +150,9 @@ def _offer_recalibration(desk: ExternalDesk, external: External) -> None:
     )
     if done is None:
         return
-    show_findings(done.saved.card.verdict, "recalibrated_verdict")
     show_exhibit(recalibration_exhibit(external, done), "recalibration")
+    st.markdown(f"##### {plain(done.saved.card.verdict_title)}")
+    list_findings(done.saved.card.verdict)
     with st.container(horizontal=True, vertical_alignment="center"):
         _offer_using(desk, done.saved, f"Recalibrated on {external.name}")
 
