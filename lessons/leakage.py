@@ -66,9 +66,14 @@ def answer(leak: str, findings: int, visits: int, draw: int) -> Answer:
         "Leaky risks": risk_distribution(leaky, None, HEIGHT),
         "Honest risks": risk_distribution(honest, None, HEIGHT),
     }
+    interval = f"95% interval {fair.low:.3f} to {fair.high:.3f}"
+    if np.ptp(honest.predicted) == 0:
+        interval = "everyone gets the same risk"
+    elif not fair.low <= 0.5 <= fair.high:
+        interval += ", which in this draw misses 0.5 by chance"
     return Answer(
-        f"There is nothing to find. {wrong} gives an AUROC of {flattered.value:.2f}; {right} gives "
-        f"{fair.value:.2f} (95% interval {fair.low:.2f} to {fair.high:.2f}).",
+        f"There is nothing to find. {wrong} gives an AUROC of {flattered.value:.3f}; {right} gives "
+        f"{fair.value:.3f} ({interval}).",
         {
             "Leaky AUROC": Readout.metric("auroc", flattered.value),
             "Honest AUROC": Readout.metric("auroc", fair.value),

@@ -84,6 +84,8 @@ def answer(cohort: Cohort, draw: int, progress: Progress) -> Answer:
     winner = max(accuracies, key=lambda name: accuracies[name].mean())
     best = accuracies[winner]
     rivals = sum(others.mean() >= best.min() - 1e-9 for others in accuracies.values()) - 1
+    level = sum(np.isclose(others.mean(), best.mean()) for others in accuracies.values())
+    leads = "leads" if level == 1 else "shares the lead"
     guess = max(sample.y.mean(), 1 - sample.y.mean())
     overview = {
         "Accuracy on each split. The dashed line always guesses the commoner outcome.": (
@@ -98,9 +100,9 @@ def answer(cohort: Cohort, draw: int, progress: Progress) -> Answer:
     count, outcome = sample.patient_count, sample.outcome
     drawn = f"{count} drawn from the" if count < cohort.sample.patient_count else "All"
     return Answer(
-        f"{winner} leads with a mean accuracy of {best.mean():.1%}, but runs from {best.min():.0%} "
-        f"to {best.max():.0%} by split. {rivals} of the other {len(rows) - 1} models average at "
-        "least as well as its worst split.",
+        f"{winner} {leads} with a mean accuracy of {best.mean():.1%}, but runs from "
+        f"{best.min():.0%} to {best.max():.0%} by split. {rivals} of the other {len(rows) - 1} "
+        "models average at least as well as its worst split.",
         {
             "Best here": Readout.metric("accuracy", best.mean()),
             "Its worst split": Readout.metric("accuracy", best.min()),

@@ -54,6 +54,9 @@ def provenance(saved: SavedModel) -> list[str]:
     if saved.memory.reduces:
         sentences.append(f"It takes each patient's {reduction(saved)}.")
     sentences.append(f"Tested by {trial.how}: {performance(trial)}.")
+    if (wanted := saved.threshold.sensitivity) and (reached := trial.metrics.get("sensitivity")):
+        missed = ", which that test missed" * saved.threshold.is_missed_by(reached.value)
+        sentences.append(f"Its threshold was set for a sensitivity of {100 * wanted:g}%{missed}.")
     if card.recalibration:
         sentences.append(
             f"It was then recalibrated on {_who(card.recalibration, saved.outcome)}, where it had "

@@ -65,3 +65,12 @@ def test_gradient_descent_is_said_to_move_as_its_trail_does(rate):
     across = np.diff(np.add(trail.x, trail.y)[:4])  # the twins' sum is the valley's steep side
     assert ("follows the slope" in result.sentence) == (across[0] * across[1] > 0)
     assert ("overshoots" in result.sentence) == (abs(across[1]) > abs(across[0]))
+
+
+@pytest.mark.parametrize("draw", range(1, 11))
+def test_an_honest_interval_holds_the_truth_or_the_sentence_says_why_not(draw):
+    sentence = answer("leakage", leak="patient", draw=draw).sentence
+    if "same risk" not in sentence:
+        low, high = map(float, re.search(r"interval ([\d.]+) to ([\d.]+\d)", sentence).groups())
+        assert low < high
+        assert ("misses 0.5" in sentence) == (not low <= 0.5 <= high)

@@ -1,5 +1,7 @@
 """One threshold gives one set of flags, wherever it is shown and when it is typed back."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,7 +14,7 @@ from core.report.check_exhibits import exhibit_of
 from core.training_set import TrainingSet
 from core.triage.bands import HIGH
 from core.triage.building import build_saved_model
-from core.triage.descriptions import band_range
+from core.triage.descriptions import band_range, provenance
 from core.validation.checks.by_group import subgroups
 from core.validation.checks.groups import groups_by
 from core.validation.cuts import cut_near, cut_to_reach, printed
@@ -20,6 +22,7 @@ from core.validation.evaluation import Threshold
 from core.validation.splits import Validation
 from core.validation.study import Study
 from core.validation.summary import threshold_note
+from tests import wards
 from tests.core.validation.known_truth import LOGISTIC, cohort_of, linear_sample, sample_of
 
 RISKS = st.floats(0, 1)
@@ -88,3 +91,12 @@ def test_a_target_met_by_construction_is_not_passed_off_as_a_test():
     note = threshold_note(evaluation, Threshold(sensitivity=1))
     assert "set on these patients to reach a sensitivity of 100%" in note
     assert f"as low as {wilson_low:.1%}" in note
+
+
+def test_the_card_names_the_target_and_says_if_its_figures_miss_it():
+    threshold = Threshold(sensitivity=0.8)
+    saved = wards.saved_from(wards.patients(), wards.CHOICES["binary"], threshold=threshold)
+    assert "Its threshold was set for a sensitivity of 80%." in provenance(saved)
+    # As in a file of format 1, whose folds each set their own threshold.
+    short = replace(saved, threshold=Threshold(sensitivity=0.9))
+    assert "90%, which that test missed" in " ".join(provenance(short))
