@@ -11,7 +11,7 @@ from core.intake.read import read_table
 from core.intake.reading.delimited import SEPARATORS
 from core.intake.reading.limits import MAX_BYTES, check_bytes
 from core.intake.reading.settle import MARK_NAMES
-from core.intake.table import Brackets, ColumnOptions, Kind, ReadOptions, Table
+from core.intake.table import Blank, Brackets, ColumnOptions, Kind, ReadOptions, Table
 
 SEPARATOR_OF = {name: sign for sign, name in SEPARATORS.items()} | {"\\t": "\t"}
 MARKS = {given: mark for mark, name in MARK_NAMES.items() for given in (name, mark)}
@@ -33,6 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         ("--decimal", "[COLUMN=]MARK", "the decimal mark: point or comma"),
         ("--dates", "[COLUMN=]ORDER", "day-first or month-first"),
         ("--missing", "[COLUMN=]CODE", "a code for missing, as in --missing=-999"),
+        ("--blank", "[COLUMN=]MEANING", "a blank among ticks such as x: no or missing"),
         ("--kind", "COLUMN=KIND", "number, category, date or text"),
         ("--rename", "COLUMN=NAME", "a new name for a column"),
     ):
@@ -47,6 +48,7 @@ def options_from(arguments: Namespace) -> ReadOptions:
         ("decimal", "decimal", MARKS),
         ("dates", "day_first", DATE_ORDERS),
         ("missing", "missing_codes", None),
+        ("blank", "blank", {meaning: meaning for meaning in get_args(Blank)}),
         ("kind", "kind", {kind: kind for kind in get_args(Kind)}),
         ("rename", "name", None),
     ):

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.errors import WardlightError
+from core.intake.names import FORMULA
 
 EXCEL_ROWS = 1_048_575  # below the header
 EXCEL_COLUMNS = 16_384
@@ -19,7 +20,6 @@ EXCEL_CHARACTERS = 32_767
 
 _TEXT = pa.large_string()
 _BATCH_CELLS = 2**20
-_FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r]"
 # These start like a formula but cannot be one: -3.5, -1,5 %, and a lone - or + as in a urine test.
 _HARMLESS = r"\s*(?:[+-][\d.,]+(?:[eE][+-]?\d+)?\s*%?|[+-]+)\s*"
 # A negative number, or text that neither starts oddly nor needs quotes.
@@ -99,7 +99,7 @@ def _as_fields(cells: pa.Array) -> pa.Array:
     suspect = pc.invert(pc.match_substring_regex(cells, _ORDINARY))
     some = cells.filter(suspect)
     live = pc.and_not(
-        pc.match_substring_regex(some, f"^(?:{_FORMULA})"),
+        pc.match_substring_regex(some, f"^(?:{FORMULA})"),
         pc.match_substring_regex(some, f"^(?:{_HARMLESS})$"),
     )
     some = pc.if_else(live, pc.utf8_replace_slice(some, 0, 0, "'"), some)

@@ -10,6 +10,7 @@ from core.intake.reading.assemble import assemble
 from core.intake.reading.layout import Arranged, arrange
 from core.intake.reading.numbers import is_zero_or_one
 from core.intake.reading.remembered import ColumnMemory, ReadingMemory
+from core.intake.reading.undetected import undetected_value
 from core.intake.table import NO_OVERRIDES, ReadOptions, Table
 from core.phrases import quoted, some
 
@@ -33,6 +34,7 @@ def remember(
         levels = tuple(table.values[name].cat.categories) if kind == "category" else ()
         if named is not None:
             levels = tuple(level for level in levels if level in named.get(name, ()))
+        numbers = table.values[name].to_numpy() if kind == "number" else None
         remembered.append(
             ColumnMemory(
                 name,
@@ -44,8 +46,10 @@ def remember(
                 column.day_first,
                 column.missing_codes,
                 levels=levels,
-                yes_no=kind == "number" and is_zero_or_one(table.values[name].to_numpy()),
+                yes_no=numbers is not None and is_zero_or_one(numbers),
                 had_twin=headers[fold_name(column.header or column.key)] > 1,
+                blank_is_no=column.blank == "no",
+                undetected=None if numbers is None else undetected_value(column.key, numbers),
             )
         )
     return ReadingMemory(

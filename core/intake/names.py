@@ -1,11 +1,18 @@
 """Column names: comparing them forgivingly and telling repeated ones apart."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
+
+# What a spreadsheet would run as a formula. Exports put a ' before it, and reading takes that off.
+FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r]"
+_DEFUSED = re.compile(f"'(?:{FORMULA})")
 
 
 def tidy(text: str) -> str:
     """One spelling for text that looks the same: composed accents and single spaces."""
+    if _DEFUSED.match(text):
+        text = text[1:]
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).replace("\ufeff", "").replace("\u200b", "")
     return " ".join(text.split())

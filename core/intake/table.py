@@ -1,8 +1,8 @@
 """A file as it was read, and the choices that decide how."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,14 +10,17 @@ import pandas as pd
 from core.arrays import Bools
 from core.errors import WardlightError
 
+T = TypeVar("T")
 Kind = Literal["number", "category", "date", "text"]
 Mark = Literal[".", ","]
 Brackets = Literal["negative", "positive"]  # what (2.5) means
-Reason = Literal["missing", "unreadable", "censored"]
+Blank = Literal["no", "missing"]  # what an empty cell means
+Reason = Literal["missing", "unreadable", "censored", "undetected"]
 FATES: dict[str, str] = {
     "missing": "marked as missing",
     "unreadable": "unreadable, so missing",
     "censored": "beyond a limit, taken as that limit",
+    "undetected": "with nothing detected, taken as the end of the scale",
 }
 
 
@@ -29,6 +32,15 @@ class Note:
     text: str
 
 
+def _lasting_repr(options: Any) -> str:
+    """Model files hold a digest of this, so an option with repr=False shows only once it is set."""
+    pairs = ((each, getattr(options, each.name)) for each in fields(options))
+    shown = [
+        f"{each.name}={value!r}" for each, value in pairs if each.repr or value != each.default
+    ]
+    return f"{type(options).__name__}({', '.join(shown)})"
+
+
 @dataclass(frozen=True)
 class ColumnOptions:
     """Overrides for one column. None leaves the choice to the reader."""
@@ -38,6 +50,9 @@ class ColumnOptions:
     decimal: Mark | None = None
     day_first: bool | None = None
     missing_codes: tuple[str, ...] = ()
+    blank: Blank | None = field(default=None, repr=False)
+
+    __repr__ = _lasting_repr
 
 
 _NO_COLUMN_OPTIONS = ColumnOptions()
@@ -58,6 +73,9 @@ class ReadOptions:
     likely_codes_missing: bool = False  # treat every Column.likely_codes as missing
     keep_all_rows: bool = False  # also those that look like units, totals or footnotes
     columns: dict[str, ColumnOptions] = field(default_factory=dict)  # by the name in the file
+    blank: Blank | None = field(default=None, repr=False)  # in the columns that hold only ticks
+
+    __repr__ = _lasting_repr
 
     def of_column(self, key: str) -> ColumnOptions:
         return self.columns.get(key, _NO_COLUMN_OPTIONS)
@@ -72,22 +90,26 @@ NO_OVERRIDES = ReadOptions()
 
 
 @dataclass(frozen=True)
-class Answer:
-    """One way to settle an ambiguous file."""
+class Answer(Generic[T]):
+    """One way to settle a question."""
 
     label: str
     flag: str  # the same choice on the command line
-    options: ReadOptions
+    options: T
 
 
-class AmbiguousFileError(WardlightError):
-    """The file can be read in several ways, and nothing in it says which is meant."""
+class QuestionError(WardlightError, Generic[T]):
+    """Only the user can say. A command names each answer's option, and a page offers buttons."""
 
-    def __init__(self, question: str, answers: tuple[Answer, ...]) -> None:
+    def __init__(self, question: str, answers: tuple[Answer[T], ...]) -> None:
         ways = "; or ".join(f"{answer.flag} for {answer.label}" for answer in answers)
         super().__init__(f"{question} Use {ways}.")
         self.question = question
         self.answers = answers
+
+
+class AmbiguousFileError(QuestionError[ReadOptions]):
+    """The file can be read in several ways, and nothing in it says which is meant."""
 
 
 @dataclass(frozen=True)
@@ -115,6 +137,7 @@ class Column:
     likely_codes: tuple[str, ...] = ()  # values that look like codes for missing but were kept
     odd_cells: tuple[OddCell, ...] = ()
     place: int = 0  # in the file, from 0
+    blank: Blank | None = None  # None where nobody has said
 
 
 @dataclass(frozen=True)

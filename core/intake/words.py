@@ -11,8 +11,8 @@ def _set(text: str) -> frozenset[str]:
 
 YES = _set("1 yes y true t ja oui si sí sim evet tak да 是")
 NO = _set("0 no n false f nein nee non não nao hayır nie нет 否")
-FOUND = YES | _set("positive pos + present")
-NOT_FOUND = NO | _set("negative neg absent")
+FOUND = YES | _set("positive pos + present x × ✓ ✔ ✗ √ ☑ ☒ checked")
+NOT_FOUND = NO | _set("negative neg absent ☐ unchecked")
 UNKNOWN = _set(
     "? na n/a nan null unk unknown not_known missing pending not_recorded not_available "
     "not_done not_measured not_tested not_assessed "
@@ -21,6 +21,8 @@ UNKNOWN = _set(
 NOBODY = UNKNOWN | _set(
     "0 none unidentified anonymous anon new temp tbc tbd no_id john_doe jane_doe unbekannt inconnu"
 )
+
+SEXES = [_set(pair) for pair in ("m f", "m w", "male female", "man woman", "男 女")]
 
 _PERSON = _set(
     "patient patients pat pt subject subj individual participant person paciente paziente "
@@ -35,10 +37,22 @@ _NOT_A_FINDING = _set(
 )
 _PATIENT_LABEL = _PERSON | _NUMBER | _RECORD
 _NAME = _set("name surname firstname lastname forename initials")
+_NAME_COMPANY = _PERSON | _set("first last full given family")
 _NOMINAL = _set(
     "race ethnicity ethnic site centre center hospital clinic ward region country department "
     "type mode code marital occupation insurance diagnosis icd drg surgeon doctor physician "
     "provider city county zip postcode batch plate"
+)
+_SEX = _set("sex gender male female geschlecht sexe sexo sesso geslacht cinsiyet 性别")
+_AGE = _set("age alter edad idade eta leeftijd yas 年龄")
+_BIRTH = _set("dob yob birth birthdate birthday born geburtsdatum naissance nacimiento 出生日期")
+_FACT_COMPANY = _PERSON | _set(
+    "at on in of de is m f d dt y yr yrs years year date fecha admission baseline visit anchor"
+)
+_CLASSIFICATION = _set("icd drg cpt snomed dx diag diagnosis diagnoses procedure proc zip postcode")
+_CLASSIFICATION_COMPANY = _set(
+    "code codes cd cm pcs ct ms apr primary secondary main principal other first second third "
+    "admission admitting discharge final ed cause of death"
 )
 _DATED = _set("birth admission admit onset diagnosis surgery visit discharge death")
 _GOOD_OUTCOME = _set(
@@ -107,7 +121,7 @@ def names_identifier(name: str) -> bool:
     if patient_likeness(name) or (parts and parts[-1] in ("id", "identifier", "uuid")):
         return True
     if found & _NAME:
-        return found <= _NAME | _PERSON | {"first", "last", "full", "given", "family"}
+        return _is_about(name, _NAME, _NAME_COMPANY)
     numbered = found & _NUMBER or ("#" in name and found)
     labels = numbered or found & {"row", "rownames", "index", "unnamed", "ssn", "phone"}
     # "NO" is nitric oxide and "code" may be a diagnosis.
@@ -120,8 +134,24 @@ def names_day(name: str) -> bool:
     return "date" in found or bool(found & {"d", "dt"} and found & _DATED)
 
 
-def names_sex(name: str) -> bool:
-    return words_in(name) in (("sex",), ("gender",))
+def _is_about(name: str, subject: frozenset[str], company: frozenset[str]) -> bool:
+    """Whether the name has a word for the subject, and no word that could make it another."""
+    found = set(words_in(name))
+    return bool(found & subject) and found <= subject | company
+
+
+def names_classification(name: str) -> bool:
+    """As "dx1" and "icd9_code" do, and "age at diagnosis" does not."""
+    return _is_about(name, _CLASSIFICATION, _CLASSIFICATION_COMPANY)
+
+
+def names_age(name: str) -> bool:
+    return _is_about(name, _AGE, _FACT_COMPANY)
+
+
+def names_fixed_fact(name: str) -> bool:
+    """A person's sex, date of birth or name."""
+    return _is_about(name, _SEX | _BIRTH, _FACT_COMPANY) or _is_about(name, _NAME, _NAME_COMPANY)
 
 
 def names_nominal(name: str) -> bool:

@@ -4,7 +4,15 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import WardlightError
-from core.intake.table import FATES, AmbiguousFileError, Layout, ReadOptions, Table
+from core.intake.table import (
+    FATES,
+    AmbiguousFileError,
+    Layout,
+    QuestionError,
+    ReadOptions,
+    T,
+    Table,
+)
 from core.phrases import counted, listed
 from pages.parts.reading_forms import columns_form, file_form, offer_reset, rename_form
 from pages.parts.text import plain
@@ -33,14 +41,21 @@ def show_reading(table: Table) -> ReadOptions:
         return offer_reset(wanted)
 
 
+def ask(error: QuestionError[T]) -> T | None:
+    """Draw the question with a button for each answer. Returns what the one clicked holds."""
+    st.warning(plain(error.question))
+    with st.container(horizontal=True):
+        for place, answer in enumerate(error.answers):
+            if st.button(plain(answer.label), key=f"reading_answer_{place}", type="primary"):
+                return answer.options
+    return None
+
+
 def show_failure(error: WardlightError, options: ReadOptions) -> ReadOptions:
     """Say why the file was not read. Returns the options to try next."""
     if isinstance(error, AmbiguousFileError):
-        st.warning(plain(error.question))
-        with st.container(horizontal=True):
-            for place, answer in enumerate(error.answers):
-                if st.button(plain(answer.label), key=f"reading_answer_{place}", type="primary"):
-                    return answer.options
+        if answered := ask(error):
+            return answered
     else:
         st.error(plain(error))
     with st.expander("Say how to read the file"):
@@ -99,7 +114,7 @@ def _columns_frame(table: Table) -> pd.DataFrame:
 def _show_odd_cells(table: Table) -> None:
     rows = [
         (column.name, cell.text, FATES[cell.reason], cell.count, cell.first_row)
-        for reason in ("unreadable", "censored", "missing")
+        for reason in ("unreadable", "censored", "undetected", "missing")
         for column in table.columns
         for cell in column.odd_cells
         if cell.reason == reason

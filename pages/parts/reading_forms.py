@@ -16,6 +16,7 @@ _ENCODINGS = [
     "gb18030", "big5", "shift_jis", "euc-kr", "cp850", "mac-roman",
 ]  # fmt: skip
 _MARKS = {".": "point (36.6)", ",": "comma (36,6)"}
+_BLANKS = {"no": "no", "missing": "not recorded"}
 _ORDERS = {True: "day first (31/01)", False: "month first (01/31)"}
 
 
@@ -114,6 +115,13 @@ def columns_form(options: ReadOptions, table: Table) -> ReadOptions:
             ("kind", "Read as", get_args(Kind), str, "Use category for numbers that are codes."),
             ("decimal", "Decimal mark", list(_MARKS), _MARKS.__getitem__, "In these columns."),
             ("day_first", "Dates", list(_ORDERS), _ORDERS.__getitem__, "In these columns."),
+            (
+                "blank",
+                "A blank means",
+                list(_BLANKS),
+                _BLANKS.__getitem__,
+                "Among numbers, no is 0.",
+            ),
         ]
         *slots, last = st.columns(len(fields) + 1)
         for slot, (field, label, choices, wording, help) in zip(slots, fields, strict=True):

@@ -17,7 +17,7 @@ _FINEST_STEP = 1e-4
 def likely_codes(values: Floats) -> list[float]:
     low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
     may_be_zero = low == 0 and (high > _FEWEST_VALUES or high % 1 > 0)
-    if not (may_be_zero or _is_code(low) or _is_code(high)):
+    if not (may_be_zero or is_code(low) or is_code(high)):
         return []
     sample = values[:: len(values) // _SAMPLE + 1]
     sample = sample[~np.isnan(sample)]
@@ -44,7 +44,7 @@ def blatant_codes(values: Floats, likely: list[float]) -> list[float]:
     ]
 
 
-def _is_code(value: float) -> bool:
+def is_code(value: float) -> bool:
     return bool(_CODE.fullmatch(spelled(value)))
 
 
@@ -53,7 +53,7 @@ def _coded_end(different: list[float], sample: Floats, side: int) -> list[float]
     inwards = different[::-side]
     for count in (1, 2, 3):
         codes, rest = inwards[:count], inwards[count:]
-        if len(rest) < 2 or not _is_code(codes[-1]):
+        if len(rest) < 2 or not is_code(codes[-1]):
             break
         gap, width = abs(codes[-1] - rest[0]), abs(rest[0] - rest[-1])
         uses = np.count_nonzero(sample == codes[-1])

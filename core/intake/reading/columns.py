@@ -23,8 +23,9 @@ from core.intake.reading.remembered import ColumnMemory, ReadingMemory
 from core.intake.reading.scan import Scanned, scan
 from core.intake.reading.settle import OTHER_MARK, Conventions
 from core.intake.reading.spelling import fold_unit
-from core.intake.table import AmbiguousFileError, Column, Kind, Mark, OddCell, ReadOptions
-from core.phrases import MOST_NAMED, listed, quoted, spelled
+from core.intake.reading.ticks import blanks_as_no, holds_only_ticks
+from core.intake.table import AmbiguousFileError, Blank, Column, Kind, Mark, OddCell, ReadOptions
+from core.phrases import MOST_NAMED, counted, listed, quoted, spelled
 from core.work import checkpoint
 
 TEXT_TYPE = pd.StringDtype("pyarrow", na_value=np.nan)
@@ -44,6 +45,7 @@ class Draft:
     reader: NumberColumn | DateColumn | None = None
     values: Any = None  # unless they are numbers, which stay in one block
     missing: int = 0
+    blank: Blank | None = None
     decimal: Mark | None = None
     day_first: bool | None = None
     likely: list[float] = field(default_factory=list)
@@ -73,6 +75,7 @@ class Draft:
             tuple(map(spelled, self.likely)),
             tuple(self.odd_cells),
             self.heading.place,
+            self.blank,
         )
 
 
@@ -124,6 +127,7 @@ def read_columns(
             # The model does not use this column, so it is not worth a question.
             draft.kind, draft.reader = "text", None
             _finish(draft, conventions)
+        _read_blanks(draft, options.blank)
     _find_codes([draft for draft in drafts if draft.kind == "number"], options, memory is None)
     return drafts, block
 
@@ -136,6 +140,7 @@ def _start(
     kind = asked.kind or (known.kind if known else find_kind(scanned, heading.key))
     codes = (*(known.missing_codes if known else ()), *options.missing_codes, *asked.missing_codes)
     draft = Draft(heading, name, kind, scanned, known, tuple(dict.fromkeys(codes)))
+    draft.blank = asked.blank or ("no" if known and known.blank_is_no else None)
     if kind in ("category", "text") and not (asked.kind or known) and _mostly_numbers(scanned):
         example = scanned.texts[int(np.argmax(scanned.forms == OTHER))].as_py()
         draft.remarks.append(
@@ -144,8 +149,8 @@ def _start(
     if kind == "number":
         unit = heading.unit or (known.unit if known else "")
         expected = Expected(heading.key, unit, draft.folded_codes(), options.brackets)
-        if known:
-            expected = replace(expected, yes_no=known.yes_no, bare=not known.unit)
+        expected.known = known
+        expected.blank_is_no = "no" in (draft.blank, options.blank)
         draft.reader = NumberColumn(scanned, expected)
     elif kind == "date":
         draft.reader = DateColumn(scanned)
@@ -173,7 +178,9 @@ def _finish(draft: Draft, conventions: Conventions) -> None:
             )
     elif draft.kind == "category":
         levels = draft.known.levels if draft.known else ()
-        draft.values, draft.odd_cells, merged = read_levels(texts, draft.folded_codes(), levels)
+        draft.values, draft.odd_cells, merged = read_levels(
+            texts, draft.folded_codes(), levels, draft.name
+        )
         if merged:
             pairs = [f"{quoted(spelling)} as {quoted(level)}" for spelling, level in merged]
             draft.remarks.append(f"Read {listed(pairs, MOST_NAMED)}.")
@@ -182,6 +189,25 @@ def _finish(draft: Draft, conventions: Conventions) -> None:
         draft.values = text_array(trimmed)
     if draft.kind != "number":
         draft.missing = int(pd.isna(draft.values).sum())
+
+
+def _read_blanks(draft: Draft, in_ticked_columns: Blank | None) -> None:
+    blanks, is_number = draft.scanned.counts[BLANK], draft.kind == "number"
+    if not (draft.blank or in_ticked_columns) or draft.kind in ("date", "text"):
+        return
+    values = pd.Series(draft.scanned.values if is_number else draft.values, name=draft.name)
+    if not draft.blank and blanks and holds_only_ticks(values):
+        draft.blank = in_ticked_columns
+    if draft.blank != "no":
+        return
+    blank = draft.scanned.forms == BLANK
+    if is_number:
+        draft.scanned.values[blank] = 0
+    else:
+        levels = draft.known.levels if draft.known else ()
+        draft.values = blanks_as_no(draft.values, blank, draft.name, levels)
+    draft.missing = int(pd.isna(draft.scanned.values if is_number else draft.values).sum())
+    draft.remarks.append(f"Blank means no ({counted(blanks, 'cell')}).")
 
 
 def text_array(texts: pa.Array) -> Any:
@@ -202,7 +228,7 @@ def _apply_codes(draft: Draft, reader: NumberColumn, codes: list[float]) -> None
     if codes:
         reader.drop(codes)
     draft.odd_cells = reader.odd_cells
-    draft.missing = draft.scanned.counts[BLANK]
+    draft.missing = 0 if draft.blank == "no" else draft.scanned.counts[BLANK]
     if draft.odd_cells or reader.counts[OTHER]:
         draft.missing = int(np.count_nonzero(np.isnan(draft.scanned.values)))
 

@@ -30,8 +30,9 @@ _DATE = (
     rf"^\s*(?P<a>[0-9]{{1,4}}|{_NAME})(?:st|nd|rd|th)?(?P<gap>[-/.年]? ?)"
     rf"(?P<b>{_NAME}|[0-9]{{1,2}})(?:st|nd|rd|th)?[-/.,月]? ?"
     r"(?P<c>[0-9]{4}|[0-9]{1,2})[日.]?"
-    r"(?:(?:t|,? +|:)(?P<hour>[0-9]{1,2})[:.](?P<minute>[0-9]{2})"
-    r"(?:[:.](?P<second>[0-9]{2})(?:[.,][0-9]+)?)? ?(?:(?P<half>[ap])\.?m\.?)?"
+    r"(?:(?:t|,? +|:)(?:(?P<early_half>[上下])午 ?)?"
+    r"(?P<hour>[0-9]{1,2})[:.h]?(?P<minute>[0-9]{2})"
+    r"(?:[:.]?(?P<second>[0-9]{2})(?:[.,][0-9]+)?)? ?(?:(?P<half>[ap])\.? ?m\.?)?"
     r" ?(?:z|utc|gmt)?(?:(?P<zone>[+-][0-9]{2}):?(?P<zone_minute>[0-9]{2})?)?)?\s*$"
 )
 _DATE_PATTERN = re.compile(_DATE)
@@ -41,6 +42,14 @@ _PARTED = (
     rf"|[0-9]+[a-z]{{0,2}}[-/. ]*{_NAME}|{_NAME}[-/. ]+[0-9]+[a-z]{{0,2}}[-/., ]+[0-9])"
 )
 _PARTED_PATTERN = re.compile(_PARTED)
+# Before either pattern: plain spaces, and marks put into 20240313T1405, as ISO and HL7 write it.
+_REWRITTEN = (
+    ("[\u00a0\u2009\u202f]", " "),
+    (
+        r"^\s*((?:19|20)[0-9]{2})([01][0-9])([0-3][0-9])[t ]?([0-2][0-9]:?[0-5][0-9])",
+        r"\1-\2-\3t\4",
+    ),
+)
 _PAIRS = re.compile(r"\s*(\d\d)[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 _NOT_A_TIME = np.datetime64("NaT", "s")
 EXCEL_DAYS = (10_000, 80_000)  # 1927 to 2119
@@ -48,14 +57,20 @@ EXCEL_DAYS = (10_000, 80_000)  # 1927 to 2119
 
 def looks_like_date(text: str) -> bool:
     text = text.lower()
+    for pattern, plain in _REWRITTEN:
+        text = re.sub(pattern, plain, text)
     match = len(text) < 50 and _PARTED_PATTERN.match(text) and _DATE_PATTERN.match(text)
     return bool(match and (len(match["a"]) == 4 or len(match["c"]) > 1))
 
 
 def dates_from_numbers(values: Floats) -> Moments:
-    """Read 20240131, and a spreadsheet's count of days."""
-    whole = np.where((values > 19e6) & (values < 22e6) & (values % 1 == 0), values, 0).astype(int)
-    moments = _compose(whole // 10_000, whole // 100 % 100, whole % 100)
+    """Read 20240131, with or without 1405 or 140500 after it, and a spreadsheet's count of days."""
+    full = values * np.select([values < 1e8, values < 1e12], [1e6, 1e2], 1)
+    digits = np.where((full > 19e12) & (full < 22e12) & (values % 1 == 0), full, 0).astype(int)
+    month, day, hour, minute, second = (digits // 100**place % 100 for place in (4, 3, 2, 1, 0))
+    year = np.where((hour < 24) & (minute < 60) & (second < 60), digits // 10**10, 0)
+    time = (hour * 3600 + minute * 60 + second).astype("timedelta64[s]")
+    moments: Moments = _compose(year, month, day) + time
     counted = (values > EXCEL_DAYS[0]) & (values < EXCEL_DAYS[1])
     seconds = (values[counted] * 86_400).round().astype("timedelta64[s]")
     moments[counted] = np.datetime64("1899-12-30") + seconds
@@ -144,6 +159,8 @@ def _year_may_lead(texts: pa.Array) -> bool:
 def _both_ways(texts: pa.Array) -> tuple[Moments, Moments, bool]:
     """Each text with the day first and with the month first, and whether dots part them."""
     lower = pc.utf8_lower(texts)
+    for pattern, plain in _REWRITTEN:
+        lower = pc.replace_substring_regex(lower, pattern, plain)
     parts = pc.extract_regex(lower, _DATE)
     matched = flags(parts.is_valid()) & flags(pc.match_substring_regex(lower, _PARTED))
 
@@ -166,8 +183,10 @@ def _both_ways(texts: pa.Array) -> tuple[Moments, Moments, bool]:
 
     hour, minute, second = part("hour")[0], part("minute")[0], part("second")[0]
     year = np.where((hour > 24) | (minute > 59) | (second > 60), 0, year)
-    half = parts.field("half").fill_null("")
-    hour = np.where(flags(pc.equal(half, "")), hour, hour % 12 + 12 * flags(pc.equal(half, "p")))
+    for name, before_noon, after_noon in (("half", "a", "p"), ("early_half", "上", "下")):
+        half = parts.field(name).fill_null("")
+        hour = np.where(flags(pc.equal(half, before_noon)), hour % 12, hour)
+        hour = np.where(flags(pc.equal(half, after_noon)), hour % 12 + 12, hour)
     zone = part("zone")[0]
     minute = minute - zone * 60 - np.where(zone < 0, -1, 1) * part("zone_minute")[0]
     time = (hour * 3600 + minute * 60 + second).astype("timedelta64[s]")

@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 
+from core.intake.reading.classifications import holds_codes
 from core.intake.reading.dates import EXCEL_DAYS, dates_from_numbers, looks_like_date
 from core.intake.reading.grid import spread
 from core.intake.reading.levels import YES_OR_NO, fold_level
@@ -19,7 +20,7 @@ from core.intake.reading.spelling import (
     parse_number,
 )
 from core.intake.table import Kind
-from core.intake.words import words_in
+from core.intake.words import names_classification, names_identifier, words_in
 
 _SAMPLE = 600
 _GLANCE = 50  # cells that settle a column of nothing but dates, or of words that all differ
@@ -44,6 +45,8 @@ def find_kind(scanned: Scanned, name: str) -> Kind:
     if plain and _numbers_are_dates(scanned, name):
         return "date"
     identifies = bool(_NAMES_AN_IDENTIFIER.search(name))
+    if plain and _may_hold_codes(scanned, name) and holds_codes(name, _spellings(scanned)):
+        return _kind_of_words(scanned)
     if not other:
         return "text" if identifies and _numbers_merge(scanned) else "number"
 
@@ -76,7 +79,7 @@ def find_kind(scanned: Scanned, name: str) -> Kind:
     strays = max(1, _STRAY_SHARE * (exact + bounds + words + dates))
     if dates >= words + exact + bounds:
         return "date"
-    if identifies and (codes or (words and exact)):
+    if identifies and (codes or spelled or (words and exact)):
         return "text"
     if _NAMES_A_CODE.search(name) and (codes or words):
         return _kind_of_words(scanned)
@@ -90,12 +93,26 @@ def find_kind(scanned: Scanned, name: str) -> Kind:
     return _kind_of_words(scanned)
 
 
+def _may_hold_codes(scanned: Scanned, name: str) -> bool:
+    """A quick look, which passes over nearly every measurement."""
+    if names_classification(name):
+        return True
+    return bool(scanned.counts[OTHER]) and not (scanned.values[:_GLANCE] < 100).any()
+
+
+def _spellings(scanned: Scanned) -> list[str]:
+    """The different spellings in a sample of the cells, without those for missing."""
+    rows = np.flatnonzero(scanned.forms != BLANK)
+    sample = scanned.texts.take(rows[spread(len(rows), _SAMPLE)]).unique().to_pylist()
+    return [text.strip() for text in sample if not is_missing_value(text)]
+
+
 def _sort(text: str, number: Number | None, suffix: str) -> str:
     if looks_like_date(text):
         return "date"
     if number is None or not (number.unit in ("", suffix) or has_unit(number)):
         return "word"
-    return "code" if number.code_like else "bound" if number.censored else "number"
+    return "code" if number.code_like else "bound" if number.bound else "number"
 
 
 def _mostly_measured(scanned: Scanned, sorts: dict[str, str], majority: bool) -> bool:
@@ -130,6 +147,9 @@ def _numbers_are_dates(scanned: Scanned, name: str) -> bool:
     values = scanned.values[~np.isnan(scanned.values)]
     if _NAMES_A_DATE.search(words):
         return bool(np.isnat(dates_from_numbers(values)).mean() < _STRAY_SHARE)
+    if np.median(values[:_SAMPLE]) > 1e11:  # other numbers so long are seldom valid times
+        invalid = np.isnat(dates_from_numbers(values)).mean()
+        return bool(invalid < _STRAY_SHARE) and not names_identifier(name)
     recent = _RECENT_DAYS[0] <= values.min() and values.max() < _RECENT_DAYS[1]
     return bool(recent and _NAMES_A_MOMENT.search(words))
 

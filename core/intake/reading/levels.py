@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.intake.names import tidy
+from core.intake.reading.classifications import zeros_matter
 from core.intake.reading.grid import TEXT, bytes_of, flags
 from core.intake.reading.scan import Distinct, cancellably
 from core.intake.reading.spelling import MISSING_MARKERS, is_missing
@@ -46,13 +47,15 @@ def fold_level(text: str) -> str:
 
 
 def read_levels(
-    texts: pa.Array, codes: frozenset[str], known: Sequence[str] = ()
+    texts: pa.Array, codes: frozenset[str], known: Sequence[str] = (), name: str = ""
 ) -> tuple[pd.Categorical, list[OddCell], list[tuple[str, str]]]:
     """The categories, the cells taken as missing, and each (spelling, level) that was merged."""
     distinct = Distinct(texts)
     spellings = list(map(tidy, cancellably(distinct.texts())))
-    folded = list(map(fold_level, cancellably(spellings)))
-    level_of = {fold_level(level): level for level in known}
+    written = known or [text for text in spellings if not is_missing(text)]
+    fold = str.casefold if zeros_matter(name, written) else fold_level
+    folded = list(map(fold, cancellably(spellings)))
+    level_of = {fold(level): level for level in known}
     signs = any(text.startswith("+") for text in level_of or folded)  # then - is a result
     reasons: dict[int, Reason] = {
         place: "missing"
@@ -63,11 +66,11 @@ def read_levels(
     for place, count in enumerate(distinct.counts.tolist()):
         if place not in reasons:
             uses[spellings[place]] += count
-    synonyms = _synonyms(level_of or set(map(fold_level, uses)), {*level_of, *folded})
+    synonyms = _synonyms(level_of or set(map(fold, uses)), {*level_of, *folded})
     by_meaning = {synonyms.get(key, key): level for key, level in level_of.items()}
     chosen = {}
     for spelling, _ in uses.most_common():
-        key = fold_level(spelling)
+        key = fold(spelling)
         chosen[spelling] = level_of.get(key) or by_meaning.setdefault(
             synonyms.get(key, key), spelling
         )
@@ -108,10 +111,10 @@ def synonym_among(levels: Sequence[str], text: str) -> str | None:
 def read_text(texts: pa.Array, codes: frozenset[str]) -> tuple[pa.Array, list[OddCell]]:
     """The text without the spaces around it, and the cells taken as missing."""
     trimmed = pc.utf8_trim_whitespace(texts)
-    accented = ~flags(pc.string_is_ascii(trimmed))
-    if accented.any():
-        tidied = pa.array(map(tidy, cancellably(trimmed.filter(accented).to_pylist())), TEXT)
-        trimmed = pc.replace_with_mask(trimmed, accented, tidied)
+    untidy = ~flags(pc.string_is_ascii(trimmed)) | flags(pc.starts_with(trimmed, "'"))
+    if untidy.any():
+        tidied = pa.array(map(tidy, cancellably(trimmed.filter(untidy).to_pylist())), TEXT)
+        trimmed = pc.replace_with_mask(trimmed, untidy, tidied)
     markers = pa.array(["", *MISSING_MARKERS, *codes], TEXT)
     # No marker ends in a digit, as most identifiers do.
     offsets, letters = bytes_of(trimmed)

@@ -10,6 +10,7 @@ import numpy as np
 from core.intake.names import tidy
 from core.intake.reading.levels import YES_OR_NO, f_may_be_female, fold_level
 from core.intake.reading.plain import COMMA, NO_MARK, OTHER, POINT, UNSURE_COMMA, UNSURE_POINT
+from core.intake.reading.remembered import ColumnMemory
 from core.intake.reading.scan import Distinct, Scanned, cancellably
 from core.intake.reading.spelling import (
     Number,
@@ -20,6 +21,8 @@ from core.intake.reading.spelling import (
     is_unit,
     parse_number,
 )
+from core.intake.reading.ticks import is_tick
+from core.intake.reading.undetected import says_undetected, undetected_value
 from core.intake.table import Brackets, Mark, OddCell, Reason
 from core.intake.words import words_in
 
@@ -37,8 +40,8 @@ class Expected:
     unit: str
     codes: frozenset[str]
     brackets: Brackets | None
-    yes_no: bool | None = None  # whether Yes is 1; None leaves that to the column
-    bare: bool = False  # the cohort wrote this column with no unit
+    known: ColumnMemory | None = None  # in a later file
+    blank_is_no: bool = False
 
 
 def shared_suffix(numbers: Iterable[Number | None]) -> str:
@@ -103,7 +106,7 @@ class NumberColumn:
         found = []
         for code in codes:
             number = parse_number(code)
-            if number and not number.censored and not number.unit:
+            if number and not number.bound and not number.unit:
                 row = -1 if number.form < UNSURE_POINT else self.scanned.texts.index(code).as_py()
                 found.append(number.value if row < 0 else float(self.scanned.values[row]))
         return found
@@ -138,26 +141,43 @@ class NumberColumn:
                 reasons[place] = "missing"
             elif number and number.unit in accepted:
                 values[place], forms[place] = number.value, number.form
-                if number.censored:
+                if number.bound:
                     reasons[place] = "censored"
             elif text in answers:
                 values[place], forms[place] = answers[text], NO_MARK
+            elif says_undetected(text):
+                reasons[place] = "undetected"
             else:
                 reasons[place] = "missing" if is_missing_value(text) else "unreadable"
         scanned.values[rest.rows] = np.array(values)[rest.codes]
+        if undetected := [place for place, reason in reasons.items() if reason == "undetected"]:
+            value = self._undetected()
+            for place in undetected:
+                if value is None:
+                    reasons[place] = "unreadable"
+                else:
+                    values[place], forms[place] = value, NO_MARK
+            scanned.values[rest.rows] = np.array(values)[rest.codes]
         scanned.forms[rest.rows] = np.array(forms)[rest.codes]
         for form, count in zip(forms, rest.counts.tolist(), strict=True):
             self.counts[form] += count
         self.odd_cells = rest.odd_cells(reasons, values)
+
+    def _undetected(self) -> float | None:
+        known = self.expected.known
+        return (
+            known.undetected if known else undetected_value(self.expected.name, self.scanned.values)
+        )
 
     def _answers(self, words: Iterable[str]) -> dict[str, int]:
         """The words that stand for 0 and 1, in a column of those."""
         folded = {word: fold_level(word) for word in cancellably(words)}
         unsure = "f" if f_may_be_female(folded.values()) else None
         answers = {w: YES_OR_NO[k] for w, k in folded.items() if k in YES_OR_NO and k != unsure}
-        yes_no = self.expected.yes_no
-        if answers and yes_no is None:
-            yes_no = is_zero_or_one(self.scanned.values)
+        if self.expected.blank_is_no:
+            answers |= {word: 1 for word in folded if is_tick(word, self.expected.name)}
+        known = self.expected.known
+        yes_no = answers and (known.yes_no if known else is_zero_or_one(self.scanned.values))
         return answers if yes_no else {}
 
     def _bracketed(self, text: str) -> Number | None:
@@ -175,7 +195,7 @@ class NumberColumn:
         written: Counter[Number] = Counter()
         for number, count in zip(numbers, rest.counts.tolist(), strict=True):
             if number and number.unit:
-                written[Number(0, 0, False, number.unit, number.spaced, False)] += count
+                written[Number(0, 0, "", number.unit, number.spaced, False)] += count
             elif number:
                 bare += count
         uses: Counter[str] = Counter()
@@ -201,7 +221,8 @@ class NumberColumn:
                 return {""}
         # A lone "6 months" in a triage file is not 6 on the cohort's scale of years.
         named = unit == expected or unit in map(fold_unit, words_in(name))
-        if self.expected.bare and not named and _PERIODS.fullmatch(unit):
+        known = self.expected.known
+        if known and not known.unit and not named and _PERIODS.fullmatch(unit):
             return {""}
         if uses[unit] >= bare:
             self.unit = spellings[unit][0]

@@ -18,6 +18,8 @@ class ColumnMemory:
     levels: tuple[str, ...] = ()
     yes_no: bool = False  # a column of 0 and 1, for which No and Yes may be written
     had_twin: bool = False  # another of the cohort's columns had much the same heading
+    blank_is_no: bool = False
+    undetected: float | None = None  # what "negative" stands for among numbers, if anything
 
 
 @dataclass(frozen=True)

@@ -134,7 +134,7 @@ class Conventions:
             ),
         )
 
-    def _decimal_answer(self, key: str, label: str, mark: Mark) -> Answer:
+    def _decimal_answer(self, key: str, label: str, mark: Mark) -> Answer[ReadOptions]:
         word = MARK_NAMES[mark]
         if not self.marks:  # then one answer serves the whole file
             return Answer(label, f"--decimal {word}", replace(self.options, decimal=mark))

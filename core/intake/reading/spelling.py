@@ -70,7 +70,7 @@ _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:([.,])(?:[0-9]{2,3}\1)*[0-9]{3})")
 class Number(NamedTuple):
     value: float  # where the form is unsure, with its mark as the decimal mark
     form: int
-    censored: bool
+    bound: str  # such as < or ≥, where the number is a limit
     unit: str
     spaced: bool  # between the number and its unit
     code_like: bool  # as a number it would lose leading zeros or final digits
@@ -141,7 +141,7 @@ def parse_number(text: str) -> Number | None:
         len(plain) > EXACT_DIGITS or (plain[0] == "0" != plain)
     )
     spaced = unit.startswith(" ") or not unit.isascii()
-    return Number(value, form, bool(match["bound"]), unit.strip(), spaced, code_like)
+    return Number(value, form, match["bound"] or "", unit.strip(), spaced, code_like)
 
 
 def _plain_digits(digits: str) -> tuple[str, int] | None:

@@ -1,0 +1,32 @@
+"""Codes from a classification, such as ICD-9's 250.00 and V58.61, which only look like numbers."""
+
+import re
+from collections.abc import Collection
+
+from core.intake.words import names_classification
+
+_ICD9 = re.compile(r"(?:[0-9]{3}|V[0-9]{2}|E[0-9]{3})(?:\.?[0-9]{1,2})?", re.IGNORECASE)
+_SMALL = re.compile(r"-?[0-9]{1,2}(?:\.0)?")
+
+_DECIMAL = re.compile(r"[0-9]+\.[0-9]+")
+
+
+def zeros_matter(name: str, levels: Collection[str]) -> bool:
+    """Whether 250.0 and 250.00 are two of these categories, and not two spellings of a number."""
+    return any(map(_DECIMAL.fullmatch, levels)) and holds_codes(name, levels)
+
+
+def holds_codes(name: str, spellings: Collection[str]) -> bool:
+    """Whether these different spellings are codes, by their column's name or by their form.
+
+    A few small whole numbers are left as numbers: under "ICD", 0 and 1 are a defibrillator.
+    """
+    if names_classification(name):
+        return not all(map(_SMALL.fullmatch, spellings))
+    codes = list(filter(_ICD9.fullmatch, spellings))
+    if len(codes) < 0.9 * len(spellings):
+        return False
+    unlike_numbers = [code for code in codes if code[0] not in "123456789"]
+    # One E101 among measurements may be an analyser's error, but then few have two decimals.
+    two_decimals = any(code[-3] == "." for code in codes)
+    return len(unlike_numbers) >= (1 if two_decimals else 2)
