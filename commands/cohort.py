@@ -27,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         add(flag, action="append", default=[], metavar=metavar, help=f"{text} (repeatable)")
     add("--continuous", action="store_true", help="the outcome is an amount, not an event")
     add("--patient", metavar="COLUMN", help="identifies the patient; '' if each row is one")
+    add("--trust-patient", action="store_true", help="join its rows even if sex or age differs")
     add("--time", metavar="COLUMN", help="says when a row was taken; '' for the file's order")
     add("--reduce", choices=get_args(Reduction), help="a patient's value to use; rows keeps all")
     add(
@@ -57,5 +58,6 @@ def cohort_from(arguments: Namespace) -> Cohort:
         reduction=arguments.reduce,
         window=window,
         confirmed=arguments.confirm_predictors,
+        trust_patient=arguments.trust_patient,
     )
     return build_cohort(table, choices)

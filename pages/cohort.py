@@ -2,9 +2,10 @@
 
 import streamlit as st
 
+from core.intake.choices import ChoiceNeededError
 from core.intake.cohort import Cohort, NoPredictorsError
 from core.intake.outcome import EventNeededError
-from core.intake.table import Table
+from core.intake.table import AmbiguousFileError, Table
 from core.phrases import counted
 from data.examples import EXAMPLES
 from pages.parts import cohort_choices, cohort_views
@@ -14,7 +15,7 @@ from pages.parts.cohort_predictors import show_predictors
 from pages.parts.frame import link_to
 from pages.parts.layout import open_tab
 from pages.parts.pick import pick
-from pages.parts.reading import show_failure, show_reading
+from pages.parts.reading import ask, show_failure, show_reading
 from pages.parts.text import plain
 
 PREDICTORS, ROWS = "Predictors", "Rows and filters"
@@ -100,6 +101,14 @@ def _show_answer(own: Desk, table: Table) -> None:
         _show_summary(own.cohort)
     elif isinstance(own.problem, EventNeededError):
         st.info(f"{plain(own.problem.question)} Choose it above.")
+    elif isinstance(own.problem, ChoiceNeededError):
+        if changes := ask(own.problem):
+            own.change(**changes)
+            st.rerun()
+    elif isinstance(own.problem, AmbiguousFileError):
+        if options := ask(own.problem):
+            own.open(own.source, options)
+            st.rerun()
     elif isinstance(own.problem, NoPredictorsError):
         st.info("No column is left to predict from. Tick at least one below.")
     elif own.problem:

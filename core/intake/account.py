@@ -5,12 +5,10 @@ from collections.abc import Collection, Iterator
 import numpy as np
 import pandas as pd
 
-from core.arrays import Ints
 from core.intake import words
 from core.intake.choices import CohortChoices
 from core.intake.features import small_codes
 from core.intake.outcome import OutcomeCoding
-from core.intake.patients import varies_within
 from core.intake.rare import FEWEST_PATIENTS, RARE
 from core.intake.reduction import has_clock
 from core.intake.roles import BY_CHOICE, Role
@@ -49,17 +47,6 @@ def of_rows(
         yield Note(choices.outcome, f"{changes} An event on any row counts as the patient's.")
     elif changing:
         yield Note(choices.outcome, f"{changes} Its {choices.reduction} value is predicted.")
-
-
-def of_shared_identifiers(values: pd.DataFrame, patients: Ints, patient: str) -> Iterator[Note]:
-    """Hospitals that each number their patients from 1 give two people one identifier."""
-    for name in filter(words.names_sex, values.columns):
-        if mixed := len(np.unique(patients[varies_within(values[name], patients)])):
-            yield Note(
-                patient,
-                f"{name} differs between the rows of {counted(mixed, 'patient')}, so {patient} may "
-                "be shared by several people. If each row is a patient, choose no such column.",
-            )
 
 
 def _period(values: pd.DataFrame, choices: CohortChoices) -> str:
@@ -116,12 +103,14 @@ def of_readings(table: Table, unused: Collection[str], coding: OutcomeCoding) ->
             if cell.reason == "missing"
         ):
             yield Note(name, f"In {name}, {' or '.join(column.missing_codes)} counts as missing.")
+        if column.blank == "no":
+            yield Note(name, f"In {name}, a blank means no.")
         kept = column.likely_codes
         if name == coding.outcome.column:
             kept = () if coding.others else tuple(x for x in kept if x not in coding.unknown)
         if kept:
             doubted.setdefault(kept, []).append(name)
-        for reason in ("unreadable", "censored"):
+        for reason in ("unreadable", "censored", "undetected"):
             if cells := sum(cell.count for cell in column.odd_cells if cell.reason == reason):
                 yield Note(name, f"{name} has {counted(cells, 'cell')} {FATES[reason]}.")
     for codes, names in doubted.items():

@@ -22,6 +22,8 @@ def arguments_for(cohort: Cohort) -> list[str]:
     if choices.kind == "continuous":
         options.append(("continuous", None))
     options.append(("patient", choices.patient or ""))
+    if choices.trust_patient:
+        options.append(("trust-patient", None))
     if repeats or choices.time:
         options += [("time", choices.time or ""), ("reduce", choices.reduction)]
     if choices.window != DEFAULT_WINDOW:
@@ -57,6 +59,7 @@ def _reading_options(read: ReadOptions) -> list[tuple[str, str | None]]:
     scopes |= {f"{name}=": column for name, column in read.columns.items()}
     for prefix, scope in scopes.items():
         settings = [("decimal", scope.decimal), *(("missing", c) for c in scope.missing_codes)]
+        settings.append(("blank", scope.blank))
         if scope.day_first is not None:
             settings.append(("dates", "day-first" if scope.day_first else "month-first"))
         if isinstance(scope, ColumnOptions):

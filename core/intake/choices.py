@@ -4,11 +4,11 @@ import difflib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from core.errors import WardlightError
 from core.intake.names import fold_name
-from core.intake.table import Table
+from core.intake.table import QuestionError, Table
 from core.intake.values import COMPARISONS
 from core.phrases import listed
 from core.sample import OutcomeKind
@@ -46,6 +46,7 @@ class CohortChoices:
     reduction: Reduction | None = None
     window: float | None = DEFAULT_WINDOW  # hours from the patient's first row; None for no limit
     confirmed: bool = False  # that every predictor is known at triage
+    trust_patient: bool = False  # rows that share an identifier are one, whatever their facts
 
     def predicting(self, outcome: str) -> "CohortChoices":
         """These choices for another outcome, which loses any other role that it had."""
@@ -60,6 +61,10 @@ class CohortChoices:
             only=tuple(name for name in self.only if name != outcome),
             confirmed=False,
         )
+
+
+class ChoiceNeededError(QuestionError[dict[str, Any]]):
+    """The file leaves the cohort open. Each answer holds changes to CohortChoices."""
 
 
 def find_column(table: Table, name: str) -> str:

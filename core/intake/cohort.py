@@ -15,7 +15,14 @@ from core.intake.choices import CohortChoices, Filter, Reduction, find_column, r
 from core.intake.features import describe_feature, encode_columns
 from core.intake.filters import apply_filters, names_rare_value
 from core.intake.outcome import OutcomeCoding, code_outcome, without_rare_values
-from core.intake.patients import find_patient_column, first_rows, group_rows, varies_within
+from core.intake.patients import (
+    Grouping,
+    find_patient_column,
+    first_rows,
+    group_rows,
+    varies_within,
+)
+from core.intake.questions import ask_about_blanks, ask_about_identifier, ask_about_limits
 from core.intake.reduction import find_time_column, reduce_outcome, reduce_rows
 from core.intake.roles import Role, assign_roles, set_aside
 from core.intake.table import Note, Table
@@ -34,8 +41,9 @@ class NoPredictorsError(WardlightError):
 
     def __init__(self, roles: dict[str, Role], reasons: dict[str, str]) -> None:
         why = listed((f"{name} ({reason.rstrip('.')})" for name, reason in reasons.items()), 5)
-        remedy = f" Set aside: {why}. Put one back with --include." if reasons else ""
-        super().__init__(f"No column is left to predict from.{remedy}")
+        super().__init__(
+            f"No column is left to predict from. Set aside: {why}. Put one back with --include."
+        )
         self.roles = roles
         self.set_aside = reasons
 
@@ -65,7 +73,7 @@ class Cohort:
     flow: Flow
     roles: dict[str, Role]  # of every column but the outcome
     coding: OutcomeCoding  # without its rare values, which `choices` alone still names
-    filled_down: bool
+    grouping: Grouping  # of the table's rows
     private_filters: tuple[Filter, ...]  # those whose value could tell who a patient is
 
     @property
@@ -92,15 +100,16 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     if choices.patient is None:
         choices = replace(choices, patient=find_patient_column(table, choices.outcome))
     checkpoint()
-    grouping = group_rows(table, choices.patient or "")
-    keep, left_out = _filtered(table, grouping.patients, choices.filters)
+    grouping = group_rows(table, choices.patient or "", trusted=choices.trust_patient)
+    ask_about_identifier(grouping, choices)
+    ask_about_blanks(table, grouping.patients, choices)
+    keep, left_out = _filtered(table, grouping.patients, choices)
 
-    codes = table.column(choices.outcome).likely_codes
-    coding = code_outcome(table.values[choices.outcome][keep], choices, codes)
+    coding = code_outcome(table, keep, choices)
     choices = replace(choices, events=coding.events, kind=coding.outcome.kind)
-    y = np.where(keep, coding.apply(table.values[choices.outcome]), np.nan)
+    y = np.where(keep, coding.of_rows(table), np.nan)
     coding = without_rare_values(coding, table.values[choices.outcome], grouping.patients, keep)
-    repeated, changing = _count_repeats(y, grouping.patients, keep)
+    repeated, changing = _count_repeats(_as_written(table, y, choices), grouping.patients, keep)
     choices = replace(choices, reduction=_reduction(choices, repeated, changing))
     known = ~np.isnan(y)
     if choices.reduction != "rows":
@@ -130,7 +139,6 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
         *account.of_outcome(coding, flow.left_out),
         *grouping.notes,
         *account.of_rows(values, choices, asked.patient is None, repeated, changing),
-        *account.of_shared_identifiers(table.values, grouping.patients, choices.patient or ""),
         *account.of_copies(sample),
     )
     unused = reasons.keys() - {choices.time, *(rule.column for rule in choices.filters)}
@@ -152,7 +160,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
         flow=flow,
         roles=roles,
         coding=coding,
-        filled_down=grouping.filled_down,
+        grouping=grouping,
         private_filters=_private_filters(table, grouping.patients, choices.filters, roles),
     )
 
@@ -171,13 +179,17 @@ def _checked(table: Table, choices: CohortChoices) -> CohortChoices:
 
 
 def _filtered(
-    table: Table, patients: Ints, filters: tuple[Filter, ...]
+    table: Table, patients: Ints, choices: CohortChoices
 ) -> tuple[Bools, list[tuple[str, int]]]:
     keep = np.ones(len(patients), dtype=bool)
-    left_out = []
-    for name, passes in apply_filters(table.values, patients, filters):
+    left_out, filters = [], choices.filters
+    applied = list(apply_filters(table, patients, filters))
+    for name, passes, _ in applied:
         left_out.append((f"the filter on {name}", int((keep & ~passes).sum())))
         keep &= passes
+    for name, _, undecided in applied:
+        rules = " and ".join(rule.operator + rule.value for rule in filters if rule.column == name)
+        ask_about_limits(table, name, undecided, rules, keep, choices)
     if not keep.any():
         raise WardlightError("No row passes the filters." if filters else "The file has no rows.")
     return keep, left_out
@@ -193,6 +205,13 @@ def _private_filters(
         if rule.operator in ("=", "!=")
         and (rule.column in identifying or names_rare_value(table.values, rule, patients))
     )
+
+
+def _as_written(table: Table, y: Floats, choices: CohortChoices) -> Floats:
+    """An outcome ticked on one of a patient's rows, and blank on the rest, has not changed."""
+    if table.column(choices.outcome).blank != "no":
+        return y
+    return np.where(table.cells[choices.outcome].str.strip() == "", np.nan, y)
 
 
 def _count_repeats(y: Floats, patients: Ints, keep: Bools) -> tuple[int, int]:
@@ -243,6 +262,12 @@ def _sample(
     roles = assign_roles(table, columns, y, choices)
     reasons = set_aside(roles, choices)
     used = [c for c in table.columns if c.name in roles and c.name not in reasons]
+    if not any(role.usable for role in roles.values()):
+        others = "every other column is empty" if roles else "it has no other column"
+        raise WardlightError(
+            f"{table.name} holds only the outcome, {choices.outcome}: {others}. A model needs "
+            "findings to predict from, such as age or test results."
+        )
     if not used:
         raise NoPredictorsError(roles, reasons)
     features = tuple(describe_feature(table, c, columns[c.name], patients) for c in used)

@@ -8,6 +8,7 @@ import pandas as pd
 from core.arrays import Bools, Floats, Ints
 from core.intake import words
 from core.intake.rare import RARE, common_values
+from core.intake.reading.classifications import zeros_matter
 from core.intake.table import Column, Table
 from core.intake.values import is_date, is_number, value_key
 from core.phrases import spelled
@@ -86,10 +87,11 @@ def as_numbers(values: pd.Series) -> Floats:
 def _level_numbers(values: pd.Series, levels: tuple[str, ...]) -> Floats:
     codes, seen = pd.factorize(values.to_numpy() if is_number(values) else values)
     exact = {level: place for place, level in enumerate(levels)}
-    alike = {value_key(level): place for level, place in exact.items()}
+    key = str.casefold if zeros_matter(str(values.name), levels) else value_key
+    alike = {key(level): place for level, place in exact.items()}
     fallback = exact.get(_OTHER_LEVEL, np.nan)
     texts = map(spelled, seen.tolist())
-    places = [exact[x] if x in exact else alike.get(value_key(x), fallback) for x in texts]
+    places = [exact[x] if x in exact else alike.get(key(x), fallback) for x in texts]
     return np.array([*places, np.nan])[codes]
 
 

@@ -11,6 +11,7 @@ from core.arrays import Bools, Floats, Ints
 from core.intake.choices import CohortChoices
 from core.intake.cohort import Cohort
 from core.intake.features import encode
+from core.intake.identity import NO_FACTS, FixedFacts
 from core.intake.memory import read_like, remember
 from core.intake.outcome import OutcomeCoding
 from core.intake.patients import find_patient_column, first_rows, group_rows, varies_within
@@ -37,6 +38,7 @@ class CohortMemory:
     steady: tuple[str, ...] = ()  # predictors that never changed within a patient
     # Predictors whose rare categories, even together, had too few patients to speak for others.
     too_rare: tuple[str, ...] = ()
+    facts: FixedFacts = NO_FACTS
 
     @property
     def reduces(self) -> bool:
@@ -87,7 +89,7 @@ def remember_cohort(cohort: Cohort) -> CohortMemory:
     reading = remember(table, list(dict.fromkeys(names + roles)), identifiers, named)
     steady: tuple[str, ...] = ()
     if choices.patient and choices.reduction != "rows":
-        patients = group_rows(table, choices.patient).patients
+        patients = cohort.grouping.patients
         repeats = len(patients) - patients.max() - 1
         steady = tuple(
             name
@@ -101,9 +103,10 @@ def remember_cohort(cohort: Cohort) -> CohortMemory:
         replace(choices, filters=filters, events=cohort.coding.events),
         cohort.sample.features,
         cohort.coding,
-        cohort.filled_down,
+        cohort.grouping.filled_down,
         steady,
         _too_rare(cohort.sample),
+        cohort.grouping.facts,
     )
 
 
@@ -134,11 +137,11 @@ def patients_in(table: Table, memory: CohortMemory) -> NewPatients:
     label = patient or _label_column(table, memory)
     steady = [name for name in memory.steady if name in has]
     timed = memory.reduces and bool(choices.time) and choices.time in has
-    grouping = group_rows(table, patient, memory.filled_down or timed, steady)
+    grouping = group_rows(table, patient, memory.filled_down or timed, steady, memory.facts)
     notes = list(grouping.notes) if memory.reduces else []
     values, patients = table.values, grouping.patients
     entries = np.arange(len(values))
-    y = memory.coding.apply(values[choices.outcome]) if choices.outcome in has else None
+    y = memory.coding.of_rows(table) if choices.outcome in has else None
     unreadable = _unreadable(table, memory.features)
 
     if memory.reduces and choices.patient and not patient:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,11 @@ import pandas as pd
 from core.arrays import Bools, Floats, Ints
 from core.errors import WardlightError
 from core.intake import words
+from core.intake.censored import Censored, censored_in, inside_limits
 from core.intake.choices import CohortChoices
+from core.intake.questions import ask_about_limits
 from core.intake.rare import RARE, common_values
+from core.intake.table import Table
 from core.intake.values import (
     as_in_column,
     compares,
@@ -57,12 +61,26 @@ class OutcomeCoding:
         y = np.where(_is_event(values, self.events), 1.0, np.where(other, 0.0, np.nan))
         return np.where(equals_any(values, self.unknown), np.nan, y) if self.unknown else y
 
+    def of_rows(self, table: Table) -> Floats:
+        """As `apply`, and NaN too where a limit leaves open whether the row has the event."""
+        name = self.outcome.column
+        if not self.outcome.is_binary or self.others:
+            return self.apply(table.values[name])
+        values = inside_limits(table, name)
+        undecided = [each.inside for each in undecided_events(table, name, self.events)]
+        return self.apply(values.mask(values.isin(undecided)) if undecided else values)
 
-def code_outcome(
-    values: pd.Series, choices: CohortChoices, codes: tuple[str, ...]
-) -> OutcomeCoding:
-    """Settle the outcome's kind and event, or ask. The likely `codes` are no sign of "no event"."""
+
+def undecided_events(table: Table, name: str, events: tuple[str, ...]) -> list[Censored]:
+    """The results beyond a limit that may or may not be the event."""
+    is_event = partial(_is_event, events=events)
+    return [each for each in censored_in(table, name) if each.leaves_open(is_event, events)]
+
+
+def code_outcome(table: Table, kept: Bools, choices: CohortChoices) -> OutcomeCoding:
+    """Settle the outcome's kind and event, or ask. A likely code is no sign of "no event"."""
     name = choices.outcome
+    values, codes = inside_limits(table, name)[kept], table.column(name).likely_codes
     distinct = values.nunique()
     if is_date(values):
         raise WardlightError(f"{name} holds dates. An outcome is an event or an amount.")
@@ -79,7 +97,10 @@ def code_outcome(
         raise WardlightError(f"{name} has {distinct:,} different texts, too many for an outcome.")
     events = tuple(as_in_column(values, event) for event in choices.events)
     unknown = words.UNKNOWN.union(code for code in codes if code != "0")
-    return _code_event(values, events or _obvious_event(values, unknown), unknown)
+    events = events or _obvious_event(values, unknown)
+    undecided = undecided_events(table, name, events)
+    ask_about_limits(table, name, undecided, " or ".join(events), kept, choices)
+    return _code_event(values, events, unknown, bool(censored_in(table, name)))
 
 
 def without_rare_values(
@@ -141,7 +162,7 @@ def _is_event(values: pd.Series, events: tuple[str, ...]) -> Bools:
 
 
 def _code_event(
-    values: pd.Series, events: tuple[str, ...], unknown: frozenset[str]
+    values: pd.Series, events: tuple[str, ...], unknown: frozenset[str], censored: bool
 ) -> OutcomeCoding:
     name = str(values.name)
     for event in events:
@@ -149,7 +170,8 @@ def _code_event(
             held = listed(values_of(values), 12)
             raise WardlightError(f"No row has {name} {event!r}. It holds {held}.")
     hit = _is_event(values, events)
-    by_comparison = any(_comparison(values, event) for event in events)
+    # A result beyond a limit has no number under which it could be listed.
+    by_comparison = censored or any(_comparison(values, event) for event in events)
     rest = values[~hit].drop_duplicates().head(MOST_VALUES) if by_comparison else values[~hit]
     others = _known_values(rest, unknown)
     if not others:

@@ -1,16 +1,18 @@
 """Which rows belong to one patient."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Bools, Ints
 from core.intake import words
+from core.intake.identity import NO_FACTS, FixedFacts, Identities, tell_apart
 from core.intake.table import Note, Table
 from core.intake.values import is_number, value_key
-from core.phrases import counted, spelled
+from core.phrases import counted, listed
 
 # Evidence about the layout is sought in this corner of the file.
 _ROWS_SEARCHED = 20_000
@@ -18,6 +20,8 @@ _COLUMNS_SEARCHED = 40
 # With this share of the identifiers blank, they are written once per patient and not just lost.
 _BLANK_SHARE = 0.25
 _NOT_DITTO = words.NOBODY - {"na", "nan", "null"}  # which is how programs write a blank
+_SHORTENED = r"\s*\d(?:[.,]\d+)?E\+\d{2,3}\s*"  # as Excel saves a number of 12 digits or more
+_FILLER = re.compile(r"0+|9{4,}|-\d+|x{3,}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +29,9 @@ class Grouping:
     patients: Ints  # for each row; numbered from 0 in order of appearance
     filled_down: bool = False
     notes: tuple[Note, ...] = ()
+    facts: FixedFacts = NO_FACTS
+    parted: bool = False  # people who shared an identifier were told apart
+    doubt: str = ""  # why the identifier is of no use on most rows
 
 
 def first_rows(patients: Ints) -> Ints:
@@ -48,7 +55,8 @@ def find_patient_column(table: Table, outcome: str = "") -> str:
         if likeness and column.name != outcome and column.kind != "date":
             values = table.values[column.name]
             distinct = values.nunique()
-            if _could_label(values) and not _is_grouping(values, distinct):
+            shortened = _shortened(table.cells[column.name].iloc[:5]).any()
+            if shortened or (_could_label(values) and not _is_grouping(values, distinct)):
                 named.append((-likeness, distinct, column.name))
     if named:
         return min(named)[2]
@@ -110,28 +118,94 @@ def _written_once(values: pd.Series) -> bool:
 
 
 def group_rows(
-    table: Table, column: str, expect_gaps: bool = True, steady: Sequence[str] = ()
+    table: Table,
+    column: str,
+    expect_gaps: bool = True,
+    steady: Sequence[str] = (),
+    facts: FixedFacts | None = None,
+    trusted: bool = False,
 ) -> Grouping:
-    """Number the patients. A row with no identifier is never merged without evidence.
+    """Number the patients. Rows are never merged without evidence, nor against their facts.
 
     For a later file, `expect_gaps` says whether its identifiers may be written once per
-    patient, and `steady` names columns that never changed within one of its patients.
+    patient, `steady` names columns that never changed within one of the cohort's patients, and
+    `facts` are the cohort's. A `trusted` identifier needs no agreement of facts.
     """
     rows = np.arange(len(table.values))
-    if not column:
+    if not column or _all_differ(table, column):
         return Grouping(rows)
-    values = table.values[column]
-    if isinstance(values.dtype, pd.StringDtype):
-        values = values.str.lower()
-    codes = pd.factorize(values)[0]
-    nameless = _placeholders(values) | _said_to_be_unknown(table, column)
-    labels = pd.Series(np.where(nameless, len(rows) + rows, codes), name=column)
+    codes, placeholder, shortened = _labels(table, column)
+    nameless = placeholder | _said_to_be_unknown(table, column)
+    labels = pd.Series(np.where(nameless | shortened, len(rows) + rows, codes), name=column)
     grouping = _by_label(table, labels.where(labels >= 0), expect_gaps, steady)
-    if not nameless.any():
-        return grouping
-    where = counted(int(nameless.sum()), "row")
-    note = Note(column, f"{column} names nobody on {where}; each is taken as a patient of its own.")
-    return replace(grouping, notes=(*grouping.notes, note))
+    found = tell_apart(table, grouping.patients, facts, trusted)
+    texts = [
+        f"{column} {fault} on {counted(count, 'row')}; each is taken as a patient of its own."
+        for fault, count in (
+            ("names nobody", int(nameless.sum())),
+            ("has lost its last digits, as in a spreadsheet,", int(shortened.sum())),
+        )
+        if count
+    ]
+    if found.differing:
+        texts.append(_parting_in_words(column, found))
+    doubt = ""
+    if 2 * (shortened.sum() + found.crowded) > len(rows):
+        doubt = (
+            f"rows that share a value differ in {listed(found.differing)}"
+            if found.crowded
+            else "its numbers have lost their last digits, as they do in a spreadsheet"
+        )
+    notes = (*grouping.notes, *(Note(column, text) for text in texts))
+    parted = bool(found.differing)
+    return Grouping(found.patients, grouping.filled_down, notes, found.facts, parted, doubt)
+
+
+def _all_differ(table: Table, column: str) -> bool:
+    """The quick way, for a file with one row for each numbered patient."""
+    values = table.values[column]
+    return is_number(values) and not values.hasnans and values.is_unique
+
+
+def _parting_in_words(column: str, found: Identities) -> str:
+    how = f"told apart by {found.site}" if found.site else "taken as different patients"
+    return (
+        f"Rows with the same {column} differ in {listed(found.differing)} "
+        f"({counted(found.shared, 'identifier')}), so they were {how}."
+    )
+
+
+def _labels(table: Table, column: str) -> tuple[Ints, Bools, Bools]:
+    """A code for each row's identifier, or -1; and marks for the placeholders and shortened ones.
+
+    Identifiers are compared as written: 10E2 is not 1E3, nor 1.10 1.1.
+    """
+    written = table.values[column]
+    if table.column(column).kind != "text":
+        written = table.cells[column].str.strip().where(written.notna())
+    codes, labels = pd.factorize(written.str.lower().str.removesuffix(".0"))
+    repeated = np.flatnonzero(np.bincount(codes + 1, minlength=1)[1:] > 1)
+    placeholders = [
+        code
+        for code, label in zip(repeated, labels[repeated].tolist(), strict=True)
+        if _is_placeholder(label, labels)
+    ]
+    shortened = np.isin(codes, repeated)
+    shortened[shortened] = _shortened(written[shortened])
+    return codes, np.isin(codes, placeholders), shortened
+
+
+def _shortened(cells: pd.Series) -> Bools:
+    return cells.str.fullmatch(_SHORTENED).to_numpy(bool)
+
+
+def _is_placeholder(label: str, labels: pd.Index) -> bool:
+    """Such as "Unknown", or a 0 or 99999 that is not simply one in a run of numbers."""
+    if not _FILLER.fullmatch(label):
+        return label in words.NOBODY
+    if not label.isdigit():
+        return True
+    return not any(str(int(label) + step).zfill(len(label)) in labels for step in (-1, 1))
 
 
 def _said_to_be_unknown(table: Table, name: str) -> Bools:
@@ -139,18 +213,6 @@ def _said_to_be_unknown(table: Table, name: str) -> Bools:
     column = table.column(name)
     said = [cell.text for cell in column.odd_cells if value_key(cell.text) in _NOT_DITTO]
     return table.cells[name].isin(said).to_numpy() | table.cells_that_are("unreadable", column)
-
-
-def _placeholders(values: pd.Series) -> Bools:
-    """Mark "Unknown", and a 0 among long numbers, which unidentified patients share."""
-    repeated = values[values.duplicated()].dropna().unique()
-    shared = [each for each in repeated if value_key(spelled(each)) in words.NOBODY]
-    zeros = [each for each in shared if value_key(spelled(each)) == "0"]
-    if zeros:
-        others = [spelled(each) for each in values[~values.isin(shared)].dropna().unique()]
-        if min(map(len, others), default=0) < 4:
-            shared = [each for each in shared if each not in zeros]
-    return values.isin(shared).to_numpy()
 
 
 def _by_label(

@@ -11,11 +11,12 @@ from core.intake import words
 from core.intake.choices import CohortChoices
 from core.intake.features import as_numbers, whole_numbers
 from core.intake.strength import Strength, strengths
-from core.intake.table import Column, Table
+from core.intake.table import Column, Layout, Table
 from core.work import checkpoint
 
 NEAR_EMPTY = 0.1
 BY_CHOICE = "You left it out."
+_STAND_INS = ("X", "...1", "_c0")  # what R and Spark call a first column with no name
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def assign_roles(
     for column, series in zip(table.columns, columns.values(), strict=True):
         checkpoint()
         if column.name != choices.outcome:
-            role = roles[column.name] = _role_by_content(column, series, choices)
+            role = roles[column.name] = _role_by_content(column, series, choices, table.layout)
             if role.usable and not role.identifies:
                 rated[column.name] = series
     binary = choices.kind == "binary"
@@ -78,7 +79,9 @@ def strongest_first(roles: dict[str, Role]) -> list[str]:
     return sorted((name for name in roles if roles[name].usable), key=lambda name: -value[name])
 
 
-def _role_by_content(column: Column, values: pd.Series, choices: CohortChoices) -> Role:
+def _role_by_content(
+    column: Column, values: pd.Series, choices: CohortChoices, layout: Layout
+) -> Role:
     name = column.name
     if name == choices.patient:
         return Role("It identifies the patient.", identifies=True)
@@ -96,7 +99,7 @@ def _role_by_content(column: Column, values: pd.Series, choices: CohortChoices) 
         # A site's identifier is shared by many patients, and may be used to compare sites.
         shared = len(pd.unique(present[:5000])) <= min(30, len(present) / 10)
         return Role("Its name marks it as an identifier, not a finding.", identifies=not shared)
-    if column.kind == "number" and _is_serial(present, low, high):
+    if column.kind == "number" and _is_serial(column, present, low, high, layout):
         return Role("It numbers the rows or patients, so it is no finding.", identifies=True)
     if column.kind != "number":
         distinct = high + 1
@@ -112,8 +115,8 @@ def _role_by_content(column: Column, values: pd.Series, choices: CohortChoices) 
     return Role()
 
 
-def _is_serial(present: Floats, low: float, high: float) -> bool:
-    """A row counter, shuffled or with gaps, or a long record number."""
+def _is_serial(column: Column, present: Floats, low: float, high: float, layout: Layout) -> bool:
+    """A row counter, shuffled or sampled from a larger file, or a long record number."""
     count = len(present)
     if count < 5 or high - low < 0.3 * count or whole_numbers(present) is None:
         return False
@@ -122,8 +125,16 @@ def _is_serial(present: Floats, low: float, high: float) -> bool:
     like_counter = low in (0, 1) or high > 120
     if like_counter and (np.abs(steps) == 1).mean() >= 0.9:
         return True
-    if len(pd.unique(present)) < count:
+    distinct = len(pd.unique(present))
+    unnamed = column.name in (f"Column {column.place + 1}", *_STAND_INS)
+    if unnamed and layout.header_row and distinct >= 0.9 * count:
+        return True
+    if distinct < count:
         return False
+    # So many measurements in so narrow a range would all but surely hold a tie.
+    ties_expected = count * (count - 1) / (2 * (high - low + 1))
+    if column.place == 0 and like_counter and ties_expected > 10:
+        return True
     if count >= 10 and like_counter and high - low < 1.25 * count:
         return True
     same_width = low >= 1e5 and len(f"{low:.0f}") == len(f"{high:.0f}")

@@ -59,12 +59,11 @@ def _holds_own_cohort(saved: SavedModel, patients: NewPatients) -> bool:
     if not filters or any(rule.column not in table.values for rule in filters):
         return False
     try:
-        passes = dict(
-            apply_filters(table.values, patients.patients[patients.entry_of_row], filters)
-        )
+        whose = patients.patients[patients.entry_of_row]
+        passes = [rows for _, rows, _ in apply_filters(table, whose, filters)]
     except WardlightError:  # they ask for a value that this file lacks
         return False
-    keep = np.all(list(passes.values()), axis=0)
+    keep = np.all(passes, axis=0)
     if not keep.any():
         return False
     values, cells = (frame[keep].reset_index(drop=True) for frame in (table.values, table.cells))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Ints
+from core.arrays import Bools, Ints
 from core.phrases import counted, listed
 from core.triage import wording
 from core.triage.assessment import Assessment, assess
@@ -101,13 +101,19 @@ class TriageList:
         return np.compress(fits[self.order], self.order)
 
     def identifiers(self, entries: Ints) -> list[str]:
-        """With the row, where one patient has several lines."""
+        """With the row, where one patient has several lines or shares an identifier."""
         patients = self.ward.patients
         names: list[str] = patients.identifiers.take(entries).tolist()
-        if not has_repeats(patients):
-            return names
-        rows = patients.first_rows[entries] + 1
-        return [f"{name} (row {row})" for name, row in zip(names, rows, strict=True)]
+        rows, unclear = patients.first_rows[entries] + 1, self._needs_row[entries]
+        return [
+            f"{name} (row {row})" if needs_row else name
+            for name, row, needs_row in zip(names, rows, unclear, strict=True)
+        ]
+
+    @cached_property
+    def _needs_row(self) -> Bools:
+        patients = self.ward.patients
+        return patients.identifiers.duplicated(keep=False).to_numpy() | has_repeats(patients)
 
     def lines(self, entries: Ints) -> list[Line]:
         assessment, saved = self.scored.assessment, self.ward.saved

@@ -65,7 +65,7 @@ def show_outcome(desk: Desk, table: Table) -> None:
             {"": "Nothing: each row is a patient"}
             | as_they_are([name for name in names if name != chosen.outcome]),
             chosen.patient,
-            lambda name: desk.change(patient=name, time=None, reduction=None),
+            lambda name: desk.change(patient=name, time=None, reduction=None, trust_patient=False),
             key="patient",
             prompt="Found automatically",
             help="Rows that share this value are one patient, and are never split in validation.",
@@ -104,6 +104,16 @@ def _show_event(desk: Desk, values: pd.Series, takes_rule: bool) -> None:
 
 def show_reduction(desk: Desk, table: Table) -> None:
     cohort = desk.cohort
+    if desk.choices.trust_patient or (cohort and cohort.grouping.parted):
+        st.checkbox(
+            "Rows with one identifier are one patient, even if their sex or age differs",
+            help="Tick this if the differences are slips, or to keep a family or a site together.",
+            **bind(
+                "trust_patient",
+                desk.choices.trust_patient,
+                lambda trusted: desk.change(trust_patient=trusted, time=None, reduction=None),
+            ),
+        )
     if cohort and cohort.flow.patients == cohort.flow.rows_kept:
         st.caption("Each patient has one row.")
         return

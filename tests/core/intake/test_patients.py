@@ -179,15 +179,8 @@ def test_unidentified_patients_are_not_one_patient(nobody):
 
 
 def test_a_patient_numbered_zero_is_a_patient():
-    frame = simulated_patients(patient_id=[n % 30 for n in range(60)])
-    assert cohort_of(frame).flow.patients == 30
-
-
-def test_an_identifier_shared_by_two_sexes_is_pointed_out():
-    numbers = [1 + n % 30 for n in range(60)]
-    shared = simulated_patients(patient_id=numbers, sex=["M"] * 50 + ["F"] * 10)
-    assert "sex differs between the rows of 10 patients" in said(cohort_of(shared))
-    assert "differs" not in said(cohort_of(shared.assign(sex=["M", "F"] * 30)))
+    frame = simulated_patients(30, patient_id=range(30))
+    assert cohort_of(pd.concat([frame, frame])).flow.patients == 30
 
 
 def test_a_few_lost_numbers_do_not_join_their_rows_to_the_patient_above():

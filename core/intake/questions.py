@@ -1,0 +1,101 @@
+"""What a file that was read can still leave open about its cohort."""
+
+import shlex
+from collections.abc import Sequence
+from typing import Any, get_args
+
+import numpy as np
+
+from core.arrays import Bools, Ints
+from core.intake import words
+from core.intake.censored import Censored
+from core.intake.choices import ChoiceNeededError, CohortChoices, Filter
+from core.intake.patients import Grouping
+from core.intake.reading.ticks import holds_only_ticks
+from core.intake.table import AmbiguousFileError, Answer, Blank, Column, Table
+from core.intake.values import value_key
+from core.phrases import counted, quoted, some, spelled
+
+
+def ask_about_identifier(grouping: Grouping, choices: CohortChoices) -> None:
+    """Rows of one patient that were taken as several would lie on both sides of a fold."""
+    if not grouping.doubt:
+        return
+    answers: list[Answer[dict[str, Any]]] = [
+        Answer("one patient to a row", '--patient ""', {"patient": ""})
+    ]
+    if grouping.parted:
+        label = f"one patient to each {choices.patient} all the same"
+        answers.append(Answer(label, "--trust-patient", {"trust_patient": True}))
+    raise ChoiceNeededError(
+        f"{choices.patient} does not tell patients apart: {grouping.doubt}. If a patient can have "
+        "several rows, choose another identifier or export the file again.",
+        tuple(answers),
+    )
+
+
+def ask_about_limits(
+    table: Table,
+    name: str,
+    undecided: Sequence[Censored],
+    rule: str,
+    kept: Bools,
+    choices: CohortChoices,
+) -> None:
+    """Such results are the lowest or the highest, so leaving them out changes the cohort."""
+    if not undecided:
+        return
+    counts = table.cells[name][kept].value_counts()
+    texts = [each.text for each in undecided if each.text in counts]
+    if not texts:
+        return
+    filters = [Filter(name, "!=", text.strip()) for text in texts]
+    flag = " ".join(f"--filter {shlex.quote(str(each))}" for each in filters)
+    rows = counted(int(counts[texts].sum()), "row")
+    raise ChoiceNeededError(
+        f"{name} is {some(texts)} on {rows}, which may or may not be {rule}. Choose a rule that "
+        "the limit settles, or leave those rows out.",
+        (Answer(f"leaving out {rows}", flag, {"filters": (*choices.filters, *filters)}),),
+    )
+
+
+def ask_about_blanks(table: Table, patients: Ints, choices: CohortChoices) -> None:
+    """Only where the answer matters: the outcome, and what would be a predictor."""
+    columns = [
+        column
+        for column in table.columns
+        if column.missing > sum(cell.count for cell in column.odd_cells)
+        and column.blank is None
+        and _is_ticked(table, column, choices)
+        # A fact may be written on just one of each patient's rows.
+        and not np.isin(patients, patients[table.values[column.name].notna()]).all()
+    ]
+    if not columns:
+        return
+    keys = [column.key for column in columns]
+    ticks = all(holds_only_ticks(table.values[column.name]) for column in columns)
+
+    def answer(meaning: Blank) -> Answer[Any]:
+        scopes = [""] if ticks else [f"{key}=" for key in keys]
+        flag = " ".join(f"--blank {shlex.quote(scope + meaning)}" for scope in scopes)
+        label = "“no”" if meaning == "no" else "“not recorded”"
+        return Answer(label, flag, table.options.with_columns(keys, blank=meaning))
+
+    mark = table.cells[columns[0].name][table.values[columns[0].name].first_valid_index()]
+    held = f"holds only {quoted(mark)}" if len(columns) == 1 else "each hold only one mark"
+    raise AmbiguousFileError(
+        f"{some([column.name for column in columns])} {held} or a blank. Does a blank mean “no”, "
+        "or “not recorded”?",
+        tuple(map(answer, get_args(Blank))),
+    )
+
+
+def _is_ticked(table: Table, column: Column, choices: CohortChoices) -> bool:
+    name = column.name
+    if name == choices.outcome:
+        values = table.values[name]
+        lone = values.nunique() == 1 and value_key(spelled(values.dropna().iloc[0]))
+        return holds_only_ticks(values) or bool(lone and lone not in words.NOT_FOUND)
+    chosen = name in (*choices.include, *choices.only)
+    unwanted = choices.only or name in choices.exclude or words.hindsight_in(name)
+    return (chosen or not unwanted) and holds_only_ticks(table.values[name])

@@ -1,0 +1,74 @@
+"""Columns that hold a tick or nothing."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.errors import WardlightError
+from core.intake.new_patients import read_patients, remember_cohort
+from core.intake.table import AmbiguousFileError, ColumnOptions, ReadOptions
+from tests.core.intake.cohorts import cohort_of, predictors, simulated_patients
+
+BLANK_IS_NO = ReadOptions(blank="no")
+
+
+def answers(frame, **choices):
+    with pytest.raises(AmbiguousFileError, match="Does a blank mean") as asked:
+        cohort_of(frame, **choices)
+    return asked.value.answers
+
+
+@pytest.mark.parametrize("marks", ["xx", "11", "X✓", "1x", ["Yes", "yes"], ["Smoker", "smoker"]])
+def test_a_column_of_ticks_is_asked_about_and_the_answer_remembered(marks):
+    frame = simulated_patients(smoker=[*marks, "", "", ""] * 12)
+    no, missing = answers(frame)
+    assert (no.flag, missing.flag) == ("--blank no", "--blank missing")
+    for options in (no.options, BLANK_IS_NO):
+        cohort = cohort_of(frame, options=options)
+        ticked, blank = cohort.sample.X[[0, 2], -1]
+        assert ticked != blank
+        assert cohort.sample.X[:, -1].tolist() == [ticked, ticked, blank, blank, blank] * 12
+        memory = remember_cohort(cohort)
+        ward = read_patients(b"age,smoker\n50,x\n51,\n52,No\n53,1\n", "ward.csv", memory)
+        assert ward.X[:, -1].tolist() == [ticked, blank, blank, ticked]
+        assert read_patients(b"age,smoker\n51,\n", "ward.csv", memory).X[0, -1] == blank
+
+
+def test_blanks_that_are_not_recorded_leave_a_constant():
+    frame = simulated_patients(smoker=["x", ""] * 30)
+    assert predictors(cohort_of(frame, options=answers(frame)[1].options)) == ["age", "crp"]
+
+
+def test_only_ticks_are_touched_and_a_marker_for_missing_stays_missing():
+    frame = simulated_patients(smoker=["1", "", "?"] * 20, fever=["1", "0", ""] * 20)
+    values = cohort_of(frame, options=BLANK_IS_NO).values
+    assert (values.smoker.count(), values.fever.count()) == (40, 40)
+
+
+@pytest.mark.parametrize(("mark", "events"), [("1", ()), ("x", ()), ("Dead", ("Dead",))])
+def test_an_outcome_of_a_tick_or_nothing(mark, events):
+    frame = simulated_patients(died=[mark, "", ""] * 20)
+    no, missing = answers(frame)
+    assert cohort_of(frame, options=no.options, events=events).sample.y.tolist() == [1, 0, 0] * 20
+    with pytest.raises(WardlightError, match="only one value"):
+        cohort_of(frame, options=missing.options)
+
+
+def test_an_outcome_ticked_on_one_row_is_the_patients():
+    first = simulated_patients(patient_id=np.arange(60), died="")
+    frame = pd.concat([first, first.assign(crp=first.crp + 100, died=["1", ""] * 30)])
+    cohort = cohort_of(frame, options=BLANK_IS_NO)
+    assert cohort.sample.y.tolist() == [1, 0] * 30
+    assert cohort.values["crp"].tolist() == first.crp.tolist()
+
+
+def test_no_question_where_the_answer_would_change_nothing():
+    frame = simulated_patients(patient_id=np.arange(60), smoker=["x", ""] * 30, consent="1")
+    frame = pd.concat([frame, frame.assign(consent="")]).assign(autopsy=["x", ""] * 60)
+    assert predictors(cohort_of(frame, exclude=("smoker",))) == ["age", "crp"]
+
+
+def test_the_options_print_as_model_files_of_format_1_digested_them():
+    options = ReadOptions(columns={"a": ColumnOptions()})
+    assert "blank" not in repr(options)
+    assert repr(options.with_columns(["a"], blank="no")) != repr(options)

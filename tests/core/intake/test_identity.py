@@ -1,0 +1,156 @@
+"""Rows become one patient only if they agree on their fixed facts."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.intake.choices import ChoiceNeededError
+from core.intake.cohort import build_cohort
+from core.intake.new_patients import read_patients, remember_cohort
+from tests.core.intake.cohorts import as_file, cohort_of, said, simulated_patients
+
+LONG = 943_476_591_900
+
+
+def people(count=120, rows=1, seed=0, **columns):
+    """Simulated patients, each on several days. Only CRP changes."""
+    random = np.random.default_rng(seed)
+    facts = {
+        "patient_id": LONG + 7 * np.arange(count),
+        "sex": random.choice(["F", "M"], count),
+        "height": random.integers(150, 200, count),
+    }
+    first = simulated_patients(count, seed + 1, **facts | columns)
+    frame = first.loc[first.index.repeat(rows)].reset_index(drop=True)
+    day = np.tile(np.arange(rows), count)
+    return frame.assign(day=day, crp=frame.crp + 10 * day)
+
+
+def ward_of(frame, cohort=None):
+    memory = remember_cohort(cohort or cohort_of(people(rows=2)))
+    return read_patients(as_file(frame), "ward.csv", memory)
+
+
+@pytest.mark.parametrize(
+    "shared", ["9.43477E+11", "9,43477E+11", "943477000000", "99999", "TRAUMA"]
+)
+def test_a_ward_under_one_identifier_loses_nobody(shared):
+    ward = people(12, patient_id=shared, seed=5)
+    ward.loc[1, ["age", "sex"]] = ward.loc[0, ["age", "sex"]]
+    assert ward_of(ward).values["crp"].tolist() == ward.crp.tolist()
+
+
+@pytest.mark.parametrize("shared", ["9.43477E+11", "99999", "0000000", "-1", "XXX"])
+def test_an_identifier_that_names_nobody_joins_not_even_look_alikes(shared):
+    assert len(ward_of(people(2, patient_id=shared, age=70, sex="M", height=180))) == 2
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from("AB"), st.integers(60, 66), st.sampled_from("FM")),
+        min_size=1,
+        max_size=9,
+    )
+)
+def test_no_entry_of_a_ward_holds_two_sexes_or_ages(rows):
+    ward = pd.DataFrame(rows, columns=["patient_id", "age", "sex"]).assign(crp=5, height=170)
+    entries = ward.groupby(ward_of(ward).entry_of_row)
+    assert (entries.sex.nunique() == 1).all()
+    assert (entries.age.max() - entries.age.min() <= 1).all()
+
+
+def test_two_patients_with_one_number_each_keep_their_own_rows():
+    ward = people(3, rows=2, patient_id=["A", "A", "B"], age=[30, 80, 50])
+    ward.loc[5, ["age", "height"]] = 51, 140  # a birthday, and a slip
+    patients = ward_of(ward)
+    assert patients.entry_of_row.tolist() == [0, 0, 1, 1, 2, 2]
+    assert "same patient_id differ in age" in said(patients)
+
+
+@pytest.mark.parametrize(
+    "fact",
+    [{"DOB": ["1950-01-02", "1950-07-09"]}, {"Patient name": ["Simulated A", "Simulated B"]}],
+)
+def test_a_fact_that_the_model_does_not_use_tells_patients_apart(fact):
+    assert len(ward_of(people(2, patient_id="A", age=70, sex="M", **fact))) == 2
+
+
+def test_the_cohort_shows_which_columns_are_fixed_under_any_name():
+    names = {"age": "vek", "sex": "pohlavi", "height": "vyska"}
+    cohort = cohort_of(people(rows=2, sex=[1, 2] * 60).rename(columns=names))
+    ward = people(4, patient_id=list("AABB"), age=[30, 80, 50, 51], sex=1, height=170)
+    assert ward_of(ward.rename(columns=names), cohort).entry_of_row.tolist() == [0, 1, 2, 2]
+
+
+@pytest.mark.parametrize("dropped", [[], ["age"], ["sex"]])
+def test_two_hospitals_that_each_number_from_one(dropped):
+    frame = people(300, patient_id=np.tile(np.arange(1, 151), 2)).drop(columns=dropped)
+    cohort = cohort_of(frame)
+    assert cohort.flow.patients == len(cohort.sample) == 300
+    assert build_cohort(cohort.table, cohort.choices).digest == cohort.digest
+
+
+@pytest.mark.parametrize("sites", [2, 10])
+def test_the_site_tells_apart_those_who_agree_by_chance(sites):
+    numbers = np.arange(300)
+    frame = people(
+        300, 3, patient_id=1 + numbers // sites, unit=100 + numbers % sites, died=numbers % 7 == 0
+    )
+    cohort = cohort_of(frame)
+    assert cohort.values["crp"].tolist() == frame.crp[::3].tolist()
+    assert "told apart by unit" in said(cohort)
+
+
+@pytest.mark.parametrize("rows", [1, 3])
+def test_one_reused_number_leaves_the_other_patients_as_they_were(rows):
+    frame = people(rows=rows, age=30 + np.arange(120) % 60)
+    frame.loc[frame.patient_id == LONG + 7 * 40, "patient_id"] = LONG
+    assert cohort_of(frame).values["crp"].tolist() == frame.crp[::rows].tolist()
+
+
+def test_a_placeholder_in_a_cohort_joins_nobody():
+    numbers = np.where(np.arange(120) % 4, LONG + np.arange(120), 1234567)
+    assert cohort_of(people(patient_id=numbers)).flow.patients == 120
+
+
+@pytest.mark.parametrize("shared", ["9.43477E+11", "943477000000"])
+def test_a_cohort_whose_identifiers_are_lost_is_asked_about(shared):
+    frame = people(rows=2, patient_id=shared)
+    with pytest.raises(
+        ChoiceNeededError, match=r'does not tell patients apart.*--patient ""'
+    ) as asked:
+        cohort_of(frame, patient="patient_id")
+    assert cohort_of(frame, **asked.value.answers[0].options).flow.patients == 240
+
+
+@pytest.mark.parametrize("name", ["patient_id", "Kennung"])
+def test_identifiers_that_look_like_powers_of_ten_are_compared_as_written(name):
+    labels = [f"{1 + n % 30}E{n // 30}" for n in range(120)]
+    frame = people(rows=2, patient_id=labels, age=50, sex="F").rename(columns={"patient_id": name})
+    assert cohort_of(frame, patient=name).flow.patients == 120
+
+
+@pytest.mark.parametrize("clock", ["date", "visit", "shuffled"])
+def test_patients_grow_older(clock):
+    frame = people(rows=3)
+    frame = frame.assign(age=frame.age + 6 * frame.day).rename(columns={"day": "visit"})
+    if clock == "date":
+        frame["seen"] = (2000 + 6 * frame.pop("visit")).astype(str) + "-05-01"
+    if clock == "shuffled":
+        frame = frame.sample(frac=1, random_state=0)
+    cohort = cohort_of(frame)
+    assert cohort.flow.patients == 120
+    assert len(ward_of(frame[frame.patient_id == LONG], cohort)) == 1
+
+
+def test_an_unknown_sex_differs_from_nothing():
+    frame = people(rows=2)
+    frame.loc[1:40:2, "sex"] = "Unknown"
+    assert cohort_of(frame).flow.patients == 120
+
+
+def test_a_trusted_identifier_keeps_twins_in_one_fold():
+    twins = people(patient_id=np.arange(120) // 2, age=1)
+    assert cohort_of(twins, trust_patient=True, reduction="rows").flow.patients == 60
