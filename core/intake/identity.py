@@ -206,7 +206,7 @@ def _steady_columns(table: Table, patients: Ints, named: Collection[str]) -> dic
 
 
 def _site_column(table: Table, patients: Ints, facts: list[_Fact]) -> str:
-    """A column that parts the rows much as the facts do, and leaves hardly any at odds."""
+    """The column of fewest values that parts rows much as the facts do, and leaves hardly any at odds."""
     most = 1.5 * _count(_split(facts, patients))
     found = []
     for column in table.columns[:_COLUMNS_SEARCHED]:
@@ -215,8 +215,8 @@ def _site_column(table: Table, patients: Ints, facts: list[_Fact]) -> str:
             people = _paired(patients, values)
             fits = _count(people) <= most and _conflicting(facts, people).mean() < 0.02
             if fits and all(fact.name != column.name for fact in facts):
-                found.append((_count(people), values.nunique(), column.name))
-    return min(found)[2] if found else ""
+                found.append((values.nunique(), column.name))
+    return min(found)[1] if found else ""
 
 
 def _paired(patients: Ints, values: pd.Series) -> Ints:
