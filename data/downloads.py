@@ -1,13 +1,22 @@
 """Public files that are fetched on request, and checked against a pinned hash."""
 
 import hashlib
+import io
 import os
+import threading
+import time
+from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import WardlightError
+from core.triage.atomic import write_atomically
+from core.work import checkpoint
 
-_TIMEOUT_SECONDS = 20
+_TIMEOUT_SECONDS = 20  # of silence
+_MOST_SECONDS = 180
+_MOST_BYTES = 50_000_000
 
 
 def _cache() -> Path:
@@ -28,13 +37,10 @@ class Download:
     @property
     def is_at_hand(self) -> bool:
         """Whether it loads with no download. A damaged copy in the cache would be fetched again."""
-        if self._local_copy():
-            return True
-        kept = _cache() / self.file_name
-        return kept.is_file() and self._is_published(kept.read_bytes())
+        return bool(self._local_copy() or self._kept_copy())
 
     def __call__(self) -> bytes:
-        """The file, from WARDLIGHT_DATA if it is there, else from pooch's cache or its address."""
+        """The file, from WARDLIGHT_DATA if it is there, else from the cache or its address."""
         if local := self._local_copy():
             content = local.read_bytes()
             if not self._is_published(content):
@@ -43,7 +49,7 @@ class Download:
                     f"Replace it from {self.url}, or upload it as a file of your own."
                 )
             return content
-        return self._fetch()
+        return self._kept_copy() or self._fetch()
 
     def _local_copy(self) -> Path | None:
         folder = os.environ.get("WARDLIGHT_DATA")
@@ -52,25 +58,56 @@ class Download:
     def _is_published(self, content: bytes) -> bool:
         return hashlib.sha256(content).hexdigest() == self.sha256
 
-    def _fetch(self) -> bytes:
-        import pooch
+    def _kept_copy(self) -> bytes | None:
+        with suppress(OSError):
+            if self._is_published(content := (_cache() / self.file_name).read_bytes()):
+                return content
+        return None
 
+    def _fetch(self) -> bytes:
+        remedy = (
+            f"Get it from {self.url} and upload it, or put it in the folder that WARDLIGHT_DATA "
+            "names."
+        )
         try:
-            path = pooch.retrieve(
-                self.url,
-                f"sha256:{self.sha256}",
-                fname=self.file_name,
-                path=_cache(),
-                downloader=pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS),
-            )
-        except (OSError, ValueError) as error:  # pooch raises ValueError for a wrong hash
-            cause = (
-                "could not be downloaded"
-                if isinstance(error, OSError)
-                else "arrived, but is not the published file"
-            )
+            content = _receive(self.url)
+        except OSError as error:
+            raise WardlightError(f"{self.file_name} could not be downloaded. {remedy}") from error
+        if not self._is_published(content):
             raise WardlightError(
-                f"{self.file_name} {cause}. Get it from {self.url} and upload it, or put it in "
-                "the folder that WARDLIGHT_DATA names."
-            ) from error
-        return Path(path).read_bytes()
+                f"{self.file_name} arrived, but is not the published file. {remedy}"
+            )
+        # With nowhere to keep it, it is only fetched again next time.
+        with suppress(OSError, WardlightError):
+            _cache().mkdir(parents=True, exist_ok=True)
+            write_atomically(_cache() / self.file_name, content)
+        return content
+
+
+def _receive(url: str) -> bytes:
+    """The answer, cut off soon after _MOST_BYTES.
+
+    It is awaited from outside, since a socket's own timeout starts again with every byte.
+    """
+    import pooch
+
+    ended: Future[None] = Future()
+    deadline = time.monotonic() + _MOST_SECONDS
+
+    def transfer() -> None:
+        try:
+            ended.set_result(pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)(url, received, None))
+        except Exception as error:
+            ended.set_exception(error)
+
+    # Closing the buffer ends an abandoned transfer at its next write.
+    with io.BytesIO() as received:
+        threading.Thread(target=transfer, daemon=True).start()
+        while not wait([ended], timeout=0.1).done:
+            checkpoint()
+            if received.tell() > _MOST_BYTES:
+                return received.getvalue()
+            if time.monotonic() > deadline:
+                raise TimeoutError
+        ended.result()
+        return received.getvalue()
