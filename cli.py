@@ -2,11 +2,17 @@
 
 import argparse
 import io
+import os
+import signal
 import sys
+import traceback
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from types import FrameType
 
 HOME = Path(__file__).resolve().parent
+INTERRUPTED = 130
 COMMANDS = {
     "inspect": "show how a file is read",
     "rank": "rank the predictors by Relief",
@@ -55,9 +61,14 @@ def run_command(words: list[str]) -> int:
     except OSError as error:
         print(f"wardlight: {error.filename}: {error.strerror}.", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
-        return 130
     return 0
+
+
+def stop_at_ctrl_c(_: int, frame: FrameType | None) -> None:
+    # A library that is loading may swallow the interruption, or turn it into an ImportError.
+    if any("importlib._bootstrap" in f.f_code.co_filename for f, _ in traceback.walk_stack(frame)):
+        os._exit(INTERRUPTED)
+    raise KeyboardInterrupt
 
 
 def main(words: list[str] | None = None) -> int:
@@ -65,9 +76,16 @@ def main(words: list[str] | None = None) -> int:
     # Installed, the tree lies under `wardlight`, yet each module has one import name: `core.x`.
     if str(HOME) not in sys.path:
         sys.path.insert(0, str(HOME))
-    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
-        return open_dashboard(words)
-    return run_command(words)
+    # Not where the caller ignores Ctrl-C, or handles it in its own way.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        with suppress(ValueError):  # outside the main thread
+            signal.signal(signal.SIGINT, stop_at_ctrl_c)
+    try:
+        if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
+            return open_dashboard(words)
+        return run_command(words)
+    except KeyboardInterrupt:
+        return INTERRUPTED
 
 
 if __name__ == "__main__":

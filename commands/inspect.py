@@ -8,6 +8,7 @@ from commands.output import print_json, refuse_to_overwrite
 from core.intake.table import Table
 from core.phrases import counted
 from core.spreadsheet import to_csv
+from core.triage.atomic import write_atomically
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,7 +22,7 @@ def run(arguments: Namespace) -> None:
     refuse_to_overwrite([Path(arguments.file)], [arguments.clean])
     table = reading.table_from(arguments)
     if arguments.clean:
-        arguments.clean.write_bytes(to_csv(table.values, for_excel=False))
+        write_atomically(arguments.clean, to_csv(table.values, for_excel=False))
     if arguments.json:
         print_json(
             {
