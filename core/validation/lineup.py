@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from core.errors import WardlightError
+from core.errors import WardlightError, log_without_data
 from core.models.catalogue import BASELINE, choices_for, controls, models_for, presets_for
 from core.models.entry import Preset, Settings
 from core.recipe import Recipe
@@ -100,6 +100,7 @@ def run(
         except WardlightError as error:
             result = Result(entrant, None, str(error))
         except Exception as error:
+            log_without_data(error)
             # Not its message, which may quote a patient's value.
             result = Result(entrant, None, f"It stopped unexpectedly ({type(error).__name__}).")
         yield result

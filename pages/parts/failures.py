@@ -1,13 +1,12 @@
 """What the reader and the log are told when something fails."""
 
 import logging
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import streamlit as st
 
-from core.errors import WardlightError
+from core.errors import WardlightError, log_without_data
 from pages.parts.text import plain
 
 UNEXPECTED = (
@@ -18,13 +17,6 @@ UNEXPECTED = (
 
 def explain(error: Exception) -> str:
     return plain(str(error)) if isinstance(error, WardlightError) else UNEXPECTED
-
-
-def log_without_data(error: Exception) -> None:
-    """Log where it happened, but not the message, which may quote a patient's value."""
-    if not isinstance(error, WardlightError):
-        where = "".join(traceback.format_tb(error.__traceback__))
-        logging.getLogger("wardlight").error("Unexpected %s\n%s", type(error).__name__, where)
 
 
 def show_calm_error(error: Exception) -> bool:

@@ -8,8 +8,9 @@ from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
+from core.errors import log_without_data
 from core.work import Cancelled, cancellable
-from pages.parts.failures import calmly, explain, log_without_data
+from pages.parts.failures import calmly, explain
 
 Result = TypeVar("Result")
 

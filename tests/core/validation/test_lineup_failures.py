@@ -1,0 +1,15 @@
+from core.validation.lineup import Entrant, run
+from tests.core.validation.known_truth import LOGISTIC
+
+
+def test_a_crash_is_logged_with_its_place_and_without_its_message(caplog):
+    cell = "a patient's own words"
+
+    class Crashing:
+        def evaluate(self, recipe):
+            return {}[cell]
+
+    (result,) = run(Crashing(), [Entrant("Logistic regression", LOGISTIC)])
+    assert "Unexpected KeyError" in caplog.text
+    assert "in evaluate" in caplog.text
+    assert cell not in caplog.text + result.failure
