@@ -5,9 +5,9 @@ import ctypes
 import gc
 import subprocess
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -17,7 +17,9 @@ from starlette.formparsers import MultiPartParser
 from streamlit import runtime
 from streamlit.runtime.state import SessionState
 
-from pages.parts.failures import keep_messages_out_of_streamlits_log, log_without_data
+from core.errors import log_without_data
+from pages.parts.address import where_to_open
+from pages.parts.failures import keep_messages_out_of_streamlits_log
 
 SECONDS_BETWEEN_SWEEPS = 15
 
@@ -48,6 +50,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     MultiPartParser.spool_max_size = sys.maxsize
     # A page's thread waits this long for the interpreter whenever a fit is running.
     sys.setswitchinterval(0.001)
+    print(where_to_open(), flush=True)
     first_page_imports()
     chores = asyncio.create_task(_do_chores())
     yield
@@ -55,27 +58,54 @@ async def lifespan(app: object) -> AsyncIterator[None]:
 
 
 async def _do_chores() -> None:
-    try:
-        await asyncio.sleep(SECONDS_BETWEEN_SWEEPS)
+    sessions: dict[str, Any] = {}
+    await asyncio.sleep(SECONDS_BETWEEN_SWEEPS)
+    with _going_on_after_errors():
         # In a process of its own, since compiling would hold the interpreter for many seconds.
         subprocess.Popen([sys.executable, "-m", "core.warm_up"], cwd=Path(__file__).parents[2])
-        while True:
-            _forget_departed_visitors()
-            await asyncio.sleep(SECONDS_BETWEEN_SWEEPS)
+    while True:
+        with _going_on_after_errors():
+            _forget_departed_visitors(sessions)
+            _release_memory()
+        await asyncio.sleep(SECONDS_BETWEEN_SWEEPS)
+
+
+@contextmanager
+def _going_on_after_errors() -> Iterator[None]:
+    try:
+        yield
     except Exception as error:
         log_without_data(error)
 
 
-def _forget_departed_visitors() -> None:
+def _forget_departed_visitors(sessions: dict[str, Any]) -> None:
+    """`sessions` are those of the sweep before, since Streamlit may drop one without closing it."""
+    server: Any = runtime.get_instance()
     # Streamlit drops expired sessions only when another visitor leaves, and has no public way to.
-    sessions: Any = runtime.get_instance()._session_mgr
-    for _, departed in sessions._session_storage._cache.expire():
-        # Emptied, since Streamlit keeps hold of the last session that it served.
-        departed.session.shutdown()
-        departed.session._session_state = SessionState()
-        departed.session._fragment_storage.clear()
-        # A visitor who came during start-up was frozen along with the libraries.
-        gc.unfreeze()
+    expired = server._session_mgr._session_storage._cache.expire()
+    present = {each.session.id: each.session for each in server._session_mgr.list_sessions()}
+    sessions |= present | {key: each.session for key, each in expired}
+    for key in sessions.keys() - present.keys():
+        with _going_on_after_errors():
+            _forget(sessions.pop(key))
+    # A download that was still being made is filed under its visitor after they have gone.
+    files = server.media_file_mgr
+    for key in set(files._files_by_session_and_coord) - present.keys():
+        files.clear_session_refs(key)
+    # Closing a session only marks its downloads. A second pass deletes them.
+    files.remove_orphaned_files()
+
+
+def _forget(session: Any) -> None:
+    # Emptied, since Streamlit keeps hold of the last session that it served.
+    session._session_state = SessionState()
+    session._fragment_storage.clear()
+    # A visitor who came during start-up was frozen along with the libraries.
+    gc.unfreeze()
+    session.shutdown()
+
+
+def _release_memory() -> None:
     gc.collect()
     if pyarrow := sys.modules.get("pyarrow"):
         pyarrow.default_memory_pool().release_unused()
