@@ -5,8 +5,8 @@ import streamlit as st
 from core.intake.cohort import Cohort
 from core.report.content import Report, build_report
 from core.report.render import render
+from core.validation.baseline_finding import baseline_for
 from core.validation.evaluation import Evaluation
-from core.validation.verdict import baseline_for
 from pages.parts.checks import finished_checks
 from pages.parts.cohort_notes import show_cautions
 from pages.parts.compare_lineup import comparison_turnout

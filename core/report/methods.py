@@ -12,6 +12,8 @@ from core.phrases import counted, listed
 from core.recipe import Recipe
 from core.training_set import INNER_FOLDS
 from core.validation import cuts
+from core.validation.baseline_finding import baseline_for
+from core.validation.calibration_finding import LEVEL_UNTESTED
 from core.validation.evaluation import Evaluation, Threshold
 from core.validation.formats import with_interval
 from core.validation.lineup import Turnout
@@ -19,7 +21,6 @@ from core.validation.metrics import METRICS
 from core.validation.optimism import corrected_winner
 from core.validation.study import Study
 from core.validation.summary import UNCONFIRMED, method_notes, threshold_note
-from core.validation.verdict import baseline_for
 
 MOST_NAMED = 100
 _SCALINGS = {
@@ -141,10 +142,15 @@ def _validation(study: Study, evaluation: Evaluation, turnout: Turnout | None) -
     events = f" ({first.event_count:,} with the event)" if sample.outcome.is_binary else ""
     intervals = "Intervals are 95%, from resampling patients."
     if sample.outcome.is_binary:
+        compared = "only patients whom the same fit tested"
+        if evaluation.held_out.standardised is not None:
+            compared = "log-odds that were standardised for each fit"
         intervals = (
+            f"AUROC and the ROC curve compare {compared}. "
             "Intervals are 95%: Wilson's for proportions, DeLong's on the logit scale for AUROC, "
-            "Wald's for the calibration line, and from resampling patients for the rest."
+            "Wald's for the calibration slope, and from resampling patients for the rest."
         )
+    widened = "AUROC" if sample.outcome.is_binary else "R²"
     shortfall = turnout.shortfall("model") if turnout else ""
     return [
         f"Performance was estimated by {study.splits.description}, with seed {recipe.seed}.",
@@ -154,6 +160,9 @@ def _validation(study: Study, evaluation: Evaluation, turnout: Turnout | None) -
         f"The first split learnt from {first.patient_count:,} patients{events}, and the model for "
         f"use is fitted to all {sample.patient_count:,}.",
         intervals,
+        f"Those of {widened} and the calibration slope were widened, since folds share patients."
+        * (evaluation.held_out.instability > 0),
+        LEVEL_UNTESTED,
         *method_notes(study, evaluation),
         f"A comparison was left incomplete. {shortfall}" if shortfall else "",
         _picking(study, evaluation),

@@ -1,6 +1,6 @@
 """A frozen model on another cohort, whose outcomes are known."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from core.validation.splits import FEWEST_PATIENTS
 
 # The usual least for an external validation: of each outcome, or of patients if it is continuous.
 ENOUGH_TO_JUDGE = 100
+_QUESTIONS = {"calibration": "if it is calibrated", "benefit": "if it helps"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,25 +73,50 @@ def validate_externally(ward: Ward, development: Sample | None = None) -> Extern
     saved, patients = ward.saved, ward.patients
     sample = _usable_sample(saved, patients)
     predictions = Predictions.of(sample, finite_predictions(saved.model, sample.X))
-    metrics, confusion, cut = overall_metrics(predictions), None, saved.card.threshold
-    if cut is None:
-        benefit = explained_finding(metrics)
-    else:
-        flagged = predictions.predicted >= cut
-        metrics = threshold_metrics(predictions, flagged) | metrics
-        confusion = Confusion.of(predictions, flagged)
-        benefit = net_benefit_finding(predictions, flagged, cut)
+    cut = saved.card.threshold
+    metrics = measure(predictions, cut)
+    confusion = None if cut is None else Confusion.of(predictions, predictions.predicted >= cut)
     findings = (
         *overlap(saved, patients, sample, metrics[error_metric(sample.outcome)].value, development),
         *_unlike_inputs(ward, sample),
-        _size_finding(sample),
-        calibration_finding(predictions),
-        benefit,
-        *_missed_target(saved.threshold, metrics),
+        *judge(sample, predictions, metrics, saved.threshold, cut),
     )
     codes = doubtful_codes(ward)
     notes = (*codes, *file_notes(ward, sample))
     return External(ward, sample, predictions, metrics, confusion, findings, codes, notes)
+
+
+def measure(predictions: Predictions, cut: float | None) -> dict[str, Estimate]:
+    metrics = overall_metrics(predictions)
+    if cut is None:
+        return metrics
+    return threshold_metrics(predictions, predictions.predicted >= cut) | metrics
+
+
+def judge(
+    sample: Sample,
+    predictions: Predictions,
+    metrics: dict[str, Estimate],
+    threshold: Threshold,
+    cut: float | None,
+) -> list[Finding]:
+    """The findings on a frozen model. `cut` is the risk that `threshold` came to in its cohort."""
+    if cut is None:
+        benefit = explained_finding(metrics)
+    else:
+        benefit = net_benefit_finding(predictions, predictions.predicted >= cut, cut)
+    size, findings = _size_finding(sample), [calibration_finding(predictions), benefit]
+    if size.status != "good":
+        findings = [_with_few_patients(finding) for finding in findings]
+    return [size, *findings, *_missed_target(threshold, metrics)]
+
+
+def _with_few_patients(finding: Finding) -> Finding:
+    if finding.status == "caution":
+        return replace(finding, headline=f"Too early to tell {_QUESTIONS[finding.topic]}")
+    if finding.status == "poor":
+        return replace(finding, sentence=f"{finding.sentence} Even so few patients show that.")
+    return finding
 
 
 def _usable_sample(saved: SavedModel, patients: NewPatients) -> Sample:

@@ -1,5 +1,9 @@
 """Whether acting on a model beats doing without one."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from core.arrays import Bools
 from core.validation import cuts
 from core.validation.calibration import event_rate
@@ -9,6 +13,11 @@ from core.validation.formats import SHARE, with_interval
 from core.validation.intervals import Estimate
 from core.validation.metrics import METRICS
 from core.validation.predictions import Predictions
+
+# No cohort can show that a gain is exactly nothing, so a model fails when it is surely below this
+# share of a perfect model's gain: in net benefit, and in variance explained.
+SLIGHT_GAIN, SLIGHT_R2 = 0.05, 0.02
+_TOO_FEW = "the patients are too few to rule out a gain"
 
 
 def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) -> Finding:
@@ -44,8 +53,23 @@ def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) ->
     if gain > 1e-9:
         sentence = f"{opening} did better than {rival}, but by no more than chance could explain."
         return Finding("benefit", "caution", "Benefit uncertain", sentence, evidence)
-    sentence = f"{opening} did no better than {rival}."
-    return Finding("benefit", "poor", f"No better than {rival}", sentence, evidence)
+    if _most_gain(predictions, flagged, cut, above, below) < SLIGHT_GAIN:
+        sentence = f"{opening} did no better than {rival}, and any true gain is slight at most."
+        return Finding("benefit", "poor", f"No better than {rival}", sentence, evidence)
+    sentence = f"{opening} did no better than {rival}, though {_TOO_FEW}."
+    return Finding("benefit", "caution", "No benefit shown", sentence, evidence)
+
+
+def _most_gain(
+    predictions: Predictions, flagged: Bools, cut: float, above: Estimate, below: Estimate
+) -> float:
+    """The most that the intervals allow, as a share of a perfect model's gain."""
+    share = event_rate(replace(predictions, y=flagged.astype(np.float64)))
+    above, below = (rate.stretched(predictions.widening) for rate in (above, below))
+    over_none = share.high * (np.fmin(above.high, 1) - cut)
+    over_all = (1 - share.low) * (cut - np.fmax(below.low, 0))
+    rate = float(predictions.y.mean())
+    return float(min(over_none, over_all) / min(rate * (1 - cut), (1 - rate) * cut))
 
 
 def explained_finding(overall: dict[str, Estimate]) -> Finding:
@@ -63,5 +87,9 @@ def explained_finding(overall: dict[str, Estimate]) -> Finding:
     if r2.value > 0:
         sentence = "It did better than the average, but by no more than chance could explain."
         return Finding("benefit", "caution", "Benefit uncertain", sentence, evidence)
-    sentence = "Giving every patient the average would do as well or better."
-    return Finding("benefit", "poor", "No better than the average", sentence, evidence)
+    opening = "It did no better than giving every patient the average"
+    if r2.high < SLIGHT_R2:
+        sentence = f"{opening}, and any true gain is slight at most."
+        return Finding("benefit", "poor", "No better than the average", sentence, evidence)
+    sentence = f"{opening}, though {_TOO_FEW}."
+    return Finding("benefit", "caution", "No benefit shown", sentence, evidence)

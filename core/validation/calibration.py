@@ -1,6 +1,6 @@
 """Whether risks can be taken at their word."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy.special import expit
 from core.arrays import Bools, Floats
 from core.calibrator import log_odds, unpenalised_logistic
 from core.validation.confusion import threshold_metrics
-from core.validation.intervals import Estimate, Z, resample_patients
+from core.validation.intervals import Estimate, Z
 from core.validation.predictions import Predictions
 
 PATIENTS_PER_GROUP = 15
@@ -23,18 +23,32 @@ class Calibration:
 
 
 def calibration(predictions: Predictions) -> Calibration:
-    odds, ones = log_odds(predictions.predicted), np.ones(len(predictions))
-    ratio = resample_patients(predictions, [predictions.y, predictions.predicted], np.divide)
+    odds, slope = log_odds(predictions.predicted), Estimate()
     events, others = odds[predictions.y == 1], odds[predictions.y == 0]
-    if not (len(events) and len(others)):
-        return Calibration(ratio, Estimate(), Estimate())
     # Where the risks separate the outcomes, or are all equal, no finite slope fits best.
-    overlap = events.min() < others.max() and others.min() < events.max()
-    return Calibration(
-        ratio,
-        _last_coefficient(predictions, ones[:, None], odds),
-        _last_coefficient(predictions, np.column_stack([ones, odds])) if overlap else Estimate(),
-    )
+    if len(events) and len(others) and events.min() < others.max() and others.min() < events.max():
+        slope = _last_coefficient(predictions, np.column_stack([np.ones(len(odds)), odds]))
+    return Calibration(*_level(predictions), slope.stretched(predictions.widening))
+
+
+def observed_to_expected(predictions: Predictions) -> Estimate:
+    return _level(predictions)[0]
+
+
+def _level(predictions: Predictions) -> tuple[Estimate, Estimate]:
+    """Observed : expected, and the intercept.
+
+    The ratio's interval is the intercept's, as the events that each end would expect. Unlike the
+    event rate's own, it leaves out the variation that the risks explain.
+    """
+    odds, expected = log_odds(predictions.predicted), float(predictions.predicted.mean())
+    if len(np.unique(predictions.y)) < 2:
+        rate, intercept = event_rate(predictions), Estimate()
+    else:
+        intercept = _last_coefficient(predictions, np.ones((len(odds), 1)), odds)
+        ends, seen = intercept.mapped(lambda a: float(expit(odds + a).mean())), predictions.y.mean()
+        rate = replace(ends, value=float(seen))
+    return rate.mapped(lambda each: each / expected) if expected else Estimate(), intercept
 
 
 def calibration_groups(predictions: Predictions) -> list[tuple[float, Estimate]]:

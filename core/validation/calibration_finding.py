@@ -1,21 +1,35 @@
 """Whether predictions can be taken at their word, said plainly."""
 
-import numpy as np
+from dataclasses import replace
 
-from core.validation.calibration import calibration, calibration_groups
+import numpy as np
+from scipy.special import ndtri
+
+from core.calibrator import log_odds
+from core.validation.calibration import calibration, calibration_groups, observed_to_expected
 from core.validation.finding import Finding
 from core.validation.formats import AMOUNT, RATIO, with_interval
-from core.validation.intervals import Estimate, mean_over_patients, resample_patients
+from core.validation.intervals import Estimate, Z, mean_over_patients, resample_patients
 from core.validation.predictions import Predictions
 
-# A ratio that should be 1 is wrong when it is surely not 1 and lies this many times off...
+# A ratio that should be 1 is wrong when it is surely more than this many times off...
 WRONG_RATIO = 1.15
-# ...and right when its whole interval lies within this many times of 1.
+# ...and right when it is surely within this many times of 1.
 RIGHT_RATIO = 1.45
-# A group of patients is misjudged when its risk lies this far outside its observed interval.
+# A group of patients is misjudged when its risk is surely this far from its event rate.
 WRONG_RISK = 0.05
 # The same two limits for a continuous outcome's mean error, in standard deviations.
 WRONG_BIAS, RIGHT_BIAS = 0.1, 0.25
+# Predictions hug the average when their SD is below this: in log-odds, or in the outcome's SDs.
+FLAT_LOG_ODDS, FLAT_AMOUNT = 0.2, 0.15
+# The level, the slope and the groups can each fail a model, so each may err 1.5% of the time, and
+# ten groups share theirs. These stretch a 95% interval to match.
+_SURELY, _SURELY_IN_A_GROUP = (float(-ndtri(error)) / Z for error in (0.015, 0.0015))
+
+LEVEL_UNTESTED = (
+    "Whether predictions run high or low overall is not tested, since a model is fitted to match "
+    "its own cohort's average. Only another cohort can test that."
+)
 
 
 def calibration_finding(predictions: Predictions) -> Finding:
@@ -23,10 +37,12 @@ def calibration_finding(predictions: Predictions) -> Finding:
 
 
 def calibration_of(predictions: Predictions) -> dict[str, Estimate]:
-    """The measures of calibration for this kind of outcome."""
+    """The measures of calibration that could have come out badly. See `LEVEL_UNTESTED`."""
     if predictions.outcome.is_binary:
-        return vars(calibration(predictions))
-    return {"mean_error": mean_error(predictions), "slope": _amount_slope(predictions)}
+        measures: dict[str, Estimate] = vars(calibration(predictions))
+    else:
+        measures = {"mean_error": mean_error(predictions), "slope": _amount_slope(predictions)}
+    return {"slope": measures["slope"]} if predictions.is_internal else measures
 
 
 def mean_error(predictions: Predictions) -> Estimate:
@@ -43,53 +59,71 @@ def _amount_slope(predictions: Predictions) -> Estimate:
         predictions,
         [x, y, x * x, x * y, np.ones(len(x))],
         lambda x, y, xx, xy, rows: (xy - x * y / rows) / (xx - x * x / rows),
-    )
+    ).stretched(predictions.widening)
 
 
 def _of_risks(predictions: Predictions) -> Finding:
     measured = calibration(predictions)
     ratio, slope = measured.observed_to_expected, measured.slope
-    evidence = [
+    level = [
         f"Observed : expected events {with_interval(RATIO, ratio)}. 1 is right.",
         f"Calibration intercept {with_interval(RATIO, measured.intercept)}. 0 is right.",
-        _slope_evidence(slope),
     ]
-    faults = []
     is_low = ratio.value > 1
     if predictions.y.mean() > 0.5:
         # A common event's ratio stays near 1 however wrong the risks, so judge by the rarer one.
-        ratio = resample_patients(
-            predictions, [1 - predictions.y, 1 - predictions.predicted], np.divide
+        ratio = observed_to_expected(
+            replace(predictions, y=1 - predictions.y, predicted=1 - predictions.predicted)
         )
         other = predictions.outcome.other_label
-        evidence.insert(1, f"For “{other}”, which is rarer, it is {with_interval(RATIO, ratio)}.")
-    if _is_wrong(ratio):
-        faults.append("too low overall" if is_low else "too high overall")
-    faults += _slope_faults(slope)
-    risk, seen = max(calibration_groups(predictions), key=_misjudgement)
-    if _misjudgement((risk, seen)) > WRONG_RISK:
+        level.insert(1, f"For “{other}”, which is rarer, it is {with_interval(RATIO, ratio)}.")
+    faults = [f"too {'low' if is_low else 'high'} overall"] if _is_wrong(ratio) else []
+    evidence = _evidence(predictions, level, slope, faults)
+    faults += _slope_faults(predictions, slope)
+    groups, widening = calibration_groups(predictions), predictions.widening
+    surely = _SURELY_IN_A_GROUP * widening
+    risk, seen = max(groups, key=lambda group: _beyond(group[1].stretched(surely), group[0]))
+    if is_suspect := _beyond(seen.stretched(widening), risk) > WRONG_RISK:
         evidence.append(
             f"In the group given a risk of {risk:.0%}, the event rate was {seen.value:.0%} "
             f"({seen.low:.0%} to {seen.high:.0%})."
         )
+    if _beyond(seen.stretched(surely), risk) > WRONG_RISK:
         faults = faults or [f"wrong for patients at about {risk:.0%}"]
-    return _conclude("risks", faults, _is_right(ratio) and _is_right(slope), evidence)
+    is_right = _is_right(ratio) and _is_right(slope) and not is_suspect
+    return _conclude(predictions, slope, faults, is_right, evidence)
 
 
 def _of_amounts(predictions: Predictions) -> Finding:
     bias, slope, spread = mean_error(predictions), _amount_slope(predictions), predictions.y.std()
-    evidence = [
-        f"Mean of predicted minus observed {with_interval(AMOUNT, bias)}. 0 is right.",
-        _slope_evidence(slope),
-    ]
+    level = [f"Mean of predicted minus observed {with_interval(AMOUNT, bias)}. 0 is right."]
     faults = []
-    if bias.low * bias.high > 0 and abs(bias.value) > WRONG_BIAS * spread:
+    if _beyond(bias.stretched(_SURELY), 0) > WRONG_BIAS * spread:
         faults.append("too high overall" if bias.value > 0 else "too low overall")
+    evidence = _evidence(predictions, level, slope, faults)
     is_right = max(-bias.low, bias.high) < RIGHT_BIAS * spread and _is_right(slope)
-    return _conclude("predictions", faults + _slope_faults(slope), is_right, evidence)
+    return _conclude(
+        predictions, slope, faults + _slope_faults(predictions, slope), is_right, evidence
+    )
 
 
-def _conclude(subject: str, faults: list[str], is_right: bool, evidence: list[str]) -> Finding:
+def _evidence(
+    predictions: Predictions, level: list[str], slope: Estimate, level_faults: list[str]
+) -> list[str]:
+    line = f"Calibration slope {with_interval(RATIO, slope)}. 1 is right; below it is too extreme."
+    if predictions.is_internal and not level_faults:
+        return [line, LEVEL_UNTESTED]
+    return [*level, line]
+
+
+def _conclude(
+    predictions: Predictions,
+    slope: Estimate,
+    faults: list[str],
+    is_right: bool,
+    evidence: list[str],
+) -> Finding:
+    subject = "risks" if predictions.outcome.is_binary else "predictions"
     if faults:
         sentence = f"Its {subject} are {' and '.join(faults)}: do not take them at their word."
         return Finding("calibration", "poor", "Poorly calibrated", sentence, tuple(evidence))
@@ -97,31 +131,34 @@ def _conclude(subject: str, faults: list[str], is_right: bool, evidence: list[st
         sentence = f"Its {subject} agree with what happened to patients that it had not seen."
         return Finding("calibration", "good", "Well calibrated", sentence, tuple(evidence))
     sentence = f"These patients cannot show whether its {subject} can be taken at their word."
+    if _is_flat(predictions) and not slope.low > 0:
+        sentence = f"Its {subject} hug the average, and are no guide to what happened."
     return Finding("calibration", "caution", "Calibration uncertain", sentence, tuple(evidence))
 
 
-def _misjudgement(group: tuple[float, Estimate]) -> float:
-    risk, seen = group
-    return max(seen.low - risk, risk - seen.high)
+def _beyond(estimate: Estimate, value: float) -> float:
+    """How far `value` lies outside the interval."""
+    return max(estimate.low - value, value - estimate.high)
 
 
-def _slope_evidence(slope: Estimate) -> str:
-    return f"Calibration slope {with_interval(RATIO, slope)}. 1 is right; below it is too extreme."
+def _is_flat(predictions: Predictions) -> bool:
+    if predictions.outcome.is_binary:
+        return bool(log_odds(predictions.predicted).std() < FLAT_LOG_ODDS)
+    return bool(predictions.predicted.std() < FLAT_AMOUNT * predictions.y.std())
 
 
-def _slope_faults(slope: Estimate) -> list[str]:
-    if not _is_wrong(slope):
+def _slope_faults(predictions: Predictions, slope: Estimate) -> list[str]:
+    # Predictions that hug the average cannot be too extreme by enough to mislead.
+    if not _is_wrong(slope) or (slope.value < 1 and _is_flat(predictions)):
         return []
     if slope.value <= 0:
-        # Such risks may all lie close to the average, so "extreme" would be the wrong word.
         return ["no guide to what happened"]
     return ["too extreme" if slope.value < 1 else "too close to the average"]
 
 
 def _is_wrong(ratio: Estimate) -> bool:
-    return (ratio.high < 1 and ratio.value < 1 / WRONG_RATIO) or (
-        ratio.low > 1 and ratio.value > WRONG_RATIO
-    )
+    surely = ratio.stretched(_SURELY)
+    return surely.high < 1 / WRONG_RATIO or surely.low > WRONG_RATIO
 
 
 def _is_right(ratio: Estimate) -> bool:

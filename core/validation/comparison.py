@@ -9,14 +9,11 @@ from core.models.catalogue import BASELINE
 from core.validation.evaluation import Evaluation
 from core.validation.intervals import Estimate
 from core.validation.lineup import Result, Turnout
-from core.validation.metrics import METRICS
+from core.validation.metrics import METRICS, beats_chance
 from core.validation.optimism import correct_for_picking
-from core.validation.paired import error_metric, paired_difference, squared_errors
+from core.validation.paired import clear_sign, error_metric, paired_difference, squared_errors
 from core.validation.rival import Rival, recorded, shared_rows
 from core.work import checkpoint
-
-# Two solvers of one problem differ by rounding, steadily enough to pass a test.
-NEGLIGIBLE_SHARE = 0.001
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +58,8 @@ class Comparison:
 
     @property
     def has_clear_winner(self) -> bool:
-        """Among the models that ran."""
-        return len(self.models) > 1 and not self.tied
+        """Among the models that ran. To be the least bad of useless models is not to win."""
+        return len(self.models) > 1 and not self.tied and beats_chance(self.best.evaluation.overall)
 
     def headline(self) -> str:
         best, tied, shortfall = self.best.label, self.tied, self.turnout.shortfall("model")
@@ -72,6 +69,8 @@ class Comparison:
             return f"Only one model has a result: {best}."
         others = tied[0].label if len(tied) == 1 else f"{len(tied)} others"
         close = f"{best} leads, but {others} may be just as good."
+        if not tied:
+            close = f"{best} leads, but it is not clearly better than guessing."
         if shortfall:
             clear = f"{best} leads by more than chance."
             return f"{shortfall} Among those, {clear if self.has_clear_winner else close}"
@@ -191,5 +190,5 @@ def _standing(label: str, evaluation: Evaluation, best: Evaluation) -> Standing:
     if "auroc" in behind and isinstance(evaluation, Rival):
         behind["auroc"] = paired_difference(evaluation.ranking, best.held_out)["auroc"]
     name = error_metric(best.held_out.outcome)
-    is_material = behind[name].value > NEGLIGIBLE_SHARE * evaluation.overall[name].value
-    return Standing(label, evaluation, behind, is_material and behind[name].low > 0)
+    is_behind = clear_sign(behind[name], evaluation.overall[name].value) > 0
+    return Standing(label, evaluation, behind, is_behind)

@@ -1,5 +1,7 @@
 """What every threshold would do: ROC, precision-recall and net benefit, as bounded summaries."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from core.arrays import Floats
@@ -20,9 +22,29 @@ def flagged_counts(predictions: Predictions, thresholds: Floats) -> tuple[Floats
 
 
 def roc(predictions: Predictions) -> tuple[Floats, Floats]:
-    """1 − specificity and sensitivity, from flagging nobody to flagging all."""
-    true, false = flagged_counts(predictions, np.append(np.inf, _falling_cuts(predictions)))
-    return false / max(false[-1], 1), true / max(true[-1], 1)
+    """1 − specificity and sensitivity, from flagging nobody to flagging all.
+
+    The folds' curves are averaged by their pairs, so the area is the AUROC. The average runs
+    across the diagonal, which favours neither axis.
+    """
+    ranked = replace(predictions, predicted=predictions.ranked_by)
+    along, across, pairs = [], [], []
+    for part in map(ranked.take, predictions.comparable()):
+        if len(np.unique(part.y)) == 2:
+            true, false = flagged_counts(part, np.append(np.inf, _falling_cuts(part)))
+            along.append(true / true[-1] + false / false[-1])
+            across.append(true / true[-1] - false / false[-1])
+            pairs.append(true[-1] * false[-1])
+    if not pairs:
+        return np.empty(0), np.empty(0)
+    steps = np.unique(np.concatenate(along))
+    if len(steps) > MOST_POINTS + 1:
+        steps = np.linspace(0, 2, MOST_POINTS)
+    each = [np.interp(steps, *curve) for curve in zip(along, across, strict=True)]
+    above = np.average(each, axis=0, weights=pairs)
+    # Rounding must not let either axis step back.
+    x, y = np.maximum.accumulate([steps - above, steps + above], axis=1).clip(0, 2) / 2
+    return x, y
 
 
 def precision_recall(predictions: Predictions) -> tuple[Floats, Floats]:

@@ -1,4 +1,4 @@
-"""95% intervals: Wilson's, DeLong's, and by resampling patients."""
+"""95% intervals: Wilson's, and by resampling patients."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -31,6 +31,11 @@ class Estimate:
     def mapped(self, rising: Callable[[float], float]) -> "Estimate":
         return Estimate(rising(self.value), rising(self.low), rising(self.high))
 
+    def stretched(self, times: float) -> "Estimate":
+        """With each end that many times as far from the value."""
+        low, high = (self.value + times * (end - self.value) for end in (self.low, self.high))
+        return Estimate(self.value, low, high)
+
     def widened_to(self, other: "Estimate") -> "Estimate":
         low, high = np.fmin(self.low, other.low), np.fmax(self.high, other.high)
         return Estimate(self.value, float(low), float(high))
@@ -60,27 +65,6 @@ def wilson_over_patients(successes: Floats, trials: Floats) -> Estimate:
     if_independent = total * share * (1 - share) + rows_each / 2
     worth = total / max(seen / if_independent, 1.0)
     return Estimate(share, share, share).widened_to(wilson(share * worth, worth))
-
-
-def placements(score: Floats, event: Bools) -> Floats:
-    """For each row, the share of the other class that it is correctly ranked against.
-
-    The mean over either class is the AUROC. Ties count a half.
-    """
-    _, rank = np.unique(score, return_inverse=True)
-    events, others = np.bincount(rank, event), np.bincount(rank, ~event)
-    others_below = (np.cumsum(others) - others / 2) / others.sum()
-    events_above = 1 - (np.cumsum(events) - events / 2) / events.sum()
-    placed: Floats = np.where(event, others_below[rank], events_above[rank])
-    return placed
-
-
-def delong_variance(placed: Floats, event: Bools) -> float:
-    """Of an AUROC from its placements, or of a paired difference from their differences."""
-    classes = (placed[event], placed[~event])
-    if min(map(len, classes)) < 2:
-        return nan
-    return float(sum(values.var(ddof=1) / len(values) for values in classes))
 
 
 def resample_patients(

@@ -6,16 +6,8 @@ from math import floor, isnan, log10, sqrt
 import numpy as np
 from scipy.special import expit, logit, stdtrit
 
-from core.arrays import Floats
-from core.validation.intervals import (
-    Estimate,
-    Z,
-    delong_variance,
-    mean_over_patients,
-    placements,
-    resample_patients,
-    wilson,
-)
+from core.validation.concordance import concordance
+from core.validation.intervals import Estimate, mean_over_patients, resample_patients, wilson
 from core.validation.predictions import Predictions
 
 
@@ -67,53 +59,33 @@ def overall_metrics(predictions: Predictions) -> dict[str, Estimate]:
     if predictions.outcome.is_binary:
         return {"auroc": auroc(predictions), "brier": squared}
     centred = predictions.y - predictions.y.mean()
+    r2 = resample_patients(
+        predictions,
+        [error**2, centred, centred**2, np.ones(len(error))],
+        lambda errors, total, squares, rows: 1 - errors / (squares - total**2 / rows),
+    ).stretched(predictions.widening)
     return {
         "mse": squared,
         "rmse": squared.mapped(sqrt),
         "mae": mean_over_patients(predictions, np.abs(error)),
-        "r2": resample_patients(
-            predictions,
-            [error**2, centred, centred**2, np.ones(len(error))],
-            lambda errors, total, squares, rows: 1 - errors / (squares - total**2 / rows),
-        ),
+        "r2": Estimate(r2.value, r2.low, min(r2.high, 1.0)),
     }
 
 
-def placements_by_repeat(predictions: Predictions) -> Floats:
-    placed = np.empty(len(predictions))
-    for rows in predictions.by_repeat():
-        placed[rows] = placements(predictions.predicted[rows], predictions.y[rows] == 1)
-    return placed
-
-
-def placement_error(predictions: Predictions, placed: Floats) -> float:
-    """The standard error of an AUROC, or of a paired difference, from (differences of) placements.
-
-    DeLong's, averaged over repeats; or from resampling patients, where they have several rows.
-    """
-    event = predictions.y == 1
-    if not predictions.has_repeated_patients:
-        variances = [delong_variance(placed[rows], event[rows]) for rows in predictions.by_repeat()]
-        return sqrt(np.mean(variances))
-    both = resample_patients(
-        predictions,
-        [placed * event, event, placed * ~event, ~event],
-        lambda of_events, events, of_others, others: of_events / events + of_others / others,
-    )
-    return (both.high - both.low) / (2 * Z)
+def beats_chance(overall: dict[str, Estimate]) -> bool:
+    """Whether it clearly ranks patients, or clearly does better than their mean."""
+    return overall["auroc"].low > 0.5 if "auroc" in overall else overall["r2"].low > 0
 
 
 def auroc(predictions: Predictions) -> Estimate:
     """With its interval drawn on the logit scale, which keeps it between 0 and 1."""
-    event = predictions.y == 1
-    if event.all() or not event.any():
+    event, found = predictions.y == 1, concordance(predictions)
+    if isnan(value := found.value):
         return Estimate()
-    placed = placements_by_repeat(predictions)
-    value = float(placed[event].mean())
     fewest = min(int((predictions.count_by_patient(side) > 0).sum()) for side in (event, ~event))
     if not 1e-12 < value < 1 - 1e-12:
         # Perfect separation shows no variance, yet a few patients cannot prove it.
         return wilson(round(value) * fewest, fewest)
     # Student's t, since the variance is itself learnt from the patients with the rarer outcome.
-    reach = stdtrit(fewest - 1, 0.975) * placement_error(predictions, placed) / (value - value**2)
+    reach = stdtrit(fewest - 1, 0.975) * found.error * predictions.widening / (value - value**2)
     return Estimate(value, float(expit(logit(value) - reach)), float(expit(logit(value) + reach)))

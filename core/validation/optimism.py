@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.validation.concordance import places
 from core.validation.evaluation import Evaluation
 from core.validation.intervals import MOST_RESAMPLED, RESAMPLES, Estimate
 from core.validation.metrics import auroc
@@ -77,8 +78,11 @@ def _shifted(apparent: Estimate, of_picked: Floats, of_best: Floats, most: float
 
 
 def _aurocs(predictions: Predictions, group: Ints, kept: Floats) -> Floats:
-    """One AUROC for each row of `kept`, which marks the groups of patients that count."""
-    _, rank = np.unique(predictions.predicted, return_inverse=True)
+    """One AUROC for each row of `kept`, which marks the groups of patients that count.
+
+    Few pairs of one fold are left in a draw, so places within folds stand in for them.
+    """
+    _, rank = np.unique(places(predictions), return_inverse=True)
     ranks = min(int(rank.max()) + 1, MOST_RANKS)
     cell = group * ranks + rank * ranks // (rank.max() + 1)
     events, others = (

@@ -1,12 +1,17 @@
 """Two sets of predictions for the same patients: how far apart are they, and is that real?"""
 
+from math import sqrt
+
 import numpy as np
 
 from core.arrays import Floats
 from core.sample import Outcome
+from core.validation.concordance import concordance
 from core.validation.intervals import Estimate, Z, mean_over_patients
-from core.validation.metrics import placement_error, placements_by_repeat
 from core.validation.predictions import Predictions
+
+# Two solvers of one problem differ by rounding, steadily enough to pass a test.
+NEGLIGIBLE_SHARE = 0.001
 
 
 def error_metric(outcome: Outcome) -> str:
@@ -18,25 +23,27 @@ def squared_errors(predictions: Predictions) -> Floats:
     return (predictions.predicted - predictions.y) ** 2
 
 
+def clear_sign(gap: Estimate, error: float) -> int:
+    """Of a difference in squared error, beside one of the two errors. 0 if it may be chance."""
+    if abs(gap.value) <= NEGLIGIBLE_SHARE * error:
+        return 0
+    return (gap.low > 0) - (gap.high < 0)
+
+
 def paired_difference(first: Predictions, second: Predictions) -> dict[str, Estimate]:
     """First minus second, in "auroc" and "brier", or in "mse".
 
-    The intervals draw patients, and take the two fitted models as they are.
+    Under cross-validation the variance is doubled. What separates two close models is mostly the
+    luck that they learnt, which counts twice: see `Predictions.widening`.
     """
     same = ("y", "patients", "repeat")
     if not all(np.array_equal(getattr(first, name), getattr(second, name)) for name in same):
         raise ValueError("A paired difference needs the same rows in the same order.")
     gap = squared_errors(first) - squared_errors(second)
-    squared = {error_metric(first.outcome): mean_over_patients(first, gap)}
-    if not first.outcome.is_binary:
-        return squared
-    return {"auroc": _auroc_difference(first, second)} | squared
-
-
-def _auroc_difference(first: Predictions, second: Predictions) -> Estimate:
-    event = first.y == 1
-    if event.all() or not event.any():
-        return Estimate()
-    gap = placements_by_repeat(first) - placements_by_repeat(second)
-    value, reach = float(gap[event].mean()), Z * placement_error(first, gap)
-    return Estimate(value, value - reach, value + reach)
+    gaps = {error_metric(first.outcome): mean_over_patients(first, gap)}
+    if first.outcome.is_binary:
+        ranking = concordance(first).minus(concordance(second))
+        value, reach = ranking.value, Z * ranking.error
+        gaps = {"auroc": Estimate(value, value - reach, value + reach)} | gaps
+    widening = sqrt(2) if first.instability or second.instability else 1
+    return {name: estimate.stretched(widening) for name, estimate in gaps.items()}

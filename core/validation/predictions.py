@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import sqrt
 
 import numpy as np
 
@@ -18,6 +19,12 @@ class Predictions:
     predicted: Floats  # the risk of the event, or the predicted value
     patients: Ints
     repeat: Ints
+    # The fit behind each prediction, if the model was validated inside its own cohort.
+    fold: Ints | None = None
+    # From 0 to 1: the share of the predictions' variance that is luck in the training patients.
+    instability: float = 0.0
+    # With one patient to a fold: the predictions on a scale that all the fits share.
+    standardised: Floats | None = None
 
     @classmethod
     def of(cls, sample: Sample, predicted: Floats) -> "Predictions":
@@ -34,6 +41,9 @@ class Predictions:
             self.predicted[which],
             self.patients[which],
             self.repeat[which],
+            None if self.fold is None else self.fold[which],
+            self.instability,
+            None if self.standardised is None else self.standardised[which],
         )
 
     @cached_property
@@ -65,5 +75,25 @@ class Predictions:
         """How many of each patient's rows are marked, on average over the repeats."""
         return np.bincount(self.patient_index[which], None, self.patient_count) / self.repeat_count
 
-    def by_repeat(self) -> list[Ints]:
-        return [np.flatnonzero(self.repeat == repeat) for repeat in np.unique(self.repeat)]
+    @property
+    def is_internal(self) -> bool:
+        return self.fold is not None
+
+    @property
+    def widening(self) -> float:
+        """What a standard error must be multiplied by, since folds are not independent.
+
+        Each patient helps to train the fits that test the others. So luck that the fits learn
+        from counts twice, and at worst the variance doubles.
+        """
+        return sqrt(1 + self.instability)
+
+    @property
+    def ranked_by(self) -> Floats:
+        return self.predicted if self.standardised is None else self.standardised
+
+    def comparable(self) -> list[Ints]:
+        """The sets of rows within which `ranked_by` is on one scale."""
+        group = self.repeat if self.fold is None or self.standardised is not None else self.fold
+        order = np.argsort(group, kind="stable")
+        return np.split(order, np.flatnonzero(np.diff(group[order])) + 1)

@@ -15,6 +15,7 @@ from core.models.linear_predictor import LinearPredictor
 from core.recipe import Recipe
 from core.sample import Sample
 from core.training_set import TrainingSet
+from core.validation.between_fits import allowing_for_fits, common_rows
 from core.validation.evaluation import Evaluation, FirstFold
 from core.validation.predictions import Predictions
 from core.validation.splits import Validation, make_splits
@@ -32,6 +33,7 @@ SECONDS_BETWEEN_EARLY_RESULTS = 0.25
 class _Tested:
     score: Floats
     predicted: Floats
+    common: Floats  # its predictions for the rows that every fit predicts
     first_fold: FirstFold | None
 
 
@@ -95,6 +97,7 @@ class Study:
         return _Tested(
             scores.mean(axis=0),
             predicted,
+            fitted.model.predict(common_rows(self.sample)),
             self._look_inside(fitted, training) if index == 0 else None,
         )
 
@@ -112,20 +115,24 @@ class Study:
         sample, splits = self.sample, self.splits.each[: len(tested)]
         sizes = [len(split.test) for split in splits]
         row = np.concatenate([split.test for split in splits])
+        fold = np.repeat(np.arange(len(splits)), sizes)
         held_out = Predictions(
             sample.outcome,
             sample.y[row],
             np.concatenate([result.predicted for result in tested]),
             sample.patients[row],
             np.repeat([split.repeat for split in splits], sizes),
+            fold,
         )
+        common = np.array([result.common for result in tested])
+        held_out = allowing_for_fits(held_out, common, self.splits.each[-1].fold + 1)
         first_fold = tested[0].first_fold
         assert first_fold is not None
         return Evaluation(
             recipe,
             held_out,
             row,
-            fold=np.repeat(np.arange(len(splits)), sizes),
+            fold,
             score=np.concatenate([result.score for result in tested]),
             event_rate=float(sample.y.mean()),
             first_fold=first_fold,

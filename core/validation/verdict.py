@@ -1,21 +1,17 @@
 """Can this model be trusted? Four questions, each answered in a sentence with its evidence."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from core.dealing import Patients
-from core.errors import WardlightError
-from core.models.catalogue import BASELINE, CATALOGUE
+from core.models.catalogue import BASELINE
 from core.recipe import Recipe
-from core.sample import OutcomeKind, Sample
+from core.sample import Sample
+from core.validation.baseline_finding import BASELINE_NAMES, baseline_finding, baseline_for
 from core.validation.benefit_finding import explained_finding, net_benefit_finding
 from core.validation.calibration_finding import calibration_finding
 from core.validation.evaluation import Evaluation, Threshold
 from core.validation.finding import Finding
-from core.validation.formats import with_interval
-from core.validation.metrics import METRICS
-from core.validation.paired import paired_difference
 from core.validation.sample_size import NOTHING_PUBLISHED, Published, sample_size
 from core.validation.study import Study
 
@@ -50,9 +46,9 @@ def verdict(
     else:
         benefit = explained_finding(evaluation.overall)
     if fit_baseline or "baseline" in known or baseline_for(recipe, kind) in study.tried():
-        against = once("baseline", lambda: _baseline_finding(study, evaluation))
+        against = once("baseline", lambda: baseline_finding(study, evaluation))
     else:
-        name = _baseline_name(kind)
+        name = BASELINE_NAMES[kind]
         sentence = f"It is being compared with {name} on the same folds."
         against = Finding("baseline", "pending", f"Comparing with {name}", sentence)
     return (
@@ -61,10 +57,6 @@ def verdict(
         benefit,
         against,
     )
-
-
-def baseline_for(recipe: Recipe, kind: OutcomeKind) -> Recipe:
-    return Recipe.of(BASELINE[kind], kind, seed=recipe.seed)
 
 
 def size_finding(sample: Sample, recipe: Recipe, published: Published) -> Finding:
@@ -94,41 +86,3 @@ def size_finding(sample: Sample, recipe: Recipe, published: Published) -> Findin
         return Finding("sample_size", "caution", "Short of patients", sentence, tuple(evidence))
     headline = "Too few patients to trust this"
     return Finding("sample_size", "poor", headline, sentence, tuple(evidence))
-
-
-def _baseline_name(kind: OutcomeKind) -> str:
-    return CATALOGUE[BASELINE[kind]].title.lower()
-
-
-def _baseline_finding(study: Study, evaluation: Evaluation) -> Finding:
-    kind = study.sample.outcome.kind
-    recipe, name = baseline_for(evaluation.recipe, kind), _baseline_name(kind)
-    # With every predictor kept, Relief's neighbours change nothing.
-    if recipe == replace(evaluation.recipe, neighbours=recipe.neighbours):
-        sentence = f"This is plain {name}, which every other model is measured against."
-        return Finding("baseline", "note", "This is the baseline", sentence)
-    try:
-        baseline = study.evaluate(recipe)
-    except WardlightError as error:
-        sentence = f"Plain {name} could not be fitted to these patients."
-        return Finding("baseline", "note", f"Not compared with {name}", sentence, (str(error),))
-    evidence, is_better, is_worse = [], False, False
-    for key, gap in paired_difference(evaluation.held_out, baseline.held_out).items():
-        metric = METRICS[key]
-        evidence.append(
-            f"{metric.label} {metric.format(evaluation.overall[key].value)} against "
-            f"{metric.format(baseline.overall[key].value)}: a paired difference of "
-            f"{with_interval(metric, gap)}."
-        )
-        higher, lower = gap.low > 0, gap.high < 0
-        is_better |= higher if key == "auroc" else lower
-        is_worse |= lower if key == "auroc" else higher
-    lines = (*evidence, f"The baseline is {name} on every predictor, with its default settings.")
-    if is_better and not is_worse:
-        sentence = f"On the same folds it beats plain {name} by more than chance would explain."
-        return Finding("baseline", "good", f"Beats {name}", sentence, lines)
-    if is_worse and not is_better:
-        sentence = f"On the same folds plain {name} does better. Use that instead."
-        return Finding("baseline", "poor", f"Worse than {name}", sentence, lines)
-    sentence = f"It is not clearly better than plain {name}, which is simpler to explain."
-    return Finding("baseline", "caution", f"No clear gain on {name}", sentence, lines)

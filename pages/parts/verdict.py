@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import streamlit as st
 
 from core.errors import WardlightError
+from core.validation.baseline_finding import baseline_for
 from core.validation.evaluation import Evaluation
 from core.validation.finding import Finding
 from core.validation.sample_size import NOTHING_PUBLISHED, Published, sample_size
-from core.validation.verdict import baseline_for, verdict
+from core.validation.verdict import verdict
 from pages.parts.binding import bind
 from pages.parts.jobs import Job, rerun_when_done
 from pages.parts.layout import sign

@@ -10,7 +10,7 @@ from core.fitting import fit
 from core.intake.rare import FEWEST_PATIENTS
 from core.recipe import Recipe
 from core.training_set import TrainingSet
-from core.validation.calibration import event_rate
+from core.validation.calibration import observed_to_expected
 from core.validation.calibration_finding import mean_error
 from core.validation.checks.bounds import MOST_ROWS, draw_patients
 from core.validation.checks.groups import Groups
@@ -69,6 +69,7 @@ def held_out_groups(
     for group, result in zip(present, results, strict=True):
         predicted[of_row == group] = np.nan if result is None else result
     method = "Each group is predicted by the whole method fitted to the patients outside it."
+    method += " The overall AUROC compares patients within a group." * sample.outcome.is_binary
     if draw.note:
         method += f" {draw.note} That bounds the learning only: every patient is tested."
     if failed := sum(result is None for result in results):
@@ -76,7 +77,7 @@ def held_out_groups(
             f" Left out, since the other patients were too few to fit: {failed} of the groups."
         )
     done = ~np.isnan(predicted)
-    predictions = Predictions.of(sample, predicted).take(done)
+    predictions = replace(Predictions.of(sample, predicted), fold=of_row).take(done)
     return replace(_split(predictions, of_row[done], groups, method, no_progress), is_held_out=True)
 
 
@@ -94,11 +95,5 @@ def _split(
 
 
 def _metrics(predictions: Predictions) -> dict[str, Estimate]:
-    bias = _observed_to_expected if predictions.outcome.is_binary else mean_error
+    bias = observed_to_expected if predictions.outcome.is_binary else mean_error
     return overall_metrics(predictions) | {"bias": bias(predictions)}
-
-
-def _observed_to_expected(predictions: Predictions) -> Estimate:
-    """From the event rate's own interval, which stays honest in a group with few or no events."""
-    expected = float(predictions.predicted.mean())
-    return event_rate(predictions).mapped(lambda rate: rate / expected) if expected else Estimate()

@@ -1,6 +1,6 @@
 """Would more patients help? Performance against the number learnt from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -11,6 +11,7 @@ from core.errors import WardlightError
 from core.fitting import fit
 from core.recipe import Recipe
 from core.training_set import TrainingSet
+from core.validation.between_fits import allowing_for_fits, common_rows
 from core.validation.checks.bounds import folds_for_checks
 from core.validation.checks.refit import each_that_can, finite_predictions
 from core.validation.intervals import Estimate
@@ -46,6 +47,7 @@ class _Step:
     patients: int
     predicted: Floats
     training: float
+    common: Floats
 
 
 def learning_curve(study: Study, recipe: Recipe, progress: Progress = no_progress) -> LearningCurve:
@@ -67,7 +69,7 @@ def learning_curve(study: Study, recipe: Recipe, progress: Progress = no_progres
         seen = sample.take(training.rows[:: -(-len(training.rows) // MOST_TRAINING_PREDICTIONS)])
         own = overall_metrics(Predictions.of(seen, finite_predictions(model, seen.X)))[metric]
         held_out = finite_predictions(model, sample.X[study.splits.each[index].test])
-        return _Step(patients, held_out, own.value)
+        return _Step(patients, held_out, own.value, model.predict(common_rows(sample)))
 
     steps = each_that_can(step, list(product(SHARES, splits)), progress)
     tested = sample.take(np.concatenate([study.splits.each[index].test for index in splits]))
@@ -76,7 +78,10 @@ def learning_curve(study: Study, recipe: Recipe, progress: Progress = no_progres
         folds = [done for done in steps[place * len(splits) :][: len(splits)] if done]
         # A size that only some folds could fit would be tested on different patients.
         if len(folds) == len(splits):
-            predictions[share] = Predictions.of(tested, np.hstack([f.predicted for f in folds]))
+            pooled = Predictions.of(tested, np.hstack([f.predicted for f in folds]))
+            fold = np.repeat(np.arange(len(folds)), [len(f.predicted) for f in folds])
+            common = np.array([f.common for f in folds])
+            predictions[share] = allowing_for_fits(replace(pooled, fold=fold), common, len(folds))
             points.append(
                 Point(
                     round(np.mean([fold.patients for fold in folds])),

@@ -10,14 +10,13 @@ from sklearn import metrics as reference
 
 from core.validation import curves
 from core.validation.calibration import calibration, calibration_groups
+from core.validation.concordance import concordance
 from core.validation.confusion import Confusion, threshold_metrics
 from core.validation.intervals import wilson
 from core.validation.metrics import (
     METRICS,
     auroc,
     overall_metrics,
-    placement_error,
-    placements_by_repeat,
 )
 from tests.samples import predictions_of
 
@@ -40,7 +39,7 @@ def test_auroc_and_its_variance_equal_proc_on_asah():
     controls, cases = np.repeat(grades, [37, 20, 3, 8, 4]), np.repeat(grades, [2, 12, 1, 8, 18])
     predictions = predictions_of([0] * 72 + [1] * 41, [*controls, *cases])
     assert auroc(predictions).value == pytest.approx(0.823678861788618, abs=1e-14)
-    error = placement_error(predictions, placements_by_repeat(predictions))
+    error = concordance(predictions).error
     assert error**2 == pytest.approx(0.00146991470882363, abs=1e-15)
 
 

@@ -8,10 +8,13 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from core.recipe import Recipe
+from core.triage.external import judge, measure
 from core.validation.benefit_finding import net_benefit_finding
 from core.validation.calibration_finding import calibration_finding, calibration_of
+from core.validation.comparison import compare
 from core.validation.evaluation import Threshold
 from core.validation.finding import Finding
+from core.validation.lineup import entrant_for, run
 from core.validation.sample_size import Published
 from core.validation.study import Study
 from core.validation.verdict import size_finding, verdict
@@ -102,7 +105,56 @@ def test_true_risks_of_few_patients_are_neither_praised_nor_often_blamed():
     small = [true_odds(60, seed) for seed in range(40)]
     found = [calibration_finding(predictions_of(y, expit(odds))).status for y, odds in small]
     assert found.count("good") == 0
-    assert found.count("poor") <= 6
+    assert found.count("poor") <= 2
+
+
+def test_outcomes_drawn_from_the_risks_are_seldom_called_poorly_calibrated():
+    cohorts = [true_odds(299, seed) for seed in range(200)]
+    found = [calibration_finding(predictions_of(y, expit(odds))).status for y, odds in cohorts]
+    assert found.count("poor") <= 4
+    assert found.count("good") >= 60
+
+
+@pytest.mark.parametrize("recipe", [LOGISTIC, LINEAR])
+def test_a_models_own_cohort_gives_no_evidence_of_its_overall_level(recipe):
+    sample = linear_sample(300, [1, -1], *([AMOUNT] if recipe is LINEAR else []))
+    held_out = Study(sample).evaluate(recipe).held_out
+    assert list(calibration_of(held_out)) == ["slope"]
+    slope, level = calibration_finding(held_out).evidence
+    assert slope.startswith("Calibration slope")
+    assert "Only another cohort" in level
+
+
+def test_noise_never_beats_the_baseline():
+    svm = Recipe.of("svm", "binary")
+    found = [statuses(linear_sample(80, [0] * 8, seed=seed), svm)["baseline"] for seed in range(15)]
+    assert "good" not in found
+
+
+def test_least_squares_is_told_that_the_baseline_is_ridge():
+    study = Study(linear_sample(100, [1] + [0] * 69, AMOUNT))
+    evaluation = study.evaluate(Recipe.of("linear", "continuous", {"solver": "lls"}))
+    finding = verdict(study, evaluation, Threshold())[-1]
+    assert finding.headline == "Worse than ridge regression"
+    assert "linear regression" not in finding.sentence
+
+
+@pytest.mark.parametrize(("shift", "status"), [(0, "caution"), (2, "poor")])
+def test_a_small_external_cohort_is_too_early_to_tell_unless_the_fault_is_gross(shift, status):
+    y, odds = true_odds(120)
+    predictions = predictions_of(y, expit(odds + shift))
+    metrics = measure(predictions, 0.3)
+    found = judge(sample_of(odds[:, None], y), predictions, metrics, Threshold(), 0.3)[1]
+    assert found.status == status
+    assert found.headline.startswith("Too early to tell") == (status == "caution")
+
+
+def test_the_least_bad_of_useless_models_is_no_clear_winner():
+    study = Study(linear_sample(100, [0] * 70, AMOUNT))
+    recipes = [LINEAR, Recipe.of("linear", "continuous", {"solver": "lls"})]
+    comparison = compare(run(study, [entrant_for(each, "continuous") for each in recipes]))
+    assert not comparison.tied
+    assert "not clearly better than guessing" in comparison.headline()
 
 
 def test_calibration_of_an_amount_matches_least_squares():
@@ -133,7 +185,13 @@ def test_benefit_is_never_claimed_where_treating_all_or_none_does_as_well(seed, 
     flagged, worth = expit(odds) >= cut, np.where(y, 1, -cut / (1 - cut))
     gain = (worth * flagged).sum() - max(worth.sum(), 0)
     status = net_benefit_finding(predictions_of(y, expit(odds)), flagged, cut).status
-    assert (status == "poor") == (gain < 1e-9)
+    assert status != ("good" if gain < 1e-9 else "poor")
+
+
+@pytest.mark.parametrize(("rows", "status"), [(40, "caution"), (4000, "poor")])
+def test_no_benefit_is_a_failure_only_with_patients_enough_to_show_it(rows, status):
+    y, flagged = np.arange(rows) % 2 == 0, np.arange(rows) % 4 < 2
+    assert net_benefit_finding(predictions_of(y, flagged * 1.0), flagged, 0.5).status == status
 
 
 def test_copies_of_a_patient_do_not_make_a_benefit_certain():

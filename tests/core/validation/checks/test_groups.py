@@ -67,11 +67,14 @@ def test_subgroups_match_scikit_learn_and_name_the_group_that_is_served_badly():
     sample.y[600:] = np.random.default_rng(1).permutation(sample.y[600:])
     groups = Groups("ward", ("A", "B", "C"), np.arange(900) // 300)
     evaluation = Study(sample).evaluate(LOGISTIC)
-    checked, risks = subgroups(evaluation, groups), np.empty(900)
-    risks[evaluation.row] = evaluation.held_out.predicted
+    checked, held_out = subgroups(evaluation, groups), evaluation.held_out
     for index, result in enumerate(checked.results):
-        rows = groups.of_row == index
-        expected = roc_auc_score(sample.y[rows], risks[rows])
+        in_group = groups.of_row[evaluation.row] == index
+        folds = [held_out.take(in_group & (evaluation.fold == k)) for k in range(10)]
+        expected = np.average(
+            [roc_auc_score(each.y, each.predicted) for each in folds],
+            weights=[each.y.sum() * (1 - each.y).sum() for each in folds],
+        )
         assert result.metrics["auroc"].value == pytest.approx(expected)
     assert "It ranks less well for “C”." in exhibit_of(checked, 0.5).sentence
 

@@ -1,0 +1,69 @@
+"""Whether a model earns its place beside plain regression."""
+
+from dataclasses import replace
+
+from core.errors import WardlightError
+from core.models.catalogue import BASELINE
+from core.recipe import Recipe
+from core.sample import OutcomeKind
+from core.validation.evaluation import Evaluation
+from core.validation.finding import Finding
+from core.validation.formats import with_interval
+from core.validation.metrics import METRICS, beats_chance
+from core.validation.paired import clear_sign, error_metric, paired_difference
+from core.validation.study import Study
+
+# Linear regression's default solver is ridge, and least squares is linear regression too.
+BASELINE_NAMES: dict[OutcomeKind, str] = {
+    "binary": "logistic regression",
+    "continuous": "ridge regression",
+}
+
+
+def baseline_for(recipe: Recipe, kind: OutcomeKind) -> Recipe:
+    return Recipe.of(BASELINE[kind], kind, seed=recipe.seed)
+
+
+def baseline_finding(study: Study, evaluation: Evaluation) -> Finding:
+    kind = study.sample.outcome.kind
+    recipe, name = baseline_for(evaluation.recipe, kind), BASELINE_NAMES[kind]
+    # With every predictor kept, Relief's neighbours change nothing.
+    if recipe == replace(evaluation.recipe, neighbours=recipe.neighbours):
+        sentence = f"This is {name}, which every other model is measured against."
+        return Finding("baseline", "note", "This is the baseline", sentence)
+    try:
+        baseline = study.evaluate(recipe)
+    except WardlightError as error:
+        sentence = f"The baseline, {name}, could not be fitted to these patients."
+        return Finding("baseline", "note", f"Not compared with {name}", sentence, (str(error),))
+    return _compared(evaluation, baseline, name)
+
+
+def _compared(evaluation: Evaluation, baseline: Evaluation, name: str) -> Finding:
+    """One measure decides, since two would give chance two tries. AUROC can only hold it back."""
+    gaps = paired_difference(evaluation.held_out, baseline.held_out)
+    evidence = (
+        *(
+            f"{METRICS[key].label} {METRICS[key].format(evaluation.overall[key].value)} against "
+            f"{METRICS[key].format(baseline.overall[key].value)}: a paired difference of "
+            f"{with_interval(METRICS[key], gap)}."
+            for key, gap in gaps.items()
+        ),
+        f"The baseline is {name} on every predictor, with its weights shrunk as far as the "
+        "training patients favour.",
+    )
+    key, ranking = error_metric(evaluation.held_out.outcome), gaps.get("auroc")
+    sign = clear_sign(gaps[key], baseline.overall[key].value)
+    if sign < 0 and beats_chance(evaluation.overall) and not (ranking and ranking.value < 0):
+        sentence = f"On the same folds it beats {name} by more than chance would explain."
+        return Finding("baseline", "good", f"Beats {name}", sentence, evidence)
+    if sign > 0 and not (ranking and ranking.low > 0):
+        advice = ". Use that instead."
+        if not beats_chance(baseline.overall):
+            advice = ", though it is not clearly better than guessing."
+        sentence = f"On the same folds {name} does better{advice}"
+        return Finding("baseline", "poor", f"Worse than {name}", sentence, evidence)
+    sentence = f"It is not clearly better than {name}, which is the usual first choice."
+    if not (beats_chance(evaluation.overall) or beats_chance(baseline.overall)):
+        sentence = f"Neither it nor {name} is clearly better than guessing."
+    return Finding("baseline", "caution", f"No clear gain on {name}", sentence, evidence)

@@ -1,0 +1,38 @@
+"""How the fits of one cross-validation differ, seen in what each predicts for the same rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.arrays import Floats
+from core.calibrator import log_odds
+from core.sample import Sample
+from core.validation.predictions import Predictions
+
+MOST_COMMON_ROWS = 100
+# Scores that vary by less than this share of their size differ only by rounding.
+_ROUNDING = 1e-9
+
+
+def common_rows(sample: Sample) -> Floats:
+    """The rows that every fit predicts. Their outcomes are never read."""
+    return sample.X[:: -(-len(sample) // MOST_COMMON_ROWS)]
+
+
+def allowing_for_fits(held_out: Predictions, common: Floats, folds: int) -> Predictions:
+    """`common` is fits × common rows, and `folds` the number of fits in one repeat."""
+    is_binary = held_out.outcome.is_binary
+    scores = log_odds(common) if is_binary else common
+    level, spread = scores.mean(axis=1), scores.std(axis=1)
+    spread[spread <= _ROUNDING * np.abs(level)] = 0
+    # The jackknife: how much of the predictions' variance other training patients would change.
+    unsettled = (folds - 1) * float((scores - level[:, None]).var(axis=0).mean())
+    whole = float(np.square(spread).mean())
+    instability = unsettled / whole if unsettled < whole else float(folds > 1)
+    held_out = replace(held_out, instability=instability)
+    if is_binary and held_out.fold is not None and folds >= held_out.patient_count == len(common):
+        # A fold of one patient holds no pair, so the fits are put on one scale instead.
+        beyond = log_odds(held_out.predicted) - level[held_out.fold]
+        standard = beyond / np.where(spread > 0, spread, np.inf)[held_out.fold]
+        return replace(held_out, standardised=standard.round(9))
+    return held_out
