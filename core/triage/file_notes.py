@@ -7,6 +7,7 @@ import numpy as np
 from core.arrays import Bools
 from core.intake.account import of_copies
 from core.intake.table import FATES, Column
+from core.intake.values import number_in
 from core.phrases import counted, listed
 from core.sample import Sample
 from core.triage.assessment import FAR, assess
@@ -48,7 +49,7 @@ def _of_values(ward: Ward, sample: Sample) -> Iterator[str]:
     assessed = assess(saved, sample.X, accepted=ward.decisions.accepted)
     for what, marks in (
         ("Far outside the cohort's range", assessed.marks[FAR]),
-        ("A category that the cohort did not have, so missing", patients.unseen[tested]),
+        ("A category that the model does not know by name", patients.unseen[tested]),
         ("Unreadable, so missing", patients.unreadable[tested]),
     ):
         counts = marks.sum(axis=0)
@@ -56,6 +57,11 @@ def _of_values(ward: Ward, sample: Sample) -> Iterator[str]:
         if places:
             found = (f"{sample.features[i].name} ({counted(counts[i], 'value')})" for i in places)
             yield f"{what}: {listed(found)}."
+    for column in _columns_in_use(ward):
+        marked = (cell for cell in column.odd_cells if cell.reason == "missing")
+        if count := sum(cell.count for cell in marked if number_in(cell.text) is not None):
+            codes = " or ".join(column.missing_codes)
+            yield f"In {column.name}, {codes} was taken as missing ({counted(count, 'cell')})."
     if censored := [
         column.name
         for column in _columns_in_use(ward)

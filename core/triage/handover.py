@@ -45,5 +45,6 @@ def handover_sheet(triage: TriageList) -> str:
             *descriptions.provenance(saved),
             descriptions.interval_note(saved),
         ],
+        verdict_title=saved.card.verdict_title,
         verdict=[f"{SIGNS[each.status]} {each.headline}" for each in saved.card.verdict],
     )

@@ -42,7 +42,7 @@ def show_exhibit(exhibit: Exhibit, key: str) -> None:
             st.caption(plain(panel.caption))
             chart(panel.figure, f"{key}_{place}")
     if exhibit.table is not None:
-        st.dataframe(exhibit.table, hide_index=True)
+        st.dataframe(exhibit.table, hide_index=True, height="content")
     st.caption(plain(exhibit.method))
 
 

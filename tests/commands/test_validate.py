@@ -58,7 +58,9 @@ def test_a_caution_about_the_file_is_printed_above_the_figure(wardlight, simulat
     later.to_csv("coded.csv", index=False)
     text = wardlight("validate", "model", "coded.csv")
     assert text.index("is 0 for 30 of") < text.index("--missing-likely") < text.index("AUROC")
-    assert "is 0 for" not in wardlight("validate", "model", "coded.csv", "--missing-likely")
+    settled = wardlight("validate", "model", "coded.csv", "--missing-likely")
+    assert "is 0 for" not in settled
+    assert "0 was taken as missing (30 cells)" in settled
 
 
 def test_cleveland_to_the_veterans_hospital(wardlight, cohorts, tmp_path):
