@@ -7,9 +7,11 @@ from types import MappingProxyType
 from core.errors import WardlightError
 from core.intake.names import fold_name
 from core.intake.reading.assemble import assemble
+from core.intake.reading.labels import aliases_to_keep
 from core.intake.reading.layout import Arranged, arrange
 from core.intake.reading.numbers import is_zero_or_one
 from core.intake.reading.remembered import ColumnMemory, ReadingMemory
+from core.intake.reading.shown import magnitude_of
 from core.intake.reading.undetected import undetected_value
 from core.intake.table import NO_OVERRIDES, ReadOptions, Table
 from core.phrases import quoted, some
@@ -47,6 +49,8 @@ def remember(
                 column.missing_codes,
                 levels=levels,
                 yes_no=numbers is not None and is_zero_or_one(numbers),
+                aliases=aliases_to_keep(column, kind, levels),
+                magnitude=None if numbers is None else magnitude_of(numbers),
                 had_twin=headers[fold_name(column.header or column.key)] > 1,
                 blank_is_no=column.blank == "no",
                 undetected=None if numbers is None else undetected_value(column.key, numbers),

@@ -138,6 +138,8 @@ class Column:
     odd_cells: tuple[OddCell, ...] = ()
     place: int = 0  # in the file, from 0
     blank: Blank | None = None  # None where nobody has said
+    # What else a cell may say, and its reading: a category's code, or the label of a scale's end.
+    aliases: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -150,6 +152,7 @@ class Layout:
     separator: str | None = None
     header_row: int = 1
     width: int = 0  # with any empty columns
+    remarks: tuple[str, ...] = ()  # the notes that must stand beside any list of these patients
 
 
 @dataclass(frozen=True, eq=False)

@@ -141,6 +141,7 @@ class TriageList:
         ]
         codes = [f"Taken as results, though they may mean “not measured”: {listed(coded, 4)}."]
         return [
+            *patients.table.layout.remarks,
             *(note.text for note in patients.notes),
             *self.ward.decisions.in_words(),
             *(codes if coded else []),

@@ -17,6 +17,7 @@ from core.intake.reading.account import column_notes
 from core.intake.reading.columns import Draft, read_columns, resolve_keys, text_array
 from core.intake.reading.layout import Arranged
 from core.intake.reading.remembered import ColumnMemory, ReadingMemory
+from core.intake.reading.shown import settle_cells
 from core.intake.table import Note, ReadOptions, Table
 from core.phrases import quoted
 
@@ -45,6 +46,7 @@ def assemble(
     """`known` gives, by key, the columns of this file that the `memory` has met before."""
     known = known or {}
     resolved = resolve_keys(options, arranged.headings)
+    arranged = settle_cells(arranged, resolved, known)
     names = _names(arranged, resolved, memory, known)
     drafts, block = read_columns(arranged, names, resolved, memory, known)
     digest = hashlib.sha256(data)

@@ -76,6 +76,7 @@ class Draft:
             tuple(self.odd_cells),
             self.heading.place,
             self.blank,
+            tuple(self.heading.aliases.items()),
         )
 
 
@@ -139,6 +140,7 @@ def _start(
     asked = options.of_column(heading.key)
     kind = asked.kind or (known.kind if known else find_kind(scanned, heading.key))
     codes = (*(known.missing_codes if known else ()), *options.missing_codes, *asked.missing_codes)
+    codes += tuple(heading.missing_codes)
     draft = Draft(heading, name, kind, scanned, known, tuple(dict.fromkeys(codes)))
     draft.blank = asked.blank or ("no" if known and known.blank_is_no else None)
     if kind in ("category", "text") and not (asked.kind or known) and _mostly_numbers(scanned):
@@ -178,8 +180,9 @@ def _finish(draft: Draft, conventions: Conventions) -> None:
             )
     elif draft.kind == "category":
         levels = draft.known.levels if draft.known else ()
+        numbered = bool(draft.known and draft.known.aliases)
         draft.values, draft.odd_cells, merged = read_levels(
-            texts, draft.folded_codes(), levels, draft.name
+            texts, draft.folded_codes(), levels, draft.name, numbered
         )
         if merged:
             pairs = [f"{quoted(spelling)} as {quoted(level)}" for spelling, level in merged]

@@ -20,15 +20,11 @@ def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     accented = (line for line in io.BytesIO(data) if not line.isascii())
     sample = b"".join(islice(accented, _DETECTED_LINES))
     label = encoding or chardetng_py.detect(sample, allow_utf8=True)
+    named = encoding_named(label)
     try:
-        text, used = webencodings.decode(data, _named(label), "strict")
-    except LookupError as error:
-        raise WardlightError(f"There is no encoding called {label!r}.") from error
+        text, used = webencodings.decode(data, named, "strict")
     except ValueError as error:
-        raise WardlightError(
-            f"The file is not valid {label} text. "
-            "Choose its encoding (--encoding), or save it again as UTF-8."
-        ) from error
+        raise wrong_encoding(label) from error
     data = text.encode()
     start = np.frombuffer(data[:_CHECKED_BYTES], np.uint8)
     if np.count_nonzero(start < 9) > max(2, len(start) // 5):
@@ -41,9 +37,19 @@ def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     return data.replace(b"\0", b"").removesuffix(b"\x1a"), used.name
 
 
-def _named(label: str) -> webencodings.Encoding:
+def wrong_encoding(label: str | None) -> WardlightError:
+    what = f"is not valid {label} text" if label else "holds text in an unknown encoding"
+    return WardlightError(
+        f"The file {what}. Choose its encoding (--encoding), or save it again as UTF-8."
+    )
+
+
+def encoding_named(label: str) -> webencodings.Encoding:
     """An encoding by its name in browsers or in Python, which also knows those of DOS."""
     if found := webencodings.lookup(label):
         return found
-    "".encode(label)  # refuses a codec such as base64, which is not for text
+    try:
+        "".encode(label)  # refuses a codec such as base64, which is not for text
+    except (LookupError, ValueError) as error:
+        raise WardlightError(f"There is no encoding called {label!r}.") from error
     return webencodings.Encoding(label, codecs.lookup(label))

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -159,4 +160,5 @@ def _split_irregular(text: bytes, separator: str, head: list[list[str]]) -> Grid
             batches.append(pa.array(batch, TEXT))
             batch = []
     cells = pa.concat_arrays([*batches, pa.array(batch, TEXT)])
-    return Grid.from_rows(cells, np.array(row_lengths, dtype=np.int64))
+    grid = Grid.from_rows(cells, np.array(row_lengths, dtype=np.int64))
+    return replace(grid, quotes_first_cells=text.count(b'\n"') >= grid.filled_rows.sum() - 1)

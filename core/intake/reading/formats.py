@@ -9,21 +9,26 @@ import sys
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.errors import WardlightError
-from core.intake.reading import limits, unpack
+from core.intake.reading import limits
+from core.intake.reading.decode import encoding_named, wrong_encoding
 from core.intake.reading.grid import TEXT, Grid
+from core.intake.reading.unpacking import program
+from core.intake.reading.unpacking.cells import Unpacked
 from core.work import checkpoint
 
 _READABLE = {
     "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     "SPSS": rb"\$FL[23]",
     "Stata": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00",
+    "SAS": rb"HEADER RECORD\*{7}LIB|\x00{12}\xc2\xea\x81\x60",
 }
 _UNREADABLE = {
     "a PDF document": rb"%PDF-",
@@ -31,6 +36,8 @@ _UNREADABLE = {
     "a compressed archive or an R data file": rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY",
     "a web page or an XML file": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table|meta|head)",
     "a JSON file": rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:',
+    "a SAS library packed by PROC CPORT": rb"\*\*COMPRESSED\*\*",
+    "a SAS catalogue of formats": rb"\x00{12}\xc2\xea\x81\x63",
     "a text document": rb"\{\\rtf",
     "a database or a Parquet file": rb"SQLite format|PAR1\x15",
 }
@@ -39,13 +46,18 @@ _SAVE_AGAIN = "Save the table as CSV or xlsx."
 
 @dataclass(frozen=True)
 class Sheet:
-    name: str
-    visible: bool
+    """A table's cells, and what its file says about them. A text file says nothing."""
+
     grid: Grid
+    name: str = ""
+    visible: bool = True
+    hidden_rows: list[int] = field(default_factory=list)
+    labels: dict[int, dict[str, str]] = field(default_factory=dict)  # by column, then by code
+    missing_codes: dict[int, list[str]] = field(default_factory=dict)  # by column
 
 
 def find_format(data: bytes) -> str:
-    """One of "workbook", "SPSS", "Stata" and "text"."""
+    """One of "workbook", "SPSS", "Stata", "SAS" and "text"."""
     head = data[:1000]
     for what, signature in _UNREADABLE.items():
         if re.match(signature, head, re.DOTALL):
@@ -53,16 +65,26 @@ def find_format(data: bytes) -> str:
     return next((form for form, start in _READABLE.items() if re.match(start, head)), "text")
 
 
-def read_sheets(data: bytes, form: str) -> list[Sheet]:
+def read_sheets(data: bytes, form: str, encoding: str | None) -> list[Sheet]:
     if data.startswith(b"PK"):
         _check_archive(data)
     sheets = []
-    for name, visible, height, width, joined, stored in _unpack(data, form):
-        limits.check_shape(height, width)
-        if height and width:
-            cells = pc.split_pattern(pa.array([joined], TEXT), "\0").flatten()
-            grid = Grid.from_rows(cells, np.full(height, width), np.frombuffer(stored, bool))
-            sheets.append(Sheet(name, visible, grid))
+    for about in _unpack(data, form, encoding):
+        limits.check_shape(about.height, about.width)
+        if about.height and about.width:
+            cells = pc.split_pattern(pa.array([about.joined], TEXT), "\0").flatten()
+            lengths = np.full(about.height, about.width)
+            grid = Grid.from_rows(cells, lengths, np.frombuffer(about.storage, np.uint8))
+            sheets.append(
+                Sheet(
+                    replace(grid, spans=tuple(about.spans)),
+                    about.name,
+                    about.visible,
+                    about.hidden_rows,
+                    about.labels,
+                    about.missing_codes,
+                )
+            )
     return sheets
 
 
@@ -83,17 +105,23 @@ def _check_archive(data: bytes) -> None:
         raise limits.too_large(f"the workbook unpacks to more than {most:,} MB")
 
 
-def _unpack(data: bytes, form: str) -> list[unpack.Sheet]:
+def _unpack(data: bytes, form: str, encoding: str | None) -> list[Unpacked]:
+    codec = encoding_named(encoding).codec_info.name if encoding and form != "workbook" else ""
     bounds = (str(limits.MAX_CELLS), str(limits.MAX_UNPACKING_MEMORY))
     deadline = time.monotonic() + limits.MAX_UNPACKING_SECONDS
     with (
         subprocess.Popen(
-            # -P keeps this folder's modules from shadowing the standard library's.
-            [sys.executable, "-P", unpack.__file__, form, *bounds],
+            [sys.executable, "-m", program.__name__, form, codec, *bounds],
+            cwd=Path(__file__).parents[3],  # where -m finds `core`, in a checkout and installed
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env={**os.environ, "OPENBLAS_NUM_THREADS": "1", "RUST_BACKTRACE": "0"},
+            env={
+                **os.environ,
+                "OPENBLAS_NUM_THREADS": "1",
+                "RUST_BACKTRACE": "0",
+                "PYTHONSAFEPATH": "",
+            },
         ) as process,
         ThreadPoolExecutor(1) as pool,
     ):
@@ -106,10 +134,12 @@ def _unpack(data: bytes, form: str) -> list[unpack.Sheet]:
         finally:
             process.kill()
         output, complaint = exchange.result()
-    if process.returncode == unpack.PASSWORD:
+    if process.returncode == program.PASSWORD:
         raise WardlightError("The workbook has a password. Save a copy without one.")
-    if process.returncode == unpack.TOO_LARGE or b"memory allocation" in complaint:
+    if process.returncode == program.TOO_LARGE or b"memory allocation" in complaint:
         raise limits.too_large("unpacked, it holds too many cells or needs too much memory")
+    if process.returncode == program.WRONG_ENCODING:
+        raise wrong_encoding(encoding)
     if process.returncode:
         raise _damaged(form)
-    return list(marshal.loads(output))
+    return [Unpacked(**sheet) for sheet in marshal.loads(output)]

@@ -1,15 +1,19 @@
 """Every cell of a sheet or text file, as text, before anything is known about it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from core.arrays import Bools, Ints
 from core.intake.reading.plain import Letters, find_filled, run
+from core.intake.reading.unpacking.cells import NUMBER
 
 TEXT = pa.large_string()
+Storage = NDArray[np.uint8]  # how the file holds each cell: SPELLED, NUMBER and so on
 
 
 def flags(array: pa.Array) -> Bools:
@@ -37,22 +41,24 @@ class Grid:
     cells: pa.Array
     height: int
     width: int
-    stored_numbers: Bools | None = None  # per cell: the file holds a number, not its spelling
+    storage: Storage | None = None
     row_lengths: Ints | None = None  # of a text file whose rows differ in length
+    quotes_first_cells: bool = False  # of such a file: every line starts with a quotation mark
+    spans: tuple[tuple[int, int, int], ...] = ()  # cells merged across: row, left, right
 
     @classmethod
     def from_rows(
         cls,
         cells: pa.Array,
         row_lengths: Ints,
-        stored_numbers: Bools | None = None,
+        storage: Storage | None = None,
     ) -> "Grid":
         """Build from cells that lie row after row. Short rows are padded."""
         height, width = len(row_lengths), int(row_lengths.max(initial=0))
         places = np.arange(width)[:, None]
         order = (np.cumsum(row_lengths) - row_lengths + places).ravel()
         if len(order) == len(cells):
-            stored = None if stored_numbers is None else stored_numbers[order]
+            stored = None if storage is None else storage[order]
             return cls(cells.take(order), height, width, stored)
         padded = cells.take(pa.array(order, mask=(places >= row_lengths).ravel()))
         return cls(padded.fill_null(""), height, width, row_lengths=row_lengths)
@@ -75,7 +81,7 @@ class Grid:
 
     def select(self, columns: Bools, rows: Bools) -> "Body":
         top, height = int(np.argmax(rows)), int(rows.sum())
-        stored = np.empty(0, dtype=bool) if self.stored_numbers is None else self.stored_numbers
+        stored = np.empty(0, dtype=np.uint8) if self.storage is None else self.storage
         if columns.all() and top + height == self.height:  # the usual case needs no copy
             return Body(self.cells, stored, self.width, height, top)
         kept = np.outer(columns, rows).ravel()
@@ -88,7 +94,28 @@ class Body:
     """The patients' cells: in each column, `height` of them after `top` that are passed over."""
 
     cells: pa.Array
-    stored_numbers: Bools  # empty for a text file
+    storage: Storage  # empty for a text file
     width: int
     height: int
     top: int
+
+    @cached_property
+    def stored_numbers(self) -> Bools:
+        """The cells that the file holds as numbers, so that their decimal mark is ours."""
+        return self.storage >= NUMBER
+
+    def formatted_columns(self) -> Bools:
+        """Which hold a cell whose text was shaped by its display format."""
+        by_column = self.storage.reshape(self.width, -1)[:, self.top :]
+        return np.asarray(by_column.max(axis=1, initial=0) > NUMBER)
+
+    def column(self, place: int) -> tuple[pa.Array, Storage]:
+        start = place * (self.top + self.height) + self.top
+        cells = slice(start, start + self.height)
+        storage = self.storage[cells] if len(self.storage) else np.zeros(self.height, np.uint8)
+        return self.cells[cells], storage
+
+    def with_columns(self, changed: Mapping[int, tuple[pa.Array, Storage]]) -> "Body":
+        columns = (changed.get(place) or self.column(place) for place in range(self.width))
+        texts, storage = zip(*columns, strict=True)
+        return replace(self, cells=pa.concat_arrays(texts), storage=np.concatenate(storage), top=0)

@@ -1,23 +1,25 @@
 """From a file's bytes to its headings and the rows of its patients."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from core.arrays import Bools, Ints
+from core.arrays import Bools
 from core.errors import WardlightError
 from core.intake.names import distinct_names
 from core.intake.reading.decode import as_utf8
 from core.intake.reading.delimited import SEPARATORS, read_delimited
-from core.intake.reading.formats import find_format, read_sheets
+from core.intake.reading.formats import Sheet, find_format, read_sheets
 from core.intake.reading.grid import Body, Grid
+from core.intake.reading.groups import with_groups
 from core.intake.reading.header import Head, find_header
+from core.intake.reading.lengths import check_lengths
 from core.intake.reading.limits import check_bytes
-from core.intake.reading.rows import Footer, repeated_headers, second_header, unit_of
-from core.intake.reading.sheets import choose_sheet
+from core.intake.reading.rows import Footer, repeated_headers, rows_named, second_header, unit_of
+from core.intake.reading.sheets import choose_sheet, describe_choice
 from core.intake.table import Layout, ReadOptions
-from core.phrases import MOST_NAMED, counted, listed, some
+from core.phrases import counted, some
 
 _EMPTY = "The file is empty."
 
@@ -28,6 +30,9 @@ class Heading:
     header: str
     unit: str
     place: int  # in the file, from 0
+    labels: Mapping[str, str] = field(default_factory=dict)  # by code
+    missing_codes: Sequence[str] = ()  # that the file declares
+    aliases: Mapping[str, str] = field(default_factory=dict)  # as in Column
 
 
 @dataclass(frozen=True)
@@ -40,14 +45,15 @@ class Arranged:
 
 def arrange(data: bytes, options: ReadOptions, known: frozenset[str] = frozenset()) -> Arranged:
     """Given a cohort's `known` folded names, any row that might be a patient is kept."""
-    grid, layout, notes, labelled = _open(data, options, known)
+    sheet, layout, opened, labelled = _open(data, options, known)
+    grid, notes = sheet.grid, [opened]
     rows = grid.filled_rows.copy()
     if not rows.any():
         raise WardlightError(_EMPTY)
     head = Head(grid)
     header, start = _header(head, replace(options, header_row=1) if labelled else options, known)
     if rows[:start].any():
-        notes.append(f"Skipped {_rows_named(np.flatnonzero(rows[:start]))} above the table.")
+        notes.append(f"Skipped {rows_named(np.flatnonzero(rows[:start]))} above the table.")
     first = start if header is None else header + 1
     if empty := int((~rows[first : np.flatnonzero(rows)[-1]]).sum()):
         notes.append(f"Skipped {counted(empty, 'empty row')}.")
@@ -57,28 +63,41 @@ def arrange(data: bytes, options: ReadOptions, known: frozenset[str] = frozenset
         notes.append("There is no header row, so the columns are named by their place.")
     else:
         headers = _headers(grid, header)
+    names_row = header
     if not (labelled or options.keep_all_rows) and rows.any():
-        notes += _drop_other_rows(head, header, rows, headers, units, wary=bool(known))
+        names_row = _drop_other_rows(head, header, rows, headers, units, notes, wary=bool(known))
+    if names_row:
+        headers = with_groups(grid, names_row, headers, known)
     if not rows.any():
         raise WardlightError("The file has column names but no rows of patients below them.")
     if header is not None and grid.row_lengths is not None:
-        notes += _check_lengths(grid, header, rows, headers, layout.separator)
+        notes += check_lengths(grid, header, rows, headers, layout.separator)
     named = np.array([bool(text.strip()) for text in headers])
     columns = named | (header is None and bool(known))
     columns[~columns] = (grid.filled[~columns] & rows).any(axis=1)
     if not columns.all():
         notes.append(f"Skipped {counted(int((~columns).sum()), 'empty column')} with no name.")
     keys = distinct_names(headers)
-    headings = [Heading(keys[i], headers[i], units[i], int(i)) for i in np.flatnonzero(columns)]
+    labels, codes = sheet.labels, sheet.missing_codes
+    headings = [
+        Heading(keys[i], headers[i], units[i], i, labels.get(i, {}), codes.get(i, ()))
+        for i in np.flatnonzero(columns).tolist()
+    ]
     if header is not None:
         notes += _naming_notes(headings)
+    if hidden := int(rows[sheet.hidden_rows].sum()):
+        are = "is" if hidden == 1 else "are"
+        notes.append(
+            f"{counted(hidden, 'row')} {are} hidden in the sheet, and {are} included here."
+        )
+        layout = replace(layout, remarks=(*layout.remarks, notes[-1]))
     layout = replace(layout, header_row=0 if header is None else header + 1, width=grid.width)
     return Arranged(headings, grid.select(columns, rows), layout, notes)
 
 
 def _open(
     data: bytes, options: ReadOptions, known: frozenset[str]
-) -> tuple[Grid, Layout, list[str], bool]:
+) -> tuple[Sheet, Layout, str, bool]:
     """The cells, and whether the format itself says which are names and which are patients."""
     check_bytes(len(data))
     form = find_format(data)
@@ -89,18 +108,18 @@ def _open(
         grid, separator = read_delimited(text, options.separator)
         split = f"separated by {SEPARATORS.get(separator, repr(separator))}s"
         note = f"Read as {encoding} text, {split if grid.width > 1 else 'in one column'}."
-        return grid, Layout(encoding=encoding, separator=separator), [note], False
-    sheets = read_sheets(data, form)
+        return Sheet(grid), Layout(encoding=encoding, separator=separator), note, False
+    sheets = read_sheets(data, form, options.encoding)
     if not sheets:
         raise WardlightError(_EMPTY)
     if form != "workbook":
-        return sheets[0].grid, Layout(), [f"Read as {form} data, with its value labels."], True
+        labels = ", with its value labels" if any(sheets[0].labels.values()) else ""
+        return sheets[0], Layout(encoding=options.encoding), f"Read as {form} data{labels}.", True
     sheet = choose_sheet(sheets, options.sheet, known)
-    note = f"Read the sheet “{sheet.name}”"
-    if others := [other.name for other in sheets if other is not sheet]:
-        reason = "" if options.sheet else ", which looks most like a table of patients"
-        note += f"{reason}. The workbook also has {some(others)}"
-    return sheet.grid, Layout(tuple(each.name for each in sheets), sheet.name), [f"{note}."], False
+    note = describe_choice(sheet, sheets)
+    remarks = (note,) if len(sheets) > 1 or not sheet.visible else ()
+    names = tuple(each.name for each in sheets)
+    return sheet, Layout(names, sheet.name, remarks=remarks), note, False
 
 
 def _header(head: Head, options: ReadOptions, known: frozenset[str]) -> tuple[int | None, int]:
@@ -124,12 +143,21 @@ def _headers(grid: Grid, header: int) -> list[str]:
 
 
 def _drop_other_rows(
-    head: Head, header: int | None, rows: Bools, headers: list[str], units: list[str], wary: bool
-) -> list[str]:
-    """Unmark the rows that are no patients, taking any names and units from them."""
-    notes: list[str] = []
+    head: Head,
+    header: int | None,
+    rows: Bools,
+    headers: list[str],
+    units: list[str],
+    notes: list[str],
+    wary: bool,
+) -> int | None:
+    """Unmark the rows that are no patients, taking any names and units from them.
+
+    Returns the last row that gave names.
+    """
+    names_row, most_notes = header, len(notes) + 3
     grid, head = head.grid, head.from_row(int(np.argmax(rows)))
-    while header is not None and len(notes) < 3 and (role := second_header(head, headers)):
+    while header is not None and len(notes) < most_notes and (role := second_header(head, headers)):
         row = int(head.rows[0])
         cells = grid.row(row)
         grouped = any(c.strip() and not h.strip() for h, c in zip(headers, cells, strict=True))
@@ -137,6 +165,7 @@ def _drop_other_rows(
             units[:] = map(unit_of, cells)
         elif role == "names" and (grouped or _repeats_much(headers)):
             headers[:] = [c if c.strip() else h for h, c in zip(headers, cells, strict=True)]
+            names_row = row
         elif wary and "--" not in cells[int(head.columns[0])]:
             break
         rows[row] = False
@@ -144,52 +173,15 @@ def _drop_other_rows(
         head = head.from_row(row + 1)
     if header is not None and (repeats := repeated_headers(grid, header, rows)):
         rows[repeats] = False
-        notes.append(f"Skipped {_rows_named(repeats)}, where the header is repeated.")
+        notes.append(f"Skipped {rows_named(repeats)}, where the header is repeated.")
     if footer := Footer(head, rows, wary).find():
         rows[footer] = False
-        notes.append(f"Skipped {_rows_named(footer)}: totals or footnotes, not patients.")
-    return notes
-
-
-def _rows_named(rows: Sequence[int] | Ints) -> str:
-    """Name rows that are counted from 0 as a spreadsheet does, from 1."""
-    numbers = listed((str(row + 1) for row in rows), MOST_NAMED)
-    return f"row {numbers}" if len(rows) == 1 else f"rows {numbers}"
+        notes.append(f"Skipped {rows_named(footer)}: totals or footnotes, not patients.")
+    return names_row
 
 
 def _repeats_much(headers: Sequence[str]) -> bool:
     return len(set(headers)) < 0.8 * len(headers)
-
-
-def _check_lengths(
-    grid: Grid, header: int, rows: Bools, headers: list[str], separator: str | None
-) -> list[str]:
-    """A row with more cells than there are names has probably slipped out of its columns."""
-    assert grid.row_lengths is not None
-    lengths, names = grid.row_lengths, int(grid.row_lengths[header])
-    overflowing = np.flatnonzero(grid.filled[names:].any(axis=0) & rows)
-    if len(overflowing) and separator != "," and np.all(lengths[rows] == names + 1):
-        first_cells = grid.column(0).filter(rows)
-        if len(first_cells.unique()) == len(first_cells):
-            headers[:] = ["", *headers[:-1]]
-            return ["The header is one name short, so the first column is taken as row names."]
-    named = max((place for place, text in enumerate(headers, 1) if text.strip()), default=1)
-    long = np.flatnonzero(rows & (lengths > max(names, np.median(lengths[rows]))))
-    # Where the last column has blanks, a row can slip and push only a blank over the edge.
-    slipped = overflowing if len(overflowing) or grid.filled[named - 1, rows].all() else long
-    if len(slipped):
-        row = int(slipped[0])
-        raise WardlightError(
-            f"Row {row + 1:,} has {lengths[row]:,} cells, but the header in row {header + 1:,} has "
-            f"{names:,}. Put quotation marks around any cell that holds the separator, name every "
-            "column, or choose another separator or header row (--separator, --header-row)."
-        )
-    notes = []
-    if len(long):
-        notes.append(f"Passed over the extra, empty cells at the end of {_rows_named(long)}.")
-    if len(short := np.flatnonzero(rows & (lengths < named))):
-        notes.append(f"The last cells of {_rows_named(short)} are absent, and count as missing.")
-    return notes
 
 
 def _naming_notes(headings: list[Heading]) -> list[str]:

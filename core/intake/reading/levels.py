@@ -47,9 +47,16 @@ def fold_level(text: str) -> str:
 
 
 def read_levels(
-    texts: pa.Array, codes: frozenset[str], known: Sequence[str] = (), name: str = ""
+    texts: pa.Array,
+    codes: frozenset[str],
+    known: Sequence[str] = (),
+    name: str = "",
+    numbered: bool = False,
 ) -> tuple[pd.Categorical, list[OddCell], list[tuple[str, str]]]:
-    """The categories, the cells taken as missing, and each (spelling, level) that was merged."""
+    """The categories, the cells taken as missing, and each (spelling, level) that was merged.
+
+    Where the `known` levels were `numbered` by codes of their own, 1 need not mean yes.
+    """
     distinct = Distinct(texts)
     spellings = list(map(tidy, cancellably(distinct.texts())))
     written = known or [text for text in spellings if not is_missing(text)]
@@ -71,6 +78,8 @@ def read_levels(
     chosen = {}
     for spelling, _ in uses.most_common():
         key = fold(spelling)
+        if numbered and key.isdigit():
+            level_of.setdefault(key, spelling)
         chosen[spelling] = level_of.get(key) or by_meaning.setdefault(
             synonyms.get(key, key), spelling
         )

@@ -36,9 +36,12 @@ class QuoteCheck:
                 raise _stray(first_line, "is not closed properly")
             if self._holds_rows(lines, first_line):
                 last = first_line + len(lines) - 1
-                raise _stray(first_line, f"closes on line {last:,}, making one cell of the rows")
+                swallowed = f"closes only on line {last:,}, so several rows would be read as one"
+                raise _stray(first_line, swallowed)
         elif len(row) < self.usual and '"' in lines[0] and self._holds_cells(row, lines[0]):
-            raise _stray(first_line, "closes in a later column, making one cell of several")
+            raise _stray(
+                first_line, "closes in a later column, so several cells would be read as one"
+            )
 
     def _cells(self, line: str) -> list[str]:
         """The line on its own, where a mark that it does not close is an ordinary letter."""

@@ -20,6 +20,8 @@ class ColumnMemory:
     had_twin: bool = False  # another of the cohort's columns had much the same heading
     blank_is_no: bool = False
     undetected: float | None = None  # what "negative" stands for among numbers, if anything
+    aliases: tuple[tuple[str, str], ...] = ()  # as in Column
+    magnitude: int | None = None  # of its numbers, as a power of ten: is a later 97% 97 or 0.97?
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,18 @@
 """Rows below the header that are not patients: units, totals, footnotes and repeated headers."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow.compute as pc
 
-from core.arrays import Bools
+from core.arrays import Bools, Ints
 from core.intake.names import tidy
 from core.intake.reading.grid import Grid, flags
+from core.intake.reading.groups import repeats_under_groups
 from core.intake.reading.header import EMPTY, VALUE, WORD, Head, sort_cell
 from core.intake.reading.spelling import is_unit, parse_number
+from core.phrases import MOST_NAMED, listed
 
 _TOTAL = (
     r"(?:grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|toplam|razem"
@@ -29,6 +32,12 @@ _MOST_FOOTER_ROWS = 20
 _MOST_SUBTOTALS = 2000
 
 
+def rows_named(rows: Sequence[int] | Ints) -> str:
+    """Name rows that are counted from 0 as a spreadsheet does, from 1."""
+    numbers = listed((str(row + 1) for row in rows), MOST_NAMED)
+    return f"row {numbers}" if len(rows) == 1 else f"rows {numbers}"
+
+
 def unit_of(text: str) -> str:
     return "" if sort_cell(text) == EMPTY else tidy(text).strip("()[]")
 
@@ -44,7 +53,7 @@ def second_header(head: Head, headers: list[str]) -> str | None:
         [is_unit(unit_of(text)) or (text[:1] in ("(", "[") and text != "") for text in texts]
     )
     if ((sorts == VALUE) & ~units).any():
-        return None
+        return "names" if repeats_under_groups(headers, head.grid.row(int(head.rows[0]))) else None
     words = (sorts == WORD) & of_values
     if (units & words).any() and (units & words).sum() * 3 >= words.sum():
         return "units"

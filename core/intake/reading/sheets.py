@@ -8,6 +8,7 @@ from core.errors import WardlightError
 from core.intake.names import fold_name
 from core.intake.reading.formats import Sheet
 from core.intake.reading.header import Head
+from core.phrases import MOST_NAMED, listed, quoted
 
 _ABOUT_THE_DATA = re.compile(
     "readme|descri|codebook|diction|legend|notes?$|info$|about|instruct|summary|cover|metadata"
@@ -15,7 +16,7 @@ _ABOUT_THE_DATA = re.compile(
 
 
 def choose_sheet(sheets: list[Sheet], wanted: str | None, known: frozenset[str]) -> Sheet:
-    """The sheet asked for; or else the first that is a sizeable table, in its tidiest copy."""
+    """The sheet asked for; or else the first visible, sizeable table, in its tidiest copy."""
     if wanted is not None:
         for same in (str, fold_name):
             for sheet in sheets:
@@ -23,6 +24,7 @@ def choose_sheet(sheets: list[Sheet], wanted: str | None, known: frozenset[str])
                     return sheet
         names = ", ".join(repr(sheet.name) for sheet in sheets)
         raise WardlightError(f"No sheet called {wanted!r} holds anything. The sheets: {names}.")
+    sheets = [sheet for sheet in sheets if sheet.visible] or sheets
     if len(sheets) == 1:
         return sheets[0]
     heads = {sheet.name: Head(sheet.grid) for sheet in sheets}
@@ -31,7 +33,6 @@ def choose_sheet(sheets: list[Sheet], wanted: str | None, known: frozenset[str])
     # Each test narrows the choice, unless no sheet passes it.
     for test in (
         lambda sheet: matches[sheet.name] == max(matches.values()),
-        lambda sheet: sheet.visible,
         lambda sheet: rows[sheet.name] > 1,
         lambda sheet: not _ABOUT_THE_DATA.search(fold_name(sheet.name)),
         lambda sheet: heads[sheet.name].share_of_values() > 0.2,
@@ -41,3 +42,13 @@ def choose_sheet(sheets: list[Sheet], wanted: str | None, known: frozenset[str])
     first = rows[sheets[0].name]
     copies = [sheet for sheet in sheets if abs(rows[sheet.name] - first) <= first // 100]
     return next((sheet for sheet in copies if np.all(sheet.grid.filled[:, 0])), sheets[0])
+
+
+def describe_choice(sheet: Sheet, sheets: list[Sheet]) -> str:
+    def named(each: Sheet) -> str:
+        return quoted(each.name) + ("" if each.visible else " (hidden)")
+
+    others = listed((named(other) for other in sheets if other is not sheet), MOST_NAMED)
+    return f"Read the sheet {named(sheet)}." + (
+        f" The workbook also has {others}." if others else ""
+    )

@@ -4,7 +4,9 @@ import io
 
 import openpyxl
 import pandas as pd
+import pyreadstat
 
+from core.intake.memory import read_like, remember
 from core.intake.read import read_table
 from core.intake.table import ReadOptions
 
@@ -42,3 +44,15 @@ def workbook(sheets, prepare=lambda book: None):
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
+
+
+def package_file(folder, form, columns, **details):
+    """An SPSS (sav), Stata (dta) or SAS (xport, sas7bdat) file."""
+    getattr(pyreadstat, f"write_{form}")(pd.DataFrame(columns), folder / "file", **details)
+    return (folder / "file").read_bytes()
+
+
+def read_as_later(cohort, data):
+    """Read `data` as a triage file is read, after this cohort's table."""
+    data = data if isinstance(data, bytes) else data.encode()
+    return read_like(data, "ward", remember(cohort, list(cohort.values)))

@@ -1,0 +1,140 @@
+"""Where a file shows one thing and stores another, settle which of them each column is read by."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from decimal import Decimal
+
+import numpy as np
+import pyarrow as pa
+
+from core.arrays import Bools, Floats
+from core.intake.reading.grid import TEXT, Storage
+from core.intake.reading.labels import Labelling, by_cohorts_labels, by_own_labels
+from core.intake.reading.layout import Arranged, Heading
+from core.intake.reading.remembered import ColumnMemory
+from core.intake.reading.scan import Distinct
+from core.intake.reading.unpacking.cells import CLOCK, DURATION, NUMBER, PADDED, PERCENT, SPELLED
+from core.intake.table import Kind, ReadOptions
+from core.intake.words import names_identifier
+from core.phrases import listed, spelled
+
+_HOURS = "h"
+_SAMPLE = 500
+
+
+def magnitude_of(values: Floats) -> int | None:
+    """The power of ten that is nearest to a column's usual size."""
+    sizes = np.abs(values)
+    sizes = sizes[sizes > 0][:_SAMPLE]
+    return round(float(np.log10(np.median(sizes)))) if len(sizes) else None
+
+
+def settle_cells(
+    arranged: Arranged, options: ReadOptions, known: Mapping[str, ColumnMemory]
+) -> Arranged:
+    body, headings = arranged.body, list(arranged.headings)
+    formatted = body.formatted_columns()
+    changed, decoded = {}, []
+    for place, heading in enumerate(headings):
+        memory = known.get(heading.key)
+        if formatted[place] or heading.labels or (memory and memory.aliases):
+            kind = options.of_column(heading.key).kind
+            column = _Column(heading, *body.column(place), kind, memory)
+            column.settle()
+            headings[place], changed[place] = column.heading, (column.texts, column.storage)
+            decoded += column.decoded
+    if not changed:
+        return arranged
+    remarks = [f"Codes were read as in the cohort: {listed(decoded, 3)}."] if decoded else []
+    return replace(
+        arranged,
+        headings=headings,
+        body=body.with_columns(changed),
+        layout=replace(arranged.layout, remarks=(*arranged.layout.remarks, *remarks)),
+        notes=[*arranged.notes, *remarks],
+    )
+
+
+class _Column:
+    def __init__(
+        self,
+        heading: Heading,
+        texts: pa.Array,
+        storage: Storage,
+        kind: Kind | None,
+        known: ColumnMemory | None,
+    ) -> None:
+        self.heading, self.texts, self.storage = heading, texts, storage.copy()
+        self.kind, self.known = kind, known
+        self.decoded: list[str] = []
+
+    def settle(self) -> None:
+        if self.heading.labels or (self.known and self.known.aliases):
+            self._labels()
+        if (rows := self.storage == PERCENT).any():
+            self._percentages(rows)
+        if (rows := self.storage == PADDED).any() and self._is_measurement(rows):
+            self._rewrite(rows, lambda text: str(int("".join(filter(str.isdigit, text)))), NUMBER)
+        in_hours = self.known.unit == _HOURS if self.known else (self.storage == DURATION).any()
+        if in_hours and (rows := self.storage >= CLOCK).any():
+            self._rewrite(rows, _hours, NUMBER)
+            self.heading = replace(self.heading, unit=_HOURS)
+
+    def _labels(self) -> None:
+        distinct = Distinct(self.texts)
+        cells, labelling = distinct.texts(), Labelling()
+        if self.heading.labels:
+            labelling = by_own_labels(cells, self.heading.labels, self.kind, self.known)
+        elif self.known:
+            labelling = by_cohorts_labels(cells, self.known)
+            pairs = [f"{a} = {b}" for a, b in sorted(labelling.rewritten.items()) if a != b]
+            self.decoded = [f"{self.known.name} ({listed(pairs, 4)})"] if pairs else []
+        rows = np.array([cell in labelling.rewritten for cell in cells])[distinct.codes]
+        self._rewrite(rows, labelling.rewritten.__getitem__, SPELLED)
+        declared = self.heading.missing_codes
+        labels = [self.heading.labels[code] for code in declared if code in self.heading.labels]
+        codes = (*declared, *labels, *labelling.missing_codes)
+        self.heading = replace(self.heading, aliases=labelling.aliases, missing_codes=codes)
+
+    def _percentages(self, rows: Bools) -> None:
+        """97% is 97, unless the cohort's numbers, or else the column's bare ones, are like 0.97."""
+        if self.known and self.known.unit == "%":
+            return
+        usual = self.known.magnitude if self.known else None
+        if usual is None:
+            usual = magnitude_of(self._numbers(self.storage == NUMBER))
+        own = self._numbers(rows)
+        if usual is None or not own.any():
+            # A model that kept no magnitude was made when percentages were read as fractions.
+            fractions = self.known is not None and self.known.magnitude is None
+        else:
+            fractions = np.log10(np.median(np.abs(own[own != 0]))) - usual > 1
+        if fractions:
+            self._rewrite(rows, lambda text: f"{Decimal(text).scaleb(-2).normalize():f}", NUMBER)
+        else:
+            self.heading = replace(self.heading, unit="%")
+
+    def _is_measurement(self, padded: Bools) -> bool:
+        """A pressure may be padded to 095 to line it up. An identifier's zeros are part of it."""
+        if kind := self.kind or (self.known and self.known.kind):
+            return kind == "number"
+        shown = Distinct(self.texts.filter(padded))
+        short = all(text.isdigit() and len(text) <= 3 for text in shown.texts())
+        return short and shown.counts.max() > 1 and not names_identifier(self.heading.key)
+
+    def _numbers(self, rows: Bools) -> Floats:
+        texts = self.texts.take(np.flatnonzero(rows)[:_SAMPLE]).to_pylist()
+        return np.array([float(text) for text in texts if text])
+
+    def _rewrite(self, rows: Bools, rewrite: Callable[[str], str], storage: int) -> None:
+        distinct = Distinct(self.texts, np.flatnonzero(rows))
+        order = np.arange(len(self.texts))
+        order[distinct.rows] = len(order) + distinct.codes
+        rewritten = pa.array(map(rewrite, distinct.texts()), TEXT)
+        self.texts = pa.concat_arrays([self.texts, rewritten]).take(order)
+        self.storage[rows] = storage
+
+
+def _hours(time: str) -> str:
+    hours, minutes, seconds = (abs(float(part)) for part in time.split(":"))
+    return spelled((hours + minutes / 60 + seconds / 3600) * (-1 if time[0] == "-" else 1))
