@@ -30,10 +30,13 @@ def doubtful_codes(ward: Ward) -> tuple[str, ...]:
 def file_notes(ward: Ward, sample: Sample) -> tuple[str, ...]:
     """All else that was doubted, changed or left out. `sample` is those with an outcome."""
     saved, patients = ward.saved, ward.patients
-    notes = [*ward.decisions.in_words(), *(note.text for note in patients.notes)]
+    notes = [
+        *ward.decisions.in_words(ward.spell_for_report),
+        *(note.text for note in patients.notes),
+    ]
     if unknown := len(patients) - len(sample):
         notes.append(
-            f"Left out, since {saved.outcome.column} is blank or not a value that the cohort had: "
+            f"Left out, since {saved.outcome.column} is blank or not a value that the model knows: "
             f"{unknown:,} of {len(patients):,}."
         )
     notes += [*_of_values(ward, sample), *(note.text for note in of_copies(sample))]

@@ -16,7 +16,7 @@ from core.triage import model_file
 from core.triage.building import build_saved_model
 from core.triage.external import validate_externally
 from core.triage.triage_list import score
-from core.triage.ward import admit
+from core.triage.ward import Decisions, admit
 from core.validation.checks.by_group import subgroups
 from core.validation.checks.groups import groups_by
 from core.validation.checks.importance import importance
@@ -93,6 +93,14 @@ def test_a_rare_category_is_in_neither_file_and_a_common_one_is_in_both(frame, c
     for content in shared_files(cohort_of(frame, **choices), frame):
         assert MARK.encode() not in content
         assert b"malaria" in content
+
+
+def test_the_report_names_a_recoded_category_only_if_five_patients_hold_it():
+    later = patients(MARK, *["septicaemia"] * 5)
+    decisions = Decisions(recoded={"diagnosis": {MARK: "stroke", "septicaemia": "sepsis"}})
+    report, _ = shared_files(cohort_of(patients()), later, decisions)
+    assert MARK.encode() not in report
+    assert b"septicaemia was read as sepsis" in report
 
 
 def test_a_rare_code_is_pooled_like_a_word():
