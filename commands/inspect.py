@@ -12,7 +12,7 @@ from core.triage.atomic import write_atomically
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a CSV, text, Excel, SPSS or Stata file")
+    parser.add_argument("file", metavar="FILE", help="a CSV, text, Excel, SPSS, Stata or SAS file")
     parser.add_argument("--clean", type=Path, metavar="OUT.csv", help="write it as plain UTF-8 CSV")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     reading.add_arguments(parser)

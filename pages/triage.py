@@ -96,7 +96,7 @@ def _show_sources(desk: TriageDesk, opened: OpenedModel) -> None:
         "Today's patients",
         key="ward_file",
         on_change=open_ward,
-        help="CSV, text, Excel, SPSS or Stata, as it is. Columns are matched by name.",
+        help="CSV, text, Excel, SPSS, Stata or SAS, as it is. Columns are matched by name.",
     )
     if desk.file and not st.session_state["ward_file"]:
         _offer_closing(ward, f"{desk.file.name} is open. Close it", "close_ward", open_ward)
