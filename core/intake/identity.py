@@ -135,7 +135,7 @@ def _named_facts(table: Table, patients: Ints) -> list[_Fact]:
             facts.append(min(readings, key=lambda fact: fact.differs(patients).sum()))
         elif words.names_fixed_fact(name) or _holds_sexes(table, column):
             facts.append(_Fact(name, _as_fact(table, column).values))
-    return facts
+    return [fact for fact in facts if fact.values.count()]
 
 
 def _holds_sexes(table: Table, column: Column) -> bool:
@@ -196,6 +196,8 @@ def _steady_columns(table: Table, patients: Ints, named: Collection[str]) -> dic
     grouped = corner.groupby(patients[rows])
     repeats = (grouped.count() > 1).sum()
     held = 1 - (grouped.max() > grouped.min()).sum() / repeats
+    if all(words.names_time(str(name)) for name in held.index[held < 0.9]):
+        return {}  # rows that are mere copies show nothing
     return {
         str(name): float(share)
         for name, share in held[(repeats >= _FEWEST_PATIENTS) & (held >= 0.9)].items()
@@ -206,7 +208,7 @@ def _steady_columns(table: Table, patients: Ints, named: Collection[str]) -> dic
 
 
 def _site_column(table: Table, patients: Ints, facts: list[_Fact]) -> str:
-    """The column of fewest values that parts rows much as the facts do, and leaves hardly any at odds."""
+    """The simplest column that parts rows much as the facts do, and leaves hardly any at odds."""
     most = 1.5 * _count(_split(facts, patients))
     found = []
     for column in table.columns[:_COLUMNS_SEARCHED]:

@@ -13,6 +13,7 @@ from core.intake.cohort import Cohort
 from core.intake.features import encode
 from core.intake.identity import NO_FACTS, FixedFacts
 from core.intake.memory import read_like, remember
+from core.intake.names import FORMULA
 from core.intake.outcome import OutcomeCoding
 from core.intake.patients import find_patient_column, first_rows, group_rows, varies_within
 from core.intake.rare import RARE, is_rare
@@ -218,5 +219,5 @@ def _identifiers(table: Table, column: str, rows: Ints, filled_down: bool) -> pd
     if not column:
         return by_place
     own = table.cells[column].take(rows).astype("str").str.strip().reset_index(drop=True)
-    own = own.where(own != "")
+    own = own.str.replace(f"^'({FORMULA})", r"\1", regex=True).where(own != "")
     return (own.ffill() if filled_down else own).fillna(by_place)

@@ -49,9 +49,12 @@ _BIRTH = _set("dob yob birth birthdate birthday born geburtsdatum naissance naci
 _FACT_COMPANY = _PERSON | _set(
     "at on in of de is m f d dt y yr yrs years year date fecha admission baseline visit anchor"
 )
-_CLASSIFICATION = _set("icd drg cpt snomed dx diag diagnosis diagnoses procedure proc zip postcode")
+_AMOUNT = _set("number count n num days years age visits admissions score")
+_CLASSIFICATION = _set(
+    "icd drg cpt snomed dx diag diagnosis diagnose procedure proc zip postcode code"
+)
 _CLASSIFICATION_COMPANY = _set(
-    "code codes cd cm pcs ct ms apr primary secondary main principal other first second third "
+    "codes cd cm pcs ct ms apr primary secondary main principal other first second third "
     "admission admitting discharge final ed cause of death"
 )
 _DATED = _set("birth admission admit onset diagnosis surgery visit discharge death")
@@ -142,6 +145,8 @@ def _is_about(name: str, subject: frozenset[str], company: frozenset[str]) -> bo
 
 def names_classification(name: str) -> bool:
     """As "dx1" and "icd9_code" do, and "age at diagnosis" does not."""
+    if re.search(r"icd[-_ ]?(?:9|10|11)", name, re.IGNORECASE):
+        return _AMOUNT.isdisjoint(words_in(name))
     return _is_about(name, _CLASSIFICATION, _CLASSIFICATION_COMPANY)
 
 
@@ -157,9 +162,7 @@ def names_fixed_fact(name: str) -> bool:
 def names_nominal(name: str) -> bool:
     """Whether whole numbers under this name are labels rather than amounts."""
     found = set(words_in(name))
-    return bool(found & _NOMINAL) and not found & {
-        "number", "count", "n", "num", "days", "years", "age", "visits", "admissions", "score",
-    }  # fmt: skip
+    return bool(found & _NOMINAL) and not found & _AMOUNT
 
 
 def names_good_outcome(name: str) -> bool:

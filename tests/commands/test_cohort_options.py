@@ -25,6 +25,7 @@ def build(tmp_path, monkeypatch):
         "--outcome died --patient= --exclude age --include drawn",
         "--outcome died --time= --only crp --filter age>=60 --window 6.5",
         "--outcome died --missing-likely --keep-all-rows --brackets negative",
+        "--outcome died --trust-patient --blank missing --blank crp=no",
         "--outcome crp --continuous --reduce mean",
         "--outcome died --missing=-999 --missing crp=300 --rename crp=CRP --kind age=category",
         "--outcome died --separator comma --header-row 1 --decimal point --dates day-first",

@@ -27,6 +27,7 @@ def holds_codes(name: str, spellings: Collection[str]) -> bool:
     if len(codes) < 0.9 * len(spellings):
         return False
     unlike_numbers = [code for code in codes if code[0] not in "123456789"]
+    unlike_numbers += [code for code in codes if code[-2] == "." and f"{code}0" in spellings]
     # One E101 among measurements may be an analyser's error, but then few have two decimals.
     two_decimals = any(code[-3] == "." for code in codes)
     return len(unlike_numbers) >= (1 if two_decimals else 2)

@@ -66,7 +66,8 @@ def looks_like_date(text: str) -> bool:
 def dates_from_numbers(values: Floats) -> Moments:
     """Read 20240131, with or without 1405 or 140500 after it, and a spreadsheet's count of days."""
     full = values * np.select([values < 1e8, values < 1e12], [1e6, 1e2], 1)
-    digits = np.where((full > 19e12) & (full < 22e12) & (values % 1 == 0), full, 0).astype(int)
+    fits = (full > 19e12) & (full < 22e12) & ((values % 1 == 0) | (full == values))
+    digits = np.where(fits, full, 0).astype(int)
     month, day, hour, minute, second = (digits // 100**place % 100 for place in (4, 3, 2, 1, 0))
     year = np.where((hour < 24) & (minute < 60) & (second < 60), digits // 10**10, 0)
     time = (hour * 3600 + minute * 60 + second).astype("timedelta64[s]")

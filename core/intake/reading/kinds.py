@@ -10,7 +10,7 @@ from core.intake.reading.dates import EXCEL_DAYS, dates_from_numbers, looks_like
 from core.intake.reading.grid import spread
 from core.intake.reading.levels import YES_OR_NO, fold_level
 from core.intake.reading.numbers import shared_suffix
-from core.intake.reading.plain import BLANK, OTHER
+from core.intake.reading.plain import BLANK, OTHER, POINT
 from core.intake.reading.scan import Scanned
 from core.intake.reading.spelling import (
     Number,
@@ -97,7 +97,10 @@ def _may_hold_codes(scanned: Scanned, name: str) -> bool:
     """A quick look, which passes over nearly every measurement."""
     if names_classification(name):
         return True
-    return bool(scanned.counts[OTHER]) and not (scanned.values[:_GLANCE] < 100).any()
+    glance = scanned.values[:_GLANCE]
+    if not (scanned.counts[OTHER] or scanned.counts[POINT]) or np.fmin.reduce(glance) < 100:
+        return False
+    return bool(scanned.counts[OTHER]) or len(np.unique(glance)) < 0.8 * len(glance)
 
 
 def _spellings(scanned: Scanned) -> list[str]:
@@ -147,9 +150,12 @@ def _numbers_are_dates(scanned: Scanned, name: str) -> bool:
     values = scanned.values[~np.isnan(scanned.values)]
     if _NAMES_A_DATE.search(words):
         return bool(np.isnat(dates_from_numbers(values)).mean() < _STRAY_SHARE)
-    if np.median(values[:_SAMPLE]) > 1e11:  # other numbers so long are seldom valid times
-        invalid = np.isnat(dates_from_numbers(values)).mean()
-        return bool(invalid < _STRAY_SHARE) and not names_identifier(name)
+    if values.max() > 1e11 and not names_identifier(name):
+        # Other numbers so long are seldom valid times, unless they are a day and a running number.
+        moments = dates_from_numbers(values)
+        seconds = (moments - moments.astype("datetime64[D]")) / np.timedelta64(1, "s")
+        counted = (seconds > 0) & (seconds < 2 * 3600)
+        return bool(np.isnat(moments).mean() < _STRAY_SHARE and counted.mean() < 0.5)
     recent = _RECENT_DAYS[0] <= values.min() and values.max() < _RECENT_DAYS[1]
     return bool(recent and _NAMES_A_MOMENT.search(words))
 

@@ -136,6 +136,7 @@ class NumberColumn:
         answers = self._answers(t for t, number in zip(texts, numbers, strict=True) if not number)
         values, forms = [np.nan] * len(texts), [OTHER] * len(texts)
         reasons: dict[int, Reason] = {}
+        known = self.expected.known
         for place, (text, number) in enumerate(zip(cancellably(texts), numbers, strict=True)):
             if codes and tidy(text).lower() in codes:
                 reasons[place] = "missing"
@@ -147,6 +148,8 @@ class NumberColumn:
                 values[place], forms[place] = answers[text], NO_MARK
             elif says_undetected(text):
                 reasons[place] = "undetected"
+            elif known and known.yes_no and is_tick(text, known.name):
+                reasons[place] = "unreadable"  # an x may be a yes, so it must not pass for a gap
             else:
                 reasons[place] = "missing" if is_missing_value(text) else "unreadable"
         scanned.values[rest.rows] = np.array(values)[rest.codes]

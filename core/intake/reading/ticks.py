@@ -22,7 +22,10 @@ def holds_only_ticks(values: pd.Series) -> bool:
     if isinstance(values.dtype, pd.CategoricalDtype):
         levels = values.cat.categories
         return bool(len(levels)) and all(is_tick(level, str(values.name)) for level in levels)
-    return values.dtype.kind == "f" and bool(values.min() == 1 == values.max())
+    if values.dtype.kind != "f":
+        return False
+    numbers = values.to_numpy()
+    return bool(np.fmin.reduce(numbers) == 1 == np.fmax.reduce(numbers))
 
 
 def blanks_as_no(

@@ -72,3 +72,10 @@ def test_the_options_print_as_model_files_of_format_1_digested_them():
     options = ReadOptions(columns={"a": ColumnOptions()})
     assert "blank" not in repr(options)
     assert repr(options.with_columns(["a"], blank="no")) != repr(options)
+
+
+def test_a_ward_that_ticks_what_its_cohort_numbered():
+    memory = remember_cohort(cohort_of(simulated_patients(smoker=[0, 1, 1] * 20)))
+    ward = b"age,smoker\n50,x\n51,\n"
+    assert read_patients(ward, "ward.csv", memory).unreadable[:, -1].tolist() == [True, False]
+    assert read_patients(ward, "ward.csv", memory, None, BLANK_IS_NO).X[:, -1].tolist() == [1, 0]

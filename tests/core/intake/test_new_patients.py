@@ -8,6 +8,7 @@ from numpy.testing import assert_array_equal
 
 from core.intake.cohort import Filter
 from core.intake.new_patients import CohortMemory, read_patients, remember_cohort
+from core.spreadsheet import to_csv
 from tests.core.intake.cohorts import DRAWS, as_file, cohort_of, said, simulated_patients
 
 
@@ -93,3 +94,16 @@ def test_two_unidentified_patients_of_a_ward_stay_two():
 def test_times_that_cannot_be_read_are_pointed_out():
     patients = read("patient_id,drawn,age,crp\nP,08:00,60,5\nP,07:00,60,250\n", cohort_of(DRAWS))
     assert "drawn cannot be read on 2 rows" in said(patients)
+
+
+@pytest.mark.parametrize("levels", [("+ve", "-ve"), ("=normal", "@risk"), ("- none", "+/-")])
+def test_a_model_reads_the_export_of_its_own_cohort(levels):
+    labels = [f"+44 ward {number}" for number in range(60)]
+    frame = simulated_patients(mrn=labels, **{"+urine": [*levels] * 30, "-base": range(-30, 30)})
+    cohort = cohort_of(frame, include=("-base",))
+    export = to_csv(cohort.table.values)
+    assert b"'+urine" in export
+    patients = read_patients(export, "clean.csv", remember_cohort(cohort))
+    assert_array_equal(patients.X, cohort.sample.X)
+    assert patients.identifiers.tolist() == labels
+    assert to_csv(cohort_of(export.decode()).table.values) == export

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from core.errors import WardlightError
 from core.intake.cohort import build_cohort
 from core.intake.roles import strongest_first, with_predictors
 from core.intake.table import ColumnOptions, ReadOptions
@@ -137,3 +138,17 @@ def test_account_numbers_and_counted_days_are_no_predictors():
 def test_columns_with_the_same_likely_code_share_a_sentence():
     results = [0] * 12 + list(range(150, 294, 3))
     assert "In a, b, 0 may mean" in said(cohort_of(simulated_patients(a=results, b=results)))
+
+
+@pytest.mark.parametrize(("header", "rows"), [("", 100_000), ("X", 100_000), ("lfd", 150)])
+def test_the_row_numbers_of_a_larger_file_are_set_aside(header, rows):
+    random = np.random.default_rng(0)
+    frame = simulated_patients(ferritin=random.choice(5000, 60, replace=False))
+    frame.insert(0, header, random.choice(rows, 60, replace=False))
+    assert predictors(cohort_of(frame)) == ["age", "crp", "ferritin"]
+
+
+@pytest.mark.parametrize("text", ["died\n" + "0\n1\n" * 9, "died,crp\n" + "0,\n1,\n" * 9])
+def test_a_file_with_only_the_outcome_says_so(text):
+    with pytest.raises(WardlightError, match="holds only the outcome, died"):
+        cohort_of(text)

@@ -93,3 +93,35 @@ def test_a_two_digit_year_in_front_is_not_taken_for_the_day():
     day_first, text = (one_column(cells, columns=a.options.columns) for a in asked.value.answers)
     assert (values(day_first)[0], values(text)) == (pd.Timestamp("2001-03-24"), cells)
     assert values(one_column([f"{day}-03-24" for day in range(13, 25)]))[0].year == 2024
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "3/13/2024 2:05:00 p. m.",
+        "13/3/2024 2:05\u00a0p.\u00a0m.",
+        "3/13/2024, 2:05\u202fPM",
+        "2024/3/13 下午 2:05:00",
+        "13/03/2024 14h05",
+        "13/03/2024 1405",
+        "20240313140500",
+        "20240313140500.25",
+        "202403131405",
+        "20240313T140500Z",
+        "20240313150500+0100",
+    ],
+)
+def test_clocks_in_other_spellings(cell):
+    assert values(one_column([cell, ""])) == [pd.Timestamp("2024-03-13 14:05"), None]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("mrn", ["20240313140500", "20240313140501"]),
+        ("x", ["202403130001", "202403130002"]),
+        ("x", ["198507099805", "194402114578"]),
+    ],
+)
+def test_long_record_numbers_are_not_times(name, cells):
+    assert column(one_column(cells, name), name).kind == "number"

@@ -1,0 +1,44 @@
+import pytest
+
+from core.intake.new_patients import read_patients, remember_cohort
+from tests.core.intake.cohorts import cohort_of, simulated_patients
+from tests.core.intake.reading.files import column, one_column, values
+
+
+@pytest.mark.parametrize(
+    ("name", "codes"),
+    [
+        ("reason", "486 584.9 414.01 V58.61"),
+        ("reason", "486 4019 V5861 E8490"),
+        ("reason", "486 038.9 410.71"),
+        ("reason", "486 250.0 250.00"),
+        ("ICD9_DGNS_CD_1", "4019 25000 486"),
+        ("diag_1", "250.83 428 8 38"),
+        ("Procedure code", "36.1 36.10 81.5"),
+    ],
+)
+def test_codes_are_categories_as_written(name, codes):
+    cells = codes.split() * 5
+    table = one_column(cells, name)
+    assert (column(table, name).kind, values(table, name)) == ("category", cells)
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers"),
+    [
+        ("ICD", "0 1"),
+        ("LDH at diagnosis", "250 486 410.5"),
+        ("icd9_count", "3 120"),
+        ("platelets", "250 300 E101 410 199"),
+        ("sodium", "140.0 140 138.5 141.25"),
+    ],
+)
+def test_amounts_are_not_codes(name, numbers):
+    assert column(one_column(numbers.split() * 5, name), name).kind == "number"
+
+
+def test_a_later_file_keeps_the_codes_apart():
+    cohort = cohort_of(simulated_patients(icd9=["250.0", "250.00", "428.0"] * 20))
+    ward = read_patients(b"age,icd9\n1,250.00\n2,250.0\n3,250\n", "w.csv", remember_cohort(cohort))
+    assert ward.X[:2, -1].tolist() == cohort.sample.X[[1, 0], -1].tolist()
+    assert ward.unseen[:, -1].tolist() == [False, False, True]
