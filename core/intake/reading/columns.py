@@ -152,7 +152,9 @@ def _start(
         unit = heading.unit or (known.unit if known else "")
         expected = Expected(heading.key, unit, draft.folded_codes(), options.brackets)
         expected.known = known
-        expected.blank_is_no = "no" in (draft.blank, options.blank)
+        expected.blank_is_no = draft.blank == "no" or (
+            options.blank == "no" and not (scanned.values == 0).any()
+        )
         draft.reader = NumberColumn(scanned, expected)
     elif kind == "date":
         draft.reader = DateColumn(scanned)
