@@ -5,11 +5,14 @@ Every rare text here contains MARK, and the whole of each file is searched for i
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 
 from core.intake.choices import Filter
+from core.intake.cohort import CohortChoices, build_cohort
 from core.intake.new_patients import read_patients
 from core.intake.rare import RARE
+from core.intake.read import read_table
 from core.report.content import build_report
 from core.report.render import render
 from core.triage import model_file
@@ -91,6 +94,21 @@ CASES = {
 @pytest.mark.parametrize(("frame", "choices"), CASES.values(), ids=CASES)
 def test_a_rare_category_is_in_neither_file_and_a_common_one_is_in_both(frame, choices):
     for content in shared_files(cohort_of(frame, **choices), frame):
+        assert MARK.encode() not in content
+        assert b"malaria" in content
+
+
+@pytest.mark.parametrize(
+    ("name", "write"), [("a.sav", pyreadstat.write_sav), ("a.dta", pyreadstat.write_dta)]
+)
+def test_the_label_of_a_rare_or_unused_code_is_in_neither_file(tmp_path, name, write):
+    frame = patients(MARK)
+    codes, names = pd.factorize(frame.diagnosis)
+    labels = {"diagnosis": dict(enumerate([*names, f"{MARK} that nobody has"], start=1))}
+    coded = frame.assign(diagnosis=codes + 1)
+    write(coded, tmp_path / name, variable_value_labels=labels)
+    table = read_table((tmp_path / name).read_bytes(), name)
+    for content in shared_files(build_cohort(table, CohortChoices("died")), coded):
         assert MARK.encode() not in content
         assert b"malaria" in content
 
