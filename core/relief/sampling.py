@@ -36,11 +36,11 @@ def sampling_note(rows: int, features: int) -> str:
     )
 
 
-def draw_rows(classes: Ints, features: int, seed: int) -> tuple[Ints, Ints]:
+def draw_rows(classes: Ints, features: int, seed: int, exact: bool = False) -> tuple[Ints, Ints]:
     """The rows to visit and the rows to search, both ascending. The second hold the first."""
     rows = np.arange(len(classes))
     visited, searched = sample_sizes(len(rows), features)
-    if visited == len(rows):
+    if exact or visited == len(rows):
         return rows, rows
     random = np.random.default_rng(seed)
     if searched < len(rows):

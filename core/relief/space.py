@@ -5,18 +5,34 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.errors import WardlightError
 from core.relief.sampling import pair_cost
+from core.sample import OutcomeKind
 from core.work import checkpoint, on_all_cores
 
 # Feature comparisons between two chances to cancel.
 COMPARISONS_PER_STEP = 1_000_000_000
 CACHE_LINE = 64
+NOT_FINITE = "Relief needs a finite value in every cell."
+
+
+def class_codes(y: Floats, kind: OutcomeKind) -> Ints:
+    """The classes in which neighbours are sought. A continuous outcome has one."""
+    return np.zeros(len(y), np.int64) if kind == "continuous" else np.unique(y).searchsorted(y)
 
 
 class Space:
-    """The searched rows, scaled and sorted by class. `order` maps their places back to `X`."""
+    """The searched rows, scaled and sorted by class. `order` maps their places back to `X`.
+
+    Without `rescale`, numbers must already lie between 0 and 1.
+    """
 
     def __init__(
-        self, X: Floats, categorical: Bools, classes: Ints, patients: Ints | None, searched: Ints
+        self,
+        X: Floats,
+        categorical: Bools,
+        classes: Ints,
+        patients: Ints | None,
+        searched: Ints,
+        rescale: bool = True,
     ) -> None:
         from core.relief import compiled
 
@@ -25,7 +41,7 @@ class Space:
         X = np.ascontiguousarray(X, dtype=np.float64)
         low, high = X[0].copy(), X[0].copy()
         if not compiled.extremes(X, low, high):
-            raise WardlightError("Relief needs a finite value in every cell.")
+            raise WardlightError(NOT_FINITE)
         labels = classes[searched]
         self.order = searched[labels.argsort(kind="stable")]
         self._starts = np.zeros(classes.max() + 2, np.int64)
@@ -38,7 +54,7 @@ class Space:
         # A category with two neighbouring codes is as good as a number, and quicker.
         many_levels = categorical & (span > 1)
         self._coded = many_levels.nonzero()[0]
-        span[many_levels | (span == 0)] = 1.0
+        span[many_levels | (span == 0) if rescale else slice(None)] = 1.0
         # 1 in fixed point: even, and where possible a whole number of steps of any short scale.
         most = (2**31 - 1) // features
         self._one = most - most % (5040 if most > 5040 else 2)

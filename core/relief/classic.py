@@ -1,4 +1,4 @@
-"""Relief's weights: each visited row's neighbours vote on every feature."""
+"""The published ReliefF and RReliefF: each visited row's neighbours vote on every feature."""
 
 from dataclasses import dataclass
 
@@ -6,9 +6,10 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.relief.sampling import draw_rows
-from core.relief.space import Space
+from core.relief.space import Space, class_codes
 from core.sample import OutcomeKind
 
+NEIGHBOURS = 10
 # RReliefF weighs the neighbour of rank r by exp(−(r/σ)²). This σ is MATLAB's.
 RANK_WIDTH = 50.0
 
@@ -27,7 +28,7 @@ def relief_weights(
     y: Floats,
     categorical: Bools,
     kind: OutcomeKind,
-    neighbours: int = 10,
+    neighbours: int = NEIGHBOURS,
     seed: int = 0,
     *,
     patients: Ints | None = None,
@@ -38,13 +39,11 @@ def relief_weights(
     ReliefF over any number of classes, or RReliefF if `kind` is continuous. A neighbour is never
     a row of the same patient. Large tables are sampled (see `sampling_note`) unless `exact`.
     """
-    continuous = kind == "continuous"
-    classes = np.zeros(len(y), np.int64) if continuous else _class_codes(y)
-    everyone = np.arange(len(y))
-    visited, searched = (everyone, everyone) if exact else draw_rows(classes, X.shape[1], seed)
+    classes = class_codes(y, kind)
+    visited, searched = draw_rows(classes, X.shape[1], seed, exact)
     space = Space(X, categorical, classes, patients, searched)
     found = space.nearest(visited, neighbours)
-    if continuous:
+    if kind == "continuous":
         votes = _regression_votes(y, visited, space.order[found], found >= 0)
     else:
         votes = _class_votes(classes, visited, found >= 0)
@@ -56,12 +55,12 @@ def row_vote(
     y: Floats,
     categorical: Bools,
     row: int,
-    neighbours: int = 10,
+    neighbours: int = NEIGHBOURS,
     *,
     patients: Ints | None = None,
 ) -> RowVote:
     """The hits and misses of one row, and how they move ReliefF's weights."""
-    classes, visited = _class_codes(y), np.array([row])
+    classes, visited = class_codes(y, "binary"), np.array([row])
     space = Space(X, categorical, classes, patients, np.arange(len(y)))
     found = space.nearest(visited, neighbours)
     hits, misses = found[0, classes[row]], np.delete(found[0], classes[row], axis=0)
@@ -72,10 +71,6 @@ def row_vote(
             visited, found, _class_votes(classes, visited, found >= 0)
         ),
     )
-
-
-def _class_codes(y: Floats) -> Ints:
-    return np.searchsorted(np.unique(y), y)
 
 
 def _class_votes(classes: Ints, visited: Ints, present: Bools) -> Floats:

@@ -1,0 +1,83 @@
+"""Relief on ranks, the default: fair to every kind of column, and blind to its scale."""
+
+import math
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints
+from core.errors import WardlightError
+from core.relief.sampling import draw_rows
+from core.relief.space import NOT_FINITE, Space, class_codes
+from core.sample import OutcomeKind
+
+NEIGHBOUR_SHARE = 0.3
+FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 10, 50
+# The weight among neighbours rests on few pairs, so this many standard errors are taken off it.
+CAUTION = 1.5
+
+
+def usual_neighbours(y: Floats, kind: OutcomeKind) -> int:
+    """A share of the rarer outcome's rows, or of half the rows if the outcome is continuous."""
+    rarer = len(y) / 2 if kind == "continuous" else min(y.sum(), len(y) - y.sum())
+    return min(max(round(NEIGHBOUR_SHARE * float(rarer)), FEWEST_NEIGHBOURS), MOST_NEIGHBOURS)
+
+
+def rank_relief_weights(
+    X: Floats,
+    y: Floats,
+    categorical: Bools,
+    kind: OutcomeKind,
+    neighbours: int = FEWEST_NEIGHBOURS,
+    seed: int = 0,
+    *,
+    patients: Ints | None = None,
+    exact: bool = False,
+) -> Floats:
+    """For each column, the greater of its weight over all pairs and that among neighbours.
+
+    All pairs show best what a column tells alone, and only neighbours show what it tells with
+    others. Arguments are as for `relief_weights`, but a binary `y` is 0 or 1.
+    """
+    from core.relief import rank_kernels
+
+    classes = class_codes(y, kind)
+    visited, searched = draw_rows(classes, X.shape[1], seed, exact)
+    if len(searched) < len(y):
+        X, y, classes = X[searched], y[searched], classes[searched]
+        patients = None if patients is None else patients[searched]
+        visited = np.searchsorted(searched, visited)
+    rows = np.arange(len(y))
+    patients = rows if patients is None else np.unique_inverse(patients).inverse_indices
+    u = _standard_ranks(y, kind)
+    ranks, overall, spreads = _over_all_pairs(X, categorical, u, patients)
+
+    space = Space(ranks, categorical, classes, patients, rows, rescale=False)
+    found = space.nearest(visited, neighbours)
+    votes, shares = np.empty(found.shape), np.bincount(classes) / len(y)
+    squares = rank_kernels.vote(u[visited], u[space.order], shares, found, votes)
+    # Two rows are often each other's neighbours, which at most doubles the variance.
+    margin = CAUTION * math.sqrt(2 * squares)
+    return np.maximum(overall, space.weighted_gaps(visited, found, votes) / spreads - margin)
+
+
+def _standard_ranks(y: Floats, kind: OutcomeKind) -> Floats:
+    if kind == "continuous":
+        ordered = np.sort(y)
+        y = 1.0 * (np.searchsorted(ordered, y) + np.searchsorted(ordered, y, side="right"))
+    centred = y - y.sum() / len(y)
+    return np.asarray(centred / (math.sqrt(centred @ centred / len(y)) or 1.0))
+
+
+def _over_all_pairs(
+    X: Floats, categorical: Bools, u: Floats, patients: Ints
+) -> tuple[Floats, Floats, Floats]:
+    """The table as ranks; and each feature's weight, and the SD of its gap between random rows."""
+    from core.relief import rank_kernels
+
+    keys = np.empty(X.shape[::-1])
+    if not rank_kernels.tag(np.ascontiguousarray(X, dtype=np.float64), keys):
+        raise WardlightError(NOT_FINITE)
+    keys.sort()
+    ranks, weights, spreads = np.empty(X.shape), np.empty(X.shape[1]), np.empty(X.shape[1])
+    rank_kernels.sweep(keys.view(np.int64), categorical, u, patients, ranks, weights, spreads)
+    return ranks, weights, spreads
