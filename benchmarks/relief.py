@@ -1,6 +1,7 @@
-"""Exact ReliefF beside fast-select and skrebate, with ten neighbours."""
+"""Relief on ranks and classic ReliefF, unsampled, beside fast-select and skrebate."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -8,24 +9,25 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.datasets import Dataset, datasets
 from benchmarks.harness import THREADS, Row, Timing, best_time, held_out_auroc, print_table
 from core.arrays import Floats
-from core.relief import relief_weights
+from core.relief import rank_relief_weights, relief_weights
+from core.relief.classic import NEIGHBOURS
+from core.relief.ranks import usual_neighbours
 
-NEIGHBOURS = 10
 # A ranking is judged by a logistic regression on this many of its best features.
 KEPT = 10
 SKREBATE_MOST_ROWS = 1_000
 
 
-def ours(data: Dataset) -> Floats:
+def ours(weigh: Callable[..., Floats], neighbours: int, data: Dataset) -> Floats:
     numeric = np.zeros(data.X.shape[1], dtype=bool)
-    return relief_weights(data.X, data.y, numeric, "binary", NEIGHBOURS, exact=True)
+    return weigh(data.X, data.y, numeric, "binary", neighbours, exact=True)
 
 
-def fast_select(data: Dataset) -> Floats:
+def fast_select(neighbours: int, data: Dataset) -> Floats:
     from fast_select import ReliefF
 
     # Every column is a number for both peers, as for us. That is also their quickest path.
-    peer = ReliefF(n_neighbors=NEIGHBOURS, discrete_limit=0, backend="cpu", n_jobs=THREADS)
+    peer = ReliefF(n_neighbors=neighbours, discrete_limit=0, backend="cpu", n_jobs=THREADS)
     return peer.fit(data.X, data.y).feature_importances_
 
 
@@ -45,11 +47,17 @@ def timing(weigh: Callable[[Dataset], Floats], data: Dataset, *, warm_up: bool =
 
 def rows() -> Iterator[Row]:
     for index, data in enumerate(datasets()):
-        mine = timing(ours, data)
-        yield Row("ReliefF", data.label, "fast-select", mine, timing(fast_select, data), 4)
+        for k in sorted({NEIGHBOURS, usual_neighbours(data.y, "binary")}):
+            mine = timing(partial(ours, rank_relief_weights, k), data)
+            theirs = timing(partial(fast_select, k), data)
+            yield Row(f"On ranks, {k} neighbours", data.label, "fast-select", mine, theirs, 4)
+        task = f"Classic, {NEIGHBOURS} neighbours"
+        mine = timing(partial(ours, relief_weights, NEIGHBOURS), data)
+        theirs = timing(partial(fast_select, NEIGHBOURS), data)
+        yield Row(task, data.label, "fast-select", mine, theirs, 4)
         if len(data.y) <= SKREBATE_MOST_ROWS:
             theirs = timing(skrebate, data, warm_up=index == 0)
-            yield Row("ReliefF", data.label, "skrebate", mine, theirs, 100)
+            yield Row(task, data.label, "skrebate", mine, theirs, 100)
 
 
 def main() -> None:

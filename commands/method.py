@@ -4,6 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
 from commands import relief
+from core.models.entry import SCALINGS
 from core.training_set import Selection
 from core.validation.evaluation import Threshold
 from core.validation.splits import Validation
@@ -19,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="all|relief|N",
         help="keep every predictor, those of positive Relief weight, or the top N",
     )
-    method.add_argument("--scaling", choices=["standard", "range"], default="standard")
+    method.add_argument("--scaling", choices=SCALINGS, help="by default robust, or rank for grnn")
     method.add_argument("--folds", type=int, default=10, metavar="K", help="up to one per patient")
     scheme = method.add_mutually_exclusive_group()
     scheme.add_argument("--repeats", type=int, default=1, metavar="R", help="of cross-validation")
@@ -40,7 +41,7 @@ def method_from(arguments: Namespace) -> dict[str, Any]:
     return {
         "scaling": arguments.scaling,
         "selection": arguments.features,
-        "neighbours": arguments.neighbours,
+        "relief": relief.relief_from(arguments),
         "seed": arguments.seed,
     }
 

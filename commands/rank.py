@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     cohort = cohort_options.cohort_from(arguments)
     sample = cohort.sample
-    weights = TrainingSet(sample).relief(arguments.neighbours, arguments.seed)
+    weights = TrainingSet(sample).relief(relief.relief_from(arguments), arguments.seed)
     by_name = {sample.features[index].name: float(weights[index]) for index in ranked(weights)}
     if note := sampling_note(*sample.X.shape):
         print(note, file=sys.stderr)

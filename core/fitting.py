@@ -99,9 +99,7 @@ def _train(
         raise WardlightError("Every training patient has the same outcome: there are too few.")
     scaling = member.scaling or recipe.scaling
     preparation, inputs = training.design(
-        DesignPlan(
-            recipe.selection, recipe.neighbours, scaling, member.missing_indicators, recipe.seed
-        )
+        DesignPlan(recipe.selection, recipe.relief, scaling, member.missing_indicators, recipe.seed)
     )
     # Prepared rows need none of the checks in `fit`, which would cost more than a small fit does.
     target = 2 * y - 1 if training.outcome.is_binary else y

@@ -1,4 +1,4 @@
-"""From a patient's values to a model's inputs: impute, encode, scale. Learnt from training rows."""
+"""From a patient's values to a model's inputs: impute, truncate, encode, scale."""
 
 from dataclasses import dataclass, replace
 
@@ -8,6 +8,7 @@ from scipy.special import ndtri
 from core.arrays import Bools, Floats, Ints
 from core.models.entry import Scaling
 from core.models.row_blocks import row_blocks
+from core.quantiles import SortedColumns, column_quantiles
 from core.sample import Feature
 
 # In `Preparation.level`, what an input is when it does not indicate a category.
@@ -31,6 +32,8 @@ class Preparation:
     # Rank scaling maps each row of `knots` onto the same row of `knot_scores`. Otherwise empty.
     knots: Floats
     knot_scores: Floats
+    # The feature is truncated at these two. Empty where the scaling takes outliers as they are.
+    limits: Floats
 
     def apply(self, X: Floats) -> Floats:
         inputs = np.empty((len(X), len(self.source)))
@@ -43,6 +46,8 @@ class Preparation:
         inputs = X.take(self.source, axis=1)
         missing = np.isnan(inputs)
         inputs = np.where(missing, self.fill, inputs)
+        if self.limits.size:
+            np.clip(inputs, *self.limits.T, out=inputs)
         is_value = self.level == VALUE
         if not is_value.all():
             indicated = (inputs == self.level) & (self.level >= 0)
@@ -68,9 +73,9 @@ class Preparation:
         return [name(features[i], level) for i, level in zip(self.source, self.level, strict=True)]
 
 
-def typical_values(X: Floats, categorical: Bools) -> Floats:
+def typical_values(X: Floats, categorical: Bools, columns: SortedColumns | None = None) -> Floats:
     """Each column's median, or its mode if categorical; 0 where there is no value at all."""
-    typical = column_quantiles(X, np.array([0.5]))[:, 0]
+    typical = (columns or SortedColumns(X)).medians()
     for index in np.flatnonzero(categorical):
         typical[index] = _level_counts(X[:, index]).argmax()
     return typical
@@ -87,6 +92,7 @@ def learn_preparation(
     kept: Ints,
     scaling: Scaling,
     missing_indicators: bool = False,
+    limits: Floats | None = None,
 ) -> Preparation:
     """The preparation of the `kept` features. Inputs that never vary in `X` are left out."""
     pairs = [
@@ -98,12 +104,11 @@ def learn_preparation(
         with_gaps = np.intersect1d(kept, np.flatnonzero(np.isnan(X).any(axis=0)))
         pairs += [(index, IS_MISSING) for index in with_gaps.tolist()]
     source, level = np.array(pairs, dtype=np.int64).T
-    knots = scores = np.empty((len(source), 0))
+    knots = scores = none = np.empty((len(source), 0))
     if scaling == "rank":
         knots, scores = (array[source] for array in _normal_scores(X))
-    unscaled = Preparation(
-        source, level, typical[source], np.zeros(len(source)), np.ones(len(source)), knots, scores
-    )
+    zeros, ones = np.zeros(len(source)), np.ones(len(source))
+    unscaled = Preparation(source, level, typical[source], zeros, ones, knots, scores, none)
     low, high, mean, spread = _describe_inputs(unscaled, X)
     # A spreadsheet's 0.1 + 0.2 beside its 0.3 is no variation, and scaling would magnify it.
     varies = high - low > 4 * np.spacing(np.abs(high))
@@ -111,7 +116,12 @@ def learn_preparation(
     if scaling != "range":
         # The range stands in where the squares overflow or vanish.
         centre, scale = mean, np.where((spread > 0) & (spread < np.inf), spread, scale)
-    scaled = replace(unscaled, centre=centre, scale=np.where(varies, scale, 1.0))
+    scaled = replace(
+        unscaled,
+        centre=centre,
+        scale=np.where(varies, scale, 1.0),
+        limits=none if limits is None else limits[source],
+    )
     # Estimators need one input, even where it can tell them nothing.
     used = np.flatnonzero(varies) if varies.any() else np.array([0])
     return Preparation(**{name: array[used] for name, array in vars(scaled).items()})
@@ -138,20 +148,6 @@ def _levels_to_indicate(codes: Floats) -> list[int]:
     if len(seen) <= 2:
         return [int(seen[-1]) if len(seen) else 0]
     return sorted(seen[np.argsort(-counts[seen], kind="stable")[:MOST_LEVELS]].tolist())
-
-
-def column_quantiles(X: Floats, shares: Floats) -> Floats:
-    """Columns × shares, ignoring NaN. `np.nanquantile` loops over the columns in Python."""
-    ordered = np.empty(X.T.shape)
-    for rows in row_blocks(*X.shape):
-        ordered[:, rows] = X[rows].T
-    ordered.sort(axis=1)
-    last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=1) - 1, 0)
-    place = last[:, None] * shares
-    below = np.take_along_axis(ordered, np.floor(place).astype(np.int64), axis=1)
-    above = np.take_along_axis(ordered, np.ceil(place).astype(np.int64), axis=1)
-    quantiles: Floats = np.nan_to_num(below + (above - below) * (place % 1))
-    return quantiles
 
 
 def _normal_scores(X: Floats) -> tuple[Floats, Floats]:

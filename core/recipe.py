@@ -3,38 +3,57 @@
 The catalogue is imported only on use: it loads scikit-learn, which a saved model has no need of.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from core.errors import WardlightError
-from core.models.entry import Scaling, Settings, Value
+from core.models.entry import Preset, Scaling, Settings, Value
+from core.relief import DEFAULT_RELIEF, Relief
 from core.sample import OutcomeKind
 from core.training_set import Selection
+
+_SCALED = {
+    "robust": "robust scaling",
+    "rank": "scaled by rank",
+    "standard": "standard scaling",
+    "range": "scaled 0 to 1",
+}
 
 
 @dataclass(frozen=True)
 class Recipe:
     model: str
     settings: tuple[tuple[str, Value], ...]
-    scaling: Scaling = "standard"
+    scaling: Scaling = "robust"
     selection: Selection = "all"
-    neighbours: int = 10
+    relief: Relief = DEFAULT_RELIEF
     seed: int = 0
 
     def __post_init__(self) -> None:
         if isinstance(self.selection, int) and self.selection < 1:
             raise WardlightError("Keep at least one feature.")
-        if self.neighbours < 1:
-            raise WardlightError("Relief needs at least one neighbour.")
 
     @classmethod
     def of(
-        cls, model: str, kind: OutcomeKind, settings: Settings | None = None, **method: Any
+        cls,
+        model: str,
+        kind: OutcomeKind,
+        settings: Settings | None = None,
+        scaling: Scaling | None = None,
+        **method: Any,
     ) -> "Recipe":
         """A recipe whose settings are checked and completed, so that equal methods are equal."""
-        from core.models.catalogue import resolve
+        from core.models.catalogue import CATALOGUE, resolve
 
-        return cls(model, tuple(resolve(model, settings or {}, kind).items()), **method)
+        resolved = tuple(resolve(model, settings or {}, kind).items())
+        return cls(model, resolved, scaling or CATALOGUE[model].scaling, **method)
+
+    @classmethod
+    def as_published(cls, model: str, kind: OutcomeKind, preset: Preset, **method: Any) -> "Recipe":
+        """A paper's settings, with its scaling and the published Relief."""
+        relief = replace(method.get("relief", DEFAULT_RELIEF), algorithm="classic")
+        paper = method | {"scaling": preset.scaling, "relief": relief}
+        return cls.of(model, kind, preset.settings, **paper)
 
     def takes_scaling(self, kind: OutcomeKind) -> bool:
         from core.models.catalogue import CATALOGUE
@@ -52,10 +71,10 @@ class Recipe:
                 details.append(parameter.choices[str(value)])
             elif value != parameter.default:
                 details.append(f"{parameter.key.replace('_', ' ')} {value:g}")
-        if self.scaling != "standard" and self.takes_scaling(kind):
-            details.append("scaled 0 to 1" if self.scaling == "range" else "scaled by rank")
+        if self.scaling != CATALOGUE[self.model].scaling and self.takes_scaling(kind):
+            details.append(_SCALED[self.scaling])
         if self.selection != "all":
             kept = "positive weights" if self.selection == "relief" else f"top {self.selection}"
-            details.append(f"Relief's {kept}")
+            details.append(f"{self.relief.title}'s {kept}")
         title = CATALOGUE[self.model].title
         return f"{title} ({', '.join(details)})" if details else title

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -10,10 +11,12 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.dealing import Patients
 from core.errors import WardlightError
-from core.models.entry import Scaling
+from core.models.entry import SETS_OUTLIERS_ASIDE, Scaling
+from core.outliers import is_outlier, outlier_limits
 from core.preparation import Preparation, impute, learn_preparation, typical_values
+from core.quantiles import SortedColumns
 from core.recent import recall
-from core.relief import relief_weights
+from core.relief import DEFAULT_RELIEF, Relief
 from core.sample import Sample
 
 Learnt = TypeVar("Learnt")
@@ -31,7 +34,7 @@ MOST_KEPT_CELLS = 50_000
 @dataclass(frozen=True)
 class DesignPlan:
     selection: Selection
-    neighbours: int
+    relief: Relief
     scaling: Scaling
     missing_indicators: bool
     seed: int
@@ -73,38 +76,48 @@ class TrainingSet:
         return self._whole.patients[self.rows]
 
     def typical(self) -> Floats:
-        return self._remember("typical", lambda: typical_values(self.X, self._whole.categorical))
+        return self._describe()[0]
 
-    def relief(self, neighbours: int = 10, seed: int = 0) -> Floats:
+    def without_outliers(self) -> Floats:
+        """`X` with the typical value in each outlier's place, since a slip says nothing true."""
+        X, (typical, limits) = self.X, self._describe()
+        np.copyto(X, typical, where=is_outlier(X, limits))
+        return X
+
+    def relief(self, relief: Relief = DEFAULT_RELIEF, seed: int = 0) -> Floats:
         def weigh() -> Floats:
-            return relief_weights(
-                impute(self.X, self.typical()),
-                self.y,
-                self._whole.categorical,
-                self.outcome.kind,
-                neighbours,
-                seed,
-                patients=self.patients,
-            )
+            X, categorical = impute(self.X, self.typical()), self._whole.categorical
+            return relief.weigh(X, self.y, categorical, self.outcome.kind, seed, self.patients)
 
-        return self._remember(("relief", neighbours, seed), weigh)
+        return self._remember((relief, seed), weigh)
 
     def design(self, plan: DesignPlan) -> tuple[Preparation, Floats]:
         """The preparation learnt from these rows, and the rows prepared by it."""
+        is_robust = plan.scaling in SETS_OUTLIERS_ASIDE
+
+        @cache
+        def rows() -> Floats:
+            return self.without_outliers() if is_robust else self.X
 
         def learn() -> tuple[Preparation, Floats | None]:
             kept = np.arange(len(self.features))
             if plan.selection != "all":
-                kept = select(self.relief(plan.neighbours, plan.seed), plan.selection)
-            typical, X = self.typical(), self.X
+                kept = select(self.relief(plan.relief, plan.seed), plan.selection)
+            typical, limits = self._describe()
             preparation = learn_preparation(
-                X, self._whole.categorical, typical, kept, plan.scaling, plan.missing_indicators
+                rows(),
+                self._whole.categorical,
+                typical,
+                kept,
+                plan.scaling,
+                plan.missing_indicators,
+                limits if is_robust else None,
             )
-            is_small = len(X) * len(preparation.source) <= MOST_KEPT_CELLS
-            return preparation, preparation.apply(X) if is_small else None
+            is_small = len(self.rows) * len(preparation.source) <= MOST_KEPT_CELLS
+            return preparation, preparation.apply(rows()) if is_small else None
 
         preparation, inputs = self._remember(plan, learn)
-        return preparation, preparation.apply(self.X) if inputs is None else inputs.copy()
+        return preparation, preparation.apply(rows()) if inputs is None else inputs.copy()
 
     def inner_folds(self, seed: int) -> list[tuple["TrainingSet", "TrainingSet"]]:
         """These rows split again, as pairs of rows to learn from and rows held out."""
@@ -130,6 +143,16 @@ class TrainingSet:
             ]
 
         return self._remember(("inner", seed), split)
+
+    def _describe(self) -> tuple[Floats, Floats]:
+        """Each feature's typical value, and its limits for outliers."""
+
+        def describe() -> tuple[Floats, Floats]:
+            X, categorical = self.X, self._whole.categorical
+            columns = SortedColumns(X)
+            return typical_values(X, categorical, columns), outlier_limits(columns, categorical)
+
+        return self._remember("columns", describe)
 
     def _patients(self, rows: Ints) -> Patients:
         whole = self._whole

@@ -103,7 +103,8 @@ LESSON = Lesson(
     "How can two findings matter when neither does alone?",
     "Relief visits each patient, and finds the most alike with the same outcome (hits) and with "
     "the other (misses). A finding gains weight if it differs at the misses, and loses if it "
-    "differs at the hits. Here, patients do well when the dose suits their kidneys.",
+    "differs at the hits. Here, patients do well when the dose suits their kidneys. This is the "
+    "classic algorithm; the Features page runs it on ranks.",
     (
         slider("patient", "Patient", "Whose vote to look at.", range(1, PATIENTS + 1), 1),
         slider(

@@ -1,7 +1,7 @@
 """The severity paper's protocol, rerun over several splits and set beside its printed tables."""
 
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from core.figures.theme import EVENT, MAIN, figure, upright
 from core.intake.cohort import Cohort
 from core.models.catalogue import presets_for
 from core.recipe import Recipe
+from core.relief import CLASSIC_RELIEF
 from core.sample import Outcome
 from core.training_set import ranked, select
 from core.validation.confusion import Confusion
@@ -56,8 +57,9 @@ def _rows() -> Iterator[_Row]:
                 # The paper's text says quadratic, but MATLAB's polynomial is cubic.
                 variants = {f"{name} {q}": {**preset.settings, "degree": q} for q in (2, 3)}
             for title, settings in variants.items():
-                method = {"scaling": preset.scaling, "selection": "relief"}
-                yield _Row(title, Recipe.of(model, "binary", settings, **method), figures)
+                printed_as = replace(preset, settings=settings)
+                recipe = Recipe.as_published(model, "binary", printed_as, selection="relief")
+                yield _Row(title, recipe, figures)
 
 
 def answer(cohort: Cohort, draw: int, progress: Progress) -> Answer:
@@ -153,7 +155,7 @@ def _table(title: str, rows: list[_Row], outcome: Outcome) -> View:
 
 
 def _relief(study: Study) -> View:
-    weights = study.training_set(0).relief()
+    weights = study.training_set(0).relief(CLASSIC_RELIEF)
     names = [feature.name for feature in study.sample.features]
     kept, order = select(weights, "relief"), ranked(weights)
     ends = {"The highest weights": order[:12], "The lowest": order[-12:]}

@@ -48,7 +48,8 @@ def _fitted(model: str, spread: float, cost: float) -> tuple[FittedModel, float,
     }
     name, settings = others.get(model, ("svm", svm | {"scale": spread}))
     *samples, training = _patients()
-    fitted = fit(Recipe.of(name, "binary", settings), training).model
+    # One scaling for all, so that a spread means the same in each.
+    fitted = fit(Recipe.of(name, "binary", settings, "standard"), training).model
     seen, unseen = (np.mean((fitted.member_scores(s.X)[0] > 0) == s.y) for s in samples)
     return fitted, float(seen), float(unseen)
 

@@ -40,7 +40,7 @@ def answer(cohort: Cohort, whole_patients: bool, without_motor: bool, progress: 
     presets, folds = presets_for("linear", "continuous"), len(study.splits.each)
     results: dict[str, Evaluation] = {}
     for preset in presets:
-        recipe = Recipe.of("linear", "continuous", preset.settings, scaling=preset.scaling)
+        recipe = Recipe.as_published("linear", "continuous", preset)
         results[preset.label] = study.evaluate(
             recipe, lambda done, _: progress(len(results) * folds + done, len(presets) * folds)
         )

@@ -10,7 +10,7 @@ from core.phrases import counted
 from data.examples import EXAMPLES
 from pages.parts import cohort_choices, cohort_views
 from pages.parts.cohort_desk import Desk, Failure, Source, desk, settled_or_progress
-from pages.parts.cohort_notes import READING, doubt
+from pages.parts.cohort_notes import READING, doubt, offer_outliers
 from pages.parts.cohort_predictors import show_predictors
 from pages.parts.frame import link_to
 from pages.parts.layout import open_tab
@@ -137,6 +137,7 @@ def _show_summary(cohort: Cohort) -> None:
         st.caption(plain(" ".join(note.text for note in cohort.patient_notes)))
         if sentence := doubt(cohort):
             st.markdown(f"{sentence}.")
+        offer_outliers(cohort)
 
 
 def _show_tabs(own: Desk, table: Table) -> None:

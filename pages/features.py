@@ -10,11 +10,10 @@ from core.relief import sampling_note
 from core.sample import Sample
 from core.spreadsheet import to_csv
 from core.training_set import ranked, select
-from pages.parts.binding import bind_field
 from pages.parts.charts import chart
 from pages.parts.downloads import download
 from pages.parts.layout import controls_and_results, open_tab
-from pages.parts.method_controls import show_selection
+from pages.parts.method_controls import show_relief, show_selection
 from pages.parts.relief_stability import show_relief_stability
 from pages.parts.results import cohort_or_prompt, relief_or_progress
 from pages.parts.state import visitor
@@ -22,26 +21,23 @@ from pages.parts.text import plain
 
 MOST_BARS = 80
 STEADY = "How steady is it?"
-LUCK = f"A yes-or-no finding can rank high by luck alone. “{STEADY}” tests each weight."
+LUCK = f"A small weight can be luck alone. “{STEADY}” tests each weight."
+CLASSIC = (
+    "This is the classic algorithm. It favours yes-or-no findings over skewed results, so use it "
+    "only to repeat a paper."
+)
 
 
 def show() -> None:
     cohort = cohort_or_prompt()
     if cohort is None:
         return
-    state = visitor()
     controls, results = controls_and_results()
     with controls:
-        st.slider(
-            "Neighbours",
-            1,
-            max(50, state.neighbours),
-            help="How many similar patients each one is compared with. More is steadier.",
-            **bind_field(state, "neighbours"),
-        )
+        show_relief(cohort.sample)
         show_selection(cohort.sample)
         st.caption(
-            "A feature gains weight when it differs between similar patients whose outcomes "
+            "A feature gains weight when it differs between patients whose outcomes "
             "differ. This ranking is of the whole cohort; in validation each training fold "
             "selects by its own."
         )
@@ -59,6 +55,8 @@ def _show_ranking(sample: Sample, weights: Floats) -> None:
     order, kept = ranked(weights), select(weights, visitor().selection)
     leaders = ", ".join(names[index] for index in order[:3] if weights[index] > 0)
     opening = f"Relief puts first: {leaders}." if leaders else "No feature has a positive weight."
+    if visitor().relief.algorithm == "classic":
+        st.warning(CLASSIC)
     st.markdown(f"#### {plain(opening)} {len(kept):,} of {len(names):,} are kept.", anchors=False)
     notes = [LUCK, sampling_note(*sample.X.shape)]
     if len(names) > MOST_BARS:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from core.arrays import Bools, Floats, Ints
 from core.errors import WardlightError
-from core.intake import account
+from core.intake import account, outlier_list
 from core.intake.choices import CohortChoices, Filter, Reduction, find_column, renamed
 from core.intake.features import describe_feature, encode_columns
 from core.intake.filters import apply_filters, names_rare_value
@@ -69,6 +69,7 @@ class Cohort:
     values: pd.DataFrame  # all columns, one row per row of the sample
     patient_notes: tuple[Note, ...]  # on the outcome and the rows
     column_notes: tuple[Note, ...]
+    outliers: pd.DataFrame
     set_aside: dict[str, str]  # column -> reason
     flow: Flow
     roles: dict[str, Role]  # of every column but the outcome
@@ -78,7 +79,7 @@ class Cohort:
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        return self.patient_notes + self.column_notes
+        return (*self.patient_notes, *self.column_notes, *outlier_list.notes_on(self.outliers))
 
     @property
     def confirmed(self) -> bool:
@@ -126,7 +127,9 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
             choices, time=find_time_column(values, patients, taken) if repeated else ""
         )
     checkpoint()
+    file_rows = np.flatnonzero(known)
     if choices.reduction != "rows":
+        file_rows = file_rows[first_rows(patients)]
         values, y = _one_row_each(values, y, patients, choices)
         patients = np.arange(len(y))
     if y.min() == y.max():
@@ -156,6 +159,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
             *account.of_readings(table, unused, coding),
             *account.of_columns(sample, roles, reasons),
         ),
+        outliers=outlier_list.list_outliers(sample, file_rows),
         set_aside=reasons,
         flow=flow,
         roles=roles,

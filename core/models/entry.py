@@ -9,7 +9,15 @@ from core.sample import OutcomeKind
 # None means "worked out from the training rows", and is spelled `auto` for users.
 Value = str | int | float | None
 Settings = Mapping[str, Value]
-Scaling = Literal["standard", "range", "rank"]
+Scaling = Literal["robust", "rank", "standard", "range"]
+SCALINGS: dict[Scaling, str] = {
+    "robust": "Robust",
+    "rank": "By rank",
+    "standard": "Standard",
+    "range": "0 to 1",
+}
+# The others are the papers', which take every value as it is.
+SETS_OUTLIERS_ASIDE: tuple[Scaling, ...] = ("robust", "rank")
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,7 @@ class ModelEntry:
     # From the settings that apply, the outcome's kind and a seed, to the members to blend.
     build: Callable[[Settings, OutcomeKind, int], tuple[Member, ...]]
     presets: tuple[Preset, ...] = ()
+    scaling: Scaling = "robust"  # unless another is chosen
 
 
 def builder(

@@ -117,28 +117,28 @@ def _build(settings: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ..
         return (
             Member(PenalisedLogistic(), "rank", True, "Logistic on ranks"),
             Member(PointClassifier(), "rank", True, "Point score"),
-            Member(SmoothClassifier(seed), "standard", True, "Smooth network"),
+            Member(SmoothClassifier(seed), "robust", True, "Smooth network"),
             Member(
                 Bag(FOREST_TREES, min_leaf=None, random_state=seed),
-                "standard",
+                "robust",
                 True,
                 "Random forest",
             ),
-            Member(BoostClassifier(seed), "standard", True, "Slow boosting"),
+            Member(BoostClassifier(seed), "robust", True, "Slow boosting"),
         )
     return (
         # No other member can follow a straight line to its ends.
-        Member(LinearModel(), "standard", True, "Ridge"),
+        Member(LinearModel(), "robust", True, "Ridge"),
         Member(LinearModel(), "rank", True, "Ridge on ranks"),
         Member(PointRegressor(), "rank", True, "Point score"),
-        Member(SmoothRegressor(seed), "standard", True, "Smooth network"),
+        Member(SmoothRegressor(seed), "robust", True, "Smooth network"),
         Member(
             BagRegressor(FOREST_TREES, min_leaf=None, random_state=seed),
-            "standard",
+            "robust",
             True,
             "Random forest",
         ),
-        Member(BoostRegressor(seed), "standard", True, "Slow boosting"),
+        Member(BoostRegressor(seed), "robust", True, "Slow boosting"),
     )
 
 

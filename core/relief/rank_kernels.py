@@ -52,6 +52,7 @@ def sweep(
     ranks: Floats,
     weights: Floats,
     spreads: Floats,
+    freedom: Floats,
 ) -> None:
     """From sorted `keys`: mid-ranks, each feature's weight over all pairs, and the SD of its gaps.
 
@@ -59,6 +60,7 @@ def sweep(
     sum over the cuts of a column, or over the levels of a category. At each, the pairs of
     different patients give (Σ u·x)² less each patient's own (Σ u·x)², where x is 1 below the cut,
     or in the level, less its mean. This is their distance covariance (Székely and others, 2007).
+    A category of more than two levels also gets Satterthwaite's degrees of `freedom`.
     """
     n, mask = len(u), _row_mask(len(u))
     totals, below = np.zeros(n), np.empty(n)
@@ -106,6 +108,7 @@ def sweep(
             start, last_rank, level = end, rank, level + 1
         if coded:
             variance = earlier + earlier**2 - 2 * cubes
+            freedom[f] = (1 - earlier) ** 2 / variance
         weights[f] = covariance / (n * n * np.sqrt(variance)) if level > 1 else 0.0
         # Neighbours share a level far more often than random pairs do, so levels get the most
         # that the SD of a gap of 0 or 1 can be.

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.special import chdtrc, chdtri
 
 from core.arrays import Bools, Floats, Ints
 from core.errors import WardlightError
@@ -49,14 +50,17 @@ def rank_relief_weights(
     rows = np.arange(len(y))
     patients = rows if patients is None else np.unique_inverse(patients).inverse_indices
     u = _standard_ranks(y, kind)
-    ranks, overall, spreads = _over_all_pairs(X, categorical, u, patients)
+    # Rows of one patient that share an outcome are worth little more than one of them.
+    totals = np.bincount(patients, u)
+    design_effect = max(float(totals @ totals) / len(y), 1.0)
+    ranks, overall, spreads = _over_all_pairs(X, categorical, u, patients, design_effect)
 
     space = Space(ranks, categorical, classes, patients, rows, rescale=False)
     found = space.nearest(visited, neighbours)
     votes, shares = np.empty(found.shape), np.bincount(classes) / len(y)
     squares = rank_kernels.vote(u[visited], u[space.order], shares, found, votes)
     # Two rows are often each other's neighbours, which at most doubles the variance.
-    margin = CAUTION * math.sqrt(2 * squares)
+    margin = CAUTION * design_effect * math.sqrt(2 * squares)
     return np.maximum(overall, space.weighted_gaps(visited, found, votes) / spreads - margin)
 
 
@@ -69,7 +73,7 @@ def _standard_ranks(y: Floats, kind: OutcomeKind) -> Floats:
 
 
 def _over_all_pairs(
-    X: Floats, categorical: Bools, u: Floats, patients: Ints
+    X: Floats, categorical: Bools, u: Floats, patients: Ints, design_effect: float
 ) -> tuple[Floats, Floats, Floats]:
     """The table as ranks; and each feature's weight, and the SD of its gap between random rows."""
     from core.relief import rank_kernels
@@ -78,6 +82,22 @@ def _over_all_pairs(
     if not rank_kernels.tag(np.ascontiguousarray(X, dtype=np.float64), keys):
         raise WardlightError(NOT_FINITE)
     keys.sort()
-    ranks, weights, spreads = np.empty(X.shape), np.empty(X.shape[1]), np.empty(X.shape[1])
-    rank_kernels.sweep(keys.view(np.int64), categorical, u, patients, ranks, weights, spreads)
+    ranks, (weights, spreads, freedom) = np.empty(X.shape), np.zeros((3, X.shape[1]))
+    rank_kernels.sweep(
+        keys.view(np.int64), categorical, u, patients, ranks, weights, spreads, freedom
+    )
+    if len(coded := freedom.nonzero()[0]):
+        weights[coded] = _as_if_two_levels(weights[coded], freedom[coded], len(u) / design_effect)
     return ranks, weights, spreads
+
+
+def _as_if_two_levels(weights: Floats, freedom: Floats, rows: float) -> Floats:
+    """The weights that chance would as seldom give to a yes-or-no column.
+
+    By chance, ν + rows × weight × √ν is about χ² on ν degrees of freedom, whose shape depends on ν.
+    """
+    statistic = np.maximum(freedom + rows * weights * np.sqrt(freedom), 0)
+    # Where the chance is too small for a float, the two statistics rise together.
+    held = np.minimum(statistic, chdtri(freedom, 1e-300))
+    matched: Floats = chdtri(1, chdtrc(freedom, held)) + statistic - held
+    return (matched - 1) / rows

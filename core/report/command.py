@@ -21,7 +21,8 @@ def train_command(
     options += [
         ("features", recipe.selection),
         ("scaling", recipe.scaling),
-        ("neighbours", recipe.neighbours),
+        ("relief", recipe.relief.algorithm),
+        ("neighbours", recipe.relief.neighbours),
         ("seed", recipe.seed),
     ]
     if validation.scheme == "holdout":

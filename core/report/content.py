@@ -154,7 +154,7 @@ def _performance(
         ]
     else:
         panels.append(Panel("Errors", regression.error_histogram(held_out)))
-    weights = everyone.relief(recipe.neighbours, recipe.seed)
+    weights = everyone.relief(recipe.relief, recipe.seed)
     names = [feature.name for feature in everyone.features]
     bars = relief_bars(
         names, weights, select(weights, recipe.selection), ranked(weights)[:MOST_SHOWN]
@@ -162,7 +162,7 @@ def _performance(
     return Exhibit(
         "Performance",
         headline(evaluation, threshold),
-        (*panels, Panel("Top features by Relief, over the whole cohort", bars)),
+        (*panels, Panel(f"Top features by {recipe.relief.title}, over the whole cohort", bars)),
         f"On held-out patients, by {study.splits.description}. {sampling_note(*shape)}",
         pd.DataFrame(measures.items(), columns=["Measure", "Value (95% interval)"]),
     )

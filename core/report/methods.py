@@ -7,7 +7,7 @@ import numpy as np
 from core.intake.cohort import Cohort
 from core.intake.table import FATES
 from core.models.catalogue import CATALOGUE, controls
-from core.models.entry import Member
+from core.models.entry import SETS_OUTLIERS_ASIDE, Member
 from core.phrases import counted, listed
 from core.recipe import Recipe
 from core.training_set import INNER_FOLDS
@@ -24,10 +24,15 @@ from core.validation.summary import UNCONFIRMED, method_notes, threshold_note
 
 MOST_NAMED = 100
 _SCALINGS = {
+    "robust": "to a mean of 0 and a standard deviation of 1",
     "standard": "to a mean of 0 and a standard deviation of 1",
     "range": "to run from 0 to 1",
     "rank": "to the normal scores of their ranks",
 }
+_OUTLIERS = (
+    "Values parted from the rest of their column by a wide gap were replaced by the median in "
+    "training, and values are truncated at that gap in use."
+)
 
 
 def methods(
@@ -84,26 +89,39 @@ def _predictors(cohort: Cohort) -> list[str]:
 
 def _preparation(cohort: Cohort, recipe: Recipe, members: tuple[Member, ...]) -> list[str]:
     missing = np.isnan(cohort.sample.X)
-    scalings = dict.fromkeys(_SCALINGS[member.scaling or recipe.scaling] for member in members)
+    used = [member.scaling or recipe.scaling for member in members]
+    scalings = dict.fromkeys(_SCALINGS[scaling] for scaling in used)
     selection = "No predictor was dropped by selection."
     if recipe.selection != "all":
-        relief = "ReliefF" if cohort.sample.outcome.is_binary else "RReliefF"
         kept = (
             "the predictors of positive weight"
             if recipe.selection == "relief"
             else f"the top {recipe.selection} predictors"
         )
-        selection = f"{relief} with {recipe.neighbours} neighbours kept {kept}."
+        selection = f"{_relief(cohort, recipe)} kept {kept}."
     return [
         "Every step was learnt from the training patients of each split alone.",
         f"Of the predictors' values, {missing.sum():,} ({missing.mean():.1%}) were missing.",
         "A missing value is replaced by the median, or the commonest category, without regard to "
         "the outcome and in the same way in development and in use.",
         "Indicators of missingness were added." * any(m.missing_indicators for m in members),
+        _OUTLIERS if used[0] in SETS_OUTLIERS_ASIDE else "",
         selection,
         f"Categories became indicators, and inputs were scaled {', or '.join(scalings)}"
         f"{', depending on the member' * (len(scalings) > 1)}.",
     ]
+
+
+def _relief(cohort: Cohort, recipe: Recipe) -> str:
+    name = "ReliefF" if cohort.sample.outcome.is_binary else "RReliefF"
+    if recipe.relief.algorithm == "classic":
+        count = recipe.relief.neighbours_for(cohort.sample.y, cohort.sample.outcome.kind)
+        return f"{name} with {counted(count, 'neighbour')}"
+    count = recipe.relief.neighbours or 0
+    among = counted(count, "neighbour") if count else "neighbours"
+    return (
+        f"{name} on ranks, taking the greater weight of that over all pairs and that among {among},"
+    )
 
 
 def _model(cohort: Cohort, recipe: Recipe, members: tuple[Member, ...]) -> list[str]:

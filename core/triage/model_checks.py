@@ -44,7 +44,8 @@ def _check_preparation(preparation: Preparation, level_counts: Ints) -> None:
         and all(vector.shape == (source.size,) for vector in vectors)
         and knots.ndim == 2
         and len(knots) == source.size
-        and knots.shape == preparation.knot_scores.shape,
+        and knots.shape == preparation.knot_scores.shape
+        and preparation.limits.shape in ((source.size, 0), (source.size, 2)),
         "A preparation's arrays do not fit each other.",
     )
     _require(
@@ -54,6 +55,7 @@ def _check_preparation(preparation: Preparation, level_counts: Ints) -> None:
         and bool((level < level_counts[source]).all()),
         "A preparation asks for a feature or a level that does not exist.",
     )
+    _require(bool((np.diff(preparation.limits) >= 0).all()), "A preparation's limits are crossed.")
     _require(bool(preparation.scale.all()), "A preparation divides by zero.")
 
 

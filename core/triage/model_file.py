@@ -19,9 +19,9 @@ from core.triage import arrays_as_json
 from core.triage.atomic import write_atomically
 from core.triage.model_checks import check_saved_model
 from core.triage.saved_model import SavedModel
+from core.triage.upgrades import VERSION, upgrade
 
 FORMAT = "wardlight-model"
-VERSION = 1
 SUFFIX = ".wardlight"
 MOST_BYTES = 400_000_000
 SHAPES: dict[str, type[Any]] = {
@@ -115,7 +115,9 @@ def _decode(data: bytes) -> SavedModel:
     document = msgspec.json.decode(data, type=_Document)
     if _checksum(document.content) != document.sha256:
         raise ValueError("Its content has changed since it was saved.")
-    content = msgspec.json.decode(document.content, type=_Content, dec_hook=arrays_as_json.decode)
+    stored = msgspec.json.decode(document.content)
+    upgrade(stored, document.version)
+    content = msgspec.convert(stored, _Content, dec_hook=arrays_as_json.decode)
     members = tuple(map(_fitted, content.members))
     saved = replace(content.about, model=replace(content.about.model, members=members))
     check_saved_model(saved)

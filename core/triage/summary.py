@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.fitted import FittedModel
-from core.preparation import column_quantiles
+from core.quantiles import column_quantiles
 from core.sample import Sample
 from core.triage.likeness import Likeness, learn_likeness
 from core.work import checkpoint

@@ -27,8 +27,8 @@ def baseline_for(recipe: Recipe, kind: OutcomeKind) -> Recipe:
 def baseline_finding(study: Study, evaluation: Evaluation) -> Finding:
     kind = study.sample.outcome.kind
     recipe, name = baseline_for(evaluation.recipe, kind), BASELINE_NAMES[kind]
-    # With every predictor kept, Relief's neighbours change nothing.
-    if recipe == replace(evaluation.recipe, neighbours=recipe.neighbours):
+    # With every predictor kept, the choice of Relief changes nothing.
+    if recipe == replace(evaluation.recipe, relief=recipe.relief):
         sentence = f"This is {name}, which every other model is measured against."
         return Finding("baseline", "note", "This is the baseline", sentence)
     try:

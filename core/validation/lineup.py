@@ -108,7 +108,7 @@ def run(
 
 
 def _as_published(model: str, preset: Preset, kind: OutcomeKind, method: dict[str, Any]) -> Entrant:
-    recipe = Recipe.of(model, kind, preset.settings, **method | {"scaling": preset.scaling})
+    recipe = Recipe.as_published(model, kind, preset, **method)
     return Entrant(f"{_PAPERS[preset.paper]}: {preset.label}", recipe)
 
 

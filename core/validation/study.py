@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from time import perf_counter
 
 import numpy as np
@@ -19,7 +18,6 @@ from core.validation.between_fits import allowing_for_fits, common_rows
 from core.validation.evaluation import Evaluation, FirstFold
 from core.validation.predictions import Predictions
 from core.validation.splits import Validation, make_splits
-from core.validation.wild_values import wild_predictors_note
 from core.work import Progress, no_progress, on_all_cores
 
 MOST_KEPT_SPLITS = 50
@@ -45,11 +43,6 @@ class Study:
         self._training_sets: dict[int, TrainingSet] = {}
         self._tried: dict[Recipe, Evaluation] = {}
         self._lock = threading.Lock()
-
-    @cached_property
-    def wild_predictors(self) -> str:
-        """A note, kept since it takes a pass over every cell."""
-        return wild_predictors_note(self.sample)
 
     def tried(self) -> dict[Recipe, Evaluation]:
         """What has been evaluated on these folds; past a bound on memory, the latest of it."""

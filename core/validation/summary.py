@@ -55,5 +55,5 @@ def method_notes(study: Study, evaluation: Evaluation) -> list[str]:
     if evaluation.recipe.selection != "all":
         notes.append(sampling_note(len(study.training_set(0).rows), len(study.sample.features)))
     notes += [note for inside in evaluation.first_fold.insides for note in inside.notes]
-    notes += [study.wild_predictors, wild_error_note(evaluation)]
+    notes.append(wild_error_note(evaluation))
     return [note for note in dict.fromkeys(notes) if note]

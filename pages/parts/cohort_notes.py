@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.intake import outlier_list
 from core.intake.cohort import Cohort
 from core.phrases import counted, listed
 from core.validation.summary import UNCONFIRMED
@@ -11,6 +12,7 @@ from pages.parts.text import plain
 
 READING = "How the file was read"
 MOST_NOTES = 30
+MOST_OUTLIERS = 500
 
 
 def doubt(cohort: Cohort) -> str:
@@ -21,8 +23,19 @@ def doubt(cohort: Cohort) -> str:
     return f"{sign('caution')} {plain(listed(names, 4))}: {fault}. See “{READING}”"
 
 
+def offer_outliers(cohort: Cohort) -> None:
+    if cohort.outliers.empty:
+        return
+    label = f"{sign('caution')} {outlier_list.summary_of(cohort.outliers)}"
+    with st.popover(label, size="small", key="outliers"):
+        first = "" if cohort.choices.reduction == "rows" else " Each is the patient's first row."
+        st.caption(f"{outlier_list.TREATMENT} Rows are counted from under the header.{first}")
+        st.dataframe(cohort.outliers.head(MOST_OUTLIERS), hide_index=True, width=460)
+
+
 def show_cautions(cohort: Cohort) -> None:
-    """Each leads to the Cohort page, where it can be settled."""
+    """Each link leads to the Cohort page, where its caution can be settled."""
+    offer_outliers(cohort)
     if sentence := doubt(cohort):
         link_to("cohort", sentence)
     if not cohort.confirmed:

@@ -22,7 +22,7 @@ def chosen_lineup() -> list[Entrant]:
         state.kind,
         state.own(_Chosen).source,
         selection=state.selection,
-        neighbours=state.neighbours,
+        relief=state.chosen_relief,
         seed=seed,
     )
     # With another seed, opening a row would deal the folds anew and show other figures.

@@ -5,6 +5,8 @@ from typing import Any
 
 import streamlit as st
 
+from core.models.entry import SCALINGS
+from core.relief import ALGORITHMS
 from core.sample import Sample
 from core.validation import cuts
 from core.validation.evaluation import Threshold
@@ -14,8 +16,8 @@ from pages.parts.state import visitor
 from pages.parts.text import plain
 
 RISK_STOPS = (0.001, 0.002, 0.005, *(percent / 100 for percent in range(1, 100)))
+NEIGHBOUR_STOPS = (0, 1, 2, 3, 5, 10, 15, 20, 30, 50, 100)  # 0 stands for auto
 SELECTIONS = {"all": "All", "relief": "Positive weights", "top": "Top N"}
-SCALINGS = {"standard": "Standard", "range": "0 to 1"}
 SCHEMES = {"folds": "Cross-validation", "holdout": "Hold-out"}
 
 
@@ -52,6 +54,34 @@ def show_threshold(sample: Sample) -> None:
         help="Say what share of the events to find, and let the threshold follow.",
         **bind(
             "by_sensitivity", wanted is not None, lambda on: store(sensitivity=0.9 if on else None)
+        ),
+    )
+
+
+def show_relief(sample: Sample) -> None:
+    state = visitor()
+    relief = state.relief
+    usual = replace(relief, neighbours=None).neighbours_for(sample.y, sample.outcome.kind)
+
+    def change(**fields: Any) -> None:
+        state.relief = replace(state.relief, **fields)
+
+    st.radio(
+        "Relief",
+        list(ALGORITHMS),
+        format_func=ALGORITHMS.__getitem__,
+        help="On ranks is fair to every kind of column. The classic algorithm favours yes-or-no "
+        "findings over skewed results: use it to repeat a paper.",
+        **bind("relief", relief.algorithm, lambda algorithm: change(algorithm=algorithm)),
+    )
+    st.select_slider(
+        "Neighbours",
+        sorted({*NEIGHBOUR_STOPS, relief.neighbours or 0}),
+        format_func=lambda count: str(count or "auto"),
+        help="How many similar patients each one is compared with. More is steadier. "
+        f"For this cohort, auto is {usual}.",
+        **bind(
+            "neighbours", relief.neighbours or 0, lambda count: change(neighbours=count or None)
         ),
     )
 
@@ -98,7 +128,8 @@ def _show_scaling() -> None:
         list(SCALINGS),
         format_func=SCALINGS.__getitem__,
         horizontal=True,
-        help="Standard gives each input mean 0 and spread 1. The severity paper uses 0 to 1.",
+        help="Robust sets outliers aside, and gives each input mean 0 and spread 1. By rank also "
+        "evens out skewed results. Standard and 0 to 1 are the papers', and one slip upsets them.",
         **bind_field(state, "scaling"),
     )
 

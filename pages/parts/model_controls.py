@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.models.catalogue import CATALOGUE, choices_for, controls, models_for, presets_for
 from core.models.entry import Hyperparameter, Preset, Value
+from core.recipe import Recipe
 from pages.parts.binding import bind, bind_field
 from pages.parts.state import Visitor, visitor
 
@@ -33,7 +34,7 @@ def show_presets() -> None:
     if not presets:
         return
     with st.popover("The paper's settings", width="stretch", size="small"):
-        st.caption("As the paper prints them, with its scaling.")
+        st.caption("As the paper prints them, with its scaling and the classic Relief.")
         for index, preset in enumerate(presets):
             st.button(
                 preset.label,
@@ -44,7 +45,8 @@ def show_presets() -> None:
 
 
 def _use_preset(state: Visitor, preset: Preset) -> None:
-    state.settings[state.model], state.scaling = dict(preset.settings), preset.scaling
+    method = {"selection": state.selection, "relief": state.relief, "seed": state.validation.seed}
+    state.use_recipe(Recipe.as_published(state.model, state.kind, preset, **method))
 
 
 def _show_hyperparameter(state: Visitor, parameter: Hyperparameter, value: Value) -> None:

@@ -110,7 +110,7 @@ def _show_weights(evaluation: Evaluation) -> None:
 
 
 def _show_top_features() -> None:
-    st.caption("Top features by Relief")
+    st.caption(f"Top features by {visitor().relief.title}")
     weights = relief_or_progress()
     if weights is not None:
         state = visitor()

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.relief import Relief
 from core.report.check_exhibits import exhibit_of
 from core.validation.checks.relief_stability import ReliefStability, relief_stability
 from pages.parts.on_request import on_request, show_exhibit
@@ -33,6 +34,6 @@ def show_relief_stability() -> None:
         show_exhibit(exhibit_of(checked, None), "relief_stability")
 
 
-def _settings() -> tuple[int, int]:
+def _settings() -> tuple[Relief, int]:
     state = visitor()
-    return state.neighbours, state.validation.seed
+    return state.relief, state.validation.seed

@@ -52,6 +52,6 @@ def evaluation_or_progress(
 def relief_or_progress() -> Floats | None:
     """Relief weights over the whole cohort: for looking at, since each fold selects by its own."""
     state = visitor()
-    everyone, key = state.everyone(), (state.neighbours, state.validation.seed)
+    everyone, key = state.everyone(), (state.relief, state.validation.seed)
     job: Job[Floats] = state.jobs.start("cohort/relief", key, lambda _: everyone.relief(*key))
     return wait_for(job, "Weighing the features by Relief")

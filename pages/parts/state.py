@@ -11,6 +11,7 @@ from core.models.catalogue import BASELINE, CATALOGUE, changed, controls, models
 from core.models.entry import Scaling, Settings, Value
 from core.recent import recall
 from core.recipe import Recipe
+from core.relief import DEFAULT_RELIEF, Relief
 from core.sample import OutcomeKind
 from core.training_set import Selection, TrainingSet
 from core.validation.evaluation import Threshold
@@ -32,7 +33,9 @@ class Visitor:
     settings: dict[str, Settings] = field(default_factory=dict)
     scalings: dict[str, Scaling] = field(default_factory=dict)
     selection: Selection = "all"
-    neighbours: int = 10
+    chosen_relief: Relief = DEFAULT_RELIEF
+    # A paper's settings bring the published Relief with them, for that model alone.
+    reliefs: dict[str, Relief] = field(default_factory=dict)
     validation: Validation = field(default_factory=Validation)
     threshold: Threshold = field(default_factory=Threshold)
     pinned: list[Recipe] = field(default_factory=list)
@@ -63,7 +66,7 @@ class Visitor:
         if before is None or before.sample.outcome != outcome:
             self.threshold = Threshold()
         if before is None or before.sample.outcome.kind != outcome.kind:
-            self.pinned, self.settings, self.scalings = [], {}, {}
+            self.pinned, self.settings, self.scalings, self.reliefs = [], {}, {}, {}
         if CATALOGUE[self.model] not in models_for(outcome.kind):
             self.model = BASELINE[outcome.kind]
 
@@ -73,18 +76,26 @@ class Visitor:
 
     @property
     def scaling(self) -> Scaling:
-        return self.scalings.get(self.model, "standard")
+        return self.scalings.get(self.model, CATALOGUE[self.model].scaling)
 
     @scaling.setter
     def scaling(self, scaling: Scaling) -> None:
         self.scalings[self.model] = scaling
 
     @property
+    def relief(self) -> Relief:
+        return self.reliefs.get(self.model, self.chosen_relief)
+
+    @relief.setter
+    def relief(self, relief: Relief) -> None:
+        self.chosen_relief, self.reliefs = relief, {}
+
+    @property
     def recipe(self) -> Recipe:
         active = controls(self.model, self.settings.get(self.model, {}), self.kind)
         settings = tuple((parameter.key, value) for parameter, value in active)
         seed = self.validation.seed
-        return Recipe(self.model, settings, self.scaling, self.selection, self.neighbours, seed)
+        return Recipe(self.model, settings, self.scaling, self.selection, self.relief, seed)
 
     def change_setting(self, model: str, key: str, value: Value) -> None:
         self.settings[model] = changed(model, self.settings.get(model, {}), self.kind, key, value)
@@ -92,7 +103,7 @@ class Visitor:
     def use_recipe(self, recipe: Recipe) -> None:
         self.model, self.settings[recipe.model] = recipe.model, dict(recipe.settings)
         self.scaling, self.selection = recipe.scaling, recipe.selection
-        self.neighbours = recipe.neighbours
+        self.reliefs[recipe.model] = recipe.relief
         self.validation = replace(self.validation, seed=recipe.seed)
 
     def study(self) -> Study:

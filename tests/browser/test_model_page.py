@@ -87,7 +87,7 @@ def test_upload_tune_and_triage(visit, cohorts, tmp_path, capsys):
 
     go_to(page, "Features")
     ranking = chart_text(page, "ranking")
-    nudge(page, "neighbours", -8)
+    nudge(page, "neighbours", 1)
     assert chart_text(page, "ranking") != ranking
     assert "Ejection_Fraction" in ranking
     assert "Time" not in ranking

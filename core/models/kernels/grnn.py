@@ -84,4 +84,6 @@ ENTRY = ModelEntry(
     hyperparameters=(SPREAD,),
     build=builder(GRNNClassifier, GRNNRegressor),
     presets=spread_presets("GRNN", large=5.0),
+    # On raw values, a patient in the tail of one skewed result is like nobody.
+    scaling="rank",
 )

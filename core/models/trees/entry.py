@@ -169,7 +169,7 @@ def _build(settings: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ..
     if hasattr(estimator, "random_state"):
         estimator.set_params(random_state=seed)
     # Trees cut by order alone, so the choice of scaling would change nothing.
-    return (Member(estimator, "standard"),)
+    return (Member(estimator, "robust"),)
 
 
 ENTRY = ModelEntry(

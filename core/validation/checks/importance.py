@@ -33,7 +33,7 @@ def importance(study: Study, recipe: Recipe, progress: Progress = no_progress) -
     sample = study.sample
     shuffled = np.arange(len(sample.features))
     if len(shuffled) > MOST_FEATURES:
-        shuffled = select(TrainingSet(sample).relief(recipe.neighbours, recipe.seed), MOST_FEATURES)
+        shuffled = select(TrainingSet(sample).relief(recipe.relief, recipe.seed), MOST_FEATURES)
         method += (
             f" Only Relief's top {MOST_FEATURES} of the {len(sample.features):,} features are "
             "shuffled; they were picked on all these patients, which flatters them."

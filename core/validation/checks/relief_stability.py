@@ -7,6 +7,7 @@ import numpy as np
 from core.arrays import Bools, Floats
 from core.dealing import Patients
 from core.errors import WardlightError
+from core.relief import DEFAULT_RELIEF, Relief
 from core.sample import Sample
 from core.training_set import TrainingSet
 from core.validation.checks.bounds import draw_patients
@@ -41,7 +42,7 @@ class ReliefStability:
 
 
 def relief_stability(
-    sample: Sample, neighbours: int = 10, seed: int = 0, progress: Progress = no_progress
+    sample: Sample, relief: Relief = DEFAULT_RELIEF, seed: int = 0, progress: Progress = no_progress
 ) -> ReliefStability:
     draw = draw_patients(sample, MOST_ROWS, seed)
     sample = draw.sample
@@ -53,11 +54,11 @@ def relief_stability(
         random = np.random.default_rng([seed, index])
         if index < HALVES:
             # Halves vary as much as bootstrap samples do, and hold no copies to be neighbours.
-            return TrainingSet(sample, patients.share(0.5, random)).relief(neighbours, seed)
+            return TrainingSet(sample, patients.share(0.5, random)).relief(relief, seed)
         shuffled = replace(sample, y=shuffle_among_patients(sample.y, patients, random))
-        return TrainingSet(shuffled).relief(neighbours, seed)
+        return TrainingSet(shuffled).relief(relief, seed)
 
-    weights = TrainingSet(sample).relief(neighbours, seed)
+    weights = TrainingSet(sample).relief(relief, seed)
     results = each_that_can(weigh, range(HALVES + SHUFFLES), progress)
     halves, by_luck = (
         np.array([result for result in part if result is not None])
@@ -85,7 +86,7 @@ def shuffle_among_patients(y: Floats, patients: Patients, random: np.random.Gene
 
 
 def _luck_limits(weights: Floats, by_luck: Floats) -> Floats:
-    """Westfall and Young's maximum, of weights put on one scale: a yes/no one varies far more."""
+    """Westfall and Young's maximum, of weights put on one scale."""
     pooled = np.vstack([weights, by_luck])
     centre, spread = pooled.mean(axis=0), np.maximum(pooled.std(axis=0), 1e-12)
     largest = np.sort(((by_luck - centre) / spread).max(axis=1))

@@ -128,8 +128,8 @@ def test_a_truncated_file_gets_a_plain_message(share):
 
 
 def test_a_later_format_is_named():
-    with pytest.raises(WardlightError, match="format 2, from a later Wardlight"):
-        from_bytes(b'{"format": "wardlight-model", "version": 2, "anything": []}')
+    with pytest.raises(WardlightError, match="format 3, from a later Wardlight"):
+        from_bytes(b'{"format": "wardlight-model", "version": 3, "anything": []}')
 
 
 @pytest.mark.parametrize("data", [b"", b"age,crp\n61,2", b"\x80\x04cos\nsystem\n.", b"PK\x03\x04"])

@@ -9,6 +9,7 @@ from core.errors import WardlightError
 from core.figures.comparison import forest_plot
 from core.models.catalogue import models_for
 from core.recipe import Recipe
+from core.relief import CLASSIC_RELIEF
 from core.validation.comparison import compare
 from core.validation.lineup import Entrant, distinct, entrant_for, run, standard_lineup
 from core.validation.splits import Validation
@@ -61,7 +62,7 @@ def test_the_papers_lineup_is_its_19_with_logistic_and_the_recommended_model():
 
 def test_a_recipe_enters_once_and_no_label_twice():
     plain = entrant("logistic")
-    alike = Entrant(plain.label, replace(plain.recipe, neighbours=3))
+    alike = Entrant(plain.label, replace(plain.recipe, relief=CLASSIC_RELIEF))
     labels = [each.label for each in distinct([plain, Entrant("again", plain.recipe), alike])]
     assert labels == ["Logistic regression", "Logistic regression [2]"]
 

@@ -36,8 +36,8 @@ def test_the_headline_rounds_neither_mistakes_nor_rare_events_away(counts, words
 def test_one_mistyped_value_that_swamps_the_error_is_pointed_out():
     sample = linear_sample(100, [2, 1], AMOUNT)
     assert not notes_of(sample, LINEAR, repeats=2)
-    sample.X[0, 0] = 1000
-    assert "A single row accounts for 100%" in notes_of(sample, LINEAR, repeats=2)
+    sample.y[0] = 1000
+    assert "A single row accounts for 9" in notes_of(sample, LINEAR, repeats=2)
 
 
 def test_one_fold_per_patient_says_how_it_departs_from_what_was_asked():
@@ -49,12 +49,3 @@ def test_one_fold_per_patient_says_how_it_departs_from_what_was_asked():
 def test_a_fit_that_gives_everyone_one_risk_says_so():
     sample = sample_of(np.ones((30, 1)), np.arange(30) % 2)
     assert "same risk" in notes_of(sample, Recipe.of("grnn", "binary"), folds=5)
-
-
-@pytest.mark.parametrize("slip", [100, -100])
-def test_a_predictor_with_one_wild_value_is_named(slip):
-    sample = linear_sample(100, [2, 1, 0, 0])
-    sample.X[:, 2], sample.X[:, 3], sample.X[:50, 1] = np.arange(100) == 7, np.nan, np.nan
-    assert "far beyond" not in notes_of(sample, LOGISTIC)
-    sample.X[60, 1] = slip
-    assert "far beyond all the others in x1." in notes_of(sample, LOGISTIC)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from core.recipe import Recipe
+from core.relief import CLASSIC_RELIEF
 from core.triage.external import judge, measure
 from core.validation.benefit_finding import net_benefit_finding
 from core.validation.calibration_finding import calibration_finding, calibration_of
@@ -218,7 +219,10 @@ def test_risks_that_hug_the_event_rate_are_not_called_extreme():
 
 
 def test_a_setting_with_no_effect_leaves_the_baseline_the_baseline():
-    assert statuses(linear_sample(60, [1]), replace(LOGISTIC, neighbours=3))["baseline"] == "note"
+    assert (
+        statuses(linear_sample(60, [1]), replace(LOGISTIC, relief=CLASSIC_RELIEF))["baseline"]
+        == "note"
+    )
 
 
 def test_events_per_parameter_where_the_outcome_varies_within_patients():

@@ -1,0 +1,52 @@
+"""Outliers: a few values that a wide gap parts from the rest of their column, as slips are.
+
+A long tail with no such gap holds none, so clean data is left exactly as it is.
+"""
+
+import numpy as np
+
+from core.arrays import Bools, Floats
+from core.quantiles import SortedColumns
+
+# Finite, so that a model file can hold it.
+NO_LIMIT = float(np.finfo(np.float64).max)
+# A value is an outlier if it is this many times as far from the median as the next one in.
+GAP = 2.0
+# A dropped digit moves a value towards zero, where there is no room for so wide a gap. There this
+# one is enough, if the value is also SHRINKAGE times smaller than the next.
+GAP_TOWARDS_ZERO = 1.5
+SHRINKAGE = 3.0
+# Few values leave wide gaps by chance. With this many, a gap must be twice as wide.
+SMALL_SAMPLE = 15
+
+
+def outlier_limits(columns: SortedColumns, categorical: Bools) -> Floats:
+    """Columns × 2: the least and the greatest value that is not an outlier."""
+    counts = columns.counts[:, None]
+    # At each end. More would be a group of patients, not slips.
+    most = np.minimum(counts // 15, 5 + counts // 200)
+    outwards = np.maximum(most - np.arange(most.max(initial=0) + 1), 0)
+    lows = np.take_along_axis(columns.values, outwards, axis=1)
+    highs = np.take_along_axis(columns.values, np.maximum(counts - 1 - outwards, 0), axis=1)
+    median = columns.medians()[:, None]
+    with np.errstate(all="ignore"):
+        # Where one side has almost no spread, the other lends it some.
+        least = (highs[:, :1] - lows[:, :1]) / 2
+        down, up = np.maximum(median - lows, least), np.maximum(highs - median, least)
+        down, up = (side * (1 + SMALL_SAMPLE / counts) for side in (down, up))
+        dropped_digit = np.minimum(lows / SHRINKAGE, median - GAP_TOWARDS_ZERO * down)
+        below = np.maximum(median - GAP * down, np.where(dropped_digit > 0, dropped_digit, -np.inf))
+        limits = np.hstack([-_first_passed(-lows, -below), _first_passed(highs, median + GAP * up)])
+    has_limits = (least > 0) & (most > 0) & ~categorical[:, None] & np.isfinite(limits)
+    return np.where(has_limits, limits, [-NO_LIMIT, NO_LIMIT])
+
+
+def is_outlier(X: Floats, limits: Floats) -> Bools:
+    return (limits[:, 0] > X) | (limits[:, 1] < X)
+
+
+def _first_passed(ascending: Floats, limits: Floats) -> Floats:
+    """Each value sets a limit for the next. The first limit that is passed, or else the last."""
+    passed = np.ones(limits.shape, dtype=bool)
+    passed[:, :-1] = ascending[:, 1:] > limits[:, :-1]
+    return np.take_along_axis(limits, passed.argmax(axis=1)[:, None], axis=1)
