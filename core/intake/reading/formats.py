@@ -11,6 +11,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -52,8 +53,7 @@ class Sheet:
     name: str = ""
     visible: bool = True
     hidden_rows: list[int] = field(default_factory=list)
-    labels: dict[int, dict[str, str]] = field(default_factory=dict)  # by column, then by code
-    missing_codes: dict[int, list[str]] = field(default_factory=dict)  # by column
+    declared: dict[int, dict[str, Any]] = field(default_factory=dict)  # as in Unpacked
 
 
 def find_format(data: bytes) -> str:
@@ -75,16 +75,8 @@ def read_sheets(data: bytes, form: str, encoding: str | None) -> list[Sheet]:
             cells = pc.split_pattern(pa.array([about.joined], TEXT), "\0").flatten()
             lengths = np.full(about.height, about.width)
             grid = Grid.from_rows(cells, lengths, np.frombuffer(about.storage, np.uint8))
-            sheets.append(
-                Sheet(
-                    replace(grid, spans=tuple(about.spans)),
-                    about.name,
-                    about.visible,
-                    about.hidden_rows,
-                    about.labels,
-                    about.missing_codes,
-                )
-            )
+            grid = replace(grid, spans=tuple(about.spans))
+            sheets.append(Sheet(grid, about.name, about.visible, about.hidden_rows, about.declared))
     return sheets
 
 

@@ -32,6 +32,7 @@ class Heading:
     place: int  # in the file, from 0
     labels: Mapping[str, str] = field(default_factory=dict)  # by code
     missing_codes: Sequence[str] = ()  # that the file declares
+    counts: Mapping[str, str] = field(default_factory=dict)  # the number stored for each date
     aliases: Mapping[str, str] = field(default_factory=dict)  # as in Column
 
 
@@ -78,9 +79,8 @@ def arrange(data: bytes, options: ReadOptions, known: frozenset[str] = frozenset
     if not columns.all():
         notes.append(f"Skipped {counted(int((~columns).sum()), 'empty column')} with no name.")
     keys = distinct_names(headers)
-    labels, codes = sheet.labels, sheet.missing_codes
     headings = [
-        Heading(keys[i], headers[i], units[i], i, labels.get(i, {}), codes.get(i, ()))
+        Heading(keys[i], headers[i], units[i], i, **sheet.declared.get(i, {}))
         for i in np.flatnonzero(columns).tolist()
     ]
     if header is not None:
@@ -113,7 +113,8 @@ def _open(
     if not sheets:
         raise WardlightError(_EMPTY)
     if form != "workbook":
-        labels = ", with its value labels" if any(sheets[0].labels.values()) else ""
+        has_labels = any(column["labels"] for column in sheets[0].declared.values())
+        labels = ", with its value labels" if has_labels else ""
         return sheets[0], Layout(encoding=options.encoding), f"Read as {form} data{labels}.", True
     sheet = choose_sheet(sheets, options.sheet, known)
     note = describe_choice(sheet, sheets)

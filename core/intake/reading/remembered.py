@@ -21,7 +21,7 @@ class ColumnMemory:
     blank_is_no: bool = False
     undetected: float | None = None  # what "negative" stands for among numbers, if anything
     aliases: tuple[tuple[str, str], ...] = ()  # as in Column
-    magnitude: int | None = None  # of its numbers, as a power of ten: is a later 97% 97 or 0.97?
+    magnitude: float | None = None  # log10 of its usual size: is a later 97% 97 or 0.97?
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from core.intake.reading.labels import Labelling, by_cohorts_labels, by_own_labe
 from core.intake.reading.layout import Arranged, Heading
 from core.intake.reading.remembered import ColumnMemory
 from core.intake.reading.scan import Distinct
+from core.intake.reading.spelling import parse_number
 from core.intake.reading.unpacking.cells import CLOCK, DURATION, NUMBER, PADDED, PERCENT, SPELLED
 from core.intake.table import Kind, ReadOptions
 from core.intake.words import names_identifier
@@ -22,11 +23,11 @@ _HOURS = "h"
 _SAMPLE = 500
 
 
-def magnitude_of(values: Floats) -> int | None:
-    """The power of ten that is nearest to a column's usual size."""
+def magnitude_of(values: Floats) -> float | None:
+    """Roughly, the logarithm of a column's usual size."""
     sizes = np.abs(values)
     sizes = sizes[sizes > 0][:_SAMPLE]
-    return round(float(np.log10(np.median(sizes)))) if len(sizes) else None
+    return round(float(np.log10(np.median(sizes))), 1) if len(sizes) else None
 
 
 def settle_cells(
@@ -37,7 +38,7 @@ def settle_cells(
     changed, decoded = {}, []
     for place, heading in enumerate(headings):
         memory = known.get(heading.key)
-        if formatted[place] or heading.labels or (memory and memory.aliases):
+        if formatted[place] or heading.labels or heading.counts or (memory and memory.aliases):
             kind = options.of_column(heading.key).kind
             column = _Column(heading, *body.column(place), kind, memory)
             column.settle()
@@ -66,11 +67,15 @@ class _Column:
     ) -> None:
         self.heading, self.texts, self.storage = heading, texts, storage.copy()
         self.kind, self.known = kind, known
+        self.wanted = kind or (known.kind if known else None)
         self.decoded: list[str] = []
 
     def settle(self) -> None:
         if self.heading.labels or (self.known and self.known.aliases):
             self._labels()
+        if self.heading.counts and self.wanted == "number":
+            counts = self.heading.counts
+            self._rewrite(self.storage == SPELLED, lambda text: counts.get(text, text), NUMBER)
         if (rows := self.storage == PERCENT).any():
             self._percentages(rows)
         if (rows := self.storage == PADDED).any() and self._is_measurement(rows):
@@ -102,13 +107,13 @@ class _Column:
             return
         usual = self.known.magnitude if self.known else None
         if usual is None:
-            usual = magnitude_of(self._numbers(self.storage == NUMBER))
-        own = self._numbers(rows)
-        if usual is None or not own.any():
+            usual = magnitude_of(self._bare_numbers(~rows))
+        own = magnitude_of(self._bare_numbers(rows))
+        if usual is None or own is None:
             # A model that kept no magnitude was made when percentages were read as fractions.
             fractions = self.known is not None and self.known.magnitude is None
         else:
-            fractions = np.log10(np.median(np.abs(own[own != 0]))) - usual > 1
+            fractions = usual <= 0.1 and own - usual > 1  # nearer to a hundred times than to once
         if fractions:
             self._rewrite(rows, lambda text: f"{Decimal(text).scaleb(-2).normalize():f}", NUMBER)
         else:
@@ -116,15 +121,17 @@ class _Column:
 
     def _is_measurement(self, padded: Bools) -> bool:
         """A pressure may be padded to 095 to line it up. An identifier's zeros are part of it."""
-        if kind := self.kind or (self.known and self.known.kind):
-            return kind == "number"
+        if self.wanted:
+            return self.wanted == "number"
         shown = Distinct(self.texts.filter(padded))
         short = all(text.isdigit() and len(text) <= 3 for text in shown.texts())
         return short and shown.counts.max() > 1 and not names_identifier(self.heading.key)
 
-    def _numbers(self, rows: Bools) -> Floats:
-        texts = self.texts.take(np.flatnonzero(rows)[:_SAMPLE]).to_pylist()
-        return np.array([float(text) for text in texts if text])
+    def _bare_numbers(self, rows: Bools) -> Floats:
+        distinct = Distinct(self.texts.filter(rows))
+        numbers = (parse_number(text) for text in distinct.texts()[:_SAMPLE])
+        values = [number.value if number and not number.unit else np.nan for number in numbers]
+        return np.array(values)[distinct.codes[distinct.codes < _SAMPLE]]
 
     def _rewrite(self, rows: Bools, rewrite: Callable[[str], str], storage: int) -> None:
         distinct = Distinct(self.texts, np.flatnonzero(rows))

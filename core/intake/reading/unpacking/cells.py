@@ -26,8 +26,8 @@ class Unpacked:
     visible: bool = True
     hidden_rows: list[int] = field(default_factory=list)
     spans: list[tuple[int, int, int]] = field(default_factory=list)  # merged: row, left, right
-    labels: dict[int, dict[str, str]] = field(default_factory=dict)  # by column, then by code
-    missing_codes: dict[int, list[str]] = field(default_factory=dict)  # as declared, by column
+    # For each column: its labels, its codes for missing and its dates' numbers, as in Heading.
+    declared: dict[int, dict[str, Any]] = field(default_factory=dict)
 
 
 def as_text(cell: Any) -> str:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -24,25 +25,29 @@ def package_sheet(data: bytes, package: str, encoding: str) -> Unpacked:
     raw = bool(encoding or _STATES_NO_ENCODING.match(data))
     columns, about = _read(data, package, "ISO-8859-1" if raw else None)
     decode = _decoder(encoding) if raw else _unchanged
-    table, labels, missing = [], {}, {}
+    table, declared = [], {}
     for place, (name, cells) in enumerate(columns.items()):
         ranges = [(each["lo"], each["hi"]) for each in about.missing_ranges.get(name, [])]
         distinct = {cell for cell in cells if cell is not None and cell == cell}
         present = [cell for cell in distinct if not (ranges and _within(cell, ranges))]
-        own_labels = about.variable_value_labels.get(name, {})
-        read = decode
+        labels, read = about.variable_value_labels.get(name, {}), decode
         if about.readstat_variable_types[name] != "string":
             read = _number_reader(present, package, about, name)
-            own_labels = {code: own_labels[code] for code in own_labels if type(code) is not str}
-        if read is not _unchanged or ranges:
-            cells = list(map({cell: read(cell) for cell in present}.get, cells))
-        table.append([decode(name), *cells])
-
-        declared = [low for low, high in ranges if low == high]
-        declared += [code for code in own_labels if _within(code, ranges)]
-        missing[place] = [as_text(read(code)) for code in dict.fromkeys(declared)]
-        labels[place] = {as_text(read(code)): decode(text) for code, text in own_labels.items()}
-    return replace(packed("", zip(*table, strict=True)), labels=labels, missing_codes=missing)
+            labels = {code: labels[code] for code in labels if type(code) is not str}  # not .a
+        shown = {cell: read(cell) for cell in present} if read is not _unchanged or ranges else None
+        table.append([decode(name), *(cells if shown is None else map(shown.get, cells))])
+        missing = [low for low, high in ranges if low == high]
+        missing += [code for code in labels if _within(code, ranges)]
+        declared[place] = {
+            "labels": {as_text(read(code)): decode(text) for code, text in labels.items()},
+            "missing_codes": [as_text(read(code)) for code in dict.fromkeys(missing)],
+            "counts": {
+                as_text(cell): as_text(count)
+                for count, cell in (shown or {}).items()
+                if isinstance(cell, date)
+            },
+        }
+    return replace(packed("", zip(*table, strict=True)), declared=declared)
 
 
 def _read(data: bytes, package: str, encoding: str | None) -> tuple[dict[str, list[Any]], Any]:

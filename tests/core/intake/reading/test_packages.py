@@ -69,6 +69,11 @@ def test_dates_under_any_display_format(form, formats, tmp_path):
     assert found == dict.fromkeys(formats, pd.Timestamp("2020-03-01"))
 
 
+def test_a_date_is_its_count_of_days_where_the_cohort_had_that(tmp_path):
+    ward = package_file(tmp_path, "dta", {"x": [DAYS]}, variable_format={"x": "%tdnn/dd/YY"})
+    assert values(read_as_later(read("n,x\n1,21900\n2,21990\n"), ward)) == [DAYS]
+
+
 def test_periods_start_where_pandas_says(tmp_path):
     formats = {"w": "%tw", "m": "%tm", "q": "%tq", "h": "%th"}
     columns = {name: [-53.0, -1, 0, 51, 121] for name in formats}

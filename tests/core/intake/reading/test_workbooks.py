@@ -32,6 +32,9 @@ def sheet_of(cells, name="x"):
         ([(0.97, "0%"), 94, (0.885, "0.0%"), 91], [97, 94, 88.5, 91]),
         ([(0.07, "0.00%"), (0.58, "[Red]0 %;-0 %")], [7, 58]),
         ([(0.97, "0%"), 0.94, 0.91], [0.97, 0.94, 0.91]),
+        ([(0.97, "0%"), "0.94", "0.91"], [0.97, 0.94, 0.91]),
+        ([(0.45, "0%"), 2, 3], [45, 2, 3]),
+        ([(0.012, "0.0%"), 0.3, 0.3], [1.2, 0.3, 0.3]),
         ([(0.004, "0.0%"), 0.5, 0.3], [0.4, 0.5, 0.3]),
         ([(97, '0"%"'), (95, "0\\%"), 94], [97, 95, 94]),
         ([(72, '000" kg"'), (95.5, "000.0"), (1200, "#,##0")], [72, 95.5, 1200]),
@@ -78,6 +81,12 @@ def test_cells_and_rows_need_not_give_their_places():
         for name in source.namelist():
             copy.writestr(name, re.sub(rb' r="[A-Z]*\d+"', b"", source.read(name)))
     assert values(read(content.getvalue())) == [94, 97]
+
+
+@pytest.mark.parametrize("number_format", ["yyyy-mm-dd", "yyyy-mm-dd hh:mm", "[h]:mm"])
+def test_a_number_that_no_calendar_has_spoils_only_its_cell(number_format):
+    cells = [(number, number_format) for number in (44_000, 2_958_466, 20240131, 9e8, -5, -9e8)]
+    assert len(read(sheet_of(cells)).values) == 6
 
 
 def test_a_date_for_no_end():
