@@ -61,7 +61,7 @@ def _show_sources(own: Desk) -> None:
         "Upload your patients",
         key=key,
         on_change=open_upload,
-        help="CSV, text, Excel, SPSS or Stata, as it is. It goes only to this Wardlight.",
+        help="CSV, text, Excel, SPSS, Stata or SAS, as it is. It goes only to this Wardlight.",
     )
     with examples:
         pick(
