@@ -1,7 +1,7 @@
 """Rows become one patient only if they agree on their fixed facts, such as sex and age."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ _COLUMNS_SEARCHED = 40
 _HOURS_A_YEAR = 8766
 _FEWEST_PATIENTS = 20  # with several rows, to show that a column does not change
 _MOST_PEOPLE = 5  # under one identifier; among more, strangers often agree by chance
+_MOST_AGEING = 13  # years, between undated visits
 _WIDESPREAD = 0.4  # of the identifiers that repeat; sex alone tells half of all strangers apart
 
 
@@ -76,11 +77,15 @@ def tell_apart(
     changing = [
         fact.name
         for fact in named
-        if (cohort and fact.name in cohort.changing)
-        or (trusted and fact.differs(patients).any())
-        or (fact.slack and _grows_older(fact, named, patients))
+        if (fact.differs(patients).any() if trusted else _changes(fact, named, patients))
     ]
     facts = [fact for fact in named if fact.name not in changing]
+    if cohort:
+        facts = [
+            replace(fact, slack=_MOST_AGEING) if fact.name in cohort.changing else fact
+            for fact in facts
+            if fact.slack or fact.name not in cohort.changing
+        ]
     conflicts = {fact.name: fact.differs(patients) for fact in facts}
     steady = {} if cohort else _steady_columns(table, patients, {fact.name for fact in named})
     found = cohort or FixedFacts(tuple(n for n in steady if steady[n] == 1), tuple(changing))
@@ -98,7 +103,7 @@ def tell_apart(
 
     shared = np.any(list(conflicts.values()), axis=0)
     count, site = _count(patients[shared]), ""
-    widespread = count >= max(3, _WIDESPREAD * _count(patients[_has_company(patients)]))
+    widespread = _is_widespread(shared, patients)
     if widespread and (site := _site_column(table, patients, facts)):
         patients = _paired(patients, table.values[site])
         shared, widespread = _conflicting(facts, patients), False
@@ -131,7 +136,7 @@ def _named_facts(table: Table, patients: Ints) -> list[_Fact]:
         if words.names_age(name) and column.kind == "number":
             age = _as_fact(table, column).values
             # It may be the age on entry, or the age on each row's own date. A birthday may pass.
-            readings = [_Fact(name, age - years, 1) for years in _clocks(table)]
+            readings = [_Fact(name, age - years, 1) for years in _clocks(table, patients)]
             facts.append(min(readings, key=lambda fact: fact.differs(patients).sum()))
         elif words.names_fixed_fact(name) or _holds_sexes(table, column):
             facts.append(_Fact(name, _as_fact(table, column).values))
@@ -156,7 +161,7 @@ def _as_fact(table: Table, column: Column) -> _Fact:
     return _Fact(column.name, numbers, float(counts))
 
 
-def _clocks(table: Table) -> Iterator[pd.Series | float]:
+def _clocks(table: Table, patients: Ints) -> Iterator[pd.Series | float]:
     """No time at all, and then each column that may date the rows, in years."""
     yield 0.0
     for column in table.columns:
@@ -167,22 +172,33 @@ def _clocks(table: Table) -> Iterator[pd.Series | float]:
             hours = words.hours_per_unit(name)
         elif column.kind == "number" and "year" in words.words_in(name):
             hours = _HOURS_A_YEAR
-        if hours and column.missing * 10 < len(table.values):
-            yield pd.Series(as_numbers(table.values[name])) * hours / _HOURS_A_YEAR
+        if hours:
+            years = pd.Series(as_numbers(table.values[name])) * hours / _HOURS_A_YEAR
+            yield years.fillna(years.groupby(patients).transform("first")).fillna(0)
 
 
-def _grows_older(age: _Fact, facts: list[_Fact], patients: Ints) -> bool:
-    """Whether ages change as they do over years of undated visits, and not as strangers' do."""
-    rows = age.differs(patients)
+def _changes(fact: _Fact, facts: list[_Fact], patients: Ints) -> bool:
+    """Whether it differs among rows that are plainly one person's, so that it is no fixed fact."""
+    rows = fact.differs(patients)
     count = _count(patients[rows])
-    if count < 5:
+    if count < 5 or fact.values.nunique() <= 2:
         return False
-    others = [fact for fact in facts if not fact.slack and fact.values[rows].nunique() > 1]
-    steps = age.values[rows].groupby(patients[rows]).diff().dropna()
+    others = [each for each in facts if each is not fact and each.values[rows].nunique() > 1]
+    if _conflicting(others, patients)[rows].mean() > 0.1:
+        return False
+    vouched_for = bool(others) and count >= 10
+    if not fact.slack:  # such as the "name" of each recording
+        return vouched_for and _is_widespread(rows, patients)
+    # Over years of undated visits, ages go one way in small steps. Those of strangers do not.
+    steps = fact.values[rows].groupby(patients[rows]).diff().dropna()
     steps = steps[steps != 0]
-    if _conflicting(others, patients)[rows].mean() > 0.1 or not steps.abs().median() <= 12:
-        return False
-    return bool(others and count >= 10) or not 0.1 < (steps > 0).mean() < 0.9
+    one_way = not 0.1 < (steps > 0).mean() < 0.9
+    return bool(steps.abs().median() < _MOST_AGEING and (vouched_for or one_way))
+
+
+def _is_widespread(shared: Bools, patients: Ints) -> bool:
+    repeated = _count(patients[_has_company(patients)])
+    return _count(patients[shared]) >= max(3, _WIDESPREAD * repeated)
 
 
 def _steady_columns(table: Table, patients: Ints, named: Collection[str]) -> dict[str, float]:

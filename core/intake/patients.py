@@ -149,6 +149,11 @@ def group_rows(
     ]
     if found.differing:
         texts.append(_parting_in_words(column, found))
+    if trusted and found.facts.changing:
+        differing = listed(found.facts.changing)
+        texts.append(
+            f"Rows with the same {column} differ in {differing}, but were joined as asked."
+        )
     doubt = ""
     if 2 * (shortened.sum() + found.crowded) > len(rows):
         doubt = (

@@ -65,27 +65,36 @@ def ask_about_blanks(table: Table, patients: Ints, choices: CohortChoices) -> No
         column
         for column in table.columns
         if column.missing > sum(cell.count for cell in column.odd_cells)
-        and column.blank is None
+        and (column.blank is None or column.name == choices.outcome)
         and _is_ticked(table, column, choices)
         # A fact may be written on just one of each patient's rows.
         and not np.isin(patients, patients[table.values[column.name].notna()]).all()
     ]
     if not columns:
         return
+    # With its blanks missing, the outcome has one value. So that answer can still be changed.
+    refused = [column for column in columns if column.blank]
+    columns = refused or columns
     keys = [column.key for column in columns]
-    ticks = all(holds_only_ticks(table.values[column.name]) for column in columns)
+    ticks = not refused and all(holds_only_ticks(table.values[column.name]) for column in columns)
 
     def answer(meaning: Blank) -> Answer[Any]:
         scopes = [""] if ticks else [f"{key}=" for key in keys]
         flag = " ".join(f"--blank {shlex.quote(scope + meaning)}" for scope in scopes)
-        label = "“no”" if meaning == "no" else "“not recorded”"
+        label = "reading blanks as no" if meaning == "no" else "leaving blanks missing"
         return Answer(label, flag, table.options.with_columns(keys, blank=meaning))
 
+    if refused:
+        raise AmbiguousFileError(
+            f"If its blanks are missing, the outcome {choices.outcome} has only one value, so "
+            "there is nothing to predict.",
+            (answer("no"),),
+        )
     mark = table.cells[columns[0].name][table.values[columns[0].name].first_valid_index()]
-    held = f"holds only {quoted(mark)}" if len(columns) == 1 else "each hold only one mark"
+    held = f"holds only {quoted(mark)}" if len(columns) == 1 else "each hold only a tick"
     raise AmbiguousFileError(
-        f"{some([column.name for column in columns])} {held} or a blank. Does a blank mean “no”, "
-        "or “not recorded”?",
+        f"{some([column.name for column in columns])} {held} or a blank. Does a blank mean no, "
+        "or that nothing was recorded?",
         tuple(map(answer, get_args(Blank))),
     )
 

@@ -38,6 +38,6 @@ def test_what_a_file_leaves_open_is_settled_with_buttons(visit, tmp_path):
     expect(page.get_by_text("mrn does not tell patients apart")).to_be_visible()
     click(page, "one patient to a row")
     expect(page.get_by_text("Does a blank mean")).to_be_visible()
-    click(page, "“no”")
+    click(page, "reading blanks as no")
     expect(keyed(page, "cohort_summary")).to_contain_text("60 patients; 20 (33.3%)")
     expect(keyed(page, "cohort_summary")).to_contain_text("3 predictors")

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import WardlightError
 from core.intake.new_patients import read_patients, remember_cohort
 from core.intake.table import AmbiguousFileError, ColumnOptions, ReadOptions
 from tests.core.intake.cohorts import cohort_of, predictors, simulated_patients
@@ -50,8 +49,9 @@ def test_an_outcome_of_a_tick_or_nothing(mark, events):
     frame = simulated_patients(died=[mark, "", ""] * 20)
     no, missing = answers(frame)
     assert cohort_of(frame, options=no.options, events=events).sample.y.tolist() == [1, 0, 0] * 20
-    with pytest.raises(WardlightError, match="only one value"):
+    with pytest.raises(AmbiguousFileError, match="only one value") as refused:
         cohort_of(frame, options=missing.options)
+    assert refused.value.answers[0].options == no.options
 
 
 def test_an_outcome_ticked_on_one_row_is_the_patients():

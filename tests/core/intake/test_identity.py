@@ -154,3 +154,19 @@ def test_an_unknown_sex_differs_from_nothing():
 def test_a_trusted_identifier_keeps_twins_in_one_fold():
     twins = people(patient_id=np.arange(120) // 2, age=1)
     assert cohort_of(twins, trust_patient=True, reduction="rows").flow.patients == 60
+
+
+def test_a_cohort_that_grew_older_does_not_join_a_ward_of_any_ages():
+    frame = people(rows=2)
+    cohort = cohort_of(frame.assign(age=frame.age + 6 * frame.day))
+    assert len(ward_of(people(2, patient_id="A", age=[35, 80], sex="M"), cohort)) == 2
+
+
+def test_an_undated_row_is_compared_too():
+    ward = people(20, patient_id=[1, *range(1, 20)], age=range(20, 100, 4), sex="M")
+    assert len(ward_of(ward.assign(seen=["", *["2024-03-13"] * 19]))) == 20
+
+
+def test_the_name_of_a_recording_is_not_a_patients():
+    frame = people(rows=3).assign(name=[f"take {number}" for number in range(360)])
+    assert cohort_of(frame).flow.patients == 120
