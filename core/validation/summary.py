@@ -25,9 +25,9 @@ def headline(evaluation: Evaluation, threshold: Threshold) -> str:
     events = confusion.tp + confusion.fn
     # Among 100, a rare event would round to almost nobody.
     among = next((10**n for n in range(2, 8) if 10**n * events / confusion.total >= 10), 10**8)
-    found, of, alarms = (
-        round(among * count / confusion.total) for count in (confusion.tp, events, confusion.fp)
-    )
+    of, alarms = (round(among * count / confusion.total) for count in (events, confusion.fp))
+    # A share of the rounded number, so that it reads as the sensitivity beside it.
+    found = round(of * confusion.tp / events) if events else 0
     # Rounding must not turn a few mistakes into none.
     found, alarms = min(found, of - (confusion.fn > 0)), max(alarms, int(confusion.fp > 0))
     return (

@@ -23,6 +23,7 @@ def notes_of(sample, recipe, **validation):
         ([499, 1, 1, 499], "Of 100 patients like these, it finds 49 of the 50"),
         ([499, 1, 1, 499], "with 1 false alarm."),
         ([500, 0, 0, 500], "finds 50 of the 50 with “Died”, with 0 false alarms."),
+        ([122, 75, 13, 190], "finds 31 of the 34"),
         ([3, 0, 1, 99_996], "Of 1,000,000 patients like these, it finds 30 of the 40"),
     ],
 )
