@@ -15,6 +15,7 @@ from core.models.entry import Member
 from core.models.inside import Inside
 from core.models.kernels.predictor import KernelPredictor
 from core.models.predictor import Predictor
+from core.models.trees.rounds import VOTE_DECIMALS
 from core.preparation import Preparation
 from core.recipe import Recipe
 from core.training_set import DesignPlan, TrainingSet
@@ -26,7 +27,7 @@ OUT_OF_REACH = 0.2  # on the scale of targets of −1 and +1
 _READY_CALIBRATORS = {
     "outcome": Calibrator(),
     "log_odds": Calibrator("logistic"),
-    "signed_risk": Calibrator("clipped", 0.5, 0.5),
+    "signed_risk": Calibrator("clipped", 0.5, 0.5, VOTE_DECIMALS),
 }
 _NO_SIGNAL = (
     "In at least one fit, the scores did not rank training patients held out in turn, so that fit "
@@ -38,27 +39,21 @@ _NO_SIGNAL = (
 class Fit:
     model: FittedModel
     insides: tuple[Inside, ...]
-    # If rehearsed: ascending, the risks given to training rows with the event by fits without them.
-    event_risks: Floats
 
 
-def fit(recipe: Recipe, training: TrainingSet, *, rehearse: bool = False) -> Fit:
-    """Impute, select, encode, scale, train and calibrate, all on `training` alone.
-
-    `rehearse` also finds `event_risks`, from which a wanted sensitivity sets a threshold.
-    """
+def fit(recipe: Recipe, training: TrainingSet) -> Fit:
+    """Impute, select, encode, scale, train and calibrate, all on `training` alone."""
     # Before any training, since the number of BLAS threads changes the last digits.
     use_one_blas_thread()
     outcome = training.outcome
     members = CATALOGUE[recipe.model].build(dict(recipe.settings), outcome.kind, recipe.seed)
-    rehearse = rehearse and outcome.is_binary
     preparations, predictors, insides = zip(
         *(_train(recipe, member, training) for member in members), strict=True
     )
     scales = [getattr(member.estimator, "score_scale", "outcome") for member in members]
     ready = _READY_CALIBRATORS.get(scales[0]) if len(members) == 1 else None
     scores, y, patients = np.empty((1, 0)), np.empty(0), 0
-    if ready is None or rehearse:
+    if ready is None:
         scores, y, patients = _inner_scores(recipe, members, predictors, training)
     if len(members) == 1:
         calibrators = [ready or platt(scores[0], y)]
@@ -68,9 +63,7 @@ def fit(recipe: Recipe, training: TrainingSet, *, rehearse: bool = False) -> Fit
         weights, calibrators = blend(scores, scales, y, patients)
         insides = (_inside_blend(members, weights, insides),)
     fitted = tuple(map(FittedMember, preparations, predictors, calibrators))
-    model = FittedModel(training.features, outcome, fitted)
-    event_risks = np.sort(model.predict_from(scores[:, y == 1])) if rehearse else np.empty(0)
-    return Fit(model, insides, event_risks)
+    return Fit(FittedModel(training.features, outcome, fitted), insides)
 
 
 def _inside_blend(

@@ -5,10 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.fitting import fit
 from core.models.trees.bag import Bag
 from core.models.trees.lpboost import LPBoost
 from core.models.trees.totalboost import TotalBoost
+from core.recipe import Recipe
+from core.training_set import TrainingSet
 from tests.core.models.trees.rows import noisy
+from tests.samples import sample_of
 
 
 def smallest_gap(scores):
@@ -31,3 +35,11 @@ def test_an_impossible_rounding_is_refused():
     predictor = Bag(2).fit(*noisy()).predictor_
     with pytest.raises(ValueError, match="places"):
         replace(predictor, decimals=-3).check(6)
+
+
+def test_so_many_trees_in_a_hundred_reach_a_threshold_of_so_many_percent():
+    X, target = noisy(noise=3)
+    recipe = Recipe.of("ensemble", "binary", {"method": "bag", "trees": 100, "min_leaf": 1})
+    model = fit(recipe, TrainingSet(sample_of(X, target > 0))).model
+    risks = model.predict(noisy(1, rows=500)[0])
+    assert set(risks) <= {0.001, 0.999, *(votes / 100 for votes in range(101))}
