@@ -11,7 +11,6 @@ from core.intake import words
 from core.intake.censored import Censored
 from core.intake.choices import ChoiceNeededError, CohortChoices, Filter
 from core.intake.patients import Grouping
-from core.intake.reading.ticks import holds_only_ticks
 from core.intake.table import AmbiguousFileError, Answer, Blank, Column, Table
 from core.intake.values import value_key
 from core.phrases import counted, quoted, some, spelled
@@ -64,9 +63,7 @@ def ask_about_blanks(table: Table, patients: Ints, choices: CohortChoices) -> No
     columns = [
         column
         for column in table.columns
-        if column.missing > sum(cell.count for cell in column.odd_cells)
-        and (column.blank is None or column.name == choices.outcome)
-        and _is_ticked(table, column, choices)
+        if _blanks_matter(table, column, choices)
         # A fact may be written on just one of each patient's rows.
         and not np.isin(patients, patients[table.values[column.name].notna()]).all()
     ]
@@ -76,7 +73,7 @@ def ask_about_blanks(table: Table, patients: Ints, choices: CohortChoices) -> No
     refused = [column for column in columns if column.blank]
     columns = refused or columns
     keys = [column.key for column in columns]
-    ticks = not refused and all(holds_only_ticks(table.values[column.name]) for column in columns)
+    ticks = not refused and all(column.ticked for column in columns)
 
     def answer(meaning: Blank) -> Answer[Any]:
         scopes = [""] if ticks else [f"{key}=" for key in keys]
@@ -99,12 +96,15 @@ def ask_about_blanks(table: Table, patients: Ints, choices: CohortChoices) -> No
     )
 
 
-def _is_ticked(table: Table, column: Column, choices: CohortChoices) -> bool:
+def _blanks_matter(table: Table, column: Column, choices: CohortChoices) -> bool:
     name = column.name
     if name == choices.outcome:
-        values = table.values[name]
-        lone = values.nunique() == 1 and value_key(spelled(values.dropna().iloc[0]))
-        return holds_only_ticks(values) or bool(lone and lone not in words.NOT_FOUND)
-    chosen = name in (*choices.include, *choices.only)
+        # Any lone value of an outcome may be a tick, as "Died" is.
+        held = [value_key(spelled(value)) for value in table.values[name].dropna().unique()[:2]]
+        lone = len(held) == 1 and held[0] not in words.NOT_FOUND
+        has_blanks = column.missing > sum(cell.count for cell in column.odd_cells)
+        return has_blanks and (column.ticked or lone)
+    if column.blank or not column.ticked:
+        return False
     unwanted = choices.only or name in choices.exclude or words.hindsight_in(name)
-    return (chosen or not unwanted) and holds_only_ticks(table.values[name])
+    return name in (*choices.include, *choices.only) or not unwanted

@@ -138,6 +138,7 @@ class Column:
     odd_cells: tuple[OddCell, ...] = ()
     place: int = 0  # in the file, from 0
     blank: Blank | None = None  # None where nobody has said
+    ticked: bool = False  # it holds nothing but blanks and ticks, such as x or 1
     # What else a cell may say, and its reading: a category's code, or the label of a scale's end.
     aliases: tuple[tuple[str, str], ...] = ()
 

@@ -53,6 +53,7 @@ _AMOUNT = _set("number count n num days years age visits admissions score")
 _CLASSIFICATION = _set(
     "icd drg cpt snomed dx diag diagnosis diagnose procedure proc zip postcode code"
 )
+_MAY_NAME_CLASSIFICATION = re.compile("|".join(_CLASSIFICATION))  # quick, for a wide file
 _CLASSIFICATION_COMPANY = _set(
     "codes cd cm pcs ct ms apr primary secondary main principal other first second third "
     "admission admitting discharge final ed cause of death"
@@ -145,7 +146,9 @@ def _is_about(name: str, subject: frozenset[str], company: frozenset[str]) -> bo
 
 def names_classification(name: str) -> bool:
     """As "dx1" and "icd9_code" do, and "age at diagnosis" does not."""
-    if re.search(r"icd[-_ ]?(?:9|10|11)", name, re.IGNORECASE):
+    if not _MAY_NAME_CLASSIFICATION.search(name.casefold()):
+        return False
+    if re.search(r"icd[-_ ]?(?:9|10|11)", name.casefold()):
         return _AMOUNT.isdisjoint(words_in(name))
     return _is_about(name, _CLASSIFICATION, _CLASSIFICATION_COMPANY)
 

@@ -46,6 +46,7 @@ class Draft:
     values: Any = None  # unless they are numbers, which stay in one block
     missing: int = 0
     blank: Blank | None = None
+    ticked: bool = False
     decimal: Mark | None = None
     day_first: bool | None = None
     likely: list[float] = field(default_factory=list)
@@ -76,6 +77,7 @@ class Draft:
             tuple(self.odd_cells),
             self.heading.place,
             self.blank,
+            self.ticked,
             tuple(self.heading.aliases.items()),
         )
 
@@ -198,11 +200,12 @@ def _finish(draft: Draft, conventions: Conventions) -> None:
 
 def _read_blanks(draft: Draft, in_ticked_columns: Blank | None) -> None:
     blanks, is_number = draft.scanned.counts[BLANK], draft.kind == "number"
-    if not (draft.blank or in_ticked_columns) or draft.kind in ("date", "text"):
+    if draft.kind in ("date", "text"):
         return
-    values = pd.Series(draft.scanned.values if is_number else draft.values, name=draft.name)
-    if not draft.blank and blanks and holds_only_ticks(values):
-        draft.blank = in_ticked_columns
+    values = draft.scanned.values if is_number else draft.values
+    draft.ticked = bool(blanks) and holds_only_ticks(values, draft.name)
+    if draft.ticked:
+        draft.blank = draft.blank or in_ticked_columns
     if draft.blank != "no":
         return
     blank = draft.scanned.forms == BLANK

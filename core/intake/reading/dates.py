@@ -161,7 +161,8 @@ def _both_ways(texts: pa.Array) -> tuple[Moments, Moments, bool]:
     """Each text with the day first and with the month first, and whether dots part them."""
     lower = pc.utf8_lower(texts)
     for pattern, plain in _REWRITTEN:
-        lower = pc.replace_substring_regex(lower, pattern, plain)
+        if flags(pc.match_substring_regex(lower, pattern)).any():
+            lower = pc.replace_substring_regex(lower, pattern, plain)
     parts = pc.extract_regex(lower, _DATE)
     matched = flags(parts.is_valid()) & flags(pc.match_substring_regex(lower, _PARTED))
 

@@ -97,10 +97,11 @@ def _may_hold_codes(scanned: Scanned, name: str) -> bool:
     """A quick look, which passes over nearly every measurement."""
     if names_classification(name):
         return True
-    glance = scanned.values[:_GLANCE]
-    if not (scanned.counts[OTHER] or scanned.counts[POINT]) or np.fmin.reduce(glance) < 100:
+    if not (scanned.counts[OTHER] or scanned.counts[POINT]) or scanned.values[0] < 100:
         return False
-    return bool(scanned.counts[OTHER]) or len(np.unique(glance)) < 0.8 * len(glance)
+    glance = scanned.values[:_GLANCE].tolist()
+    repeats = len(set(glance)) < 0.8 * len(glance)
+    return bool(scanned.counts[OTHER] or repeats) and not any(value < 100 for value in glance)
 
 
 def _spellings(scanned: Scanned) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools
+from core.arrays import Bools, Floats
 from core.intake.names import fold_name
 from core.intake.reading.levels import fold_level
 from core.intake.words import FOUND, NOT_FOUND
@@ -18,14 +18,10 @@ def is_tick(text: str, name: str) -> bool:
     return fold_level(text) in FOUND or fold_name(text) == fold_name(name)
 
 
-def holds_only_ticks(values: pd.Series) -> bool:
-    if isinstance(values.dtype, pd.CategoricalDtype):
-        levels = values.cat.categories
-        return bool(len(levels)) and all(is_tick(level, str(values.name)) for level in levels)
-    if values.dtype.kind != "f":
-        return False
-    numbers = values.to_numpy()
-    return bool(np.fmin.reduce(numbers) == 1 == np.fmax.reduce(numbers))
+def holds_only_ticks(values: Floats | pd.Categorical, name: str) -> bool:
+    if isinstance(values, np.ndarray):
+        return bool(np.fmax.reduce(values) == 1 == np.fmin.reduce(values))
+    return bool(len(values.categories)) and all(is_tick(x, name) for x in values.categories)
 
 
 def blanks_as_no(
