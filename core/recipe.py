@@ -62,14 +62,16 @@ class Recipe:
         return not all(member.scaling for member in members)
 
     def describe(self, kind: OutcomeKind) -> str:
-        """The model's title, its choices, and whatever else differs from the defaults."""
+        """The model's title, its variant, and whatever else differs from the defaults."""
         from core.models.catalogue import CATALOGUE, controls
 
-        details = []
+        details: list[str] = []
         for parameter, value in controls(self.model, dict(self.settings), kind):
-            if parameter.choices:
+            is_changed = value != parameter.default
+            # The first choice, such as the kernel, is the variant.
+            if parameter.choices and (is_changed or not details):
                 details.append(parameter.choices[str(value)])
-            elif value != parameter.default:
+            elif is_changed:
                 details.append(f"{parameter.key.replace('_', ' ')} {value:g}")
         if self.scaling != CATALOGUE[self.model].scaling and self.takes_scaling(kind):
             details.append(_SCALED[self.scaling])

@@ -31,6 +31,7 @@ def file_notes(ward: Ward, sample: Sample) -> tuple[str, ...]:
     """All else that was doubted, changed or left out. `sample` is those with an outcome."""
     saved, patients = ward.saved, ward.patients
     notes = [
+        *patients.table.layout.remarks,
         *ward.decisions.in_words(ward.spell_for_report),
         *(note.text for note in patients.notes),
     ]

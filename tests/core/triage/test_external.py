@@ -1,4 +1,5 @@
 from dataclasses import replace
+from io import BytesIO
 
 import numpy as np
 import pandas as pd
@@ -157,6 +158,15 @@ def test_each_doubt_about_the_file_is_a_caution_with_its_count(saved, cell, caut
     assert caution in cautions
     assert "score" not in cautions
     assert "haemolysed" not in cautions
+
+
+def test_hidden_rows_are_a_caution(saved):
+    content = BytesIO()
+    with pd.ExcelWriter(content, engine="openpyxl") as book:
+        hospital(1, rows=60).to_excel(book, sheet_name="Later", index=False)
+        for row in (5, 6, 7):
+            book.sheets["Later"].row_dimensions[row].hidden = True
+    assert "3 rows are hidden" in validated(saved, content.getvalue()).cautions[0]
 
 
 def test_a_recalibration_that_flags_nearly_everyone_says_so_first(saved):
