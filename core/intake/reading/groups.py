@@ -20,13 +20,20 @@ def with_groups(grid: Grid, row: int, headers: list[str], known: frozenset[str])
     for above in range(row - 1, max(-1, row - 1 - _MOST_ROWS_OF_GROUPS), -1):
         if not (groups := _groups(grid, above, headers)):
             break
-        named = list(headers)
+        named, uses = list(headers), Counter(headers)
         for group, span in groups:
             places = [place for place in span if _has_own_name(grid, above, place, headers)]
-            longer = [f"{group} {tidy(headers[place])}" for place in places]
-            if known.intersection(map(fold_name, longer)) or _is_needed(group, places, headers):
-                for place, name in zip(places, longer, strict=True):
-                    named[place] = name
+            longer = {place: f"{group} {tidy(headers[place])}" for place in places}
+            if not _recurs(places, uses, headers):
+                # Outcome over Died adds nothing, and would make the column harder to ask for.
+                late = _comes_late(group, span, len(groups))
+                places = [
+                    p
+                    for p in places
+                    if fold_name(longer[p]) in known or (late and not hindsight_in(headers[p]))
+                ]
+            for place in places:
+                named[place] = longer[place]
         choices.append(headers := named)
     if len(choices) == 1 or not known:
         return headers
@@ -47,13 +54,16 @@ def _has_own_name(grid: Grid, above: int, place: int, headers: list[str]) -> boo
     return bool(headers[place].strip()) and headers[place] != top
 
 
-def _is_needed(group: str, places: Sequence[int], headers: list[str]) -> bool:
-    """Whether another group has the same names, or this one says that they come too late."""
+def _recurs(places: Sequence[int], uses: Counter[str], headers: list[str]) -> bool:
+    """Whether any of the group's names also stands outside it."""
     own = Counter(headers[place] for place in places)
-    if any(headers.count(name) > count for name, count in own.items()):
-        return True
-    # Outcome over Died adds nothing, and would only make the column harder to ask for.
-    return bool(hindsight_in(group)) and not all(map(hindsight_in, own))
+    return any(uses[name] > count for name, count in own.items())
+
+
+def _comes_late(group: str, span: range, group_count: int) -> bool:
+    """As Discharge does. A title such as "Mortality on ward 4" is longer, or starts its row."""
+    is_short = len(group.split()) <= (2 if group_count == 1 else 4)
+    return is_short and span.start > 0 and bool(hindsight_in(group))
 
 
 def _groups(grid: Grid, row: int, headers: list[str]) -> list[tuple[str, range]]:
