@@ -82,24 +82,44 @@ def smaller(typing: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
-def if_equal(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+def subtract(typing: Any, a: Any, b: Any) -> Any:
+    return a(a, a), _emits(lambda builder, a, b: builder.sub(a, b))
+
+
+@intrinsic
+def halve(typing: Any, a: Any) -> Any:
+    return a(a), _emits(lambda builder, a: builder.ashr(a, a.type([1] * WIDTH)))
+
+
+def _choice(comparison: str) -> Any:
     def emit(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-        return builder.select(builder.icmp_signed("==", a, b), then, otherwise)
+        return builder.select(builder.icmp_signed(comparison, a, b), then, otherwise)
 
-    return then(a, a, then, then), _emits(emit)
-
-
-@intrinsic
-def shift_left(typing: Any, a: Any, bits: Any) -> Any:
-    """In 64 bits, whatever `a` has."""
-    wide = Lanes(types.int64)
-    return wide(a, wide), _emits(lambda to, a, bits: to.shl(to.sext(a, wide.vector), bits))
+    return _emits(emit)
 
 
 @intrinsic
-def any_less(typing: Any, a: Any, b: Any) -> Any:
+def if_equal(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    return then(a, a, then, then), _choice("==")
+
+
+@intrinsic
+def if_less(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    return then(a, a, then, then), _choice("<")
+
+
+@intrinsic
+def where_less(typing: Any, a: Any, b: Any) -> Any:
+    """An integer with a bit set for each lane in which `a` is less than `b`."""
+
     def emit(builder: Any, a: Any, b: Any) -> Any:
         bits = builder.bitcast(builder.icmp_signed("<", a, b), ir.IntType(WIDTH))
-        return builder.icmp_unsigned("!=", bits, bits.type(0))
+        return builder.zext(bits, ir.IntType(64))
 
-    return types.boolean(a, a), _emits(emit)
+    return types.int64(a, a), _emits(emit)
+
+
+@intrinsic
+def first_lane(typing: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set."""
+    return types.uint64(types.int64), _emits(lambda to, bits: to.cttz(bits, ir.IntType(1)(1)))

@@ -55,7 +55,7 @@ def rank_relief_weights(
     design_effect = max(float(totals @ totals) / len(y), 1.0)
     ranks, overall, spreads = _over_all_pairs(X, categorical, u, patients, design_effect)
 
-    space = Space(ranks, categorical, classes, patients, rows, rescale=False)
+    space = Space(ranks, categorical, classes, patients, rows, steps=2 * len(y))
     found = space.nearest(visited, neighbours)
     votes, shares = np.empty(found.shape), np.bincount(classes) / len(y)
     squares = rank_kernels.vote(u[visited], u[space.order], shares, found, votes)

@@ -22,7 +22,7 @@ def class_codes(y: Floats, kind: OutcomeKind) -> Ints:
 class Space:
     """The searched rows, scaled and sorted by class. `order` maps their places back to `X`.
 
-    Without `rescale`, numbers must already lie between 0 and 1.
+    Numbers are scaled by their range, unless they are given as shares in so many `steps`.
     """
 
     def __init__(
@@ -32,7 +32,7 @@ class Space:
         classes: Ints,
         patients: Ints | None,
         searched: Ints,
-        rescale: bool = True,
+        steps: int = 0,
     ) -> None:
         from core.relief import compiled
 
@@ -54,10 +54,11 @@ class Space:
         # A category with two neighbouring codes is as good as a number, and quicker.
         many_levels = categorical & (span > 1)
         self._coded = many_levels.nonzero()[0]
-        span[many_levels | (span == 0) if rescale else slice(None)] = 1.0
+        span[slice(None) if steps else many_levels | (span == 0)] = 1.0
         # 1 in fixed point: even, and where possible a whole number of steps of any short scale.
-        most = (2**31 - 1) // features
-        self._one = most - most % (5040 if most > 5040 else 2)
+        most = (compiled.NOBODY - 2) // features
+        self._is_rounded = not 0 < steps <= most
+        self._one = most - most % (5040 if most > 5040 else 2) if self._is_rounded else steps
         self._rows = np.empty((len(searched), features))
         self._fixed = np.zeros((len(searched), features + -features % compiled.UNROLL), np.int32)
         factor = np.where(many_levels, 0.0, self._one)
@@ -73,17 +74,19 @@ class Space:
         k = min(int(neighbours), len(self.order))
         places = self._places[visited]
         found = np.empty((len(places), len(self._starts) - 1, k), np.int64)
-        row_cost = len(self.order) * (pair_cost(self._rows.shape[1]) + k)
+        row_cost = len(self.order) * pair_cost(self._rows.shape[1])
         step = WIDTH * max(1, COMPARISONS_PER_STEP // (row_cost * WIDTH))
-        searched = (self._rows, self._fixed, self._coded, self._one, self._patients, self._starts)
+        searched = (self._rows, self._fixed, self._coded, self._one, self._is_rounded)
 
         def search(first: int) -> None:
-            size = (self._fixed.shape[1] + len(self._coded)) * WIDTH
+            size = (self._fixed.shape[1] + len(self._coded) + len(self.order)) * WIDTH
             room = np.empty(size + CACHE_LINE, np.int32)
             # A vector that straddles two cache lines is loaded twice.
             skip = -room.ctypes.data % CACHE_LINE // room.itemsize
-            own, part = room[skip : skip + size].reshape(-1, WIDTH), slice(first, first + step)
-            compiled.nearest(*searched, places[part], own, found[part])
+            room, part = room[skip : skip + size].reshape(-1, WIDTH), slice(first, first + step)
+            compiled.nearest(
+                *searched, self._patients, self._starts, places[part], room, found[part]
+            )
 
         if len(places) <= step:
             checkpoint()
