@@ -46,7 +46,8 @@ def answer(patient: int, neighbours: int) -> Answer:
     each = np.array([vote.contribution for vote in votes])
     own, so_far, weights = each[patient - 1], each[:patient].mean(axis=0), each.mean(axis=0)
     correlations = np.abs(np.corrcoef(sample.X.T, sample.y)[-1, :-1])
-    first, second = np.argsort(-weights)[:2]
+    leaders = [names[index] for index in np.argsort(-weights)[:2] if weights[index] > 0]
+    pick = names[correlations.argmax()]
     downwards = axis("", autorange="reversed")
     voting = figure(
         [
@@ -71,8 +72,8 @@ def answer(patient: int, neighbours: int) -> Answer:
     }
     return Answer(
         f"Patient {patient} votes most for {names[own.argmax()]}. Over all {PATIENTS}, Relief puts "
-        f"{names[first]} and {names[second]} first, while correlation picks "
-        f"{names[correlations.argmax()]}.",
+        f"{' and '.join(leaders)} first, {'and' if pick in leaders else 'while'} correlation picks "
+        f"{pick}.",
         {
             name: Readout.of(weight, "+.3f", "Its Relief weight over all the patients.")
             for name, weight in zip(names, weights, strict=True)

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 import cli
 from core.errors import WardlightError
 from core.models.catalogue import choices_for, models_for
+from core.relief import Relief
 from core.triage import model_file
 from core.triage.model_file import from_bytes, to_bytes
 from tests.wards import CHOICES, admitted, patients, saved_from, saved_model, ward
@@ -82,6 +83,20 @@ def test_files_from_earlier_releases_still_give_their_lists(fixture, tmp_path):
         for path in (fixture.with_suffix(".csv"), out)
     )
     pd.testing.assert_frame_equal(now.iloc[:, :2], then.iloc[:, :2], rtol=1e-9)
+
+
+def test_a_format_1_model_keeps_the_published_relief_and_truncates_nothing():
+    document = json.loads((FIXTURES / "linear.wardlight").read_bytes())
+    document["content"]["about"]["recipe"] |= {"neighbours": 7, "selection": 3}
+    saved = from_bytes(resealed(document))
+    assert (saved.recipe.relief, saved.recipe.scaling) == (Relief("classic", 7), "standard")
+    steps = saved.summary.typical + np.outer([0, 1e6, 2e6], saved.summary.high > 1)
+    near, far, farther = saved.model.member_scores(steps)[0]
+    assert farther - far == pytest.approx(far - near, rel=1e-4)
+    assert from_bytes(to_bytes(saved)).recipe == saved.recipe
+    del document["content"]["about"]["recipe"]
+    with pytest.raises(WardlightError, match="not laid out as format 1"):
+        from_bytes(resealed(document))
 
 
 def test_there_is_a_fixture_of_each_shape():

@@ -95,8 +95,9 @@ def test_relief_finds_the_signal_and_seldom_any_among_noise():
     assert checked.beats_luck[0]
     assert checked.beats_luck.sum() <= 2
     assert checked.rank_range()[:, 0].tolist() == [1, 1, 1]
-    noise = [relief_stability(linear_sample(40, [0] * 30, seed=seed)) for seed in range(12)]
-    assert sum(each.beats_luck.any() for each in noise) <= 2
+    noise = [relief_stability(linear_sample(40, [0] * 30, seed=seed)) for seed in range(60)]
+    # At the promised 5%, more than six of sixty has a chance of 3%.
+    assert sum(each.beats_luck.any() for each in noise) <= 6
 
 
 @given(st.lists(st.integers(0, 8), min_size=1, max_size=40))
