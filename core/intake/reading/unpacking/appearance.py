@@ -7,7 +7,9 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import product
 from typing import Any
 from xml.parsers import expat
 
@@ -32,7 +34,8 @@ def appearance_of(data: bytes) -> Appearance:
             return _Xlsx(archive, members).apply
         if "content.xml" in members:
             return _Ods(archive).apply
-    return lambda name, rows: []
+        return lambda name, rows: []
+    return partial(_apply_xls, data)
 
 
 def pattern_of(number_format: str) -> str:
@@ -60,6 +63,25 @@ def format_cell(rows: Rows, row: int, column: int, pattern: str) -> None:
         number = float(rows[row][column])
         shown = as_percent(number) if pattern == PERCENT_FORMAT else as_padded(number, pattern)
         rows[row][column] = shown
+
+
+def _apply_xls(data: bytes, name: str, rows: Rows) -> list[int]:
+    import xlrd
+
+    # xlrd is the stricter of the two, and a file that it refuses still has its values.
+    with suppress(xlrd.XLRDError, xlrd.compdoc.CompDocError, AssertionError, UnicodeError):
+        # Its warnings would otherwise go to standard output, among the sheets.
+        book = xlrd.open_workbook(
+            file_contents=data, formatting_info=True, on_demand=True, logfile=io.StringIO()
+        )
+        sheet = book.sheet_by_name(name)
+        formats = {key: each.format_str or "" for key, each in book.format_map.items()}
+        patterns = [pattern_of(formats.get(style.format_key, "")) for style in book.xf_list]
+        for row, column in product(range(sheet.nrows), range(sheet.ncols)):
+            if pattern := patterns[sheet.cell_xf_index(row, column)]:
+                format_cell(rows, row, column, pattern)
+        return [row for row, about in sheet.rowinfo_map.items() if about.hidden]
+    return []
 
 
 def _local(name: str) -> str:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
+import xlwt
 
 from core.intake.memory import read_like, remember
 from tests.core.intake.reading.files import column, read, read_as_later, values, workbook
@@ -116,6 +117,20 @@ def test_hidden_patients_are_kept_and_counted():
     table = read(workbook({"Sheet": [["Ward 4"], ["n", "x"], [1, 5], [2, 6], [3, 7]]}, hide))
     assert values(table) == [5, 6, 7]
     assert table.layout.remarks == ("2 rows are hidden in the sheet, and are included here.",)
+
+
+def test_an_xls_workbook():
+    book, content = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("Ward")
+    rows = [[("MRN", "@"), ("x", "@")], [(7, "0000"), (0.97, "0%")], [(8, "0000"), (94, "0")]]
+    for row, cells in enumerate(rows):
+        for place, (value, number_format) in enumerate(cells):
+            sheet.write(row, place, value, xlwt.easyxf(num_format_str=number_format))
+    sheet.row(2).hidden = True
+    book.save(content)
+    table = read(content.getvalue())
+    assert (values(table, "MRN"), values(table)) == (["0007", "0008"], [97, 94])
+    assert "1 row is hidden" in table.layout.remarks[0]
 
 
 def test_an_open_document_spreadsheet():
