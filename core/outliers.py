@@ -12,6 +12,7 @@ from core.quantiles import SortedColumns
 NO_LIMIT = float(np.finfo(np.float64).max)
 # A value is an outlier if it is this many times as far from the median as the next one in.
 GAP = 2.0
+TWO_GAPS = 2.5  # or this many times as far as the one before that
 # A dropped digit moves a value towards zero, where there is no room for so wide a gap. There this
 # one is enough, if the value is also SHRINKAGE times smaller than the next.
 GAP_TOWARDS_ZERO = 1.5
@@ -34,6 +35,9 @@ def outlier_limits(columns: SortedColumns, categorical: Bools) -> Floats:
         least = (highs[:, :1] - lows[:, :1]) / 2
         down, up = np.maximum(median - lows, least), np.maximum(highs - median, least)
         down, up = (side * (1 + SMALL_SAMPLE / counts) for side in (down, up))
+        for side in (down, up):
+            # One slip must not serve another as a stepping stone.
+            side[:, 1:] = np.minimum(side[:, 1:], side[:, :-1] * TWO_GAPS / GAP)
         dropped_digit = np.minimum(lows / SHRINKAGE, median - GAP_TOWARDS_ZERO * down)
         below = np.maximum(median - GAP * down, np.where(dropped_digit > 0, dropped_digit, -np.inf))
         limits = np.hstack([-_first_passed(-lows, -below), _first_passed(highs, median + GAP * up)])

@@ -213,8 +213,8 @@ def nearest(
                 count = min(counts[lane], wanted)
                 if is_rounded:
                     _settle_near_ties(best, apart, count, rows, visited[first + lane])
-                for rank in range(k):
-                    found[first + lane, c, rank] = best[rank] if rank < count else -1
+                for nth in range(k):
+                    found[first + lane, c, nth] = best[nth] if nth < count else -1
 
 
 @kernel(fastmath={"nnan", "nsz", "contract"})

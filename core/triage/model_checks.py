@@ -55,7 +55,8 @@ def _check_preparation(preparation: Preparation, level_counts: Ints) -> None:
         and bool((level < level_counts[source]).all()),
         "A preparation asks for a feature or a level that does not exist.",
     )
-    _require(bool((np.diff(preparation.limits) >= 0).all()), "A preparation's limits are crossed.")
+    limits = preparation.limits
+    _require(bool((limits[:, :1] <= limits[:, 1:]).all()), "A preparation's limits are crossed.")
     _require(bool(preparation.scale.all()), "A preparation divides by zero.")
 
 

@@ -75,6 +75,10 @@ def test_what_is_no_outlier(values):
     assert outliers(values) == []
 
 
+def test_one_slip_is_no_stepping_stone_for_another():
+    assert outliers([285, *range(-100, 101), 190]) == [0]
+
+
 def test_a_categorys_codes_are_never_outliers():
     codes = [0, 1] * 50 + [40]
     assert (outliers(codes), outliers(codes, categorical=True)) == ([100], [])
