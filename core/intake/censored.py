@@ -59,4 +59,8 @@ def inside_limits(table: Table, name: str) -> pd.Series:
     """The column, with each such result on its own side of its limit."""
     inside = {each.text: each.inside for each in censored_in(table, name)}
     values = table.values[name]
+    for cell in table.column(name).odd_cells:
+        # A later file's "negative" may hold the cohort's lower limit.
+        if cell.reason == "undetected" and cell.value and cell.value == values.min():
+            inside[cell.text] = float(np.nextafter(cell.value, 0))
     return table.cells[name].map(inside).astype(float).fillna(values) if inside else values

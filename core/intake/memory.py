@@ -12,7 +12,7 @@ from core.intake.reading.layout import Arranged, arrange
 from core.intake.reading.numbers import is_zero_or_one
 from core.intake.reading.remembered import ColumnMemory, ReadingMemory
 from core.intake.reading.shown import magnitude_of
-from core.intake.reading.undetected import undetected_value
+from core.intake.reading.undetected import undetected_later
 from core.intake.table import NO_OVERRIDES, ReadOptions, Table
 from core.phrases import quoted, some
 
@@ -53,7 +53,7 @@ def remember(
                 magnitude=None if numbers is None else magnitude_of(numbers),
                 had_twin=headers[fold_name(column.header or column.key)] > 1,
                 blank_is_no=column.blank == "no",
-                undetected=None if numbers is None else undetected_value(column.key, numbers),
+                undetected=None if numbers is None else undetected_later(column, numbers),
             )
         )
     return ReadingMemory(

@@ -7,6 +7,7 @@ import numpy as np
 from core.arrays import Floats
 from core.intake.reading.codes import is_code
 from core.intake.reading.levels import fold_level
+from core.intake.table import Column
 from core.intake.words import words_in
 
 # "ND" is not among these, since it is also short for "not done".
@@ -32,3 +33,12 @@ def undetected_value(name: str, results: Floats) -> float | None:
         return 0.0 if all(map(is_code, np.unique(results[results < 0]).tolist())) else None
     cycles = {"ct", "cq", "cycle"}.intersection(words_in(name))
     return _LAST_CYCLE if cycles and low >= _FIRST_CYCLE and high <= _LAST_CYCLE else 0.0
+
+
+def undetected_later(column: Column, results: Floats) -> float | None:
+    """The same for later files. Where the cohort wrote <0.01, a 0 would be unlike anyone in it."""
+    value = undetected_value(column.key, results)
+    limits = [cell.value for cell in column.odd_cells if cell.reason == "censored"]
+    if value == 0 and limits and (lowest := float(np.fmin.reduce(results))) in limits:
+        return lowest
+    return value

@@ -98,3 +98,10 @@ def test_nothing_detected_follows_the_scale(name, low, high, value):
     cohort = cohort_of(simulated_patients(**{name: cells}))
     ward = read_patients(f"age,{name}\n50,negative\n".encode(), "w.csv", remember_cohort(cohort))
     assert_array_equal([cohort.sample.X[-1, -1], ward.X[0, -1]], [value, value])
+
+
+def test_a_later_negative_is_the_limit_that_the_cohort_wrote():
+    frame, later = with_results("<0.01", "0.3", "2.5"), b"age,result\n50,negative\n"
+    assert read_patients(later, "w.csv", remember_cohort(cohort_of(frame))).X[0, -1] == 0.01
+    as_outcome = remember_cohort(cohort_of(frame, "result", events=(">=0.01",)))
+    assert read_patients(later, "w.csv", as_outcome).y.tolist() == [0]
