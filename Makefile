@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+SOURCE := __init__.py cli.py dashboard.py commands core data lessons pages
 
 .PHONY: run test lint bench
 
@@ -10,11 +11,14 @@ run: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest
 
+# The checkers know a package by its folder, so the source is linked into one named `wardlight`.
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports
+	rm -rf .lint/wardlight && mkdir -p .lint/wardlight
+	ln -s $(addprefix ../../,$(SOURCE)) .lint/wardlight
+	cd .lint && $(abspath $(BIN))/mypy --config-file ../pyproject.toml -p wardlight
+	cd .lint && $(abspath $(BIN))/lint-imports --config ../pyproject.toml
 
 # One at a time: `make bench ONLY="relief live"`.
 bench: $(VENV)/.installed-dev $(VENV)/.installed-bench

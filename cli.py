@@ -31,8 +31,8 @@ def open_dashboard(streamlit_flags: list[str]) -> int:
 
 
 def run_command(words: list[str]) -> int:
-    from commands.repeats import refuse_repeats
-    from core.errors import WardlightError
+    from wardlight.commands.repeats import refuse_repeats
+    from wardlight.core.errors import WardlightError
 
     parser = argparse.ArgumentParser(
         prog="wardlight",
@@ -43,7 +43,7 @@ def run_command(words: list[str]) -> int:
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         # Only the chosen command is imported, since some take a second to load.
         if name == words[0]:
-            module = import_module(f"commands.{name}")
+            module = import_module(f"wardlight.commands.{name}")
             refuse_repeats(command)
             module.add_arguments(command)
             command.set_defaults(run=module.run)
@@ -73,9 +73,6 @@ def stop_at_ctrl_c(_: int, frame: FrameType | None) -> None:
 
 def main(words: list[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else words
-    # Installed, the tree lies under `wardlight`, yet each module has one import name: `core.x`.
-    if str(HOME) not in sys.path:
-        sys.path.insert(0, str(HOME))
     # Not where the caller ignores Ctrl-C, or handles it in its own way.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         with suppress(ValueError):  # outside the main thread

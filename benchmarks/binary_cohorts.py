@@ -4,11 +4,11 @@ import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from core.intake.cohort import CohortChoices, build_cohort
-from core.intake.read import read_table
-from core.intake.table import ReadOptions
-from core.sample import Sample
-from data.examples import EXAMPLES
+from wardlight.core.intake.cohort import CohortChoices, build_cohort
+from wardlight.core.intake.read import read_table
+from wardlight.core.intake.table import ReadOptions
+from wardlight.core.sample import Sample
+from wardlight.data.examples import EXAMPLES
 
 
 @dataclass(frozen=True)

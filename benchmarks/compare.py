@@ -15,11 +15,11 @@ import numpy as np
 from benchmarks.binary_cohorts import SOURCES, load
 from benchmarks.harness import duration, print_markdown
 from benchmarks.pycaret_peer import FOLDS, pycaret_pick
-from core.sample import Sample
-from core.validation import lineup
-from core.validation.comparison import compare
-from core.validation.splits import Validation
-from core.validation.study import Study
+from wardlight.core.sample import Sample
+from wardlight.core.validation import lineup
+from wardlight.core.validation.comparison import compare
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
 
 FIRST = 14
 

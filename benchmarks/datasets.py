@@ -8,12 +8,12 @@ from functools import cache
 import numpy as np
 
 from benchmarks.binary_cohorts import load
-from core.arrays import Floats
-from core.intake.cohort import CohortChoices, build_cohort
-from core.intake.read import read_table
-from core.preparation import learn_preparation, typical_values
-from core.sample import Sample
-from data.simulated import EVENT, OUTCOME, PATIENT, simulated_cohort
+from wardlight.core.arrays import Floats
+from wardlight.core.intake.cohort import CohortChoices, build_cohort
+from wardlight.core.intake.read import read_table
+from wardlight.core.preparation import learn_preparation, typical_values
+from wardlight.core.sample import Sample
+from wardlight.data.simulated import EVENT, OUTCOME, PATIENT, simulated_cohort
 
 SIZES = (80, 1_000, 10_000)
 HELD_OUT_ROWS = 1_000

@@ -18,13 +18,13 @@ from benchmarks.harness import (
     print_markdown,
     print_table,
 )
-from core.models.catalogue import resolve
-from core.models.trees.adaboost import AdaBoostM1
-from core.models.trees.bag import Bag
-from core.models.trees.binning import BINS, EXACT_ROWS
-from core.models.trees.entry import ENTRY
-from core.models.trees.gentleboost import GentleBoost
-from core.models.trees.rusboost import RUSBoost
+from wardlight.core.models.catalogue import resolve
+from wardlight.core.models.trees.adaboost import AdaBoostM1
+from wardlight.core.models.trees.bag import Bag
+from wardlight.core.models.trees.binning import BINS, EXACT_ROWS
+from wardlight.core.models.trees.entry import ENTRY
+from wardlight.core.models.trees.gentleboost import GentleBoost
+from wardlight.core.models.trees.rusboost import RUSBoost
 
 TREES, SPLITS = 100, 5
 RATE = 0.1

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 from benchmarks.datasets import Dataset
-from core.arrays import Floats
+from wardlight.core.arrays import Floats
 
 Result = TypeVar("Result")
 

@@ -8,11 +8,16 @@ import numpy as np
 
 from benchmarks.datasets import Dataset, datasets
 from benchmarks.harness import Row, duration, measure, print_markdown, print_table
-from core.arrays import Floats
-from core.models.kernels.functions import radius
-from core.models.kernels.grnn import CLASSIFIER_SPREAD, MOST_CENTRES, GRNNClassifier, GRNNRegressor
-from core.models.kernels.rbf import RBFClassifier
-from core.models.kernels.svm import SVMClassifier
+from wardlight.core.arrays import Floats
+from wardlight.core.models.kernels.functions import radius
+from wardlight.core.models.kernels.grnn import (
+    CLASSIFIER_SPREAD,
+    MOST_CENTRES,
+    GRNNClassifier,
+    GRNNRegressor,
+)
+from wardlight.core.models.kernels.rbf import RBFClassifier
+from wardlight.core.models.kernels.svm import SVMClassifier
 
 DEFAULTS = {
     "RBF network": RBFClassifier(),

@@ -12,9 +12,9 @@ from playwright.sync_api import Browser, Page
 from benchmarks.harness import duration, print_markdown
 from benchmarks.live import HEADER, bare_page, bare_time, drags, row, typical
 from benchmarks.stopwatch import Response, drag, respond
-from lessons import all_lessons
-from lessons.parts.lesson import Control
 from tests.browser import driver
+from wardlight.lessons import all_lessons
+from wardlight.lessons.parts.lesson import Control
 
 TARGET = 3
 TRIES = 3

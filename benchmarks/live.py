@@ -17,17 +17,17 @@ from playwright.sync_api import Browser, Page
 from benchmarks.binary_cohorts import load
 from benchmarks.harness import duration, print_markdown
 from benchmarks.stopwatch import Response, drag, respond
-from core.figures import performance
-from core.figures.ranking import relief_bars
-from core.models.catalogue import CATALOGUE
-from core.recipe import Recipe
-from core.training_set import TrainingSet, ranked, select
-from core.validation.evaluation import Threshold
-from core.validation.study import Study
-from core.work import Cancelled, cancellable
-from data.examples import EXAMPLES
-from data.simulated import EVENT, OUTCOME, simulated_cohort
 from tests.browser import driver
+from wardlight.core.figures import performance
+from wardlight.core.figures.ranking import relief_bars
+from wardlight.core.models.catalogue import CATALOGUE
+from wardlight.core.recipe import Recipe
+from wardlight.core.training_set import TrainingSet, ranked, select
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.study import Study
+from wardlight.core.work import Cancelled, cancellable
+from wardlight.data.examples import EXAMPLES
+from wardlight.data.simulated import EVENT, OUTCOME, simulated_cohort
 
 HEADER = ("Action", "Time", "Ratio", "Target")
 BARE = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))]

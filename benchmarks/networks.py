@@ -19,14 +19,14 @@ from sklearn.neural_network import MLPRegressor
 
 from benchmarks.datasets import Dataset, datasets, simulated
 from benchmarks.harness import Row, Timing, best_time, held_out_auroc, measure, print_table
-from core.arrays import Floats
-from core.models.linear import LinearModel
-from core.models.logistic import PenalisedLogistic
-from core.models.mlp import PerceptronRegressor
-from core.models.network.loss import NetworkLoss, layers, nguyen_widrow
-from core.models.network.predictor import NetworkPredictor
-from core.models.optimisers.marquardt import levenberg_marquardt
-from core.models.optimisers.steps import follow
+from wardlight.core.arrays import Floats
+from wardlight.core.models.linear import LinearModel
+from wardlight.core.models.logistic import PenalisedLogistic
+from wardlight.core.models.mlp import PerceptronRegressor
+from wardlight.core.models.network.loss import NetworkLoss, layers, nguyen_widrow
+from wardlight.core.models.network.predictor import NetworkPredictor
+from wardlight.core.models.optimisers.marquardt import levenberg_marquardt
+from wardlight.core.models.optimisers.steps import follow
 
 # So few epochs that neither side has fitted every row and stopped.
 LM_ROWS, LM_UNITS, LM_EPOCHS = 72, 20, 4

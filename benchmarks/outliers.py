@@ -7,13 +7,13 @@ import numpy as np
 from scipy.special import expit
 
 from benchmarks.harness import print_markdown
-from core.arrays import Floats
-from core.fitting import fit
-from core.models.catalogue import models_for
-from core.models.entry import Scaling
-from core.recipe import Recipe
-from core.sample import Feature, Outcome, Sample
-from core.training_set import TrainingSet
+from wardlight.core.arrays import Floats
+from wardlight.core.fitting import fit
+from wardlight.core.models.catalogue import models_for
+from wardlight.core.models.entry import Scaling
+from wardlight.core.recipe import Recipe
+from wardlight.core.sample import Feature, Outcome, Sample
+from wardlight.core.training_set import TrainingSet
 
 PATIENTS = 1_000
 COHORTS = 3

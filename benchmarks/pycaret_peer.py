@@ -11,8 +11,8 @@ from pathlib import Path
 
 import msgspec
 
-from core.arrays import Ints
-from core.sample import Sample
+from wardlight.core.arrays import Ints
+from wardlight.core.sample import Sample
 
 HERE = Path(__file__).resolve().parent
 REQUIREMENTS = HERE / "pycaret-requirements.txt"

@@ -13,15 +13,15 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import best_time, duration, print_markdown
-from core.intake.read import read_table
-from core.intake.reading.plain import COMPILE_FROM_CELLS
+from wardlight.core.intake.read import read_table
+from wardlight.core.intake.reading.plain import COMPILE_FROM_CELLS
 
 TARGET = 3
 MEGABYTE = 2**20
 # In a process of its own, since the peak of this one never falls.
 _FIRST_READ = """
 import sys, time
-from core.intake.read import read_table
+from wardlight.core.intake.read import read_table
 def kilobytes(field):
     return int(open("/proc/self/status").read().split(field)[1].split()[0])
 read_table(b"a,b\\n1,2", "warm-up")

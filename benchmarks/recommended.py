@@ -17,12 +17,12 @@ import numpy as np
 from benchmarks.binary_cohorts import SOURCES, load
 from benchmarks.harness import print_markdown
 from benchmarks.pycaret_peer import Pick, interpreter, pycaret_pick
-from core.recipe import Recipe
-from core.validation.intervals import Estimate
-from core.validation.metrics import overall_metrics
-from core.validation.paired import paired_difference
-from core.validation.splits import Validation
-from core.validation.study import Study
+from wardlight.core.recipe import Recipe
+from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.metrics import overall_metrics
+from wardlight.core.validation.paired import paired_difference
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
 
 OUTER_FOLDS = 3
 TARGET_BRIER_CUT = 0.20

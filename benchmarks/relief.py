@@ -8,10 +8,10 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.datasets import Dataset, datasets
 from benchmarks.harness import THREADS, Row, Timing, best_time, held_out_auroc, print_table
-from core.arrays import Floats
-from core.relief import rank_relief_weights, relief_weights
-from core.relief.classic import NEIGHBOURS
-from core.relief.ranks import usual_neighbours
+from wardlight.core.arrays import Floats
+from wardlight.core.relief import rank_relief_weights, relief_weights
+from wardlight.core.relief.classic import NEIGHBOURS
+from wardlight.core.relief.ranks import usual_neighbours
 
 # A ranking is judged by a logistic regression on this many of its best features.
 KEPT = 10

@@ -9,15 +9,15 @@ from sklearn.metrics import r2_score, roc_auc_score
 
 from benchmarks.binary_cohorts import SOURCES, load
 from benchmarks.harness import print_markdown
-from core.arrays import Floats
-from core.fitting import fit
-from core.models.catalogue import BASELINE
-from core.preparation import impute
-from core.recipe import Recipe
-from core.relief import CLASSIC_RELIEF
-from core.sample import Feature, Outcome, OutcomeKind, Sample
-from core.training_set import TrainingSet, ranked, select
-from core.validation.splits import Validation, make_splits
+from wardlight.core.arrays import Floats
+from wardlight.core.fitting import fit
+from wardlight.core.models.catalogue import BASELINE
+from wardlight.core.preparation import impute
+from wardlight.core.recipe import Recipe
+from wardlight.core.relief import CLASSIC_RELIEF
+from wardlight.core.sample import Feature, Outcome, OutcomeKind, Sample
+from wardlight.core.training_set import TrainingSet, ranked, select
+from wardlight.core.validation.splits import Validation, make_splits
 
 KEPT = 5
 RUNS = 1_000

@@ -15,10 +15,10 @@ import pyarrow.csv
 
 from benchmarks.harness import duration, print_markdown
 from benchmarks.memory import peak_memory
-from data.simulated import EVENT, OUTCOME, simulated_cohort
 from tests.browser import driver
 from tests.browser.classroom import open_cohort
 from tests.browser.wire import WireVisitor
+from wardlight.data.simulated import EVENT, OUTCOME, simulated_cohort
 
 SHAPES = {
     "80": (80, 52),

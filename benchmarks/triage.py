@@ -10,15 +10,15 @@ from statistics import median
 from benchmarks import live, triage_guards
 from benchmarks.harness import best_time, duration, print_markdown
 from benchmarks.stopwatch import respond
-from core.intake.memory import read_like
-from core.intake.new_patients import patients_in
-from core.triage import model_file
-from core.triage.saved_model import SavedModel
-from core.triage.triage_list import rank, score
-from core.triage.ward import admit
-from data.examples import EXAMPLES
-from data.simulated import OUTCOME, simulated_cohort
 from tests.browser import driver
+from wardlight.core.intake.memory import read_like
+from wardlight.core.intake.new_patients import patients_in
+from wardlight.core.triage import model_file
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.triage.triage_list import rank, score
+from wardlight.core.triage.ward import admit
+from wardlight.data.examples import EXAMPLES
+from wardlight.data.simulated import OUTCOME, simulated_cohort
 
 PATIENTS = 100_000
 WARD = 50

@@ -12,22 +12,22 @@ import numpy as np
 
 from benchmarks.binary_cohorts import SOURCES
 from benchmarks.harness import print_markdown
-from core.arrays import Floats
-from core.intake.cohort import Cohort, build_cohort
-from core.intake.new_patients import read_patients
-from core.intake.read import read_table
-from core.recipe import Recipe
-from core.sample import Sample
-from core.triage.assessment import assess
-from core.triage.building import build_saved_model
-from core.triage.conversion import NAMED, Conversion
-from core.triage.saved_model import SavedModel
-from core.triage.shift import amount_shift, lone_shifts
-from core.triage.ward import admit
-from core.validation.evaluation import Threshold
-from core.validation.splits import Validation
-from core.validation.study import Study
-from data.examples import EXAMPLES, TONGJI_MARKERS
+from wardlight.core.arrays import Floats
+from wardlight.core.intake.cohort import Cohort, build_cohort
+from wardlight.core.intake.new_patients import read_patients
+from wardlight.core.intake.read import read_table
+from wardlight.core.recipe import Recipe
+from wardlight.core.sample import Sample
+from wardlight.core.triage.assessment import assess
+from wardlight.core.triage.building import build_saved_model
+from wardlight.core.triage.conversion import NAMED, Conversion
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.triage.shift import amount_shift, lone_shifts
+from wardlight.core.triage.ward import admit
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
+from wardlight.data.examples import EXAMPLES, TONGJI_MARKERS
 
 WARDS = 20
 WARD_SIZES = (5, 12, 30, 100)

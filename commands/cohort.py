@@ -3,13 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from typing import get_args
 
-from commands import reading
-from core.errors import WardlightError
-from core.intake.arguments import NO_LIMIT
-from core.intake.choices import DEFAULT_WINDOW, Reduction, parse_filter
-from core.intake.cohort import Cohort, CohortChoices, build_cohort
-from core.intake.values import number_in
-from core.phrases import spelled
+from wardlight.commands import reading
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.arguments import NO_LIMIT
+from wardlight.core.intake.choices import DEFAULT_WINDOW, Reduction, parse_filter
+from wardlight.core.intake.cohort import Cohort, CohortChoices, build_cohort
+from wardlight.core.intake.values import number_in
+from wardlight.core.phrases import spelled
 
 
 def add_arguments(parser: ArgumentParser) -> None:

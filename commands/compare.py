@@ -3,21 +3,21 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from commands import cohort as cohort_options
-from commands import method
-from commands.output import print_json, progress_bar
-from commands.repeats import one_each
-from core.errors import WardlightError
-from core.intake.table import Note
-from core.recipe import Recipe
-from core.sample import OutcomeKind
-from core.validation import lineup
-from core.validation.comparison import Comparison, Standing, compare
-from core.validation.evaluation import Threshold
-from core.validation.leaderboard import Row, failure_notes, leaderboard
-from core.validation.rival import Rival, evaluate_rivals
-from core.validation.study import Study
-from core.validation.summary import UNCONFIRMED, method_notes
+from wardlight.commands import cohort as cohort_options
+from wardlight.commands import method
+from wardlight.commands.output import print_json, progress_bar
+from wardlight.commands.repeats import one_each
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.table import Note
+from wardlight.core.recipe import Recipe
+from wardlight.core.sample import OutcomeKind
+from wardlight.core.validation import lineup
+from wardlight.core.validation.comparison import Comparison, Standing, compare
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.leaderboard import Row, failure_notes, leaderboard
+from wardlight.core.validation.rival import Rival, evaluate_rivals
+from wardlight.core.validation.study import Study
+from wardlight.core.validation.summary import UNCONFIRMED, method_notes
 
 
 def add_arguments(parser: ArgumentParser) -> None:

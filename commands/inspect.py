@@ -3,12 +3,12 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from commands import reading
-from commands.output import print_json, refuse_to_overwrite
-from core.intake.table import Table
-from core.phrases import counted
-from core.spreadsheet import to_csv
-from core.triage.atomic import write_atomically
+from wardlight.commands import reading
+from wardlight.commands.output import print_json, refuse_to_overwrite
+from wardlight.core.intake.table import Table
+from wardlight.core.phrases import counted
+from wardlight.core.spreadsheet import to_csv
+from wardlight.core.triage.atomic import write_atomically
 
 
 def add_arguments(parser: ArgumentParser) -> None:

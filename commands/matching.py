@@ -5,18 +5,18 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from commands import reading
-from commands.repeats import one_each
-from core.errors import WardlightError
-from core.intake.names import fold_name
-from core.intake.new_patients import read_patients
-from core.intake.values import value_key
-from core.phrases import listed
-from core.triage import model_file
-from core.triage.conversion import Conversion
-from core.triage.saved_model import SavedModel
-from core.triage.shift import Shift
-from core.triage.ward import AbsentColumn, Decisions, Ward, admit, column_named
+from wardlight.commands import reading
+from wardlight.commands.repeats import one_each
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.names import fold_name
+from wardlight.core.intake.new_patients import read_patients
+from wardlight.core.intake.values import value_key
+from wardlight.core.phrases import listed
+from wardlight.core.triage import model_file
+from wardlight.core.triage.conversion import Conversion
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.triage.shift import Shift
+from wardlight.core.triage.ward import AbsentColumn, Decisions, Ward, admit, column_named
 
 _ANY_FACTOR = "xFACTOR"
 

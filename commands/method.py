@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
-from commands import relief
-from core.models.entry import SCALINGS
-from core.training_set import Selection
-from core.validation.evaluation import Threshold
-from core.validation.splits import Validation
+from wardlight.commands import relief
+from wardlight.core.models.entry import SCALINGS
+from wardlight.core.training_set import Selection
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.splits import Validation
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from core.errors import WardlightError
-from core.work import Progress
+from wardlight.core.errors import WardlightError
+from wardlight.core.work import Progress
 
 if TYPE_CHECKING:
-    from core.validation.intervals import Estimate
+    from wardlight.core.validation.intervals import Estimate
 
 
 def print_json(result: object) -> None:
@@ -22,7 +22,7 @@ def print_json(result: object) -> None:
 
 
 def print_metrics(metrics: Mapping[str, "Estimate"]) -> None:
-    from core.validation.metrics import METRICS
+    from wardlight.core.validation.metrics import METRICS
 
     for name, estimate in metrics.items():
         metric = METRICS[name]

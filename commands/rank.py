@@ -3,11 +3,11 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from commands import cohort as cohort_options
-from commands import relief
-from commands.output import print_json
-from core.relief import sampling_note
-from core.training_set import TrainingSet, ranked
+from wardlight.commands import cohort as cohort_options
+from wardlight.commands import relief
+from wardlight.commands.output import print_json
+from wardlight.core.relief import sampling_note
+from wardlight.core.training_set import TrainingSet, ranked
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
-from commands.repeats import one_each
-from core.errors import WardlightError
-from core.intake.read import read_table
-from core.intake.reading.delimited import SEPARATORS
-from core.intake.reading.limits import MAX_BYTES, check_bytes
-from core.intake.reading.settle import MARK_NAMES
-from core.intake.table import Blank, Brackets, ColumnOptions, Kind, ReadOptions, Table
+from wardlight.commands.repeats import one_each
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.read import read_table
+from wardlight.core.intake.reading.delimited import SEPARATORS
+from wardlight.core.intake.reading.limits import MAX_BYTES, check_bytes
+from wardlight.core.intake.reading.settle import MARK_NAMES
+from wardlight.core.intake.table import Blank, Brackets, ColumnOptions, Kind, ReadOptions, Table
 
 SEPARATOR_OF = {name: sign for sign, name in SEPARATORS.items()} | {"\\t": "\t"}
 MARKS = {given: mark for mark, name in MARK_NAMES.items() for given in (name, mark)}

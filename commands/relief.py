@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from core.relief import ALGORITHMS, DEFAULT_RELIEF, Relief
+from wardlight.core.relief import ALGORITHMS, DEFAULT_RELIEF, Relief
 
 
 def add_arguments(parser: ArgumentParser) -> None:

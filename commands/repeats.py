@@ -4,7 +4,7 @@ from argparse import Action, ArgumentParser, Namespace
 from collections.abc import Iterable
 from typing import Any
 
-from core.errors import WardlightError
+from wardlight.core.errors import WardlightError
 
 
 def refuse_repeats(parser: ArgumentParser) -> None:

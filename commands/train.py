@@ -5,22 +5,22 @@ from collections.abc import Sequence
 from dataclasses import astuple
 from pathlib import Path
 
-from commands import cohort as cohort_options
-from commands import method
-from commands.output import print_json, print_metrics, progress_bar, refuse_to_overwrite
-from commands.repeats import one_each
-from core.errors import WardlightError
-from core.intake.table import Note
-from core.models.catalogue import CATALOGUE
-from core.recipe import Recipe
-from core.triage.atomic import write_atomically
-from core.validation import cuts
-from core.validation.evaluation import Evaluation, Threshold
-from core.validation.finding import Finding
-from core.validation.sample_size import Published
-from core.validation.study import Study
-from core.validation.summary import UNCONFIRMED, headline, method_notes, threshold_note
-from core.validation.verdict import verdict
+from wardlight.commands import cohort as cohort_options
+from wardlight.commands import method
+from wardlight.commands.output import print_json, print_metrics, progress_bar, refuse_to_overwrite
+from wardlight.commands.repeats import one_each
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.table import Note
+from wardlight.core.models.catalogue import CATALOGUE
+from wardlight.core.recipe import Recipe
+from wardlight.core.triage.atomic import write_atomically
+from wardlight.core.validation import cuts
+from wardlight.core.validation.evaluation import Evaluation, Threshold
+from wardlight.core.validation.finding import Finding
+from wardlight.core.validation.sample_size import Published
+from wardlight.core.validation.study import Study
+from wardlight.core.validation.summary import UNCONFIRMED, headline, method_notes, threshold_note
+from wardlight.core.validation.verdict import verdict
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -70,14 +70,14 @@ def run(arguments: Namespace) -> None:
     with progress_bar("Fitting folds") as progress:
         evaluation = study.evaluate(recipe, progress)
     if arguments.save:
-        from core.triage import model_file
-        from core.triage.building import build_saved_model
+        from wardlight.core.triage import model_file
+        from wardlight.core.triage.building import build_saved_model
 
         saved = build_saved_model(cohort, study, evaluation, threshold, published=published)
         model_file.write(arguments.save, saved, arguments.include_patient_rows)
     if arguments.report:
-        from core.report.content import build_report
-        from core.report.render import render
+        from wardlight.core.report.content import build_report
+        from wardlight.core.report.render import render
 
         report = build_report(cohort, study, evaluation, threshold, published)
         write_atomically(arguments.report, render(report))

@@ -4,14 +4,14 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from commands import matching
-from commands.output import progress_bar, refuse_to_overwrite
-from core.spreadsheet import to_file
-from core.triage import descriptions, export
-from core.triage.atomic import write_atomically
-from core.triage.bands import NAMES, RANKED, BandRule
-from core.triage.handover import handover_sheet
-from core.triage.triage_list import TriageList, rank, score
+from wardlight.commands import matching
+from wardlight.commands.output import progress_bar, refuse_to_overwrite
+from wardlight.core.spreadsheet import to_file
+from wardlight.core.triage import descriptions, export
+from wardlight.core.triage.atomic import write_atomically
+from wardlight.core.triage.bands import NAMES, RANKED, BandRule
+from wardlight.core.triage.handover import handover_sheet
+from wardlight.core.triage.triage_list import TriageList, rank, score
 
 
 def add_arguments(parser: ArgumentParser) -> None:

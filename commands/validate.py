@@ -4,16 +4,16 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
-from commands import matching
-from commands.output import print_json, refuse_to_overwrite
-from core.report import external_exhibits
-from core.report.exhibit import Exhibit
-from core.triage import model_file
-from core.triage.external import External, validate_externally
-from core.triage.recalibration import Recalibration, recalibrate
-from core.validation.calibration_finding import calibration_of
-from core.validation.finding import WORDS, Finding
-from core.validation.metrics import overall_metrics
+from wardlight.commands import matching
+from wardlight.commands.output import print_json, refuse_to_overwrite
+from wardlight.core.report import external_exhibits
+from wardlight.core.report.exhibit import Exhibit
+from wardlight.core.triage import model_file
+from wardlight.core.triage.external import External, validate_externally
+from wardlight.core.triage.recalibration import Recalibration, recalibrate
+from wardlight.core.validation.calibration_finding import calibration_of
+from wardlight.core.validation.finding import WORDS, Finding
+from wardlight.core.validation.metrics import overall_metrics
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from core.arrays import Floats
-from core.calibrator import Calibrator
+from wardlight.core.arrays import Floats
+from wardlight.core.calibrator import Calibrator
 
 # Prior SDs. A few patients leave a plain average, and many let the better members lead.
 _EACH_WEIGHT = 0.15  # about the mean weight

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import expit, logit
 
-from core.arrays import Floats
+from wardlight.core.arrays import Floats
 
 # A vote of trees can be unanimous, but no patient's risk is exactly 0 or 1.
 SMALLEST_VOTED_RISK = 0.001

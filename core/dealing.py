@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Ints
-from core.sample import Sample
+from wardlight.core.arrays import Ints
+from wardlight.core.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)

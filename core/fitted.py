@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.calibrator import Calibrator, log_odds
-from core.errors import WardlightError
-from core.models.predictor import Predictor
-from core.preparation import Preparation
-from core.sample import Feature, Outcome
-from core.work import on_all_cores
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.calibrator import Calibrator, log_odds
+from wardlight.core.errors import WardlightError
+from wardlight.core.models.predictor import Predictor
+from wardlight.core.preparation import Preparation
+from wardlight.core.sample import Feature, Outcome
+from wardlight.core.work import on_all_cores
 
 CELLS_AT_ONCE = 100_000
 

@@ -5,21 +5,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Floats
-from core.blend import blend
-from core.calibrator import Calibrator, platt
-from core.errors import WardlightError
-from core.fitted import FittedMember, FittedModel
-from core.models.catalogue import CATALOGUE
-from core.models.entry import Member
-from core.models.inside import Inside
-from core.models.kernels.predictor import KernelPredictor
-from core.models.predictor import Predictor
-from core.models.trees.rounds import VOTE_DECIMALS
-from core.preparation import Preparation
-from core.recipe import Recipe
-from core.training_set import DesignPlan, TrainingSet
-from core.work import checkpoint, use_one_blas_thread
+from wardlight.core.arrays import Floats
+from wardlight.core.blend import blend
+from wardlight.core.calibrator import Calibrator, platt
+from wardlight.core.errors import WardlightError
+from wardlight.core.fitted import FittedMember, FittedModel
+from wardlight.core.models.catalogue import CATALOGUE
+from wardlight.core.models.entry import Member
+from wardlight.core.models.inside import Inside
+from wardlight.core.models.kernels.predictor import KernelPredictor
+from wardlight.core.models.predictor import Predictor
+from wardlight.core.models.trees.rounds import VOTE_DECIMALS
+from wardlight.core.preparation import Preparation
+from wardlight.core.recipe import Recipe
+from wardlight.core.training_set import DesignPlan, TrainingSet
+from wardlight.core.work import checkpoint, use_one_blas_thread
 
 OUT_OF_REACH = 0.2  # on the scale of targets of −1 and +1
 

@@ -57,13 +57,13 @@ def _digest_with_imports(file: Path) -> str:
 @cache
 def _imports(file: Path) -> list[Path]:
     """The project's files that `file` takes its globals from."""
-    modules = []
+    names = []
     for node in ast.parse(file.read_bytes()).body:
         if isinstance(node, ast.Import):
-            modules += [_ROOT.joinpath(*alias.name.split(".")) for alias in node.names]
+            names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
-            start = file.parents[node.level - 1] if node.level else _ROOT
-            module = start.joinpath(*(node.module or "").split("."))
-            modules += [module, *(module / alias.name for alias in node.names)]
+            names += [f"{node.module}", *(f"{node.module}.{alias.name}" for alias in node.names)]
+    dotted = (name.split(".") for name in names)
+    modules = [_ROOT.joinpath(*parts) for package, *parts in dotted if package == "wardlight"]
     files = (each for path in modules for each in (path.with_suffix(".py"), path / "__init__.py"))
     return [each for each in files if each.is_file()]

@@ -5,8 +5,8 @@ A long tail with no such gap holds none, so clean data is left exactly as it is.
 
 import numpy as np
 
-from core.arrays import Bools, Floats
-from core.quantiles import SortedColumns
+from wardlight.core.arrays import Bools, Floats
+from wardlight.core.quantiles import SortedColumns
 
 # Finite, so that a model file can hold it.
 NO_LIMIT = float(np.finfo(np.float64).max)

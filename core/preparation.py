@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
-from core.arrays import Bools, Floats, Ints
-from core.models.entry import Scaling
-from core.models.row_blocks import row_blocks
-from core.quantiles import SortedColumns, column_quantiles
-from core.sample import Feature
+from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.models.entry import Scaling
+from wardlight.core.models.row_blocks import row_blocks
+from wardlight.core.quantiles import SortedColumns, column_quantiles
+from wardlight.core.sample import Feature
 
 # In `Preparation.level`, what an input is when it does not indicate a category.
 VALUE = -1
@@ -54,7 +54,7 @@ class Preparation:
             inputs = np.where(is_value, inputs, indicated | (missing & (self.level == IS_MISSING)))
         if self.knots.size:
             # Imported here, so that no other scaling waits for Numba.
-            from core.rank_scaling import interpolate
+            from wardlight.core.rank_scaling import interpolate
 
             interpolate(inputs, np.flatnonzero(is_value), self.knots, self.knot_scores)
         return inputs

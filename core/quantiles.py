@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays import Floats
+from wardlight.core.arrays import Floats
 
 _ROWS_AT_ONCE = 1024
 

@@ -6,11 +6,11 @@ The catalogue is imported only on use: it loads scikit-learn, which a saved mode
 from dataclasses import dataclass, replace
 from typing import Any
 
-from core.errors import WardlightError
-from core.models.entry import Preset, Scaling, Settings, Value
-from core.relief import DEFAULT_RELIEF, Relief
-from core.sample import OutcomeKind
-from core.training_set import Selection
+from wardlight.core.errors import WardlightError
+from wardlight.core.models.entry import Preset, Scaling, Settings, Value
+from wardlight.core.relief import DEFAULT_RELIEF, Relief
+from wardlight.core.sample import OutcomeKind
+from wardlight.core.training_set import Selection
 
 _SCALED = {
     "robust": "robust scaling",
@@ -43,7 +43,7 @@ class Recipe:
         **method: Any,
     ) -> "Recipe":
         """A recipe whose settings are checked and completed, so that equal methods are equal."""
-        from core.models.catalogue import CATALOGUE, resolve
+        from wardlight.core.models.catalogue import CATALOGUE, resolve
 
         resolved = tuple(resolve(model, settings or {}, kind).items())
         return cls(model, resolved, scaling or CATALOGUE[model].scaling, **method)
@@ -56,14 +56,14 @@ class Recipe:
         return cls.of(model, kind, preset.settings, **paper)
 
     def takes_scaling(self, kind: OutcomeKind) -> bool:
-        from core.models.catalogue import CATALOGUE
+        from wardlight.core.models.catalogue import CATALOGUE
 
         members = CATALOGUE[self.model].build(dict(self.settings), kind, self.seed)
         return not all(member.scaling for member in members)
 
     def describe(self, kind: OutcomeKind) -> str:
         """The model's title, its variant, and whatever else differs from the defaults."""
-        from core.models.catalogue import CATALOGUE, controls
+        from wardlight.core.models.catalogue import CATALOGUE, controls
 
         details: list[str] = []
         for parameter, value in controls(self.model, dict(self.settings), kind):

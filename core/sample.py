@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Ints
+from wardlight.core.arrays import Bools, Floats, Ints
 
 OutcomeKind = Literal["binary", "continuous"]
 

@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.errors import WardlightError
-from core.intake.names import FORMULA
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.names import FORMULA
 
 EXCEL_ROWS = 1_048_575  # below the header
 EXCEL_COLUMNS = 16_384

@@ -8,16 +8,16 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.dealing import Patients
-from core.errors import WardlightError
-from core.models.entry import SETS_OUTLIERS_ASIDE, Scaling
-from core.outliers import is_outlier, outlier_limits
-from core.preparation import Preparation, impute, learn_preparation, typical_values
-from core.quantiles import SortedColumns
-from core.recent import recall
-from core.relief import DEFAULT_RELIEF, Relief
-from core.sample import Sample
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.dealing import Patients
+from wardlight.core.errors import WardlightError
+from wardlight.core.models.entry import SETS_OUTLIERS_ASIDE, Scaling
+from wardlight.core.outliers import is_outlier, outlier_limits
+from wardlight.core.preparation import Preparation, impute, learn_preparation, typical_values
+from wardlight.core.quantiles import SortedColumns
+from wardlight.core.recent import recall
+from wardlight.core.relief import DEFAULT_RELIEF, Relief
+from wardlight.core.sample import Sample
 
 Learnt = TypeVar("Learnt")
 # Every feature, those of positive Relief weight, or that many from the top.

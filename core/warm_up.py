@@ -1,12 +1,12 @@
-"""Compile the kernels into Numba's cache before a user needs them: `python -m core.warm_up`."""
+"""Compile the kernels into Numba's cache before a user needs them. Run it with `python -m`."""
 
 import numpy as np
 
-from core.fitting import fit
-from core.models.catalogue import BASELINE, CATALOGUE, presets_for
-from core.recipe import Recipe
-from core.sample import Feature, Outcome, Sample
-from core.training_set import TrainingSet
+from wardlight.core.fitting import fit
+from wardlight.core.models.catalogue import BASELINE, CATALOGUE, presets_for
+from wardlight.core.recipe import Recipe
+from wardlight.core.sample import Feature, Outcome, Sample
+from wardlight.core.training_set import TrainingSet
 
 ROWS = 40
 

@@ -10,9 +10,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.errors import WardlightError
-from core.triage.atomic import write_atomically
-from core.work import checkpoint
+from wardlight.core.errors import WardlightError
+from wardlight.core.triage.atomic import write_atomically
+from wardlight.core.work import checkpoint
 
 _TIMEOUT_SECONDS = 20  # of silence
 _MOST_SECONDS = 180

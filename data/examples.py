@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from core.intake.cohort import Cohort, CohortChoices, Filter, build_cohort
-from core.intake.read import read_table
-from core.intake.table import Table
-from data import simulated
-from data.downloads import Download
+from wardlight.core.intake.cohort import Cohort, CohortChoices, Filter, build_cohort
+from wardlight.core.intake.read import read_table
+from wardlight.core.intake.table import Table
+from wardlight.data import simulated
+from wardlight.data.downloads import Download
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """For some examples, other patients with known outcomes, on whom to validate a model."""
 
-from core.intake.cohort import Cohort
-from data import simulated
-from data.examples import EXAMPLES, ExampleFile
+from wardlight.core.intake.cohort import Cohort
+from wardlight.data import simulated
+from wardlight.data.examples import EXAMPLES, ExampleFile
 
 
 def _simulated_hospital() -> bytes:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools, Floats
+from wardlight.core.arrays import Bools, Floats
 
 PATIENT = "Patient ID"
 OUTCOME = "Course"

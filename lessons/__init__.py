@@ -4,7 +4,7 @@ from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 
-from lessons.parts.lesson import Lesson
+from wardlight.lessons.parts.lesson import Lesson
 
 
 @cache

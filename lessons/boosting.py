@@ -6,16 +6,16 @@ from functools import cache
 import numpy as np
 import plotly.graph_objects as go
 
-from core.arrays import Bools, Floats
-from core.figures.theme import GOOD, MUTED, SERIES, figure, line, upright
-from core.models.catalogue import CATALOGUE, presets_for, resolve
-from core.models.trees.entry import METHODS
-from core.models.trees.rounds import Round
-from core.phrases import counted
-from core.sample import Sample
-from lessons.parts.cohorts import credit, example, named, split
-from lessons.parts.drawing import axis, dots, grid_over, log_axis, patients, surface
-from lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View, slider
+from wardlight.core.arrays import Bools, Floats
+from wardlight.core.figures.theme import GOOD, MUTED, SERIES, figure, line, upright
+from wardlight.core.models.catalogue import CATALOGUE, presets_for, resolve
+from wardlight.core.models.trees.entry import METHODS
+from wardlight.core.models.trees.rounds import Round
+from wardlight.core.phrases import counted
+from wardlight.core.sample import Sample
+from wardlight.lessons.parts.cohorts import credit, example, named, split
+from wardlight.lessons.parts.drawing import axis, dots, grid_over, log_axis, patients, surface
+from wardlight.lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View, slider
 
 ROUNDS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100)
 NAMES = {key: method.__name__ for key, method in METHODS.items()}

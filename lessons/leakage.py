@@ -5,17 +5,17 @@ from functools import cache
 
 import numpy as np
 
-from core.arrays import Floats
-from core.figures.performance import risk_distribution, roc_curves
-from core.recipe import Recipe
-from core.sample import Outcome, Sample
-from core.training_set import TrainingSet, select
-from core.validation.metrics import auroc
-from core.validation.predictions import Predictions
-from core.validation.splits import Validation
-from core.validation.study import Study
-from lessons.parts.cohorts import columns, made_up, row_by_row
-from lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View, slider
+from wardlight.core.arrays import Floats
+from wardlight.core.figures.performance import risk_distribution, roc_curves
+from wardlight.core.recipe import Recipe
+from wardlight.core.sample import Outcome, Sample
+from wardlight.core.training_set import TrainingSet, select
+from wardlight.core.validation.metrics import auroc
+from wardlight.core.validation.predictions import Predictions
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
+from wardlight.lessons.parts.cohorts import columns, made_up, row_by_row
+from wardlight.lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View, slider
 
 PATIENTS = 80
 KEPT = 10

@@ -5,16 +5,16 @@ from functools import cache
 
 import numpy as np
 
-from core.arrays import Floats
-from core.figures.theme import FAINT, MUTED, SERIES, line
-from core.models.network.loss import NetworkLoss, layers, nguyen_widrow
-from core.models.network.predictor import NetworkPredictor
-from core.models.optimisers import conjugate, first_order, marquardt
-from core.models.optimisers.steps import Step, Steps, follow
-from lessons.parts.cohorts import credit, example, named
-from lessons.parts.drawing import Trace, axis, dots, log_axis
-from lessons.parts.film import film
-from lessons.parts.lesson import Answer, Control, Lesson, Readout, View, slider
+from wardlight.core.arrays import Floats
+from wardlight.core.figures.theme import FAINT, MUTED, SERIES, line
+from wardlight.core.models.network.loss import NetworkLoss, layers, nguyen_widrow
+from wardlight.core.models.network.predictor import NetworkPredictor
+from wardlight.core.models.optimisers import conjugate, first_order, marquardt
+from wardlight.core.models.optimisers.steps import Step, Steps, follow
+from wardlight.lessons.parts.cohorts import credit, example, named
+from wardlight.lessons.parts.drawing import Trace, axis, dots, log_axis
+from wardlight.lessons.parts.film import film
+from wardlight.lessons.parts.lesson import Answer, Control, Lesson, Readout, View, slider
 
 STEPS = 40
 COLOURS = SERIES[:3]

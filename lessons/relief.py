@@ -5,12 +5,12 @@ from functools import cache
 import numpy as np
 import plotly.graph_objects as go
 
-from core.figures.theme import GOOD, MAIN, MUTED, SERIES, figure, line
-from core.relief import RowVote, row_vote
-from core.sample import Outcome, Sample
-from lessons.parts.cohorts import made_up
-from lessons.parts.drawing import axis, bars, dots, patients
-from lessons.parts.lesson import HEIGHT, Answer, Lesson, Readout, View, slider
+from wardlight.core.figures.theme import GOOD, MAIN, MUTED, SERIES, figure, line
+from wardlight.core.relief import RowVote, row_vote
+from wardlight.core.sample import Outcome, Sample
+from wardlight.lessons.parts.cohorts import made_up
+from wardlight.lessons.parts.drawing import axis, bars, dots, patients
+from wardlight.lessons.parts.lesson import HEIGHT, Answer, Lesson, Readout, View, slider
 
 PATIENTS = 120
 

@@ -5,18 +5,18 @@ from functools import cache
 
 import numpy as np
 
-from core.arrays import Floats
-from core.figures.theme import EVENT, GOOD, MAIN, MUTED, figure, line, upright
-from core.fitting import fit
-from core.models.linear_predictor import LinearPredictor
-from core.recipe import Recipe
-from core.sample import Feature, Sample
-from core.training_set import TrainingSet
-from core.validation.metrics import overall_metrics
-from core.validation.predictions import Predictions
-from lessons.parts.cohorts import credit, example, named, split
-from lessons.parts.drawing import axis, bars, log_axis
-from lessons.parts.lesson import HEIGHT, Answer, Lesson, Readout, View, slider
+from wardlight.core.arrays import Floats
+from wardlight.core.figures.theme import EVENT, GOOD, MAIN, MUTED, figure, line, upright
+from wardlight.core.fitting import fit
+from wardlight.core.models.linear_predictor import LinearPredictor
+from wardlight.core.recipe import Recipe
+from wardlight.core.sample import Feature, Sample
+from wardlight.core.training_set import TrainingSet
+from wardlight.core.validation.metrics import overall_metrics
+from wardlight.core.validation.predictions import Predictions
+from wardlight.lessons.parts.cohorts import credit, example, named, split
+from wardlight.lessons.parts.drawing import axis, bars, log_axis
+from wardlight.lessons.parts.lesson import HEIGHT, Answer, Lesson, Readout, View, slider
 
 PENALTIES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000)
 NAMES = ("BMI", "BMI again", "Blood pressure", "Triglycerides", "HDL")

@@ -7,26 +7,26 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from core.arrays import Floats
-from core.errors import WardlightError
-from core.figures.performance import confusion_matrix
-from core.figures.ranking import relief_bars
-from core.figures.theme import EVENT, MAIN, figure, upright
-from core.intake.cohort import Cohort
-from core.models.catalogue import presets_for
-from core.recipe import Recipe
-from core.relief import CLASSIC_RELIEF
-from core.sample import Outcome
-from core.training_set import ranked, select
-from core.validation.confusion import Confusion
-from core.validation.metrics import METRICS
-from core.validation.splits import Validation
-from core.validation.study import Study
-from core.work import Progress, on_all_cores
-from lessons.parts import cohorts
-from lessons.parts.drawing import axis, dots
-from lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View, slider
-from lessons.parts.printed import MEASURES, TABLES
+from wardlight.core.arrays import Floats
+from wardlight.core.errors import WardlightError
+from wardlight.core.figures.performance import confusion_matrix
+from wardlight.core.figures.ranking import relief_bars
+from wardlight.core.figures.theme import EVENT, MAIN, figure, upright
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.models.catalogue import presets_for
+from wardlight.core.recipe import Recipe
+from wardlight.core.relief import CLASSIC_RELIEF
+from wardlight.core.sample import Outcome
+from wardlight.core.training_set import ranked, select
+from wardlight.core.validation.confusion import Confusion
+from wardlight.core.validation.metrics import METRICS
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
+from wardlight.core.work import Progress, on_all_cores
+from wardlight.lessons.parts import cohorts
+from wardlight.lessons.parts.drawing import axis, dots
+from wardlight.lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View, slider
+from wardlight.lessons.parts.printed import MEASURES, TABLES
 
 PATIENTS, TESTED, SPLITS = 80, 30, 10
 

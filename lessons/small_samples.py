@@ -5,22 +5,22 @@ from functools import cache
 import numpy as np
 import plotly.graph_objects as go
 
-from core.arrays import Floats
-from core.figures.performance import calibration_plot
-from core.figures.theme import MAIN, figure
-from core.fitting import fit
-from core.intake.cohort import build_cohort
-from core.intake.read import read_table
-from core.recipe import Recipe
-from core.sample import Sample
-from core.training_set import TrainingSet
-from core.validation.metrics import auroc
-from core.validation.predictions import Predictions
-from data.examples import EXAMPLES
-from data.simulated import OUTCOME, PATIENT, simulated_cohort
-from lessons.parts.cohorts import draw, split
-from lessons.parts.drawing import axis, dots
-from lessons.parts.lesson import HEIGHT, Answer, Lesson, Readout, View, slider
+from wardlight.core.arrays import Floats
+from wardlight.core.figures.performance import calibration_plot
+from wardlight.core.figures.theme import MAIN, figure
+from wardlight.core.fitting import fit
+from wardlight.core.intake.cohort import build_cohort
+from wardlight.core.intake.read import read_table
+from wardlight.core.recipe import Recipe
+from wardlight.core.sample import Sample
+from wardlight.core.training_set import TrainingSet
+from wardlight.core.validation.metrics import auroc
+from wardlight.core.validation.predictions import Predictions
+from wardlight.data.examples import EXAMPLES
+from wardlight.data.simulated import OUTCOME, PATIENT, simulated_cohort
+from wardlight.lessons.parts.cohorts import draw, split
+from wardlight.lessons.parts.drawing import axis, dots
+from wardlight.lessons.parts.lesson import HEIGHT, Answer, Lesson, Readout, View, slider
 
 SPLITS = 50
 TRAINING_SHARE = 50 / 80

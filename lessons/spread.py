@@ -4,16 +4,16 @@ from functools import cache
 
 import numpy as np
 
-from core.figures.theme import GOOD, MUTED, figure, line, upright
-from core.fitted import FittedModel
-from core.fitting import fit
-from core.models.entry import Value
-from core.recipe import Recipe
-from core.sample import Sample
-from core.training_set import TrainingSet
-from lessons.parts.cohorts import credit, example, named, split
-from lessons.parts.drawing import axis, grid_over, log_axis, patients, surface
-from lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View, slider
+from wardlight.core.figures.theme import GOOD, MUTED, figure, line, upright
+from wardlight.core.fitted import FittedModel
+from wardlight.core.fitting import fit
+from wardlight.core.models.entry import Value
+from wardlight.core.recipe import Recipe
+from wardlight.core.sample import Sample
+from wardlight.core.training_set import TrainingSet
+from wardlight.lessons.parts.cohorts import credit, example, named, split
+from wardlight.lessons.parts.drawing import axis, grid_over, log_axis, patients, surface
+from wardlight.lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View, slider
 
 SPREADS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 20)
 COSTS = (0.001, 0.01, 0.1, 1, 10, 100)

@@ -5,18 +5,18 @@ from functools import cache
 import numpy as np
 import plotly.graph_objects as go
 
-from core.arrays import Bools
-from core.figures.performance import confusion_matrix
-from core.figures.theme import EVENT, FAINT, OTHER, figure
-from core.phrases import counted
-from core.recipe import Recipe
-from core.validation.confusion import Confusion
-from core.validation.metrics import METRICS
-from core.validation.predictions import Predictions
-from core.validation.study import Study
-from lessons.parts.cohorts import example, named
-from lessons.parts.drawing import dots
-from lessons.parts.lesson import HEIGHT, Answer, Lesson, Readout, View, slider
+from wardlight.core.arrays import Bools
+from wardlight.core.figures.performance import confusion_matrix
+from wardlight.core.figures.theme import EVENT, FAINT, OTHER, figure
+from wardlight.core.phrases import counted
+from wardlight.core.recipe import Recipe
+from wardlight.core.validation.confusion import Confusion
+from wardlight.core.validation.metrics import METRICS
+from wardlight.core.validation.predictions import Predictions
+from wardlight.core.validation.study import Study
+from wardlight.lessons.parts.cohorts import example, named
+from wardlight.lessons.parts.drawing import dots
+from wardlight.lessons.parts.lesson import HEIGHT, Answer, Lesson, Readout, View, slider
 
 WARD = 100
 FINDINGS = ("Age (years)", "Respiratory rate (/min)", "CRP (mg/L)")

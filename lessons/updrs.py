@@ -6,19 +6,19 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from core.figures.regression import error_histogram, predicted_against_true
-from core.figures.theme import MAIN, figure, label
-from core.intake.cohort import Cohort, build_cohort
-from core.models.catalogue import presets_for
-from core.recipe import Recipe
-from core.validation.evaluation import Evaluation
-from core.validation.metrics import METRICS
-from core.validation.splits import Validation
-from core.validation.study import Study
-from core.work import Progress
-from lessons.parts.cohorts import row_by_row
-from lessons.parts.drawing import axis, bars
-from lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View, switch
+from wardlight.core.figures.regression import error_histogram, predicted_against_true
+from wardlight.core.figures.theme import MAIN, figure, label
+from wardlight.core.intake.cohort import Cohort, build_cohort
+from wardlight.core.models.catalogue import presets_for
+from wardlight.core.recipe import Recipe
+from wardlight.core.validation.evaluation import Evaluation
+from wardlight.core.validation.metrics import METRICS
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
+from wardlight.core.work import Progress
+from wardlight.lessons.parts.cohorts import row_by_row
+from wardlight.lessons.parts.drawing import axis, bars
+from wardlight.lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View, switch
 
 MOTOR = "motor_UPDRS"
 TAB_HEIGHT = HEIGHT - 45

@@ -2,21 +2,21 @@
 
 import streamlit as st
 
-from core.intake.choices import ChoiceNeededError
-from core.intake.cohort import Cohort, NoPredictorsError
-from core.intake.outcome import EventNeededError
-from core.intake.table import AmbiguousFileError, Table
-from core.phrases import counted
-from data.examples import EXAMPLES
-from pages.parts import cohort_choices, cohort_views
-from pages.parts.cohort_desk import Desk, Failure, Source, desk, settled_or_progress
-from pages.parts.cohort_notes import READING, doubt, offer_outliers
-from pages.parts.cohort_predictors import show_predictors
-from pages.parts.frame import link_to
-from pages.parts.layout import open_tab
-from pages.parts.pick import pick
-from pages.parts.reading import ask, show_failure, show_reading
-from pages.parts.text import plain
+from wardlight.core.intake.choices import ChoiceNeededError
+from wardlight.core.intake.cohort import Cohort, NoPredictorsError
+from wardlight.core.intake.outcome import EventNeededError
+from wardlight.core.intake.table import AmbiguousFileError, Table
+from wardlight.core.phrases import counted
+from wardlight.data.examples import EXAMPLES
+from wardlight.pages.parts import cohort_choices, cohort_views
+from wardlight.pages.parts.cohort_desk import Desk, Failure, Source, desk, settled_or_progress
+from wardlight.pages.parts.cohort_notes import READING, doubt, offer_outliers
+from wardlight.pages.parts.cohort_predictors import show_predictors
+from wardlight.pages.parts.frame import link_to
+from wardlight.pages.parts.layout import open_tab
+from wardlight.pages.parts.pick import pick
+from wardlight.pages.parts.reading import ask, show_failure, show_reading
+from wardlight.pages.parts.text import plain
 
 PREDICTORS, ROWS = "Predictors", "Rows and filters"
 VIEWS = {

@@ -5,22 +5,22 @@ from functools import partial
 
 import streamlit as st
 
-from core.intake.cohort import Cohort
-from core.validation.comparison import Comparison, compare
-from core.validation.leaderboard import failure_notes
-from core.validation.lineup import Result
-from core.validation.rival import evaluate_rivals, rival_columns
-from pages.parts import compare_results, method_controls
-from pages.parts.binding import bind
-from pages.parts.cohort_notes import show_cautions
-from pages.parts.compare_lineup import choose_source, chosen_lineup
-from pages.parts.compare_runs import finished, run_on_request
-from pages.parts.compare_sweep import show_sweep
-from pages.parts.jobs import Job, wait_for
-from pages.parts.layout import open_tab
-from pages.parts.results import cohort_or_prompt
-from pages.parts.state import visitor
-from pages.parts.text import plain
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.validation.comparison import Comparison, compare
+from wardlight.core.validation.leaderboard import failure_notes
+from wardlight.core.validation.lineup import Result
+from wardlight.core.validation.rival import evaluate_rivals, rival_columns
+from wardlight.pages.parts import compare_results, method_controls
+from wardlight.pages.parts.binding import bind
+from wardlight.pages.parts.cohort_notes import show_cautions
+from wardlight.pages.parts.compare_lineup import choose_source, chosen_lineup
+from wardlight.pages.parts.compare_runs import finished, run_on_request
+from wardlight.pages.parts.compare_sweep import show_sweep
+from wardlight.pages.parts.jobs import Job, wait_for
+from wardlight.pages.parts.layout import open_tab
+from wardlight.pages.parts.results import cohort_or_prompt
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
 
 SWEEP = "Sweep a setting"
 

@@ -4,20 +4,20 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core.arrays import Floats
-from core.figures.ranking import relief_bars
-from core.relief import sampling_note
-from core.sample import Sample
-from core.spreadsheet import to_csv
-from core.training_set import ranked, select
-from pages.parts.charts import chart
-from pages.parts.downloads import download
-from pages.parts.layout import controls_and_results, open_tab
-from pages.parts.method_controls import show_relief, show_selection
-from pages.parts.relief_stability import show_relief_stability
-from pages.parts.results import cohort_or_prompt, relief_or_progress
-from pages.parts.state import visitor
-from pages.parts.text import plain
+from wardlight.core.arrays import Floats
+from wardlight.core.figures.ranking import relief_bars
+from wardlight.core.relief import sampling_note
+from wardlight.core.sample import Sample
+from wardlight.core.spreadsheet import to_csv
+from wardlight.core.training_set import ranked, select
+from wardlight.pages.parts.charts import chart
+from wardlight.pages.parts.downloads import download
+from wardlight.pages.parts.layout import controls_and_results, open_tab
+from wardlight.pages.parts.method_controls import show_relief, show_selection
+from wardlight.pages.parts.relief_stability import show_relief_stability
+from wardlight.pages.parts.results import cohort_or_prompt, relief_or_progress
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
 
 MOST_BARS = 80
 STEADY = "How steady is it?"

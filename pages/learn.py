@@ -6,16 +6,16 @@ from typing import Any
 
 import streamlit as st
 
-from lessons import all_lessons
-from lessons.parts.lesson import Answer, Control, Lesson, Values, View
-from pages.parts.binding import bind
-from pages.parts.charts import chart
-from pages.parts.frame import say_in_use
-from pages.parts.jobs import Job, wait_for
-from pages.parts.layout import open_tab
-from pages.parts.lesson_cohort import choose_cohort
-from pages.parts.state import visitor
-from pages.parts.text import plain
+from wardlight.lessons import all_lessons
+from wardlight.lessons.parts.lesson import Answer, Control, Lesson, Values, View
+from wardlight.pages.parts.binding import bind
+from wardlight.pages.parts.charts import chart
+from wardlight.pages.parts.frame import say_in_use
+from wardlight.pages.parts.jobs import Job, wait_for
+from wardlight.pages.parts.layout import open_tab
+from wardlight.pages.parts.lesson_cohort import choose_cohort
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
 
 # The old picture stays up this long, which is kinder to an audience than a flashing bar.
 PATIENCE_SECONDS = 1.0

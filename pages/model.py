@@ -3,21 +3,21 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.intake.cohort import Cohort
-from core.validation.evaluation import Evaluation
-from core.validation.summary import method_notes
-from pages.parts import method_controls, model_results
-from pages.parts.checks import show_checks
-from pages.parts.cohort_notes import offer_column_notes, show_cautions
-from pages.parts.external import show_external
-from pages.parts.failures import calmly
-from pages.parts.layout import controls_and_results, open_tab, tab_in_view
-from pages.parts.model_controls import show_model_controls, show_presets
-from pages.parts.results import cohort_or_prompt, evaluation_or_progress
-from pages.parts.state import visitor
-from pages.parts.text import plain
-from pages.parts.tried import show_tried
-from pages.parts.verdict import show_verdict
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.validation.evaluation import Evaluation
+from wardlight.core.validation.summary import method_notes
+from wardlight.pages.parts import method_controls, model_results
+from wardlight.pages.parts.checks import show_checks
+from wardlight.pages.parts.cohort_notes import offer_column_notes, show_cautions
+from wardlight.pages.parts.external import show_external
+from wardlight.pages.parts.failures import calmly
+from wardlight.pages.parts.layout import controls_and_results, open_tab, tab_in_view
+from wardlight.pages.parts.model_controls import show_model_controls, show_presets
+from wardlight.pages.parts.results import cohort_or_prompt, evaluation_or_progress
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
+from wardlight.pages.parts.tried import show_tried
+from wardlight.pages.parts.verdict import show_verdict
 
 DETAILS = {
     "Figures": model_results.show_figures,

@@ -2,23 +2,23 @@
 
 import streamlit as st
 
-from core.intake.cohort import Cohort
-from core.report.content import Report, build_report
-from core.report.render import render
-from core.validation.baseline_finding import baseline_for
-from core.validation.evaluation import Evaluation
-from pages.parts.checks import finished_checks
-from pages.parts.cohort_notes import show_cautions
-from pages.parts.compare_lineup import comparison_turnout
-from pages.parts.downloads import download
-from pages.parts.external import finished_external
-from pages.parts.frame import link_to
-from pages.parts.jobs import Job, wait_for
-from pages.parts.relief_stability import finished_relief_stability
-from pages.parts.results import cohort_or_prompt, evaluation_or_progress
-from pages.parts.state import visitor
-from pages.parts.text import plain
-from pages.parts.verdict import list_findings, published_in_use
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.report.content import Report, build_report
+from wardlight.core.report.render import render
+from wardlight.core.validation.baseline_finding import baseline_for
+from wardlight.core.validation.evaluation import Evaluation
+from wardlight.pages.parts.checks import finished_checks
+from wardlight.pages.parts.cohort_notes import show_cautions
+from wardlight.pages.parts.compare_lineup import comparison_turnout
+from wardlight.pages.parts.downloads import download
+from wardlight.pages.parts.external import finished_external
+from wardlight.pages.parts.frame import link_to
+from wardlight.pages.parts.jobs import Job, wait_for
+from wardlight.pages.parts.relief_stability import finished_relief_stability
+from wardlight.pages.parts.results import cohort_or_prompt, evaluation_or_progress
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
+from wardlight.pages.parts.verdict import list_findings, published_in_use
 
 
 def show() -> None:

@@ -5,23 +5,23 @@ from collections.abc import Callable
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.errors import WardlightError
-from core.triage import descriptions, model_file
-from core.triage.saved_model import SavedModel
-from data.examples import EXAMPLES
-from pages.parts import ward_columns, ward_questions
-from pages.parts.binding import bind_field
-from pages.parts.cohort_desk import desk as cohort_desk
-from pages.parts.frame import say_in_use
-from pages.parts.state import visitor
-from pages.parts.text import plain
-from pages.parts.triage_card import offer_saving, show_card
-from pages.parts.triage_desk import CARD, FILE, LIST, PATIENT, TABS, TriageDesk
-from pages.parts.triage_list import show_list
-from pages.parts.triage_model import OpenedModel, hand_to_triage, saved_model_or_progress
-from pages.parts.triage_patient import show_patient
-from pages.parts.triage_restore import restore_beside_cohort
-from pages.parts.ward_desk import WardFile
+from wardlight.core.errors import WardlightError
+from wardlight.core.triage import descriptions, model_file
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.data.examples import EXAMPLES
+from wardlight.pages.parts import ward_columns, ward_questions
+from wardlight.pages.parts.binding import bind_field
+from wardlight.pages.parts.cohort_desk import desk as cohort_desk
+from wardlight.pages.parts.frame import say_in_use
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
+from wardlight.pages.parts.triage_card import offer_saving, show_card
+from wardlight.pages.parts.triage_desk import CARD, FILE, LIST, PATIENT, TABS, TriageDesk
+from wardlight.pages.parts.triage_list import show_list
+from wardlight.pages.parts.triage_model import OpenedModel, hand_to_triage, saved_model_or_progress
+from wardlight.pages.parts.triage_patient import show_patient
+from wardlight.pages.parts.triage_restore import restore_beside_cohort
+from wardlight.pages.parts.ward_desk import WardFile
 
 # Each uploader on one line with its label, which leaves the screen to the list.
 STYLE = """<style>

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import expit
 
-from core.sample import Feature, Outcome, Sample
-from core.validation.predictions import Predictions
+from wardlight.core.sample import Feature, Outcome, Sample
+from wardlight.core.validation.predictions import Predictions
 
 BINARY = Outcome("outcome", "binary", "Died", "Survived")
 CONTINUOUS = Outcome("score", "continuous")

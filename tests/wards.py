@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from core.intake.cohort import CohortChoices, build_cohort
-from core.intake.new_patients import read_patients
-from core.intake.read import read_table
-from core.recipe import Recipe
-from core.triage.building import build_saved_model
-from core.triage.triage_list import rank, score
-from core.triage.ward import admit
-from core.validation.evaluation import Threshold
-from core.validation.splits import Validation
-from core.validation.study import Study
+from wardlight.core.intake.cohort import CohortChoices, build_cohort
+from wardlight.core.intake.new_patients import read_patients
+from wardlight.core.intake.read import read_table
+from wardlight.core.recipe import Recipe
+from wardlight.core.triage.building import build_saved_model
+from wardlight.core.triage.triage_list import rank, score
+from wardlight.core.triage.ward import admit
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
 
 FINDINGS = ["age", "sex", "crp", "creatinine", "temperature", "saturation"]
 CHOICES = {

@@ -6,15 +6,24 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from core.arrays import Floats, Ints
-from core.figures.theme import EVENT, MAIN, MUTED, figure, interval_dots, label, line, named_rows
-from core.intake.rare import FEWEST_PATIENTS
-from core.validation.checks.learning_curve import LearningCurve
-from core.validation.checks.relief_stability import ReliefStability
-from core.validation.checks.stability import Stability
-from core.validation.intervals import Estimate, mean_over_patients
-from core.validation.metrics import METRICS
-from core.validation.predictions import Predictions
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.figures.theme import (
+    EVENT,
+    MAIN,
+    MUTED,
+    figure,
+    interval_dots,
+    label,
+    line,
+    named_rows,
+)
+from wardlight.core.intake.rare import FEWEST_PATIENTS
+from wardlight.core.validation.checks.learning_curve import LearningCurve
+from wardlight.core.validation.checks.relief_stability import ReliefStability
+from wardlight.core.validation.checks.stability import Stability
+from wardlight.core.validation.intervals import Estimate, mean_over_patients
+from wardlight.core.validation.metrics import METRICS
+from wardlight.core.validation.predictions import Predictions
 
 ROW_HEIGHT = 22
 LONGEST_NAME = 32

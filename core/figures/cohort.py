@@ -3,10 +3,10 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from core.arrays import Floats
-from core.figures import theme
-from core.intake.table_one import by_outcome, one_row_each
-from core.sample import Sample
+from wardlight.core.arrays import Floats
+from wardlight.core.figures import theme
+from wardlight.core.intake.table_one import by_outcome, one_row_each
+from wardlight.core.sample import Sample
 
 MOST_COLUMNS = 40
 _MOST_STRIPES = 120

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from core.figures.theme import (
+from wardlight.core.figures.theme import (
     EVENT,
     FAINT,
     GOOD,
@@ -18,10 +18,10 @@ from core.figures.theme import (
     line,
     named_rows,
 )
-from core.validation.comparison import Comparison, Standing
-from core.validation.intervals import Estimate
-from core.validation.metrics import METRICS
-from core.validation.sweep import SweepPoint
+from wardlight.core.validation.comparison import Comparison, Standing
+from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.metrics import METRICS
+from wardlight.core.validation.sweep import SweepPoint
 
 ROW_HEIGHT = 18
 LONGEST_LABEL = 52

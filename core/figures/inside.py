@@ -3,8 +3,8 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from core.figures.theme import figure, line
-from core.models.inside import Inside
+from wardlight.core.figures.theme import figure, line
+from wardlight.core.models.inside import Inside
 
 MOST_POINTS = 300
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from core.figures.theme import (
+from wardlight.core.figures.theme import (
     EVENT,
     MUTED,
     OTHER,
@@ -18,11 +18,11 @@ from core.figures.theme import (
     line,
     upright,
 )
-from core.sample import Outcome
-from core.validation import curves
-from core.validation.calibration import calibration_groups
-from core.validation.confusion import Confusion
-from core.validation.predictions import Predictions
+from wardlight.core.sample import Outcome
+from wardlight.core.validation import curves
+from wardlight.core.validation.calibration import calibration_groups
+from wardlight.core.validation.confusion import Confusion
+from wardlight.core.validation.predictions import Predictions
 
 RISK_BINS = np.linspace(0, 1, 26)
 

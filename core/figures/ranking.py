@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from core.arrays import Floats, Ints
-from core.figures.theme import EVENT, MAIN, MUTED, figure, label, named_rows
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.figures.theme import EVENT, MAIN, MUTED, figure, label, named_rows
 
 BAR_HEIGHT = 20
 TALLEST_IN_VIEW = 450

@@ -3,8 +3,8 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from core.figures.theme import MAIN, MUTED, figure, label, line
-from core.validation.predictions import Predictions
+from wardlight.core.figures.theme import MAIN, MUTED, figure, label, line
+from wardlight.core.validation.predictions import Predictions
 
 GRID_CELLS = 40
 

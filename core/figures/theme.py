@@ -7,7 +7,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from core.validation.intervals import Estimate
+from wardlight.core.validation.intervals import Estimate
 
 # From the Okabe-Ito palette.
 EVENT = "#D55E00"

@@ -5,12 +5,22 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from core.arrays import Floats
-from core.figures.theme import EVENT, FAINT, MAIN, MUTED, OTHER, figure, label, line, shortened
-from core.sample import Outcome
-from core.triage import wording
-from core.triage.explanation import Explanation
-from core.triage.saved_model import SavedModel
+from wardlight.core.arrays import Floats
+from wardlight.core.figures.theme import (
+    EVENT,
+    FAINT,
+    MAIN,
+    MUTED,
+    OTHER,
+    figure,
+    label,
+    line,
+    shortened,
+)
+from wardlight.core.sample import Outcome
+from wardlight.core.triage import wording
+from wardlight.core.triage.explanation import Explanation
+from wardlight.core.triage.saved_model import SavedModel
 
 MOST_BARS = 7
 _LONGEST_NAME = 30

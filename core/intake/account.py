@@ -5,17 +5,17 @@ from collections.abc import Collection, Iterator
 import numpy as np
 import pandas as pd
 
-from core.intake import words
-from core.intake.choices import CohortChoices
-from core.intake.features import small_codes
-from core.intake.outcome import OutcomeCoding
-from core.intake.rare import FEWEST_PATIENTS, RARE
-from core.intake.reduction import has_clock
-from core.intake.roles import BY_CHOICE, Role
-from core.intake.table import FATES, Note, Table
-from core.intake.values import is_number, number_in
-from core.phrases import counted, listed
-from core.sample import Sample
+from wardlight.core.intake import words
+from wardlight.core.intake.choices import CohortChoices
+from wardlight.core.intake.features import small_codes
+from wardlight.core.intake.outcome import OutcomeCoding
+from wardlight.core.intake.rare import FEWEST_PATIENTS, RARE
+from wardlight.core.intake.reduction import has_clock
+from wardlight.core.intake.roles import BY_CHOICE, Role
+from wardlight.core.intake.table import FATES, Note, Table
+from wardlight.core.intake.values import is_number, number_in
+from wardlight.core.phrases import counted, listed
+from wardlight.core.sample import Sample
 
 
 def of_outcome(coding: OutcomeCoding, left_out: tuple[tuple[str, int], ...]) -> Iterator[Note]:

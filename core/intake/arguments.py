@@ -1,10 +1,10 @@
 """A cohort as the command-line options that make it again."""
 
-from core.intake.choices import DEFAULT_WINDOW
-from core.intake.cohort import Cohort
-from core.intake.rare import RARE
-from core.intake.table import ColumnOptions, ReadOptions
-from core.phrases import spelled
+from wardlight.core.intake.choices import DEFAULT_WINDOW
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.intake.rare import RARE
+from wardlight.core.intake.table import ColumnOptions, ReadOptions
+from wardlight.core.phrases import spelled
 
 NO_LIMIT = "none"
 WITHHELD = "WITHHELD"

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools
-from core.intake.reading.spelling import parse_number
-from core.intake.table import Table
-from core.intake.values import number_in
+from wardlight.core.arrays import Bools
+from wardlight.core.intake.reading.spelling import parse_number
+from wardlight.core.intake.table import Table
+from wardlight.core.intake.values import number_in
 
 _BELOW = re.compile("[<≤⩽]|less")
 _STRICT = ("<", ">", "less than", "greater than")

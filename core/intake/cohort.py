@@ -8,27 +8,27 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools, Floats, Ints
-from core.errors import WardlightError
-from core.intake import account, outlier_list
-from core.intake.choices import CohortChoices, Filter, Reduction, find_column, renamed
-from core.intake.features import describe_feature, encode_columns
-from core.intake.filters import apply_filters, names_rare_value
-from core.intake.outcome import OutcomeCoding, code_outcome, without_rare_values
-from core.intake.patients import (
+from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake import account, outlier_list
+from wardlight.core.intake.choices import CohortChoices, Filter, Reduction, find_column, renamed
+from wardlight.core.intake.features import describe_feature, encode_columns
+from wardlight.core.intake.filters import apply_filters, names_rare_value
+from wardlight.core.intake.outcome import OutcomeCoding, code_outcome, without_rare_values
+from wardlight.core.intake.patients import (
     Grouping,
     find_patient_column,
     first_rows,
     group_rows,
     varies_within,
 )
-from core.intake.questions import ask_about_blanks, ask_about_identifier, ask_about_limits
-from core.intake.reduction import find_time_column, reduce_outcome, reduce_rows
-from core.intake.roles import Role, assign_roles, set_aside
-from core.intake.table import Note, Table
-from core.phrases import listed
-from core.sample import Outcome, Sample
-from core.work import checkpoint
+from wardlight.core.intake.questions import ask_about_blanks, ask_about_identifier, ask_about_limits
+from wardlight.core.intake.reduction import find_time_column, reduce_outcome, reduce_rows
+from wardlight.core.intake.roles import Role, assign_roles, set_aside
+from wardlight.core.intake.table import Note, Table
+from wardlight.core.phrases import listed
+from wardlight.core.sample import Outcome, Sample
+from wardlight.core.work import checkpoint
 
 __all__ = ["Cohort", "CohortChoices", "Filter", "Flow", "NoPredictorsError", "build_cohort"]
 

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools, Floats, Ints
-from core.intake import words
-from core.intake.rare import RARE, common_values
-from core.intake.reading.classifications import zeros_matter
-from core.intake.table import Column, Table
-from core.intake.values import is_date, is_number, value_key
-from core.phrases import spelled
-from core.sample import Feature
-from core.work import checkpoint
+from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.intake import words
+from wardlight.core.intake.rare import RARE, common_values
+from wardlight.core.intake.reading.classifications import zeros_matter
+from wardlight.core.intake.table import Column, Table
+from wardlight.core.intake.values import is_date, is_number, value_key
+from wardlight.core.phrases import spelled
+from wardlight.core.sample import Feature
+from wardlight.core.work import checkpoint
 
 MOST_LEVELS = 100
 # In model files of format 1, this stands for the levels beyond MOST_LEVELS.

@@ -7,16 +7,23 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools, Ints
-from core.errors import WardlightError
-from core.intake import words
-from core.intake.censored import Censored, censored_in, inside_limits
-from core.intake.choices import OPERATORS, Filter
-from core.intake.patients import varies_within
-from core.intake.rare import is_rare
-from core.intake.table import Table
-from core.intake.values import as_in_column, compares, equals_any, is_number, value_key, values_of
-from core.phrases import listed
+from wardlight.core.arrays import Bools, Ints
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake import words
+from wardlight.core.intake.censored import Censored, censored_in, inside_limits
+from wardlight.core.intake.choices import OPERATORS, Filter
+from wardlight.core.intake.patients import varies_within
+from wardlight.core.intake.rare import is_rare
+from wardlight.core.intake.table import Table
+from wardlight.core.intake.values import (
+    as_in_column,
+    compares,
+    equals_any,
+    is_number,
+    value_key,
+    values_of,
+)
+from wardlight.core.phrases import listed
 
 
 def apply_filters(

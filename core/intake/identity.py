@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools, Ints
-from core.intake import words
-from core.intake.features import as_numbers
-from core.intake.table import Column, Table
-from core.intake.values import equals_any
+from wardlight.core.arrays import Bools, Ints
+from wardlight.core.intake import words
+from wardlight.core.intake.features import as_numbers
+from wardlight.core.intake.table import Column, Table
+from wardlight.core.intake.values import equals_any
 
 _ROWS_SEARCHED = 5000
 _COLUMNS_SEARCHED = 40

@@ -4,17 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
 
-from core.errors import WardlightError
-from core.intake.names import fold_name
-from core.intake.reading.assemble import assemble
-from core.intake.reading.labels import aliases_to_keep
-from core.intake.reading.layout import Arranged, arrange
-from core.intake.reading.numbers import is_zero_or_one
-from core.intake.reading.remembered import ColumnMemory, ReadingMemory
-from core.intake.reading.shown import magnitude_of
-from core.intake.reading.undetected import undetected_later
-from core.intake.table import NO_OVERRIDES, ReadOptions, Table
-from core.phrases import quoted, some
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.names import fold_name
+from wardlight.core.intake.reading.assemble import assemble
+from wardlight.core.intake.reading.labels import aliases_to_keep
+from wardlight.core.intake.reading.layout import Arranged, arrange
+from wardlight.core.intake.reading.numbers import is_zero_or_one
+from wardlight.core.intake.reading.remembered import ColumnMemory, ReadingMemory
+from wardlight.core.intake.reading.shown import magnitude_of
+from wardlight.core.intake.reading.undetected import undetected_later
+from wardlight.core.intake.table import NO_OVERRIDES, ReadOptions, Table
+from wardlight.core.phrases import quoted, some
 
 
 def remember(

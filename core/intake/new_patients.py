@@ -7,22 +7,27 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools, Floats, Ints
-from core.intake.choices import CohortChoices
-from core.intake.cohort import Cohort
-from core.intake.features import encode
-from core.intake.identity import NO_FACTS, FixedFacts
-from core.intake.memory import read_like, remember
-from core.intake.names import FORMULA
-from core.intake.outcome import OutcomeCoding
-from core.intake.patients import find_patient_column, first_rows, group_rows, varies_within
-from core.intake.rare import RARE, is_rare
-from core.intake.reading.remembered import ReadingMemory
-from core.intake.reduction import reduce_outcome, reduce_rows, rows_in_order
-from core.intake.table import NO_OVERRIDES, Note, ReadOptions, Table
-from core.intake.words import names_identifier
-from core.phrases import counted
-from core.sample import Feature, Sample
+from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.intake.choices import CohortChoices
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.intake.features import encode
+from wardlight.core.intake.identity import NO_FACTS, FixedFacts
+from wardlight.core.intake.memory import read_like, remember
+from wardlight.core.intake.names import FORMULA
+from wardlight.core.intake.outcome import OutcomeCoding
+from wardlight.core.intake.patients import (
+    find_patient_column,
+    first_rows,
+    group_rows,
+    varies_within,
+)
+from wardlight.core.intake.rare import RARE, is_rare
+from wardlight.core.intake.reading.remembered import ReadingMemory
+from wardlight.core.intake.reduction import reduce_outcome, reduce_rows, rows_in_order
+from wardlight.core.intake.table import NO_OVERRIDES, Note, ReadOptions, Table
+from wardlight.core.intake.words import names_identifier
+from wardlight.core.phrases import counted
+from wardlight.core.sample import Feature, Sample
 
 _STEADY_COLUMNS_SOUGHT = 20
 

@@ -7,15 +7,15 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools, Floats, Ints
-from core.errors import WardlightError
-from core.intake import words
-from core.intake.censored import Censored, censored_in, inside_limits
-from core.intake.choices import CohortChoices
-from core.intake.questions import ask_about_limits
-from core.intake.rare import RARE, common_values
-from core.intake.table import Table
-from core.intake.values import (
+from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake import words
+from wardlight.core.intake.censored import Censored, censored_in, inside_limits
+from wardlight.core.intake.choices import CohortChoices
+from wardlight.core.intake.questions import ask_about_limits
+from wardlight.core.intake.rare import RARE, common_values
+from wardlight.core.intake.table import Table
+from wardlight.core.intake.values import (
     as_in_column,
     compares,
     equals_any,
@@ -25,8 +25,8 @@ from core.intake.values import (
     value_key,
     values_of,
 )
-from core.phrases import listed
-from core.sample import Outcome
+from wardlight.core.phrases import listed
+from wardlight.core.sample import Outcome
 
 # A numeric outcome with no more values than this may be codes or grades, so the user is asked.
 FEW_VALUES = 10

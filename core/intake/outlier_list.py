@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from core.arrays import Ints
-from core.intake.table import Note
-from core.outliers import is_outlier, outlier_limits
-from core.phrases import counted, listed
-from core.quantiles import SortedColumns
-from core.sample import Sample
+from wardlight.core.arrays import Ints
+from wardlight.core.intake.table import Note
+from wardlight.core.outliers import is_outlier, outlier_limits
+from wardlight.core.phrases import counted, listed
+from wardlight.core.quantiles import SortedColumns
+from wardlight.core.sample import Sample
 
 TREATMENT = "By default, such a value is kept from swaying other patients' results."
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools, Ints
-from core.intake import words
-from core.intake.identity import NO_FACTS, FixedFacts, Identities, tell_apart
-from core.intake.table import Note, Table
-from core.intake.values import is_number, value_key
-from core.phrases import counted, listed
+from wardlight.core.arrays import Bools, Ints
+from wardlight.core.intake import words
+from wardlight.core.intake.identity import NO_FACTS, FixedFacts, Identities, tell_apart
+from wardlight.core.intake.table import Note, Table
+from wardlight.core.intake.values import is_number, value_key
+from wardlight.core.phrases import counted, listed
 
 # Evidence about the layout is sought in this corner of the file.
 _ROWS_SEARCHED = 20_000

@@ -6,14 +6,14 @@ from typing import Any, get_args
 
 import numpy as np
 
-from core.arrays import Bools, Ints
-from core.intake import words
-from core.intake.censored import Censored
-from core.intake.choices import ChoiceNeededError, CohortChoices, Filter
-from core.intake.patients import Grouping
-from core.intake.table import AmbiguousFileError, Answer, Blank, Column, Table
-from core.intake.values import value_key
-from core.phrases import counted, quoted, some, spelled
+from wardlight.core.arrays import Bools, Ints
+from wardlight.core.intake import words
+from wardlight.core.intake.censored import Censored
+from wardlight.core.intake.choices import ChoiceNeededError, CohortChoices, Filter
+from wardlight.core.intake.patients import Grouping
+from wardlight.core.intake.table import AmbiguousFileError, Answer, Blank, Column, Table
+from wardlight.core.intake.values import value_key
+from wardlight.core.phrases import counted, quoted, some, spelled
 
 
 def ask_about_identifier(grouping: Grouping, choices: CohortChoices) -> None:

@@ -6,8 +6,8 @@ They lose their names when the cohort is built, so no model, figure or report ca
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools, Ints
-from core.phrases import spelled
+from wardlight.core.arrays import Bools, Ints
+from wardlight.core.phrases import spelled
 
 FEWEST_PATIENTS = 5
 RARE = "(rare categories)"

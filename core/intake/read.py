@@ -1,8 +1,8 @@
 """Bytes to Table: the one way in for a patient file."""
 
-from core.intake.reading.assemble import assemble
-from core.intake.reading.layout import arrange
-from core.intake.table import NO_OVERRIDES, ReadOptions, Table
+from wardlight.core.intake.reading.assemble import assemble
+from wardlight.core.intake.reading.layout import arrange
+from wardlight.core.intake.table import NO_OVERRIDES, ReadOptions, Table
 
 
 def read_table(data: bytes, name: str, options: ReadOptions = NO_OVERRIDES) -> Table:

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Ints
-from core.errors import WardlightError
-from core.intake import words
-from core.intake.choices import CohortChoices, Reduction
-from core.intake.patients import varies_within
-from core.intake.values import is_date, is_number
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake import words
+from wardlight.core.intake.choices import CohortChoices, Reduction
+from wardlight.core.intake.patients import varies_within
+from wardlight.core.intake.values import is_date, is_number
 
 _AGGREGATE = {"first": "first", "last": "last", "lowest": "min", "highest": "max", "mean": "mean"}
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats
-from core.intake import words
-from core.intake.choices import CohortChoices
-from core.intake.features import as_numbers, whole_numbers
-from core.intake.strength import Strength, strengths
-from core.intake.table import Column, Layout, Table
-from core.work import checkpoint
+from wardlight.core.arrays import Floats
+from wardlight.core.intake import words
+from wardlight.core.intake.choices import CohortChoices
+from wardlight.core.intake.features import as_numbers, whole_numbers
+from wardlight.core.intake.strength import Strength, strengths
+from wardlight.core.intake.table import Column, Layout, Table
+from wardlight.core.work import checkpoint
 
 NEAR_EMPTY = 0.1
 BY_CHOICE = "You left it out."

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Ints
-from core.intake.features import as_numbers, small_codes
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.intake.features import as_numbers, small_codes
 
 # The best single markers known reach an AUROC of about 0.975.
 NEARLY_PERFECT = 0.985

@@ -7,8 +7,8 @@ from typing import Any, Generic, Literal, TypeVar
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools
-from core.errors import WardlightError
+from wardlight.core.arrays import Bools
+from wardlight.core.errors import WardlightError
 
 T = TypeVar("T")
 Kind = Literal["number", "category", "date", "text"]

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools
-from core.errors import WardlightError
-from core.intake.names import tidy
-from core.intake.reading.levels import synonym_among
-from core.phrases import spelled
+from wardlight.core.arrays import Bools
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.names import tidy
+from wardlight.core.intake.reading.levels import synonym_among
+from wardlight.core.phrases import spelled
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "<=": operator.le,

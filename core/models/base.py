@@ -7,9 +7,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from core.arrays import Floats
-from core.models.inside import Inside
-from core.models.predictor import Predictor
+from wardlight.core.arrays import Floats
+from wardlight.core.models.inside import Inside
+from wardlight.core.models.predictor import Predictor
 
 # What a classifier's score already is: the log-odds, 2·risk − 1, or in need of calibration.
 ScoreScale = Literal["log_odds", "signed_risk", "uncalibrated"]

@@ -13,7 +13,7 @@ from scipy import LowLevelCallable
 from scipy.linalg import cython_lapack
 from scipy.linalg.lapack import dpotrs
 
-from core.arrays import Floats
+from wardlight.core.arrays import Floats
 
 
 def _in_place(name: str, *flags: bytes) -> Callable[[Floats], None]:

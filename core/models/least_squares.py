@@ -6,8 +6,8 @@ import numpy as np
 from scipy.linalg.lapack import dgeqrt
 from scipy.optimize import minimize_scalar
 
-from core.arrays import Floats
-from core.models.row_blocks import row_blocks
+from wardlight.core.arrays import Floats
+from wardlight.core.models.row_blocks import row_blocks
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats
+from wardlight.core.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from core.arrays import Floats
-from core.models.base import BinaryClassifier, ScoreScale
-from core.models.entry import Hyperparameter, Member, ModelEntry, Settings
-from core.models.inside import Inside
-from core.models.linear_predictor import LinearPredictor
-from core.models.penalised_likelihood import PenalisedLikelihood
-from core.models.row_blocks import row_blocks
-from core.sample import OutcomeKind
+from wardlight.core.arrays import Floats
+from wardlight.core.models.base import BinaryClassifier, ScoreScale
+from wardlight.core.models.entry import Hyperparameter, Member, ModelEntry, Settings
+from wardlight.core.models.inside import Inside
+from wardlight.core.models.linear_predictor import LinearPredictor
+from wardlight.core.models.penalised_likelihood import PenalisedLikelihood
+from wardlight.core.models.row_blocks import row_blocks
+from wardlight.core.sample import OutcomeKind
 
 # Bounds on the prior SD of the log-odds, between which an automatic penalty is sought.
 _WIDEST_PRIOR = 5.0  # per SD of one typical input; keeps separable classes finite

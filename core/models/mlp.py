@@ -4,21 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.errors import WardlightError
-from core.models.base import BinaryClassifier, Estimator, Regressor
-from core.models.entry import Hyperparameter, ModelEntry, Preset, builder
-from core.models.inside import Inside
-from core.models.network.loss import (
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.errors import WardlightError
+from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor
+from wardlight.core.models.entry import Hyperparameter, ModelEntry, Preset, builder
+from wardlight.core.models.inside import Inside
+from wardlight.core.models.network.loss import (
     LARGEST_MATRIX,
     NetworkLoss,
     layers,
     nguyen_widrow,
     weight_count,
 )
-from core.models.network.predictor import NetworkPredictor
-from core.models.network.rows import MOST_ROWS, even_shuffle, hold_back
-from core.models.network.training import TRAINERS, Training
+from wardlight.core.models.network.predictor import NetworkPredictor
+from wardlight.core.models.network.rows import MOST_ROWS, even_shuffle, hold_back
+from wardlight.core.models.network.training import TRAINERS, Training
 
 _HIDDEN_UNITS, _EPOCHS, _LEARNING_RATE = 10, 1000, 0.01
 

@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 from scipy.optimize import brentq
 
-from core.arrays import Floats
-from core.models.cholesky import Cholesky
-from core.models.row_blocks import row_blocks
+from wardlight.core.arrays import Floats
+from wardlight.core.models.cholesky import Cholesky
+from wardlight.core.models.row_blocks import row_blocks
 
 # Newton's method converges so fast that the step which gains this little leaves far less.
 _EXACT, _ROUGH = 1e-11, 1e-3

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from core.arrays import Floats
+from wardlight.core.arrays import Floats
 
 
 class Predictor(Protocol):

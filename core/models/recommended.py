@@ -4,19 +4,19 @@ import math
 
 import numpy as np
 
-from core.arrays import Floats
-from core.models.base import BinaryClassifier, Estimator, Regressor, ScoreScale
-from core.models.entry import Member, ModelEntry, Settings
-from core.models.inside import Inside
-from core.models.linear import LinearModel
-from core.models.linear_predictor import LinearPredictor
-from core.models.logistic import PenalisedLogistic
-from core.models.network.predictor import NetworkPredictor
-from core.models.row_blocks import row_blocks
-from core.models.trees.bag import Bag, BagRegressor
-from core.models.trees.gradient_boost import GradientBoost, GradientBoostRegressor
-from core.models.trees.predictor import TreePredictor
-from core.sample import OutcomeKind
+from wardlight.core.arrays import Floats
+from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, ScoreScale
+from wardlight.core.models.entry import Member, ModelEntry, Settings
+from wardlight.core.models.inside import Inside
+from wardlight.core.models.linear import LinearModel
+from wardlight.core.models.linear_predictor import LinearPredictor
+from wardlight.core.models.logistic import PenalisedLogistic
+from wardlight.core.models.network.predictor import NetworkPredictor
+from wardlight.core.models.row_blocks import row_blocks
+from wardlight.core.models.trees.bag import Bag, BagRegressor
+from wardlight.core.models.trees.gradient_boost import GradientBoost, GradientBoostRegressor
+from wardlight.core.models.trees.predictor import TreePredictor
+from wardlight.core.sample import OutcomeKind
 
 FOREST_TREES = 100
 UNITS = 100

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from core.work import checkpoint
+from wardlight.core.work import checkpoint
 
 _BLOCK_CELLS = 1 << 16
 

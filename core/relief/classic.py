@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Ints
-from core.relief.sampling import draw_rows
-from core.relief.space import Space, class_codes
-from core.sample import OutcomeKind
+from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.relief.sampling import draw_rows
+from wardlight.core.relief.space import Space, class_codes
+from wardlight.core.sample import OutcomeKind
 
 NEIGHBOURS = 10
 # RReliefF weighs the neighbour of rank r by exp(−(r/σ)²). This σ is MATLAB's.

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Floats, Ints
-from core.jit import kernel
-from core.relief.lanes import (
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.jit import kernel
+from wardlight.core.relief.lanes import (
     WIDTH,
     add,
     first_lane,

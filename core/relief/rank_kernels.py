@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Ints
-from core.jit import kernel
+from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.jit import kernel
 
 
 @kernel(inline="always")

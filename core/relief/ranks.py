@@ -5,11 +5,11 @@ import math
 import numpy as np
 from scipy.special import chdtrc, chdtri
 
-from core.arrays import Bools, Floats, Ints
-from core.errors import WardlightError
-from core.relief.sampling import draw_rows
-from core.relief.space import NOT_FINITE, Space, class_codes
-from core.sample import OutcomeKind
+from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.errors import WardlightError
+from wardlight.core.relief.sampling import draw_rows
+from wardlight.core.relief.space import NOT_FINITE, Space, class_codes
+from wardlight.core.sample import OutcomeKind
 
 NEIGHBOUR_SHARE = 0.3
 FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 10, 50
@@ -39,7 +39,7 @@ def rank_relief_weights(
     All pairs show best what a column tells alone, and only neighbours show what it tells with
     others. Arguments are as for `relief_weights`, but a binary `y` is 0 or 1.
     """
-    from core.relief import rank_kernels
+    from wardlight.core.relief import rank_kernels
 
     classes = class_codes(y, kind)
     visited, searched = draw_rows(classes, X.shape[1], seed, exact)
@@ -76,7 +76,7 @@ def _over_all_pairs(
     X: Floats, categorical: Bools, u: Floats, patients: Ints, design_effect: float
 ) -> tuple[Floats, Floats, Floats]:
     """The table as ranks; and each feature's weight, and the SD of its gap between random rows."""
-    from core.relief import rank_kernels
+    from wardlight.core.relief import rank_kernels
 
     keys = np.empty(X.shape[::-1])
     if not rank_kernels.tag(np.ascontiguousarray(X, dtype=np.float64), keys):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays import Ints
+from wardlight.core.arrays import Ints
 
 # Selection runs Relief in every fold, so one run gets this many feature comparisons.
 COMPARISONS = 3_000_000_000

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Ints
-from core.errors import WardlightError
-from core.relief.sampling import pair_cost
-from core.sample import OutcomeKind
-from core.work import checkpoint, on_all_cores
+from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.errors import WardlightError
+from wardlight.core.relief.sampling import pair_cost
+from wardlight.core.sample import OutcomeKind
+from wardlight.core.work import checkpoint, on_all_cores
 
 # Feature comparisons between two chances to cancel.
 COMPARISONS_PER_STEP = 1_000_000_000
@@ -34,7 +34,7 @@ class Space:
         searched: Ints,
         steps: int = 0,
     ) -> None:
-        from core.relief import compiled
+        from wardlight.core.relief import compiled
 
         if len(X) < 2:
             raise WardlightError("Relief needs at least two rows to compare.")
@@ -66,8 +66,8 @@ class Space:
 
     def nearest(self, visited: Ints, neighbours: int) -> Ints:
         """Visited × classes × neighbours: places in `order`, or −1 where there are too few."""
-        from core.relief import compiled
-        from core.relief.lanes import WIDTH
+        from wardlight.core.relief import compiled
+        from wardlight.core.relief.lanes import WIDTH
 
         if neighbours < 1:
             raise WardlightError("Relief needs at least one neighbour.")
@@ -97,7 +97,7 @@ class Space:
 
     def weighted_gaps(self, visited: Ints, found: Ints, votes: Floats) -> Floats:
         """For each feature, the sum of vote × difference over visited rows and their neighbours."""
-        from core.relief import compiled
+        from wardlight.core.relief import compiled
 
         total = np.zeros(self._rows.shape[1])
         compiled.weighted_gaps(self._rows, self._places[visited], found, votes, total)

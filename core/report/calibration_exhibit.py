@@ -1,11 +1,11 @@
 """Calibration as a picture and as table rows, for either kind of outcome."""
 
-from core.figures import performance
-from core.figures.checks import amount_calibration
-from core.report.exhibit import Panel
-from core.validation.calibration_finding import calibration_of
-from core.validation.formats import AMOUNT, RATIO, with_interval
-from core.validation.predictions import Predictions
+from wardlight.core.figures import performance
+from wardlight.core.figures.checks import amount_calibration
+from wardlight.core.report.exhibit import Panel
+from wardlight.core.validation.calibration_finding import calibration_of
+from wardlight.core.validation.formats import AMOUNT, RATIO, with_interval
+from wardlight.core.validation.predictions import Predictions
 
 _CALIBRATION = {
     "observed_to_expected": "Observed : expected",

@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from core.figures import checks as figures
-from core.phrases import listed
-from core.report.exhibit import Exhibit, Panel
-from core.report.group_exhibit import group_exhibit
-from core.training_set import ranked
-from core.validation import cuts
-from core.validation.checks.by_group import ByGroup
-from core.validation.checks.importance import Importance
-from core.validation.checks.learning_curve import LearningCurve
-from core.validation.checks.relief_stability import ReliefStability
-from core.validation.checks.stability import Stability
-from core.validation.formats import AMOUNT
-from core.validation.intervals import Estimate
-from core.validation.metrics import METRICS
+from wardlight.core.figures import checks as figures
+from wardlight.core.phrases import listed
+from wardlight.core.report.exhibit import Exhibit, Panel
+from wardlight.core.report.group_exhibit import group_exhibit
+from wardlight.core.training_set import ranked
+from wardlight.core.validation import cuts
+from wardlight.core.validation.checks.by_group import ByGroup
+from wardlight.core.validation.checks.importance import Importance
+from wardlight.core.validation.checks.learning_curve import LearningCurve
+from wardlight.core.validation.checks.relief_stability import ReliefStability
+from wardlight.core.validation.checks.stability import Stability
+from wardlight.core.validation.formats import AMOUNT
+from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.metrics import METRICS
 
 Check = LearningCurve | ByGroup | Stability | Importance | ReliefStability
 

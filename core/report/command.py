@@ -1,11 +1,11 @@
 """The command that makes a report's numbers again."""
 
-from core.intake.arguments import arguments_for
-from core.intake.cohort import Cohort
-from core.recipe import Recipe
-from core.validation.evaluation import Threshold
-from core.validation.sample_size import Published
-from core.validation.splits import Validation
+from wardlight.core.intake.arguments import arguments_for
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.recipe import Recipe
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.sample_size import Published
+from wardlight.core.validation.splits import Validation
 
 
 def train_command(

@@ -2,45 +2,44 @@
 
 import platform
 import shlex
-import tomllib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from importlib import metadata
-from pathlib import Path
 
 import pandas as pd
 
-from core.figures import performance, regression
-from core.figures.ranking import relief_bars
-from core.intake.cohort import Cohort
-from core.intake.roles import BY_CHOICE
-from core.intake.table_one import CAPTION, side_by_side, table_one
-from core.phrases import counted, listed
-from core.relief import sampling_note
-from core.report import external_exhibits
-from core.report.calibration_exhibit import calibration_measures, calibration_panel
-from core.report.check_exhibits import MOST_SHOWN, Check, exhibit_of
-from core.report.command import train_command
-from core.report.exhibit import Exhibit, Panel
-from core.report.group_exhibit import without_names
-from core.report.methods import MOST_NAMED, imbalance, methods
-from core.report.tripod import Item, tripod_items
-from core.training_set import TrainingSet, ranked, select
-from core.triage.external import External
-from core.triage.recalibration import Recalibration
-from core.validation import cuts
-from core.validation.checks.by_group import ByGroup
-from core.validation.evaluation import Evaluation, Threshold
-from core.validation.finding import Finding
-from core.validation.formats import with_interval
-from core.validation.lineup import Turnout
-from core.validation.metrics import METRICS
-from core.validation.sample_size import NOTHING_PUBLISHED, Published
-from core.validation.study import Study
-from core.validation.summary import UNCONFIRMED, headline
-from core.validation.verdict import verdict
+from wardlight import __version__
+from wardlight.core.figures import performance, regression
+from wardlight.core.figures.ranking import relief_bars
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.intake.roles import BY_CHOICE
+from wardlight.core.intake.table_one import CAPTION, side_by_side, table_one
+from wardlight.core.phrases import counted, listed
+from wardlight.core.relief import sampling_note
+from wardlight.core.report import external_exhibits
+from wardlight.core.report.calibration_exhibit import calibration_measures, calibration_panel
+from wardlight.core.report.check_exhibits import MOST_SHOWN, Check, exhibit_of
+from wardlight.core.report.command import train_command
+from wardlight.core.report.exhibit import Exhibit, Panel
+from wardlight.core.report.group_exhibit import without_names
+from wardlight.core.report.methods import MOST_NAMED, imbalance, methods
+from wardlight.core.report.tripod import Item, tripod_items
+from wardlight.core.training_set import TrainingSet, ranked, select
+from wardlight.core.triage.external import External
+from wardlight.core.triage.recalibration import Recalibration
+from wardlight.core.validation import cuts
+from wardlight.core.validation.checks.by_group import ByGroup
+from wardlight.core.validation.evaluation import Evaluation, Threshold
+from wardlight.core.validation.finding import Finding
+from wardlight.core.validation.formats import with_interval
+from wardlight.core.validation.lineup import Turnout
+from wardlight.core.validation.metrics import METRICS
+from wardlight.core.validation.sample_size import NOTHING_PUBLISHED, Published
+from wardlight.core.validation.study import Study
+from wardlight.core.validation.summary import UNCONFIRMED, headline
+from wardlight.core.validation.verdict import verdict
 
 MOST_TABLE_ROWS = 300
 _PACKAGES = ("wardlight", "numpy", "scipy", "pandas", "scikit-learn", "numba", "plotly")
@@ -208,9 +207,5 @@ def _external(cohort: Cohort, external: External, done: Recalibration | None) ->
 
 
 def _version(package: str) -> str:
-    try:
-        return metadata.version(package)
-    except metadata.PackageNotFoundError:
-        # Wardlight itself, run from a checkout.
-        project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
-        return str(project["project"]["version"])
+    # A checkout has no metadata.
+    return __version__ if package == "wardlight" else metadata.version(package)

@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from core.figures import performance, regression
-from core.report.calibration_exhibit import calibration_measures, calibration_panel
-from core.report.exhibit import Exhibit, Panel
-from core.triage.bands import HIGH, NAMES, RANKED
-from core.triage.external import External
-from core.triage.recalibration import Recalibration
-from core.validation import cuts
-from core.validation.formats import with_interval
-from core.validation.metrics import METRICS, overall_metrics
-from core.validation.paired import error_metric, paired_difference
+from wardlight.core.figures import performance, regression
+from wardlight.core.report.calibration_exhibit import calibration_measures, calibration_panel
+from wardlight.core.report.exhibit import Exhibit, Panel
+from wardlight.core.triage.bands import HIGH, NAMES, RANKED
+from wardlight.core.triage.external import External
+from wardlight.core.triage.recalibration import Recalibration
+from wardlight.core.validation import cuts
+from wardlight.core.validation.formats import with_interval
+from wardlight.core.validation.metrics import METRICS, overall_metrics
+from wardlight.core.validation.paired import error_metric, paired_difference
 
 DEVELOPMENT, EXTERNAL = "Development", "External"
 

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import pandas as pd
 
-from core.figures.checks import interval_plot
-from core.phrases import listed
-from core.report.exhibit import Exhibit, Panel
-from core.validation import cuts
-from core.validation.checks.by_group import ByGroup, GroupResult
-from core.validation.confusion import threshold_metrics
-from core.validation.formats import AMOUNT, RATIO, with_interval
-from core.validation.intervals import Estimate
-from core.validation.metrics import METRICS
+from wardlight.core.figures.checks import interval_plot
+from wardlight.core.phrases import listed
+from wardlight.core.report.exhibit import Exhibit, Panel
+from wardlight.core.validation import cuts
+from wardlight.core.validation.checks.by_group import ByGroup, GroupResult
+from wardlight.core.validation.confusion import threshold_metrics
+from wardlight.core.validation.formats import AMOUNT, RATIO, with_interval
+from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.metrics import METRICS
 
 BY_CHANCE = "By chance alone, about one interval in twenty will stand out."
 

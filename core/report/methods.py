@@ -4,23 +4,23 @@ from collections import Counter
 
 import numpy as np
 
-from core.intake.cohort import Cohort
-from core.intake.table import FATES
-from core.models.catalogue import CATALOGUE, controls
-from core.models.entry import SETS_OUTLIERS_ASIDE, Member
-from core.phrases import counted, listed
-from core.recipe import Recipe
-from core.training_set import INNER_FOLDS
-from core.validation import cuts
-from core.validation.baseline_finding import baseline_for
-from core.validation.calibration_finding import LEVEL_UNTESTED
-from core.validation.evaluation import Evaluation, Threshold
-from core.validation.formats import with_interval
-from core.validation.lineup import Turnout
-from core.validation.metrics import METRICS
-from core.validation.optimism import corrected_winner
-from core.validation.study import Study
-from core.validation.summary import UNCONFIRMED, method_notes, threshold_note
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.intake.table import FATES
+from wardlight.core.models.catalogue import CATALOGUE, controls
+from wardlight.core.models.entry import SETS_OUTLIERS_ASIDE, Member
+from wardlight.core.phrases import counted, listed
+from wardlight.core.recipe import Recipe
+from wardlight.core.training_set import INNER_FOLDS
+from wardlight.core.validation import cuts
+from wardlight.core.validation.baseline_finding import baseline_for
+from wardlight.core.validation.calibration_finding import LEVEL_UNTESTED
+from wardlight.core.validation.evaluation import Evaluation, Threshold
+from wardlight.core.validation.formats import with_interval
+from wardlight.core.validation.lineup import Turnout
+from wardlight.core.validation.metrics import METRICS
+from wardlight.core.validation.optimism import corrected_winner
+from wardlight.core.validation.study import Study
+from wardlight.core.validation.summary import UNCONFIRMED, method_notes, threshold_note
 
 MOST_NAMED = 100
 _SCALINGS = {

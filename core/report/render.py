@@ -7,9 +7,9 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from core.figures.theme import CONFIG
-from core.report.content import Report
-from core.validation.finding import SIGNS, WORDS
+from wardlight.core.figures.theme import CONFIG
+from wardlight.core.report.content import Report
+from wardlight.core.validation.finding import SIGNS, WORDS
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent),

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Bools, Floats, Ints
-from core.triage.saved_model import SavedModel
+from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.triage.saved_model import SavedModel
 
 TOO_LITTLE = "Not enough data: assess by hand"
 UNLIKE = "Unlike anyone in the cohort: assess by hand"

@@ -4,7 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from core.errors import WardlightError
+from wardlight.core.errors import WardlightError
 
 
 def write_atomically(path: str | Path, content: bytes) -> None:

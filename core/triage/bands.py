@@ -5,10 +5,10 @@ from math import inf, isfinite
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.errors import WardlightError
-from core.triage.record import TrackRecord, track_record
-from core.validation.predictions import Predictions
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.errors import WardlightError
+from wardlight.core.triage.record import TrackRecord, track_record
+from wardlight.core.validation.predictions import Predictions
 
 # In the order of the list.
 BY_HAND, HIGH, MEDIUM, LOW = range(4)

@@ -3,21 +3,21 @@
 from dataclasses import replace
 from datetime import date
 
-from core.fitted import FittedModel
-from core.fitting import fit
-from core.intake.cohort import Cohort
-from core.intake.new_patients import remember_cohort
-from core.training_set import TrainingSet
-from core.triage.bands import first_bands
-from core.triage.card import ModelCard, Trial
-from core.triage.conformal import conformal
-from core.triage.saved_model import Origin, SavedModel
-from core.triage.summary import summarise
-from core.validation.evaluation import Evaluation, Threshold
-from core.validation.finding import Finding
-from core.validation.sample_size import NOTHING_PUBLISHED, Published
-from core.validation.study import Study
-from core.validation.verdict import verdict
+from wardlight.core.fitted import FittedModel
+from wardlight.core.fitting import fit
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.intake.new_patients import remember_cohort
+from wardlight.core.training_set import TrainingSet
+from wardlight.core.triage.bands import first_bands
+from wardlight.core.triage.card import ModelCard, Trial
+from wardlight.core.triage.conformal import conformal
+from wardlight.core.triage.saved_model import Origin, SavedModel
+from wardlight.core.triage.summary import summarise
+from wardlight.core.validation.evaluation import Evaluation, Threshold
+from wardlight.core.validation.finding import Finding
+from wardlight.core.validation.sample_size import NOTHING_PUBLISHED, Published
+from wardlight.core.validation.study import Study
+from wardlight.core.validation.verdict import verdict
 
 
 def build_saved_model(

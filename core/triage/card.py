@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from math import isfinite, nan
 
-from core.sample import Sample
-from core.validation.finding import Finding
-from core.validation.intervals import Estimate
+from wardlight.core.sample import Sample
+from wardlight.core.validation.finding import Finding
+from wardlight.core.validation.intervals import Estimate
 
 # A value and its interval, with None for undefined since JSON has no NaN.
 Stored = tuple[float | None, float | None, float | None]

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
-from core.errors import WardlightError
-from core.intake.new_patients import NewPatients
-from core.intake.rare import RARE
-from core.intake.table import Column, Table
-from core.intake.values import equals_any, is_number, number_in, value_key
-from core.phrases import listed, spelled
-from core.sample import Feature
-from core.triage.shift import Shift
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.new_patients import NewPatients
+from wardlight.core.intake.rare import RARE
+from wardlight.core.intake.table import Column, Table
+from wardlight.core.intake.values import equals_any, is_number, number_in, value_key
+from wardlight.core.phrases import listed, spelled
+from wardlight.core.sample import Feature
+from wardlight.core.triage.shift import Shift
 
 _FEWEST_UNKNOWN = 3
 _MOST_OFFERED = 10

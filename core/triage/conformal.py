@@ -5,8 +5,8 @@ from math import ceil, floor, log10
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.validation.predictions import Predictions
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.validation.predictions import Predictions
 
 LEVEL = 0.9
 _CHECK_GROUPS = 10

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from math import isfinite, log10
 
-from core.arrays import Floats
-from core.errors import WardlightError
-from core.intake.names import fold_name
+from wardlight.core.arrays import Floats
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.names import fold_name
 
 # The usual factors between conventional and SI units, by a part of the column's name.
 _FACTORS = {

@@ -2,15 +2,15 @@
 
 from math import isclose
 
-from core.phrases import counted, listed
-from core.sample import Outcome
-from core.triage import wording
-from core.triage.bands import BY_HAND, HIGH, Bands
-from core.triage.card import Trial
-from core.triage.conformal import LEVEL
-from core.triage.saved_model import SavedModel
-from core.validation.formats import with_interval
-from core.validation.metrics import METRICS
+from wardlight.core.phrases import counted, listed
+from wardlight.core.sample import Outcome
+from wardlight.core.triage import wording
+from wardlight.core.triage.bands import BY_HAND, HIGH, Bands
+from wardlight.core.triage.card import Trial
+from wardlight.core.triage.conformal import LEVEL
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.validation.formats import with_interval
+from wardlight.core.validation.metrics import METRICS
 
 _TOO_FEW = 5
 

@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.triage import wording
-from core.triage.mixtures import Mixer, mixer
-from core.triage.saved_model import SavedModel
-from core.triage.shapley import shapley_values
-from core.triage.summary import SHARES
-from core.work import Progress, checkpoint, no_progress, on_all_cores
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.triage import wording
+from wardlight.core.triage.mixtures import Mixer, mixer
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.triage.shapley import shapley_values
+from wardlight.core.triage.summary import SHARES
+from wardlight.core.work import Progress, checkpoint, no_progress, on_all_cores
 
 REASONS = 3
 MOST_PLAYERS = 120

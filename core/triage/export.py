@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from core.arrays import Ints
-from core.intake.new_patients import NewPatients
-from core.phrases import spelled
-from core.triage import descriptions
-from core.triage.bands import NAMES
-from core.triage.explanation import REASONS
-from core.triage.saved_model import SavedModel
-from core.triage.triage_list import TriageList
-from core.triage.ward import needed_columns
+from wardlight.core.arrays import Ints
+from wardlight.core.intake.new_patients import NewPatients
+from wardlight.core.phrases import spelled
+from wardlight.core.triage import descriptions
+from wardlight.core.triage.bands import NAMES
+from wardlight.core.triage.explanation import REASONS
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.triage.triage_list import TriageList
+from wardlight.core.triage.ward import needed_columns
 
 
 def list_table(

@@ -4,28 +4,28 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.dealing import Patients
-from core.errors import WardlightError
-from core.intake.new_patients import NewPatients
-from core.phrases import counted, listed
-from core.sample import Sample
-from core.triage.bands import NAMES
-from core.triage.file_notes import doubtful_codes, file_notes
-from core.triage.overlap import overlap
-from core.triage.saved_model import SavedModel
-from core.triage.ward import Ward
-from core.validation.benefit_finding import explained_finding, net_benefit_finding
-from core.validation.calibration_finding import calibration_finding
-from core.validation.checks.refit import finite_predictions
-from core.validation.confusion import Confusion, threshold_metrics
-from core.validation.evaluation import Threshold
-from core.validation.finding import Finding, Status
-from core.validation.formats import SHARE, with_interval
-from core.validation.intervals import Estimate
-from core.validation.metrics import overall_metrics
-from core.validation.paired import error_metric
-from core.validation.predictions import Predictions
-from core.validation.splits import FEWEST_PATIENTS
+from wardlight.core.dealing import Patients
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.new_patients import NewPatients
+from wardlight.core.phrases import counted, listed
+from wardlight.core.sample import Sample
+from wardlight.core.triage.bands import NAMES
+from wardlight.core.triage.file_notes import doubtful_codes, file_notes
+from wardlight.core.triage.overlap import overlap
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.triage.ward import Ward
+from wardlight.core.validation.benefit_finding import explained_finding, net_benefit_finding
+from wardlight.core.validation.calibration_finding import calibration_finding
+from wardlight.core.validation.checks.refit import finite_predictions
+from wardlight.core.validation.confusion import Confusion, threshold_metrics
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.finding import Finding, Status
+from wardlight.core.validation.formats import SHARE, with_interval
+from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.metrics import overall_metrics
+from wardlight.core.validation.paired import error_metric
+from wardlight.core.validation.predictions import Predictions
+from wardlight.core.validation.splits import FEWEST_PATIENTS
 
 # The usual least for an external validation: of each outcome, or of patients if it is continuous.
 ENOUGH_TO_JUDGE = 100

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from core.arrays import Bools
-from core.intake.account import of_copies
-from core.intake.table import FATES, Column
-from core.intake.values import number_in
-from core.phrases import counted, listed
-from core.sample import Sample
-from core.triage.assessment import FAR, assess
-from core.triage.ward import Ward, has_repeats, needed_columns
+from wardlight.core.arrays import Bools
+from wardlight.core.intake.account import of_copies
+from wardlight.core.intake.table import FATES, Column
+from wardlight.core.intake.values import number_in
+from wardlight.core.phrases import counted, listed
+from wardlight.core.sample import Sample
+from wardlight.core.triage.assessment import FAR, assess
+from wardlight.core.triage.ward import Ward, has_repeats, needed_columns
 
 
 def doubtful_codes(ward: Ward) -> tuple[str, ...]:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from core.triage import descriptions, wording
-from core.triage.bands import BY_HAND, MARKS, NAMES, RANKED
-from core.triage.triage_list import TriageList
-from core.validation.finding import SIGNS
+from wardlight.core.triage import descriptions, wording
+from wardlight.core.triage.bands import BY_HAND, MARKS, NAMES, RANKED
+from wardlight.core.triage.triage_list import TriageList
+from wardlight.core.validation.finding import SIGNS
 
 # Of those to assess by hand, and again of the ranked, so that neither crowds the other out.
 MOST_LINES = 200

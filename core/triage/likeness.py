@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtri, ndtri
 
-from core.arrays import Bools, Floats, Ints
+from wardlight.core.arrays import Bools, Floats, Ints
 
 _MOST_FEATURES = 20
 _MOST_ROWS = 20_000

@@ -10,11 +10,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from core.arrays import Bools, Floats, Ints
-from core.fitted import FittedMember, FittedModel
-from core.models.linear_predictor import LinearPredictor
-from core.models.network.predictor import NetworkPredictor
-from core.models.trees.predictor import TreePredictor
+from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.fitted import FittedMember, FittedModel
+from wardlight.core.models.linear_predictor import LinearPredictor
+from wardlight.core.models.network.predictor import NetworkPredictor
+from wardlight.core.models.trees.predictor import TreePredictor
 
 # From a patient's values, each feature's player, and coalitions × players, to each one's result.
 Mixer = Callable[[Floats, Ints, Bools], Floats]

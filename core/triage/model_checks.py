@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from core.arrays import Ints
-from core.preparation import IS_MISSING, Preparation
-from core.triage.saved_model import SavedModel
-from core.validation.metrics import METRICS
+from wardlight.core.arrays import Ints
+from wardlight.core.preparation import IS_MISSING, Preparation
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.validation.metrics import METRICS
 
 
 def check_saved_model(saved: SavedModel) -> None:

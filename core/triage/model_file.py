@@ -7,19 +7,19 @@ from typing import Any
 
 import msgspec
 
-from core.calibrator import Calibrator
-from core.errors import WardlightError
-from core.fitted import FittedMember
-from core.models.kernels.predictor import KernelPredictor
-from core.models.linear_predictor import LinearPredictor
-from core.models.network.predictor import NetworkPredictor
-from core.models.trees.predictor import TreePredictor
-from core.preparation import Preparation
-from core.triage import arrays_as_json
-from core.triage.atomic import write_atomically
-from core.triage.model_checks import check_saved_model
-from core.triage.saved_model import SavedModel
-from core.triage.upgrades import VERSION, upgrade
+from wardlight.core.calibrator import Calibrator
+from wardlight.core.errors import WardlightError
+from wardlight.core.fitted import FittedMember
+from wardlight.core.models.kernels.predictor import KernelPredictor
+from wardlight.core.models.linear_predictor import LinearPredictor
+from wardlight.core.models.network.predictor import NetworkPredictor
+from wardlight.core.models.trees.predictor import TreePredictor
+from wardlight.core.preparation import Preparation
+from wardlight.core.triage import arrays_as_json
+from wardlight.core.triage.atomic import write_atomically
+from wardlight.core.triage.model_checks import check_saved_model
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.triage.upgrades import VERSION, upgrade
 
 FORMAT = "wardlight-model"
 SUFFIX = ".wardlight"

@@ -6,14 +6,14 @@ from math import isclose
 import numpy as np
 import pandas as pd
 
-from core.errors import WardlightError
-from core.intake.filters import apply_filters
-from core.intake.new_patients import NewPatients, patients_in
-from core.preparation import typical_values
-from core.sample import Sample
-from core.triage.saved_model import SavedModel
-from core.validation.finding import Finding
-from core.validation.paired import error_metric
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.filters import apply_filters
+from wardlight.core.intake.new_patients import NewPatients, patients_in
+from wardlight.core.preparation import typical_values
+from wardlight.core.sample import Sample
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.validation.finding import Finding
+from wardlight.core.validation.paired import error_metric
 
 
 def overlap(

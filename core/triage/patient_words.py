@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from core.arrays import Floats
-from core.triage import wording
-from core.triage.assessment import FAR, OUTSIDE, Assessment
-from core.triage.conformal import LEVEL
-from core.triage.explanation import MissingTest
-from core.triage.saved_model import SavedModel
+from wardlight.core.arrays import Floats
+from wardlight.core.triage import wording
+from wardlight.core.triage.assessment import FAR, OUTSIDE, Assessment
+from wardlight.core.triage.conformal import LEVEL
+from wardlight.core.triage.explanation import MissingTest
+from wardlight.core.triage.saved_model import SavedModel
 
 _MOST_RANGES = 4
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from core.triage.card import ModelCard
-from core.triage.external import External
-from core.validation import cuts
-from core.validation.finding import Finding
+from wardlight.core.triage.card import ModelCard
+from wardlight.core.triage.external import External
+from wardlight.core.validation import cuts
+from wardlight.core.validation.finding import Finding
 
 # Below this sensitivity or specificity, a flag says little about a patient.
 LOPSIDED = 0.2

@@ -4,25 +4,25 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Floats
-from core.calibrator import Calibrator, log_odds, unpenalised_logistic
-from core.dealing import Patients
-from core.errors import WardlightError
-from core.fitted import FittedModel
-from core.sample import Sample
-from core.triage.bands import Bands, first_bands
-from core.triage.card import Trial
-from core.triage.conformal import conformal
-from core.triage.external import External, validate_externally
-from core.triage.recalibrated_card import judged_again
-from core.triage.record import track_record
-from core.triage.saved_model import SavedModel
-from core.validation.calibration_finding import calibration_of
-from core.validation.confusion import threshold_metrics
-from core.validation.metrics import overall_metrics
-from core.validation.predictions import Predictions
-from core.validation.splits import FEWEST_PER_OUTCOME
-from core.work import checkpoint
+from wardlight.core.arrays import Floats
+from wardlight.core.calibrator import Calibrator, log_odds, unpenalised_logistic
+from wardlight.core.dealing import Patients
+from wardlight.core.errors import WardlightError
+from wardlight.core.fitted import FittedModel
+from wardlight.core.sample import Sample
+from wardlight.core.triage.bands import Bands, first_bands
+from wardlight.core.triage.card import Trial
+from wardlight.core.triage.conformal import conformal
+from wardlight.core.triage.external import External, validate_externally
+from wardlight.core.triage.recalibrated_card import judged_again
+from wardlight.core.triage.record import track_record
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.validation.calibration_finding import calibration_of
+from wardlight.core.validation.confusion import threshold_metrics
+from wardlight.core.validation.metrics import overall_metrics
+from wardlight.core.validation.predictions import Predictions
+from wardlight.core.validation.splits import FEWEST_PER_OUTCOME
+from wardlight.core.work import checkpoint
 
 FOLDS = 10
 

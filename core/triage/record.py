@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.validation.predictions import Predictions
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.validation.predictions import Predictions
 
 FEWEST_IN_GROUP = 5
 _MOST_GROUPS = 200

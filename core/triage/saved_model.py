@@ -5,18 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
-from core.fitted import FittedModel
-from core.intake.new_patients import CohortMemory
-from core.intake.table import ReadOptions
-from core.recipe import Recipe
-from core.sample import Outcome
-from core.triage.bands import BandRule, Bands, Rankable
-from core.triage.card import ModelCard
-from core.triage.conformal import Conformal
-from core.triage.record import TrackRecord
-from core.triage.summary import CohortSummary
-from core.validation.evaluation import Threshold
-from core.validation.splits import Validation
+from wardlight.core.fitted import FittedModel
+from wardlight.core.intake.new_patients import CohortMemory
+from wardlight.core.intake.table import ReadOptions
+from wardlight.core.recipe import Recipe
+from wardlight.core.sample import Outcome
+from wardlight.core.triage.bands import BandRule, Bands, Rankable
+from wardlight.core.triage.card import ModelCard
+from wardlight.core.triage.conformal import Conformal
+from wardlight.core.triage.record import TrackRecord
+from wardlight.core.triage.summary import CohortSummary
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.splits import Validation
 
 
 @dataclass(frozen=True)

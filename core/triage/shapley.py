@@ -10,8 +10,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import comb, expit, roots_sh_legendre
 
-from core.arrays import Bools, Floats, Ints
-from core.calibrator import log_odds
+from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.calibrator import log_odds
 
 MOST_FOR_EXACT = 10
 _COALITIONS = 640

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
-from core.arrays import Bools, Floats, Ints
-from core.intake.names import fold_name
-from core.intake.table import Column
-from core.sample import Feature
-from core.triage.conversion import Conversion, suggest
-from core.triage.summary import CohortSummary
-from core.triage.wording import amount, number
+from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.intake.names import fold_name
+from wardlight.core.intake.table import Column
+from wardlight.core.sample import Feature
+from wardlight.core.triage.conversion import Conversion, suggest
+from wardlight.core.triage.summary import CohortSummary
+from wardlight.core.triage.wording import amount, number
 
 # No change of unit is smaller than this, whereas illness often is.
 _SMALLEST_RATIO = 1.6

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Ints
-from core.fitted import FittedModel
-from core.quantiles import column_quantiles
-from core.sample import Sample
-from core.triage.likeness import Likeness, learn_likeness
-from core.work import checkpoint
+from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.fitted import FittedModel
+from wardlight.core.quantiles import column_quantiles
+from wardlight.core.sample import Sample
+from wardlight.core.triage.likeness import Likeness, learn_likeness
+from wardlight.core.work import checkpoint
 
 SHARES = np.array([0, 0.01, 0.05, 0.15, 0.25, 0.35, 0.5, 0.65, 0.75, 0.85, 0.95, 0.99, 1])
 _P5, _MEDIAN, _P95 = 2, 6, 10

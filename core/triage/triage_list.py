@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Bools, Ints
-from core.phrases import counted, listed
-from core.triage import wording
-from core.triage.assessment import Assessment, assess
-from core.triage.bands import BY_HAND, HIGH, MARKS, NAMES, BandRule, Bands, Rankable
-from core.triage.descriptions import answer_with_interval, band_range
-from core.triage.explanation import reasons
-from core.triage.ward import Ward, has_repeats, needed_columns
-from core.work import Progress, no_progress
+from wardlight.core.arrays import Bools, Ints
+from wardlight.core.phrases import counted, listed
+from wardlight.core.triage import wording
+from wardlight.core.triage.assessment import Assessment, assess
+from wardlight.core.triage.bands import BY_HAND, HIGH, MARKS, NAMES, BandRule, Bands, Rankable
+from wardlight.core.triage.descriptions import answer_with_interval, band_range
+from wardlight.core.triage.explanation import reasons
+from wardlight.core.triage.ward import Ward, has_repeats, needed_columns
+from wardlight.core.work import Progress, no_progress
 
 
 @dataclass(frozen=True, eq=False)

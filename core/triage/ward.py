@@ -6,17 +6,17 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from core.arrays import Bools, Floats
-from core.errors import WardlightError
-from core.intake.names import fold_name
-from core.intake.new_patients import NewPatients, patients_in
-from core.intake.rare import is_rare
-from core.intake.values import equals_any
-from core.phrases import listed
-from core.triage.coding import coding_shift, recoded
-from core.triage.conversion import Conversion
-from core.triage.saved_model import SavedModel
-from core.triage.shift import Shift, amount_shift, lone_shifts, unit_shift
+from wardlight.core.arrays import Bools, Floats
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.names import fold_name
+from wardlight.core.intake.new_patients import NewPatients, patients_in
+from wardlight.core.intake.rare import is_rare
+from wardlight.core.intake.values import equals_any
+from wardlight.core.phrases import listed
+from wardlight.core.triage.coding import coding_shift, recoded
+from wardlight.core.triage.conversion import Conversion
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.triage.shift import Shift, amount_shift, lone_shifts, unit_shift
 
 MOST_SUGGESTED = 24
 

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Bools
-from core.validation import cuts
-from core.validation.calibration import event_rate
-from core.validation.confusion import Confusion
-from core.validation.finding import Finding
-from core.validation.formats import SHARE, with_interval
-from core.validation.intervals import Estimate
-from core.validation.metrics import METRICS
-from core.validation.predictions import Predictions
+from wardlight.core.arrays import Bools
+from wardlight.core.validation import cuts
+from wardlight.core.validation.calibration import event_rate
+from wardlight.core.validation.confusion import Confusion
+from wardlight.core.validation.finding import Finding
+from wardlight.core.validation.formats import SHARE, with_interval
+from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.metrics import METRICS
+from wardlight.core.validation.predictions import Predictions
 
 # No cohort can show that a gain is exactly nothing, so a model fails when it is surely below this
 # share of a perfect model's gain: in net benefit, and in variance explained.

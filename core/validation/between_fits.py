@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Floats
-from core.calibrator import log_odds
-from core.sample import Sample
-from core.validation.predictions import Predictions
+from wardlight.core.arrays import Floats
+from wardlight.core.calibrator import log_odds
+from wardlight.core.sample import Sample
+from wardlight.core.validation.predictions import Predictions
 
 MOST_COMMON_ROWS = 100
 # Scores that vary by less than this share of their size differ only by rounding.

@@ -6,11 +6,11 @@ from math import sqrt
 import numpy as np
 from scipy.special import expit
 
-from core.arrays import Bools, Floats
-from core.calibrator import log_odds, unpenalised_logistic
-from core.validation.confusion import threshold_metrics
-from core.validation.intervals import Estimate, Z
-from core.validation.predictions import Predictions
+from wardlight.core.arrays import Bools, Floats
+from wardlight.core.calibrator import log_odds, unpenalised_logistic
+from wardlight.core.validation.confusion import threshold_metrics
+from wardlight.core.validation.intervals import Estimate, Z
+from wardlight.core.validation.predictions import Predictions
 
 PATIENTS_PER_GROUP = 15
 

@@ -5,15 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.models.catalogue import BASELINE
-from core.validation.evaluation import Evaluation
-from core.validation.intervals import Estimate
-from core.validation.lineup import Result, Turnout
-from core.validation.metrics import METRICS, beats_chance
-from core.validation.optimism import correct_for_picking
-from core.validation.paired import clear_sign, error_metric, paired_difference, squared_errors
-from core.validation.rival import Rival, recorded, shared_rows
-from core.work import checkpoint
+from wardlight.core.models.catalogue import BASELINE
+from wardlight.core.validation.evaluation import Evaluation
+from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.lineup import Result, Turnout
+from wardlight.core.validation.metrics import METRICS, beats_chance
+from wardlight.core.validation.optimism import correct_for_picking
+from wardlight.core.validation.paired import (
+    clear_sign,
+    error_metric,
+    paired_difference,
+    squared_errors,
+)
+from wardlight.core.validation.rival import Rival, recorded, shared_rows
+from wardlight.core.work import checkpoint
 
 
 @dataclass(frozen=True, eq=False)

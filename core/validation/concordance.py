@@ -9,8 +9,8 @@ from math import nan, sqrt
 
 import numpy as np
 
-from core.arrays import Floats
-from core.validation.predictions import Predictions
+from wardlight.core.arrays import Floats
+from wardlight.core.validation.predictions import Predictions
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from math import exp, hypot, log, sqrt
 from typing import TypeVar
 
-from core.arrays import Bools, Floats
-from core.validation.intervals import Estimate, wilson, wilson_over_patients
-from core.validation.predictions import Predictions
+from wardlight.core.arrays import Bools, Floats
+from wardlight.core.validation.intervals import Estimate, wilson, wilson_over_patients
+from wardlight.core.validation.predictions import Predictions
 
 # A cell of the matrix: in all, or for each patient.
 Count = TypeVar("Count", float, Floats)

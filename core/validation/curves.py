@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Floats
-from core.validation.predictions import Predictions
+from wardlight.core.arrays import Floats
+from wardlight.core.validation.predictions import Predictions
 
 MOST_POINTS = 200
 DECISION_THRESHOLDS = np.arange(1, 100) / 100

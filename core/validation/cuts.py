@@ -2,7 +2,7 @@
 
 from math import ceil, floor, log10
 
-from core.arrays import Floats
+from wardlight.core.arrays import Floats
 
 _MOST_PLACES = 8
 

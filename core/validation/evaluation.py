@@ -6,16 +6,16 @@ from typing import Self
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Ints
-from core.errors import WardlightError
-from core.models.inside import Inside
-from core.recipe import Recipe
-from core.validation.calibration import Calibration, calibration
-from core.validation.confusion import Confusion, threshold_metrics
-from core.validation.cuts import cut_near, cut_to_reach
-from core.validation.intervals import Estimate
-from core.validation.metrics import overall_metrics
-from core.validation.predictions import Predictions
+from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.errors import WardlightError
+from wardlight.core.models.inside import Inside
+from wardlight.core.recipe import Recipe
+from wardlight.core.validation.calibration import Calibration, calibration
+from wardlight.core.validation.confusion import Confusion, threshold_metrics
+from wardlight.core.validation.cuts import cut_near, cut_to_reach
+from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.metrics import overall_metrics
+from wardlight.core.validation.predictions import Predictions
 
 
 @dataclass(frozen=True)

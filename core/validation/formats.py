@@ -2,8 +2,8 @@
 
 from math import isnan
 
-from core.validation.intervals import Estimate
-from core.validation.metrics import Metric
+from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.metrics import Metric
 
 SHARE = Metric("Share", "", ".1%")
 RATIO = Metric("Ratio", "", "z.2f")

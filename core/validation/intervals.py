@@ -7,8 +7,8 @@ from math import isnan, nan, sqrt
 
 import numpy as np
 
-from core.arrays import Bools, Floats
-from core.validation.predictions import Predictions
+from wardlight.core.arrays import Bools, Floats
+from wardlight.core.validation.predictions import Predictions
 
 Z = 1.959963984540054
 RESAMPLES = 1000

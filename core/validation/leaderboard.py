@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from core.validation import cuts
-from core.validation.comparison import Comparison
-from core.validation.evaluation import Evaluation, Threshold
-from core.validation.formats import with_interval
-from core.validation.lineup import Result
-from core.validation.metrics import METRICS
+from wardlight.core.validation import cuts
+from wardlight.core.validation.comparison import Comparison
+from wardlight.core.validation.evaluation import Evaluation, Threshold
+from wardlight.core.validation.formats import with_interval
+from wardlight.core.validation.lineup import Result
+from wardlight.core.validation.metrics import METRICS
 
 Row = dict[str, str]
 

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from core.errors import WardlightError, log_without_data
-from core.models.catalogue import BASELINE, choices_for, controls, models_for, presets_for
-from core.models.entry import Preset, Settings
-from core.recipe import Recipe
-from core.sample import OutcomeKind
-from core.validation.evaluation import Evaluation
-from core.validation.study import Study
-from core.work import Progress, checkpoint, no_progress
+from wardlight.core.errors import WardlightError, log_without_data
+from wardlight.core.models.catalogue import BASELINE, choices_for, controls, models_for, presets_for
+from wardlight.core.models.entry import Preset, Settings
+from wardlight.core.recipe import Recipe
+from wardlight.core.sample import OutcomeKind
+from wardlight.core.validation.evaluation import Evaluation
+from wardlight.core.validation.study import Study
+from wardlight.core.work import Progress, checkpoint, no_progress
 
 # Choices that can take longer than all the rest together. They run last, so rows come early.
 _SLOW = {"br", "lpboost", "totalboost"}

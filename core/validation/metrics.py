@@ -6,9 +6,14 @@ from math import floor, isnan, log10, sqrt
 import numpy as np
 from scipy.special import expit, logit, stdtrit
 
-from core.validation.concordance import concordance
-from core.validation.intervals import Estimate, mean_over_patients, resample_patients, wilson
-from core.validation.predictions import Predictions
+from wardlight.core.validation.concordance import concordance
+from wardlight.core.validation.intervals import (
+    Estimate,
+    mean_over_patients,
+    resample_patients,
+    wilson,
+)
+from wardlight.core.validation.predictions import Predictions
 
 
 @dataclass(frozen=True)

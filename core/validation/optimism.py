@@ -9,14 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.validation.concordance import places
-from core.validation.evaluation import Evaluation
-from core.validation.intervals import MOST_RESAMPLED, RESAMPLES, Estimate
-from core.validation.metrics import auroc
-from core.validation.paired import error_metric, squared_errors
-from core.validation.predictions import Predictions
-from core.work import checkpoint
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.validation.concordance import places
+from wardlight.core.validation.evaluation import Evaluation
+from wardlight.core.validation.intervals import MOST_RESAMPLED, RESAMPLES, Estimate
+from wardlight.core.validation.metrics import auroc
+from wardlight.core.validation.paired import error_metric, squared_errors
+from wardlight.core.validation.predictions import Predictions
+from wardlight.core.work import checkpoint
 
 # Beyond this many distinct risks, neighbours count as tied in the AUROC of a draw.
 MOST_RANKS = 1000

@@ -4,11 +4,11 @@ from math import sqrt
 
 import numpy as np
 
-from core.arrays import Floats
-from core.sample import Outcome
-from core.validation.concordance import concordance
-from core.validation.intervals import Estimate, Z, mean_over_patients
-from core.validation.predictions import Predictions
+from wardlight.core.arrays import Floats
+from wardlight.core.sample import Outcome
+from wardlight.core.validation.concordance import concordance
+from wardlight.core.validation.intervals import Estimate, Z, mean_over_patients
+from wardlight.core.validation.predictions import Predictions
 
 # Two solvers of one problem differ by rounding, steadily enough to pass a test.
 NEGLIGIBLE_SHARE = 0.001

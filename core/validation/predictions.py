@@ -6,8 +6,8 @@ from math import sqrt
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Ints
-from core.sample import Outcome, Sample
+from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.sample import Outcome, Sample
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,21 +9,21 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from core.arrays import Floats, Ints
-from core.calibrator import Calibrator, platt
-from core.errors import WardlightError
-from core.intake.choices import find_column
-from core.intake.cohort import Cohort
-from core.intake.values import is_date, is_number
-from core.phrases import listed
-from core.recipe import Recipe
-from core.validation.evaluation import Evaluation, FirstFold
-from core.validation.intervals import Estimate
-from core.validation.metrics import auroc, overall_metrics
-from core.validation.predictions import Predictions
-from core.validation.splits import FEWEST_PATIENTS, FEWEST_PER_OUTCOME
-from core.validation.study import Study
-from core.work import checkpoint
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.calibrator import Calibrator, platt
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.choices import find_column
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.intake.values import is_date, is_number
+from wardlight.core.phrases import listed
+from wardlight.core.recipe import Recipe
+from wardlight.core.validation.evaluation import Evaluation, FirstFold
+from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.metrics import auroc, overall_metrics
+from wardlight.core.validation.predictions import Predictions
+from wardlight.core.validation.splits import FEWEST_PATIENTS, FEWEST_PER_OUTCOME
+from wardlight.core.validation.study import Study
+from wardlight.core.work import checkpoint
 
 MOST_TEXT_LEVELS = 20
 

@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from core.arrays import Ints
-from core.dealing import Patients
-from core.errors import WardlightError
-from core.sample import Sample
+from wardlight.core.arrays import Ints
+from wardlight.core.dealing import Patients
+from wardlight.core.errors import WardlightError
+from wardlight.core.sample import Sample
 
 # With fewer, an inner fold would be left with a single outcome to learn from.
 FEWEST_PER_OUTCOME = 3

@@ -7,18 +7,18 @@ from time import perf_counter
 
 import numpy as np
 
-from core.arrays import Floats
-from core.fitted import finite
-from core.fitting import Fit, fit
-from core.models.linear_predictor import LinearPredictor
-from core.recipe import Recipe
-from core.sample import Sample
-from core.training_set import TrainingSet
-from core.validation.between_fits import allowing_for_fits, common_rows
-from core.validation.evaluation import Evaluation, FirstFold
-from core.validation.predictions import Predictions
-from core.validation.splits import Validation, make_splits
-from core.work import Progress, no_progress, on_all_cores
+from wardlight.core.arrays import Floats
+from wardlight.core.fitted import finite
+from wardlight.core.fitting import Fit, fit
+from wardlight.core.models.linear_predictor import LinearPredictor
+from wardlight.core.recipe import Recipe
+from wardlight.core.sample import Sample
+from wardlight.core.training_set import TrainingSet
+from wardlight.core.validation.between_fits import allowing_for_fits, common_rows
+from wardlight.core.validation.evaluation import Evaluation, FirstFold
+from wardlight.core.validation.predictions import Predictions
+from wardlight.core.validation.splits import Validation, make_splits
+from wardlight.core.work import Progress, no_progress, on_all_cores
 
 MOST_KEPT_SPLITS = 50
 MOST_KEPT_EVALUATIONS = 200

@@ -1,11 +1,11 @@
 """An evaluation in words, the same on the pages, in the report and on the command line."""
 
-from core.relief import sampling_note
-from core.validation.evaluation import Evaluation, Threshold
-from core.validation.formats import SHARE
-from core.validation.metrics import METRICS
-from core.validation.study import Study
-from core.validation.wild_values import wild_error_note
+from wardlight.core.relief import sampling_note
+from wardlight.core.validation.evaluation import Evaluation, Threshold
+from wardlight.core.validation.formats import SHARE
+from wardlight.core.validation.metrics import METRICS
+from wardlight.core.validation.study import Study
+from wardlight.core.validation.wild_values import wild_error_note
 
 UNCONFIRMED = "Predictors not confirmed: nobody has said that they are all known at triage."
 

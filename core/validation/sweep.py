@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.errors import WardlightError
-from core.models.catalogue import changed, choices_for, controls, resolve
-from core.models.entry import Hyperparameter, Value
-from core.recipe import Recipe
-from core.sample import OutcomeKind
-from core.validation.evaluation import Evaluation
-from core.validation.intervals import Estimate
-from core.validation.lineup import Entrant, Result
-from core.validation.metrics import METRICS, overall_metrics
-from core.validation.paired import error_metric
+from wardlight.core.errors import WardlightError
+from wardlight.core.models.catalogue import changed, choices_for, controls, resolve
+from wardlight.core.models.entry import Hyperparameter, Value
+from wardlight.core.recipe import Recipe
+from wardlight.core.sample import OutcomeKind
+from wardlight.core.validation.evaluation import Evaluation
+from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.lineup import Entrant, Result
+from wardlight.core.validation.metrics import METRICS, overall_metrics
+from wardlight.core.validation.paired import error_metric
 
 MOST_STOPS = 10
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from core.validation.evaluation import Evaluation
-from core.validation.paired import squared_errors
+from wardlight.core.validation.evaluation import Evaluation
+from wardlight.core.validation.paired import squared_errors
 
 # Among fewer rows, one can stand out with nothing amiss.
 FEWEST_TO_STAND_OUT = 30

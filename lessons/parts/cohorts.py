@@ -6,12 +6,12 @@ from functools import cache
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.dealing import Patients
-from core.intake.cohort import Cohort
-from core.sample import Feature, Outcome, Sample
-from data.downloads import Download
-from data.examples import EXAMPLES
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.dealing import Patients
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.sample import Feature, Outcome, Sample
+from wardlight.data.downloads import Download
+from wardlight.data.examples import EXAMPLES
 
 UPLOAD = "upload"
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from core.arrays import Floats
-from core.figures.theme import EVENT, MUTED, OTHER, figure, label
-from core.sample import Sample
-from lessons.parts.lesson import HEIGHT
+from wardlight.core.arrays import Floats
+from wardlight.core.figures.theme import EVENT, MUTED, OTHER, figure, label
+from wardlight.core.sample import Sample
+from wardlight.lessons.parts.lesson import HEIGHT
 
 Trace = dict[str, Any]
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from core.figures.theme import MUTED, figure
-from lessons.parts.drawing import Trace
-from lessons.parts.lesson import HEIGHT
+from wardlight.core.figures.theme import MUTED, figure
+from wardlight.lessons.parts.drawing import Trace
+from wardlight.lessons.parts.lesson import HEIGHT
 
 MILLISECONDS_A_FRAME = 180
 _FOR_EVER = 10**9

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 import plotly.graph_objects as go
 
-from core.validation.metrics import METRICS
+from wardlight.core.validation.metrics import METRICS
 
 Values = dict[str, Any]
 

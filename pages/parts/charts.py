@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import plotly.graph_objects as go
 import streamlit as st
 
-from core.figures.theme import CONFIG
-from core.recent import recall
-from pages.parts.state import visitor
+from wardlight.core.figures.theme import CONFIG
+from wardlight.core.recent import recall
+from wardlight.pages.parts.state import visitor
 
 MOST_KEPT = 24
 

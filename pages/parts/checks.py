@@ -6,20 +6,20 @@ from weakref import WeakKeyDictionary
 
 import streamlit as st
 
-from core.figures.checks import refit_scatter
-from core.intake.cohort import Cohort
-from core.report.check_exhibits import Check, exhibit_of
-from core.validation.checks.by_group import held_out_groups, subgroups
-from core.validation.checks.groups import grouping_columns, groups_by
-from core.validation.checks.importance import importance
-from core.validation.checks.learning_curve import learning_curve
-from core.validation.checks.stability import Stability, stability
-from core.validation.evaluation import Evaluation
-from core.validation.study import Study
-from core.work import Progress
-from pages.parts.binding import bind_field
-from pages.parts.on_request import on_request, show_exhibit
-from pages.parts.state import visitor
+from wardlight.core.figures.checks import refit_scatter
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.report.check_exhibits import Check, exhibit_of
+from wardlight.core.validation.checks.by_group import held_out_groups, subgroups
+from wardlight.core.validation.checks.groups import grouping_columns, groups_by
+from wardlight.core.validation.checks.importance import importance
+from wardlight.core.validation.checks.learning_curve import learning_curve
+from wardlight.core.validation.checks.stability import Stability, stability
+from wardlight.core.validation.evaluation import Evaluation
+from wardlight.core.validation.study import Study
+from wardlight.core.work import Progress
+from wardlight.pages.parts.binding import bind_field
+from wardlight.pages.parts.on_request import on_request, show_exhibit
+from wardlight.pages.parts.state import visitor
 
 MOST_PATIENTS_LISTED = 500
 

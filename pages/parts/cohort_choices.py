@@ -5,14 +5,14 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from core.intake.choices import DEFAULT_WINDOW, OPERATORS, Filter
-from core.intake.outcome import MOST_VALUES
-from core.intake.table import Table
-from core.intake.values import is_number, values_of
-from pages.parts.binding import bind
-from pages.parts.cohort_desk import Desk
-from pages.parts.pick import as_they_are, pick
-from pages.parts.text import plain
+from wardlight.core.intake.choices import DEFAULT_WINDOW, OPERATORS, Filter
+from wardlight.core.intake.outcome import MOST_VALUES
+from wardlight.core.intake.table import Table
+from wardlight.core.intake.values import is_number, values_of
+from wardlight.pages.parts.binding import bind
+from wardlight.pages.parts.cohort_desk import Desk
+from wardlight.pages.parts.pick import as_they_are, pick
+from wardlight.pages.parts.text import plain
 
 KINDS = {"binary": "An event", "continuous": "An amount"}
 REDUCTIONS = {

@@ -9,15 +9,15 @@ from typing import Any
 
 import streamlit as st
 
-from core.errors import WardlightError
-from core.intake.choices import carried_over
-from core.intake.cohort import Cohort, CohortChoices, build_cohort
-from core.intake.read import read_table
-from core.intake.table import NO_OVERRIDES, ReadOptions, Table
-from data.examples import EXAMPLES
-from pages.parts.jobs import Job, wait_for
-from pages.parts.state import Visitor, visitor
-from pages.parts.text import plain
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.choices import carried_over
+from wardlight.core.intake.cohort import Cohort, CohortChoices, build_cohort
+from wardlight.core.intake.read import read_table
+from wardlight.core.intake.table import NO_OVERRIDES, ReadOptions, Table
+from wardlight.data.examples import EXAMPLES
+from wardlight.pages.parts.jobs import Job, wait_for
+from wardlight.pages.parts.state import Visitor, visitor
+from wardlight.pages.parts.text import plain
 
 STALE = "The page below is not yet up to date."
 

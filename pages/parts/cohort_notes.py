@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from core.intake import outlier_list
-from core.intake.cohort import Cohort
-from core.phrases import counted, listed
-from core.validation.summary import UNCONFIRMED
-from pages.parts.frame import link_to
-from pages.parts.layout import sign
-from pages.parts.text import plain
+from wardlight.core.intake import outlier_list
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.phrases import counted, listed
+from wardlight.core.validation.summary import UNCONFIRMED
+from wardlight.pages.parts.frame import link_to
+from wardlight.pages.parts.layout import sign
+from wardlight.pages.parts.text import plain
 
 READING = "How the file was read"
 MOST_NOTES = 30

@@ -3,14 +3,14 @@
 import pandas as pd
 import streamlit as st
 
-from core.intake.account import possible_codes
-from core.intake.cohort import Cohort
-from core.intake.roles import BY_CHOICE, Role, strongest_first, with_predictors
-from core.phrases import counted, listed
-from pages.parts.binding import bind
-from pages.parts.cohort_desk import Desk
-from pages.parts.pick import as_they_are, pick
-from pages.parts.text import plain
+from wardlight.core.intake.account import possible_codes
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.intake.roles import BY_CHOICE, Role, strongest_first, with_predictors
+from wardlight.core.phrases import counted, listed
+from wardlight.pages.parts.binding import bind
+from wardlight.pages.parts.cohort_desk import Desk
+from wardlight.pages.parts.pick import as_they_are, pick
+from wardlight.pages.parts.text import plain
 
 MOST_REASONS = 8
 MOST_CHIPS = 30

@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core.figures.cohort import MOST_COLUMNS, distribution, missing_map, missing_shares
-from core.intake.cohort import Cohort
-from core.intake.roles import strongest_first
-from core.intake.table_one import CAPTION, one_column, table_one
-from core.phrases import counted
-from core.spreadsheet import to_csv, to_xlsx
-from pages.parts.binding import bind_field
-from pages.parts.charts import chart
-from pages.parts.downloads import download
-from pages.parts.state import visitor
+from wardlight.core.figures.cohort import MOST_COLUMNS, distribution, missing_map, missing_shares
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.intake.roles import strongest_first
+from wardlight.core.intake.table_one import CAPTION, one_column, table_one
+from wardlight.core.phrases import counted
+from wardlight.core.spreadsheet import to_csv, to_xlsx
+from wardlight.pages.parts.binding import bind_field
+from wardlight.pages.parts.charts import chart
+from wardlight.pages.parts.downloads import download
+from wardlight.pages.parts.state import visitor
 
 
 @dataclass

@@ -4,10 +4,17 @@ from dataclasses import dataclass, replace
 
 import streamlit as st
 
-from core.validation.lineup import SOURCES, Entrant, Source, Turnout, distinct, standard_lineup
-from pages.parts.binding import bind_field
-from pages.parts.compare_runs import finished
-from pages.parts.state import visitor
+from wardlight.core.validation.lineup import (
+    SOURCES,
+    Entrant,
+    Source,
+    Turnout,
+    distinct,
+    standard_lineup,
+)
+from wardlight.pages.parts.binding import bind_field
+from wardlight.pages.parts.compare_runs import finished
+from wardlight.pages.parts.state import visitor
 
 
 @dataclass

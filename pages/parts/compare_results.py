@@ -6,21 +6,21 @@ from functools import partial
 
 import streamlit as st
 
-from core.figures import performance, regression
-from core.figures.comparison import forest_plot
-from core.figures.theme import SERIES
-from core.recipe import Recipe
-from core.sample import OutcomeKind
-from core.validation import cuts
-from core.validation.comparison import Comparison, Standing
-from core.validation.leaderboard import Row, leaderboard
-from core.validation.rival import ranking_of
-from pages.parts.binding import bind
-from pages.parts.charts import chart
-from pages.parts.compare_runs import TABLE_ROW_HEIGHT
-from pages.parts.frame import page
-from pages.parts.state import visitor
-from pages.parts.text import plain
+from wardlight.core.figures import performance, regression
+from wardlight.core.figures.comparison import forest_plot
+from wardlight.core.figures.theme import SERIES
+from wardlight.core.recipe import Recipe
+from wardlight.core.sample import OutcomeKind
+from wardlight.core.validation import cuts
+from wardlight.core.validation.comparison import Comparison, Standing
+from wardlight.core.validation.leaderboard import Row, leaderboard
+from wardlight.core.validation.rival import ranking_of
+from wardlight.pages.parts.binding import bind
+from wardlight.pages.parts.charts import chart
+from wardlight.pages.parts.compare_runs import TABLE_ROW_HEIGHT
+from wardlight.pages.parts.frame import page
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
 
 FIRST_CURVES = 4
 MOST_CURVES = len(SERIES) - 1

@@ -6,15 +6,15 @@ from weakref import WeakKeyDictionary
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.phrases import counted
-from core.recipe import Recipe
-from core.validation import lineup
-from core.validation.leaderboard import Row, failure_notes, finished_rows
-from core.validation.lineup import Entrant, Result
-from core.validation.study import Study
-from pages.parts.jobs import Job, wait_for
-from pages.parts.state import visitor
-from pages.parts.text import plain
+from wardlight.core.phrases import counted
+from wardlight.core.recipe import Recipe
+from wardlight.core.validation import lineup
+from wardlight.core.validation.leaderboard import Row, failure_notes, finished_rows
+from wardlight.core.validation.lineup import Entrant, Result
+from wardlight.core.validation.study import Study
+from wardlight.pages.parts.jobs import Job, wait_for
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
 
 TABLE_ROW_HEIGHT = 28
 

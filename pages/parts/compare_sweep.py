@@ -5,19 +5,19 @@ from functools import partial
 
 import streamlit as st
 
-from core.figures.comparison import sweep_plot
-from core.models.catalogue import BASELINE, CATALOGUE, models_for
-from core.models.entry import Hyperparameter
-from core.recipe import Recipe
-from core.validation.leaderboard import failure_notes, finished_rows
-from core.validation.lineup import Result, Turnout
-from core.validation.sweep import sweep_lineup, sweep_points, sweep_summary, sweepable
-from pages.parts.binding import bind
-from pages.parts.charts import chart
-from pages.parts.compare_results import table_that_opens
-from pages.parts.compare_runs import finished, run_on_request
-from pages.parts.state import visitor
-from pages.parts.text import plain
+from wardlight.core.figures.comparison import sweep_plot
+from wardlight.core.models.catalogue import BASELINE, CATALOGUE, models_for
+from wardlight.core.models.entry import Hyperparameter
+from wardlight.core.recipe import Recipe
+from wardlight.core.validation.leaderboard import failure_notes, finished_rows
+from wardlight.core.validation.lineup import Result, Turnout
+from wardlight.core.validation.sweep import sweep_lineup, sweep_points, sweep_summary, sweepable
+from wardlight.pages.parts.binding import bind
+from wardlight.pages.parts.charts import chart
+from wardlight.pages.parts.compare_results import table_that_opens
+from wardlight.pages.parts.compare_runs import finished, run_on_request
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
 
 
 @dataclass

@@ -10,7 +10,7 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import add_script_run_ctx, get_script_run_ctx
 
-from core.errors import WardlightError, log_without_data
+from wardlight.core.errors import WardlightError, log_without_data
 
 MIME = "application/octet-stream"
 

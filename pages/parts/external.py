@@ -4,27 +4,27 @@ from dataclasses import dataclass, replace
 
 import streamlit as st
 
-from core.intake.cohort import Cohort
-from core.intake.new_patients import NewPatients
-from core.report.content import both_cohorts
-from core.report.external_exhibits import external_exhibit, recalibration_exhibit
-from core.triage.external import External, validate_externally
-from core.triage.recalibration import Recalibration, recalibrate
-from core.triage.saved_model import SavedModel
-from core.triage.ward import spare_columns
-from core.validation.evaluation import Evaluation
-from data.later_cohorts import later_cohort
-from pages.parts import triage_card, ward_columns, ward_questions
-from pages.parts.frame import link_to
-from pages.parts.jobs import Job, wait_for
-from pages.parts.layout import open_tab
-from pages.parts.on_request import on_request, show_exhibit
-from pages.parts.state import visitor
-from pages.parts.text import plain
-from pages.parts.triage_desk import TriageDesk
-from pages.parts.triage_model import OpenedModel, hand_to_triage, saved_model_or_progress
-from pages.parts.verdict import list_findings, show_findings
-from pages.parts.ward_desk import WardFile
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.intake.new_patients import NewPatients
+from wardlight.core.report.content import both_cohorts
+from wardlight.core.report.external_exhibits import external_exhibit, recalibration_exhibit
+from wardlight.core.triage.external import External, validate_externally
+from wardlight.core.triage.recalibration import Recalibration, recalibrate
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.triage.ward import spare_columns
+from wardlight.core.validation.evaluation import Evaluation
+from wardlight.data.later_cohorts import later_cohort
+from wardlight.pages.parts import triage_card, ward_columns, ward_questions
+from wardlight.pages.parts.frame import link_to
+from wardlight.pages.parts.jobs import Job, wait_for
+from wardlight.pages.parts.layout import open_tab
+from wardlight.pages.parts.on_request import on_request, show_exhibit
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
+from wardlight.pages.parts.triage_desk import TriageDesk
+from wardlight.pages.parts.triage_model import OpenedModel, hand_to_triage, saved_model_or_progress
+from wardlight.pages.parts.verdict import list_findings, show_findings
+from wardlight.pages.parts.ward_desk import WardFile
 
 RESULTS, COHORTS, RECALIBRATE, FILE = TABS = ("Results", "The two cohorts", "Recalibrate", "File")
 _RECALIBRATION = "external/recalibration"

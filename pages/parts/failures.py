@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from core.errors import WardlightError, log_without_data
-from pages.parts.text import plain
+from wardlight.core.errors import WardlightError, log_without_data
+from wardlight.pages.parts.text import plain
 
 UNEXPECTED = (
     "Something went wrong that Wardlight did not expect. Your cohort and settings are kept: "

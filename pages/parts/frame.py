@@ -6,11 +6,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
-from core.figures.theme import figure, line
-from pages.parts.failures import calmly
-from pages.parts.housekeeping import first_page_imports
-from pages.parts.style import STYLE
-from pages.parts.text import plain
+from wardlight.core.figures.theme import figure, line
+from wardlight.pages.parts.failures import calmly
+from wardlight.pages.parts.housekeeping import first_page_imports
+from wardlight.pages.parts.style import STYLE
+from wardlight.pages.parts.text import plain
 
 PAGES = ("cohort", "features", "model", "compare", "triage", "report", "learn")
 
@@ -18,7 +18,7 @@ PAGES = ("cohort", "features", "model", "compare", "triage", "report", "learn")
 def page(name: str) -> StreamlitPage:
     """The page drawn by `pages.<name>.show`, which is imported only once it is opened."""
     return st.Page(
-        lambda: import_module(f"pages.{name}").show(),
+        lambda: import_module(f"wardlight.pages.{name}").show(),
         title=name.capitalize(),
         url_path=name,
         default=name == "model",
@@ -45,7 +45,7 @@ def show_in_frame(current: StreamlitPage) -> None:
         _show_starting(starting.container())
     first_page_imports().result()
     starting.empty()
-    from pages.parts.state import visitor
+    from wardlight.pages.parts.state import visitor
 
     st.html(STYLE)
     in_use = st.container(key="in_use")

@@ -17,9 +17,9 @@ from starlette.formparsers import MultiPartParser
 from streamlit import runtime
 from streamlit.runtime.state import SessionState
 
-from core.errors import log_without_data
-from pages.parts.address import where_to_open
-from pages.parts.failures import keep_messages_out_of_streamlits_log
+from wardlight.core.errors import log_without_data
+from wardlight.pages.parts.address import where_to_open
+from wardlight.pages.parts.failures import keep_messages_out_of_streamlits_log
 
 SECONDS_BETWEEN_SWEEPS = 15
 
@@ -32,8 +32,8 @@ def first_page_imports() -> Future[None]:
         # The libraries never become garbage, so collections need not walk them.
         gc.disable()
         try:
-            import_module("pages.model")
-            import_module("pages.parts.state").opening_cohort()
+            import_module("wardlight.pages.model")
+            import_module("wardlight.pages.parts.state").opening_cohort()
             gc.freeze()
         finally:
             gc.enable()
@@ -62,7 +62,9 @@ async def _do_chores() -> None:
     await asyncio.sleep(SECONDS_BETWEEN_SWEEPS)
     with _going_on_after_errors():
         # In a process of its own, since compiling would hold the interpreter for many seconds.
-        subprocess.Popen([sys.executable, "-m", "core.warm_up"], cwd=Path(__file__).parents[2])
+        subprocess.Popen(
+            [sys.executable, "-m", "wardlight.core.warm_up"], cwd=Path(__file__).parents[2]
+        )
     while True:
         with _going_on_after_errors():
             _forget_departed_visitors(sessions)

@@ -8,9 +8,9 @@ from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
-from core.errors import log_without_data
-from core.work import Cancelled, cancellable
-from pages.parts.failures import calmly, explain
+from wardlight.core.errors import log_without_data
+from wardlight.core.work import Cancelled, cancellable
+from wardlight.pages.parts.failures import calmly, explain
 
 Result = TypeVar("Result")
 

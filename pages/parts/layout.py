@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.validation.finding import SIGNS, Status
-from core.validation.intervals import Estimate
-from core.validation.metrics import METRICS
-from pages.parts.binding import bind
-from pages.parts.state import visitor
+from wardlight.core.validation.finding import SIGNS, Status
+from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.metrics import METRICS
+from wardlight.pages.parts.binding import bind
+from wardlight.pages.parts.state import visitor
 
 _COLOURS = {"good": "green", "caution": "orange", "poor": "red"}
 

@@ -7,18 +7,18 @@ from typing import Any
 
 import streamlit as st
 
-from core.errors import WardlightError
-from core.intake.cohort import Cohort, CohortChoices, build_cohort
-from core.intake.read import read_table
-from core.intake.table import NO_OVERRIDES, ReadOptions, Table
-from core.intake.values import values_of
-from data.examples import EXAMPLES
-from lessons.parts.cohorts import UPLOAD, example, is_at_hand
-from pages.parts.binding import bind
-from pages.parts.pick import as_they_are, pick
-from pages.parts.reading import show_failure
-from pages.parts.state import visitor
-from pages.parts.text import plain
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.cohort import Cohort, CohortChoices, build_cohort
+from wardlight.core.intake.read import read_table
+from wardlight.core.intake.table import NO_OVERRIDES, ReadOptions, Table
+from wardlight.core.intake.values import values_of
+from wardlight.data.examples import EXAMPLES
+from wardlight.lessons.parts.cohorts import UPLOAD, example, is_at_hand
+from wardlight.pages.parts.binding import bind
+from wardlight.pages.parts.pick import as_they_are, pick
+from wardlight.pages.parts.reading import show_failure
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
 
 MOST_OUTCOME_VALUES = 20
 

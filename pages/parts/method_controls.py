@@ -5,15 +5,15 @@ from typing import Any
 
 import streamlit as st
 
-from core.models.entry import SCALINGS
-from core.relief import ALGORITHMS
-from core.sample import Sample
-from core.validation import cuts
-from core.validation.evaluation import Threshold
-from core.validation.splits import MOST_REPEATS
-from pages.parts.binding import bind, bind_field
-from pages.parts.state import visitor
-from pages.parts.text import plain
+from wardlight.core.models.entry import SCALINGS
+from wardlight.core.relief import ALGORITHMS
+from wardlight.core.sample import Sample
+from wardlight.core.validation import cuts
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.splits import MOST_REPEATS
+from wardlight.pages.parts.binding import bind, bind_field
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
 
 RISK_STOPS = (0.001, 0.002, 0.005, *(percent / 100 for percent in range(1, 100)))
 NEIGHBOUR_STOPS = (0, 1, 2, 3, 5, 10, 15, 20, 30, 50, 100)  # 0 stands for auto

@@ -4,11 +4,17 @@ from functools import partial
 
 import streamlit as st
 
-from core.models.catalogue import CATALOGUE, choices_for, controls, models_for, presets_for
-from core.models.entry import Hyperparameter, Preset, Value
-from core.recipe import Recipe
-from pages.parts.binding import bind, bind_field
-from pages.parts.state import Visitor, visitor
+from wardlight.core.models.catalogue import (
+    CATALOGUE,
+    choices_for,
+    controls,
+    models_for,
+    presets_for,
+)
+from wardlight.core.models.entry import Hyperparameter, Preset, Value
+from wardlight.core.recipe import Recipe
+from wardlight.pages.parts.binding import bind, bind_field
+from wardlight.pages.parts.state import Visitor, visitor
 
 AUTO = "auto"
 

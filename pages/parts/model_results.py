@@ -5,19 +5,19 @@ from collections.abc import Callable
 import plotly.graph_objects as go
 import streamlit as st
 
-from core.figures import performance, regression
-from core.figures.inside import training_curve
-from core.figures.ranking import relief_bars, weight_bars
-from core.training_set import ranked, select
-from core.validation import cuts
-from core.validation.evaluation import Evaluation
-from core.validation.formats import RATIO
-from core.validation.summary import headline, threshold_note
-from pages.parts.charts import chart, kept_figure
-from pages.parts.layout import metric_row
-from pages.parts.results import relief_or_progress
-from pages.parts.state import visitor
-from pages.parts.text import plain
+from wardlight.core.figures import performance, regression
+from wardlight.core.figures.inside import training_curve
+from wardlight.core.figures.ranking import relief_bars, weight_bars
+from wardlight.core.training_set import ranked, select
+from wardlight.core.validation import cuts
+from wardlight.core.validation.evaluation import Evaluation
+from wardlight.core.validation.formats import RATIO
+from wardlight.core.validation.summary import headline, threshold_note
+from wardlight.pages.parts.charts import chart, kept_figure
+from wardlight.pages.parts.layout import metric_row
+from wardlight.pages.parts.results import relief_or_progress
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
 
 TOP_FEATURES = 8
 SHORT = 225

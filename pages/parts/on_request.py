@@ -4,12 +4,12 @@ from collections.abc import Callable, Hashable
 
 import streamlit as st
 
-from core.report.exhibit import Exhibit
-from core.work import Progress
-from pages.parts.charts import chart
-from pages.parts.jobs import Job, Result, wait_for
-from pages.parts.state import visitor
-from pages.parts.text import plain
+from wardlight.core.report.exhibit import Exhibit
+from wardlight.core.work import Progress
+from wardlight.pages.parts.charts import chart
+from wardlight.pages.parts.jobs import Job, Result, wait_for
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
 
 
 def on_request(

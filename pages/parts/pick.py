@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.binding import bind
+from wardlight.pages.parts.binding import bind
 
 _UNANSWERED = "\0"
 

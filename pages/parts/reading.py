@@ -3,8 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from core.errors import WardlightError
-from core.intake.table import (
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.table import (
     FATES,
     AmbiguousFileError,
     Layout,
@@ -13,9 +13,9 @@ from core.intake.table import (
     T,
     Table,
 )
-from core.phrases import counted, listed
-from pages.parts.reading_forms import columns_form, file_form, offer_reset, rename_form
-from pages.parts.text import plain
+from wardlight.core.phrases import counted, listed
+from wardlight.pages.parts.reading_forms import columns_form, file_form, offer_reset, rename_form
+from wardlight.pages.parts.text import plain
 
 _PREVIEW_ROWS = 20
 _PREVIEW_COLUMNS = 100

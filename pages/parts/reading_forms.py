@@ -8,8 +8,8 @@ from typing import Any, get_args
 import pandas as pd
 import streamlit as st
 
-from core.intake.reading.delimited import SEPARATORS
-from core.intake.table import Kind, Layout, ReadOptions, Table
+from wardlight.core.intake.reading.delimited import SEPARATORS
+from wardlight.core.intake.table import Kind, Layout, ReadOptions, Table
 
 _ENCODINGS = [
     "utf-8", "utf-16-le", "utf-16-be", *(f"windows-{page}" for page in range(1250, 1259)),

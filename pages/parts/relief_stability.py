@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from core.relief import Relief
-from core.report.check_exhibits import exhibit_of
-from core.validation.checks.relief_stability import ReliefStability, relief_stability
-from pages.parts.on_request import on_request, show_exhibit
-from pages.parts.state import visitor
+from wardlight.core.relief import Relief
+from wardlight.core.report.check_exhibits import exhibit_of
+from wardlight.core.validation.checks.relief_stability import ReliefStability, relief_stability
+from wardlight.pages.parts.on_request import on_request, show_exhibit
+from wardlight.pages.parts.state import visitor
 
 _SLOT = "cohort/relief_stability"
 

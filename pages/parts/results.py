@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core.arrays import Floats
-from core.intake.cohort import Cohort
-from core.validation.evaluation import Evaluation
-from pages.parts.cohort_desk import Desk, settled_or_progress
-from pages.parts.frame import link_to
-from pages.parts.jobs import Job, wait_for
-from pages.parts.state import visitor
-from pages.parts.text import plain
+from wardlight.core.arrays import Floats
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.validation.evaluation import Evaluation
+from wardlight.pages.parts.cohort_desk import Desk, settled_or_progress
+from wardlight.pages.parts.frame import link_to
+from wardlight.pages.parts.jobs import Job, wait_for
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
 
 
 def cohort_or_prompt() -> Cohort | None:

@@ -6,19 +6,19 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from core.intake.cohort import Cohort
-from core.models.catalogue import BASELINE, CATALOGUE, changed, controls, models_for
-from core.models.entry import Scaling, Settings, Value
-from core.recent import recall
-from core.recipe import Recipe
-from core.relief import DEFAULT_RELIEF, Relief
-from core.sample import OutcomeKind
-from core.training_set import Selection, TrainingSet
-from core.validation.evaluation import Threshold
-from core.validation.splits import Validation
-from core.validation.study import Study
-from data.examples import EXAMPLES
-from pages.parts.jobs import Job, Jobs
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.models.catalogue import BASELINE, CATALOGUE, changed, controls, models_for
+from wardlight.core.models.entry import Scaling, Settings, Value
+from wardlight.core.recent import recall
+from wardlight.core.recipe import Recipe
+from wardlight.core.relief import DEFAULT_RELIEF, Relief
+from wardlight.core.sample import OutcomeKind
+from wardlight.core.training_set import Selection, TrainingSet
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
+from wardlight.data.examples import EXAMPLES
+from wardlight.pages.parts.jobs import Job, Jobs
 
 Own = TypeVar("Own")
 

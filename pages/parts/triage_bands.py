@@ -5,13 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from core.triage import descriptions
-from core.triage.bands import BY_HAND, MARKS, NAMES, RANKED, BandRule, Bands
-from core.triage.saved_model import SavedModel
-from core.triage.triage_list import TriageList
-from pages.parts.binding import bind
-from pages.parts.text import plain
-from pages.parts.triage_desk import TriageDesk
+from wardlight.core.triage import descriptions
+from wardlight.core.triage.bands import BY_HAND, MARKS, NAMES, RANKED, BandRule, Bands
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.triage.triage_list import TriageList
+from wardlight.pages.parts.binding import bind
+from wardlight.pages.parts.text import plain
+from wardlight.pages.parts.triage_desk import TriageDesk
 
 THRESHOLDS, SENSITIVITY, CAPACITY = "Thresholds", "Sensitivity", "Capacity"
 

@@ -4,20 +4,20 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core.triage import descriptions, model_file
-from core.triage.bands import MARKS, NAMES, RANKED
-from core.triage.saved_model import SavedModel
-from core.validation import cuts
-from pages.parts.binding import bind_field
-from pages.parts.downloads import download
-from pages.parts.layout import metric_row
-from pages.parts.text import plain
-from pages.parts.triage_bands import show_band_controls
-from pages.parts.triage_desk import TriageDesk
-from pages.parts.triage_model import OpenedModel
-from pages.parts.triage_restore import offer_restoring
-from pages.parts.verdict import list_findings
-from pages.parts.ward_columns import show_expected
+from wardlight.core.triage import descriptions, model_file
+from wardlight.core.triage.bands import MARKS, NAMES, RANKED
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.validation import cuts
+from wardlight.pages.parts.binding import bind_field
+from wardlight.pages.parts.downloads import download
+from wardlight.pages.parts.layout import metric_row
+from wardlight.pages.parts.text import plain
+from wardlight.pages.parts.triage_bands import show_band_controls
+from wardlight.pages.parts.triage_desk import TriageDesk
+from wardlight.pages.parts.triage_model import OpenedModel
+from wardlight.pages.parts.triage_restore import offer_restoring
+from wardlight.pages.parts.verdict import list_findings
+from wardlight.pages.parts.ward_columns import show_expected
 
 
 def show_card(desk: TriageDesk, saved: SavedModel, opened: OpenedModel) -> None:

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 
-from core.intake.new_patients import NewPatients
-from core.triage.bands import BandRule
-from core.triage.saved_model import SavedModel
-from core.triage.triage_list import ScoredWard, TriageList, rank, score
-from core.triage.ward import Ward
-from pages.parts.jobs import Job, wait_for
-from pages.parts.state import visitor
-from pages.parts.ward_desk import PATIENCE_SECONDS, WardDesk
+from wardlight.core.intake.new_patients import NewPatients
+from wardlight.core.triage.bands import BandRule
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.triage.triage_list import ScoredWard, TriageList, rank, score
+from wardlight.core.triage.ward import Ward
+from wardlight.pages.parts.jobs import Job, wait_for
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.ward_desk import PATIENCE_SECONDS, WardDesk
 
 LIST, PATIENT, CARD, FILE = TABS = ("List", "One patient", "Model card", "Today's file")
 

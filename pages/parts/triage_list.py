@@ -2,21 +2,21 @@
 
 import streamlit as st
 
-from core.arrays import Ints
-from core.spreadsheet import EXCEL_ROWS, to_csv, to_xlsx
-from core.triage import descriptions, export
-from core.triage.bands import BY_HAND, NAMES
-from core.triage.handover import handover_sheet
-from core.triage.triage_list import TriageList
-from pages.parts.binding import bind
-from pages.parts.downloads import download
-from pages.parts.jobs import Job, wait_for
-from pages.parts.state import visitor
-from pages.parts.text import plain
-from pages.parts.triage_bands import show_band_controls, show_band_tiles
-from pages.parts.triage_desk import TriageDesk
-from pages.parts.triage_model import failed_checks
-from pages.parts.triage_rows import STYLE, show_rows
+from wardlight.core.arrays import Ints
+from wardlight.core.spreadsheet import EXCEL_ROWS, to_csv, to_xlsx
+from wardlight.core.triage import descriptions, export
+from wardlight.core.triage.bands import BY_HAND, NAMES
+from wardlight.core.triage.handover import handover_sheet
+from wardlight.core.triage.triage_list import TriageList
+from wardlight.pages.parts.binding import bind
+from wardlight.pages.parts.downloads import download
+from wardlight.pages.parts.jobs import Job, wait_for
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
+from wardlight.pages.parts.triage_bands import show_band_controls, show_band_tiles
+from wardlight.pages.parts.triage_desk import TriageDesk
+from wardlight.pages.parts.triage_model import failed_checks
+from wardlight.pages.parts.triage_rows import STYLE, show_rows
 
 ROWS_IN_VIEW = 50
 # Up to here an export is explained while it downloads; a longer one asks first.

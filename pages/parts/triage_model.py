@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from core.triage import descriptions
-from core.triage.building import build_saved_model
-from core.triage.saved_model import SavedModel
-from pages.parts.jobs import Job, wait_for
-from pages.parts.results import cohort_or_prompt, evaluation_or_progress
-from pages.parts.state import visitor
-from pages.parts.text import plain
-from pages.parts.verdict import published_in_use
+from wardlight.core.triage import descriptions
+from wardlight.core.triage.building import build_saved_model
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.pages.parts.jobs import Job, wait_for
+from wardlight.pages.parts.results import cohort_or_prompt, evaluation_or_progress
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
+from wardlight.pages.parts.verdict import published_in_use
 
 
 @dataclass

@@ -5,19 +5,19 @@ from math import isnan, nan
 import numpy as np
 import streamlit as st
 
-from core.arrays import Floats
-from core.figures import triage as figures
-from core.triage import descriptions, patient_words
-from core.triage.assessment import Assessment, assess
-from core.triage.bands import MARKS, NAMES
-from core.triage.explanation import Explanation, explain, most_telling_test, what_if
-from core.triage.saved_model import SavedModel
-from core.triage.triage_list import TriageList
-from pages.parts.binding import bind, bind_field
-from pages.parts.charts import chart
-from pages.parts.text import plain
-from pages.parts.triage_desk import LIST, TriageDesk
-from pages.parts.triage_model import failed_checks
+from wardlight.core.arrays import Floats
+from wardlight.core.figures import triage as figures
+from wardlight.core.triage import descriptions, patient_words
+from wardlight.core.triage.assessment import Assessment, assess
+from wardlight.core.triage.bands import MARKS, NAMES
+from wardlight.core.triage.explanation import Explanation, explain, most_telling_test, what_if
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.triage.triage_list import TriageList
+from wardlight.pages.parts.binding import bind, bind_field
+from wardlight.pages.parts.charts import chart
+from wardlight.pages.parts.text import plain
+from wardlight.pages.parts.triage_desk import LIST, TriageDesk
+from wardlight.pages.parts.triage_model import failed_checks
 
 TYPED_IN = -1
 _MOST_FIELDS = 100

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from core.errors import WardlightError
-from core.intake.read import read_table
-from core.recipe import Recipe
-from core.triage.saved_model import SavedModel
-from pages.parts.cohort_desk import Source
-from pages.parts.cohort_desk import desk as cohort_desk
-from pages.parts.frame import link_to
-from pages.parts.state import visitor
-from pages.parts.text import plain
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.read import read_table
+from wardlight.core.recipe import Recipe
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.pages.parts.cohort_desk import Source
+from wardlight.pages.parts.cohort_desk import desk as cohort_desk
+from wardlight.pages.parts.frame import link_to
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
 
 _NOT_KEPT = " Set again any filter or event that names a patient or a rare value: no file keeps it."
 

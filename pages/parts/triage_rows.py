@@ -5,13 +5,13 @@ from html import escape
 import numpy as np
 import streamlit as st
 
-from core.arrays import Ints
-from core.figures.theme import EVENT, FAINT, MUTED, OTHER, SERIES
-from core.triage import wording
-from core.triage.bands import BY_HAND
-from core.triage.triage_list import Line, TriageList
-from pages.parts.text import plain
-from pages.parts.triage_desk import PATIENT, TriageDesk
+from wardlight.core.arrays import Ints
+from wardlight.core.figures.theme import EVENT, FAINT, MUTED, OTHER, SERIES
+from wardlight.core.triage import wording
+from wardlight.core.triage.bands import BY_HAND
+from wardlight.core.triage.triage_list import Line, TriageList
+from wardlight.pages.parts.text import plain
+from wardlight.pages.parts.triage_desk import PATIENT, TriageDesk
 
 _COLOURS = (SERIES[3], EVENT, SERIES[4], OTHER)
 _BAND_STYLES = "".join(

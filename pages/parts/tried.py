@@ -3,13 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from core.validation.evaluation import Evaluation
-from core.validation.metrics import METRICS
-from core.validation.optimism import Winner, corrected_winner
-from core.validation.paired import error_metric
-from pages.parts.jobs import Job, wait_for
-from pages.parts.state import visitor
-from pages.parts.text import plain
+from wardlight.core.validation.evaluation import Evaluation
+from wardlight.core.validation.metrics import METRICS
+from wardlight.core.validation.optimism import Winner, corrected_winner
+from wardlight.core.validation.paired import error_metric
+from wardlight.pages.parts.jobs import Job, wait_for
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
 
 
 def show_tried(evaluation: Evaluation) -> None:

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core.errors import WardlightError
-from core.validation.baseline_finding import baseline_for
-from core.validation.evaluation import Evaluation
-from core.validation.finding import Finding
-from core.validation.sample_size import NOTHING_PUBLISHED, Published, sample_size
-from core.validation.verdict import verdict
-from pages.parts.binding import bind
-from pages.parts.jobs import Job, rerun_when_done
-from pages.parts.layout import sign
-from pages.parts.state import visitor
-from pages.parts.text import plain
+from wardlight.core.errors import WardlightError
+from wardlight.core.validation.baseline_finding import baseline_for
+from wardlight.core.validation.evaluation import Evaluation
+from wardlight.core.validation.finding import Finding
+from wardlight.core.validation.sample_size import NOTHING_PUBLISHED, Published, sample_size
+from wardlight.core.validation.verdict import verdict
+from wardlight.pages.parts.binding import bind
+from wardlight.pages.parts.jobs import Job, rerun_when_done
+from wardlight.pages.parts.layout import sign
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
 
 _SLOT = "cohort/baseline"
 

@@ -3,16 +3,16 @@
 import pandas as pd
 import streamlit as st
 
-from core.errors import WardlightError
-from core.intake.new_patients import NewPatients
-from core.spreadsheet import to_csv
-from core.triage import export
-from core.triage.saved_model import SavedModel
-from core.triage.ward import Decisions, spare_columns
-from pages.parts.downloads import download
-from pages.parts.reading import show_failure, show_reading
-from pages.parts.text import plain
-from pages.parts.ward_desk import WardDesk
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.new_patients import NewPatients
+from wardlight.core.spreadsheet import to_csv
+from wardlight.core.triage import export
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.triage.ward import Decisions, spare_columns
+from wardlight.pages.parts.downloads import download
+from wardlight.pages.parts.reading import show_failure, show_reading
+from wardlight.pages.parts.text import plain
+from wardlight.pages.parts.ward_desk import WardDesk
 
 
 def patients_or_failure(desk: WardDesk) -> NewPatients | None:

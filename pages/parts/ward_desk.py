@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
-from core.errors import WardlightError
-from core.intake.new_patients import NewPatients, read_patients
-from core.intake.table import ReadOptions
-from core.triage.saved_model import SavedModel
-from core.triage.ward import Decisions, Ward, admit
-from pages.parts.jobs import Job, wait_for
-from pages.parts.state import visitor
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.new_patients import NewPatients, read_patients
+from wardlight.core.intake.table import ReadOptions
+from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.triage.ward import Decisions, Ward, admit
+from wardlight.pages.parts.jobs import Job, wait_for
+from wardlight.pages.parts.state import visitor
 
 PATIENCE_SECONDS = 0.5
 

@@ -2,19 +2,19 @@
 
 import streamlit as st
 
-from core.errors import WardlightError
-from core.intake.new_patients import NewPatients
-from core.intake.roles import with_predictors
-from core.phrases import counted, listed
-from core.triage.conversion import Conversion
-from core.triage.shift import Shift
-from core.triage.ward import MOST_SUGGESTED, Ward, spare_columns
-from pages.parts.cohort_desk import desk as cohort_desk
-from pages.parts.state import visitor
-from pages.parts.text import plain
-from pages.parts.triage_model import OpenedModel
-from pages.parts.ward_columns import offer_template, offer_undo
-from pages.parts.ward_desk import WardDesk
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.new_patients import NewPatients
+from wardlight.core.intake.roles import with_predictors
+from wardlight.core.phrases import counted, listed
+from wardlight.core.triage.conversion import Conversion
+from wardlight.core.triage.shift import Shift
+from wardlight.core.triage.ward import MOST_SUGGESTED, Ward, spare_columns
+from wardlight.pages.parts.cohort_desk import desk as cohort_desk
+from wardlight.pages.parts.state import visitor
+from wardlight.pages.parts.text import plain
+from wardlight.pages.parts.triage_model import OpenedModel
+from wardlight.pages.parts.ward_columns import offer_template, offer_undo
+from wardlight.pages.parts.ward_desk import WardDesk
 
 
 def ward_or_questions(desk: WardDesk, patients: NewPatients) -> Ward | None:

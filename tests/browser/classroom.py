@@ -3,8 +3,8 @@
 import time
 from dataclasses import dataclass
 
-from data.simulated import EVENT, OUTCOME, PATIENT, simulated_cohort
 from tests.browser.wire import WireVisitor
+from wardlight.data.simulated import EVENT, OUTCOME, PATIENT, simulated_cohort
 
 
 @dataclass

@@ -52,7 +52,8 @@ def serve(log, command=None, env=None, cwd=ROOT, port=None):
 
 def serve_changed(folder, change):
     """The dashboard with its own settings, after running the code `change`."""
-    start = f"import sys; sys.path.insert(0, {str(ROOT)!r}); import cli\n{change}\ncli.main()"
+    start = f"import sys; sys.path.insert(0, {str(ROOT)!r})\n{change}\n"
+    start += "from wardlight import cli; cli.main()"
     return serve(folder / "log.txt", [sys.executable, "-c", start], cwd=folder)
 
 

@@ -2,8 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
-from data.simulated import EVENT, OUTCOME, simulated_cohort
 from tests.browser.driver import choose, click, go_to, keyed, settle, upload
+from wardlight.data.simulated import EVENT, OUTCOME, simulated_cohort
 
 
 def test_pin_run_add_a_rival_and_open_a_row(visit, tmp_path):

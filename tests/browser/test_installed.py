@@ -10,8 +10,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from data.simulated import EVENT, OUTCOME, simulated_cohort, simulated_ward
 from tests.browser import driver
+from wardlight.data.simulated import EVENT, OUTCOME, simulated_cohort, simulated_ward
 
 
 def run(*words, cwd=None):

@@ -3,9 +3,9 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from core.triage import model_file
 from tests.browser.driver import keyed, settle
 from tests.wards import as_csv, ranked, saved_model, ward
+from wardlight.core.triage import model_file
 
 
 def tab_to(page, target, within, key="Tab"):

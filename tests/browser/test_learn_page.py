@@ -2,8 +2,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import expect
 
-from data.simulated import EVENT, OUTCOME, simulated_cohort
 from tests.browser import driver
+from wardlight.data.simulated import EVENT, OUTCOME, simulated_cohort
 
 FRAME = "Number(document.querySelector('.js-plotly-plot')._fullLayout._currentFrame ?? -1)"
 

@@ -3,9 +3,9 @@ import json
 import pandas as pd
 from playwright.sync_api import expect
 
-import cli
-from core.validation.metrics import METRICS
 from tests.browser.driver import choose, click, download, go_to, keyed, nudge, settle, upload
+from wardlight import cli
+from wardlight.core.validation.metrics import METRICS
 
 
 def shown_metrics(page):

@@ -14,10 +14,10 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from data.simulated import EVENT, OUTCOME, PATIENT, simulated_cohort
 from tests.browser import driver
 from tests.browser.driver import choose, click, download, go_to, keyed, serve_changed, upload
 from tests.browser.wire import WireVisitor
+from wardlight.data.simulated import EVENT, OUTCOME, PATIENT, simulated_cohort
 
 MARKER = "qz7marker"
 IMAGE, TAG, STARS, FORMULA = "![x](/leak.png)", "<img src=/leak.png><b>", "x*y*z :smile:", "=1+1"
@@ -153,7 +153,7 @@ def test_another_origin_cannot_connect(server):
 
 def test_an_unexpected_error_is_calm_keeps_the_work_and_logs_no_value(browser, tmp_path):
     fault = (
-        "import core.figures.performance as figures\n"
+        "import wardlight.core.figures.performance as figures\n"
         "real = figures.confusion_matrix\n"
         "def faulty(counts, *rest):\n"
         f"    return real(counts, *rest) if counts.fn else int({MARKER[:3]!r} + {MARKER[3:]!r})\n"
@@ -176,7 +176,7 @@ def test_an_unexpected_error_is_calm_keeps_the_work_and_logs_no_value(browser, t
 
 def test_an_error_while_a_control_is_stored_logs_no_value(tmp_path):
     fault = (
-        "import pages.parts.state as state\n"
+        "import wardlight.pages.parts.state as state\n"
         f"state.Visitor.change_setting = lambda *_: int({MARKER[:3]!r} + {MARKER[3:]!r})"
     )
     with serve_changed(tmp_path, fault) as server, WireVisitor(server.url) as visitor:
@@ -189,7 +189,7 @@ def test_an_error_while_a_control_is_stored_logs_no_value(tmp_path):
 
 def test_a_visitor_who_left_is_forgotten_with_nobody_else_coming(tmp_path, monkeypatch):
     watch = (
-        "import pages.parts.housekeeping as chores, pages.parts.state as state\n"
+        "import wardlight.pages.parts.housekeeping as chores, wardlight.pages.parts.state as state\n"
         "chores.SECONDS_BETWEEN_SWEEPS = 0.5\n"
         "state.Visitor.__del__ = lambda _: print('forgotten', flush=True)"
     )

@@ -11,9 +11,9 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from data.simulated import EVENT, OUTCOME, simulated_cohort
 from tests.browser import driver, openid
 from tests.browser.driver import choose, download, go_to, keyed, settle, upload
+from wardlight.data.simulated import EVENT, OUTCOME, simulated_cohort
 
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 LOGIN = {"username": "ward", "password": "for a test"}

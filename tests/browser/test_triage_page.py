@@ -3,11 +3,11 @@ import pandas as pd
 from playwright.sync_api import expect
 from sklearn.metrics import roc_auc_score
 
-import cli
-from core.triage import model_file
-from data.examples import TONGJI_MARKERS
 from tests.browser.driver import choose, click, download, go_to, keyed, settle, upload
 from tests.wards import FINDINGS, as_csv, patients, ranked, saved_model, ward
+from wardlight import cli
+from wardlight.core.triage import model_file
+from wardlight.data.examples import TONGJI_MARKERS
 
 
 def written(path, frame):

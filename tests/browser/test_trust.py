@@ -1,10 +1,10 @@
 from playwright.sync_api import expect
 
-from core.report.render import render
-from core.triage import model_file
-from data.simulated import simulated_cohort
 from tests.browser.driver import TIMEOUT_MS, choose, click, download, go_to, keyed, settle, upload
 from tests.core.report.marked_cohort import HOSTILE, full_report
+from wardlight.core.report.render import render
+from wardlight.core.triage import model_file
+from wardlight.data.simulated import simulated_cohort
 
 
 def test_the_verdict_gives_its_evidence_and_takes_a_published_figure(visit):

@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 
 import pytest
 
-from commands.cohort import add_arguments, cohort_from
-from core.errors import WardlightError
-from core.intake.arguments import arguments_for
 from tests.core.intake.cohorts import DRAWS, predictors
+from wardlight.commands.cohort import add_arguments, cohort_from
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.arguments import arguments_for
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-import cli
-from data.simulated import EVENT, OUTCOME, simulated_cohort
+from wardlight import cli
+from wardlight.data.simulated import EVENT, OUTCOME, simulated_cohort
 
 
 @pytest.fixture

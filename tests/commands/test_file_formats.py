@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import cli
 from tests.core.intake.reading.files import package_file, workbook
+from wardlight import cli
 
 
 @pytest.fixture

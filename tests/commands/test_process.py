@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-import cli
-from core.triage import model_file
 from tests.wards import as_csv, saved_model, ward
+from wardlight import cli
+from wardlight.core.triage import model_file
 
 
 def run(folder, *words, **environment):
@@ -37,7 +37,7 @@ def test_triage_does_not_wait_for_the_training_libraries(tmp_path):
 
 
 def run_after(folder, code, *words):
-    start = f"import sys; sys.path.append({str(cli.HOME)!r}); import cli\n{code}\n"
+    start = f"import sys; sys.path.append({str(cli.HOME)!r}); from wardlight import cli\n{code}\n"
     command = [sys.executable, "-c", f"{start}sys.exit(cli.main())", *words]
     return subprocess.run(command, cwd=folder, capture_output=True)
 

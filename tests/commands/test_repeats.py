@@ -5,9 +5,9 @@ from importlib import import_module
 
 import pytest
 
-import cli
-from core.triage import model_file
 from tests.wards import as_csv, patients, saved_model
+from wardlight import cli
+from wardlight.core.triage import model_file
 
 TRAIN = ["train", "ward.csv", "--outcome", "status", "--event", "Died"]
 TRIAGE = ["triage", "model", "ward.csv", "--out", "list.csv"]
@@ -23,7 +23,7 @@ def files(tmp_path, monkeypatch):
 @pytest.mark.parametrize("command", cli.COMMANDS)
 def test_every_single_valued_option_refuses_a_second_value(command, capsys):
     parser = ArgumentParser()
-    import_module(f"commands.{command}").add_arguments(parser)
+    import_module(f"wardlight.commands.{command}").add_arguments(parser)
     single = [a for a in parser._actions if a.option_strings and "StoreAction" in str(type(a))]
     assert len(single) >= 5
     for action in single:

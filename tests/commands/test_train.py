@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-import cli
-from core.triage import model_file
-from core.triage.descriptions import warnings
-from data.simulated import EVENT, OUTCOME, simulated_cohort
+from wardlight import cli
+from wardlight.core.triage import model_file
+from wardlight.core.triage.descriptions import warnings
+from wardlight.data.simulated import EVENT, OUTCOME, simulated_cohort
 
 BINARY_METRICS = ["accuracy", "sensitivity", "specificity", "precision", "f_score", "g_mean"]
 

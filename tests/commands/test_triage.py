@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-import cli
-from core.triage import model_file
-from data.examples import TONGJI_MARKERS
 from tests.wards import CHOICES, FINDINGS, as_csv, patients, saved_from, saved_model, ward
+from wardlight import cli
+from wardlight.core.triage import model_file
+from wardlight.data.examples import TONGJI_MARKERS
 
 
 @pytest.fixture

@@ -4,10 +4,10 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-import cli
-from core.triage import model_file
-from data.examples import EXAMPLES
-from data.later_cohorts import later_cohort
+from wardlight import cli
+from wardlight.core.triage import model_file
+from wardlight.data.examples import EXAMPLES
+from wardlight.data.later_cohorts import later_cohort
 
 
 @pytest.fixture

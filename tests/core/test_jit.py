@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from core import jit
+from wardlight.core import jit
 
 SOURCES = {
     "dose": "DOSE = 2",
-    "inner": "from core import dose\nfrom core.jit import kernel\n"
+    "inner": "from wardlight.core import dose\nfrom wardlight.core.jit import kernel\n"
     "@kernel()\ndef scaled(x): return x * dose.DOSE",
-    "outer": "from core.inner import scaled\nfrom core.jit import kernel\n"
+    "outer": "from wardlight.core.inner import scaled\nfrom wardlight.core.jit import kernel\n"
     "@kernel()\ndef total(x): return scaled(x) + 1",
     "unrelated": "",
     "__init__": "",
@@ -23,8 +23,9 @@ SOURCES = {
 
 @pytest.fixture
 def core(tmp_path):
-    folder = tmp_path / "core"
-    folder.mkdir()
+    folder = tmp_path / "wardlight" / "core"
+    folder.mkdir(parents=True)
+    (folder.parent / "__init__.py").touch()
     shutil.copy(jit.__file__, folder)
     for name, source in SOURCES.items():
         (folder / f"{name}.py").write_text(source)
@@ -33,10 +34,11 @@ def core(tmp_path):
 
 def run(core, first="", **environment):
     """The kernel's answer, and whether it came from the cache."""
-    code = f"from core.outer import total\n{first}\nprint(total(10), len(total.stats.cache_hits))"
+    code = f"from wardlight.core.outer import total\n{first}\n"
+    code += "print(total(10), len(total.stats.cache_hits))"
     inherited = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
     printed = subprocess.check_output(
-        [sys.executable, "-B", "-c", code], cwd=core.parent, env=inherited | environment
+        [sys.executable, "-B", "-c", code], cwd=core.parents[1], env=inherited | environment
     )
     answer, hits = map(int, printed.split())
     return answer, bool(hits)

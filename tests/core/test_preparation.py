@@ -8,10 +8,10 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
-from core.calibrator import platt
-from core.preparation import learn_preparation, typical_values
-from core.training_set import select
 from tests.samples import mixed_sample, sample_of
+from wardlight.core.calibrator import platt
+from wardlight.core.preparation import learn_preparation, typical_values
+from wardlight.core.training_set import select
 
 
 def learn(sample, scaling="standard", indicators=False):

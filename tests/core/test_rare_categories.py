@@ -8,25 +8,25 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from core.intake.choices import Filter
-from core.intake.cohort import CohortChoices, build_cohort
-from core.intake.new_patients import read_patients
-from core.intake.rare import RARE
-from core.intake.read import read_table
-from core.report.content import build_report
-from core.report.render import render
-from core.triage import model_file
-from core.triage.building import build_saved_model
-from core.triage.external import validate_externally
-from core.triage.triage_list import score
-from core.triage.ward import Decisions, admit
-from core.validation.checks.by_group import subgroups
-from core.validation.checks.groups import groups_by
-from core.validation.checks.importance import importance
-from core.validation.evaluation import Threshold
-from core.validation.study import Study
 from tests.core.intake.cohorts import as_file, cohort_of, simulated_patients
 from tests.core.validation.known_truth import LOGISTIC
+from wardlight.core.intake.choices import Filter
+from wardlight.core.intake.cohort import CohortChoices, build_cohort
+from wardlight.core.intake.new_patients import read_patients
+from wardlight.core.intake.rare import RARE
+from wardlight.core.intake.read import read_table
+from wardlight.core.report.content import build_report
+from wardlight.core.report.render import render
+from wardlight.core.triage import model_file
+from wardlight.core.triage.building import build_saved_model
+from wardlight.core.triage.external import validate_externally
+from wardlight.core.triage.triage_list import score
+from wardlight.core.triage.ward import Decisions, admit
+from wardlight.core.validation.checks.by_group import subgroups
+from wardlight.core.validation.checks.groups import groups_by
+from wardlight.core.validation.checks.importance import importance
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.study import Study
 
 MARK = "qzxmark"
 COUNT = 120

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_iris
 
-from core.errors import WardlightError
-from core.relief import relief_weights, row_vote, sampling, sampling_note
-from core.work import Cancelled, cancellable
+from wardlight.core.errors import WardlightError
+from wardlight.core.relief import relief_weights, row_vote, sampling, sampling_note
+from wardlight.core.work import Cancelled, cancellable
 
 IRIS, SPECIES = load_iris(return_X_y=True)
 KINDS = ["binary", "continuous"]
@@ -93,7 +93,7 @@ def test_mixed_tables_follow_the_definition(seed, rows, features, k, kind, coded
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_search_in_several_steps_follows_the_definition(kind, monkeypatch):
-    monkeypatch.setattr("core.relief.space.COMPARISONS_PER_STEP", 1)
+    monkeypatch.setattr("wardlight.core.relief.space.COMPARISONS_PER_STEP", 1)
     X, y = xor(150, 300)
     expected = by_definition(X, y, np.zeros(300, bool), kind, 10, np.arange(150))
     assert_allclose(numeric_weights(X, y, kind), expected, atol=1e-12)
@@ -207,5 +207,5 @@ def test_too_few_rows_or_neighbours_are_refused():
 
 
 def test_importing_does_not_load_numba():
-    code = "import sys, core.relief; sys.exit('numba' in sys.modules)"
+    code = "import sys, wardlight.core.relief; sys.exit('numba' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

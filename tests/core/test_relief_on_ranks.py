@@ -7,9 +7,9 @@ from scipy.stats import chi2, chisquare, rankdata
 from statsmodels.stats.dist_dependence_measures import distance_correlation
 
 from benchmarks.binary_cohorts import load
-from core.errors import WardlightError
-from core.relief import Relief, rank_relief_weights, ranks, sampling
-from core.training_set import TrainingSet, ranked
+from wardlight.core.errors import WardlightError
+from wardlight.core.relief import Relief, rank_relief_weights, ranks, sampling
+from wardlight.core.training_set import TrainingSet, ranked
 
 KINDS = ["binary", "continuous"]
 

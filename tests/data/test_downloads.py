@@ -8,10 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from core.errors import WardlightError
-from core.work import Cancelled, cancellable
-from data import downloads
-from data.downloads import Download
+from wardlight.core.errors import WardlightError
+from wardlight.core.work import Cancelled, cancellable
+from wardlight.data import downloads
+from wardlight.data.downloads import Download
 
 CONTENT = b"age,died\n60,1\n"
 HASH = hashlib.sha256(CONTENT).hexdigest()

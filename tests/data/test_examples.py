@@ -10,9 +10,9 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from core.intake.new_patients import read_patients, remember_cohort
-from data.examples import EXAMPLES
-from data.simulated import EVENT, OUTCOME, simulated_cohort
+from wardlight.core.intake.new_patients import read_patients, remember_cohort
+from wardlight.data.examples import EXAMPLES
+from wardlight.data.simulated import EVENT, OUTCOME, simulated_cohort
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_the_generator_is_seeded_and_resembles_its_paper():
 
 def test_the_first_screen_needs_neither_scikit_learn_nor_pooch():
     code = (
-        "import sys; from data.examples import EXAMPLES; EXAMPLES['simulated'].load();"
+        "import sys; from wardlight.data.examples import EXAMPLES; EXAMPLES['simulated'].load();"
         "assert not {'sklearn', 'pooch'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])

@@ -1,6 +1,6 @@
-from core.work import no_progress
-from lessons import all_lessons
-from lessons.parts.cohorts import example
+from wardlight.core.work import no_progress
+from wardlight.lessons import all_lessons
+from wardlight.lessons.parts.cohorts import example
 
 
 def answer(name, **changes):

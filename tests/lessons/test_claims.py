@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from core.relief import relief_weights
-from lessons import relief
 from tests.lessons.answers import answer, numbers
+from wardlight.core.relief import relief_weights
+from wardlight.lessons import relief
 
 
 def test_a_small_spread_memorises_and_a_large_one_ignores_the_data():

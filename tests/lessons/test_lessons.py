@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lessons import all_lessons
-from lessons.parts.cohorts import is_at_hand
 from tests.lessons.answers import answer
+from wardlight.lessons import all_lessons
+from wardlight.lessons.parts.cohorts import is_at_hand
 
 LESSONS = all_lessons()
 QUICK = [name for name, lesson in LESSONS.items() if not lesson.stand_in]

@@ -5,12 +5,12 @@ from math import sqrt
 import numpy as np
 import pytest
 
-from core.errors import WardlightError
-from core.intake.cohort import CohortChoices, build_cohort
-from core.intake.read import read_table
-from data.simulated import EVENT, OUTCOME, simulated_cohort
-from lessons.parts.printed import TABLES
 from tests.lessons.answers import answer, numbers
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.cohort import CohortChoices, build_cohort
+from wardlight.core.intake.read import read_table
+from wardlight.data.simulated import EVENT, OUTCOME, simulated_cohort
+from wardlight.lessons.parts.printed import TABLES
 
 
 def test_the_leader_swings_more_between_splits_than_it_leads_by(cohorts):

@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from lessons import boosting, race, ridge, spread
 from tests.lessons.answers import answer
+from wardlight.lessons import boosting, race, ridge, spread
 
 
 def values_of(result):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from core.intake.reading.columns import Draft
-from core.intake.reading.plain import COMMA, UNSURE_COMMA
-from core.intake.table import FATES, Note, OddCell
-from core.phrases import MOST_NAMED, counted, listed, quoted, some, spelled
+from wardlight.core.intake.reading.columns import Draft
+from wardlight.core.intake.reading.plain import COMMA, UNSURE_COMMA
+from wardlight.core.intake.table import FATES, Note, OddCell
+from wardlight.core.phrases import MOST_NAMED, counted, listed, quoted, some, spelled
 
 
 def column_notes(drafts: list[Draft]) -> list[Note]:

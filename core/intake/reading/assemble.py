@@ -10,16 +10,16 @@ import numpy as np
 import pandas as pd
 from pandas.api.internals import create_dataframe_from_blocks
 
-from core.arrays import Floats
-from core.errors import WardlightError
-from core.intake.names import tidy
-from core.intake.reading.account import column_notes
-from core.intake.reading.columns import Draft, read_columns, resolve_keys, text_array
-from core.intake.reading.layout import Arranged
-from core.intake.reading.remembered import ColumnMemory, ReadingMemory
-from core.intake.reading.shown import settle_cells
-from core.intake.table import Note, ReadOptions, Table
-from core.phrases import quoted
+from wardlight.core.arrays import Floats
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.names import tidy
+from wardlight.core.intake.reading.account import column_notes
+from wardlight.core.intake.reading.columns import Draft, read_columns, resolve_keys, text_array
+from wardlight.core.intake.reading.layout import Arranged
+from wardlight.core.intake.reading.remembered import ColumnMemory, ReadingMemory
+from wardlight.core.intake.reading.shown import settle_cells
+from wardlight.core.intake.table import Note, ReadOptions, Table
+from wardlight.core.phrases import quoted
 
 
 @contextmanager

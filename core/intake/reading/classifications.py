@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from core.intake.words import names_classification
+from wardlight.core.intake.words import names_classification
 
 _ICD9 = re.compile(r"(?:[0-9]{3}|V[0-9]{2}|E[0-9]{3})(?:\.?[0-9]{1,2})?", re.IGNORECASE)
 _SMALL = re.compile(r"-?[0-9]{1,2}(?:\.0)?")

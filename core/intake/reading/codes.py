@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from core.arrays import Floats
-from core.phrases import spelled
+from wardlight.core.arrays import Floats
+from wardlight.core.phrases import spelled
 
 _SAMPLE = 5000
 _CODE = re.compile(r"-?(?:9+(?:\.9+)?|9+[78]|8{2,}|7{2,})|-1|-17\.(?:8|7+8)")  # the last is 0 °F

@@ -8,25 +8,33 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from core.arrays import Floats
-from core.errors import WardlightError
-from core.intake.names import fold_name, tidy
-from core.intake.reading.codes import blatant_codes, likely_codes, zeros_in_step
-from core.intake.reading.dates import DateColumn
-from core.intake.reading.grid import TEXT
-from core.intake.reading.kinds import find_kind
-from core.intake.reading.layout import Arranged, Heading
-from core.intake.reading.levels import fold_level, read_levels, read_text
-from core.intake.reading.numbers import Expected, NumberColumn
-from core.intake.reading.plain import BLANK, OTHER
-from core.intake.reading.remembered import ColumnMemory, ReadingMemory
-from core.intake.reading.scan import Scanned, scan
-from core.intake.reading.settle import OTHER_MARK, Conventions
-from core.intake.reading.spelling import fold_unit
-from core.intake.reading.ticks import blanks_as_no, holds_only_ticks
-from core.intake.table import AmbiguousFileError, Blank, Column, Kind, Mark, OddCell, ReadOptions
-from core.phrases import MOST_NAMED, counted, listed, quoted, spelled
-from core.work import checkpoint
+from wardlight.core.arrays import Floats
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.names import fold_name, tidy
+from wardlight.core.intake.reading.codes import blatant_codes, likely_codes, zeros_in_step
+from wardlight.core.intake.reading.dates import DateColumn
+from wardlight.core.intake.reading.grid import TEXT
+from wardlight.core.intake.reading.kinds import find_kind
+from wardlight.core.intake.reading.layout import Arranged, Heading
+from wardlight.core.intake.reading.levels import fold_level, read_levels, read_text
+from wardlight.core.intake.reading.numbers import Expected, NumberColumn
+from wardlight.core.intake.reading.plain import BLANK, OTHER
+from wardlight.core.intake.reading.remembered import ColumnMemory, ReadingMemory
+from wardlight.core.intake.reading.scan import Scanned, scan
+from wardlight.core.intake.reading.settle import OTHER_MARK, Conventions
+from wardlight.core.intake.reading.spelling import fold_unit
+from wardlight.core.intake.reading.ticks import blanks_as_no, holds_only_ticks
+from wardlight.core.intake.table import (
+    AmbiguousFileError,
+    Blank,
+    Column,
+    Kind,
+    Mark,
+    OddCell,
+    ReadOptions,
+)
+from wardlight.core.phrases import MOST_NAMED, counted, listed, quoted, spelled
+from wardlight.core.work import checkpoint
 
 TEXT_TYPE = pd.StringDtype("pyarrow", na_value=np.nan)
 _NO_CODES = frozenset[str]()

@@ -8,13 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from core.arrays import Floats, Ints
-from core.intake.reading.grid import flags, spread
-from core.intake.reading.plain import BLANK
-from core.intake.reading.scan import Distinct, Scanned
-from core.intake.reading.spelling import is_missing_value
-from core.intake.table import OddCell, Reason
-from core.work import checkpoint
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.intake.reading.grid import flags, spread
+from wardlight.core.intake.reading.plain import BLANK
+from wardlight.core.intake.reading.scan import Distinct, Scanned
+from wardlight.core.intake.reading.spelling import is_missing_value
+from wardlight.core.intake.table import OddCell, Reason
+from wardlight.core.work import checkpoint
 
 Moments = NDArray[np.datetime64]
 

@@ -8,7 +8,7 @@ import chardetng_py
 import numpy as np
 import webencodings
 
-from core.errors import WardlightError
+from wardlight.core.errors import WardlightError
 
 _DETECTED_LINES = 1000
 _CHECKED_BYTES = 2**16

@@ -12,12 +12,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
-from core.errors import WardlightError
-from core.intake.reading.grid import TEXT, Grid
-from core.intake.reading.limits import HEAD_ROWS, MAX_BYTES, MAX_COLUMNS, check_shape
-from core.intake.reading.quotes import QuoteCheck
-from core.intake.reading.spelling import parse_number
-from core.work import checkpoint
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.reading.grid import TEXT, Grid
+from wardlight.core.intake.reading.limits import HEAD_ROWS, MAX_BYTES, MAX_COLUMNS, check_shape
+from wardlight.core.intake.reading.quotes import QuoteCheck
+from wardlight.core.intake.reading.spelling import parse_number
+from wardlight.core.work import checkpoint
 
 # In order of preference: a comma is the likeliest to stand inside a cell.
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}

@@ -17,13 +17,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.errors import WardlightError
-from core.intake.reading import limits
-from core.intake.reading.decode import encoding_named, wrong_encoding
-from core.intake.reading.grid import TEXT, Grid
-from core.intake.reading.unpacking import program
-from core.intake.reading.unpacking.cells import Unpacked
-from core.work import checkpoint
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.reading import limits
+from wardlight.core.intake.reading.decode import encoding_named, wrong_encoding
+from wardlight.core.intake.reading.grid import TEXT, Grid
+from wardlight.core.intake.reading.unpacking import program
+from wardlight.core.intake.reading.unpacking.cells import Unpacked
+from wardlight.core.work import checkpoint
 
 _READABLE = {
     "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
@@ -104,7 +104,9 @@ def _unpack(data: bytes, form: str, encoding: str | None) -> list[Unpacked]:
     with (
         subprocess.Popen(
             [sys.executable, "-m", program.__name__, form, codec, *bounds],
-            cwd=Path(__file__).parents[3],  # where -m finds `core`, in a checkout and installed
+            cwd=Path(__file__).parents[
+                3
+            ],  # where -m finds `wardlight`, in a checkout and installed
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from core.arrays import Bools, Ints
-from core.intake.reading.plain import Letters, find_filled, run
-from core.intake.reading.unpacking.cells import NUMBER
+from wardlight.core.arrays import Bools, Ints
+from wardlight.core.intake.reading.plain import Letters, find_filled, run
+from wardlight.core.intake.reading.unpacking.cells import NUMBER
 
 TEXT = pa.large_string()
 Storage = NDArray[np.uint8]  # how the file holds each cell: SPELLED, NUMBER and so on

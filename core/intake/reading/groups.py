@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from core.intake.names import fold_name, tidy
-from core.intake.reading.grid import Grid
-from core.intake.words import hindsight_in, names_identifier
+from wardlight.core.intake.names import fold_name, tidy
+from wardlight.core.intake.reading.grid import Grid
+from wardlight.core.intake.words import hindsight_in, names_identifier
 
 _MOST_ROWS_OF_GROUPS = 2
 

@@ -9,13 +9,13 @@ from itertools import compress, pairwise
 import numpy as np
 import pyarrow.compute as pc
 
-from core.intake.names import fold_name, tidy
-from core.intake.reading.dates import looks_like_date
-from core.intake.reading.grid import Grid, flags, spread
-from core.intake.reading.limits import HEAD_ROWS
-from core.intake.reading.scan import Distinct
-from core.intake.reading.spelling import is_missing_value, is_unit, parse_number
-from core.intake.table import AmbiguousFileError, Answer, ReadOptions
+from wardlight.core.intake.names import fold_name, tidy
+from wardlight.core.intake.reading.dates import looks_like_date
+from wardlight.core.intake.reading.grid import Grid, flags, spread
+from wardlight.core.intake.reading.limits import HEAD_ROWS
+from wardlight.core.intake.reading.scan import Distinct
+from wardlight.core.intake.reading.spelling import is_missing_value, is_unit, parse_number
+from wardlight.core.intake.table import AmbiguousFileError, Answer, ReadOptions
 
 EMPTY, VALUE, WORD = range(3)
 _MOST_COLUMNS = 60

@@ -5,22 +5,22 @@ from collections import Counter
 
 import numpy as np
 
-from core.intake.reading.classifications import holds_codes
-from core.intake.reading.dates import EXCEL_DAYS, dates_from_numbers, looks_like_date
-from core.intake.reading.grid import spread
-from core.intake.reading.levels import YES_OR_NO, fold_level
-from core.intake.reading.numbers import shared_suffix
-from core.intake.reading.plain import BLANK, OTHER, POINT
-from core.intake.reading.scan import Scanned
-from core.intake.reading.spelling import (
+from wardlight.core.intake.reading.classifications import holds_codes
+from wardlight.core.intake.reading.dates import EXCEL_DAYS, dates_from_numbers, looks_like_date
+from wardlight.core.intake.reading.grid import spread
+from wardlight.core.intake.reading.levels import YES_OR_NO, fold_level
+from wardlight.core.intake.reading.numbers import shared_suffix
+from wardlight.core.intake.reading.plain import BLANK, OTHER, POINT
+from wardlight.core.intake.reading.scan import Scanned
+from wardlight.core.intake.reading.spelling import (
     Number,
     has_unit,
     in_brackets,
     is_missing_value,
     parse_number,
 )
-from core.intake.table import Kind
-from core.intake.words import names_classification, names_identifier, words_in
+from wardlight.core.intake.table import Kind
+from wardlight.core.intake.words import names_classification, names_identifier, words_in
 
 _SAMPLE = 600
 _GLANCE = 50  # cells that settle a column of nothing but dates, or of words that all differ

@@ -4,13 +4,18 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from core.intake.names import tidy
-from core.intake.reading.levels import YES_OR_NO, fold_level
-from core.intake.reading.remembered import ColumnMemory
-from core.intake.reading.spelling import has_unit, is_missing, is_missing_value, parse_number
-from core.intake.table import Column, Kind
-from core.intake.words import UNKNOWN
-from core.phrases import spelled
+from wardlight.core.intake.names import tidy
+from wardlight.core.intake.reading.levels import YES_OR_NO, fold_level
+from wardlight.core.intake.reading.remembered import ColumnMemory
+from wardlight.core.intake.reading.spelling import (
+    has_unit,
+    is_missing,
+    is_missing_value,
+    parse_number,
+)
+from wardlight.core.intake.table import Column, Kind
+from wardlight.core.intake.words import UNKNOWN
+from wardlight.core.phrases import spelled
 
 Labels = Mapping[str, str]  # by code
 _CODE_FOR_MISSING = re.compile(r"9*[789]|7+|8+|9{2,}\d|-.*")

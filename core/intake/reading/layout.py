@@ -5,21 +5,27 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from core.arrays import Bools
-from core.errors import WardlightError
-from core.intake.names import distinct_names
-from core.intake.reading.decode import as_utf8
-from core.intake.reading.delimited import SEPARATORS, read_delimited
-from core.intake.reading.formats import Sheet, find_format, read_sheets
-from core.intake.reading.grid import Body, Grid
-from core.intake.reading.groups import with_groups
-from core.intake.reading.header import Head, find_header
-from core.intake.reading.lengths import check_lengths
-from core.intake.reading.limits import check_bytes
-from core.intake.reading.rows import Footer, repeated_headers, rows_named, second_header, unit_of
-from core.intake.reading.sheets import choose_sheet, describe_choice
-from core.intake.table import Layout, ReadOptions
-from core.phrases import counted, some
+from wardlight.core.arrays import Bools
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.names import distinct_names
+from wardlight.core.intake.reading.decode import as_utf8
+from wardlight.core.intake.reading.delimited import SEPARATORS, read_delimited
+from wardlight.core.intake.reading.formats import Sheet, find_format, read_sheets
+from wardlight.core.intake.reading.grid import Body, Grid
+from wardlight.core.intake.reading.groups import with_groups
+from wardlight.core.intake.reading.header import Head, find_header
+from wardlight.core.intake.reading.lengths import check_lengths
+from wardlight.core.intake.reading.limits import check_bytes
+from wardlight.core.intake.reading.rows import (
+    Footer,
+    repeated_headers,
+    rows_named,
+    second_header,
+    unit_of,
+)
+from wardlight.core.intake.reading.sheets import choose_sheet, describe_choice
+from wardlight.core.intake.table import Layout, ReadOptions
+from wardlight.core.phrases import counted, some
 
 _EMPTY = "The file is empty."
 

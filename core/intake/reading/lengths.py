@@ -3,11 +3,11 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from core.arrays import Bools
-from core.errors import WardlightError
-from core.intake.reading.grid import Grid, flags
-from core.intake.reading.rows import rows_named
-from core.intake.words import names_identifier
+from wardlight.core.arrays import Bools
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.reading.grid import Grid, flags
+from wardlight.core.intake.reading.rows import rows_named
+from wardlight.core.intake.words import names_identifier
 
 
 def check_lengths(

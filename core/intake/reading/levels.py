@@ -10,13 +10,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.intake.names import tidy
-from core.intake.reading.classifications import zeros_matter
-from core.intake.reading.grid import TEXT, bytes_of, flags
-from core.intake.reading.scan import Distinct, cancellably
-from core.intake.reading.spelling import MISSING_MARKERS, is_missing
-from core.intake.table import OddCell, Reason
-from core.intake.words import NO, UNKNOWN, YES
+from wardlight.core.intake.names import tidy
+from wardlight.core.intake.reading.classifications import zeros_matter
+from wardlight.core.intake.reading.grid import TEXT, bytes_of, flags
+from wardlight.core.intake.reading.scan import Distinct, cancellably
+from wardlight.core.intake.reading.spelling import MISSING_MARKERS, is_missing
+from wardlight.core.intake.table import OddCell, Reason
+from wardlight.core.intake.words import NO, UNKNOWN, YES
 
 YES_OR_NO = dict.fromkeys(NO, 0) | dict.fromkeys(YES, 1)
 

@@ -1,6 +1,6 @@
 """The largest file that is read. Anything larger is refused before the work starts."""
 
-from core.errors import WardlightError
+from wardlight.core.errors import WardlightError
 
 MEGABYTE = 2**20
 MAX_BYTES = 500 * MEGABYTE

@@ -7,12 +7,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.intake.names import tidy
-from core.intake.reading.levels import YES_OR_NO, f_may_be_female, fold_level
-from core.intake.reading.plain import COMMA, NO_MARK, OTHER, POINT, UNSURE_COMMA, UNSURE_POINT
-from core.intake.reading.remembered import ColumnMemory
-from core.intake.reading.scan import Distinct, Scanned, cancellably
-from core.intake.reading.spelling import (
+from wardlight.core.intake.names import tidy
+from wardlight.core.intake.reading.levels import YES_OR_NO, f_may_be_female, fold_level
+from wardlight.core.intake.reading.plain import (
+    COMMA,
+    NO_MARK,
+    OTHER,
+    POINT,
+    UNSURE_COMMA,
+    UNSURE_POINT,
+)
+from wardlight.core.intake.reading.remembered import ColumnMemory
+from wardlight.core.intake.reading.scan import Distinct, Scanned, cancellably
+from wardlight.core.intake.reading.spelling import (
     Number,
     fold_unit,
     has_unit,
@@ -21,10 +28,10 @@ from core.intake.reading.spelling import (
     is_unit,
     parse_number,
 )
-from core.intake.reading.ticks import is_tick
-from core.intake.reading.undetected import says_undetected, undetected_value
-from core.intake.table import Brackets, Mark, OddCell, Reason
-from core.intake.words import words_in
+from wardlight.core.intake.reading.ticks import is_tick
+from wardlight.core.intake.reading.undetected import says_undetected, undetected_value
+from wardlight.core.intake.table import Brackets, Mark, OddCell, Reason
+from wardlight.core.intake.words import words_in
 
 UNSURE: dict[Mark, int] = {".": UNSURE_POINT, ",": UNSURE_COMMA}
 # Among bare numbers, these are written out because they differ from the rest: 6 months among ages.

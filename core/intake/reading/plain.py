@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Bools, Floats, Ints
+from wardlight.core.arrays import Bools, Floats, Ints
 
 Letters = NDArray[np.uint8]
 Forms = NDArray[np.int8]
@@ -124,7 +124,7 @@ def run(a_pass: Callable[..., Any], offsets: Ints, letters: Letters, *others: An
 def _compiled() -> dict[Callable[..., Any], Callable[..., Any]]:
     from numba.extending import register_jitable
 
-    from core.jit import kernel
+    from wardlight.core.jit import kernel
 
     for per_cell in (_digits, _plain_number):
         # Counting references to the array on each call would cost three times the work itself.

@@ -9,8 +9,8 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from core.errors import WardlightError
-from core.intake.reading.header import VALUE, WORD, sort_cell
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.reading.header import VALUE, WORD, sort_cell
 
 
 class QuoteCheck:

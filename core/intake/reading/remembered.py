@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from core.intake.table import Brackets, Kind, Mark
+from wardlight.core.intake.table import Brackets, Kind, Mark
 
 
 @dataclass(frozen=True)

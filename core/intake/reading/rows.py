@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow.compute as pc
 
-from core.arrays import Bools, Ints
-from core.intake.names import tidy
-from core.intake.reading.grid import Grid, flags
-from core.intake.reading.groups import repeats_under_groups
-from core.intake.reading.header import EMPTY, VALUE, WORD, Head, sort_cell
-from core.intake.reading.spelling import is_unit, parse_number
-from core.phrases import MOST_NAMED, listed
+from wardlight.core.arrays import Bools, Ints
+from wardlight.core.intake.names import tidy
+from wardlight.core.intake.reading.grid import Grid, flags
+from wardlight.core.intake.reading.groups import repeats_under_groups
+from wardlight.core.intake.reading.header import EMPTY, VALUE, WORD, Head, sort_cell
+from wardlight.core.intake.reading.spelling import is_unit, parse_number
+from wardlight.core.phrases import MOST_NAMED, listed
 
 _TOTAL = (
     r"(?:grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|toplam|razem"

@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.arrays import Floats, Ints
-from core.intake.reading.grid import Body, bytes_of
-from core.intake.reading.plain import COMMA, Forms, read_plain, run
-from core.intake.table import OddCell, Reason
-from core.work import checkpoint
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.intake.reading.grid import Body, bytes_of
+from wardlight.core.intake.reading.plain import COMMA, Forms, read_plain, run
+from wardlight.core.intake.table import OddCell, Reason
+from wardlight.core.work import checkpoint
 
 _BATCH_CELLS = 2**18
 _SPACES = bytes(range(33)).decode()

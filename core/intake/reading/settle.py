@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import get_args
 
-from core.intake.reading.dates import DateColumn
-from core.intake.reading.numbers import NumberColumn
-from core.intake.reading.remembered import ColumnMemory, ReadingMemory
-from core.intake.reading.spelling import in_brackets
-from core.intake.table import AmbiguousFileError, Answer, Brackets, Mark, ReadOptions
-from core.phrases import quoted
+from wardlight.core.intake.reading.dates import DateColumn
+from wardlight.core.intake.reading.numbers import NumberColumn
+from wardlight.core.intake.reading.remembered import ColumnMemory, ReadingMemory
+from wardlight.core.intake.reading.spelling import in_brackets
+from wardlight.core.intake.table import AmbiguousFileError, Answer, Brackets, Mark, ReadOptions
+from wardlight.core.phrases import quoted
 
 OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
 MARK_NAMES: dict[Mark, str] = {".": "point", ",": "comma"}

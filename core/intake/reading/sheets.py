@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from core.errors import WardlightError
-from core.intake.names import fold_name
-from core.intake.reading.formats import Sheet
-from core.intake.reading.header import Head
-from core.phrases import MOST_NAMED, listed, quoted
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.names import fold_name
+from wardlight.core.intake.reading.formats import Sheet
+from wardlight.core.intake.reading.header import Head
+from wardlight.core.phrases import MOST_NAMED, listed, quoted
 
 _ABOUT_THE_DATA = re.compile(
     "readme|descri|codebook|diction|legend|notes?$|info$|about|instruct|summary|cover|metadata"

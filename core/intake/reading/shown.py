@@ -7,17 +7,24 @@ from decimal import Decimal
 import numpy as np
 import pyarrow as pa
 
-from core.arrays import Bools, Floats
-from core.intake.reading.grid import TEXT, Storage
-from core.intake.reading.labels import Labelling, by_cohorts_labels, by_own_labels
-from core.intake.reading.layout import Arranged, Heading
-from core.intake.reading.remembered import ColumnMemory
-from core.intake.reading.scan import Distinct
-from core.intake.reading.spelling import parse_number
-from core.intake.reading.unpacking.cells import CLOCK, DURATION, NUMBER, PADDED, PERCENT, SPELLED
-from core.intake.table import Kind, ReadOptions
-from core.intake.words import names_identifier
-from core.phrases import listed, spelled
+from wardlight.core.arrays import Bools, Floats
+from wardlight.core.intake.reading.grid import TEXT, Storage
+from wardlight.core.intake.reading.labels import Labelling, by_cohorts_labels, by_own_labels
+from wardlight.core.intake.reading.layout import Arranged, Heading
+from wardlight.core.intake.reading.remembered import ColumnMemory
+from wardlight.core.intake.reading.scan import Distinct
+from wardlight.core.intake.reading.spelling import parse_number
+from wardlight.core.intake.reading.unpacking.cells import (
+    CLOCK,
+    DURATION,
+    NUMBER,
+    PADDED,
+    PERCENT,
+    SPELLED,
+)
+from wardlight.core.intake.table import Kind, ReadOptions
+from wardlight.core.intake.words import names_identifier
+from wardlight.core.phrases import listed, spelled
 
 _HOURS = "h"
 _SAMPLE = 500

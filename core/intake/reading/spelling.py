@@ -5,8 +5,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from core.intake.names import tidy
-from core.intake.reading.plain import (
+from wardlight.core.intake.names import tidy
+from wardlight.core.intake.reading.plain import (
     COMMA,
     EXACT_DIGITS,
     NO_MARK,

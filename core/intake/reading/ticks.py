@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools, Floats
-from core.intake.names import fold_name
-from core.intake.reading.levels import fold_level
-from core.intake.words import FOUND, NOT_FOUND
+from wardlight.core.arrays import Bools, Floats
+from wardlight.core.intake.names import fold_name
+from wardlight.core.intake.reading.levels import fold_level
+from wardlight.core.intake.words import FOUND, NOT_FOUND
 
 NO = "no"
 

@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from core.arrays import Floats
-from core.intake.reading.codes import is_code
-from core.intake.reading.levels import fold_level
-from core.intake.table import Column
-from core.intake.words import words_in
+from wardlight.core.arrays import Floats
+from wardlight.core.intake.reading.codes import is_code
+from wardlight.core.intake.reading.levels import fold_level
+from wardlight.core.intake.table import Column
+from wardlight.core.intake.words import words_in
 
 # "ND" is not among these, since it is also short for "not done".
 _NOTHING_FOUND = re.compile(

@@ -3,8 +3,8 @@
 BLAS would round a row by its place in the block, so that its score depended on its company.
 """
 
-from core.arrays import Floats
-from core.jit import kernel
+from wardlight.core.arrays import Floats
+from wardlight.core.jit import kernel
 
 # This many rows and centres at a time stay in the first-level cache.
 BLOCK = 8

@@ -1,6 +1,6 @@
 """What the three kernel models' catalogue entries have in common."""
 
-from core.models.entry import Hyperparameter, Preset
+from wardlight.core.models.entry import Hyperparameter, Preset
 
 WIDTHS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 15, 20, 50, 100, 500)
 

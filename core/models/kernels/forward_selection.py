@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from core.arrays import Floats, Ints
-from core.work import checkpoint
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.work import checkpoint
 
 # A column with less than this share of its squared length left is rounding error.
 NEGLIGIBLE = 1e-12

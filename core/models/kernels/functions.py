@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from core.arrays import Floats
-from core.work import checkpoint
+from wardlight.core.arrays import Floats
+from wardlight.core.work import checkpoint
 
 # gaussian: exp(−‖x − c‖² / 2width²).  polynomial: (1 + x·c / width²)^degree.  linear: x·c.
 Kernel = Literal["gaussian", "polynomial", "linear"]
@@ -24,7 +24,7 @@ def pair_blocks(
     X: Floats, centres: Floats, *, product: bool = False
 ) -> Iterator[tuple[slice, Floats]]:
     """Successive rows of `X`, and their squared distances from (or products with) the centres."""
-    from core.models.kernels.compiled import pair_sums
+    from wardlight.core.models.kernels.compiled import pair_sums
 
     columns = np.array(centres.T, dtype=np.float64, order="C")
     step = min(PAIRS_PER_BLOCK // max(len(centres), 1), TERMS_PER_BLOCK // max(centres.size, 1))

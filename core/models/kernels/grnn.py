@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.models.base import BinaryClassifier, Estimator, Regressor
-from core.models.entry import ModelEntry, builder
-from core.models.inside import Inside
-from core.models.kernels.controls import SPREAD, spread_presets
-from core.models.kernels.functions import pair_blocks, radius
-from core.models.kernels.predictor import KernelPredictor, beyond_nearest
-from core.models.kernels.sampling import fitted_rows_note, sample_rows
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor
+from wardlight.core.models.entry import ModelEntry, builder
+from wardlight.core.models.inside import Inside
+from wardlight.core.models.kernels.controls import SPREAD, spread_presets
+from wardlight.core.models.kernels.functions import pair_blocks, radius
+from wardlight.core.models.kernels.predictor import KernelPredictor, beyond_nearest
+from wardlight.core.models.kernels.sampling import fitted_rows_note, sample_rows
 
 MOST_CENTRES = 10_000
 # Default spreads are in radii of the training rows. A classifier's is fixed: leave-one-out would

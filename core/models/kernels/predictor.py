@@ -5,8 +5,8 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from core.arrays import Floats
-from core.models.kernels.functions import Kernel, gaussian, kernel_blocks, pair_blocks
+from wardlight.core.arrays import Floats
+from wardlight.core.models.kernels.functions import Kernel, gaussian, kernel_blocks, pair_blocks
 
 # With k the kernel between a row and each centre: the sum k·weights, the mean k·weights / k·masses,
 # or the log-odds of such a mean of −1s and +1s.

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from core.arrays import Floats
-from core.work import checkpoint
+from wardlight.core.arrays import Floats
+from wardlight.core.work import checkpoint
 
 # The hinge's corner is rounded over these widths in turn, each solution starting the next.
 ROUNDINGS = (1.0, 0.1, 0.01, 0.001)

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.models.base import BinaryClassifier, Estimator, Regressor
-from core.models.entry import Hyperparameter, ModelEntry, builder
-from core.models.inside import Inside
-from core.models.kernels.controls import SPREAD, spread_presets
-from core.models.kernels.forward_selection import ForwardSelection
-from core.models.kernels.functions import kernel_matrix, radius
-from core.models.kernels.predictor import KernelPredictor
-from core.models.kernels.sampling import fitted_rows_note, sample_rows
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor
+from wardlight.core.models.entry import Hyperparameter, ModelEntry, builder
+from wardlight.core.models.inside import Inside
+from wardlight.core.models.kernels.controls import SPREAD, spread_presets
+from wardlight.core.models.kernels.forward_selection import ForwardSelection
+from wardlight.core.models.kernels.functions import kernel_matrix, radius
+from wardlight.core.models.kernels.predictor import KernelPredictor
+from wardlight.core.models.kernels.sampling import fitted_rows_note, sample_rows
 
 # Up to this many rows, each may become a centre. Above it, only a sample may.
 MOST_EXACT_ROWS = 1_000

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from wardlight.core.arrays import Floats, Ints
 
 
 def sample_rows(target: Floats, most: int, seed: int, *, binary: bool) -> tuple[Ints, Floats]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats
-from core.models.kernels.functions import Kernel, kernel_blocks, kernel_matrix
-from core.models.kernels.primal import Margins, solve_primal
-from core.models.kernels.sampling import fitted_rows_note, sample_rows
+from wardlight.core.arrays import Floats
+from wardlight.core.models.kernels.functions import Kernel, kernel_blocks, kernel_matrix
+from wardlight.core.models.kernels.primal import Margins, solve_primal
+from wardlight.core.models.kernels.sampling import fitted_rows_note, sample_rows
 
 # scikit-learn's solver cannot be interrupted, so it gets only what it does in under a second.
 MOST_EXACT_ROWS = 2_000

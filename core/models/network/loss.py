@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Floats
-from core.models.optimisers.linearised import Dual, Linearised, Primal
-from core.models.row_blocks import row_blocks
+from wardlight.core.arrays import Floats
+from wardlight.core.models.optimisers.linearised import Dual, Linearised, Primal
+from wardlight.core.models.row_blocks import row_blocks
 
 # Levenberg-Marquardt factors no matrix with more rows than this.
 LARGEST_MATRIX = 1500

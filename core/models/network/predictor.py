@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats
-from core.jit import kernel
-from core.models.row_blocks import row_blocks
+from wardlight.core.arrays import Floats
+from wardlight.core.jit import kernel
+from wardlight.core.models.row_blocks import row_blocks
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Ints
+from wardlight.core.arrays import Bools, Floats, Ints
 
 MOST_ROWS = 100_000
 _VALIDATION_SHARE = 0.15

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle, pairwise
 
-from core.arrays import Floats
-from core.errors import WardlightError
-from core.models.inside import Inside
-from core.models.network.loss import NetworkLoss
-from core.models.optimisers.conjugate import scaled_conjugate_gradient
-from core.models.optimisers.first_order import adam
-from core.models.optimisers.marquardt import bayesian_regularisation, levenberg_marquardt
-from core.models.optimisers.steps import Run, Step, Steps, Stop, follow
+from wardlight.core.arrays import Floats
+from wardlight.core.errors import WardlightError
+from wardlight.core.models.inside import Inside
+from wardlight.core.models.network.loss import NetworkLoss
+from wardlight.core.models.optimisers.conjugate import scaled_conjugate_gradient
+from wardlight.core.models.optimisers.first_order import adam
+from wardlight.core.models.optimisers.marquardt import bayesian_regularisation, levenberg_marquardt
+from wardlight.core.models.optimisers.steps import Run, Step, Steps, Stop, follow
 
 TRAINERS = {
     "adam": "Adam",

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from itertools import count
 
-from core.arrays import Floats
-from core.models.optimisers.steps import Objective, Step, Steps, Stop
+from wardlight.core.arrays import Floats
+from wardlight.core.models.optimisers.steps import Objective, Step, Steps, Stop
 
 _PROBE = 5e-5  # length of the step over which curvature is measured
 _FIRST_DAMPING = 5e-7

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from core.arrays import Floats
-from core.models.optimisers.steps import Objective, Step, Steps, Stop
+from wardlight.core.arrays import Floats
+from wardlight.core.models.optimisers.steps import Objective, Step, Steps, Stop
 
 # A loss this many times the starting one (or 1, if that is more) counts as divergence.
 RUNAWAY = 1e12

@@ -10,8 +10,8 @@ from typing import Protocol
 
 import numpy as np
 
-from core.arrays import Floats
-from core.models.cholesky import Cholesky
+from wardlight.core.arrays import Floats
+from wardlight.core.models.cholesky import Cholesky
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats
-from core.models.optimisers.linearised import LeastSquares, Linearised, effective_weights
-from core.models.optimisers.steps import Step, Steps, Stop
-from core.work import checkpoint
+from wardlight.core.arrays import Floats
+from wardlight.core.models.optimisers.linearised import LeastSquares, Linearised, effective_weights
+from wardlight.core.models.optimisers.steps import Step, Steps, Stop
+from wardlight.core.work import checkpoint
 
 _LEAST_DAMPING, _MOST_DAMPING = 1e-20, 1e10
 # With no signal the weights shrink to nothing, and α would overflow.

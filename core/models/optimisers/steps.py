@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats
-from core.work import checkpoint
+from wardlight.core.arrays import Floats
+from wardlight.core.work import checkpoint
 
 # From weights to the loss and its gradient.
 Objective = Callable[[Floats], tuple[float, Floats]]

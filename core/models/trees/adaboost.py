@@ -1,9 +1,9 @@
 """AdaBoost.M1 (Freund and Schapire): each tree votes, and its mistakes gain weight."""
 
-from core.arrays import Floats
-from core.models.trees.booster import Booster, is_chance, reweigh, say_for
-from core.models.trees.grower import Grower
-from core.models.trees.rounds import (
+from wardlight.core.arrays import Floats
+from wardlight.core.models.trees.booster import Booster, is_chance, reweigh, say_for
+from wardlight.core.models.trees.grower import Grower
+from wardlight.core.models.trees.rounds import (
     ALL_GROWN,
     NO_BETTER,
     PERFECT,

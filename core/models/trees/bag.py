@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from core.arrays import Floats
-from core.models.base import BinaryClassifier, Estimator, Regressor, ScoreScale
-from core.models.inside import Inside
-from core.models.trees.grower import MOST_DRAWS, Grower, drawing_notes
-from core.models.trees.predictor import TreePredictor
-from core.models.trees.rounds import ALL_GROWN, VOTE_DECIMALS, Round, Rounds, run
+from wardlight.core.arrays import Floats
+from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, ScoreScale
+from wardlight.core.models.inside import Inside
+from wardlight.core.models.trees.grower import MOST_DRAWS, Grower, drawing_notes
+from wardlight.core.models.trees.predictor import TreePredictor
+from wardlight.core.models.trees.rounds import ALL_GROWN, VOTE_DECIMALS, Round, Rounds, run
 
 
 class _Forest(Estimator):

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Floats, Ints
-from core.jit import kernel
-from core.work import checkpoint
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.jit import kernel
+from wardlight.core.work import checkpoint
 
 EXACT_ROWS = 512  # up to here, every distinct value has a bin of its own
 BINS = 255  # above it, a column has at most this many

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from core.arrays import Floats
-from core.models.base import BinaryClassifier
-from core.models.inside import Inside
-from core.models.trees.predictor import TreePredictor
-from core.models.trees.rounds import Rounds, run
+from wardlight.core.arrays import Floats
+from wardlight.core.models.base import BinaryClassifier
+from wardlight.core.models.inside import Inside
+from wardlight.core.models.trees.predictor import TreePredictor
+from wardlight.core.models.trees.rounds import Rounds, run
 
 TINY_ERROR = float(np.finfo(float).eps)
 

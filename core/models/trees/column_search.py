@@ -11,9 +11,9 @@ from numba import boolean, uint64, void
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from core.arrays import Floats
-from core.jit import kernel
-from core.models.trees.binning import EXACT_ROWS, Codes
+from wardlight.core.arrays import Floats
+from wardlight.core.jit import kernel
+from wardlight.core.models.trees.binning import EXACT_ROWS, Codes
 
 Rows = NDArray[np.uint32]
 WORDS = EXACT_ROWS // 64

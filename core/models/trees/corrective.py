@@ -5,10 +5,10 @@ from typing import Protocol
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.models.trees.booster import Booster
-from core.models.trees.grower import Grower
-from core.models.trees.rounds import (
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.models.trees.booster import Booster
+from wardlight.core.models.trees.grower import Grower
+from wardlight.core.models.trees.rounds import (
     ALL_GROWN,
     PERFECT,
     VOTE_DECIMALS,

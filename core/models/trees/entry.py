@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from core.models.entry import Hyperparameter, Member, ModelEntry, Preset, Settings
-from core.models.trees.adaboost import AdaBoostM1
-from core.models.trees.bag import Bag, BagRegressor
-from core.models.trees.gentleboost import GentleBoost
-from core.models.trees.lpboost import LPBoost
-from core.models.trees.robustboost import RobustBoost
-from core.models.trees.rusboost import RUSBoost
-from core.models.trees.totalboost import TotalBoost
-from core.sample import OutcomeKind
+from wardlight.core.models.entry import Hyperparameter, Member, ModelEntry, Preset, Settings
+from wardlight.core.models.trees.adaboost import AdaBoostM1
+from wardlight.core.models.trees.bag import Bag, BagRegressor
+from wardlight.core.models.trees.gentleboost import GentleBoost
+from wardlight.core.models.trees.lpboost import LPBoost
+from wardlight.core.models.trees.robustboost import RobustBoost
+from wardlight.core.models.trees.rusboost import RUSBoost
+from wardlight.core.models.trees.totalboost import TotalBoost
+from wardlight.core.sample import OutcomeKind
 
 # Each class's name is its label, and its arguments are the keys below.
 METHODS = {

@@ -1,9 +1,9 @@
 """GentleBoost (Friedman, Hastie and Tibshirani): Newton steps on the exponential loss."""
 
-from core.arrays import Floats
-from core.models.trees.booster import Booster, reweigh
-from core.models.trees.grower import Grower
-from core.models.trees.rounds import ALL_GROWN, Rounds, RunningSum, starting_weights
+from wardlight.core.arrays import Floats
+from wardlight.core.models.trees.booster import Booster, reweigh
+from wardlight.core.models.trees.grower import Grower
+from wardlight.core.models.trees.rounds import ALL_GROWN, Rounds, RunningSum, starting_weights
 
 _MIN_NODE = 10
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats
-from core.models.trees.binning import BINS, EXACT_ROWS, bin_columns
-from core.models.trees.growth import VALUE, Limits, grow_tree
-from core.models.trees.table_search import MOST_TABLES, NO_LAYOUT, lay_out
-from core.work import checkpoint
+from wardlight.core.arrays import Floats
+from wardlight.core.models.trees.binning import BINS, EXACT_ROWS, bin_columns
+from wardlight.core.models.trees.growth import VALUE, Limits, grow_tree
+from wardlight.core.models.trees.table_search import MOST_TABLES, NO_LAYOUT, lay_out
+from wardlight.core.work import checkpoint
 
 # Where trees grow on random draws, a larger one makes a slower tree and hardly a better one.
 MOST_DRAWS = 50_000

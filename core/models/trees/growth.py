@@ -8,11 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.jit import kernel
-from core.models.trees.binning import EXACT_ROWS, Bins, Codes
-from core.models.trees.column_search import WORDS, Rows, best_cut_in_column
-from core.models.trees.table_search import Layout, best_cut_in_table, fill_table, subtract_table
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.jit import kernel
+from wardlight.core.models.trees.binning import EXACT_ROWS, Bins, Codes
+from wardlight.core.models.trees.column_search import WORDS, Rows, best_cut_in_column
+from wardlight.core.models.trees.table_search import (
+    Layout,
+    best_cut_in_table,
+    fill_table,
+    subtract_table,
+)
 
 # The columns of a tree's array of nodes. The right child follows the left, and a leaf's LEFT is 0.
 FEATURE, THRESHOLD, LEFT, VALUE = range(4)

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from core.arrays import Floats
-from core.models.trees.corrective import CorrectiveBooster, Corrector
-from core.models.trees.margin_program import MarginProgram
+from wardlight.core.arrays import Floats
+from wardlight.core.models.trees.corrective import CorrectiveBooster, Corrector
+from wardlight.core.models.trees.margin_program import MarginProgram
 
 
 class LPBoost(CorrectiveBooster):

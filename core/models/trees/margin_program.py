@@ -5,8 +5,8 @@ from typing import NamedTuple
 import highspy
 import numpy as np
 
-from core.arrays import Floats
-from core.errors import WardlightError
+from wardlight.core.arrays import Floats
+from wardlight.core.errors import WardlightError
 
 
 class Optimum(NamedTuple):

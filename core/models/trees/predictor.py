@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.jit import kernel
-from core.models.trees.growth import FEATURE, LEFT, THRESHOLD, VALUE
-from core.work import on_all_cores
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.jit import kernel
+from wardlight.core.models.trees.growth import FEATURE, LEFT, THRESHOLD, VALUE
+from wardlight.core.work import on_all_cores
 
 _BLOCK = 256  # rows that go through a small tree together
 _SMALL_TREE = 128  # nodes. Up to here it is quicker to put every question to every row.

@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from core.arrays import Floats
-from core.jit import kernel
+from wardlight.core.arrays import Floats
+from wardlight.core.jit import kernel
 
 _MOST_STEPS = 200
 

@@ -5,11 +5,11 @@ from statistics import NormalDist
 
 import numpy as np
 
-from core.arrays import Floats
-from core.models.trees.booster import TINY_ERROR, Booster
-from core.models.trees.grower import Grower
-from core.models.trees.robust_clock import Potential, centre_and_width, next_step
-from core.models.trees.rounds import (
+from wardlight.core.arrays import Floats
+from wardlight.core.models.trees.booster import TINY_ERROR, Booster
+from wardlight.core.models.trees.grower import Grower
+from wardlight.core.models.trees.robust_clock import Potential, centre_and_width, next_step
+from wardlight.core.models.trees.rounds import (
     ALL_GROWN,
     NO_BETTER,
     Balance,

@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from core.arrays import Floats
-from core.models.inside import Inside
-from core.models.trees.grower import Tree, binning_notes
-from core.models.trees.predictor import TreePredictor
+from wardlight.core.arrays import Floats
+from wardlight.core.models.inside import Inside
+from wardlight.core.models.trees.grower import Tree, binning_notes
+from wardlight.core.models.trees.predictor import TreePredictor
 
 Balance = Literal["patients", "outcomes"]
 

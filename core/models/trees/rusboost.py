@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.models.trees.booster import Booster, is_chance, reweigh, say_for
-from core.models.trees.grower import Grower
-from core.models.trees.rounds import (
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.models.trees.booster import Booster, is_chance, reweigh, say_for
+from wardlight.core.models.trees.grower import Grower
+from wardlight.core.models.trees.rounds import (
     ALL_GROWN,
     NO_BETTER,
     PERFECT,

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.jit import kernel
-from core.models.trees.binning import Bins, Codes
-from core.models.trees.column_search import Rows, separation
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.jit import kernel
+from wardlight.core.models.trees.binning import Bins, Codes
+from wardlight.core.models.trees.column_search import Rows, separation
 
 _LANES = 8
 _MOST_CELLS = 2**16  # so that a cell's number takes two bytes

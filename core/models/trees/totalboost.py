@@ -6,10 +6,10 @@ from functools import cache, partial
 
 import numpy as np
 
-from core.arrays import Floats
-from core.jit import kernel
-from core.models.trees.corrective import CorrectiveBooster, Corrector
-from core.models.trees.margin_program import MarginProgram, Optimum
+from wardlight.core.arrays import Floats
+from wardlight.core.jit import kernel
+from wardlight.core.models.trees.corrective import CorrectiveBooster, Corrector
+from wardlight.core.models.trees.margin_program import MarginProgram, Optimum
 
 _TOLERANCE = 1e-9
 _MOST_STEPS = 100

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Ints
-from core.dealing import Patients
-from core.sample import Sample
-from core.validation.splits import Validation
-from core.validation.study import Study
+from wardlight.core.arrays import Ints
+from wardlight.core.dealing import Patients
+from wardlight.core.sample import Sample
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
 
 MOST_ROWS = 20_000
 MOST_FOLDS = 10

@@ -4,23 +4,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.errors import WardlightError
-from core.fitting import fit
-from core.intake.rare import FEWEST_PATIENTS
-from core.recipe import Recipe
-from core.training_set import TrainingSet
-from core.validation.calibration import observed_to_expected
-from core.validation.calibration_finding import mean_error
-from core.validation.checks.bounds import MOST_ROWS, draw_patients
-from core.validation.checks.groups import Groups
-from core.validation.checks.refit import each_that_can, finite_predictions
-from core.validation.evaluation import Evaluation
-from core.validation.intervals import Estimate
-from core.validation.metrics import overall_metrics
-from core.validation.predictions import Predictions
-from core.validation.study import Study
-from core.work import Progress, checkpoint, no_progress
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.errors import WardlightError
+from wardlight.core.fitting import fit
+from wardlight.core.intake.rare import FEWEST_PATIENTS
+from wardlight.core.recipe import Recipe
+from wardlight.core.training_set import TrainingSet
+from wardlight.core.validation.calibration import observed_to_expected
+from wardlight.core.validation.calibration_finding import mean_error
+from wardlight.core.validation.checks.bounds import MOST_ROWS, draw_patients
+from wardlight.core.validation.checks.groups import Groups
+from wardlight.core.validation.checks.refit import each_that_can, finite_predictions
+from wardlight.core.validation.evaluation import Evaluation
+from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.metrics import overall_metrics
+from wardlight.core.validation.predictions import Predictions
+from wardlight.core.validation.study import Study
+from wardlight.core.work import Progress, checkpoint, no_progress
 
 
 @dataclass(frozen=True, eq=False)

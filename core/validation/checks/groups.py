@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from core.arrays import Ints
-from core.errors import WardlightError
-from core.intake.cohort import Cohort
-from core.intake.rare import FEWEST_PATIENTS
+from wardlight.core.arrays import Ints
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.intake.rare import FEWEST_PATIENTS
 
 MOST_GROUPS = 20
 OTHERS, NOT_RECORDED = "All others", "Not recorded"

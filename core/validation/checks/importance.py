@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats
-from core.fitting import fit
-from core.recipe import Recipe
-from core.training_set import TrainingSet, select
-from core.validation.checks.bounds import folds_for_checks
-from core.validation.checks.refit import finite_predictions
-from core.validation.intervals import Estimate, resample_patients
-from core.validation.predictions import Predictions
-from core.validation.study import Study
-from core.work import Progress, checkpoint, no_progress, on_all_cores
+from wardlight.core.arrays import Floats
+from wardlight.core.fitting import fit
+from wardlight.core.recipe import Recipe
+from wardlight.core.training_set import TrainingSet, select
+from wardlight.core.validation.checks.bounds import folds_for_checks
+from wardlight.core.validation.checks.refit import finite_predictions
+from wardlight.core.validation.intervals import Estimate, resample_patients
+from wardlight.core.validation.predictions import Predictions
+from wardlight.core.validation.study import Study
+from wardlight.core.work import Progress, checkpoint, no_progress, on_all_cores
 
 MOST_FEATURES = 100
 MOST_SHUFFLES = 10

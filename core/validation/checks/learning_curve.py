@@ -5,21 +5,21 @@ from itertools import product
 
 import numpy as np
 
-from core.arrays import Floats
-from core.dealing import Patients
-from core.errors import WardlightError
-from core.fitting import fit
-from core.recipe import Recipe
-from core.training_set import TrainingSet
-from core.validation.between_fits import allowing_for_fits, common_rows
-from core.validation.checks.bounds import folds_for_checks
-from core.validation.checks.refit import each_that_can, finite_predictions
-from core.validation.intervals import Estimate
-from core.validation.metrics import overall_metrics
-from core.validation.paired import error_metric, paired_difference
-from core.validation.predictions import Predictions
-from core.validation.study import Study
-from core.work import Progress, no_progress
+from wardlight.core.arrays import Floats
+from wardlight.core.dealing import Patients
+from wardlight.core.errors import WardlightError
+from wardlight.core.fitting import fit
+from wardlight.core.recipe import Recipe
+from wardlight.core.training_set import TrainingSet
+from wardlight.core.validation.between_fits import allowing_for_fits, common_rows
+from wardlight.core.validation.checks.bounds import folds_for_checks
+from wardlight.core.validation.checks.refit import each_that_can, finite_predictions
+from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.metrics import overall_metrics
+from wardlight.core.validation.paired import error_metric, paired_difference
+from wardlight.core.validation.predictions import Predictions
+from wardlight.core.validation.study import Study
+from wardlight.core.work import Progress, no_progress
 
 SHARES = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
 FEWEST_PATIENTS = 8

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from core.arrays import Floats
-from core.errors import WardlightError
-from core.fitted import FittedModel, finite
-from core.work import Item, Progress, Result, on_all_cores
+from wardlight.core.arrays import Floats
+from wardlight.core.errors import WardlightError
+from wardlight.core.fitted import FittedModel, finite
+from wardlight.core.work import Item, Progress, Result, on_all_cores
 
 
 def each_that_can(

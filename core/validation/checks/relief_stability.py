@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Bools, Floats
-from core.dealing import Patients
-from core.errors import WardlightError
-from core.relief import DEFAULT_RELIEF, Relief
-from core.sample import Sample
-from core.training_set import TrainingSet
-from core.validation.checks.bounds import draw_patients
-from core.validation.checks.refit import each_that_can
-from core.work import Progress, no_progress
+from wardlight.core.arrays import Bools, Floats
+from wardlight.core.dealing import Patients
+from wardlight.core.errors import WardlightError
+from wardlight.core.relief import DEFAULT_RELIEF, Relief
+from wardlight.core.sample import Sample
+from wardlight.core.training_set import TrainingSet
+from wardlight.core.validation.checks.bounds import draw_patients
+from wardlight.core.validation.checks.refit import each_that_can
+from wardlight.core.work import Progress, no_progress
 
 HALVES = 50
 # With the true outcome, a hundred in all.

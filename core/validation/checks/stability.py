@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Ints
-from core.dealing import Patients
-from core.fitting import fit
-from core.recipe import Recipe
-from core.sample import Outcome, Sample
-from core.training_set import TrainingSet
-from core.validation.checks.bounds import draw_patients
-from core.validation.checks.refit import each_that_can, finite_predictions
-from core.work import Progress, no_progress
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.dealing import Patients
+from wardlight.core.fitting import fit
+from wardlight.core.recipe import Recipe
+from wardlight.core.sample import Outcome, Sample
+from wardlight.core.training_set import TrainingSet
+from wardlight.core.validation.checks.bounds import draw_patients
+from wardlight.core.validation.checks.refit import each_that_can, finite_predictions
+from wardlight.core.work import Progress, no_progress
 
 REFITS = 200
 MOST_ROWS = 5_000

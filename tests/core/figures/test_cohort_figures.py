@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from core.figures.cohort import distribution, missing_map
-from core.intake.table_one import one_column
 from tests.core.intake.cohorts import cohort_of, simulated_patients
+from wardlight.core.figures.cohort import distribution, missing_map
+from wardlight.core.intake.table_one import one_column
 
 NAME = "<b>LDH</b>"
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from core.intake.cohort import CohortChoices, build_cohort
-from core.intake.read import read_table
-from core.intake.table import ReadOptions
+from wardlight.core.intake.cohort import CohortChoices, build_cohort
+from wardlight.core.intake.read import read_table
+from wardlight.core.intake.table import ReadOptions
 
 
 def as_file(source):

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.intake.new_patients import read_patients, remember_cohort
-from core.intake.table import AmbiguousFileError, ColumnOptions, ReadOptions
 from tests.core.intake.cohorts import cohort_of, predictors, simulated_patients
+from wardlight.core.intake.new_patients import read_patients, remember_cohort
+from wardlight.core.intake.table import AmbiguousFileError, ColumnOptions, ReadOptions
 
 BLANK_IS_NO = ReadOptions(blank="no")
 

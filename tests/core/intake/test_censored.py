@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from core.intake.choices import ChoiceNeededError, parse_filter
-from core.intake.new_patients import read_patients, remember_cohort
 from tests.core.intake.cohorts import cohort_of, simulated_patients
+from wardlight.core.intake.choices import ChoiceNeededError, parse_filter
+from wardlight.core.intake.new_patients import read_patients, remember_cohort
 
 NAN = np.nan
 

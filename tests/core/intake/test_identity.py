@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.intake.choices import ChoiceNeededError
-from core.intake.cohort import build_cohort
-from core.intake.new_patients import read_patients, remember_cohort
 from tests.core.intake.cohorts import as_file, cohort_of, said, simulated_patients
+from wardlight.core.intake.choices import ChoiceNeededError
+from wardlight.core.intake.cohort import build_cohort
+from wardlight.core.intake.new_patients import read_patients, remember_cohort
 
 LONG = 943_476_591_900
 

@@ -2,11 +2,11 @@ import msgspec
 import pandas as pd
 import pytest
 
-from core.errors import WardlightError
-from core.intake.memory import read_like, remember
-from core.intake.reading.remembered import ReadingMemory
-from core.intake.table import AmbiguousFileError, ColumnOptions
 from tests.core.intake.reading.files import column, read, values, workbook
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.memory import read_like, remember
+from wardlight.core.intake.reading.remembered import ReadingMemory
+from wardlight.core.intake.table import AmbiguousFileError, ColumnOptions
 
 HEADER = "id;Âge;crp;sex;fever;stage;seen;died\n"
 ROWS = [

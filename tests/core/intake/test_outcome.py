@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import WardlightError
-from core.intake.outcome import EventNeededError
 from tests.core.intake.cohorts import cohort_of, said, simulated_patients
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.outcome import EventNeededError
 
 
 def with_outcome(values, name="result", **choices):

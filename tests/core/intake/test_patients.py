@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from core.errors import WardlightError
-from core.intake.choices import parse_filter
-from core.intake.cohort import Filter, build_cohort
 from tests.core.intake.cohorts import DRAWS, cohort_of, said, simulated_patients
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.choices import parse_filter
+from wardlight.core.intake.cohort import Filter, build_cohort
 
 NAN = np.nan
 

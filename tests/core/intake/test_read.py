@@ -14,13 +14,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.errors import WardlightError
-from core.intake.read import read_table
-from core.intake.reading import plain
-from core.intake.reading.delimited import read_delimited
-from core.intake.table import ReadOptions
-from core.work import Cancelled, cancellable
 from tests.core.intake.reading.files import column, read, values, workbook
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.read import read_table
+from wardlight.core.intake.reading import plain
+from wardlight.core.intake.reading.delimited import read_delimited
+from wardlight.core.intake.table import ReadOptions
+from wardlight.core.work import Cancelled, cancellable
 
 
 def is_no_code(number):
@@ -105,7 +105,7 @@ def test_a_workbook_reads_back(written):
 
 def test_a_small_table_does_not_wait_for_the_compiler(pytestconfig):
     script = (
-        "import sys; from core.intake.read import read_table; "
+        "import sys; from wardlight.core.intake.read import read_table; "
         "read_table(b'a,b\\n1,2.5', ''); assert 'numba' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True, cwd=pytestconfig.rootpath)

@@ -5,12 +5,12 @@ from functools import cache
 import numpy as np
 import pytest
 
-from core.intake.cohort import CohortChoices, build_cohort
-from core.intake.new_patients import read_patients, remember_cohort
-from core.intake.patients import find_patient_column, group_rows
-from core.intake.read import read_table
-from core.intake.table import ReadOptions
-from data.examples import TONGJI_MARKERS
+from wardlight.core.intake.cohort import CohortChoices, build_cohort
+from wardlight.core.intake.new_patients import read_patients, remember_cohort
+from wardlight.core.intake.patients import find_patient_column, group_rows
+from wardlight.core.intake.read import read_table
+from wardlight.core.intake.table import ReadOptions
+from wardlight.data.examples import TONGJI_MARKERS
 
 TONGJI = "time_series_375_prerpocess_en.xlsx"
 LATER = "time_series_test_110_preprocess_en.xlsx"

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from core.errors import WardlightError
-from core.intake.cohort import build_cohort
-from core.intake.roles import strongest_first, with_predictors
-from core.intake.table import ColumnOptions, ReadOptions
 from tests.core.intake.cohorts import cohort_of, predictors, said, simulated_patients
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.cohort import build_cohort
+from wardlight.core.intake.roles import strongest_first, with_predictors
+from wardlight.core.intake.table import ColumnOptions, ReadOptions
 
 RANDOM = np.random.default_rng(1)
 DIED = np.arange(60) % 2

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from core.intake.table_one import DIFFERENCE, FINDING, MISSING, side_by_side, table_one
 from tests.core.intake.cohorts import DRAWS, cohort_of, simulated_patients
+from wardlight.core.intake.table_one import DIFFERENCE, FINDING, MISSING, side_by_side, table_one
 
 SMALL = "crp,fever,died\n10,yes,1\n40,yes,1\n20,no,1\n,yes,1\n2,no,0\n6,no,0\n4,yes,0\n4,no,0\n"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from core.errors import WardlightError
-from core.models.catalogue import CATALOGUE, changed, presets_for, resolve
+from wardlight.core.errors import WardlightError
+from wardlight.core.models.catalogue import CATALOGUE, changed, presets_for, resolve
 
 
 def test_numbers_may_be_given_as_text():

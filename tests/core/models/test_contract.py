@@ -11,9 +11,9 @@ from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import check_estimator
 
-from core.errors import WardlightError
-from core.models.catalogue import CATALOGUE, choices_for, controls, resolve
-from core.work import Cancelled, cancellable
+from wardlight.core.errors import WardlightError
+from wardlight.core.models.catalogue import CATALOGUE, choices_for, controls, resolve
+from wardlight.core.work import Cancelled, cancellable
 
 COLUMNS = 5
 

@@ -9,8 +9,8 @@ from sklearn.linear_model import BayesianRidge, Ridge
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.preprocessing import scale
 
-from core.errors import WardlightError
-from core.models.linear import LinearModel
+from wardlight.core.errors import WardlightError
+from wardlight.core.models.linear import LinearModel
 
 SHAPES = st.integers(0, 10_000), st.integers(3, 60), st.integers(1, 40)
 

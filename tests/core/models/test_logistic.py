@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from core.models.logistic import PenalisedLogistic
+from wardlight.core.models.logistic import PenalisedLogistic
 
 
 def cohort(rows, columns, seed=0, strength=1.0):

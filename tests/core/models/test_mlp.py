@@ -3,11 +3,11 @@ import pytest
 from sklearn.datasets import load_breast_cancer, make_circles
 from sklearn.metrics import r2_score, roc_auc_score
 
-from core.errors import WardlightError
-from core.models import mlp
-from core.models.mlp import PerceptronClassifier, PerceptronRegressor
-from core.models.network import loss
-from core.models.network.training import TRAINERS
+from wardlight.core.errors import WardlightError
+from wardlight.core.models import mlp
+from wardlight.core.models.mlp import PerceptronClassifier, PerceptronRegressor
+from wardlight.core.models.network import loss
+from wardlight.core.models.network.training import TRAINERS
 
 every_trainer = pytest.mark.parametrize("trainer", TRAINERS)
 

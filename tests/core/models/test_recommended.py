@@ -6,13 +6,13 @@ from scipy.optimize import nnls
 from scipy.special import expit
 from sklearn.datasets import load_breast_cancer, make_friedman1
 
-from core.blend import blend
-from core.fitting import fit
-from core.recipe import Recipe
-from core.training_set import TrainingSet
-from core.validation.splits import Validation
-from core.validation.study import Study
 from tests.samples import mixed_sample, sample_of
+from wardlight.core.blend import blend
+from wardlight.core.fitting import fit
+from wardlight.core.recipe import Recipe
+from wardlight.core.training_set import TrainingSet
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
 
 
 def evaluate(sample, model="recommended"):

@@ -3,21 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from core.intake.new_patients import read_patients
-from core.report.content import build_report
-from core.triage.building import build_saved_model
-from core.triage.external import validate_externally
-from core.triage.recalibration import recalibrate
-from core.triage.ward import admit
-from core.validation.checks.by_group import held_out_groups, subgroups
-from core.validation.checks.groups import groups_by
-from core.validation.checks.importance import importance
-from core.validation.checks.learning_curve import learning_curve
-from core.validation.checks.relief_stability import relief_stability
-from core.validation.checks.stability import stability
-from core.validation.evaluation import Threshold
-from core.validation.study import Study
 from tests.core.validation.known_truth import LINEAR, LOGISTIC, as_csv, cohort_of
+from wardlight.core.intake.new_patients import read_patients
+from wardlight.core.report.content import build_report
+from wardlight.core.triage.building import build_saved_model
+from wardlight.core.triage.external import validate_externally
+from wardlight.core.triage.recalibration import recalibrate
+from wardlight.core.triage.ward import admit
+from wardlight.core.validation.checks.by_group import held_out_groups, subgroups
+from wardlight.core.validation.checks.groups import groups_by
+from wardlight.core.validation.checks.importance import importance
+from wardlight.core.validation.checks.learning_curve import learning_curve
+from wardlight.core.validation.checks.relief_stability import relief_stability
+from wardlight.core.validation.checks.stability import stability
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.study import Study
 
 HOSTILE = "</script><img src=x onerror=alert(1)>{{7*7}}'"
 MARKS = ("MRN77", "Family Z", "phoned-QX", "Rarest-QX")

@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import cli
-from core.intake.cohort import Filter
-from core.recipe import Recipe
-from core.report.content import build_report
-from core.report.methods import imbalance
-from core.report.render import render
-from core.validation.evaluation import Threshold
-from core.validation.sample_size import Published
-from core.validation.splits import Validation
-from core.validation.study import Study
 from tests.core.report.marked_cohort import HOSTILE, MARKS, full_report, marked_patients
 from tests.core.validation.known_truth import LOGISTIC, as_csv, cohort_of, linear_sample
+from wardlight import cli
+from wardlight.core.intake.cohort import Filter
+from wardlight.core.recipe import Recipe
+from wardlight.core.report.content import build_report
+from wardlight.core.report.methods import imbalance
+from wardlight.core.report.render import render
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.sample_size import Published
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
 
 
 class Page(HTMLParser):

@@ -5,16 +5,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.calibrator import Calibrator
-from core.errors import WardlightError
-from core.triage import descriptions
-from core.triage.bands import HIGH, LOW, RANKED, BandRule, first_bands
-from core.triage.conformal import conformal
-from core.triage.recalibration import recalibrated
-from core.triage.record import FEWEST_IN_GROUP, track_record
-from core.validation.evaluation import Threshold
 from tests.samples import predictions_of
 from tests.wards import CHOICES, admitted, patients, saved_from, saved_model
+from wardlight.core.calibrator import Calibrator
+from wardlight.core.errors import WardlightError
+from wardlight.core.triage import descriptions
+from wardlight.core.triage.bands import HIGH, LOW, RANKED, BandRule, first_bands
+from wardlight.core.triage.conformal import conformal
+from wardlight.core.triage.recalibration import recalibrated
+from wardlight.core.triage.record import FEWEST_IN_GROUP, track_record
+from wardlight.core.validation.evaluation import Threshold
 
 
 def simulated_risks(seed, count=300):

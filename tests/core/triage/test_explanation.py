@@ -8,14 +8,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from core.figures.triage import hundred_figures, waterfall
-from core.intake.cohort import CohortChoices
-from core.models.catalogue import models_for
-from core.triage import patient_words, shapley
-from core.triage.explanation import MOST_PLAYERS, explain, most_telling_test, reasons, what_if
-from core.triage.mixtures import mixer
-from core.triage.shapley import logistic_shapley, shapley_values
 from tests.wards import admitted, saved_from, saved_model, ward
+from wardlight.core.figures.triage import hundred_figures, waterfall
+from wardlight.core.intake.cohort import CohortChoices
+from wardlight.core.models.catalogue import models_for
+from wardlight.core.triage import patient_words, shapley
+from wardlight.core.triage.explanation import (
+    MOST_PLAYERS,
+    explain,
+    most_telling_test,
+    reasons,
+    what_if,
+)
+from wardlight.core.triage.mixtures import mixer
+from wardlight.core.triage.shapley import logistic_shapley, shapley_values
 
 EVERY_MODEL = [(e.name, kind) for kind in ("binary", "continuous") for e in models_for(kind)]
 
@@ -141,7 +147,7 @@ def test_the_hundred_figures(risk, filled):
 @pytest.mark.parametrize("kind", ["binary", "continuous"])
 @pytest.mark.parametrize("bars", [2, 7])
 def test_the_numbers_printed_on_the_waterfall_add_up(kind, bars, monkeypatch):
-    monkeypatch.setattr("core.figures.triage.MOST_BARS", bars)
+    monkeypatch.setattr("wardlight.core.figures.triage.MOST_BARS", bars)
     saved = saved_model(kind=kind)
     for values in admitted(ward(), saved).X:
         why = explain(saved, values)

@@ -8,23 +8,23 @@ import statsmodels.api as sm
 from scipy.special import expit, logit
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
-from core.errors import WardlightError
-from core.intake.cohort import Filter, build_cohort
-from core.intake.new_patients import read_patients
-from core.report.external_exhibits import recalibration_exhibit
-from core.triage import model_file
-from core.triage.building import build_saved_model
-from core.triage.conversion import Conversion
-from core.triage.external import validate_externally
-from core.triage.recalibration import recalibrate
-from core.triage.ward import Decisions, admit
-from core.validation.calibration_finding import calibration_of
-from core.validation.evaluation import Threshold
-from core.validation.finding import Finding
-from core.validation.study import Study
-from data.examples import EXAMPLES, TONGJI_MARKERS
-from data.later_cohorts import later_cohort
 from tests.core.validation.known_truth import LINEAR, LOGISTIC, as_csv, cohort_of
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.cohort import Filter, build_cohort
+from wardlight.core.intake.new_patients import read_patients
+from wardlight.core.report.external_exhibits import recalibration_exhibit
+from wardlight.core.triage import model_file
+from wardlight.core.triage.building import build_saved_model
+from wardlight.core.triage.conversion import Conversion
+from wardlight.core.triage.external import validate_externally
+from wardlight.core.triage.recalibration import recalibrate
+from wardlight.core.triage.ward import Decisions, admit
+from wardlight.core.validation.calibration_finding import calibration_of
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.finding import Finding
+from wardlight.core.validation.study import Study
+from wardlight.data.examples import EXAMPLES, TONGJI_MARKERS
+from wardlight.data.later_cohorts import later_cohort
 
 
 def hospital(seed, rows=1500, shift=0.0, slope=1.0):

@@ -12,13 +12,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import cli
-from core.errors import WardlightError
-from core.models.catalogue import choices_for, models_for
-from core.relief import Relief
-from core.triage import model_file
-from core.triage.model_file import from_bytes, to_bytes
 from tests.wards import CHOICES, admitted, patients, saved_from, saved_model, ward
+from wardlight import cli
+from wardlight.core.errors import WardlightError
+from wardlight.core.models.catalogue import choices_for, models_for
+from wardlight.core.relief import Relief
+from wardlight.core.triage import model_file
+from wardlight.core.triage.model_file import from_bytes, to_bytes
 
 FIXTURES = Path(__file__).with_name("fixtures")
 

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.intake.cohort import CohortChoices
-from core.spreadsheet import to_csv, to_xlsx
-from core.triage import export
-from core.triage.bands import BY_HAND, HIGH, BandRule
-from core.triage.handover import MOST_LINES, handover_sheet
 from tests.wards import CHOICES, FINDINGS, admitted, patients, ranked, saved_from, saved_model, ward
+from wardlight.core.intake.cohort import CohortChoices
+from wardlight.core.spreadsheet import to_csv, to_xlsx
+from wardlight.core.triage import export
+from wardlight.core.triage.bands import BY_HAND, HIGH, BandRule
+from wardlight.core.triage.handover import MOST_LINES, handover_sheet
 
 
 def listed(frame, saved=None, **options):

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.errors import WardlightError
-from core.intake.cohort import CohortChoices
-from core.triage.bands import BY_HAND
-from core.triage.conversion import NAMED, Conversion
-from core.triage.ward import AbsentColumn, Decisions, column_named
 from tests.wards import CHOICES, admitted, patients, ranked, saved_from, saved_model, ward
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.cohort import CohortChoices
+from wardlight.core.triage.bands import BY_HAND
+from wardlight.core.triage.conversion import NAMED, Conversion
+from wardlight.core.triage.ward import AbsentColumn, Decisions, column_named
 
 
 def risks(triage):

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.special import expit
 
-from core.intake.cohort import CohortChoices, build_cohort
-from core.intake.read import read_table
-from core.recipe import Recipe
-from core.sample import Feature, Outcome, Sample
-from core.validation.predictions import Predictions
+from wardlight.core.intake.cohort import CohortChoices, build_cohort
+from wardlight.core.intake.read import read_table
+from wardlight.core.recipe import Recipe
+from wardlight.core.sample import Feature, Outcome, Sample
+from wardlight.core.validation.predictions import Predictions
 
 BINARY = Outcome("Died", "binary", "Died", "Survived")
 AMOUNT = Outcome("Score", "continuous")

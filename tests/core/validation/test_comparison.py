@@ -5,18 +5,18 @@ from threading import Event
 import numpy as np
 import pytest
 
-from core.errors import WardlightError
-from core.figures.comparison import forest_plot
-from core.models.catalogue import models_for
-from core.recipe import Recipe
-from core.relief import CLASSIC_RELIEF
-from core.validation.comparison import compare
-from core.validation.lineup import Entrant, distinct, entrant_for, run, standard_lineup
-from core.validation.splits import Validation
-from core.validation.study import Study
-from core.validation.sweep import sweep_lineup, sweep_points, sweep_summary, sweepable
-from core.work import Cancelled, cancellable
 from tests.samples import mixed_sample, sample_of
+from wardlight.core.errors import WardlightError
+from wardlight.core.figures.comparison import forest_plot
+from wardlight.core.models.catalogue import models_for
+from wardlight.core.recipe import Recipe
+from wardlight.core.relief import CLASSIC_RELIEF
+from wardlight.core.validation.comparison import compare
+from wardlight.core.validation.lineup import Entrant, distinct, entrant_for, run, standard_lineup
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
+from wardlight.core.validation.sweep import sweep_lineup, sweep_points, sweep_summary, sweepable
+from wardlight.core.work import Cancelled, cancellable
 
 
 def entrant(model, kind="binary", **settings):

@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import auc, roc_auc_score
 
-from core.validation import curves
-from core.validation.metrics import auroc
-from core.validation.optimism import correct_for_picking
-from core.validation.paired import paired_difference
-from core.validation.splits import Validation
-from core.validation.study import Study
 from tests.core.validation.known_truth import LOGISTIC, linear_sample, sample_of
 from tests.samples import predictions_of
+from wardlight.core.validation import curves
+from wardlight.core.validation.metrics import auroc
+from wardlight.core.validation.optimism import correct_for_picking
+from wardlight.core.validation.paired import paired_difference
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
 
 
 def in_folds(seed, rows=60):

@@ -9,21 +9,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from core.fitting import fit
-from core.report.check_exhibits import exhibit_of
-from core.training_set import TrainingSet
-from core.triage.bands import HIGH
-from core.triage.building import build_saved_model
-from core.triage.descriptions import band_range, provenance
-from core.validation.checks.by_group import subgroups
-from core.validation.checks.groups import groups_by
-from core.validation.cuts import cut_near, cut_to_reach, printed
-from core.validation.evaluation import Threshold
-from core.validation.splits import Validation
-from core.validation.study import Study
-from core.validation.summary import threshold_note
 from tests import wards
 from tests.core.validation.known_truth import LOGISTIC, cohort_of, linear_sample, sample_of
+from wardlight.core.fitting import fit
+from wardlight.core.report.check_exhibits import exhibit_of
+from wardlight.core.training_set import TrainingSet
+from wardlight.core.triage.bands import HIGH
+from wardlight.core.triage.building import build_saved_model
+from wardlight.core.triage.descriptions import band_range, provenance
+from wardlight.core.validation.checks.by_group import subgroups
+from wardlight.core.validation.checks.groups import groups_by
+from wardlight.core.validation.cuts import cut_near, cut_to_reach, printed
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
+from wardlight.core.validation.summary import threshold_note
 
 RISKS = st.floats(0, 1)
 

@@ -1,5 +1,5 @@
-from core.validation.lineup import Entrant, run
 from tests.core.validation.known_truth import LOGISTIC
+from wardlight.core.validation.lineup import Entrant, run
 
 
 def test_a_crash_is_logged_with_its_place_and_without_its_message(caplog):

@@ -8,17 +8,17 @@ from hypothesis import strategies as st
 from scipy.special import expit, logit, ndtri
 from sklearn import metrics as reference
 
-from core.validation import curves
-from core.validation.calibration import calibration, calibration_groups
-from core.validation.concordance import concordance
-from core.validation.confusion import Confusion, threshold_metrics
-from core.validation.intervals import wilson
-from core.validation.metrics import (
+from tests.samples import predictions_of
+from wardlight.core.validation import curves
+from wardlight.core.validation.calibration import calibration, calibration_groups
+from wardlight.core.validation.concordance import concordance
+from wardlight.core.validation.confusion import Confusion, threshold_metrics
+from wardlight.core.validation.intervals import wilson
+from wardlight.core.validation.metrics import (
     METRICS,
     auroc,
     overall_metrics,
 )
-from tests.samples import predictions_of
 
 seeds = st.integers(0, 10_000)
 

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
-from core.validation.optimism import correct_for_picking
-from core.validation.paired import paired_difference
 from tests.samples import predictions_of
+from wardlight.core.validation.optimism import correct_for_picking
+from wardlight.core.validation.paired import paired_difference
 
 
 def equals(seed, rows=120, count=2):

@@ -5,19 +5,19 @@ import pandas as pd
 import pytest
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
-from core.errors import WardlightError
-from core.intake.cohort import CohortChoices, build_cohort
-from core.intake.read import read_table
-from core.models.catalogue import BASELINE
-from core.recipe import Recipe
-from core.validation.comparison import compare
-from core.validation.evaluation import Threshold
-from core.validation.leaderboard import leaderboard
-from core.validation.lineup import entrant_for, run
-from core.validation.paired import paired_difference
-from core.validation.rival import evaluate_rival, evaluate_rivals, rival_columns
-from core.validation.splits import Validation
-from core.validation.study import Study
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.cohort import CohortChoices, build_cohort
+from wardlight.core.intake.read import read_table
+from wardlight.core.models.catalogue import BASELINE
+from wardlight.core.recipe import Recipe
+from wardlight.core.validation.comparison import compare
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.leaderboard import leaderboard
+from wardlight.core.validation.lineup import entrant_for, run
+from wardlight.core.validation.paired import paired_difference
+from wardlight.core.validation.rival import evaluate_rival, evaluate_rivals, rival_columns
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
 
 ROWS = 400
 COLOURS = np.array(["red", "amber", "yellow", "green"])

@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import ndtri
 
-from core.errors import WardlightError
-from core.sample import Feature
-from core.validation.sample_size import (
+from tests.core.validation.known_truth import AMOUNT, linear_sample, sample_of
+from wardlight.core.errors import WardlightError
+from wardlight.core.sample import Feature
+from wardlight.core.validation.sample_size import (
     Published,
     binary_criteria,
     continuous_criteria,
@@ -17,7 +18,6 @@ from core.validation.sample_size import (
     r2_from_auroc,
     sample_size,
 )
-from tests.core.validation.known_truth import AMOUNT, linear_sample, sample_of
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.errors import WardlightError
-from core.validation.splits import Validation, make_splits
 from tests.samples import sample_of
+from wardlight.core.errors import WardlightError
+from wardlight.core.validation.splits import Validation, make_splits
 
 
 def cohort_of(events, others, visits=1):

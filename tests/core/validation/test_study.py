@@ -9,15 +9,15 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from core.fitting import fit
-from core.models.catalogue import models_for
-from core.recipe import Recipe
-from core.validation.evaluation import Threshold
-from core.validation.splits import Validation
-from core.validation.study import Study
-from core.work import Cancelled, cancellable
-from data.examples import EXAMPLES
 from tests.samples import mixed_sample, sample_of
+from wardlight.core.fitting import fit
+from wardlight.core.models.catalogue import models_for
+from wardlight.core.recipe import Recipe
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
+from wardlight.core.work import Cancelled, cancellable
+from wardlight.data.examples import EXAMPLES
 
 BINARY_MODELS = [entry.name for entry in models_for("binary")]
 LOGISTIC = Recipe.of("logistic", "binary")

@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.recipe import Recipe
-from core.validation.evaluation import Threshold
-from core.validation.splits import Validation
-from core.validation.study import Study
-from core.validation.summary import headline, method_notes
 from tests.core.validation.known_truth import AMOUNT, LINEAR, LOGISTIC, linear_sample
 from tests.samples import predictions_of, sample_of
+from wardlight.core.recipe import Recipe
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
+from wardlight.core.validation.summary import headline, method_notes
 
 
 def notes_of(sample, recipe, **validation):

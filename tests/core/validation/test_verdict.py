@@ -7,18 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from core.recipe import Recipe
-from core.relief import CLASSIC_RELIEF
-from core.triage.external import judge, measure
-from core.validation.benefit_finding import net_benefit_finding
-from core.validation.calibration_finding import calibration_finding, calibration_of
-from core.validation.comparison import compare
-from core.validation.evaluation import Threshold
-from core.validation.finding import Finding
-from core.validation.lineup import entrant_for, run
-from core.validation.sample_size import Published
-from core.validation.study import Study
-from core.validation.verdict import size_finding, verdict
 from tests.core.validation.known_truth import (
     AMOUNT,
     LINEAR,
@@ -27,6 +15,18 @@ from tests.core.validation.known_truth import (
     predictions_of,
     sample_of,
 )
+from wardlight.core.recipe import Recipe
+from wardlight.core.relief import CLASSIC_RELIEF
+from wardlight.core.triage.external import judge, measure
+from wardlight.core.validation.benefit_finding import net_benefit_finding
+from wardlight.core.validation.calibration_finding import calibration_finding, calibration_of
+from wardlight.core.validation.comparison import compare
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.finding import Finding
+from wardlight.core.validation.lineup import entrant_for, run
+from wardlight.core.validation.sample_size import Published
+from wardlight.core.validation.study import Study
+from wardlight.core.validation.verdict import size_finding, verdict
 
 TREES = Recipe.of("ensemble", "binary", {"method": "bag"})
 

@@ -13,7 +13,7 @@ from itertools import product
 from typing import Any
 from xml.parsers import expat
 
-from core.intake.reading.unpacking.cells import as_padded, as_percent
+from wardlight.core.intake.reading.unpacking.cells import as_padded, as_percent
 
 Rows = list[list[Any]]
 Attributes = dict[str, str]

@@ -9,7 +9,13 @@ from datetime import date, datetime, timedelta
 from functools import partial
 from typing import Any
 
-from core.intake.reading.unpacking.cells import CLOCK, DURATION, as_padded, as_percent, as_time
+from wardlight.core.intake.reading.unpacking.cells import (
+    CLOCK,
+    DURATION,
+    as_padded,
+    as_percent,
+    as_time,
+)
 
 Reader = Callable[[float], Any]
 

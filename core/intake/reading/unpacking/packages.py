@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import pyreadstat
 
-from core.intake.reading.unpacking.cells import Unpacked, as_text, packed
-from core.intake.reading.unpacking.display import reader_for
+from wardlight.core.intake.reading.unpacking.cells import Unpacked, as_text, packed
+from wardlight.core.intake.reading.unpacking.display import reader_for
 
 _STATES_NO_ENCODING = re.compile(rb"<stata_dta><header><release>117|[\x68-\x73]|HEADER RECORD")
 

@@ -8,17 +8,17 @@ standard output, so nothing touches the disk.
 import marshal
 import sys
 
-from core.intake.reading.unpacking.cells import Unpacked
+from wardlight.core.intake.reading.unpacking.cells import Unpacked
 
 TOO_LARGE, PASSWORD, WRONG_ENCODING = 3, 4, 5
 
 
 def _sheets(data: bytes, form: str, encoding: str, max_cells: int) -> list[Unpacked]:
     if form == "workbook":
-        from core.intake.reading.unpacking.workbooks import workbook_sheets
+        from wardlight.core.intake.reading.unpacking.workbooks import workbook_sheets
 
         return list(workbook_sheets(data, max_cells))
-    from core.intake.reading.unpacking.packages import package_sheet
+    from wardlight.core.intake.reading.unpacking.packages import package_sheet
 
     return [package_sheet(data, form, encoding)]
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import python_calamine as calamine
 
-from core.intake.reading.unpacking.appearance import appearance_of
-from core.intake.reading.unpacking.cells import Unpacked, packed
+from wardlight.core.intake.reading.unpacking.appearance import appearance_of
+from wardlight.core.intake.reading.unpacking.cells import Unpacked, packed
 
 
 def workbook_sheets(data: bytes, max_cells: int) -> Iterator[Unpacked]:

@@ -6,9 +6,9 @@ import openpyxl
 import pandas as pd
 import pyreadstat
 
-from core.intake.memory import read_like, remember
-from core.intake.read import read_table
-from core.intake.table import ReadOptions
+from wardlight.core.intake.memory import read_like, remember
+from wardlight.core.intake.read import read_table
+from wardlight.core.intake.table import ReadOptions
 
 
 def read(text, **options):

@@ -1,8 +1,8 @@
 import pytest
 
-from core.intake.new_patients import read_patients, remember_cohort
 from tests.core.intake.cohorts import cohort_of, simulated_patients
 from tests.core.intake.reading.files import column, one_column, values
+from wardlight.core.intake.new_patients import read_patients, remember_cohort
 
 
 @pytest.mark.parametrize(

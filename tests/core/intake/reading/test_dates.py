@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
-from core.intake.read import read_table
-from core.intake.table import AmbiguousFileError
 from tests.core.intake.reading.files import column, one_column, read, values
+from wardlight.core.intake.read import read_table
+from wardlight.core.intake.table import AmbiguousFileError
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from core.errors import WardlightError
-from core.intake.reading import limits
 from tests.core.intake.reading.files import account, column, read, values, workbook
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.reading import limits
 
 PATIENTS = [
     ["age", "gravity", "seen"],

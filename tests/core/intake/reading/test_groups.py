@@ -2,8 +2,8 @@
 
 import pytest
 
-from core.errors import WardlightError
 from tests.core.intake.reading.files import read, read_as_later, values, workbook
+from wardlight.core.errors import WardlightError
 
 ROWS = "".join(f"P{n},{10 + n},{120 + n},{30 + n},{140 + n},{n % 2}\n" for n in range(6))
 FLAT = "ID,Admission CRP,Admission SBP,Discharge CRP,Discharge SBP,died\n"

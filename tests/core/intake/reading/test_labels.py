@@ -2,8 +2,8 @@
 
 import pytest
 
-from core.intake.memory import remember
 from tests.core.intake.reading.files import package_file, read, read_as_later, values
+from wardlight.core.intake.memory import remember
 
 SMOKER = {1: "no", 2: "yes"}
 GRADES = {1: "0", 2: "1", 3: "few", 4: "many", 5: "all"}

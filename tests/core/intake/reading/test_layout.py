@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 
-from core.errors import WardlightError
-from core.intake.read import read_table
-from core.intake.table import AmbiguousFileError
 from tests.core.intake.reading.files import account, column, read, values
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.read import read_table
+from wardlight.core.intake.table import AmbiguousFileError
 
 HEADER = "name,age,sex,crp\n"
 ROWS = "Ada,61,F,28.7\nBo,70,M,3.5\nCy,55,M,110\nMax,48,F,7.9\n"

@@ -1,8 +1,8 @@
 import pytest
 
-from core.errors import WardlightError
-from core.intake.table import ColumnOptions
 from tests.core.intake.reading.files import account, column, one_column, read, values
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.table import ColumnOptions
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.intake.read import read_table
-from core.intake.reading import plain
-from core.intake.reading.spelling import parse_number
-from core.intake.table import AmbiguousFileError, ColumnOptions
 from tests.core.intake.reading.files import account, column, one_column, read, values
+from wardlight.core.intake.read import read_table
+from wardlight.core.intake.reading import plain
+from wardlight.core.intake.reading.spelling import parse_number
+from wardlight.core.intake.table import AmbiguousFileError, ColumnOptions
 
 
 def test_decimal_commas():

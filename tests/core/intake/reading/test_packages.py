@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import WardlightError
-from core.intake.reading.unpacking.packages import _as_typed
 from tests.core.intake.reading.files import column, package_file, read, read_as_later, values
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.reading.unpacking.packages import _as_typed
 
 DAY = 86_400
 # 1 March 2020, counted from 1960 in days and from 14 October 1582 in seconds.

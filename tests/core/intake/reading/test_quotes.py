@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.errors import WardlightError
 from tests.core.intake.reading.files import read, values
+from wardlight.core.errors import WardlightError
 
 SEPARATORS = [",", ";", "\t", "|", " "]
 

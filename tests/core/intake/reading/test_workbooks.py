@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 import xlwt
 
-from core.intake.memory import read_like, remember
 from tests.core.intake.reading.files import column, read, read_as_later, values, workbook
+from wardlight.core.intake.memory import read_like, remember
 
 
 def sheet_of(cells, name="x"):

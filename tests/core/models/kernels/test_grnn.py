@@ -8,9 +8,9 @@ from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.neighbors import KNeighborsRegressor
 from statsmodels.nonparametric.kernel_regression import KernelReg
 
-from core.models.kernels import grnn
-from core.models.kernels.grnn import GRNNClassifier, GRNNRegressor
 from tests.core.models.kernels.problems import MATLAB, repeated_noise, ring
+from wardlight.core.models.kernels import grnn
+from wardlight.core.models.kernels.grnn import GRNNClassifier, GRNNRegressor
 
 X, Y, HIGH = ring(200)
 NEW, NEW_Y, NEW_HIGH = ring(500, seed=1)

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics.pairwise import linear_kernel, polynomial_kernel, rbf_kernel
 
-from core.models.kernels.functions import kernel_matrix
-from core.models.kernels.predictor import KernelPredictor
-from core.models.kernels.sampling import sample_rows
-from core.work import Cancelled, cancellable
+from wardlight.core.models.kernels.functions import kernel_matrix
+from wardlight.core.models.kernels.predictor import KernelPredictor
+from wardlight.core.models.kernels.sampling import sample_rows
+from wardlight.core.work import Cancelled, cancellable
 
 RANDOM = np.random.default_rng(0)
 SUM = KernelPredictor(RANDOM.normal(size=(403, 7)), RANDOM.uniform(-1, 1, 403), 0.5, 2.0)

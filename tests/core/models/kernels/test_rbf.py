@@ -7,8 +7,8 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.metrics.pairwise import rbf_kernel
 
-from core.models.kernels.rbf import RBFClassifier, RBFRegressor
 from tests.core.models.kernels.problems import MATLAB, repeated_noise, ring
+from wardlight.core.models.kernels.rbf import RBFClassifier, RBFRegressor
 
 NEW, NEW_Y, NEW_HIGH = ring(500, seed=1)
 

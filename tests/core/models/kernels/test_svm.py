@@ -12,10 +12,10 @@ from sklearn.metrics import roc_auc_score
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC, SVR
 
-from core.models.kernels import primal, svm_solvers
-from core.models.kernels.svm import SVMClassifier, SVMRegressor
-from core.work import Cancelled, cancellable
 from tests.core.models.kernels.problems import ring
+from wardlight.core.models.kernels import primal, svm_solvers
+from wardlight.core.models.kernels.svm import SVMClassifier, SVMRegressor
+from wardlight.core.work import Cancelled, cancellable
 
 X, Y, HIGH = ring(150)
 NEW, NEW_Y, NEW_HIGH = ring(500, seed=1)

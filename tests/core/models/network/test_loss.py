@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.models.network import loss as losses
-from core.models.network.loss import NetworkLoss, layers, nguyen_widrow
-from core.models.network.predictor import NetworkPredictor
-from core.models.network.rows import even_shuffle, hold_back
+from wardlight.core.models.network import loss as losses
+from wardlight.core.models.network.loss import NetworkLoss, layers, nguyen_widrow
+from wardlight.core.models.network.predictor import NetworkPredictor
+from wardlight.core.models.network.rows import even_shuffle, hold_back
 
 
 def network(seed, rows, columns, units):

@@ -10,9 +10,9 @@ from scipy.optimize import rosen, rosen_der
 from sklearn.datasets import load_diabetes
 from sklearn.neural_network._stochastic_optimizers import AdamOptimizer
 
-from core.models.optimisers.conjugate import conjugate_gradient, scaled_conjugate_gradient
-from core.models.optimisers.first_order import adam, gradient_descent
-from core.models.optimisers.steps import Stop, follow
+from wardlight.core.models.optimisers.conjugate import conjugate_gradient, scaled_conjugate_gradient
+from wardlight.core.models.optimisers.first_order import adam, gradient_descent
+from wardlight.core.models.optimisers.steps import Stop, follow
 
 CURVATURES = np.arange(1.0, 11)
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import BayesianRidge
 
-from core.models.optimisers.linearised import Dual, Primal, effective_weights
-from core.models.optimisers.marquardt import bayesian_regularisation, levenberg_marquardt
-from core.models.optimisers.steps import Stop, follow
+from wardlight.core.models.optimisers.linearised import Dual, Primal, effective_weights
+from wardlight.core.models.optimisers.marquardt import bayesian_regularisation, levenberg_marquardt
+from wardlight.core.models.optimisers.steps import Stop, follow
 
 
 class Problem:

@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose
 from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-from core.models.trees.bag import Bag, BagRegressor
 from tests.core.models.trees.rows import noisy, tree_outputs
+from wardlight.core.models.trees.bag import Bag, BagRegressor
 
 
 def test_a_row_is_out_of_bag_as_often_as_a_bootstrap_leaves_it():

@@ -9,11 +9,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
-from core.models.trees.adaboost import AdaBoostM1
-from core.models.trees.gentleboost import GentleBoost
-from core.models.trees.rounds import PERFECT
-from core.models.trees.rusboost import RUSBoost, draw
 from tests.core.models.trees.rows import curve, iris_two, noisy, tree_outputs
+from wardlight.core.models.trees.adaboost import AdaBoostM1
+from wardlight.core.models.trees.gentleboost import GentleBoost
+from wardlight.core.models.trees.rounds import PERFECT
+from wardlight.core.models.trees.rusboost import RUSBoost, draw
 
 seeds = st.integers(0, 10_000)
 SQUARED_ERROR = "Weighted squared error of each tree"

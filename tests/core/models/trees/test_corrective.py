@@ -8,11 +8,11 @@ from numpy.testing import assert_allclose
 from scipy.optimize import linprog, minimize
 from scipy.special import rel_entr
 
-from core.models.trees.corrective import CONVERGED, MOST_ROWS
-from core.models.trees.lpboost import LPBoost
-from core.models.trees.rounds import PERFECT
-from core.models.trees.totalboost import TotalBoost
 from tests.core.models.trees.rows import curve, iris_two, noisy, tree_outputs
+from wardlight.core.models.trees.corrective import CONVERGED, MOST_ROWS
+from wardlight.core.models.trees.lpboost import LPBoost
+from wardlight.core.models.trees.rounds import PERFECT
+from wardlight.core.models.trees.totalboost import TotalBoost
 
 seeds = st.integers(0, 10_000)
 slacks = st.sampled_from([0.0, 0.1, 0.4])

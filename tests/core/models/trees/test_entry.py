@@ -8,9 +8,9 @@ from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_array_equal
 from sklearn.metrics import roc_auc_score
 
-from core.models.catalogue import controls, resolve
-from core.models.trees.entry import ENTRY, METHODS
 from tests.core.models.trees.rows import noisy
+from wardlight.core.models.catalogue import controls, resolve
+from wardlight.core.models.trees.entry import ENTRY, METHODS
 
 every_method = pytest.mark.parametrize("method", METHODS)
 

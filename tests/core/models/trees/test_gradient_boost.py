@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.utils.estimator_checks import check_estimator
 
-from core.models.trees.gradient_boost import GradientBoost, GradientBoostRegressor
 from tests.core.models.trees.rows import noisy, tree_outputs
+from wardlight.core.models.trees.gradient_boost import GradientBoost, GradientBoostRegressor
 
 OURS = {"trees": 20, "splits": 1, "row_share": 1, "feature_share": 1, "min_leaf": 7, "l2": 2}
 THEIRS = {"max_iter": 20, "max_depth": 1, "min_samples_leaf": 7, "l2_regularization": 2}

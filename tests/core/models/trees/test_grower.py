@@ -6,11 +6,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_iris
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from core.models.trees.binning import BINS, EXACT_ROWS, bin_columns
-from core.models.trees.grower import Grower
-from core.models.trees.growth import FEATURE, LEFT, THRESHOLD, VALUE
-from core.models.trees.predictor import TreePredictor
 from tests.core.models.trees.rows import noisy
+from wardlight.core.models.trees.binning import BINS, EXACT_ROWS, bin_columns
+from wardlight.core.models.trees.grower import Grower
+from wardlight.core.models.trees.growth import FEATURE, LEFT, THRESHOLD, VALUE
+from wardlight.core.models.trees.predictor import TreePredictor
 
 seeds = st.integers(0, 10_000)
 both_searches = pytest.mark.parametrize("two_class", [False, True])

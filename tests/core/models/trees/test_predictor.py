@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from core.models.trees.bag import Bag
-from core.models.trees.predictor import TreePredictor
 from tests.core.models.trees.rows import noisy, tree_outputs
+from wardlight.core.models.trees.bag import Bag
+from wardlight.core.models.trees.predictor import TreePredictor
 
 TWO_STUMPS = TreePredictor(
     starts=np.array([0, 3, 6]),

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.stats import norm
 
-from core.models.trees.robust_clock import centre_and_width
-from core.models.trees.robustboost import GOAL_TOO_EASY, RobustBoost
 from tests.core.models.trees.rows import iris_two, noisy, tree_outputs
+from wardlight.core.models.trees.robust_clock import centre_and_width
+from wardlight.core.models.trees.robustboost import GOAL_TOO_EASY, RobustBoost
 
 
 def standardised(model, margins, time):

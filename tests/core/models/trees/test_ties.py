@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.fitting import fit
-from core.models.trees.bag import Bag
-from core.models.trees.lpboost import LPBoost
-from core.models.trees.totalboost import TotalBoost
-from core.recipe import Recipe
-from core.training_set import TrainingSet
 from tests.core.models.trees.rows import noisy
 from tests.samples import sample_of
+from wardlight.core.fitting import fit
+from wardlight.core.models.trees.bag import Bag
+from wardlight.core.models.trees.lpboost import LPBoost
+from wardlight.core.models.trees.totalboost import TotalBoost
+from wardlight.core.recipe import Recipe
+from wardlight.core.training_set import TrainingSet
 
 
 def smallest_gap(scores):

@@ -5,12 +5,6 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
-from core.errors import WardlightError
-from core.recipe import Recipe
-from core.report.check_exhibits import exhibit_of
-from core.validation.checks.by_group import held_out_groups, subgroups
-from core.validation.checks.groups import Groups, grouping_columns, groups_by
-from core.validation.study import Study
 from tests.core.validation.known_truth import (
     AMOUNT,
     LINEAR,
@@ -19,6 +13,12 @@ from tests.core.validation.known_truth import (
     linear_sample,
     sample_of,
 )
+from wardlight.core.errors import WardlightError
+from wardlight.core.recipe import Recipe
+from wardlight.core.report.check_exhibits import exhibit_of
+from wardlight.core.validation.checks.by_group import held_out_groups, subgroups
+from wardlight.core.validation.checks.groups import Groups, grouping_columns, groups_by
+from wardlight.core.validation.study import Study
 
 
 @pytest.fixture(scope="module")

@@ -6,17 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.dealing import Patients
-from core.errors import WardlightError
-from core.recipe import Recipe
-from core.validation.checks import bounds
-from core.validation.checks.importance import importance
-from core.validation.checks.learning_curve import learning_curve
-from core.validation.checks.relief_stability import relief_stability, shuffle_among_patients
-from core.validation.checks.stability import Stability, stability
-from core.validation.splits import Validation
-from core.validation.study import Study
-from core.work import Cancelled, cancellable
 from tests.core.validation.known_truth import (
     AMOUNT,
     BINARY,
@@ -25,6 +14,20 @@ from tests.core.validation.known_truth import (
     linear_sample,
     sample_of,
 )
+from wardlight.core.dealing import Patients
+from wardlight.core.errors import WardlightError
+from wardlight.core.recipe import Recipe
+from wardlight.core.validation.checks import bounds
+from wardlight.core.validation.checks.importance import importance
+from wardlight.core.validation.checks.learning_curve import learning_curve
+from wardlight.core.validation.checks.relief_stability import (
+    relief_stability,
+    shuffle_among_patients,
+)
+from wardlight.core.validation.checks.stability import Stability, stability
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
+from wardlight.core.work import Cancelled, cancellable
 
 LEAST_SQUARES = Recipe.of("linear", "continuous", {"solver": "lls"})
 
