@@ -3,10 +3,10 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from wardlight.pages.parts.failures import show_calm_error
-from wardlight.pages.parts.frame import PAGES, page, show_in_frame
-from wardlight.pages.parts.headers import PrivacyHeaders
-from wardlight.pages.parts.housekeeping import lifespan
+from wardlight.pages.server.failures import show_calm_error
+from wardlight.pages.server.headers import PrivacyHeaders
+from wardlight.pages.server.housekeeping import lifespan
+from wardlight.pages.shared.frame import PAGES, page, show_in_frame
 
 
 def main() -> None:

@@ -4,10 +4,10 @@ import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from wardlight.core.dataset import Sample
 from wardlight.core.intake.cohort import CohortChoices, build_cohort
 from wardlight.core.intake.read import read_table
 from wardlight.core.intake.table import ReadOptions
-from wardlight.core.sample import Sample
 from wardlight.data.examples import EXAMPLES
 
 

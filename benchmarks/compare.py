@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.binary_cohorts import SOURCES, load
 from benchmarks.harness import duration, print_markdown
 from benchmarks.pycaret_peer import FOLDS, pycaret_pick
-from wardlight.core.sample import Sample
+from wardlight.core.dataset import Sample
 from wardlight.core.validation import lineup
 from wardlight.core.validation.comparison import compare
 from wardlight.core.validation.splits import Validation

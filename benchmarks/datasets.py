@@ -9,10 +9,10 @@ import numpy as np
 
 from benchmarks.binary_cohorts import load
 from wardlight.core.arrays import Floats
+from wardlight.core.dataset import Sample
+from wardlight.core.fitting.preparation import learn_preparation, typical_values
 from wardlight.core.intake.cohort import CohortChoices, build_cohort
 from wardlight.core.intake.read import read_table
-from wardlight.core.preparation import learn_preparation, typical_values
-from wardlight.core.sample import Sample
 from wardlight.data.simulated import EVENT, OUTCOME, PATIENT, simulated_cohort
 
 SIZES = (80, 1_000, 10_000)

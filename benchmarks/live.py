@@ -20,9 +20,9 @@ from benchmarks.stopwatch import Response, drag, respond
 from tests.browser import driver
 from wardlight.core.figures import performance
 from wardlight.core.figures.ranking import relief_bars
+from wardlight.core.fitting.training_set import TrainingSet, ranked, select
 from wardlight.core.models.catalogue import CATALOGUE
 from wardlight.core.recipe import Recipe
-from wardlight.core.training_set import TrainingSet, ranked, select
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.study import Study
 from wardlight.core.work import Cancelled, cancellable

@@ -8,12 +8,12 @@ from scipy.special import expit
 
 from benchmarks.harness import print_markdown
 from wardlight.core.arrays import Floats
-from wardlight.core.fitting import fit
+from wardlight.core.dataset import Feature, Outcome, Sample
+from wardlight.core.fitting.fit import fit
+from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.models.catalogue import models_for
 from wardlight.core.models.entry import Scaling
 from wardlight.core.recipe import Recipe
-from wardlight.core.sample import Feature, Outcome, Sample
-from wardlight.core.training_set import TrainingSet
 
 PATIENTS = 1_000
 COHORTS = 3

@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from wardlight.core.arrays import Ints
-from wardlight.core.sample import Sample
+from wardlight.core.dataset import Sample
 
 HERE = Path(__file__).resolve().parent
 REQUIREMENTS = HERE / "pycaret-requirements.txt"

@@ -10,13 +10,13 @@ from sklearn.metrics import r2_score, roc_auc_score
 from benchmarks.binary_cohorts import SOURCES, load
 from benchmarks.harness import print_markdown
 from wardlight.core.arrays import Floats
-from wardlight.core.fitting import fit
+from wardlight.core.dataset import Feature, Outcome, OutcomeKind, Sample
+from wardlight.core.fitting.fit import fit
+from wardlight.core.fitting.preparation import impute
+from wardlight.core.fitting.training_set import TrainingSet, ranked, select
 from wardlight.core.models.catalogue import BASELINE
-from wardlight.core.preparation import impute
 from wardlight.core.recipe import Recipe
 from wardlight.core.relief import CLASSIC_RELIEF
-from wardlight.core.sample import Feature, Outcome, OutcomeKind, Sample
-from wardlight.core.training_set import TrainingSet, ranked, select
 from wardlight.core.validation.splits import Validation, make_splits
 
 KEPT = 5

@@ -11,12 +11,12 @@ from benchmarks import live, triage_guards
 from benchmarks.harness import best_time, duration, print_markdown
 from benchmarks.stopwatch import respond
 from tests.browser import driver
-from wardlight.core.intake.memory import read_like
 from wardlight.core.intake.new_patients import patients_in
-from wardlight.core.triage import model_file
-from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.intake.schema import read_like
+from wardlight.core.storage import model_file
+from wardlight.core.triage.matching.matched_file import admit
+from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.triage_list import rank, score
-from wardlight.core.triage.ward import admit
 from wardlight.data.examples import EXAMPLES
 from wardlight.data.simulated import OUTCOME, simulated_cohort
 

@@ -13,17 +13,17 @@ import numpy as np
 from benchmarks.binary_cohorts import SOURCES
 from benchmarks.harness import print_markdown
 from wardlight.core.arrays import Floats
+from wardlight.core.dataset import Sample
 from wardlight.core.intake.cohort import Cohort, build_cohort
 from wardlight.core.intake.new_patients import read_patients
 from wardlight.core.intake.read import read_table
 from wardlight.core.recipe import Recipe
-from wardlight.core.sample import Sample
 from wardlight.core.triage.assessment import assess
-from wardlight.core.triage.building import build_saved_model
-from wardlight.core.triage.conversion import NAMED, Conversion
-from wardlight.core.triage.saved_model import SavedModel
-from wardlight.core.triage.shift import amount_shift, lone_shifts
-from wardlight.core.triage.ward import admit
+from wardlight.core.triage.matching.conversion import NAMED, Conversion
+from wardlight.core.triage.matching.matched_file import admit
+from wardlight.core.triage.matching.shift import amount_shift, lone_shifts
+from wardlight.core.triage.saved.building import build_saved_model
+from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.splits import Validation
 from wardlight.core.validation.study import Study

@@ -7,10 +7,10 @@ from wardlight.commands import cohort as cohort_options
 from wardlight.commands import method
 from wardlight.commands.output import print_json, progress_bar
 from wardlight.commands.repeats import one_each
+from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.table import Note
 from wardlight.core.recipe import Recipe
-from wardlight.core.sample import OutcomeKind
 from wardlight.core.validation import lineup
 from wardlight.core.validation.comparison import Comparison, Standing, compare
 from wardlight.core.validation.evaluation import Threshold

@@ -7,8 +7,8 @@ from wardlight.commands import reading
 from wardlight.commands.output import print_json, refuse_to_overwrite
 from wardlight.core.intake.table import Table
 from wardlight.core.phrases import counted
-from wardlight.core.spreadsheet import to_csv
-from wardlight.core.triage.atomic import write_atomically
+from wardlight.core.storage.atomic import write_atomically
+from wardlight.core.storage.spreadsheet import to_csv
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -12,11 +12,17 @@ from wardlight.core.intake.names import fold_name
 from wardlight.core.intake.new_patients import read_patients
 from wardlight.core.intake.values import value_key
 from wardlight.core.phrases import listed
-from wardlight.core.triage import model_file
-from wardlight.core.triage.conversion import Conversion
-from wardlight.core.triage.saved_model import SavedModel
-from wardlight.core.triage.shift import Shift
-from wardlight.core.triage.ward import AbsentColumn, Decisions, Ward, admit, column_named
+from wardlight.core.storage import model_file
+from wardlight.core.triage.matching.conversion import Conversion
+from wardlight.core.triage.matching.matched_file import (
+    AbsentColumn,
+    Decisions,
+    Ward,
+    admit,
+    column_named,
+)
+from wardlight.core.triage.matching.shift import Shift
+from wardlight.core.triage.saved.saved_model import SavedModel
 
 _ANY_FACTOR = "xFACTOR"
 

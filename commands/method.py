@@ -4,8 +4,8 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
 from wardlight.commands import relief
+from wardlight.core.fitting.training_set import Selection
 from wardlight.core.models.entry import SCALINGS
-from wardlight.core.training_set import Selection
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.splits import Validation
 

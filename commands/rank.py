@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from wardlight.commands import cohort as cohort_options
 from wardlight.commands import relief
 from wardlight.commands.output import print_json
+from wardlight.core.fitting.training_set import TrainingSet, ranked
 from wardlight.core.relief import sampling_note
-from wardlight.core.training_set import TrainingSet, ranked
 
 
 def add_arguments(parser: ArgumentParser) -> None:

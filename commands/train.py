@@ -13,14 +13,14 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.intake.table import Note
 from wardlight.core.models.catalogue import CATALOGUE
 from wardlight.core.recipe import Recipe
-from wardlight.core.triage.atomic import write_atomically
+from wardlight.core.storage.atomic import write_atomically
 from wardlight.core.validation import cuts
 from wardlight.core.validation.evaluation import Evaluation, Threshold
-from wardlight.core.validation.finding import Finding
 from wardlight.core.validation.sample_size import Published
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.summary import UNCONFIRMED, headline, method_notes, threshold_note
 from wardlight.core.validation.verdict import verdict
+from wardlight.core.validation.verdict_item import Finding
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -70,8 +70,8 @@ def run(arguments: Namespace) -> None:
     with progress_bar("Fitting folds") as progress:
         evaluation = study.evaluate(recipe, progress)
     if arguments.save:
-        from wardlight.core.triage import model_file
-        from wardlight.core.triage.building import build_saved_model
+        from wardlight.core.storage import model_file
+        from wardlight.core.triage.saved.building import build_saved_model
 
         saved = build_saved_model(cohort, study, evaluation, threshold, published=published)
         model_file.write(arguments.save, saved, arguments.include_patient_rows)

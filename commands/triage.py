@@ -6,11 +6,12 @@ from pathlib import Path
 
 from wardlight.commands import matching
 from wardlight.commands.output import progress_bar, refuse_to_overwrite
-from wardlight.core.spreadsheet import to_file
-from wardlight.core.triage import descriptions, export
-from wardlight.core.triage.atomic import write_atomically
+from wardlight.core.storage.atomic import write_atomically
+from wardlight.core.storage.spreadsheet import to_file
+from wardlight.core.triage import export
 from wardlight.core.triage.bands import NAMES, RANKED, BandRule
 from wardlight.core.triage.handover import handover_sheet
+from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.triage_list import TriageList, rank, score
 
 

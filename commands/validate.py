@@ -6,14 +6,14 @@ from pathlib import Path
 
 from wardlight.commands import matching
 from wardlight.commands.output import print_json, refuse_to_overwrite
-from wardlight.core.report import external_exhibits
-from wardlight.core.report.exhibit import Exhibit
-from wardlight.core.triage import model_file
-from wardlight.core.triage.external import External, validate_externally
-from wardlight.core.triage.recalibration import Recalibration, recalibrate
+from wardlight.core.external.recalibration import Recalibration, recalibrate
+from wardlight.core.external.validation import External, validate_externally
+from wardlight.core.report import external_sections as external_exhibits
+from wardlight.core.report.section import Exhibit
+from wardlight.core.storage import model_file
 from wardlight.core.validation.calibration_finding import calibration_of
-from wardlight.core.validation.finding import WORDS, Finding
 from wardlight.core.validation.metrics import overall_metrics
+from wardlight.core.validation.verdict_item import WORDS, Finding
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,11 +6,11 @@ The catalogue is imported only on use: it loads scikit-learn, which a saved mode
 from dataclasses import dataclass, replace
 from typing import Any
 
+from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
+from wardlight.core.fitting.training_set import Selection
 from wardlight.core.models.entry import Preset, Scaling, Settings, Value
 from wardlight.core.relief import DEFAULT_RELIEF, Relief
-from wardlight.core.sample import OutcomeKind
-from wardlight.core.training_set import Selection
 
 _SCALED = {
     "robust": "robust scaling",

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from wardlight.core.fitting import fit
+from wardlight.core.dataset import Feature, Outcome, Sample
+from wardlight.core.fitting.fit import fit
+from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.models.catalogue import BASELINE, CATALOGUE, presets_for
 from wardlight.core.recipe import Recipe
-from wardlight.core.sample import Feature, Outcome, Sample
-from wardlight.core.training_set import TrainingSet
 
 ROWS = 40
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wardlight.core.errors import WardlightError
-from wardlight.core.triage.atomic import write_atomically
+from wardlight.core.storage.atomic import write_atomically
 from wardlight.core.work import checkpoint
 
 _TIMEOUT_SECONDS = 20  # of silence

@@ -7,12 +7,12 @@ import numpy as np
 import plotly.graph_objects as go
 
 from wardlight.core.arrays import Bools, Floats
+from wardlight.core.dataset import Sample
 from wardlight.core.figures.theme import GOOD, MUTED, SERIES, figure, line, upright
 from wardlight.core.models.catalogue import CATALOGUE, presets_for, resolve
 from wardlight.core.models.trees.entry import METHODS
 from wardlight.core.models.trees.rounds import Round
 from wardlight.core.phrases import counted
-from wardlight.core.sample import Sample
 from wardlight.lessons.parts.cohorts import credit, example, named, split
 from wardlight.lessons.parts.drawing import axis, dots, grid_over, log_axis, patients, surface
 from wardlight.lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View, slider

@@ -6,10 +6,10 @@ from functools import cache
 import numpy as np
 
 from wardlight.core.arrays import Floats
+from wardlight.core.dataset import Outcome, Sample
 from wardlight.core.figures.performance import risk_distribution, roc_curves
+from wardlight.core.fitting.training_set import TrainingSet, select
 from wardlight.core.recipe import Recipe
-from wardlight.core.sample import Outcome, Sample
-from wardlight.core.training_set import TrainingSet, select
 from wardlight.core.validation.metrics import auroc
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.splits import Validation

@@ -11,9 +11,9 @@ from wardlight.core.models.network.loss import NetworkLoss, layers, nguyen_widro
 from wardlight.core.models.network.predictor import NetworkPredictor
 from wardlight.core.models.optimisers import conjugate, first_order, marquardt
 from wardlight.core.models.optimisers.steps import Step, Steps, follow
+from wardlight.lessons.parts.animation import film
 from wardlight.lessons.parts.cohorts import credit, example, named
 from wardlight.lessons.parts.drawing import Trace, axis, dots, log_axis
-from wardlight.lessons.parts.film import film
 from wardlight.lessons.parts.lesson import Answer, Control, Lesson, Readout, View, slider
 
 STEPS = 40

@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 import plotly.graph_objects as go
 
+from wardlight.core.dataset import Outcome, Sample
 from wardlight.core.figures.theme import GOOD, MAIN, MUTED, SERIES, figure, line
 from wardlight.core.relief import RowVote, row_vote
-from wardlight.core.sample import Outcome, Sample
 from wardlight.lessons.parts.cohorts import made_up
 from wardlight.lessons.parts.drawing import axis, bars, dots, patients
 from wardlight.lessons.parts.lesson import HEIGHT, Answer, Lesson, Readout, View, slider

@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 
 from wardlight.core.arrays import Floats
+from wardlight.core.dataset import Feature, Sample
 from wardlight.core.figures.theme import EVENT, GOOD, MAIN, MUTED, figure, line, upright
-from wardlight.core.fitting import fit
+from wardlight.core.fitting.fit import fit
+from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.models.linear_predictor import LinearPredictor
 from wardlight.core.recipe import Recipe
-from wardlight.core.sample import Feature, Sample
-from wardlight.core.training_set import TrainingSet
 from wardlight.core.validation.metrics import overall_metrics
 from wardlight.core.validation.predictions import Predictions
 from wardlight.lessons.parts.cohorts import credit, example, named, split

@@ -8,16 +8,16 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from wardlight.core.arrays import Floats
+from wardlight.core.dataset import Outcome
 from wardlight.core.errors import WardlightError
 from wardlight.core.figures.performance import confusion_matrix
 from wardlight.core.figures.ranking import relief_bars
 from wardlight.core.figures.theme import EVENT, MAIN, figure, upright
+from wardlight.core.fitting.training_set import ranked, select
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.models.catalogue import presets_for
 from wardlight.core.recipe import Recipe
 from wardlight.core.relief import CLASSIC_RELIEF
-from wardlight.core.sample import Outcome
-from wardlight.core.training_set import ranked, select
 from wardlight.core.validation.confusion import Confusion
 from wardlight.core.validation.metrics import METRICS
 from wardlight.core.validation.splits import Validation

@@ -6,14 +6,14 @@ import numpy as np
 import plotly.graph_objects as go
 
 from wardlight.core.arrays import Floats
+from wardlight.core.dataset import Sample
 from wardlight.core.figures.performance import calibration_plot
 from wardlight.core.figures.theme import MAIN, figure
-from wardlight.core.fitting import fit
+from wardlight.core.fitting.fit import fit
+from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.intake.cohort import build_cohort
 from wardlight.core.intake.read import read_table
 from wardlight.core.recipe import Recipe
-from wardlight.core.sample import Sample
-from wardlight.core.training_set import TrainingSet
 from wardlight.core.validation.metrics import auroc
 from wardlight.core.validation.predictions import Predictions
 from wardlight.data.examples import EXAMPLES

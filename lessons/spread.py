@@ -4,13 +4,13 @@ from functools import cache
 
 import numpy as np
 
+from wardlight.core.dataset import Sample
 from wardlight.core.figures.theme import GOOD, MUTED, figure, line, upright
-from wardlight.core.fitted import FittedModel
-from wardlight.core.fitting import fit
+from wardlight.core.fitting.fit import fit
+from wardlight.core.fitting.fitted import FittedModel
+from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.models.entry import Value
 from wardlight.core.recipe import Recipe
-from wardlight.core.sample import Sample
-from wardlight.core.training_set import TrainingSet
 from wardlight.lessons.parts.cohorts import credit, example, named, split
 from wardlight.lessons.parts.drawing import axis, grid_over, log_axis, patients, surface
 from wardlight.lessons.parts.lesson import HEIGHT, Answer, Control, Lesson, Readout, View, slider

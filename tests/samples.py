@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from wardlight.core.sample import Feature, Outcome, Sample
+from wardlight.core.dataset import Feature, Outcome, Sample
 from wardlight.core.validation.predictions import Predictions
 
 BINARY = Outcome("outcome", "binary", "Died", "Survived")

@@ -10,9 +10,9 @@ from wardlight.core.intake.cohort import CohortChoices, build_cohort
 from wardlight.core.intake.new_patients import read_patients
 from wardlight.core.intake.read import read_table
 from wardlight.core.recipe import Recipe
-from wardlight.core.triage.building import build_saved_model
+from wardlight.core.triage.matching.matched_file import admit
+from wardlight.core.triage.saved.building import build_saved_model
 from wardlight.core.triage.triage_list import rank, score
-from wardlight.core.triage.ward import admit
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.splits import Validation
 from wardlight.core.validation.study import Study

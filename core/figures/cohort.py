@@ -4,9 +4,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from wardlight.core.arrays import Floats
+from wardlight.core.dataset import Sample
 from wardlight.core.figures import theme
 from wardlight.core.intake.table_one import by_outcome, one_row_each
-from wardlight.core.sample import Sample
 
 MOST_COLUMNS = 40
 _MOST_STRIPES = 120

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from wardlight.core.dataset import Outcome
 from wardlight.core.figures.theme import (
     EVENT,
     MUTED,
@@ -18,7 +19,6 @@ from wardlight.core.figures.theme import (
     line,
     upright,
 )
-from wardlight.core.sample import Outcome
 from wardlight.core.validation import curves
 from wardlight.core.validation.calibration import calibration_groups
 from wardlight.core.validation.confusion import Confusion

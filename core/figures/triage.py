@@ -6,6 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from wardlight.core.arrays import Floats
+from wardlight.core.dataset import Outcome
 from wardlight.core.figures.theme import (
     EVENT,
     FAINT,
@@ -17,10 +18,9 @@ from wardlight.core.figures.theme import (
     line,
     shortened,
 )
-from wardlight.core.sample import Outcome
 from wardlight.core.triage import wording
-from wardlight.core.triage.explanation import Explanation
-from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.triage.explaining.explanation import Explanation
+from wardlight.core.triage.saved.saved_model import SavedModel
 
 MOST_BARS = 7
 _LONGEST_NAME = 30

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 import pandas as pd
 
+from wardlight.core.dataset import Sample
 from wardlight.core.intake import words
 from wardlight.core.intake.choices import CohortChoices
 from wardlight.core.intake.features import small_codes
@@ -15,7 +16,6 @@ from wardlight.core.intake.roles import BY_CHOICE, Role
 from wardlight.core.intake.table import FATES, Note, Table
 from wardlight.core.intake.values import is_number, number_in
 from wardlight.core.phrases import counted, listed
-from wardlight.core.sample import Sample
 
 
 def of_outcome(coding: OutcomeCoding, left_out: tuple[tuple[str, int], ...]) -> Iterator[Note]:

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.names import fold_name
 from wardlight.core.intake.table import QuestionError, Table
 from wardlight.core.intake.values import COMPARISONS
 from wardlight.core.phrases import listed
-from wardlight.core.sample import OutcomeKind
 
 Reduction = Literal["first", "last", "lowest", "highest", "mean", "rows"]
 DEFAULT_WINDOW = 24.0

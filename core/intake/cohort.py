@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.dataset import Outcome, Sample
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake import account, outlier_list
 from wardlight.core.intake.choices import CohortChoices, Filter, Reduction, find_column, renamed
@@ -27,7 +28,6 @@ from wardlight.core.intake.reduction import find_time_column, reduce_outcome, re
 from wardlight.core.intake.roles import Role, assign_roles, set_aside
 from wardlight.core.intake.table import Note, Table
 from wardlight.core.phrases import listed
-from wardlight.core.sample import Outcome, Sample
 from wardlight.core.work import checkpoint
 
 __all__ = ["Cohort", "CohortChoices", "Filter", "Flow", "NoPredictorsError", "build_cohort"]

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.dataset import Feature
 from wardlight.core.intake import words
 from wardlight.core.intake.rare import RARE, common_values
 from wardlight.core.intake.reading.classifications import zeros_matter
 from wardlight.core.intake.table import Column, Table
 from wardlight.core.intake.values import is_date, is_number, value_key
 from wardlight.core.phrases import spelled
-from wardlight.core.sample import Feature
 from wardlight.core.work import checkpoint
 
 MOST_LEVELS = 100

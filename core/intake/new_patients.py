@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.dataset import Feature, Sample
 from wardlight.core.intake.choices import CohortChoices
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.features import encode
 from wardlight.core.intake.identity import NO_FACTS, FixedFacts
-from wardlight.core.intake.memory import read_like, remember
 from wardlight.core.intake.names import FORMULA
 from wardlight.core.intake.outcome import OutcomeCoding
 from wardlight.core.intake.patients import (
@@ -24,10 +24,10 @@ from wardlight.core.intake.patients import (
 from wardlight.core.intake.rare import RARE, is_rare
 from wardlight.core.intake.reading.remembered import ReadingMemory
 from wardlight.core.intake.reduction import reduce_outcome, reduce_rows, rows_in_order
+from wardlight.core.intake.schema import read_like, remember
 from wardlight.core.intake.table import NO_OVERRIDES, Note, ReadOptions, Table
 from wardlight.core.intake.words import names_identifier
 from wardlight.core.phrases import counted
-from wardlight.core.sample import Feature, Sample
 
 _STEADY_COLUMNS_SOUGHT = 20
 

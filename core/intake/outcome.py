@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.dataset import Outcome
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake import words
 from wardlight.core.intake.censored import Censored, censored_in, inside_limits
@@ -26,7 +27,6 @@ from wardlight.core.intake.values import (
     values_of,
 )
 from wardlight.core.phrases import listed
-from wardlight.core.sample import Outcome
 
 # A numeric outcome with no more values than this may be codes or grades, so the user is asked.
 FEW_VALUES = 10

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Ints
+from wardlight.core.dataset import Sample
 from wardlight.core.intake.table import Note
 from wardlight.core.outliers import is_outlier, outlier_limits
 from wardlight.core.phrases import counted, listed
 from wardlight.core.quantiles import SortedColumns
-from wardlight.core.sample import Sample
 
 TREATMENT = "By default, such a value is kept from swaying other patients' results."
 

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Floats
+from wardlight.core.dataset import Feature, Sample
 from wardlight.core.intake import words
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.features import describe_feature, encode
 from wardlight.core.intake.patients import first_rows
 from wardlight.core.intake.rare import FEWEST_PATIENTS
 from wardlight.core.intake.values import value_key
-from wardlight.core.sample import Feature, Sample
 
 FINDING, MISSING, DIFFERENCE = "Finding", "Missing", "Standardised difference"
 CAPTION = (

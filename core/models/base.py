@@ -8,8 +8,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from wardlight.core.arrays import Floats
-from wardlight.core.models.inside import Inside
-from wardlight.core.models.predictor import Predictor
+from wardlight.core.models.diagnostics import Inside
+from wardlight.core.models.scoring_function import Predictor
 
 # What a classifier's score already is: the log-odds, 2·risk − 1, or in need of calibration.
 ScoreScale = Literal["log_odds", "signed_risk", "uncalibrated"]

@@ -1,11 +1,11 @@
 """Every model, declared once, and the settings that each accepts."""
 
+from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.models import linear, logistic, mlp, recommended
 from wardlight.core.models.entry import Hyperparameter, ModelEntry, Preset, Settings, Value
 from wardlight.core.models.kernels import grnn, rbf, svm
 from wardlight.core.models.trees import entry as ensemble
-from wardlight.core.sample import OutcomeKind
 
 CATALOGUE: dict[str, ModelEntry] = {
     module.ENTRY.name: module.ENTRY

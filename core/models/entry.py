@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from wardlight.core.sample import OutcomeKind
+from wardlight.core.dataset import OutcomeKind
 
 # None means "worked out from the training rows", and is spelled `auto` for users.
 Value = str | int | float | None

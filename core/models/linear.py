@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from wardlight.core.arrays import Floats
+from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.models.base import Regressor
+from wardlight.core.models.diagnostics import Inside
 from wardlight.core.models.entry import Hyperparameter, Member, ModelEntry, Preset, Settings
-from wardlight.core.models.inside import Inside
 from wardlight.core.models.least_squares import Spectrum
 from wardlight.core.models.linear_predictor import LinearPredictor
 from wardlight.core.models.optimisers.conjugate import conjugate_gradient
 from wardlight.core.models.optimisers.first_order import adam, gradient_descent
 from wardlight.core.models.optimisers.steps import Stop, follow
-from wardlight.core.sample import OutcomeKind
 
 SOLVERS = {
     "ridge": "Ridge",

@@ -3,13 +3,13 @@
 import numpy as np
 
 from wardlight.core.arrays import Floats
+from wardlight.core.dataset import OutcomeKind
 from wardlight.core.models.base import BinaryClassifier, ScoreScale
+from wardlight.core.models.diagnostics import Inside
 from wardlight.core.models.entry import Hyperparameter, Member, ModelEntry, Settings
-from wardlight.core.models.inside import Inside
 from wardlight.core.models.linear_predictor import LinearPredictor
 from wardlight.core.models.penalised_likelihood import PenalisedLikelihood
 from wardlight.core.models.row_blocks import row_blocks
-from wardlight.core.sample import OutcomeKind
 
 # Bounds on the prior SD of the log-odds, between which an automatic penalty is sought.
 _WIDEST_PRIOR = 5.0  # per SD of one typical input; keeps separable classes finite

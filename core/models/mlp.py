@@ -7,8 +7,8 @@ import numpy as np
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.errors import WardlightError
 from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor
+from wardlight.core.models.diagnostics import Inside
 from wardlight.core.models.entry import Hyperparameter, ModelEntry, Preset, builder
-from wardlight.core.models.inside import Inside
 from wardlight.core.models.network.loss import (
     LARGEST_MATRIX,
     NetworkLoss,

@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from wardlight.core.arrays import Floats
+from wardlight.core.dataset import OutcomeKind
 from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, ScoreScale
+from wardlight.core.models.diagnostics import Inside
 from wardlight.core.models.entry import Member, ModelEntry, Settings
-from wardlight.core.models.inside import Inside
 from wardlight.core.models.linear import LinearModel
 from wardlight.core.models.linear_predictor import LinearPredictor
 from wardlight.core.models.logistic import PenalisedLogistic
@@ -16,7 +17,6 @@ from wardlight.core.models.row_blocks import row_blocks
 from wardlight.core.models.trees.bag import Bag, BagRegressor
 from wardlight.core.models.trees.gradient_boost import GradientBoost, GradientBoostRegressor
 from wardlight.core.models.trees.predictor import TreePredictor
-from wardlight.core.sample import OutcomeKind
 
 FOREST_TREES = 100
 UNITS = 100

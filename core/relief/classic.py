@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.dataset import OutcomeKind
 from wardlight.core.relief.sampling import draw_rows
 from wardlight.core.relief.space import Space, class_codes
-from wardlight.core.sample import OutcomeKind
 
 NEIGHBOURS = 10
 # RReliefF weighs the neighbour of rank r by exp(−(r/σ)²). This σ is MATLAB's.

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.jit import kernel
-from wardlight.core.relief.lanes import (
+from wardlight.core.relief.simd import (
     WIDTH,
     add,
     first_lane,

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.relief.classic import NEIGHBOURS, relief_weights
 from wardlight.core.relief.ranks import rank_relief_weights, usual_neighbours
-from wardlight.core.sample import OutcomeKind
 
 Algorithm = Literal["ranks", "classic"]
 ALGORITHMS: dict[Algorithm, str] = {"ranks": "On ranks", "classic": "Classic, as published"}

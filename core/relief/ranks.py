@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import chdtrc, chdtri
 
 from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.relief.sampling import draw_rows
 from wardlight.core.relief.space import NOT_FINITE, Space, class_codes
-from wardlight.core.sample import OutcomeKind
 
 NEIGHBOUR_SHARE = 0.3
 FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 10, 50

@@ -3,9 +3,9 @@
 import numpy as np
 
 from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.relief.sampling import pair_cost
-from wardlight.core.sample import OutcomeKind
 from wardlight.core.work import checkpoint, on_all_cores
 
 # Feature comparisons between two chances to cancel.
@@ -67,7 +67,7 @@ class Space:
     def nearest(self, visited: Ints, neighbours: int) -> Ints:
         """Visited × classes × neighbours: places in `order`, or −1 where there are too few."""
         from wardlight.core.relief import compiled
-        from wardlight.core.relief.lanes import WIDTH
+        from wardlight.core.relief.simd import WIDTH
 
         if neighbours < 1:
             raise WardlightError("Relief needs at least one neighbour.")

@@ -11,28 +11,27 @@ from importlib import metadata
 import pandas as pd
 
 from wardlight import __version__
+from wardlight.core.external.recalibration import Recalibration
+from wardlight.core.external.validation import External
 from wardlight.core.figures import performance, regression
 from wardlight.core.figures.ranking import relief_bars
+from wardlight.core.fitting.training_set import TrainingSet, ranked, select
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.roles import BY_CHOICE
 from wardlight.core.intake.table_one import CAPTION, side_by_side, table_one
 from wardlight.core.phrases import counted, listed
 from wardlight.core.relief import sampling_note
-from wardlight.core.report import external_exhibits
-from wardlight.core.report.calibration_exhibit import calibration_measures, calibration_panel
-from wardlight.core.report.check_exhibits import MOST_SHOWN, Check, exhibit_of
+from wardlight.core.report import external_sections as external_exhibits
+from wardlight.core.report.calibration_section import calibration_measures, calibration_panel
+from wardlight.core.report.check_sections import MOST_SHOWN, Check, exhibit_of
 from wardlight.core.report.command import train_command
-from wardlight.core.report.exhibit import Exhibit, Panel
-from wardlight.core.report.group_exhibit import without_names
+from wardlight.core.report.group_section import without_names
 from wardlight.core.report.methods import MOST_NAMED, imbalance, methods
+from wardlight.core.report.section import Exhibit, Panel
 from wardlight.core.report.tripod import Item, tripod_items
-from wardlight.core.training_set import TrainingSet, ranked, select
-from wardlight.core.triage.external import External
-from wardlight.core.triage.recalibration import Recalibration
 from wardlight.core.validation import cuts
 from wardlight.core.validation.checks.by_group import ByGroup
 from wardlight.core.validation.evaluation import Evaluation, Threshold
-from wardlight.core.validation.finding import Finding
 from wardlight.core.validation.formats import with_interval
 from wardlight.core.validation.lineup import Turnout
 from wardlight.core.validation.metrics import METRICS
@@ -40,6 +39,7 @@ from wardlight.core.validation.sample_size import NOTHING_PUBLISHED, Published
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.summary import UNCONFIRMED, headline
 from wardlight.core.validation.verdict import verdict
+from wardlight.core.validation.verdict_item import Finding
 
 MOST_TABLE_ROWS = 300
 _PACKAGES = ("wardlight", "numpy", "scipy", "pandas", "scikit-learn", "numba", "plotly")

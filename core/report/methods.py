@@ -4,13 +4,13 @@ from collections import Counter
 
 import numpy as np
 
+from wardlight.core.fitting.training_set import INNER_FOLDS
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.table import FATES
 from wardlight.core.models.catalogue import CATALOGUE, controls
 from wardlight.core.models.entry import SETS_OUTLIERS_ASIDE, Member
 from wardlight.core.phrases import counted, listed
 from wardlight.core.recipe import Recipe
-from wardlight.core.training_set import INNER_FOLDS
 from wardlight.core.validation import cuts
 from wardlight.core.validation.baseline_finding import baseline_for
 from wardlight.core.validation.calibration_finding import LEVEL_UNTESTED

@@ -9,7 +9,7 @@ from plotly.offline import get_plotlyjs
 
 from wardlight.core.figures.theme import CONFIG
 from wardlight.core.report.content import Report
-from wardlight.core.validation.finding import SIGNS, WORDS
+from wardlight.core.validation.verdict_item import SIGNS, WORDS
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent),

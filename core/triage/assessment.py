@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wardlight.core.arrays import Bools, Floats, Ints
-from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.triage.saved.saved_model import SavedModel
 
 TOO_LITTLE = "Not enough data: assess by hand"
 UNLIKE = "Unlike anyone in the cohort: assess by hand"

@@ -7,7 +7,7 @@ import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.errors import WardlightError
-from wardlight.core.triage.record import TrackRecord, track_record
+from wardlight.core.triage.saved.binned_outcomes import TrackRecord, track_record
 from wardlight.core.validation.predictions import Predictions
 
 # In the order of the list.

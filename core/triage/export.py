@@ -6,12 +6,12 @@ import pandas as pd
 from wardlight.core.arrays import Ints
 from wardlight.core.intake.new_patients import NewPatients
 from wardlight.core.phrases import spelled
-from wardlight.core.triage import descriptions
 from wardlight.core.triage.bands import NAMES
-from wardlight.core.triage.explanation import REASONS
-from wardlight.core.triage.saved_model import SavedModel
+from wardlight.core.triage.explaining.explanation import REASONS
+from wardlight.core.triage.matching.matched_file import needed_columns
+from wardlight.core.triage.saved import descriptions
+from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.triage_list import TriageList
-from wardlight.core.triage.ward import needed_columns
 
 
 def list_table(

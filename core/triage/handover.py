@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from wardlight.core.triage import descriptions, wording
+from wardlight.core.triage import wording
 from wardlight.core.triage.bands import BY_HAND, MARKS, NAMES, RANKED
+from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.triage_list import TriageList
-from wardlight.core.validation.finding import SIGNS
+from wardlight.core.validation.verdict_item import SIGNS
 
 # Of those to assess by hand, and again of the ranked, so that neither crowds the other out.
 MOST_LINES = 200

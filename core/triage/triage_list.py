@@ -10,9 +10,9 @@ from wardlight.core.phrases import counted, listed
 from wardlight.core.triage import wording
 from wardlight.core.triage.assessment import Assessment, assess
 from wardlight.core.triage.bands import BY_HAND, HIGH, MARKS, NAMES, BandRule, Bands, Rankable
-from wardlight.core.triage.descriptions import answer_with_interval, band_range
-from wardlight.core.triage.explanation import reasons
-from wardlight.core.triage.ward import Ward, has_repeats, needed_columns
+from wardlight.core.triage.explaining.explanation import reasons
+from wardlight.core.triage.matching.matched_file import Ward, has_repeats, needed_columns
+from wardlight.core.triage.saved.descriptions import answer_with_interval, band_range
 from wardlight.core.work import Progress, no_progress
 
 

@@ -4,8 +4,8 @@ from math import floor, isinf, isnan, log10
 
 import numpy as np
 
+from wardlight.core.dataset import Feature, Outcome
 from wardlight.core.intake.features import DATE_UNIT
-from wardlight.core.sample import Feature, Outcome
 
 _LEAST_RISK, _MOST_RISK = 0.001, 0.99
 

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
+from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.models.catalogue import BASELINE
 from wardlight.core.recipe import Recipe
-from wardlight.core.sample import OutcomeKind
 from wardlight.core.validation.evaluation import Evaluation
-from wardlight.core.validation.finding import Finding
 from wardlight.core.validation.formats import with_interval
 from wardlight.core.validation.metrics import METRICS, beats_chance
 from wardlight.core.validation.paired import clear_sign, error_metric, paired_difference
 from wardlight.core.validation.study import Study
+from wardlight.core.validation.verdict_item import Finding
 
 # Linear regression's default solver is ridge, and least squares is linear regression too.
 BASELINE_NAMES: dict[OutcomeKind, str] = {

@@ -8,11 +8,11 @@ from wardlight.core.arrays import Bools
 from wardlight.core.validation import cuts
 from wardlight.core.validation.calibration import event_rate
 from wardlight.core.validation.confusion import Confusion
-from wardlight.core.validation.finding import Finding
 from wardlight.core.validation.formats import SHARE, with_interval
 from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.metrics import METRICS
 from wardlight.core.validation.predictions import Predictions
+from wardlight.core.validation.verdict_item import Finding
 
 # No cohort can show that a gain is exactly nothing, so a model fails when it is surely below this
 # share of a perfect model's gain: in net benefit, and in variance explained.

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from wardlight.core.arrays import Floats
-from wardlight.core.calibrator import log_odds
-from wardlight.core.sample import Sample
+from wardlight.core.dataset import Sample
+from wardlight.core.fitting.calibrator import log_odds
 from wardlight.core.validation.predictions import Predictions
 
 MOST_COMMON_ROWS = 100

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from wardlight.core.arrays import Bools, Floats
-from wardlight.core.calibrator import log_odds, unpenalised_logistic
+from wardlight.core.fitting.calibrator import log_odds, unpenalised_logistic
 from wardlight.core.validation.confusion import threshold_metrics
 from wardlight.core.validation.intervals import Estimate, Z
 from wardlight.core.validation.predictions import Predictions

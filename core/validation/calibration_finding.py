@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtri
 
-from wardlight.core.calibrator import log_odds
+from wardlight.core.fitting.calibrator import log_odds
 from wardlight.core.validation.calibration import (
     calibration,
     calibration_groups,
     observed_to_expected,
 )
-from wardlight.core.validation.finding import Finding
 from wardlight.core.validation.formats import AMOUNT, RATIO, with_interval
 from wardlight.core.validation.intervals import Estimate, Z, mean_over_patients, resample_patients
 from wardlight.core.validation.predictions import Predictions
+from wardlight.core.validation.verdict_item import Finding
 
 # A ratio that should be 1 is wrong when it is surely more than this many times off...
 WRONG_RATIO = 1.15

@@ -8,7 +8,7 @@ import numpy as np
 
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.errors import WardlightError
-from wardlight.core.models.inside import Inside
+from wardlight.core.models.diagnostics import Inside
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.calibration import Calibration, calibration
 from wardlight.core.validation.confusion import Confusion, threshold_metrics

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError, log_without_data
 from wardlight.core.models.catalogue import BASELINE, choices_for, controls, models_for, presets_for
 from wardlight.core.models.entry import Preset, Settings
 from wardlight.core.recipe import Recipe
-from wardlight.core.sample import OutcomeKind
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.study import Study
 from wardlight.core.work import Progress, checkpoint, no_progress

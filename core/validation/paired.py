@@ -5,7 +5,7 @@ from math import sqrt
 import numpy as np
 
 from wardlight.core.arrays import Floats
-from wardlight.core.sample import Outcome
+from wardlight.core.dataset import Outcome
 from wardlight.core.validation.concordance import concordance
 from wardlight.core.validation.intervals import Estimate, Z, mean_over_patients
 from wardlight.core.validation.predictions import Predictions

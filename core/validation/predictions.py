@@ -7,7 +7,7 @@ from math import sqrt
 import numpy as np
 
 from wardlight.core.arrays import Bools, Floats, Ints
-from wardlight.core.sample import Outcome, Sample
+from wardlight.core.dataset import Outcome, Sample
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,8 @@ import pandas as pd
 from scipy.special import ndtri
 
 from wardlight.core.arrays import Floats, Ints
-from wardlight.core.calibrator import Calibrator, platt
 from wardlight.core.errors import WardlightError
+from wardlight.core.fitting.calibrator import Calibrator, platt
 from wardlight.core.intake.choices import find_column
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.values import is_date, is_number

@@ -7,8 +7,8 @@ from math import ceil, exp, log, sqrt
 import numpy as np
 from scipy.special import log_expit, logit, ndtri
 
+from wardlight.core.dataset import Sample
 from wardlight.core.errors import WardlightError
-from wardlight.core.sample import Sample
 
 SHRINKAGE = 0.9
 MARGIN = 0.05

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 
 from wardlight.core.arrays import Ints
-from wardlight.core.dealing import Patients
+from wardlight.core.dataset import Sample
 from wardlight.core.errors import WardlightError
-from wardlight.core.sample import Sample
+from wardlight.core.fitting.folds import Patients
 
 # With fewer, an inner fold would be left with a single outcome to learn from.
 FEWEST_PER_OUTCOME = 3

@@ -8,12 +8,12 @@ from time import perf_counter
 import numpy as np
 
 from wardlight.core.arrays import Floats
-from wardlight.core.fitted import finite
-from wardlight.core.fitting import Fit, fit
+from wardlight.core.dataset import Sample
+from wardlight.core.fitting.fit import Fit, fit
+from wardlight.core.fitting.fitted import finite
+from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.models.linear_predictor import LinearPredictor
 from wardlight.core.recipe import Recipe
-from wardlight.core.sample import Sample
-from wardlight.core.training_set import TrainingSet
 from wardlight.core.validation.between_fits import allowing_for_fits, common_rows
 from wardlight.core.validation.evaluation import Evaluation, FirstFold
 from wardlight.core.validation.predictions import Predictions

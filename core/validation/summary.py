@@ -4,8 +4,8 @@ from wardlight.core.relief import sampling_note
 from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.formats import SHARE
 from wardlight.core.validation.metrics import METRICS
+from wardlight.core.validation.outlying_errors import wild_error_note
 from wardlight.core.validation.study import Study
-from wardlight.core.validation.wild_values import wild_error_note
 
 UNCONFIRMED = "Predictors not confirmed: nobody has said that they are all known at triage."
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.models.catalogue import changed, choices_for, controls, resolve
 from wardlight.core.models.entry import Hyperparameter, Value
 from wardlight.core.recipe import Recipe
-from wardlight.core.sample import OutcomeKind
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.lineup import Entrant, Result

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Hashable
 from weakref import WeakKeyDictionary
 
-from wardlight.core.dealing import Patients
+from wardlight.core.dataset import Sample
+from wardlight.core.fitting.folds import Patients
 from wardlight.core.models.catalogue import BASELINE
 from wardlight.core.recipe import Recipe
-from wardlight.core.sample import Sample
 from wardlight.core.validation.baseline_finding import (
     BASELINE_NAMES,
     baseline_finding,
@@ -15,9 +15,9 @@ from wardlight.core.validation.baseline_finding import (
 from wardlight.core.validation.benefit_finding import explained_finding, net_benefit_finding
 from wardlight.core.validation.calibration_finding import calibration_finding
 from wardlight.core.validation.evaluation import Evaluation, Threshold
-from wardlight.core.validation.finding import Finding
 from wardlight.core.validation.sample_size import NOTHING_PUBLISHED, Published, sample_size
 from wardlight.core.validation.study import Study
+from wardlight.core.validation.verdict_item import Finding
 
 # With this share of the patients needed, a cohort is short of them rather than far too small.
 NEARLY_ENOUGH = 0.75

@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
-from wardlight.core.dealing import Patients
+from wardlight.core.dataset import Feature, Outcome, Sample
+from wardlight.core.fitting.folds import Patients
 from wardlight.core.intake.cohort import Cohort
-from wardlight.core.sample import Feature, Outcome, Sample
 from wardlight.data.downloads import Download
 from wardlight.data.examples import EXAMPLES
 

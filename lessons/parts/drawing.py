@@ -7,8 +7,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from wardlight.core.arrays import Floats
+from wardlight.core.dataset import Sample
 from wardlight.core.figures.theme import EVENT, MUTED, OTHER, figure, label
-from wardlight.core.sample import Sample
 from wardlight.lessons.parts.lesson import HEIGHT
 
 Trace = dict[str, Any]

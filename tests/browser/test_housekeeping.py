@@ -14,7 +14,7 @@ from tests.browser import driver
 from tests.browser.wire import WireVisitor
 
 QUICK_SWEEPS = """
-import wardlight.pages.parts.housekeeping as chores, types
+import wardlight.pages.server.housekeeping as chores, types
 chores.SECONDS_BETWEEN_SWEEPS = 0.3
 chores.subprocess = types.SimpleNamespace(Popen=lambda *_, **__: None)
 """

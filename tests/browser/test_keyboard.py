@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.driver import keyed, settle
 from tests.wards import as_csv, ranked, saved_model, ward
-from wardlight.core.triage import model_file
+from wardlight.core.storage import model_file
 
 
 def tab_to(page, target, within, key="Tab"):

@@ -176,7 +176,7 @@ def test_an_unexpected_error_is_calm_keeps_the_work_and_logs_no_value(browser, t
 
 def test_an_error_while_a_control_is_stored_logs_no_value(tmp_path):
     fault = (
-        "import wardlight.pages.parts.state as state\n"
+        "import wardlight.pages.shared.state as state\n"
         f"state.Visitor.change_setting = lambda *_: int({MARKER[:3]!r} + {MARKER[3:]!r})"
     )
     with serve_changed(tmp_path, fault) as server, WireVisitor(server.url) as visitor:
@@ -189,7 +189,7 @@ def test_an_error_while_a_control_is_stored_logs_no_value(tmp_path):
 
 def test_a_visitor_who_left_is_forgotten_with_nobody_else_coming(tmp_path, monkeypatch):
     watch = (
-        "import wardlight.pages.parts.housekeeping as chores, wardlight.pages.parts.state as state\n"
+        "import wardlight.pages.server.housekeeping as chores, wardlight.pages.shared.state as state\n"
         "chores.SECONDS_BETWEEN_SWEEPS = 0.5\n"
         "state.Visitor.__del__ = lambda _: print('forgotten', flush=True)"
     )

@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 from tests.browser.driver import choose, click, download, go_to, keyed, settle, upload
 from tests.wards import FINDINGS, as_csv, patients, ranked, saved_model, ward
 from wardlight import cli
-from wardlight.core.triage import model_file
+from wardlight.core.storage import model_file
 from wardlight.data.examples import TONGJI_MARKERS
 
 

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from tests.browser.driver import TIMEOUT_MS, choose, click, download, go_to, keyed, settle, upload
 from tests.core.report.marked_cohort import HOSTILE, full_report
 from wardlight.core.report.render import render
-from wardlight.core.triage import model_file
+from wardlight.core.storage import model_file
 from wardlight.data.simulated import simulated_cohort
 
 

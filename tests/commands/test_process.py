@@ -9,7 +9,7 @@ import pytest
 
 from tests.wards import as_csv, saved_model, ward
 from wardlight import cli
-from wardlight.core.triage import model_file
+from wardlight.core.storage import model_file
 
 
 def run(folder, *words, **environment):

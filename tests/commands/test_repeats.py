@@ -7,7 +7,7 @@ import pytest
 
 from tests.wards import as_csv, patients, saved_model
 from wardlight import cli
-from wardlight.core.triage import model_file
+from wardlight.core.storage import model_file
 
 TRAIN = ["train", "ward.csv", "--outcome", "status", "--event", "Died"]
 TRIAGE = ["triage", "model", "ward.csv", "--out", "list.csv"]

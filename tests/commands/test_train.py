@@ -3,8 +3,8 @@ import json
 import pytest
 
 from wardlight import cli
-from wardlight.core.triage import model_file
-from wardlight.core.triage.descriptions import warnings
+from wardlight.core.storage import model_file
+from wardlight.core.triage.saved.descriptions import warnings
 from wardlight.data.simulated import EVENT, OUTCOME, simulated_cohort
 
 BINARY_METRICS = ["accuracy", "sensitivity", "specificity", "precision", "f_score", "g_mean"]

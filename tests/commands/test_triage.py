@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from tests.wards import CHOICES, FINDINGS, as_csv, patients, saved_from, saved_model, ward
 from wardlight import cli
-from wardlight.core.triage import model_file
+from wardlight.core.storage import model_file
 from wardlight.data.examples import TONGJI_MARKERS
 
 

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from wardlight import cli
-from wardlight.core.triage import model_file
+from wardlight.core.storage import model_file
 from wardlight.data.examples import EXAMPLES
 from wardlight.data.later_cohorts import later_cohort
 

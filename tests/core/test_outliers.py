@@ -9,16 +9,16 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
 from tests.samples import CONTINUOUS, sample_of
-from wardlight.core.fitting import fit
+from wardlight.core.fitting.fit import fit
+from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.intake.cohort import CohortChoices, build_cohort
 from wardlight.core.intake.read import read_table
 from wardlight.core.models.catalogue import models_for
 from wardlight.core.outliers import is_outlier, outlier_limits
 from wardlight.core.quantiles import SortedColumns
 from wardlight.core.recipe import Recipe
-from wardlight.core.training_set import TrainingSet
 from wardlight.core.triage.assessment import assess
-from wardlight.core.triage.building import build_saved_model
+from wardlight.core.triage.saved.building import build_saved_model
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.splits import Validation
 from wardlight.core.validation.study import Study

@@ -9,9 +9,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
 from tests.samples import mixed_sample, sample_of
-from wardlight.core.calibrator import platt
-from wardlight.core.preparation import learn_preparation, typical_values
-from wardlight.core.training_set import select
+from wardlight.core.fitting.calibrator import platt
+from wardlight.core.fitting.preparation import learn_preparation, typical_values
+from wardlight.core.fitting.training_set import select
 
 
 def learn(sample, scaling="standard", indicators=False):

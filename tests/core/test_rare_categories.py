@@ -10,6 +10,7 @@ import pytest
 
 from tests.core.intake.cohorts import as_file, cohort_of, simulated_patients
 from tests.core.validation.known_truth import LOGISTIC
+from wardlight.core.external.validation import validate_externally
 from wardlight.core.intake.choices import Filter
 from wardlight.core.intake.cohort import CohortChoices, build_cohort
 from wardlight.core.intake.new_patients import read_patients
@@ -17,11 +18,10 @@ from wardlight.core.intake.rare import RARE
 from wardlight.core.intake.read import read_table
 from wardlight.core.report.content import build_report
 from wardlight.core.report.render import render
-from wardlight.core.triage import model_file
-from wardlight.core.triage.building import build_saved_model
-from wardlight.core.triage.external import validate_externally
+from wardlight.core.storage import model_file
+from wardlight.core.triage.matching.matched_file import Decisions, admit
+from wardlight.core.triage.saved.building import build_saved_model
 from wardlight.core.triage.triage_list import score
-from wardlight.core.triage.ward import Decisions, admit
 from wardlight.core.validation.checks.by_group import subgroups
 from wardlight.core.validation.checks.groups import groups_by
 from wardlight.core.validation.checks.importance import importance

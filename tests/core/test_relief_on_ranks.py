@@ -8,8 +8,8 @@ from statsmodels.stats.dist_dependence_measures import distance_correlation
 
 from benchmarks.binary_cohorts import load
 from wardlight.core.errors import WardlightError
+from wardlight.core.fitting.training_set import TrainingSet, ranked
 from wardlight.core.relief import Relief, rank_relief_weights, ranks, sampling
-from wardlight.core.training_set import TrainingSet, ranked
 
 KINDS = ["binary", "continuous"]
 

@@ -6,7 +6,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wardlight.core.spreadsheet import to_csv, to_xlsx
+from wardlight.core.storage.spreadsheet import to_csv, to_xlsx
 
 LIVE = ["=1+1", "+SUM(A1)", "-2+3", "@x", " =1", "\t=1", "{=1}"]
 HARMLESS = ["-3.5", "-1,5", "-", "++", "007", "Größe", "http://example.invalid"]

@@ -6,11 +6,11 @@ from streamlit.testing.v1 import AppTest
 from wardlight.core.errors import WardlightError
 from wardlight.data.downloads import Download
 from wardlight.lessons.parts.cohorts import example
-from wardlight.pages.parts.jobs import wait_for
+from wardlight.pages.shared.jobs import wait_for
 
 
 def learn_page():
-    from wardlight.pages.learn import show
+    from wardlight.pages.learn.page import show
 
     show()
 
@@ -32,7 +32,8 @@ def fetches(monkeypatch, tmp_path):
 
 def test_a_link_downloads_nothing_and_a_failed_click_leaves_the_stand_in(fetches, monkeypatch):
     monkeypatch.setattr(
-        "wardlight.pages.learn.wait_for", lambda job, label, **_: wait_for(job, label, None, 60)
+        "wardlight.pages.learn.page.wait_for",
+        lambda job, label, **_: wait_for(job, label, None, 60),
     )
     app = AppTest.from_function(learn_page, default_timeout=90)
     app.query_params.update(lesson="updrs", cohort="parkinsons")

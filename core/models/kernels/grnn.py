@@ -6,8 +6,8 @@ import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor
+from wardlight.core.models.diagnostics import Inside
 from wardlight.core.models.entry import ModelEntry, builder
-from wardlight.core.models.inside import Inside
 from wardlight.core.models.kernels.controls import SPREAD, spread_presets
 from wardlight.core.models.kernels.functions import pair_blocks, radius
 from wardlight.core.models.kernels.predictor import KernelPredictor, beyond_nearest

@@ -4,8 +4,8 @@ import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor
+from wardlight.core.models.diagnostics import Inside
 from wardlight.core.models.entry import Hyperparameter, ModelEntry, builder
-from wardlight.core.models.inside import Inside
 from wardlight.core.models.kernels.controls import SPREAD, spread_presets
 from wardlight.core.models.kernels.forward_selection import ForwardSelection
 from wardlight.core.models.kernels.functions import kernel_matrix, radius

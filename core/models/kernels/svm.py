@@ -4,14 +4,14 @@ import numpy as np
 
 from wardlight.core.arrays import Floats
 from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor
+from wardlight.core.models.diagnostics import Inside
 from wardlight.core.models.entry import Hyperparameter, ModelEntry, Preset, builder
-from wardlight.core.models.inside import Inside
 from wardlight.core.models.kernels.controls import WIDTHS
 from wardlight.core.models.kernels.functions import Kernel, radius
 from wardlight.core.models.kernels.predictor import HIGHEST_DEGREE, KernelPredictor
 from wardlight.core.models.kernels.svm_solvers import Problem, solve
 from wardlight.core.models.linear_predictor import LinearPredictor
-from wardlight.core.models.predictor import Predictor
+from wardlight.core.models.scoring_function import Predictor
 
 KERNELS: dict[str, Kernel] = {"linear": "linear", "polynomial": "polynomial", "rbf": "gaussian"}
 DEFAULT_SCALE = 2.5  # in radii of the training rows

@@ -7,7 +7,7 @@ from itertools import cycle, pairwise
 
 from wardlight.core.arrays import Floats
 from wardlight.core.errors import WardlightError
-from wardlight.core.models.inside import Inside
+from wardlight.core.models.diagnostics import Inside
 from wardlight.core.models.network.loss import NetworkLoss
 from wardlight.core.models.optimisers.conjugate import scaled_conjugate_gradient
 from wardlight.core.models.optimisers.first_order import adam

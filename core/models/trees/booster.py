@@ -6,7 +6,7 @@ import numpy as np
 
 from wardlight.core.arrays import Floats
 from wardlight.core.models.base import BinaryClassifier
-from wardlight.core.models.inside import Inside
+from wardlight.core.models.diagnostics import Inside
 from wardlight.core.models.trees.predictor import TreePredictor
 from wardlight.core.models.trees.rounds import Rounds, run
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from wardlight.core.dataset import OutcomeKind
 from wardlight.core.models.entry import Hyperparameter, Member, ModelEntry, Preset, Settings
 from wardlight.core.models.trees.adaboost import AdaBoostM1
 from wardlight.core.models.trees.bag import Bag, BagRegressor
@@ -10,7 +11,6 @@ from wardlight.core.models.trees.lpboost import LPBoost
 from wardlight.core.models.trees.robustboost import RobustBoost
 from wardlight.core.models.trees.rusboost import RUSBoost
 from wardlight.core.models.trees.totalboost import TotalBoost
-from wardlight.core.sample import OutcomeKind
 
 # Each class's name is its label, and its arguments are the keys below.
 METHODS = {

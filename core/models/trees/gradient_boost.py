@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from wardlight.core.arrays import Floats
 from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, ScoreScale
-from wardlight.core.models.inside import Inside
+from wardlight.core.models.diagnostics import Inside
 from wardlight.core.models.trees.grower import MOST_DRAWS, Grower, drawing_notes
 from wardlight.core.models.trees.predictor import TreePredictor
 from wardlight.core.models.trees.rounds import ALL_GROWN, Rounds, RunningSum, run

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from wardlight.core.arrays import Floats
-from wardlight.core.models.inside import Inside
+from wardlight.core.models.diagnostics import Inside
 from wardlight.core.models.trees.grower import Tree, binning_notes
 from wardlight.core.models.trees.predictor import TreePredictor
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from wardlight.core.arrays import Ints
-from wardlight.core.dealing import Patients
-from wardlight.core.sample import Sample
+from wardlight.core.dataset import Sample
+from wardlight.core.fitting.folds import Patients
 from wardlight.core.validation.splits import Validation
 from wardlight.core.validation.study import Study
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.errors import WardlightError
-from wardlight.core.fitting import fit
+from wardlight.core.fitting.fit import fit
+from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.intake.rare import FEWEST_PATIENTS
 from wardlight.core.recipe import Recipe
-from wardlight.core.training_set import TrainingSet
 from wardlight.core.validation.calibration import observed_to_expected
 from wardlight.core.validation.calibration_finding import mean_error
 from wardlight.core.validation.checks.bounds import MOST_ROWS, draw_patients

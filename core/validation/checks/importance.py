@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from wardlight.core.arrays import Floats
-from wardlight.core.fitting import fit
+from wardlight.core.fitting.fit import fit
+from wardlight.core.fitting.training_set import TrainingSet, select
 from wardlight.core.recipe import Recipe
-from wardlight.core.training_set import TrainingSet, select
 from wardlight.core.validation.checks.bounds import folds_for_checks
 from wardlight.core.validation.checks.refit import finite_predictions
 from wardlight.core.validation.intervals import Estimate, resample_patients

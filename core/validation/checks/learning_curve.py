@@ -6,11 +6,11 @@ from itertools import product
 import numpy as np
 
 from wardlight.core.arrays import Floats
-from wardlight.core.dealing import Patients
 from wardlight.core.errors import WardlightError
-from wardlight.core.fitting import fit
+from wardlight.core.fitting.fit import fit
+from wardlight.core.fitting.folds import Patients
+from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.recipe import Recipe
-from wardlight.core.training_set import TrainingSet
 from wardlight.core.validation.between_fits import allowing_for_fits, common_rows
 from wardlight.core.validation.checks.bounds import folds_for_checks
 from wardlight.core.validation.checks.refit import each_that_can, finite_predictions

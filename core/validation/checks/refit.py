@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from wardlight.core.arrays import Floats
 from wardlight.core.errors import WardlightError
-from wardlight.core.fitted import FittedModel, finite
+from wardlight.core.fitting.fitted import FittedModel, finite
 from wardlight.core.work import Item, Progress, Result, on_all_cores
 
 

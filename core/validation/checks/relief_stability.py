@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wardlight.core.arrays import Bools, Floats
-from wardlight.core.dealing import Patients
+from wardlight.core.dataset import Sample
 from wardlight.core.errors import WardlightError
+from wardlight.core.fitting.folds import Patients
+from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.relief import DEFAULT_RELIEF, Relief
-from wardlight.core.sample import Sample
-from wardlight.core.training_set import TrainingSet
 from wardlight.core.validation.checks.bounds import draw_patients
 from wardlight.core.validation.checks.refit import each_that_can
 from wardlight.core.work import Progress, no_progress

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Floats, Ints
-from wardlight.core.dealing import Patients
-from wardlight.core.fitting import fit
+from wardlight.core.dataset import Outcome, Sample
+from wardlight.core.fitting.fit import fit
+from wardlight.core.fitting.folds import Patients
+from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.recipe import Recipe
-from wardlight.core.sample import Outcome, Sample
-from wardlight.core.training_set import TrainingSet
 from wardlight.core.validation.checks.bounds import draw_patients
 from wardlight.core.validation.checks.refit import each_that_can, finite_predictions
 from wardlight.core.work import Progress, no_progress

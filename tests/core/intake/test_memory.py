@@ -4,8 +4,8 @@ import pytest
 
 from tests.core.intake.reading.files import column, read, values, workbook
 from wardlight.core.errors import WardlightError
-from wardlight.core.intake.memory import read_like, remember
 from wardlight.core.intake.reading.remembered import ReadingMemory
+from wardlight.core.intake.schema import read_like, remember
 from wardlight.core.intake.table import AmbiguousFileError, ColumnOptions
 
 HEADER = "id;Âge;crp;sex;fever;stage;seen;died\n"

@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 from tests.core.intake.cohorts import DRAWS, as_file, cohort_of, said, simulated_patients
 from wardlight.core.intake.cohort import Filter
 from wardlight.core.intake.new_patients import CohortMemory, read_patients, remember_cohort
-from wardlight.core.spreadsheet import to_csv
+from wardlight.core.storage.spreadsheet import to_csv
 
 
 def read(source, cohort, **mapping):

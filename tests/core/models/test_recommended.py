@@ -7,10 +7,10 @@ from scipy.special import expit
 from sklearn.datasets import load_breast_cancer, make_friedman1
 
 from tests.samples import mixed_sample, sample_of
-from wardlight.core.blend import blend
-from wardlight.core.fitting import fit
+from wardlight.core.fitting.blend import blend
+from wardlight.core.fitting.fit import fit
+from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.recipe import Recipe
-from wardlight.core.training_set import TrainingSet
 from wardlight.core.validation.splits import Validation
 from wardlight.core.validation.study import Study
 

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from tests.core.validation.known_truth import LINEAR, LOGISTIC, as_csv, cohort_of
+from wardlight.core.external.recalibration import recalibrate
+from wardlight.core.external.validation import validate_externally
 from wardlight.core.intake.new_patients import read_patients
 from wardlight.core.report.content import build_report
-from wardlight.core.triage.building import build_saved_model
-from wardlight.core.triage.external import validate_externally
-from wardlight.core.triage.recalibration import recalibrate
-from wardlight.core.triage.ward import admit
+from wardlight.core.triage.matching.matched_file import admit
+from wardlight.core.triage.saved.building import build_saved_model
 from wardlight.core.validation.checks.by_group import held_out_groups, subgroups
 from wardlight.core.validation.checks.groups import groups_by
 from wardlight.core.validation.checks.importance import importance

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from tests.samples import predictions_of
 from tests.wards import CHOICES, admitted, patients, saved_from, saved_model
-from wardlight.core.calibrator import Calibrator
 from wardlight.core.errors import WardlightError
-from wardlight.core.triage import descriptions
+from wardlight.core.external.recalibration import recalibrated
+from wardlight.core.fitting.calibrator import Calibrator
 from wardlight.core.triage.bands import HIGH, LOW, RANKED, BandRule, first_bands
-from wardlight.core.triage.conformal import conformal
-from wardlight.core.triage.recalibration import recalibrated
-from wardlight.core.triage.record import FEWEST_IN_GROUP, track_record
+from wardlight.core.triage.saved import descriptions
+from wardlight.core.triage.saved.binned_outcomes import FEWEST_IN_GROUP, track_record
+from wardlight.core.triage.saved.conformal import conformal
 from wardlight.core.validation.evaluation import Threshold
 
 

@@ -12,16 +12,16 @@ from tests.wards import admitted, saved_from, saved_model, ward
 from wardlight.core.figures.triage import hundred_figures, waterfall
 from wardlight.core.intake.cohort import CohortChoices
 from wardlight.core.models.catalogue import models_for
-from wardlight.core.triage import patient_words, shapley
-from wardlight.core.triage.explanation import (
+from wardlight.core.triage.explaining import patient_words, shapley
+from wardlight.core.triage.explaining.coalition_scoring import mixer
+from wardlight.core.triage.explaining.explanation import (
     MOST_PLAYERS,
     explain,
     most_telling_test,
     reasons,
     what_if,
 )
-from wardlight.core.triage.mixtures import mixer
-from wardlight.core.triage.shapley import logistic_shapley, shapley_values
+from wardlight.core.triage.explaining.shapley import logistic_shapley, shapley_values
 
 EVERY_MODEL = [(e.name, kind) for kind in ("binary", "continuous") for e in models_for(kind)]
 

@@ -10,19 +10,19 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from tests.core.validation.known_truth import LINEAR, LOGISTIC, as_csv, cohort_of
 from wardlight.core.errors import WardlightError
+from wardlight.core.external.recalibration import recalibrate
+from wardlight.core.external.validation import validate_externally
 from wardlight.core.intake.cohort import Filter, build_cohort
 from wardlight.core.intake.new_patients import read_patients
-from wardlight.core.report.external_exhibits import recalibration_exhibit
-from wardlight.core.triage import model_file
-from wardlight.core.triage.building import build_saved_model
-from wardlight.core.triage.conversion import Conversion
-from wardlight.core.triage.external import validate_externally
-from wardlight.core.triage.recalibration import recalibrate
-from wardlight.core.triage.ward import Decisions, admit
+from wardlight.core.report.external_sections import recalibration_exhibit
+from wardlight.core.storage import model_file
+from wardlight.core.triage.matching.conversion import Conversion
+from wardlight.core.triage.matching.matched_file import Decisions, admit
+from wardlight.core.triage.saved.building import build_saved_model
 from wardlight.core.validation.calibration_finding import calibration_of
 from wardlight.core.validation.evaluation import Threshold
-from wardlight.core.validation.finding import Finding
 from wardlight.core.validation.study import Study
+from wardlight.core.validation.verdict_item import Finding
 from wardlight.data.examples import EXAMPLES, TONGJI_MARKERS
 from wardlight.data.later_cohorts import later_cohort
 

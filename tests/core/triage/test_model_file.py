@@ -17,8 +17,8 @@ from wardlight import cli
 from wardlight.core.errors import WardlightError
 from wardlight.core.models.catalogue import choices_for, models_for
 from wardlight.core.relief import Relief
-from wardlight.core.triage import model_file
-from wardlight.core.triage.model_file import from_bytes, to_bytes
+from wardlight.core.storage import model_file
+from wardlight.core.storage.model_file import from_bytes, to_bytes
 
 FIXTURES = Path(__file__).with_name("fixtures")
 

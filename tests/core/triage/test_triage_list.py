@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.wards import CHOICES, FINDINGS, admitted, patients, ranked, saved_from, saved_model, ward
 from wardlight.core.intake.cohort import CohortChoices
-from wardlight.core.spreadsheet import to_csv, to_xlsx
+from wardlight.core.storage.spreadsheet import to_csv, to_xlsx
 from wardlight.core.triage import export
 from wardlight.core.triage.bands import BY_HAND, HIGH, BandRule
 from wardlight.core.triage.handover import MOST_LINES, handover_sheet

@@ -10,8 +10,8 @@ from tests.wards import CHOICES, admitted, patients, ranked, saved_from, saved_m
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.cohort import CohortChoices
 from wardlight.core.triage.bands import BY_HAND
-from wardlight.core.triage.conversion import NAMED, Conversion
-from wardlight.core.triage.ward import AbsentColumn, Decisions, column_named
+from wardlight.core.triage.matching.conversion import NAMED, Conversion
+from wardlight.core.triage.matching.matched_file import AbsentColumn, Decisions, column_named
 
 
 def risks(triage):

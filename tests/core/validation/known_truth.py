@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.special import expit
 
+from wardlight.core.dataset import Feature, Outcome, Sample
 from wardlight.core.intake.cohort import CohortChoices, build_cohort
 from wardlight.core.intake.read import read_table
 from wardlight.core.recipe import Recipe
-from wardlight.core.sample import Feature, Outcome, Sample
 from wardlight.core.validation.predictions import Predictions
 
 BINARY = Outcome("Died", "binary", "Died", "Survived")

@@ -11,12 +11,12 @@ from scipy.special import expit
 
 from tests import wards
 from tests.core.validation.known_truth import LOGISTIC, cohort_of, linear_sample, sample_of
-from wardlight.core.fitting import fit
-from wardlight.core.report.check_exhibits import exhibit_of
-from wardlight.core.training_set import TrainingSet
+from wardlight.core.fitting.fit import fit
+from wardlight.core.fitting.training_set import TrainingSet
+from wardlight.core.report.check_sections import exhibit_of
 from wardlight.core.triage.bands import HIGH
-from wardlight.core.triage.building import build_saved_model
-from wardlight.core.triage.descriptions import band_range, provenance
+from wardlight.core.triage.saved.building import build_saved_model
+from wardlight.core.triage.saved.descriptions import band_range, provenance
 from wardlight.core.validation.checks.by_group import subgroups
 from wardlight.core.validation.checks.groups import groups_by
 from wardlight.core.validation.cuts import cut_near, cut_to_reach, printed

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy.special import ndtri
 
 from tests.core.validation.known_truth import AMOUNT, linear_sample, sample_of
+from wardlight.core.dataset import Feature
 from wardlight.core.errors import WardlightError
-from wardlight.core.sample import Feature
 from wardlight.core.validation.sample_size import (
     Published,
     binary_criteria,

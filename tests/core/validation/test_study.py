@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from tests.samples import mixed_sample, sample_of
-from wardlight.core.fitting import fit
+from wardlight.core.fitting.fit import fit
 from wardlight.core.models.catalogue import models_for
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.evaluation import Threshold

@@ -15,18 +15,18 @@ from tests.core.validation.known_truth import (
     predictions_of,
     sample_of,
 )
+from wardlight.core.external.validation import judge, measure
 from wardlight.core.recipe import Recipe
 from wardlight.core.relief import CLASSIC_RELIEF
-from wardlight.core.triage.external import judge, measure
 from wardlight.core.validation.benefit_finding import net_benefit_finding
 from wardlight.core.validation.calibration_finding import calibration_finding, calibration_of
 from wardlight.core.validation.comparison import compare
 from wardlight.core.validation.evaluation import Threshold
-from wardlight.core.validation.finding import Finding
 from wardlight.core.validation.lineup import entrant_for, run
 from wardlight.core.validation.sample_size import Published
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.verdict import size_finding, verdict
+from wardlight.core.validation.verdict_item import Finding
 
 TREES = Recipe.of("ensemble", "binary", {"method": "bag"})
 

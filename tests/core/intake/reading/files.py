@@ -6,8 +6,8 @@ import openpyxl
 import pandas as pd
 import pyreadstat
 
-from wardlight.core.intake.memory import read_like, remember
 from wardlight.core.intake.read import read_table
+from wardlight.core.intake.schema import read_like, remember
 from wardlight.core.intake.table import ReadOptions
 
 

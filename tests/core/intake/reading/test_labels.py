@@ -3,7 +3,7 @@
 import pytest
 
 from tests.core.intake.reading.files import package_file, read, read_as_later, values
-from wardlight.core.intake.memory import remember
+from wardlight.core.intake.schema import remember
 
 SMOKER = {1: "no", 2: "yes"}
 GRADES = {1: "0", 2: "1", 3: "few", 4: "many", 5: "all"}

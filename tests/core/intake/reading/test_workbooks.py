@@ -11,7 +11,7 @@ import pytest
 import xlwt
 
 from tests.core.intake.reading.files import column, read, read_as_later, values, workbook
-from wardlight.core.intake.memory import read_like, remember
+from wardlight.core.intake.schema import read_like, remember
 
 
 def sheet_of(cells, name="x"):

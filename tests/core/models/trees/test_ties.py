@@ -7,12 +7,12 @@ import pytest
 
 from tests.core.models.trees.rows import noisy
 from tests.samples import sample_of
-from wardlight.core.fitting import fit
+from wardlight.core.fitting.fit import fit
+from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.models.trees.bag import Bag
 from wardlight.core.models.trees.lpboost import LPBoost
 from wardlight.core.models.trees.totalboost import TotalBoost
 from wardlight.core.recipe import Recipe
-from wardlight.core.training_set import TrainingSet
 
 
 def smallest_gap(scores):

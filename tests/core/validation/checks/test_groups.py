@@ -15,7 +15,7 @@ from tests.core.validation.known_truth import (
 )
 from wardlight.core.errors import WardlightError
 from wardlight.core.recipe import Recipe
-from wardlight.core.report.check_exhibits import exhibit_of
+from wardlight.core.report.check_sections import exhibit_of
 from wardlight.core.validation.checks.by_group import held_out_groups, subgroups
 from wardlight.core.validation.checks.groups import Groups, grouping_columns, groups_by
 from wardlight.core.validation.study import Study

@@ -14,8 +14,8 @@ from tests.core.validation.known_truth import (
     linear_sample,
     sample_of,
 )
-from wardlight.core.dealing import Patients
 from wardlight.core.errors import WardlightError
+from wardlight.core.fitting.folds import Patients
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.checks import bounds
 from wardlight.core.validation.checks.importance import importance

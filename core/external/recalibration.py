@@ -1,0 +1,107 @@
+"""Correct a model's level, and if need be its spread, for another population."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wardlight.core.arrays import Floats
+from wardlight.core.dataset import Sample
+from wardlight.core.errors import WardlightError
+from wardlight.core.external.recalibrated_card import judged_again
+from wardlight.core.external.validation import External, validate_externally
+from wardlight.core.fitting.calibrator import Calibrator, log_odds, unpenalised_logistic
+from wardlight.core.fitting.fitted import FittedModel
+from wardlight.core.fitting.folds import Patients
+from wardlight.core.triage.bands import Bands, first_bands
+from wardlight.core.triage.saved.binned_outcomes import track_record
+from wardlight.core.triage.saved.card import Trial
+from wardlight.core.triage.saved.conformal import conformal
+from wardlight.core.triage.saved.saved_model import SavedModel
+from wardlight.core.validation.calibration_finding import calibration_of
+from wardlight.core.validation.confusion import threshold_metrics
+from wardlight.core.validation.metrics import overall_metrics
+from wardlight.core.validation.predictions import Predictions
+from wardlight.core.validation.splits import FEWEST_PER_OUTCOME
+from wardlight.core.work import checkpoint
+
+FOLDS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Recalibration:
+    saved: SavedModel
+    line: Calibrator  # from the old log-odds, or the old prediction, to the new
+    # Each patient corrected by a line that was learnt without them.
+    cross_validated: Predictions
+    after: External  # the corrected model on the same patients, whose flags are triage's
+
+    def describe(self) -> str:
+        scale = "log-odds" if self.saved.outcome.is_binary else "prediction"
+        times = "" if self.line.slope == 1 else f"{self.line.slope:.3g} × "
+        shift = f"{'−' if self.line.intercept < 0 else '+'} {abs(self.line.intercept):.3g}"
+        return f"New {scale} = {times}old {scale} {shift}. The order of patients does not change."
+
+
+def recalibrate(external: External) -> Recalibration:
+    predictions, model = external.predictions, external.saved.model
+    patients = Patients.of(external.sample)
+    if patients.smallest_stratum < FEWEST_PER_OUTCOME:
+        raise WardlightError(
+            f"Recalibration needs at least {FEWEST_PER_OUTCOME} patients with each outcome."
+        )
+    fold = patients.folds(min(FOLDS, patients.smallest_stratum), np.random.default_rng(0))
+    corrected, scores = np.empty(len(predictions)), _scores(predictions)
+    for tested in (fold == index for index in np.unique(fold)):
+        checkpoint()
+        corrected[tested] = correction(predictions.take(~tested)).apply(scores[tested])
+    line = whole = correction(predictions)
+    if earlier := model.recalibration:
+        intercept = line.intercept + line.slope * earlier.intercept
+        whole = replace(line, intercept=intercept, slope=line.slope * earlier.slope)
+    model = replace(model, recalibration=whole)
+    saved = recalibrated(external.saved, model, external.sample, external.name)
+    after = validate_externally(replace(external.ward, saved=saved))
+    saved = replace(saved, card=judged_again(external, after))
+    return Recalibration(saved, line, replace(predictions, predicted=corrected), after)
+
+
+def recalibrated(saved: SavedModel, model: FittedModel, sample: Sample, name: str) -> SavedModel:
+    """`saved` with `model` in its place, whose recalibration was learnt on the cohort `name`.
+
+    Held-out results describe the old predictions, so the bands' rates and the interval now come
+    from that cohort, and the card says so. The bands keep their limits, which the user may have
+    set, except that the low band narrows if it would now hold too many events.
+    """
+    predictions = Predictions.of(sample, model.predict(sample.X))
+    metrics, cut, bands = overall_metrics(predictions), saved.card.threshold, saved.bands
+    if cut is not None:
+        if saved.threshold.sensitivity is not None:
+            cut = first_bands(predictions, cut)[1].cut_for(saved.threshold.sensitivity)
+        metrics = threshold_metrics(predictions, predictions.predicted >= cut) | metrics
+        high = cut if bands.high == saved.card.threshold else bands.high
+        bands = Bands(high, min(bands.low, first_bands(predictions, cut)[0].low, high))
+    trial = Trial.of(name, sample, "the patients that it was recalibrated on", metrics)
+    return replace(
+        saved,
+        model=model,
+        bands=bands,
+        record=track_record(predictions, (bands.low, bands.high)),
+        interval=None if sample.outcome.is_binary else conformal(predictions),
+        card=replace(saved.card, threshold=cut, recalibration=trial),
+    )
+
+
+def correction(predictions: Predictions) -> Calibrator:
+    """A shift; with a new slope only if that is clearly not 1 and clearly keeps the order."""
+    is_binary, scores = predictions.outcome.is_binary, _scores(predictions)
+    found = calibration_of(predictions)["slope"]
+    slope = found.value if found.low > 1 or 0 < found.low < found.high < 1 else 1.0
+    if not is_binary:
+        return Calibrator("none", float((predictions.y - slope * scores).mean()), slope)
+    (intercept,), _ = unpenalised_logistic(np.ones((len(scores), 1)), predictions.y, slope * scores)
+    return Calibrator("logistic", float(intercept), slope)
+
+
+def _scores(predictions: Predictions) -> Floats:
+    predicted = predictions.predicted
+    return log_odds(predicted) if predictions.outcome.is_binary else predicted

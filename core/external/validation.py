@@ -1,0 +1,185 @@
+"""A frozen model on another cohort, whose outcomes are known."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wardlight.core.dataset import Sample
+from wardlight.core.errors import WardlightError
+from wardlight.core.external.file_notes import doubtful_codes, file_notes
+from wardlight.core.external.overlap import overlap
+from wardlight.core.fitting.folds import Patients
+from wardlight.core.intake.new_patients import NewPatients
+from wardlight.core.phrases import counted, listed
+from wardlight.core.triage.bands import NAMES
+from wardlight.core.triage.matching.matched_file import Ward
+from wardlight.core.triage.saved.saved_model import SavedModel
+from wardlight.core.validation.benefit_finding import explained_finding, net_benefit_finding
+from wardlight.core.validation.calibration_finding import calibration_finding
+from wardlight.core.validation.checks.refit import finite_predictions
+from wardlight.core.validation.confusion import Confusion, threshold_metrics
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.formats import SHARE, with_interval
+from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.metrics import overall_metrics
+from wardlight.core.validation.paired import error_metric
+from wardlight.core.validation.predictions import Predictions
+from wardlight.core.validation.splits import FEWEST_PATIENTS
+from wardlight.core.validation.verdict_item import Finding, Status
+
+# The usual least for an external validation: of each outcome, or of patients if it is continuous.
+ENOUGH_TO_JUDGE = 100
+_QUESTIONS = {"calibration": "if it is calibrated", "benefit": "if it helps"}
+
+
+@dataclass(frozen=True, eq=False)
+class External:
+    ward: Ward
+    sample: Sample
+    predictions: Predictions
+    metrics: dict[str, Estimate]
+    confusion: Confusion | None
+    findings: tuple[Finding, ...]
+    doubtful_codes: tuple[str, ...]
+    notes: tuple[str, ...]  # those, and all else about the file
+
+    @property
+    def saved(self) -> SavedModel:
+        return self.ward.saved
+
+    @property
+    def name(self) -> str:
+        return self.ward.patients.table.name
+
+    @property
+    def band_counts(self) -> list[int]:
+        bands = self.saved.bands.assign(self.predictions.predicted)
+        counts: list[int] = np.bincount(bands, minlength=len(NAMES)).tolist()
+        return counts
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        """What qualifies every figure, and so stands above them."""
+        about_file = (each for each in self.findings if each.topic in ("overlap", "inputs"))
+        lines = (line for each in about_file for line in each.evidence or (each.sentence,))
+        return (*lines, *self.notes)
+
+
+def validate_externally(ward: Ward, development: Sample | None = None) -> External:
+    """Nothing is learnt from these patients. Given `development`, copies of its rows are found."""
+    if not ward.is_ready:
+        columns = [*(each.name for each in ward.absent), *(each.column for each in ward.shifts)]
+        raise WardlightError(f"Absent, or unlike the cohort's: {listed(columns)}.")
+    saved, patients = ward.saved, ward.patients
+    sample = _usable_sample(saved, patients)
+    predictions = Predictions.of(sample, finite_predictions(saved.model, sample.X))
+    cut = saved.card.threshold
+    metrics = measure(predictions, cut)
+    confusion = None if cut is None else Confusion.of(predictions, predictions.predicted >= cut)
+    findings = (
+        *overlap(saved, patients, sample, metrics[error_metric(sample.outcome)].value, development),
+        *_unlike_inputs(ward, sample),
+        *judge(sample, predictions, metrics, saved.threshold, cut),
+    )
+    codes = doubtful_codes(ward)
+    notes = (*codes, *file_notes(ward, sample))
+    return External(ward, sample, predictions, metrics, confusion, findings, codes, notes)
+
+
+def measure(predictions: Predictions, cut: float | None) -> dict[str, Estimate]:
+    metrics = overall_metrics(predictions)
+    if cut is None:
+        return metrics
+    return threshold_metrics(predictions, predictions.predicted >= cut) | metrics
+
+
+def judge(
+    sample: Sample,
+    predictions: Predictions,
+    metrics: dict[str, Estimate],
+    threshold: Threshold,
+    cut: float | None,
+) -> list[Finding]:
+    """The findings on a frozen model. `cut` is the risk that `threshold` came to in its cohort."""
+    if cut is None:
+        benefit = explained_finding(metrics)
+    else:
+        benefit = net_benefit_finding(predictions, predictions.predicted >= cut, cut)
+    size, findings = _size_finding(sample), [calibration_finding(predictions), benefit]
+    if size.status != "good":
+        findings = [_with_few_patients(finding) for finding in findings]
+    return [size, *findings, *_missed_target(threshold, metrics)]
+
+
+def _with_few_patients(finding: Finding) -> Finding:
+    if finding.status == "caution":
+        return replace(finding, headline=f"Too early to tell {_QUESTIONS[finding.topic]}")
+    if finding.status == "poor":
+        return replace(finding, sentence=f"{finding.sentence} Even so few patients show that.")
+    return finding
+
+
+def _usable_sample(saved: SavedModel, patients: NewPatients) -> Sample:
+    outcome = saved.outcome
+    if patients.y is None:
+        raise WardlightError(
+            f"The file has no column {outcome.column}, and validation needs to know what happened."
+        )
+    sample = patients.sample()
+    if sample.patient_count < FEWEST_PATIENTS:
+        raise WardlightError(
+            f"Validation needs at least {FEWEST_PATIENTS} patients whose {outcome.column} is "
+            f"written as it was in the cohort, and the file has {sample.patient_count}."
+        )
+    if np.ptp(sample.y) == 0:
+        raise WardlightError(
+            f"Every patient whose {outcome.column} could be read has the same one. "
+            "Check that its values are written as they were in the cohort."
+        )
+    used = saved.model.used_features
+    if np.isnan(sample.X)[:, used].all():
+        names = listed(sample.features[index].name for index in used)
+        raise WardlightError(f"The file has no value for any of the model's predictors: {names}.")
+    return sample
+
+
+def _size_finding(sample: Sample) -> Finding:
+    count, what = sample.patient_count, "patients"
+    if sample.outcome.is_binary:
+        count = Patients.of(sample).smallest_stratum
+        what = "patients with the rarer outcome"
+    sentence = f"It has {count:,} {what}. The usual least for a validation is {ENOUGH_TO_JUDGE}."
+    if count >= ENOUGH_TO_JUDGE:
+        return Finding("external_size", "good", "Enough patients to judge", sentence)
+    return Finding("external_size", "caution", "Few patients to judge by", sentence)
+
+
+def _missed_target(threshold: Threshold, metrics: dict[str, Estimate]) -> list[Finding]:
+    wanted, reached = threshold.sensitivity, metrics.get("sensitivity")
+    if wanted is None or reached is None or not threshold.is_missed_by(reached.value):
+        return []
+    is_clear = reached.high < wanted
+    sentence = (
+        f"Its threshold was set to find {100 * wanted:g}% of events. Here it finds "
+        f"{with_interval(SHARE, reached)}{'' if is_clear else ', which chance could explain'}."
+    )
+    status: Status = "poor" if is_clear else "caution"
+    return [Finding("sensitivity", status, "Below the wanted sensitivity", sentence)]
+
+
+def _unlike_inputs(ward: Ward, sample: Sample) -> list[Finding]:
+    used = ward.saved.model.used_features
+    empty = [sample.features[i].name for i in used[np.isnan(sample.X).mean(axis=0)[used] > 0.5]]
+    shifted = sorted(ward.decisions.accepted)
+    faults = {
+        "Missing for most patients, and filled with the cohort's typical value": empty,
+        "Accepted, though so unlike the cohort's that the unit or coding may differ": shifted,
+    }
+    evidence = tuple(f"{fault}: {listed(names)}." for fault, names in faults.items() if names)
+    if not evidence:
+        return []
+    sentence = (
+        f"The file lacks, or records differently, {len({*empty, *shifted}):,} of the model's "
+        f"{counted(len(used), 'predictor')}. The figures show how it does with inputs like these."
+    )
+    return [Finding("inputs", "caution", "Inputs missing or different", sentence, evidence)]

@@ -1,0 +1,133 @@
+"""The one function that fits a recipe to rows."""
+
+from copy import copy
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wardlight.core.arrays import Floats
+from wardlight.core.errors import WardlightError
+from wardlight.core.fitting.blend import blend
+from wardlight.core.fitting.calibrator import Calibrator, platt
+from wardlight.core.fitting.fitted import FittedMember, FittedModel
+from wardlight.core.fitting.preparation import Preparation
+from wardlight.core.fitting.training_set import DesignPlan, TrainingSet
+from wardlight.core.models.catalogue import CATALOGUE
+from wardlight.core.models.diagnostics import Inside
+from wardlight.core.models.entry import Member
+from wardlight.core.models.kernels.predictor import KernelPredictor
+from wardlight.core.models.scoring_function import Predictor
+from wardlight.core.models.trees.rounds import VOTE_DECIMALS
+from wardlight.core.recipe import Recipe
+from wardlight.core.work import checkpoint, use_one_blas_thread
+
+OUT_OF_REACH = 0.2  # on the scale of targets of −1 and +1
+
+# By `score_scale`. Any other score is calibrated on the inner folds.
+_READY_CALIBRATORS = {
+    "outcome": Calibrator(),
+    "log_odds": Calibrator("logistic"),
+    "signed_risk": Calibrator("clipped", 0.5, 0.5, VOTE_DECIMALS),
+}
+_NO_SIGNAL = (
+    "In at least one fit, the scores did not rank training patients held out in turn, so that fit "
+    "gives everyone the same risk."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    model: FittedModel
+    insides: tuple[Inside, ...]
+
+
+def fit(recipe: Recipe, training: TrainingSet) -> Fit:
+    """Impute, select, encode, scale, train and calibrate, all on `training` alone."""
+    # Before any training, since the number of BLAS threads changes the last digits.
+    use_one_blas_thread()
+    outcome = training.outcome
+    members = CATALOGUE[recipe.model].build(dict(recipe.settings), outcome.kind, recipe.seed)
+    preparations, predictors, insides = zip(
+        *(_train(recipe, member, training) for member in members), strict=True
+    )
+    scales = [getattr(member.estimator, "score_scale", "outcome") for member in members]
+    ready = _READY_CALIBRATORS.get(scales[0]) if len(members) == 1 else None
+    scores, y, patients = np.empty((1, 0)), np.empty(0), 0
+    if ready is None:
+        scores, y, patients = _inner_scores(recipe, members, predictors, training)
+    if len(members) == 1:
+        calibrators = [ready or platt(scores[0], y)]
+        if not calibrators[0].slope:
+            insides = (replace(insides[0], notes=(*insides[0].notes, _NO_SIGNAL)),)
+    else:
+        weights, calibrators = blend(scores, scales, y, patients)
+        insides = (_inside_blend(members, weights, insides),)
+    fitted = tuple(map(FittedMember, preparations, predictors, calibrators))
+    return Fit(FittedModel(training.features, outcome, fitted), insides)
+
+
+def _inside_blend(
+    members: tuple[Member, ...], weights: Floats, insides: tuple[Inside, ...]
+) -> Inside:
+    noted: dict[str, list[str]] = {}
+    for member, inside in zip(members, insides, strict=True):
+        for note in inside.notes:
+            noted.setdefault(note, []).append(member.name)
+    return Inside(
+        facts={member.name: round(float(w), 2) for member, w in zip(members, weights, strict=True)},
+        stopped="These are the weights in the blend, learnt on training patients held out in turn. "
+        "A total below 1 draws predictions towards the average, and one above 1 sharpens them.",
+        notes=tuple(
+            f"In the blend ({', '.join(names).lower()}): {note}" for note, names in noted.items()
+        ),
+    )
+
+
+def _train(
+    recipe: Recipe, member: Member, training: TrainingSet
+) -> tuple[Preparation, Predictor, Inside]:
+    checkpoint()
+    y = training.y
+    if training.outcome.is_binary and y.min() == y.max():
+        raise WardlightError("Every training patient has the same outcome: there are too few.")
+    scaling = member.scaling or recipe.scaling
+    preparation, inputs = training.design(
+        DesignPlan(recipe.selection, recipe.relief, scaling, member.missing_indicators, recipe.seed)
+    )
+    # Prepared rows need none of the checks in `fit`, which would cost more than a small fit does.
+    target = 2 * y - 1 if training.outcome.is_binary else y
+    estimator = copy(member.estimator)
+    patients = (training.patients,) if getattr(estimator, "uses_patients", False) else ()
+    predictor, inside = estimator.train(inputs, target, *patients)
+    return preparation, predictor, inside
+
+
+def _inner_scores(
+    recipe: Recipe,
+    members: tuple[Member, ...],
+    finals: tuple[Predictor, ...],
+    training: TrainingSet,
+) -> tuple[Floats, Floats, int]:
+    """Members × rows, from fits without those rows; their outcomes; their number of patients."""
+    scores, biases, outcomes, patients = [], [], [], 0
+    for inner, held_out in training.inner_folds(recipe.seed):
+        fits = [_train(recipe, member, inner) for member in members]
+        scores.append(
+            [predictor.score(prepared.apply(held_out.X)) for prepared, predictor, _ in fits]
+        )
+        biases.append([np.full(len(held_out.rows), _bias(predictor)) for _, predictor, _ in fits])
+        outcomes.append(held_out.y)
+        patients += len(np.unique(held_out.patients))
+    score = np.hstack(scores)
+    for member, (beyond_bias, final) in enumerate(
+        zip(score - np.hstack(biases), finals, strict=True)
+    ):
+        # Out of a narrow kernel's reach, rows score little but the bias, which differs between
+        # fits. A calibration steep enough to tell them apart would magnify that difference.
+        if np.median(np.abs(beyond_bias)) < OUT_OF_REACH:
+            score[member] = beyond_bias + _bias(final)
+    return score, np.concatenate(outcomes), patients
+
+
+def _bias(predictor: Predictor) -> float:
+    return predictor.bias if isinstance(predictor, KernelPredictor) else 0.0

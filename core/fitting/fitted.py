@@ -1,0 +1,92 @@
+"""A fitted model: plain arrays from a patient's values to a risk or a prediction."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.dataset import Feature, Outcome
+from wardlight.core.errors import WardlightError
+from wardlight.core.fitting.calibrator import Calibrator, log_odds
+from wardlight.core.fitting.preparation import Preparation
+from wardlight.core.models.scoring_function import Predictor
+from wardlight.core.work import on_all_cores
+
+CELLS_AT_ONCE = 100_000
+
+
+def finite(predicted: Floats) -> Floats:
+    """Predictions that a metric can be worked out from."""
+    if not np.isfinite(predicted).all():
+        raise WardlightError(
+            "With these settings the model overflows on some patients. "
+            "Look for a mistyped value, or choose milder settings."
+        )
+    return predicted
+
+
+@dataclass(frozen=True, eq=False)
+class FittedMember:
+    preparation: Preparation
+    predictor: Predictor
+    calibrator: Calibrator
+
+
+@dataclass(frozen=True, eq=False)
+class FittedModel:
+    """One member, or the mean of several: of their log-odds, if the outcome is binary.
+
+    `X` has a column for each feature, coded as in `Sample`.
+    """
+
+    features: tuple[Feature, ...]
+    outcome: Outcome
+    members: tuple[FittedMember, ...]
+    # A correction learnt on another cohort: of the log-odds, or of a continuous prediction.
+    recalibration: Calibrator | None = None
+
+    @property
+    def holds_patient_rows(self) -> bool:
+        return any(member.predictor.holds_patient_rows for member in self.members)
+
+    @property
+    def used_features(self) -> Ints:
+        """The features that can change a prediction."""
+        return np.unique(np.concatenate([member.preparation.source for member in self.members]))
+
+    def predict(self, X: Floats) -> Floats:
+        """The risk of the event, or the predicted value of a continuous outcome."""
+        return self.predict_from(self.member_scores(X))
+
+    def member_scores(self, X: Floats) -> Floats:
+        """Members × rows. A classifier's own decision is a score above zero."""
+
+        # Members often share a preparation: for each, the first member with the same one.
+        alike = [
+            next(
+                i
+                for i, other in enumerate(self.members)
+                if member.preparation.equals(other.preparation)
+            )
+            for member in self.members
+        ]
+
+        def score(rows: Floats) -> Floats:
+            prepared = {first: self.members[first].preparation.apply(rows) for first in {*alike}}
+            pairs = zip(self.members, alike, strict=True)
+            return np.array([member.predictor.score(prepared[first]) for member, first in pairs])
+
+        if not len(X):
+            return np.empty((len(self.members), 0))
+        step = max(CELLS_AT_ONCE // X.shape[1], 256)
+        chunks = (X[start : start + step] for start in range(0, len(X), step))
+        return np.hstack(list(on_all_cores(score, chunks)))
+
+    def predict_from(self, member_scores: Floats) -> Floats:
+        pairs = zip(self.members, member_scores, strict=True)
+        mean: Floats = np.mean([member.calibrator.apply(score) for member, score in pairs], axis=0)
+        if self.outcome.is_binary and len(self.members) > 1:
+            mean = Calibrator("logistic").apply(mean)
+        if self.recalibration is None:
+            return mean
+        return self.recalibration.apply(log_odds(mean) if self.outcome.is_binary else mean)

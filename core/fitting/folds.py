@@ -1,0 +1,49 @@
+"""Deal patients into folds. A patient's rows always stay together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wardlight.core.arrays import Ints
+from wardlight.core.dataset import Sample
+
+
+@dataclass(frozen=True, eq=False)
+class Patients:
+    """A sample's patients, numbered from 0, in strata that folds share out evenly."""
+
+    of_row: Ints
+    stratum: Ints  # 1 for a patient who had the event, if the outcome is binary; otherwise 0
+    smallest_stratum: int
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Patients":
+        numbers, of_row = np.unique(sample.patients, return_inverse=True)
+        stratum = np.zeros(len(numbers), dtype=np.int64)
+        if not sample.outcome.is_binary:
+            return cls(of_row, stratum, len(numbers))
+        # Where the outcome varies within patients, share out those who show the rarer value.
+        rarer = int(sample.y.mean() <= 0.5)
+        stratum[:] = 1 - rarer
+        stratum[of_row[sample.y == rarer]] = rarer
+        smallest = min(np.count_nonzero(np.bincount(of_row[sample.y == y])) for y in (0, 1))
+        return cls(of_row, stratum, int(smallest))
+
+    def __len__(self) -> int:
+        return len(self.stratum)
+
+    def shuffled(self, random: np.random.Generator) -> Ints:
+        """Every patient, stratum by stratum, in random order within each."""
+        return np.lexsort((random.random(len(self)), self.stratum))
+
+    def folds(self, count: int, random: np.random.Generator) -> Ints:
+        """Each row's fold."""
+        fold = np.empty(len(self), dtype=np.int64)
+        fold[self.shuffled(random)] = np.arange(len(self)) % count
+        return fold[self.of_row]
+
+    def share(self, share: float, random: np.random.Generator) -> Ints:
+        """The rows of a stratified share of the patients."""
+        size = round(share * len(self))
+        places = ((np.arange(size) + 0.5) * len(self) / max(size, 1)).astype(np.int64)
+        return np.flatnonzero(np.isin(self.of_row, self.shuffled(random)[places]))

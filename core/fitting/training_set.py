@@ -1,0 +1,170 @@
+"""Rows to learn from, and what has been learnt from them that no hyperparameter affects."""
+
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.dataset import Sample
+from wardlight.core.errors import WardlightError
+from wardlight.core.fitting.folds import Patients
+from wardlight.core.fitting.preparation import (
+    Preparation,
+    impute,
+    learn_preparation,
+    typical_values,
+)
+from wardlight.core.models.entry import SETS_OUTLIERS_ASIDE, Scaling
+from wardlight.core.outliers import is_outlier, outlier_limits
+from wardlight.core.quantiles import SortedColumns
+from wardlight.core.recent import recall
+from wardlight.core.relief import DEFAULT_RELIEF, Relief
+
+Learnt = TypeVar("Learnt")
+# Every feature, those of positive Relief weight, or that many from the top.
+Selection = Literal["all", "relief"] | int
+
+INNER_FOLDS = 3
+# Ample for the two numbers of a calibration, and it keeps a million rows affordable.
+MOST_INNER_ROWS = 50_000
+MOST_REMEMBERED = 12
+# A design this small is kept; a larger one is prepared again, which is cheap beside its fit.
+MOST_KEPT_CELLS = 50_000
+
+
+@dataclass(frozen=True)
+class DesignPlan:
+    selection: Selection
+    relief: Relief
+    scaling: Scaling
+    missing_indicators: bool
+    seed: int
+
+
+def ranked(weights: Floats) -> Ints:
+    return np.argsort(-weights, kind="stable")
+
+
+def select(weights: Floats, selection: Selection) -> Ints:
+    """The features kept, in column order. The best one is kept whatever its weight."""
+    if selection == "all":
+        return np.arange(len(weights))
+    count = max(int((weights > 0).sum()), 1) if selection == "relief" else selection
+    return np.sort(ranked(weights)[:count])
+
+
+class TrainingSet:
+    """Only `rows` of the sample are ever read, so nothing learnt here can leak from the others."""
+
+    def __init__(self, sample: Sample, rows: Ints | None = None) -> None:
+        self._whole = sample
+        self.rows = np.arange(len(sample)) if rows is None else rows
+        self._learnt: dict[Hashable, Any] = {}
+        self._lock = threading.RLock()
+        self.features = sample.features
+        self.outcome = sample.outcome
+
+    @property
+    def X(self) -> Floats:
+        return self._whole.X.take(self.rows, axis=0)
+
+    @property
+    def y(self) -> Floats:
+        return self._whole.y[self.rows]
+
+    @property
+    def patients(self) -> Ints:
+        return self._whole.patients[self.rows]
+
+    def typical(self) -> Floats:
+        return self._describe()[0]
+
+    def without_outliers(self) -> Floats:
+        """`X` with the typical value in each outlier's place, since a slip says nothing true."""
+        X, (typical, limits) = self.X, self._describe()
+        np.copyto(X, typical, where=is_outlier(X, limits))
+        return X
+
+    def relief(self, relief: Relief = DEFAULT_RELIEF, seed: int = 0) -> Floats:
+        def weigh() -> Floats:
+            X, categorical = impute(self.X, self.typical()), self._whole.categorical
+            return relief.weigh(X, self.y, categorical, self.outcome.kind, seed, self.patients)
+
+        return self._remember((relief, seed), weigh)
+
+    def design(self, plan: DesignPlan) -> tuple[Preparation, Floats]:
+        """The preparation learnt from these rows, and the rows prepared by it."""
+        is_robust = plan.scaling in SETS_OUTLIERS_ASIDE
+
+        @cache
+        def rows() -> Floats:
+            return self.without_outliers() if is_robust else self.X
+
+        def learn() -> tuple[Preparation, Floats | None]:
+            kept = np.arange(len(self.features))
+            if plan.selection != "all":
+                kept = select(self.relief(plan.relief, plan.seed), plan.selection)
+            typical, limits = self._describe()
+            preparation = learn_preparation(
+                rows(),
+                self._whole.categorical,
+                typical,
+                kept,
+                plan.scaling,
+                plan.missing_indicators,
+                limits if is_robust else None,
+            )
+            is_small = len(self.rows) * len(preparation.source) <= MOST_KEPT_CELLS
+            return preparation, preparation.apply(rows()) if is_small else None
+
+        preparation, inputs = self._remember(plan, learn)
+        return preparation, preparation.apply(rows()) if inputs is None else inputs.copy()
+
+    def inner_folds(self, seed: int) -> list[tuple["TrainingSet", "TrainingSet"]]:
+        """These rows split again, as pairs of rows to learn from and rows held out."""
+
+        def split() -> list[tuple[TrainingSet, TrainingSet]]:
+            random = np.random.default_rng(seed)
+            rows = self.rows
+            if len(rows) > MOST_INNER_ROWS:
+                rows = rows[self._patients(rows).share(MOST_INNER_ROWS / len(rows), random)]
+            patients = self._patients(rows)
+            if patients.smallest_stratum < 2:
+                raise WardlightError(
+                    "There are too few patients to calibrate a risk: the training rows need at "
+                    "least two with each outcome."
+                )
+            fold = patients.folds(min(INNER_FOLDS, patients.smallest_stratum), random)
+            return [
+                (
+                    TrainingSet(self._whole, rows[fold != k]),
+                    TrainingSet(self._whole, rows[fold == k]),
+                )
+                for k in np.unique(fold)
+            ]
+
+        return self._remember(("inner", seed), split)
+
+    def _describe(self) -> tuple[Floats, Floats]:
+        """Each feature's typical value, and its limits for outliers."""
+
+        def describe() -> tuple[Floats, Floats]:
+            X, categorical = self.X, self._whole.categorical
+            columns = SortedColumns(X)
+            return typical_values(X, categorical, columns), outlier_limits(columns, categorical)
+
+        return self._remember("columns", describe)
+
+    def _patients(self, rows: Ints) -> Patients:
+        whole = self._whole
+        outcomes = Sample(whole.X[rows, :0], whole.y[rows], whole.patients[rows], (), self.outcome)
+        return Patients.of(outcomes)
+
+    def _remember(self, key: Hashable, learn: Callable[[], Learnt]) -> Learnt:
+        with self._lock:
+            learnt: Learnt = recall(self._learnt, key, learn, MOST_REMEMBERED)
+            return learnt

@@ -1,0 +1,106 @@
+"""What each check found."""
+
+import numpy as np
+
+from wardlight.core.figures import checks as figures
+from wardlight.core.fitting.training_set import ranked
+from wardlight.core.phrases import listed
+from wardlight.core.report.group_section import group_exhibit
+from wardlight.core.report.section import Exhibit, Panel
+from wardlight.core.validation import cuts
+from wardlight.core.validation.checks.by_group import ByGroup
+from wardlight.core.validation.checks.importance import Importance
+from wardlight.core.validation.checks.learning_curve import LearningCurve
+from wardlight.core.validation.checks.relief_stability import ReliefStability
+from wardlight.core.validation.checks.stability import Stability
+from wardlight.core.validation.formats import AMOUNT
+from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.metrics import METRICS
+
+Check = LearningCurve | ByGroup | Stability | Importance | ReliefStability
+
+MOST_SHOWN = 15
+# A patient whom this share of the refits would move across the threshold is in doubt.
+IN_DOUBT = 0.1
+
+
+def exhibit_of(check: Check, cut: float | None) -> Exhibit:
+    """`cut` is the risk at which patients are flagged, if the outcome is binary."""
+    match check:
+        case LearningCurve():
+            return _of_learning(check)
+        case ByGroup():
+            return group_exhibit(check, cut)
+        case Stability():
+            return _of_stability(check, cut)
+        case Importance():
+            return _of_importance(check)
+        case ReliefStability():
+            return _of_relief(check)
+
+
+def _of_learning(curve: LearningCurve) -> Exhibit:
+    metric, first, last = METRICS[curve.metric], curve.points[0], curve.points[-1]
+    answer = "Doubling the patients to this number brought no clear gain."
+    if curve.last_doubling.high < 0:
+        answer = "It is still improving, so more patients would probably help."
+    sentence = (
+        f"{answer} Held-out {metric.label} goes from {metric.format(first.held_out.value)} with "
+        f"{first.patients:,} patients to {metric.format(last.held_out.value)} with "
+        f"{last.patients:,}."
+    )
+    panel = Panel("The gap between the two lines is overfitting", figures.learning_plot(curve))
+    return Exhibit("Learning curve", sentence, (panel,), curve.method)
+
+
+def _of_stability(checked: Stability, cut: float | None) -> Exhibit:
+    moved = float(checked.mean_difference.mean())
+    opening = "Had other patients been recruited, a patient's"
+    if cut is None:
+        sentence = f"{opening} prediction would differ by {AMOUNT.format(moved)} on average."
+    else:
+        doubtful = (checked.crossing(cut) >= IN_DOUBT).mean()
+        sentence = (
+            f"{opening} risk would differ by {100 * moved:.1f} points on average. For "
+            f"{doubtful:.0%} of them, at least one refit in ten falls on the other side of the "
+            f"{cuts.printed(cut)} threshold."
+        )
+    panel = Panel("The narrower the band, the steadier the model", figures.stability_plot(checked))
+    return Exhibit("Stability of each patient's prediction", sentence, (panel,), checked.method)
+
+
+def _of_importance(checked: Importance) -> Exhibit:
+    names = list(checked.rises)[:MOST_SHOWN]
+    clear = [name for name, rise in checked.rises.items() if rise.low > 0]
+    sentence = "Shuffling any one feature makes no clear difference to the error."
+    if clear:
+        sentence = (
+            f"It leans most on {listed(clear[:3])}. Shuffling the first raises its squared error "
+            f"by {checked.rises[clear[0]].value:.0%}."
+        )
+    rises = [checked.rises[name] for name in names]
+    panel = Panel(
+        f"The top {len(names)} of {len(checked.rises)}, with 95% intervals",
+        figures.interval_plot(names, rises, "Rise in squared error when shuffled", 0, ".0%"),
+    )
+    return Exhibit("Permutation importance", sentence, (panel,), checked.method)
+
+
+def _of_relief(checked: ReliefStability) -> Exhibit:
+    shown = ranked(checked.weights)[:MOST_SHOWN]
+    names = [checked.names[index] for index in shown]
+    ranks = [Estimate(middle, low, high) for low, middle, high in checked.rank_range().T[shown]]
+    beating, leads = int(np.sum(checked.beats_luck)), (checked.ranks[:, shown[0]] == 1).mean()
+    sentence = (
+        f"{beating or 'None'} of the {len(checked.names):,} weights "
+        f"{'is' if beating < 2 else 'are'} higher than luck would give. {names[0]} comes first "
+        f"in {leads:.0%} of random halves of the patients."
+    )
+    panels = (
+        Panel("Weights against a shuffled outcome", figures.weights_against_luck(checked, shown)),
+        Panel(
+            "Median rank, and its range in nine halves of ten",
+            figures.interval_plot(names, ranks, "Rank", 1),
+        ),
+    )
+    return Exhibit("Stability of Relief's ranking", sentence, panels, checked.method)

@@ -1,0 +1,118 @@
+"""Why one patient has their answer, and what would go with other values."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.triage import wording
+from wardlight.core.triage.explaining.coalition_scoring import Mixer, mixer
+from wardlight.core.triage.explaining.shapley import shapley_values
+from wardlight.core.triage.saved.saved_model import SavedModel
+from wardlight.core.triage.saved.summary import SHARES
+from wardlight.core.work import Progress, checkpoint, no_progress, on_all_cores
+
+REASONS = 3
+MOST_PLAYERS = 120
+_MOST_TESTS_TRIED = 60
+_PATIENTS_AT_ONCE = 5
+_CURVE_POINTS = 61
+_MIDDLE_90 = (SHARES >= 0.05) & (SHARES <= 0.95)
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """`typical` + the `contributions` + `rest` = `predicted`."""
+
+    typical: float
+    predicted: float
+    features: Ints  # weightiest first
+    contributions: Floats
+    rest: float  # of the findings that a very wide model weighs together
+
+
+@dataclass(frozen=True)
+class MissingTest:
+    feature: int
+    # The answers that go with its usual results: the middle 90%, or every category.
+    lowest: float
+    highest: float
+
+
+def explain(saved: SavedModel, values: Floats) -> Explanation:
+    return _explain(saved, mixer(saved.model, saved.summary.typical), values)
+
+
+def _explain(saved: SavedModel, mix: Mixer, values: Floats) -> Explanation:
+    typical, used = saved.summary.typical, np.array(saved.by_reliance)
+    players = used[values[used] != typical[used]]
+    player_of = np.zeros(len(values), dtype=np.int64)
+    player_of[players] = np.minimum(np.arange(len(players)), MOST_PLAYERS)
+    game, count = partial(mix, values, player_of), min(len(players), MOST_PLAYERS + 1)
+    shares = shapley_values(game, count, saved.outcome.is_binary) if count else np.empty(0)
+    start, end = saved.model.predict(np.array([typical, values])).tolist()
+    order = np.argsort(-np.abs(shares[:MOST_PLAYERS]), kind="stable")
+    order = order[np.abs(shares[order]) > 1e-12 * max(abs(start), abs(end))]
+    rest = float(shares[MOST_PLAYERS:].sum())
+    return Explanation(start, end, players[order], shares[order], rest)
+
+
+def reasons(saved: SavedModel, X: Floats, progress: Progress = no_progress) -> list[list[str]]:
+    """For each row, the findings that weigh most, each with its value and its contribution."""
+    features, mix = saved.model.features, mixer(saved.model, saved.summary.typical)
+
+    def of_one(values: Floats) -> list[str]:
+        checkpoint()
+        why = _explain(saved, mix, values)
+        return [
+            f"{wording.finding(features[place], values[place])} "
+            f"({wording.contribution(saved.outcome, share)})"
+            for place, share in zip(why.features[:REASONS], why.contributions, strict=False)
+        ]
+
+    found: list[list[str]] = []
+    groups = (X[at : at + _PATIENTS_AT_ONCE] for at in range(0, len(X), _PATIENTS_AT_ONCE))
+    for group in on_all_cores(lambda rows: [of_one(values) for values in rows], groups):
+        found += group
+        progress(len(found), len(X))
+    return found
+
+
+def what_if(saved: SavedModel, values: Floats, feature: int) -> tuple[Floats, Floats]:
+    """One finding's usual values, and the answer at each with all the others as they are."""
+    if levels := saved.model.features[feature].levels:
+        tried = np.arange(len(levels), dtype=np.float64)
+    else:
+        known = np.append(saved.summary.quantiles[feature, 1:-1], values[feature])
+        known = known[~np.isnan(known)]
+        tried = np.union1d(np.linspace(known.min(), known.max(), _CURVE_POINTS), known)
+    return tried, _answers(saved, values, feature, tried)
+
+
+def most_telling_test(saved: SavedModel, values: Floats) -> MissingTest | None:
+    """The missing finding whose likely results would move the answer most, on average."""
+    summary, used = saved.summary, np.array(saved.by_reliance)
+    missing = used[np.isnan(values[used])][:_MOST_TESTS_TRIED]
+    now = saved.model.predict(values[None])[0]
+    best, furthest = None, 0.0
+    for feature in missing.tolist():
+        if shares := summary.level_shares[feature]:
+            results, chances = np.arange(len(shares), dtype=np.float64), np.array(shares)
+        else:
+            results, chances = (
+                summary.quantiles[feature, _MIDDLE_90],
+                np.gradient(SHARES)[_MIDDLE_90],
+            )
+            chances = chances / chances.sum()
+        answers = _answers(saved, values, feature, results)
+        if (moved := float(np.abs(answers - now) @ chances)) > furthest:
+            best = MissingTest(feature, float(answers.min()), float(answers.max()))
+            furthest = moved
+    return best
+
+
+def _answers(saved: SavedModel, values: Floats, feature: int, tried: Floats) -> Floats:
+    rows = np.tile(values, (len(tried), 1))
+    rows[:, feature] = tried
+    return saved.model.predict(rows)

@@ -1,0 +1,83 @@
+"""Columns that are coded in another way than the cohort's, and recoding them."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtrc
+
+from wardlight.core.dataset import Feature
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.new_patients import NewPatients
+from wardlight.core.intake.rare import RARE
+from wardlight.core.intake.table import Column, Table
+from wardlight.core.intake.values import equals_any, is_number, number_in, value_key
+from wardlight.core.phrases import listed, spelled
+from wardlight.core.triage.matching.shift import Shift
+
+_FEWEST_UNKNOWN = 3
+_MOST_OFFERED = 10
+_CHANCE = 1e-3
+
+
+def coding_shift(
+    patients: NewPatients, place: int, column: Column, level_shares: tuple[float, ...]
+) -> Shift | None:
+    """Where the codes are renumbered, or so many values are new or unreadable that they must be."""
+    feature, unseen = patients.memory.features[place], patients.unseen[:, place]
+    count = np.count_nonzero(unseen | patients.unreadable[:, place])
+    if not count:
+        return None
+    name, had = feature.name, ", ".join(feature.levels[:6]) or "numbers"
+    if codes := _renumbered(feature, patients.values[name]):
+        sentence = (
+            f"{name} is coded {listed(codes, 6)} here, and was {had} in the cohort, so the same "
+            "number may mean something else."
+        )
+        return Shift(name, sentence, unknown=codes)
+    known = np.count_nonzero(~(np.isnan(patients.X[:, place]) | unseen))
+    # Where many of the cohort's patients had rare categories, so will many of the ward's.
+    rare = level_shares[feature.levels.index(RARE)] if RARE in feature.levels else 0
+    if count < max(_FEWEST_UNKNOWN, known / 3) or bdtrc(count - 1, count + known, rare) > _CHANCE:
+        return None
+    table = patients.table
+    unreadable = table.cells_that_are("unreadable", column) & table.values[name].isna().to_numpy()
+    strange = (patients.values[name][unseen].astype(object), table.cells[name][unreadable])
+    unknown = tuple(map(spelled, pd.concat(strange).value_counts().index[:_MOST_OFFERED]))
+    sentence = (
+        f"{name} holds {count:,} values that the cohort did not have, such as "
+        f"{', '.join(unknown[:3])}. The cohort had {had}. Is it coded in another way?"
+    )
+    if feature.is_categorical:
+        return Shift(name, sentence, unknown=unknown)
+    return Shift(name, sentence, unreadable=unknown[0])
+
+
+def recoded(table: Table, feature: Feature, changes: Mapping[str, str]) -> pd.Series:
+    """The column's values, with each of the file's categories changed to one of the cohort's."""
+    before, cells = table.values[feature.name], table.cells[feature.name]
+    levels = {value_key(level): level for level in feature.levels}
+    after = before if is_number(before) else before.astype("str")
+    for old, new in changes.items():
+        if value_key(new) not in levels:
+            had = listed(feature.levels) or "numbers"
+            raise WardlightError(f"{feature.name} was never {new!r} in the cohort. It had {had}.")
+        # A word in a column of numbered codes has no value, only its cell.
+        rows = equals_any(before, [old]) | (before.isna().to_numpy() & equals_any(cells, [old]))
+        level = levels[value_key(new)]
+        after = after.mask(rows, float(level) if is_number(before) else level)
+    return after if is_number(before) else after.astype("category")
+
+
+def _renumbered(feature: Feature, values: pd.Series) -> tuple[str, ...]:
+    """The file's codes, if they are the cohort's but one out, as 1 and 2 are for 0 and 1.
+
+    However rare the new code is, the shared one has probably changed its meaning.
+    """
+    theirs = [code for level in feature.levels if (code := number_in(level)) is not None]
+    if not (theirs and is_number(values)) or RARE in feature.levels:
+        return ()
+    ours = np.unique(values.dropna().to_numpy())
+    if len(ours) != len(theirs) or np.abs(ours - np.sort(theirs)).max() != 1:
+        return ()
+    return tuple(map(spelled, ours.tolist()))

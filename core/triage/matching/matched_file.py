@@ -1,0 +1,182 @@
+"""Today's file beside a model: what is absent or shifted, and what the user decided about it."""
+
+import difflib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from wardlight.core.arrays import Bools, Floats
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.names import fold_name
+from wardlight.core.intake.new_patients import NewPatients, patients_in
+from wardlight.core.intake.rare import is_rare
+from wardlight.core.intake.values import equals_any
+from wardlight.core.phrases import listed
+from wardlight.core.triage.matching.coding import coding_shift, recoded
+from wardlight.core.triage.matching.conversion import Conversion
+from wardlight.core.triage.matching.shift import Shift, amount_shift, lone_shifts, unit_shift
+from wardlight.core.triage.saved.saved_model import SavedModel
+
+MOST_SUGGESTED = 24
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """Each is by the name of one of the model's features."""
+
+    converted: Mapping[str, Conversion] = field(default_factory=dict)
+    # The file's category → the cohort's.
+    recoded: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    left_out: frozenset[str] = frozenset()
+    accepted: frozenset[str] = frozenset()
+
+    def in_words(self, spell: Callable[[str, str], str] = lambda _, value: value) -> list[str]:
+        """`spell` words a category of the file, given its column."""
+        verb = "was" if len(self.left_out) == 1 else "were"
+        left_out = f"{listed(sorted(self.left_out), 5)} {verb} left out, as if missing."
+        return [
+            *(f"{name} was converted ({how})." for name, how in self.converted.items()),
+            *(
+                f"In {name}, {spell(name, old)} was read as {new}."
+                for name, pairs in self.recoded.items()
+                for old, new in pairs.items()
+            ),
+            *([left_out] if self.left_out else []),
+            *(f"{name} was accepted though unlike the cohort's." for name in sorted(self.accepted)),
+        ]
+
+
+@dataclass(frozen=True)
+class AbsentColumn:
+    name: str
+    near: str  # the file's likeliest column for it, or ""
+
+
+@dataclass(frozen=True, eq=False)
+class Ward:
+    saved: SavedModel
+    patients: NewPatients  # after the decisions; the table's cells are still the file's own
+    decisions: Decisions
+    # What is still to be decided. There is no list until both are empty.
+    absent: tuple[AbsentColumn, ...]
+    shifts: tuple[Shift, ...]
+
+    @property
+    def X(self) -> Floats:
+        return self.patients.X
+
+    @property
+    def unseen(self) -> Bools:
+        return self.patients.unseen
+
+    @property
+    def is_ready(self) -> bool:
+        return not (self.absent or self.shifts)
+
+    def spell_for_report(self, column: str, value: str) -> str:
+        """One of the file's categories, unless too few of its patients hold it."""
+        patients = self.patients
+        cells, whose = patients.table.cells.get(column), patients.patients[patients.entry_of_row]
+        is_hidden = cells is None or is_rare(equals_any(cells, [value]), whose)
+        return "a rare value" if is_hidden else value
+
+
+def admit(saved: SavedModel, patients: NewPatients, decisions: Decisions | None = None) -> Ward:
+    decisions = decisions or Decisions()
+    patients = _decided(patients, decisions)
+    undecided = set(patients.absent) - decisions.left_out
+    spare = spare_columns(patients)
+    absent = tuple(
+        AbsentColumn(name, _nearest(name, spare) if place < MOST_SUGGESTED else "")
+        for place, name in enumerate(n for n in needed_columns(saved) if n in undecided)
+    )
+    return Ward(saved, patients, decisions, absent, _shifts(saved, patients, decisions))
+
+
+def has_repeats(patients: NewPatients) -> bool:
+    """Whether someone has several entries."""
+    return bool(len(patients) > patients.patients.max(initial=-1) + 1)
+
+
+def needed_columns(saved: SavedModel) -> list[str]:
+    return [saved.model.features[place].name for place in saved.model.used_features]
+
+
+def spare_columns(patients: NewPatients) -> list[str]:
+    """The file's columns that the model has no use for, and so could stand for an absent one."""
+    choices = patients.memory.choices
+    taken = {choices.outcome, choices.patient, *(each.name for each in patients.memory.features)}
+    return [column.name for column in patients.table.columns if column.name not in taken]
+
+
+def column_named(saved: SavedModel, name: str) -> str:
+    """The model's own spelling of a column's name."""
+    names = [column.name for column in saved.memory.reading.columns]
+    alike = [name] if name in names else [n for n in names if fold_name(n) == fold_name(name)]
+    if len(alike) != 1:
+        near = _nearest(name, names)
+        hint = f"Did you mean {near}?" if near else f"It has {listed(names)}."
+        raise WardlightError(f"The model has no column named {name!r}. {hint}")
+    return alike[0]
+
+
+def _decided(patients: NewPatients, decisions: Decisions) -> NewPatients:
+    table, features = patients.table, patients.memory.features
+    if decisions.recoded:
+        # Before a patient's rows are reduced, since the highest code need not stay the highest.
+        values = table.values.copy(deep=False)
+        for feature in features:
+            if feature.name in decisions.recoded and feature.name in values:
+                values[feature.name] = recoded(table, feature, decisions.recoded[feature.name])
+        patients = patients_in(replace(table, values=values), patients.memory)
+    if not (decisions.converted or decisions.left_out):
+        return patients
+    X, unseen = patients.X.copy(), patients.unseen.copy()
+    for place, feature in enumerate(features):
+        if conversion := decisions.converted.get(feature.name):
+            if feature.is_categorical:
+                raise WardlightError(
+                    f"{feature.name} holds categories, so it has no unit to convert."
+                )
+            X[:, place] = conversion.apply(X[:, place])
+        if feature.name in decisions.left_out:
+            X[:, place], unseen[:, place] = np.nan, False
+    return replace(patients, X=X, unseen=unseen)
+
+
+def _shifts(saved: SavedModel, patients: NewPatients, decisions: Decisions) -> tuple[Shift, ...]:
+    features, settled = saved.model.features, decisions.left_out | decisions.accepted
+    columns = {column.name: column for column in patients.table.columns}
+    whose = patients.patients if has_repeats(patients) else None
+
+    def shift_in(place: int) -> Shift | None:
+        feature, column = features[place], columns[features[place].name]
+        shift = coding_shift(patients, place, column, saved.summary.level_shares[place])
+        if shift or feature.is_categorical:
+            return shift
+        shift = amount_shift(feature, place, saved.summary, patients.X[:, place], whose)
+        return shift or (
+            None if feature.name in decisions.converted else unit_shift(feature, column)
+        )
+
+    shifts = {
+        place: shift_in(place)
+        for place in saved.model.used_features.tolist()
+        if features[place].name in columns and features[place].name not in settled
+    }
+    passed = [place for place, shift in shifts.items() if shift is None]
+    shifts |= lone_shifts(features, saved.summary, patients.X, passed, whose)
+    return tuple(filter(None, shifts.values()))
+
+
+def _nearest(name: str, candidates: list[str]) -> str:
+    wanted, folded = fold_name(name), {fold_name(each): each for each in candidates}
+    initials = "".join(word[0] for word in name.lower().replace("-", " ").split())
+    near = difflib.get_close_matches(wanted, folded, n=1, cutoff=0.7) or [
+        other
+        for other in folded
+        if min(len(other), len(wanted)) >= 3
+        and (other in wanted or wanted in other or other in initials)
+    ]
+    return folded[near[0]] if near else ""

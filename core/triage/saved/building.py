@@ -1,0 +1,70 @@
+"""From an evaluation to a model that can be saved."""
+
+from dataclasses import replace
+from datetime import date
+
+from wardlight.core.fitting.fit import fit
+from wardlight.core.fitting.fitted import FittedModel
+from wardlight.core.fitting.training_set import TrainingSet
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.intake.new_patients import remember_cohort
+from wardlight.core.triage.bands import first_bands
+from wardlight.core.triage.saved.card import ModelCard, Trial
+from wardlight.core.triage.saved.conformal import conformal
+from wardlight.core.triage.saved.saved_model import Origin, SavedModel
+from wardlight.core.triage.saved.summary import summarise
+from wardlight.core.validation.evaluation import Evaluation, Threshold
+from wardlight.core.validation.sample_size import NOTHING_PUBLISHED, Published
+from wardlight.core.validation.study import Study
+from wardlight.core.validation.verdict import verdict
+from wardlight.core.validation.verdict_item import Finding
+
+
+def build_saved_model(
+    cohort: Cohort,
+    study: Study,
+    evaluation: Evaluation,
+    threshold: Threshold,
+    training: TrainingSet | None = None,
+    published: Published = NOTHING_PUBLISHED,
+) -> SavedModel:
+    """Fit the evaluated recipe on the whole cohort, which `training` may hold already prepared."""
+    sample, recipe, table = cohort.sample, evaluation.recipe, cohort.table
+    training = training or TrainingSet(sample)
+    model = fit(recipe, training).model
+    cut = evaluation.cut(threshold) if sample.outcome.is_binary else None
+    bands, record = first_bands(evaluation.held_out, cut)
+    development = Trial.of(
+        cohort.name, sample, study.splits.description, evaluation.metrics(threshold)
+    )
+    categories = {feature.name for feature in sample.features if feature.is_categorical}
+    return SavedModel(
+        model,
+        recipe,
+        study.validation,
+        threshold,
+        Origin(table.name, table.digest, table.options, bool(categories & cohort.identifying)),
+        remember_cohort(cohort),
+        summarise(replace(sample, X=training.without_outliers()), model, training.typical()),
+        bands,
+        record,
+        None if sample.outcome.is_binary else conformal(evaluation.held_out),
+        ModelCard(
+            recipe.describe(sample.outcome.kind),
+            date.today().isoformat(),
+            development,
+            cut,
+            verdict(study, evaluation, threshold, published) + _flat_finding(model),
+        ),
+    )
+
+
+def _flat_finding(model: FittedModel) -> tuple[Finding, ...]:
+    """The folds may have found a signal that the fit to the whole cohort did not."""
+    if any(member.calibrator.slope for member in model.members):
+        return ()
+    sentence = (
+        "Fitted to the whole cohort, its scores did not rank patients held out in turn. So it "
+        "ranks nobody, whatever the figures from validation say."
+    )
+    return (Finding("flat", "poor", "Gives everyone the same risk", sentence),)

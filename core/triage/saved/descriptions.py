@@ -1,0 +1,150 @@
+"""A saved model in sentences: its card, its bands and its interval."""
+
+from math import isclose
+
+from wardlight.core.dataset import Outcome
+from wardlight.core.phrases import counted, listed
+from wardlight.core.triage import wording
+from wardlight.core.triage.bands import BY_HAND, HIGH, Bands
+from wardlight.core.triage.saved.card import Trial
+from wardlight.core.triage.saved.conformal import LEVEL
+from wardlight.core.triage.saved.saved_model import SavedModel
+from wardlight.core.validation.formats import with_interval
+from wardlight.core.validation.metrics import METRICS
+
+_TOO_FEW = 5
+
+
+def purpose(saved: SavedModel) -> str:
+    outcome, used = saved.outcome, saved.model.used_features
+    what = f"the risk of “{outcome.event_label}”" if outcome.is_binary else outcome.column
+    return f"It predicts {what} from {counted(len(used), 'finding')}."
+
+
+def in_brief(saved: SavedModel) -> str:
+    trial = saved.card.recalibration or saved.card.development
+    how = "recalibrated on" if saved.card.recalibration else "from"
+    title = wording.answer_title(saved.outcome)
+    return f"{title}, {how} {counted(trial.patients, 'patient')} · {performance(trial)}"
+
+
+def usual_values(saved: SavedModel, place: int) -> str:
+    feature, summary = saved.model.features[place], saved.summary
+    if feature.is_categorical:
+        return listed(feature.levels)
+    low, high, median = (values[place] for values in (summary.low, summary.high, summary.typical))
+    start = wording.amount(feature, low).removesuffix(f" {feature.unit}")
+    return f"{start} to {wording.amount(feature, high)}, median {wording.amount(feature, median)}"
+
+
+def performance(trial: Trial) -> str:
+    name = "auroc" if trial.events is not None else "mae"
+    metric, estimate = METRICS[name], trial.metrics.get(name)
+    if estimate is None:
+        return ""
+    return f"{metric.label} {with_interval(metric, estimate)}"
+
+
+def provenance(saved: SavedModel) -> list[str]:
+    """From which patients it learnt, and how it was tested."""
+    card, choices, trial = saved.card, saved.memory.choices, saved.card.development
+    sentences = [f"It learnt from {_who(trial, saved.outcome)}."]
+    if choices.filters:
+        sentences.append(f"Only rows with {listed(map(str, choices.filters))} were kept.")
+    if saved.memory.reduces:
+        sentences.append(f"It takes each patient's {reduction(saved)}.")
+    sentences.append(f"Tested by {trial.how}: {performance(trial)}.")
+    if (wanted := saved.threshold.sensitivity) and (reached := trial.metrics.get("sensitivity")):
+        missed = ", which that test missed" * saved.threshold.is_missed_by(reached.value)
+        sentences.append(f"Its threshold was set for a sensitivity of {100 * wanted:g}%{missed}.")
+    if card.recalibration:
+        sentences.append(
+            f"It was then recalibrated on {_who(card.recalibration, saved.outcome)}, where it had "
+            f"{performance(card.recalibration)}. The bands' results come from those patients, "
+            "so they flatter it a little."
+        )
+    if not choices.confirmed:
+        sentences.append("Nobody has confirmed that its findings are all known at triage.")
+    return sentences
+
+
+def reduction(saved: SavedModel) -> str:
+    """Which of a patient's several values the model takes."""
+    choices = saved.memory.choices
+    timed = choices.time and choices.window is not None
+    within = f" within {choices.window:g} hours of their first row" if timed else ""
+    return f"{choices.reduction} value{within}"
+
+
+def warnings(saved: SavedModel) -> list[str]:
+    """The checks that the model failed."""
+    return [f"{each.headline}." for each in saved.card.verdict if each.status == "poor"]
+
+
+def band_range(outcome: Outcome, bands: Bands, band: int) -> str:
+    low, high = bands.span(band)
+    if low == high:
+        return "not in use"
+    if bands.lowest_first and low == -float("inf"):
+        return f"{wording.number(high)} or less"
+    if bands.lowest_first and high == float("inf"):
+        return f"over {wording.number(low)}"
+    return wording.span(outcome, low, high)
+
+
+def band_record(saved: SavedModel, bands: Bands, band: int) -> str:
+    """How a band's patients fared when the model was tested."""
+    if band == BY_HAND:
+        return "Too little data, or unlike anyone in the cohort."
+    outcome, asked = saved.outcome, bands.span(band)
+    if asked[0] == asked[1]:
+        return ""
+    low, high, rows, total = saved.record.between(*asked)
+    who = "at recalibration" if saved.card.recalibration else "held out"
+    if not (isclose(low, asked[0]) and isclose(high, asked[1])) and rows:
+        who += f" at {wording.span(outcome, low, high)}"
+    if rows < _TOO_FEW:
+        return "Too few such patients were tested to say how they fare."
+    if outcome.is_binary:
+        return (
+            f"Of {rows:,.0f} {who}, {total:,.0f} had “{outcome.event_label}” ({total / rows:.0%})."
+        )
+    return f"For {rows:,.0f} {who}, {outcome.column} averaged {wording.number(total / rows)}."
+
+
+def caught(saved: SavedModel, bands: Bands) -> str:
+    """The high band's sensitivity, where there is such a thing."""
+    events = saved.record.totals.sum()
+    if not (saved.outcome.is_binary and events > 0):
+        return ""
+    share = saved.record.between(*bands.span(HIGH))[3] / events
+    label = saved.outcome.event_label
+    return f"When tested, the high band caught about {share:.0%} of those with “{label}”."
+
+
+def answer_with_interval(saved: SavedModel, predicted: float) -> str:
+    text = wording.answer(saved.outcome, predicted)
+    if saved.interval is None:
+        return text
+    reach = saved.interval.half_width
+    return f"{text} ({wording.number(predicted - reach)} to {wording.number(predicted + reach)})"
+
+
+def interval_note(saved: SavedModel) -> str:
+    """Empty for a risk, which has no interval."""
+    if saved.outcome.is_binary:
+        return ""
+    if saved.interval is None:
+        return "The cohort had too few patients to put an interval around a prediction."
+    note = (
+        f"Each prediction has a {LEVEL:.0%} conformal interval of "
+        f"±{wording.number(saved.interval.half_width)}."
+    )
+    if saved.interval.coverage is None:
+        return note
+    return f"{note} Checked patient by patient, it held {saved.interval.coverage:.0%} of outcomes."
+
+
+def _who(trial: Trial, outcome: Outcome) -> str:
+    events = "" if trial.events is None else f", {trial.events:,} with “{outcome.event_label}”"
+    return f"{counted(trial.patients, 'patient')} of {trial.cohort}{events}"

@@ -1,0 +1,63 @@
+"""A model made ready for the ward: fitted on the whole cohort, with all that triage needs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from wardlight.core.dataset import Outcome
+from wardlight.core.fitting.fitted import FittedModel
+from wardlight.core.intake.new_patients import CohortMemory
+from wardlight.core.intake.table import ReadOptions
+from wardlight.core.recipe import Recipe
+from wardlight.core.triage.bands import BandRule, Bands, Rankable
+from wardlight.core.triage.saved.binned_outcomes import TrackRecord
+from wardlight.core.triage.saved.card import ModelCard
+from wardlight.core.triage.saved.conformal import Conformal
+from wardlight.core.triage.saved.summary import CohortSummary
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.splits import Validation
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The cohort's file, by which a model knows it again."""
+
+    name: str
+    digest: str
+    options: ReadOptions
+    # Whether a predictor's categories are names or other identifiers.
+    names_patients: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class SavedModel:
+    model: FittedModel
+    recipe: Recipe
+    validation: Validation
+    threshold: Threshold
+    origin: Origin
+    memory: CohortMemory
+    summary: CohortSummary
+    bands: Bands
+    record: TrackRecord
+    interval: Conformal | None  # for a continuous outcome
+    card: ModelCard
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.model.outcome
+
+    @cached_property
+    def by_reliance(self) -> list[int]:
+        """The features in use, starting with the one that the model most relies on."""
+        used = self.model.used_features
+        order: list[int] = used[np.argsort(-self.summary.reliance[used], kind="stable")].tolist()
+        return order
+
+    @property
+    def holds_patient_rows(self) -> bool:
+        return self.model.holds_patient_rows or self.origin.names_patients
+
+    def bands_by(self, rule: BandRule, ward: Rankable | None = None) -> Bands:
+        return rule.apply(self.bands, self.record, self.outcome.is_binary, ward)

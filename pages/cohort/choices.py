@@ -1,0 +1,188 @@
+"""The controls that say what is predicted, and which rows make a patient."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from wardlight.core.intake.choices import DEFAULT_WINDOW, OPERATORS, Filter
+from wardlight.core.intake.outcome import MOST_VALUES
+from wardlight.core.intake.table import Table
+from wardlight.core.intake.values import is_number, values_of
+from wardlight.pages.cohort.state import Desk
+from wardlight.pages.shared.binding import bind
+from wardlight.pages.shared.pick import as_they_are, pick
+from wardlight.pages.shared.text import plain
+
+KINDS = {"binary": "An event", "continuous": "An amount"}
+REDUCTIONS = {
+    "first": "First value (what triage has)",
+    "last": "Last value",
+    "lowest": "Lowest value",
+    "highest": "Highest value",
+    "mean": "Mean value",
+    "rows": "Keep every row; validate by patient",
+}
+
+
+def show_outcome(desk: Desk, table: Table) -> None:
+    names = [column.name for column in table.columns]
+    chosen = desk.resolved
+    outcome, kind, event, patient = st.columns(4)
+    with outcome:
+        pick(
+            "What to predict",
+            as_they_are(names),
+            chosen.outcome or None,
+            lambda name: desk.choose(desk.choices.predicting(name)),
+            key="outcome",
+            prompt="Choose the outcome",
+            help="The column that holds the outcome, such as death or a severity score.",
+        )
+    if not chosen.outcome:
+        return
+    values = table.values[chosen.outcome]
+    amount_possible = is_number(values) and values.nunique() > 2
+    with kind:
+        pick(
+            "It is",
+            KINDS,
+            chosen.kind or (None if amount_possible else "binary"),
+            lambda kind: desk.change(kind=kind, events=()),
+            key="outcome_kind",
+            prompt="An event or an amount",
+            disabled=not amount_possible,
+            help="An event happens or does not. An amount is a number on a scale.",
+        )
+    if chosen.kind == "continuous":
+        patient = event
+    else:
+        with event:
+            _show_event(desk, values, amount_possible)
+    with patient:
+        pick(
+            "Patients are identified by",
+            {"": "Nothing: each row is a patient"}
+            | as_they_are([name for name in names if name != chosen.outcome]),
+            chosen.patient,
+            lambda name: desk.change(patient=name, time=None, reduction=None, trust_patient=False),
+            key="patient",
+            prompt="Found automatically",
+            help="Rows that share this value are one patient, and are never split in validation.",
+        )
+
+
+def _few_values(values: pd.Series) -> list[str]:
+    return list(values_of(values)) if values.nunique() <= MOST_VALUES else []
+
+
+def _show_event(desk: Desk, values: pd.Series, takes_rule: bool) -> None:
+    levels, events = _few_values(values), list(desk.resolved.events)
+    label, help_text = "The event to find", "The risks that you see are risks of this."
+    if len(levels) == 2:
+        pick(
+            label,
+            as_they_are(levels),
+            next((event for event in events if event in levels), None),
+            lambda event: desk.change(events=(event,)),
+            key="event",
+            prompt="Choose the event",
+            help=help_text,
+        )
+        return
+    st.multiselect(
+        label,
+        list(dict.fromkeys(levels + events)),
+        placeholder="Choose values, or type >0" if takes_rule else "Choose one or more values",
+        accept_new_options=takes_rule,
+        select_all=False,
+        wrap=True,
+        help=f"{help_text} Every other value counts as no event.",
+        **bind("events", events, lambda events: desk.change(events=tuple(events), kind="binary")),
+    )
+
+
+def show_reduction(desk: Desk, table: Table) -> None:
+    cohort = desk.cohort
+    if desk.choices.trust_patient or (cohort and cohort.grouping.parted):
+        st.checkbox(
+            "Rows with one identifier are one patient, even if their sex or age differs",
+            help="Tick this if the differences are slips, or to keep a family or a site together.",
+            **bind(
+                "trust_patient",
+                desk.choices.trust_patient,
+                lambda trusted: desk.change(trust_patient=trusted, time=None, reduction=None),
+            ),
+        )
+    if cohort and cohort.flow.patients == cohort.flow.rows_kept:
+        st.caption("Each patient has one row.")
+        return
+    chosen = desk.resolved
+    reduction, time, window = st.columns(3)
+    with reduction:
+        pick(
+            "From a patient's several rows, use each column's",
+            REDUCTIONS,
+            chosen.reduction,
+            lambda how: desk.change(reduction=how),
+            key="reduction",
+            help="Later values look more accurate, but are not there yet when you triage.",
+        )
+    clocks = [c.name for c in table.columns if c.kind in ("date", "number")]
+    with time:
+        pick(
+            "Rows are put in order by",
+            {"": "Their order in the file"}
+            | as_they_are([name for name in clocks if name != chosen.outcome]),
+            chosen.time,
+            lambda name: desk.change(time=name),
+            key="time",
+            help="The column that says when each row was taken.",
+        )
+    window.number_input(
+        "Hours after the patient's first row",
+        min_value=0.0,
+        value=None,
+        step=DEFAULT_WINDOW / 4,
+        format="%g",
+        placeholder="No limit",
+        disabled=not chosen.time or chosen.reduction == "rows",
+        help="Later rows are not used. Clear the box to use the whole stay.",
+        **bind("window", chosen.window, lambda hours: desk.change(window=hours)),
+    )
+
+
+def show_filters(desk: Desk, table: Table) -> None:
+    filters = desk.choices.filters
+    column, sign, value, add = st.columns([3, 1, 3, 2], vertical_alignment="bottom")
+    name = column.selectbox(
+        "Keep only rows where",
+        ["", *(column.name for column in table.columns)],
+        format_func=lambda name: name or "Choose a column…",
+        key="filter_column",
+        help="Leave out controls, children or another site. New patients are never filtered.",
+    )
+    if name:
+        values = table.values[name]
+        signs = OPERATORS if values.dtype.kind in "fM" else OPERATORS[:2]
+        operator = sign.selectbox("is", signs, key="filter_operator", help="!= means is not.")
+        if operator in OPERATORS[:2] and (levels := _few_values(values)):
+            hint = "Several = filters on one column keep any of their values."
+            text = value.selectbox("this value", levels, key="filter_value", help=hint)
+        else:
+            hint = "Write a date as 2020-01-31."
+            text = value.text_input("this value", key="filter_text", help=hint).strip()
+        rule = Filter(name, operator, text)
+        add.button(
+            "Add the filter",
+            key="add_filter",
+            disabled=not text or rule in filters,
+            on_click=lambda: desk.change(filters=(*filters, rule)),
+        )
+    for place, old in enumerate(filters):
+        st.button(
+            plain(f"Remove the filter {old.column} {old.operator} {old.value}"),
+            key=f"remove_filter_{place}",
+            on_click=desk.choose,
+            args=(replace(desk.choices, filters=filters[:place] + filters[place + 1 :]),),
+        )

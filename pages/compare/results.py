@@ -1,0 +1,151 @@
+"""A finished comparison: the ranking, the curves and the confusion matrices."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+
+from wardlight.core.dataset import OutcomeKind
+from wardlight.core.figures import performance, regression
+from wardlight.core.figures.comparison import forest_plot
+from wardlight.core.figures.theme import SERIES
+from wardlight.core.recipe import Recipe
+from wardlight.core.validation import cuts
+from wardlight.core.validation.comparison import Comparison, Standing
+from wardlight.core.validation.leaderboard import Row, leaderboard
+from wardlight.core.validation.rival import ranking_of
+from wardlight.pages.compare.runs import TABLE_ROW_HEIGHT
+from wardlight.pages.shared.binding import bind
+from wardlight.pages.shared.charts import chart
+from wardlight.pages.shared.frame import page
+from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.text import plain
+
+FIRST_CURVES = 4
+MOST_CURVES = len(SERIES) - 1
+CURVE_HEIGHT = 330
+ACROSS = 4
+
+
+@dataclass
+class _Overlaid:
+    labels: list[str] | None = None  # None follows the ranking
+
+
+def views_for(kind: OutcomeKind) -> dict[str, Callable[[Comparison], None]]:
+    if kind == "continuous":
+        return {"Ranking": _show_ranking, "Predicted against true": _show_fits}
+    return {
+        "Ranking": _show_ranking,
+        "ROC and decision curves": _show_curves,
+        "Confusion matrices": _show_matrices,
+    }
+
+
+def table_that_opens(rows: list[Row], recipes: Sequence[Recipe | None], key: str) -> None:
+    """Each row that has a recipe gets a button, which takes it to the Model page."""
+    opens = st.column_config.ButtonColumn(
+        "", key=f"{key}_click", width=64, pinned=True, help="Open it on the Model page."
+    )
+    st.dataframe(
+        [{"Open": recipe and "Open"} | row for row, recipe in zip(rows, recipes, strict=True)],
+        column_config={"Open": opens},
+        hide_index=True,
+        height="content",
+        row_height=TABLE_ROW_HEIGHT,
+        placeholder="",
+        key=key,
+    )
+    click = st.session_state.get(f"{key}_click")
+    if click and (recipe := recipes[click.row]):
+        _open(recipe)
+
+
+def offer_leader(comparison: Comparison) -> None:
+    help = "It becomes the model of the Model, Triage and Report pages."
+    if st.button("Open the leader", key="open_leader", size="small", help=help):
+        _open(comparison.best.evaluation.recipe)
+
+
+def _open(recipe: Recipe) -> None:
+    visitor().use_recipe(recipe)
+    st.switch_page(page("model"))
+
+
+def _show_ranking(comparison: Comparison) -> None:
+    chart(forest_plot(comparison), "forest")
+    st.caption(
+        "Lines are 95% intervals. On the right, each model meets the best on the same patients: "
+        "a line that reaches 0 is no proven loss. Models are ranked by squared error"
+        + (", never by accuracy, which depends on a threshold." if _is_binary(comparison) else ".")
+    )
+    recipes = [None if each.is_rival else each.evaluation.recipe for each in comparison.standings]
+    table_that_opens(leaderboard(comparison, visitor().threshold), recipes, "leaderboard")
+
+
+def _show_curves(comparison: Comparison) -> None:
+    state = visitor().own(_Overlaid)
+    by_label = {each.label: each.evaluation for each in comparison.standings}
+    rivals = [each.label for each in comparison.standings if each.is_rival][: MOST_CURVES - 1]
+    leaders = comparison.models[: min(FIRST_CURVES, MOST_CURVES - len(rivals))]
+    usual = [*(each.label for each in leaders), *rivals]
+    shown = [name for name in state.labels or () if name in by_label] or usual
+    st.multiselect(
+        "Models to overlay",
+        list(by_label),
+        max_selections=MOST_CURVES,
+        help="As many as there are colours that can be told apart.",
+        **bind("overlaid", shown, partial(setattr, state, "labels")),
+    )
+    left, right = st.columns(2)
+    left.caption("ROC: higher and further left is better")
+    right.caption("Decision curve: at your threshold, the highest line does the most good")
+    with left:
+        ranked = {name: ranking_of(by_label[name]) for name in shown}
+        chart(performance.roc_curves(ranked, CURVE_HEIGHT), "compare_roc")
+    with right:
+        risks = {name: by_label[name].held_out for name in shown}
+        chart(performance.decision_curves(risks, CURVE_HEIGHT), "compare_decision")
+
+
+def _show_matrices(comparison: Comparison) -> None:
+    threshold = visitor().threshold
+
+    def draw(standing: Standing, key: str) -> None:
+        evaluation = standing.evaluation
+        counts, outcome = evaluation.confusion(threshold), evaluation.held_out.outcome
+        st.caption(f"Flagging from {cuts.printed(evaluation.cut(threshold))}")
+        chart(performance.confusion_matrix(counts, outcome, 180), key)
+
+    _show_grid(comparison, draw)
+
+
+def _show_fits(comparison: Comparison) -> None:
+    _show_grid(
+        comparison,
+        lambda each, key: chart(
+            regression.predicted_against_true(each.evaluation.held_out, 220), key
+        ),
+    )
+
+
+def _show_grid(comparison: Comparison, draw: Callable[[Standing, str], None]) -> None:
+    """One figure for each model, best first, under a name that opens it."""
+    for first in range(0, len(comparison.standings), ACROSS):
+        row = comparison.standings[first : first + ACROSS]
+        for place, (column, each) in enumerate(zip(st.columns(ACROSS), row, strict=False), first):
+            with column.container(gap=None):
+                if st.button(
+                    plain(each.label),
+                    key=f"open_{place}",
+                    type="tertiary",
+                    help=None if each.is_rival else "Open it on the Model page.",
+                    disabled=each.is_rival,
+                ):
+                    _open(each.evaluation.recipe)
+                draw(each, f"compared_{place}")
+
+
+def _is_binary(comparison: Comparison) -> bool:
+    return comparison.best.evaluation.held_out.outcome.is_binary

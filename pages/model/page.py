@@ -1,0 +1,92 @@
+"""Model: how well does this model do with these settings?"""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.validation.evaluation import Evaluation
+from wardlight.core.validation.summary import method_notes
+from wardlight.pages.model import results as model_results
+from wardlight.pages.model.checks import show_checks
+from wardlight.pages.model.controls import show_model_controls, show_presets
+from wardlight.pages.model.external import show_external
+from wardlight.pages.model.tried import show_tried
+from wardlight.pages.server.failures import calmly
+from wardlight.pages.shared import method_controls
+from wardlight.pages.shared.cohort_notes import offer_column_notes, show_cautions
+from wardlight.pages.shared.layout import controls_and_results, open_tab, tab_in_view
+from wardlight.pages.shared.results import cohort_or_prompt, evaluation_or_progress
+from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.verdict import show_verdict
+
+DETAILS = {
+    "Figures": model_results.show_figures,
+    "Inside the model": model_results.show_inside,
+    "Further checks": show_checks,
+    "Another cohort": show_external,
+    "Settings tried": show_tried,
+}
+
+
+def show() -> None:
+    cohort = cohort_or_prompt()
+    if cohort is None:
+        return
+    controls, results = controls_and_results()
+    with controls:
+        show_model_controls()
+        threshold = st.container()
+        _show_method(cohort)
+    with results:
+        evaluation = evaluation_or_progress(model_results.show_provisional)
+        overview = st.container()
+    # No threshold changes the figures, so beside them it reruns only what it does change.
+    is_alone = tab_in_view(list(DETAILS), "model_details") == "Figures"
+    with threshold:
+        draw = st.fragment(_show_at_threshold) if is_alone else _show_at_threshold
+        draw(cohort, evaluation, overview)
+    if evaluation is not None:
+        with results:
+            _show_details(cohort, evaluation)
+
+
+def _show_at_threshold(
+    cohort: Cohort, evaluation: Evaluation | None, place: DeltaGenerator
+) -> None:
+    if cohort.sample.outcome.is_binary:
+        method_controls.show_threshold(cohort.sample)
+    if evaluation is not None:
+        with place, calmly():
+            model_results.show_overview(evaluation)
+            show_verdict(evaluation)
+
+
+def _show_method(cohort: Cohort) -> None:
+    state, sample = visitor(), cohort.sample
+    recipe = state.recipe
+    with st.popover("Validation and features", width="stretch", size="small"):
+        method_controls.show_validation_and_features(sample, recipe.takes_scaling(state.kind))
+    show_presets()
+    st.button(
+        "Pinned for Compare" if recipe in state.pinned else "Pin for Compare",
+        key="pin",
+        help="Add these settings to the models that the Compare page runs.",
+        disabled=recipe in state.pinned,
+        on_click=lambda: state.pinned.append(recipe),
+        width="stretch",
+        size="small",
+    )
+
+
+def _show_details(cohort: Cohort, evaluation: Evaluation) -> None:
+    study = visitor().study()
+    tested = f"Tested by {study.splits.description}."
+    notes = [tested, *(note.text for note in cohort.patient_notes)]
+    with st.container(key="notes", gap="xsmall"):
+        st.caption(plain(" ".join([*notes, *method_notes(study, evaluation)])))
+        show_cautions(cohort)
+        offer_column_notes(cohort)
+    name, tab = open_tab(list(DETAILS), "model_details")
+    with tab:
+        DETAILS[name](evaluation)

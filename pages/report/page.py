@@ -1,0 +1,104 @@
+"""Report: what do I hand to a colleague, a reviewer or an ethics board?"""
+
+import streamlit as st
+
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.report.content import Report, build_report
+from wardlight.core.report.render import render
+from wardlight.core.validation.baseline_finding import baseline_for
+from wardlight.core.validation.evaluation import Evaluation
+from wardlight.pages.compare.lineup import comparison_turnout
+from wardlight.pages.features.stability import finished_relief_stability
+from wardlight.pages.model.checks import finished_checks
+from wardlight.pages.model.external import finished_external
+from wardlight.pages.server.downloads import download
+from wardlight.pages.shared.cohort_notes import show_cautions
+from wardlight.pages.shared.frame import link_to
+from wardlight.pages.shared.jobs import Job, wait_for
+from wardlight.pages.shared.results import cohort_or_prompt, evaluation_or_progress
+from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.verdict import list_findings, published_in_use
+
+
+def show() -> None:
+    cohort = cohort_or_prompt()
+    evaluation = evaluation_or_progress() if cohort else None
+    if cohort is None or evaluation is None:
+        return
+    report = wait_for(_write(cohort, evaluation), "Writing the report")
+    if report is None:
+        return
+    st.markdown(f"#### {plain(report.performance.sentence)}", anchors=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download(
+            "Download the report",
+            lambda: render(report),
+            "report.html",
+            key="report",
+            help="One file that opens offline in any browser. Print it from there for a PDF.",
+            primary=True,
+        )
+        st.caption("One file, with summaries only: it holds no patient's row or identifier.")
+    left, right = st.columns(2, gap="large")
+    with left:
+        _show_contents(cohort, report)
+    with right:
+        st.markdown("##### Methods", anchors=False)
+        for heading, paragraph in report.methods.items():
+            st.markdown(f"**{heading}.** {plain(paragraph)}")
+
+
+def _write(cohort: Cohort, evaluation: Evaluation) -> Job[Report]:
+    state = visitor()
+    study, threshold, everyone = state.study(), state.threshold, state.everyone()
+    published, (external, recalibration) = published_in_use(), finished_external(evaluation)
+    checks = [*finished_checks(evaluation), *filter(None, [finished_relief_stability()])]
+    turnout = comparison_turnout()
+
+    def write(_: Job[Report]) -> Report:
+        return build_report(
+            cohort,
+            study,
+            evaluation,
+            threshold,
+            published,
+            everyone=everyone,
+            turnout=turnout,
+            checks=checks,
+            external=external,
+            recalibration=recalibration,
+        )
+
+    tried = frozenset(study.tried()) | {baseline_for(evaluation.recipe, state.kind)}
+    key = (
+        cohort,
+        evaluation,
+        threshold,
+        published,
+        tried,
+        turnout,
+        *checks,
+        external,
+        recalibration,
+    )
+    return state.jobs.start("cohort/report", key, write)
+
+
+def _show_contents(cohort: Cohort, report: Report) -> None:
+    st.markdown("##### Verdict", anchors=False)
+    list_findings(report.findings)
+    show_cautions(cohort)
+    st.markdown("##### Also in the report", anchors=False)
+    blanks = sum(not item.answer for item in report.tripod)
+    contents = [
+        "Performance, with its figures; the flow of patients; Table 1",
+        *(check.title for check in report.checks),
+        *([report.external.exhibit.title] if report.external else []),
+        *(["Recalibration"] if report.external and report.external.recalibration else []),
+        f"The TRIPOD+AI items, with the {blanks} that only you can answer left blank",
+    ]
+    st.markdown("\n".join(f"- {plain(line)}" for line in contents))
+    link_to("model", "To add further checks or another cohort, run them on the Model page")
+    st.markdown("##### The command that reproduces it", anchors=False)
+    st.code(report.command, language=None, wrap_lines=True)

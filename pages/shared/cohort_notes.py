@@ -1,0 +1,54 @@
+"""What a reader must know about the cohort, wherever its results are shown."""
+
+import streamlit as st
+
+from wardlight.core.intake import outlier_list
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.phrases import counted, listed
+from wardlight.core.validation.summary import UNCONFIRMED
+from wardlight.pages.shared.frame import link_to
+from wardlight.pages.shared.layout import sign
+from wardlight.pages.shared.text import plain
+
+READING = "How the file was read"
+MOST_NOTES = 30
+MOST_OUTLIERS = 500
+
+
+def doubt(cohort: Cohort) -> str:
+    """Markdown, which is empty unless a column in use may have been misread."""
+    if not (names := cohort.doubtful):
+        return ""
+    fault = "some cells are unreadable or look like codes for missing"
+    return f"{sign('caution')} {plain(listed(names, 4))}: {fault}. See “{READING}”"
+
+
+def offer_outliers(cohort: Cohort) -> None:
+    if cohort.outliers.empty:
+        return
+    label = f"{sign('caution')} {outlier_list.summary_of(cohort.outliers)}"
+    with st.popover(label, size="small", key="outliers"):
+        first = "" if cohort.choices.reduction == "rows" else " Each is the patient's first row."
+        st.caption(f"{outlier_list.TREATMENT} Rows are counted from under the header.{first}")
+        st.dataframe(cohort.outliers.head(MOST_OUTLIERS), hide_index=True, width=460)
+
+
+def show_cautions(cohort: Cohort) -> None:
+    """Each link leads to the Cohort page, where its caution can be settled."""
+    offer_outliers(cohort)
+    if sentence := doubt(cohort):
+        link_to("cohort", sentence)
+    if not cohort.confirmed:
+        link_to("cohort", f"{sign('caution')} {UNCONFIRMED} Confirm them")
+
+
+def offer_column_notes(cohort: Cohort) -> None:
+    """All but those that the caution above them sums up."""
+    doubted = set(cohort.doubtful)
+    notes = [note for note in cohort.column_notes if note.column not in doubted]
+    if not notes:
+        return
+    with st.popover(f"{counted(len(notes), 'note')} on the columns", size="small"):
+        st.markdown("\n".join(f"- {plain(note.text)}" for note in notes[:MOST_NOTES]))
+        if len(notes) > MOST_NOTES:
+            st.caption(f"The Cohort page has the other {len(notes) - MOST_NOTES:,}.")

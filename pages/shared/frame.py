@@ -1,0 +1,70 @@
+"""What surrounds every page: its place in the menu, the cohort and model in use, and errors."""
+
+from importlib import import_module
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+from streamlit.navigation.page import StreamlitPage
+
+from wardlight.core.figures.theme import figure, line
+from wardlight.pages.server.failures import calmly
+from wardlight.pages.server.housekeeping import first_page_imports
+from wardlight.pages.shared.style import STYLE
+from wardlight.pages.shared.text import plain
+
+PAGES = ("cohort", "features", "model", "compare", "triage", "report", "learn")
+
+
+def page(name: str) -> StreamlitPage:
+    """The page drawn by `pages.<name>.page.show`, which is imported only once it is opened."""
+    return st.Page(
+        lambda: import_module(f"wardlight.pages.{name}.page").show(),
+        title=name.capitalize(),
+        url_path=name,
+        default=name == "model",
+    )
+
+
+def link_to(name: str, label: str) -> None:
+    st.page_link(page(name), label=f"{label} →")
+
+
+def say_in_use(text: str) -> None:
+    """For a page that works on something other than the visitor's cohort and model."""
+    st.session_state["said_in_use"] = text
+
+
+def show_in_frame(current: StreamlitPage) -> None:
+    if _must_log_in():
+        st.info("Log in to use this Wardlight.")
+        st.button("Log in", key="log_in", type="primary", on_click=st.login)
+        return
+    # Imported late, so that the server answers the browser while the numerics are still loading.
+    starting = st.empty()
+    if not first_page_imports().done():
+        _show_starting(starting.container())
+    first_page_imports().result()
+    starting.empty()
+    from wardlight.pages.shared.state import visitor
+
+    st.html(STYLE)
+    in_use = st.container(key="in_use")
+    st.session_state["said_in_use"] = ""
+    with calmly():
+        current.run()
+    in_use.caption(plain(st.session_state["said_in_use"] or visitor().describe()))
+
+
+def _show_starting(place: DeltaGenerator) -> None:
+    """The blank chart and metric make the browser fetch their code in the meantime."""
+    with place:
+        st.progress(0, "Starting Wardlight")
+        with st.container(key="loading_ahead"):
+            st.html("<style>.st-key-loading_ahead { visibility: hidden; }</style>")
+            st.plotly_chart(figure([line([], [], "")], height=10))
+            st.metric("Loading", "")
+
+
+def _must_log_in() -> bool:
+    """Streamlit sets this flag only where a login is configured."""
+    return st.user.get("is_logged_in") is False

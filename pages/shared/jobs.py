@@ -1,0 +1,133 @@
+"""Long work off the page's thread: it shows progress, and a newer request cancels it."""
+
+import threading
+import weakref
+from collections.abc import Callable, Hashable
+from time import monotonic
+from typing import Any, Generic, TypeVar
+
+import streamlit as st
+
+from wardlight.core.errors import log_without_data
+from wardlight.core.work import Cancelled, cancellable
+from wardlight.pages.server.failures import calmly, explain
+
+Result = TypeVar("Result")
+
+# Work that ends this soon is drawn at once, with no flash of a progress bar.
+PATIENCE_SECONDS = 0.12
+# Work then on course to end within this many times as long gets a thin bar over the old results.
+ON_COURSE = 4
+POLL_SECONDS = 0.25
+
+
+class Job(Generic[Result]):
+    def __init__(self, key: Hashable, work: Callable[["Job[Result]"], Result]) -> None:
+        self.key = key
+        self.cancel = threading.Event()
+        self.finished = threading.Event()
+        self.started = monotonic()
+        self.steps = (0, 0)
+        self.so_far: Any = None
+        self.result: Result | None = None
+        self.failure = ""
+        # A thread each, so that nobody queues behind another visitor's long job.
+        threading.Thread(target=self._run, args=(work,), daemon=True).start()
+
+    def progress(self, done: int, total: int) -> None:
+        self.steps = (done, total)
+
+    def publish(self, so_far: Any) -> None:
+        self.so_far = so_far
+
+    def _run(self, work: Callable[["Job[Result]"], Result]) -> None:
+        try:
+            with cancellable(self.cancel):
+                self.result = work(self)
+        except Cancelled:
+            pass
+        except Exception as error:
+            log_without_data(error)
+            self.failure = explain(error)
+        finally:
+            self.finished.set()
+
+
+class Jobs:
+    """One visitor's work: the latest job in each named slot."""
+
+    def __init__(self) -> None:
+        self._slots: dict[str, Job[Any]] = {}
+        weakref.finalize(self, _cancel_all, self._slots)
+
+    def find(self, slot: str, key: Hashable) -> Job[Any] | None:
+        job = self._slots.get(slot)
+        return job if job is not None and job.key == key else None
+
+    def start(self, slot: str, key: Hashable, work: Callable[[Job[Result]], Result]) -> Job[Result]:
+        """The slot's job for `key`, which must name everything that the result depends on."""
+        job = self.find(slot, key)
+        if job is None:
+            self.drop(slot)
+            job = self._slots[slot] = Job(key, work)
+        return job
+
+    def drop(self, slot: str) -> None:
+        if job := self._slots.pop(slot, None):
+            job.cancel.set()
+
+    def drop_all(self, prefix: str = "") -> None:
+        for slot in [slot for slot in self._slots if slot.startswith(prefix)]:
+            self.drop(slot)
+
+
+def _cancel_all(slots: dict[str, Job[Any]]) -> None:
+    for job in slots.values():
+        job.cancel.set()
+
+
+def wait_for(
+    job: Job[Result],
+    label: str,
+    show_so_far: Callable[[Any], None] | None = None,
+    patience: float = PATIENCE_SECONDS,
+) -> Result | None:
+    """The job's result; or None, having drawn its failure or its progress.
+
+    The page reruns by itself when the job ends.
+    """
+    # Always there, so that the charts after it keep their places and are not built afresh.
+    bar = st.empty()
+    if not job.finished.wait(patience) and job.steps[0] * ON_COURSE > job.steps[1]:
+        bar.progress(job.steps[0] / job.steps[1])
+        job.finished.wait(max(job.started + patience * ON_COURSE - monotonic(), 0))
+        bar.empty()
+    if job.finished.is_set():
+        if job.failure:
+            st.error(job.failure)
+        return job.result
+
+    def draw() -> None:
+        done, total = job.steps
+        st.progress(done / max(total, 1), f"{label}: {done:,} of {total:,}" if total else label)
+        if show_so_far is not None and job.so_far is not None:
+            show_so_far(job.so_far)
+
+    rerun_when_done(job, draw)
+    return None
+
+
+def rerun_when_done(job: Job[Any], draw_meanwhile: Callable[[], None] = lambda: None) -> None:
+    drawn = False
+
+    @st.fragment(run_every=POLL_SECONDS)
+    def watch() -> None:
+        nonlocal drawn
+        # Waiting here, not between polls, ends the wait the moment the job does.
+        if drawn and job.finished.wait(POLL_SECONDS * 0.6):
+            st.rerun()
+        drawn = True
+        with calmly():
+            draw_meanwhile()
+
+    watch()

@@ -1,0 +1,169 @@
+"""Controls for what surrounds a model: threshold, feature selection, scaling and validation."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from wardlight.core.dataset import Sample
+from wardlight.core.models.entry import SCALINGS
+from wardlight.core.relief import ALGORITHMS
+from wardlight.core.validation import cuts
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.splits import MOST_REPEATS
+from wardlight.pages.shared.binding import bind, bind_field
+from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.text import plain
+
+RISK_STOPS = (0.001, 0.002, 0.005, *(percent / 100 for percent in range(1, 100)))
+NEIGHBOUR_STOPS = (0, 1, 2, 3, 5, 10, 15, 20, 30, 50, 100)  # 0 stands for auto
+SELECTIONS = {"all": "All", "relief": "Positive weights", "top": "Top N"}
+SCHEMES = {"folds": "Cross-validation", "holdout": "Hold-out"}
+
+
+def show_threshold(sample: Sample) -> None:
+    state = visitor()
+    wanted, rate = state.threshold.sensitivity, cuts.cut_near(float(sample.y.mean()))
+
+    def store(**threshold: float | None) -> None:
+        state.threshold = Threshold(**threshold)
+
+    if wanted is None:
+        risk = rate if state.threshold.risk is None else state.threshold.risk
+        st.select_slider(
+            "Flag at a risk of",
+            sorted({*RISK_STOPS, rate, risk}),
+            format_func=lambda at: (
+                f"{cuts.printed(at)} (event rate)" if at == rate else f"{100 * at:g}%"
+            ),
+            help=f"Patients are flagged from this risk of “{plain(sample.outcome.event_label)}”. "
+            "It starts at the event rate, since 50% misses most patients when events are rare.",
+            **bind("threshold", risk, lambda at: store(risk=None if at == rate else at)),
+        )
+    else:
+        st.slider(
+            "Wanted sensitivity",
+            min(50, round(100 * wanted)),
+            100,
+            format="%d%%",
+            help="The threshold becomes the highest that finds this share of held-out events.",
+            **bind("sensitivity", round(100 * wanted), lambda at: store(sensitivity=at / 100)),
+        )
+    st.toggle(
+        "Set by sensitivity",
+        help="Say what share of the events to find, and let the threshold follow.",
+        **bind(
+            "by_sensitivity", wanted is not None, lambda on: store(sensitivity=0.9 if on else None)
+        ),
+    )
+
+
+def show_relief(sample: Sample) -> None:
+    state = visitor()
+    relief = state.relief
+    usual = replace(relief, neighbours=None).neighbours_for(sample.y, sample.outcome.kind)
+
+    def change(**fields: Any) -> None:
+        state.relief = replace(state.relief, **fields)
+
+    st.radio(
+        "Relief",
+        list(ALGORITHMS),
+        format_func=ALGORITHMS.__getitem__,
+        help="On ranks is fair to every kind of column. The classic algorithm favours yes-or-no "
+        "findings over skewed results: use it to repeat a paper.",
+        **bind("relief", relief.algorithm, lambda algorithm: change(algorithm=algorithm)),
+    )
+    st.select_slider(
+        "Neighbours",
+        sorted({*NEIGHBOUR_STOPS, relief.neighbours or 0}),
+        format_func=lambda count: str(count or "auto"),
+        help="How many similar patients each one is compared with. More is steadier. "
+        f"For this cohort, auto is {usual}.",
+        **bind(
+            "neighbours", relief.neighbours or 0, lambda count: change(neighbours=count or None)
+        ),
+    )
+
+
+def show_selection(sample: Sample) -> None:
+    state = visitor()
+    count = len(sample.features)
+
+    def store(rule: Any) -> None:
+        state.selection = min(10, count) if rule == "top" else rule
+
+    st.radio(
+        "Features to keep",
+        list(SELECTIONS),
+        format_func=SELECTIONS.__getitem__,
+        help="Each training fold runs Relief afresh. The severity paper keeps positive weights.",
+        **bind("selection", "top" if isinstance(state.selection, int) else state.selection, store),
+    )
+    if isinstance(state.selection, int):
+        st.number_input(
+            "How many",
+            1,
+            max(count, state.selection),
+            help="The number of features to keep from the top of the ranking.",
+            **bind("top", state.selection, lambda top: setattr(state, "selection", top)),
+        )
+
+
+def show_validation_and_features(sample: Sample, with_scaling: bool = False) -> None:
+    """Side by side, since a popover gives no sign of what lies below its edge."""
+    validation, inputs = st.container(width=460).columns(2, gap="medium")
+    with validation:
+        _show_validation(sample)
+    with inputs:
+        show_selection(sample)
+        if with_scaling:
+            _show_scaling()
+
+
+def _show_scaling() -> None:
+    state = visitor()
+    st.radio(
+        "Scaling",
+        list(SCALINGS),
+        format_func=SCALINGS.__getitem__,
+        horizontal=True,
+        help="Robust sets outliers aside, and gives each input mean 0 and spread 1. By rank also "
+        "evens out skewed results. Standard and 0 to 1 are the papers', and one slip upsets them.",
+        **bind_field(state, "scaling"),
+    )
+
+
+def _show_validation(sample: Sample) -> None:
+    state = visitor()
+    validation = state.validation
+
+    def change(**fields: Any) -> None:
+        state.validation = replace(state.validation, **fields)
+
+    def bound(name: str) -> dict[str, Any]:
+        return bind(name, getattr(validation, name), lambda value: change(**{name: value}))
+
+    st.radio(
+        "Validation",
+        list(SCHEMES),
+        format_func=SCHEMES.__getitem__,
+        horizontal=True,
+        help="Either way, a patient's rows stay on one side.",
+        **bound("scheme"),
+    )
+    if validation.scheme == "holdout":
+        st.select_slider(
+            "Share held out",
+            sorted({0.1, 0.2, 0.25, 0.3, 0.375, 0.5, validation.test_share}),
+            format_func=lambda share: f"{100 * share:g}%",
+            help="The severity paper holds out 37.5%.",
+            **bound("test_share"),
+        )
+    else:
+        most = max(sample.patient_count, validation.folds)
+        st.number_input("Folds", 2, most, help="Up to one for each patient.", **bound("folds"))
+        if validation.folds < sample.patient_count:
+            steadier = "Reshuffle and run again, which steadies the figures."
+            st.number_input("Repeats", 1, MOST_REPEATS, help=steadier, **bound("repeats"))
+    st.number_input("Seed", 0, 2**31 - 1, help="Fixes every random choice.", **bound("seed"))

@@ -1,0 +1,138 @@
+"""Show how a file was read, and let the user correct it."""
+
+import pandas as pd
+import streamlit as st
+
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.table import (
+    FATES,
+    AmbiguousFileError,
+    Layout,
+    QuestionError,
+    ReadOptions,
+    T,
+    Table,
+)
+from wardlight.core.phrases import counted, listed
+from wardlight.pages.shared.reading_forms import columns_form, file_form, offer_reset, rename_form
+from wardlight.pages.shared.text import plain
+
+_PREVIEW_ROWS = 20
+_PREVIEW_COLUMNS = 100
+_MOST_LISTED = 2000
+
+
+def show_reading(table: Table) -> ReadOptions:
+    """Returns the options now wanted, which are `table.options` unless the user changed them."""
+    st.markdown("\n".join(f"- {plain(note.text)}" for note in table.notes if note.column is None))
+    _warn_of_unreadable_cells(table)
+    wanted = _offer_likely_codes(table)
+    columns, odd, preview, correct = st.tabs(["Columns", "Odd cells", "Preview", "Correct it"])
+    with columns:
+        st.dataframe(_columns_frame(table), hide_index=True)
+    with odd:
+        _show_odd_cells(table)
+    with preview:
+        _show_preview(table)
+    with correct:
+        wanted = file_form(wanted, table.layout, table.digest)
+        wanted = columns_form(wanted, table)
+        wanted = rename_form(wanted, table)
+        return offer_reset(wanted)
+
+
+def ask(error: QuestionError[T]) -> T | None:
+    """Draw the question with a button for each answer. Returns what the one clicked holds."""
+    st.warning(plain(error.question))
+    with st.container(horizontal=True):
+        for place, answer in enumerate(error.answers):
+            if st.button(plain(answer.label), key=f"reading_answer_{place}", type="primary"):
+                return answer.options
+    return None
+
+
+def show_failure(error: WardlightError, options: ReadOptions) -> ReadOptions:
+    """Say why the file was not read. Returns the options to try next."""
+    if isinstance(error, AmbiguousFileError):
+        if answered := ask(error):
+            return answered
+    else:
+        st.error(plain(error))
+    with st.expander("Say how to read the file"):
+        return offer_reset(file_form(options, Layout(), str(hash(repr(options)))))
+
+
+def _warn_of_unreadable_cells(table: Table) -> None:
+    counts = {
+        column.name: sum(cell.count for cell in column.odd_cells if cell.reason == "unreadable")
+        for column in table.columns
+    }
+    if names := [name for name, count in counts.items() if count]:
+        st.warning(
+            f"{counted(sum(counts.values()), 'cell')} in {plain(listed(names))} could "
+            "not be read, and will count as missing. See Odd cells."
+        )
+
+
+def _offer_likely_codes(table: Table) -> ReadOptions:
+    options = table.options
+    coded = {column.key: column for column in table.columns if column.likely_codes}
+    if not coded:
+        return options
+    with st.container(border=True):
+        st.markdown(
+            "**Some values look like codes for “not measured”.** They were kept as numbers."
+        )
+        chosen = st.multiselect(
+            "Likely codes",
+            list(coded),
+            default=list(coded),
+            format_func=lambda key: f"{coded[key].name}: {' and '.join(coded[key].likely_codes)}",
+            key=f"reading_codes_{table.digest}",
+            help="Remove any column in which the value is a real result.",
+        )
+        if st.button("Treat as missing", key="reading_treat_codes", disabled=not chosen):
+            for key in chosen:
+                codes = (*coded[key].missing_codes, *coded[key].likely_codes)
+                options = options.with_columns([key], missing_codes=codes)
+    return options
+
+
+def _columns_frame(table: Table) -> pd.DataFrame:
+    remarks: dict[str | None, list[str]] = {}
+    for note in table.notes:
+        remarks.setdefault(note.column, []).append(note.text)
+    return pd.DataFrame(
+        [
+            (c.name, c.kind, c.unit, c.missing, " ".join(remarks.get(c.name, ())))
+            for c in table.columns
+        ],
+        columns=["Column", "Read as", "Unit", "Missing", "Notes"],
+    )
+
+
+def _show_odd_cells(table: Table) -> None:
+    rows = [
+        (column.name, cell.text, FATES[cell.reason], cell.count, cell.first_row)
+        for reason in ("unreadable", "censored", "undetected", "missing")
+        for column in table.columns
+        for cell in column.odd_cells
+        if cell.reason == reason
+    ]
+    if not rows:
+        st.caption("Every cell is either blank or was read as it stands.")
+        return
+    headings = ["Column", "The file says", "Read as", "Cells", "First data row"]
+    st.dataframe(pd.DataFrame(rows[:_MOST_LISTED], columns=headings), hide_index=True)
+    if len(rows) > _MOST_LISTED:
+        st.caption(f"The first {_MOST_LISTED:,} of {len(rows):,}.")
+
+
+def _show_preview(table: Table) -> None:
+    raw = st.toggle("The file's own text", key="reading_raw", help="Off, it shows what was read.")
+    shown = (table.cells if raw else table.values).iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS]
+    st.dataframe(shown, hide_index=True, placeholder="")
+    st.caption(
+        f"{len(shown):,} of {counted(len(table.values), 'row')} and "
+        f"{shown.shape[1]:,} of {counted(len(table.columns), 'column')}."
+    )

@@ -1,0 +1,128 @@
+"""The controls that set the bands, and a tile for each band."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from wardlight.core.triage.bands import BY_HAND, MARKS, NAMES, RANKED, BandRule, Bands
+from wardlight.core.triage.saved import descriptions
+from wardlight.core.triage.saved.saved_model import SavedModel
+from wardlight.core.triage.triage_list import TriageList
+from wardlight.pages.shared.binding import bind
+from wardlight.pages.shared.text import plain
+from wardlight.pages.triage.state import TriageDesk
+
+THRESHOLDS, SENSITIVITY, CAPACITY = "Thresholds", "Sensitivity", "Capacity"
+
+
+def show_band_controls(desk: TriageDesk, saved: SavedModel, bands: Bands, has_ward: bool) -> None:
+    rule, is_binary = desk.rule, saved.outcome.is_binary
+
+    def change(**changes: Any) -> None:
+        desk.rule = replace(desk.rule, **changes)
+
+    def choose_way(way: str) -> None:
+        sensitivity, capacity = 0.9 if way == SENSITIVITY else None, 6 if way == CAPACITY else None
+        change(high=None, sensitivity=sensitivity, capacity=capacity)
+
+    way = CAPACITY if rule.capacity else SENSITIVITY if rule.sensitivity else THRESHOLDS
+    ways = [THRESHOLDS, *[SENSITIVITY] * is_binary, *[CAPACITY] * (has_ward or way == CAPACITY)]
+    with st.popover("Set the bands", key="set_bands"):
+        st.radio(
+            "Set the high band by",
+            ways,
+            horizontal=True,
+            help="No choice here changes anyone's risk or place in the list.",
+            **bind("band_way", way, choose_way),
+        )
+        if way == SENSITIVITY:
+            st.slider(
+                "Share of events to catch (%)",
+                50,
+                100,
+                help="The high band starts where it caught at least this share when tested.",
+                **bind(
+                    "band_sensitivity",
+                    round(100 * (rule.sensitivity or 0)),
+                    lambda share: change(sensitivity=share / 100),
+                ),
+            )
+        elif way == CAPACITY:
+            st.number_input(
+                "Beds or places that I have",
+                min_value=1,
+                help="That many go in the high band, and any who tie with the last of them.",
+                **bind("band_capacity", rule.capacity, lambda count: change(capacity=count)),
+            )
+        else:
+            _ask_for_limit(desk, saved, bands, "high", "High band starts at")
+        if caught := descriptions.caught(saved, bands):
+            st.caption(plain(caught))
+        side = "above" if bands.lowest_first else "below"
+        _ask_for_limit(desk, saved, bands, "low", f"Low band lies {side}")
+        if not is_binary:
+            st.toggle(
+                "Lower is more urgent",
+                help="For an outcome such as a clearance, where a low value is the bad one.",
+                **bind(
+                    "lowest_first",
+                    bands.lowest_first,
+                    lambda on: change(lowest_first=on, high=None, low=None),
+                ),
+            )
+        st.button(
+            "Back to the model's own bands",
+            disabled=rule == BandRule(),
+            on_click=lambda: setattr(desk, "rule", BandRule()),
+        )
+
+
+def show_band_tiles(desk: TriageDesk, triage: TriageList) -> None:
+    """A click on a tile's title narrows the list to that band."""
+    saved = triage.ward.saved
+
+    def narrow(band: int) -> None:
+        desk.only_band, desk.page = None if desk.only_band == band else band, 1
+
+    shown = [*[BY_HAND] * bool(triage.counts[BY_HAND]), *RANKED]
+    tiles = st.container(key="band_tiles").columns(len(shown), gap="xsmall")
+    for band, tile in zip(shown, tiles, strict=True):
+        with tile.container(key=f"band_{band}", gap=None):
+            title = f"**{MARKS[band]} {NAMES[band]}: {triage.counts[band]:,}**"
+            if band != BY_HAND:
+                title += f" · {plain(descriptions.band_range(saved.outcome, triage.bands, band))}"
+            st.button(
+                title,
+                type="tertiary",
+                key=f"only_band_{band}",
+                help="Show only these, or everyone again.",
+                on_click=narrow,
+                args=(band,),
+            )
+            st.caption(plain(descriptions.band_record(saved, triage.bands, band)))
+
+
+def _ask_for_limit(
+    desk: TriageDesk, saved: SavedModel, bands: Bands, limit: str, label: str
+) -> None:
+    is_binary = saved.outcome.is_binary
+    scale = 100 if is_binary else 1
+
+    def store(value: float) -> None:
+        changes: dict[str, Any] = {limit: value / scale}
+        rule = replace(desk.rule, **changes)
+        if rule.high is not None and rule.low is not None:
+            milder = max if bands.lowest_first else min
+            rule = replace(rule, low=milder(rule.low, rule.high))
+        desk.rule = rule
+
+    st.number_input(
+        f"{label} (%)" if is_binary else label,
+        min_value=0.0 if is_binary else None,
+        max_value=100.0 if is_binary else None,
+        step=1.0,
+        format="%.4g",
+        help="The medium band lies between the two limits.",
+        **bind(f"band_{limit}", scale * float(getattr(bands, limit)), store),
+    )

@@ -1,0 +1,82 @@
+"""The model card, and saving the model."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from wardlight.core.storage import model_file
+from wardlight.core.triage.bands import MARKS, NAMES, RANKED
+from wardlight.core.triage.saved import descriptions
+from wardlight.core.triage.saved.saved_model import SavedModel
+from wardlight.core.validation import cuts
+from wardlight.pages.server.downloads import download
+from wardlight.pages.shared.binding import bind_field
+from wardlight.pages.shared.layout import metric_row
+from wardlight.pages.shared.matching_columns import show_expected
+from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.verdict import list_findings
+from wardlight.pages.triage.bands import show_band_controls
+from wardlight.pages.triage.model import OpenedModel
+from wardlight.pages.triage.restore import offer_restoring
+from wardlight.pages.triage.state import TriageDesk
+
+
+def show_card(desk: TriageDesk, saved: SavedModel, opened: OpenedModel) -> None:
+    card, bands = saved.card, saved.bands_by(desk.rule)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown(f"**{plain(descriptions.purpose(saved))}**", width="stretch")
+        show_band_controls(desk, saved, bands, has_ward=False)
+        offer_saving(desk, saved, primary=True)
+    about = [*descriptions.provenance(saved), descriptions.interval_note(saved)]
+    st.container(key="model_card").markdown(plain(" ".join(about)))
+    trial = card.recalibration or card.development
+    metric_row(trial.metrics)
+    cut = "" if card.threshold is None else f", flagging from {cuts.printed(card.threshold)}"
+    st.caption(plain(f"From {trial.how}{cut}. Made on {card.made}."))
+    verdict, band_results = st.columns([3, 2], gap="medium")
+    with verdict:
+        st.markdown(f"##### {plain(card.verdict_title)}")
+        list_findings(card.verdict)
+    with band_results:
+        st.markdown("##### Its bands")
+        st.markdown(
+            "  \n".join(
+                f"**{MARKS[band]} {NAMES[band]}**, "
+                + plain(f"{descriptions.band_range(saved.outcome, bands, band)}. ")
+                + f" {plain(descriptions.band_record(saved, bands, band))}"
+                for band in RANKED
+            )
+        )
+    st.markdown("##### What it needs")
+    show_expected(saved)
+    if opened.saved:
+        with st.expander("For whoever made this model"):
+            st.markdown(plain(f"The method: {card.method}."))
+            offer_restoring(saved)
+            st.button(
+                "Close it, and use the Model page's model",
+                key="close_model",
+                on_click=lambda: setattr(opened, "saved", None),
+            )
+
+
+def offer_saving(desk: TriageDesk, saved: SavedModel, primary: bool = False) -> None:
+    saved = replace(saved, bands=saved.bands_by(desk.rule))
+    if saved.holds_patient_rows:
+        st.checkbox(
+            "Include the patients' rows",
+            help="This model holds its patients' values, so guard its file like the cohort's.",
+            **bind_field(desk, "include_patient_rows"),
+        )
+        if not desk.include_patient_rows:
+            st.button("Save the model", disabled=True, help="It cannot work without those rows.")
+            return
+    include = desk.include_patient_rows
+    download(
+        "Save the model",
+        lambda: model_file.to_bytes(saved, include),
+        f"model{model_file.SUFFIX}",
+        key="save_model",
+        help="One file with the model, its card and these bands, for a colleague or for later.",
+        primary=primary,
+    )

@@ -1,0 +1,133 @@
+"""The list itself, and the ways to take it away."""
+
+import streamlit as st
+
+from wardlight.core.arrays import Ints
+from wardlight.core.storage.spreadsheet import EXCEL_ROWS, to_csv, to_xlsx
+from wardlight.core.triage import export
+from wardlight.core.triage.bands import BY_HAND, NAMES
+from wardlight.core.triage.handover import handover_sheet
+from wardlight.core.triage.saved import descriptions
+from wardlight.core.triage.triage_list import TriageList
+from wardlight.pages.server.downloads import download
+from wardlight.pages.shared.binding import bind
+from wardlight.pages.shared.jobs import Job, wait_for
+from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.text import plain
+from wardlight.pages.triage.bands import show_band_controls, show_band_tiles
+from wardlight.pages.triage.model import failed_checks
+from wardlight.pages.triage.rows import STYLE, show_rows
+from wardlight.pages.triage.state import TriageDesk
+
+ROWS_IN_VIEW = 50
+# Up to here an export is explained while it downloads; a longer one asks first.
+MOST_EXPLAINED_UNASKED = 200
+
+
+def show_list(desk: TriageDesk, triage: TriageList) -> None:
+    saved = triage.ward.saved
+    st.html(STYLE)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.container(key="triage_headline").markdown(f"**{plain(triage.headline())}**")
+        show_band_controls(desk, saved, triage.bands, has_ward=True)
+        is_explained = _offer_exports(triage)
+    show_band_tiles(desk, triage)
+    notes = [f"From {triage.ward.patients.table.name}.", *triage.notes()]
+    notes.append(descriptions.interval_note(saved))
+    st.markdown(f":small[{failed_checks(saved)} {plain(' '.join(notes))}]")
+    entries = _entries_in_view(desk, triage, is_explained)
+    scored = triage.scored
+    if scored.unexplained(entries):
+        job: Job[None] = visitor().jobs.start(
+            "triage/explain",
+            (scored, entries.tobytes()),
+            lambda job: scored.explain(entries, job.progress),
+        )
+        wait_for(job, "Finding what weighs most", patience=1.0)
+    show_rows(desk, triage, entries)
+
+
+def _offer_exports(triage: TriageList) -> bool:
+    """Returns whether the exports will hold the findings."""
+    count = len(triage.order)
+    explained = count <= MOST_EXPLAINED_UNASKED or not triage.scored.unexplained(triage.order)
+    download(
+        "CSV",
+        lambda: to_csv(export.list_table(triage, explained)),
+        "triage.csv",
+        key="list_csv",
+        help="Every row of the file, with its patient's answer, most urgent first.",
+    )
+    if count <= EXCEL_ROWS:
+        download(
+            "Excel",
+            lambda: to_xlsx(export.list_table(triage, explained)),
+            "triage.xlsx",
+            key="list_xlsx",
+            help="The same as a workbook, in which Excel keeps identifiers such as 007.",
+        )
+    download(
+        "Handover sheet",
+        lambda: handover_sheet(triage).encode(),
+        "handover.html",
+        key="handover",
+        help="A page to open and print, with room to write on.",
+    )
+    return explained
+
+
+def _offer_full_explanation(triage: TriageList) -> None:
+    jobs, scored, slot = visitor().jobs, triage.scored, "triage/explain all"
+    job = jobs.find(slot, scored)
+    if job is None:
+        jobs.drop(slot)
+        if st.button(
+            f"Add the three findings of all {len(triage.order):,} to the downloads",
+            key="explain_all",
+            help="So far they are worked out only for the rows in view.",
+        ):
+            jobs.start(slot, scored, lambda job: scored.explain(triage.order, job.progress))
+            st.rerun()
+        return
+    with st.container(width=320):
+        wait_for(job, "Explaining everyone")
+    if not scored.unexplained(triage.order):
+        # The downloads above were drawn before the work was done.
+        st.rerun()
+    st.button("Stop", key="stop_explaining", on_click=jobs.drop, args=(slot,))
+
+
+def _entries_in_view(desk: TriageDesk, triage: TriageList, is_explained: bool) -> Ints:
+    def search(text: str) -> None:
+        desk.search, desk.page = text, 1
+
+    def turn(key: str) -> None:
+        desk.page = st.session_state[key]
+
+    is_long = len(triage.order) > ROWS_IN_VIEW
+    if desk.only_band == BY_HAND and not triage.counts[BY_HAND]:
+        desk.only_band = None
+    entries = triage.matching(desk.only_band, desk.search if is_long else "")
+    pages = max(-(-len(entries) // ROWS_IN_VIEW), 1)
+    desk.page = min(desk.page, pages)
+    if is_long or desk.only_band is not None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if is_long:
+                st.text_input(
+                    "Find a patient",
+                    placeholder="Find a patient by identifier",
+                    label_visibility="collapsed",
+                    width=240,
+                    **bind("triage_search", desk.search, search),
+                )
+            if pages > 1:
+                key = f"triage_page_{desk.page}_of_{pages}"
+                st.pagination(pages, default=desk.page, key=key, on_change=turn, args=(key,))
+            if desk.only_band is not None:
+                st.button(
+                    f"Showing only “{NAMES[desk.only_band]}”. Show everyone",
+                    on_click=lambda: setattr(desk, "only_band", None),
+                )
+            if not is_explained:
+                _offer_full_explanation(triage)
+    return entries[(desk.page - 1) * ROWS_IN_VIEW :][:ROWS_IN_VIEW]

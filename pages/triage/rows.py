@@ -1,0 +1,94 @@
+"""The lines of the list, as text that wraps and that a screen reader can follow."""
+
+from html import escape
+
+import numpy as np
+import streamlit as st
+
+from wardlight.core.arrays import Ints
+from wardlight.core.figures.theme import EVENT, FAINT, MUTED, OTHER, SERIES
+from wardlight.core.triage import wording
+from wardlight.core.triage.bands import BY_HAND
+from wardlight.core.triage.triage_list import Line, TriageList
+from wardlight.pages.shared.text import plain
+from wardlight.pages.triage.state import PATIENT, TriageDesk
+
+_COLOURS = (SERIES[3], EVENT, SERIES[4], OTHER)
+_BAND_STYLES = "".join(
+    f".st-key-band_{band}, .triage-line.band-{band} {{ --band: {colour}; }}"
+    for band, colour in enumerate(_COLOURS)
+)
+STYLE = f"""<style>{_BAND_STYLES}
+.st-key-band_tiles [class*=st-key-band_] {{
+    border-left: 4px solid var(--band); padding-left: .6rem;
+}}
+.st-key-band_tiles button, .st-key-triage_rows button {{ min-height: 0; text-align: left; }}
+.st-key-triage_rows button > div {{ justify-content: start; }}
+.st-key-triage_rows button p {{ text-decoration: underline {MUTED}; font-weight: 600; }}
+.st-key-triage_rows > div {{ border-bottom: 1px solid {FAINT}; padding: .25rem 0; }}
+.triage-line {{
+    display: grid; grid-template-columns: 8rem 8.2rem 5fr 2fr; gap: .8rem; align-items: center;
+    line-height: 1.25; overflow-wrap: anywhere;
+}}
+.triage-line > :nth-child(3):last-child {{ grid-column: 3 / 5; }}
+.triage-line.heading {{ font-size: .8rem; opacity: .75; }}
+.triage-line .band {{ border-left: 4px solid var(--band); padding-left: .4rem; }}
+.triage-line.band-0 .band, .triage-line.band-1 .band, .triage-line .answer {{ font-weight: 600; }}
+.triage-line .interval {{ font-size: .8rem; font-weight: 400; }}
+.triage-line .bar {{ height: 4px; background: {FAINT}; margin-top: 2px; }}
+.triage-line .bar div {{ height: 4px; background: var(--band); }}
+.triage-line .reasons {{ display: flex; flex-wrap: wrap; column-gap: 1rem; font-size: .9rem; }}
+.triage-line .flags {{
+    font-size: .8rem; opacity: .8; overflow: hidden;
+    display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2;
+}}
+@media (max-width: 1000px) {{ .triage-line {{ grid-template-columns: 6rem 5.5rem 3fr 2fr; }} }}
+</style>"""
+
+
+def show_rows(desk: TriageDesk, triage: TriageList, entries: Ints) -> None:
+    def open_patient(entry: int) -> None:
+        desk.look_at(entry)
+        desk.tab = PATIENT
+
+    if not len(entries):
+        st.info("Nobody in the list fits that. Clear the search, or show everyone.")
+        return
+    outcome, predicted = triage.ward.saved.outcome, triage.scored.assessment.predicted
+    shares = predicted[entries] if outcome.is_binary else np.full(len(entries), np.nan)
+    headings = (wording.answer_title(outcome), "Band", wording.reasons_title(outcome))
+    lines = triage.lines(entries)
+    flags = ["Flags"] * any(line.flags for line in lines)
+    cells = "".join(f"<div>{escape(heading)}</div>" for heading in (*headings, *flags))
+    with st.container(key="triage_rows", gap=None):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.html('<div class="triage-line heading">Patient</div>', width=120)
+            st.html(f'<div class="triage-line heading">{cells}</div>')
+        for entry, line, share in zip(entries.tolist(), lines, shares, strict=True):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.button(
+                    plain(line.identifier),
+                    key=f"entry_{entry}",
+                    type="tertiary",
+                    width=120,
+                    wrap=True,
+                    on_click=open_patient,
+                    args=(entry,),
+                )
+                st.html(_as_html(line, share))
+
+
+def _as_html(line: Line, risk: float) -> str:
+    has_bar = line.answer and not np.isnan(risk)
+    bar = f'<div class="bar"><div style="width:{risk:.1%}"></div></div>' if has_bar else ""
+    reasons = "".join(f"<span>{escape(reason)}</span>" for reason in line.reasons)
+    flags = escape(line.flags)
+    answer, bracket, interval = escape(line.answer or "No answer").partition("(")
+    beneath = f'<div class="interval">{bracket}{interval}</div>' if bracket else bar
+    cells = [
+        f'<div class="answer">{answer}{beneath}</div>',
+        f'<div class="band">{line.band_label}</div>',
+        f'<div class="reasons">{reasons}</div>' * (line.band != BY_HAND),
+        f'<div class="flags" title="{flags}">{flags}</div>' * bool(flags),
+    ]
+    return f'<div class="triage-line band-{line.band}">{"".join(cells)}</div>'
