@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from wardlight.pages.server.failures import show_calm_error
+from wardlight.pages.server.failures import show_error
 from wardlight.pages.server.headers import PrivacyHeaders
 from wardlight.pages.server.housekeeping import lifespan
 from wardlight.pages.shared.frame import PAGES, page, show_in_frame
@@ -18,5 +18,5 @@ app = st.App(
     main,
     lifespan=lifespan,
     middleware=[Middleware(PrivacyHeaders)],
-    on_script_error=show_calm_error,
+    on_script_error=show_error,
 )

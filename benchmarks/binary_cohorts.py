@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.intake.cohort import CohortChoices, build_cohort
 from wardlight.core.intake.read import read_table
 from wardlight.core.intake.table import ReadOptions
@@ -62,7 +62,7 @@ SOURCES = {
 }
 
 
-def load(name: str) -> Sample:
+def load(name: str) -> Dataset:
     folder = os.environ.get("WARDLIGHT_DATA")
     if not folder:
         raise SystemExit("Set WARDLIGHT_DATA to the folder that holds the public cohorts.")

@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.binary_cohorts import SOURCES, load
 from benchmarks.harness import duration, print_markdown
 from benchmarks.pycaret_peer import FOLDS, pycaret_pick
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.validation import lineup
 from wardlight.core.validation.comparison import compare
 from wardlight.core.validation.splits import Validation
@@ -24,13 +24,13 @@ from wardlight.core.validation.study import Study
 FIRST = 14
 
 
-def time_lineup(sample: Sample, folds: int) -> list[float]:
+def time_lineup(sample: Dataset, folds: int) -> list[float]:
     """The seconds until each model's row was ready. The last includes ranking them all."""
     started, results, times = perf_counter(), [], []
     study = Study(sample, Validation(folds=folds))
     for result in lineup.run(study, lineup.standard_lineup("binary")):
         if result.failure:
-            raise SystemExit(f"{result.entrant.label} failed. {result.failure}")
+            raise SystemExit(f"{result.candidate.label} failed. {result.failure}")
         results.append(result)
         times.append(perf_counter() - started)
     compare(results)

@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.binary_cohorts import load
 from wardlight.core.arrays import Floats
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.fitting.preparation import learn_preparation, typical_values
 from wardlight.core.intake.cohort import CohortChoices, build_cohort
 from wardlight.core.intake.read import read_table
@@ -22,7 +22,7 @@ REAL = ("heart_failure", "ovarian", "montefiore", "gusto")
 
 
 @dataclass(frozen=True, eq=False)
-class Dataset:
+class TrainTest:
     name: str
     X: Floats
     y: Floats  # 1 for the event, otherwise 0
@@ -34,35 +34,35 @@ class Dataset:
         return f"{self.name}, {len(self.X):,} × {self.X.shape[1]}"
 
 
-def simulated_sample(patients: int) -> Sample:
+def simulated_sample(patients: int) -> Dataset:
     content = simulated_cohort(patients, 0).to_csv(index=False).encode()
     choices = CohortChoices(OUTCOME, (EVENT,), patient=PATIENT)
     return build_cohort(read_table(content, "simulated.csv"), choices).sample
 
 
 @cache
-def simulated(rows: int) -> Dataset:
+def simulated(rows: int) -> TrainTest:
     return _split("Simulated", simulated_sample(rows + HELD_OUT_ROWS), rows)
 
 
 @cache
-def real(name: str) -> Dataset:
+def real(name: str) -> TrainTest:
     sample = load(name)
     return _split(name, sample, len(sample) * 3 // 4)
 
 
-def datasets(most_rows: int = SIZES[-1]) -> Iterator[Dataset]:
+def datasets(most_rows: int = SIZES[-1]) -> Iterator[TrainTest]:
     """The simulated sizes, then the real cohorts if at hand, up to `most_rows` training rows."""
     yield from (simulated(rows) for rows in SIZES if rows <= most_rows)
     if os.environ.get("WARDLIGHT_DATA"):
         yield from (data for data in map(real, REAL) if len(data.y) <= most_rows)
 
 
-def _split(name: str, sample: Sample, rows: int) -> Dataset:
+def _split(name: str, sample: Dataset, rows: int) -> TrainTest:
     order = np.random.default_rng(0).permutation(len(sample))
     train, test = sample.take(order[:rows]), sample.take(order[rows:])
     typical = typical_values(train.X, sample.categorical)
     prepare = learn_preparation(
         train.X, sample.categorical, typical, np.arange(len(sample.features)), "standard"
     ).apply
-    return Dataset(name, prepare(train.X), train.y, prepare(test.X), test.y)
+    return TrainTest(name, prepare(train.X), train.y, prepare(test.X), test.y)

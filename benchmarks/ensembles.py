@@ -7,7 +7,7 @@ side stops early, a second row gives the time per tree.
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from benchmarks.datasets import Dataset, datasets, simulated
+from benchmarks.datasets import TrainTest, datasets, simulated
 from benchmarks.harness import (
     THREADS,
     Row,
@@ -31,7 +31,7 @@ RATE = 0.1
 MOST_PER_TREE = 5  # times AdaBoostM1's
 
 
-def _time(make: Callable, data: Dataset, *, warm_up: bool) -> tuple[Timing, int]:
+def _time(make: Callable, data: TrainTest, *, warm_up: bool) -> tuple[Timing, int]:
     """Also the trees grown, since a booster may stop early."""
 
     def run():
@@ -42,7 +42,7 @@ def _time(make: Callable, data: Dataset, *, warm_up: bool) -> tuple[Timing, int]
 
     seconds, (model, scores) = best_time(run, warm_up=warm_up)
     if hasattr(model, "inside_"):
-        grown = model.inside_.facts["Trees grown"]
+        grown = model.diagnostics_.facts["Trees grown"]
     else:
         grown = len(model.estimators_) if hasattr(model, "estimators_") else model.n_iter_
     return Timing(seconds, held_out_auroc(data, scores)), grown
@@ -110,7 +110,7 @@ def per_tree_rows() -> Iterator[list[str]]:
             chosen = {"method": method, "splits": SPLITS} if label == "Default" else paper[method]
             (member,) = ENTRY.build(resolve(ENTRY.name, chosen, "binary"), "binary", 0)
             seconds, model = best_time(partial(member.estimator.fit, data.X, data.y))
-            grown = model.inside_.facts["Trees grown"]
+            grown = model.diagnostics_.facts["Trees grown"]
             baseline = baseline or seconds / grown
             ratio = seconds / grown / baseline
             verdict = f"{MOST_PER_TREE}×, {'met' if ratio <= MOST_PER_TREE else '**missed**'}"

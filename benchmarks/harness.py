@@ -10,7 +10,7 @@ from typing import TypeVar
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
-from benchmarks.datasets import Dataset
+from benchmarks.datasets import TrainTest
 from wardlight.core.arrays import Floats
 
 Result = TypeVar("Result")
@@ -74,11 +74,11 @@ def best_time(call: Callable[[], Result], *, warm_up: bool = True) -> tuple[floa
     return min(times), result
 
 
-def held_out_auroc(data: Dataset, scores: Floats) -> float:
+def held_out_auroc(data: TrainTest, scores: Floats) -> float:
     return float(roc_auc_score(data.y_test, scores))
 
 
-def measure(run: Callable[[Dataset], Floats], data: Dataset, *, warm_up: bool = True) -> Timing:
+def measure(run: Callable[[TrainTest], Floats], data: TrainTest, *, warm_up: bool = True) -> Timing:
     """Time `run`, which learns from `data.X` and `data.y` and scores `data.X_test`."""
     seconds, scores = best_time(lambda: run(data), warm_up=warm_up)
     return Timing(seconds, held_out_auroc(data, scores))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.datasets import Dataset, datasets
+from benchmarks.datasets import TrainTest, datasets
 from benchmarks.harness import Row, duration, measure, print_markdown, print_table
 from wardlight.core.arrays import Floats
 from wardlight.core.models.kernels.functions import radius
@@ -28,16 +28,16 @@ DEFAULTS = {
 }
 
 
-def ours(model: Any, data: Dataset) -> Floats:
+def ours(model: Any, data: TrainTest) -> Floats:
     return model.fit(data.X, data.y).decision_function(data.X_test)
 
 
-def our_grnn(spread: float, data: Dataset) -> Floats:
+def our_grnn(spread: float, data: TrainTest) -> Floats:
     """The regressor on 0s and 1s, since pyGRNN has no classifier."""
     return GRNNRegressor(spread).fit(data.X, data.y).predict(data.X_test)
 
 
-def pygrnn(spread: float, data: Dataset) -> Floats:
+def pygrnn(spread: float, data: TrainTest) -> Floats:
     from pyGRNN import GRNN
 
     # It switches off NumPy's warnings for everyone.

@@ -17,7 +17,7 @@ from sklearn.linear_model import (
 )
 from sklearn.neural_network import MLPRegressor
 
-from benchmarks.datasets import Dataset, datasets, simulated
+from benchmarks.datasets import TrainTest, datasets, simulated
 from benchmarks.harness import Row, Timing, best_time, held_out_auroc, measure, print_table
 from wardlight.core.arrays import Floats
 from wardlight.core.models.linear import LinearModel
@@ -63,12 +63,12 @@ def lm_epoch() -> Row:
         )
         hidden, output, bias = layers(weights, LM_UNITS)
         network = NetworkPredictor(hidden[:, :-1], hidden[:, -1], output, bias)
-        auroc = held_out_auroc(data, network.score(data.X_test / sizes))
+        auroc = held_out_auroc(data, network.decision_function(data.X_test / sizes))
         timings.append(Timing(seconds / epochs, auroc))
     return Row(f"LM epoch, {LM_UNITS} hidden units", data.label, "pyrenn", *timings, 30)
 
 
-def scores(estimator: Any, data: Dataset) -> Floats:
+def scores(estimator: Any, data: TrainTest) -> Floats:
     estimator.fit(data.X, data.y)
     return getattr(estimator, "decision_function", estimator.predict)(data.X_test)
 

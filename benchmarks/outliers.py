@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from benchmarks.harness import print_markdown
 from wardlight.core.arrays import Floats
-from wardlight.core.dataset import Feature, Outcome, Sample
+from wardlight.core.dataset import Dataset, Feature, Outcome
 from wardlight.core.fitting.fit import fit
 from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.models.catalogue import models_for
@@ -30,16 +30,16 @@ SLIPS = {
 }
 
 
-def cohort(seed: int) -> Sample:
+def cohort(seed: int) -> Dataset:
     random = np.random.default_rng([1, seed])
     z = random.normal(size=(PATIENTS, len(NAMES)))
     X = z * [14, 18, 0.3, 0.6, 0.9] + [62, 130, 4.4, 37.2, 3.5]
     X[:, [2, 4]] = np.exp(X[:, [2, 4]])
     y = 1.0 * (random.random(PATIENTS) < expit(z @ [0.6, -0.7, 0.4, 0.3, 0.6] - 1.3))
-    return Sample(X, y, np.arange(PATIENTS), tuple(map(Feature, NAMES)), Outcome("y", "binary"))
+    return Dataset(X, y, np.arange(PATIENTS), tuple(map(Feature, NAMES)), Outcome("y", "binary"))
 
 
-def greatest_moves(model: str, scaling: Scaling | None, clean: Sample) -> list[float]:
+def greatest_moves(model: str, scaling: Scaling | None, clean: Dataset) -> list[float]:
     """For each slip; and then the greatest from leaving a slip's two cells blank instead."""
 
     def risks(column: int, factor: float) -> Floats:

@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from wardlight.core.arrays import Ints
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 
 HERE = Path(__file__).resolve().parent
 REQUIREMENTS = HERE / "pycaret-requirements.txt"
@@ -42,7 +42,7 @@ def interpreter() -> Path:
     return python
 
 
-def pycaret_pick(sample: Sample, test: Ints, jobs: int = 1) -> Pick:
+def pycaret_pick(sample: Dataset, test: Ints, jobs: int = 1) -> Pick:
     """The model that PyCaret picks on the rows outside `test`, which is ascending."""
     task = {
         "X": sample.X,

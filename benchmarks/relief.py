@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.datasets import Dataset, datasets
+from benchmarks.datasets import TrainTest, datasets
 from benchmarks.harness import THREADS, Row, Timing, best_time, held_out_auroc, print_table
 from wardlight.core.arrays import Floats
 from wardlight.core.relief import rank_relief_weights, relief_weights
@@ -18,12 +18,12 @@ KEPT = 10
 SKREBATE_MOST_ROWS = 1_000
 
 
-def ours(weigh: Callable[..., Floats], neighbours: int, data: Dataset) -> Floats:
+def ours(weigh: Callable[..., Floats], neighbours: int, data: TrainTest) -> Floats:
     numeric = np.zeros(data.X.shape[1], dtype=bool)
     return weigh(data.X, data.y, numeric, "binary", neighbours, exact=True)
 
 
-def fast_select(neighbours: int, data: Dataset) -> Floats:
+def fast_select(neighbours: int, data: TrainTest) -> Floats:
     from fast_select import ReliefF
 
     # Every column is a number for both peers, as for us. That is also their quickest path.
@@ -31,14 +31,16 @@ def fast_select(neighbours: int, data: Dataset) -> Floats:
     return peer.fit(data.X, data.y).feature_importances_
 
 
-def skrebate(data: Dataset) -> Floats:
+def skrebate(data: TrainTest) -> Floats:
     from skrebate import ReliefF
 
     peer = ReliefF(n_neighbors=NEIGHBOURS, categorical_threshold=0, n_jobs=THREADS)
     return peer.fit(data.X, data.y).feature_importances_
 
 
-def timing(weigh: Callable[[Dataset], Floats], data: Dataset, *, warm_up: bool = True) -> Timing:
+def timing(
+    weigh: Callable[[TrainTest], Floats], data: TrainTest, *, warm_up: bool = True
+) -> Timing:
     seconds, weights = best_time(lambda: weigh(data), warm_up=warm_up)
     kept = np.argsort(-weights)[:KEPT]
     model = LogisticRegression(max_iter=1000).fit(data.X[:, kept], data.y)

@@ -10,7 +10,7 @@ from sklearn.metrics import r2_score, roc_auc_score
 from benchmarks.binary_cohorts import SOURCES, load
 from benchmarks.harness import print_markdown
 from wardlight.core.arrays import Floats
-from wardlight.core.dataset import Feature, Outcome, OutcomeKind, Sample
+from wardlight.core.dataset import Dataset, Feature, Outcome, OutcomeKind
 from wardlight.core.fitting.fit import fit
 from wardlight.core.fitting.preparation import impute
 from wardlight.core.fitting.training_set import TrainingSet, ranked, select
@@ -65,7 +65,7 @@ RANKINGS: dict[str, Callable[[TrainingSet], Floats]] = {
 }
 
 
-def held_out(sample: Sample) -> Floats:
+def held_out(sample: Dataset) -> Floats:
     """For each ranking, plain regression's mean AUROC or R² on the top features of each fold."""
     kind, scores = sample.outcome.kind, []
     measure = roc_auc_score if kind == "binary" else r2_score
@@ -75,20 +75,22 @@ def held_out(sample: Sample) -> Floats:
         for weigh in RANKINGS.values():
             kept = select(weigh(training), KEPT)
             features = tuple(sample.features[index] for index in kept)
-            top = Sample(sample.X[:, kept], sample.y, sample.patients, features, sample.outcome)
+            top = Dataset(sample.X[:, kept], sample.y, sample.patients, features, sample.outcome)
             model = fit(Recipe.of(BASELINE[kind], kind), TrainingSet(top, rows)).model
             scores.append(measure(top.y[split.test], model.predict(top.X[split.test])))
     return np.reshape(scores, (-1, len(RANKINGS))).mean(axis=0)
 
 
-def predicting(sample: Sample, column: str) -> Sample:
+def predicting(sample: Dataset, column: str) -> Dataset:
     place = [feature.name for feature in sample.features].index(column)
     X, y = np.delete(sample.X, place, axis=1), sample.X[:, place]
     features = sample.features[:place] + sample.features[place + 1 :]
-    return Sample(X, y, sample.patients, features, Outcome(column, "continuous")).take(~np.isnan(y))
+    return Dataset(X, y, sample.patients, features, Outcome(column, "continuous")).take(
+        ~np.isnan(y)
+    )
 
 
-def cohort_rows(samples: dict[str, Sample]) -> Iterator[list[str]]:
+def cohort_rows(samples: dict[str, Dataset]) -> Iterator[list[str]]:
     results = []
     for name, sample in samples.items():
         if len(sample.features) > KEPT:
@@ -110,7 +112,7 @@ def simulated(
     y = signal(X) + random.normal(size=rows)
     if kind == "binary":
         y = 1.0 * (random.random(rows) < expit(signal(X) - 1))
-    return TrainingSet(Sample(X, y, np.arange(rows), features, Outcome("y", kind)))
+    return TrainingSet(Dataset(X, y, np.arange(rows), features, Outcome("y", kind)))
 
 
 def interaction_rows() -> Iterator[list[str]]:

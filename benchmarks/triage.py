@@ -14,7 +14,7 @@ from tests.browser import driver
 from wardlight.core.intake.new_patients import patients_in
 from wardlight.core.intake.schema import read_like
 from wardlight.core.storage import model_file
-from wardlight.core.triage.matching.matched_file import admit
+from wardlight.core.triage.matching.matched_file import match_to_model
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.triage_list import rank, score
 from wardlight.data.examples import EXAMPLES
@@ -38,7 +38,7 @@ def scoring_row(name: str) -> list[str]:
     reading, table = best_time(lambda: read_like(content, "ward.csv", saved.memory.reading))
 
     def score_and_flag() -> list[str]:
-        triage = rank(score(admit(saved, patients_in(table, saved.memory))))
+        triage = rank(score(match_to_model(saved, patients_in(table, saved.memory))))
         return triage.scored.assessment.flags(triage.order)
 
     title = f"{name}: {cells.shape[1]} columns, read in {duration(reading)}"

@@ -13,14 +13,14 @@ import numpy as np
 from benchmarks.binary_cohorts import SOURCES
 from benchmarks.harness import print_markdown
 from wardlight.core.arrays import Floats
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.intake.cohort import Cohort, build_cohort
 from wardlight.core.intake.new_patients import read_patients
 from wardlight.core.intake.read import read_table
 from wardlight.core.recipe import Recipe
 from wardlight.core.triage.assessment import assess
 from wardlight.core.triage.matching.conversion import NAMED, Conversion
-from wardlight.core.triage.matching.matched_file import admit
+from wardlight.core.triage.matching.matched_file import match_to_model
 from wardlight.core.triage.matching.shift import amount_shift, lone_shifts
 from wardlight.core.triage.saved.building import build_saved_model
 from wardlight.core.triage.saved.saved_model import SavedModel
@@ -62,7 +62,7 @@ def trained(cohort: Cohort) -> SavedModel:
     return build_saved_model(cohort, study, evaluation, Threshold())
 
 
-def split(name: str) -> tuple[SavedModel, Sample]:
+def split(name: str) -> tuple[SavedModel, Dataset]:
     cohort = cohort_named(name)
     sample = cohort.sample
     place = np.random.default_rng(1).permutation(sample.patients.max() + 1)[sample.patients]
@@ -76,7 +76,7 @@ def _amounts(saved: SavedModel) -> list[int]:
     return [place for place in saved.by_reliance if not saved.model.features[place].levels]
 
 
-def _stopped(saved: SavedModel, X: Floats, ward: Sample) -> set[int]:
+def _stopped(saved: SavedModel, X: Floats, ward: Dataset) -> set[int]:
     """The columns of amounts that stop the list."""
     features, summary, places = saved.model.features, saved.summary, set(_amounts(saved))
     whose = ward.patients if ward.patient_count < len(ward) else None
@@ -84,24 +84,24 @@ def _stopped(saved: SavedModel, X: Floats, ward: Sample) -> set[int]:
     return far | set(lone_shifts(features, summary, X, places - far, whose))
 
 
-def _is_caught(saved: SavedModel, place: int, change: Conversion, ward: Sample) -> bool:
+def _is_caught(saved: SavedModel, place: int, change: Conversion, ward: Dataset) -> bool:
     X = ward.X.copy()
     X[:, place] = change.apply(X[:, place])
     return place in _stopped(saved, X, ward)
 
 
-def _wards(pool: Sample, sizes: tuple[int, ...]) -> Iterator[Sample]:
+def _wards(pool: Dataset, sizes: tuple[int, ...]) -> Iterator[Dataset]:
     random, patients = np.random.default_rng(0), np.unique(pool.patients)
     for size in sizes * (WARDS // len(sizes)):
         yield pool.take(np.isin(pool.patients, random.permutation(patients)[:size]))
 
 
-def _false_alarms(saved: SavedModel, pool: Sample) -> str:
+def _false_alarms(saved: SavedModel, pool: Dataset) -> str:
     stopped = [bool(_stopped(saved, ward.X, ward)) for ward in _wards(pool, WARD_SIZES)]
     return f"{sum(stopped)} of {len(stopped)}"
 
 
-def ordinary_row(name: str, saved: SavedModel, held_out: Sample) -> list[str]:
+def ordinary_row(name: str, saved: SavedModel, held_out: Dataset) -> list[str]:
     assessment = assess(saved, held_out.X)
     is_sicker = held_out.y == 1 if saved.outcome.is_binary else held_out.y > np.median(held_out.y)
     return [
@@ -117,7 +117,7 @@ def ordinary_row(name: str, saved: SavedModel, held_out: Sample) -> list[str]:
     ]
 
 
-def detection_row(name: str, saved: SavedModel, held_out: Sample) -> list[str]:
+def detection_row(name: str, saved: SavedModel, held_out: Dataset) -> list[str]:
     """Over every numeric column in turn, on wards of 30."""
     wards = list(_wards(held_out, (30,)))[:5]
 
@@ -135,7 +135,7 @@ def detection_row(name: str, saved: SavedModel, held_out: Sample) -> list[str]:
 def other_hospital_row(title: str, cohort: Cohort, later: str) -> list[str]:
     saved, source = trained(cohort), SOURCES[later]
     patients = read_patients(_content(source.file), source.file, saved.memory, {}, source.options)
-    ward = admit(saved, patients)
+    ward = match_to_model(saved, patients)
     assessment = assess(saved, ward.X)
     stopped = ", ".join(shift.column for shift in ward.shifts) or "none"
     shares = (assessment.too_little.mean(), assessment.unlike.mean())

@@ -12,7 +12,7 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.intake.table import Note
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation import lineup
-from wardlight.core.validation.comparison import Comparison, Standing, compare
+from wardlight.core.validation.comparison import Comparison, RankedResult, compare
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.leaderboard import Row, failure_notes, leaderboard
 from wardlight.core.validation.rival import Rival, evaluate_rivals
@@ -22,13 +22,13 @@ from wardlight.core.validation.summary import UNCONFIRMED, method_notes
 
 def add_arguments(parser: ArgumentParser) -> None:
     cohort_options.add_arguments(parser)
-    entrants = parser.add_mutually_exclusive_group()
-    entrants.add_argument(
+    candidates = parser.add_mutually_exclusive_group()
+    candidates.add_argument(
         "--settings",
         choices=list(lineup.SOURCES),
         help="run the whole line-up at Wardlight's defaults, as is usual, or as the papers set it",
     )
-    entrants.add_argument(
+    candidates.add_argument(
         "--model",
         action="append",
         default=[],
@@ -49,15 +49,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     cohort = cohort_options.cohort_from(arguments)
     kind, shared = cohort.sample.outcome.kind, method.method_from(arguments)
-    named = [_entrant(text, kind, shared) for text in arguments.model]
-    entrants = lineup.distinct(named) or lineup.standard_lineup(
+    named = [_candidate(text, kind, shared) for text in arguments.model]
+    candidates = lineup.distinct(named) or lineup.standard_lineup(
         kind, arguments.settings or "defaults", **shared
     )
     threshold = method.threshold_from(arguments)
     study = Study(cohort.sample, method.validation_from(arguments))
     rivals = evaluate_rivals(study, cohort, arguments.rival)
     with progress_bar("Running models") as progress:
-        results = list(lineup.run(study, entrants, progress))
+        results = list(lineup.run(study, candidates, progress))
     comparison = compare(results, rivals=rivals)
     if comparison is None:
         raise WardlightError(f"No model could be fitted. {failure_notes(results)[0]}")
@@ -79,7 +79,7 @@ def _summary(comparison: Comparison) -> list[str]:
     return [sentence for sentence in sentences if sentence]
 
 
-def _entrant(text: str, kind: OutcomeKind, shared: dict[str, Any]) -> lineup.Entrant:
+def _candidate(text: str, kind: OutcomeKind, shared: dict[str, Any]) -> lineup.Candidate:
     name, _, pairs = text.partition(":")
     given = []
     for pair in filter(None, pairs.split(",")):
@@ -88,7 +88,7 @@ def _entrant(text: str, kind: OutcomeKind, shared: dict[str, Any]) -> lineup.Ent
             raise WardlightError(f"In --model {text}, '{pair}' is not KEY=VALUE.")
         given.append((key.strip(), value.strip()))
     settings = one_each(f"--model {name}", given)
-    return lineup.entrant_for(Recipe.of(name.strip(), kind, settings, **shared), kind)
+    return lineup.candidate_for(Recipe.of(name.strip(), kind, settings, **shared), kind)
 
 
 def _as_json(
@@ -101,20 +101,20 @@ def _as_json(
     def identify(label: str, recipe: Recipe) -> dict[str, Any]:
         return {"name": recipe.model, "label": label, "settings": dict(recipe.settings)}
 
-    def describe(standing: Standing) -> dict[str, Any]:
-        evaluation = standing.evaluation
+    def describe(ranked_result: RankedResult) -> dict[str, Any]:
+        evaluation = ranked_result.evaluation
         is_binary = evaluation.held_out.outcome.is_binary
-        return identify(standing.label, evaluation.recipe) | {
-            "scaling": None if standing.is_rival else evaluation.recipe.scaling,
+        return identify(ranked_result.label, evaluation.recipe) | {
+            "scaling": None if ranked_result.is_rival else evaluation.recipe.scaling,
             "metrics": evaluation.metrics(threshold),
             "confusion": evaluation.confusion(threshold) if is_binary else None,
-            "minus_best": standing.behind,
-            "clearly_behind": standing.is_clearly_behind,
+            "minus_best": ranked_result.behind,
+            "clearly_behind": ranked_result.is_clearly_behind,
             "seconds": evaluation.seconds,
         }
 
-    standings = {each.evaluation.recipe: each for each in comparison.standings}
-    as_given = [describe(standings[rival.recipe]) for rival in rivals]
+    ranking = {each.evaluation.recipe: each for each in comparison.ranking}
+    as_given = [describe(ranking[rival.recipe]) for rival in rivals]
     return {
         "patients": study.sample.patient_count,
         "patients_compared": comparison.best.evaluation.held_out.patient_count,
@@ -124,11 +124,11 @@ def _as_json(
         "clear_winner": comparison.has_clear_winner,
         "corrected": comparison.corrected,
         "summary": _summary(comparison),
-        "models": [describe(standing) for standing in comparison.models],
+        "models": [describe(ranked_result) for ranked_result in comparison.models],
         "rival": next(iter(as_given), None),
         "rivals": as_given,
         "failed": [
-            identify(each.entrant.label, each.entrant.recipe) | {"reason": each.failure}
+            identify(each.candidate.label, each.candidate.recipe) | {"reason": each.failure}
             for each in results
             if each.failure
         ],

@@ -16,10 +16,10 @@ from wardlight.core.storage import model_file
 from wardlight.core.triage.matching.conversion import Conversion
 from wardlight.core.triage.matching.matched_file import (
     AbsentColumn,
-    Decisions,
-    Ward,
-    admit,
+    ColumnFixes,
+    MatchedFile,
     column_named,
+    match_to_model,
 )
 from wardlight.core.triage.matching.shift import Shift
 from wardlight.core.triage.saved.saved_model import SavedModel
@@ -50,7 +50,7 @@ def model_from(arguments: Namespace) -> SavedModel:
     return model_file.from_bytes(reading.file_content(arguments.model))
 
 
-def ward_from(saved: SavedModel, arguments: Namespace) -> Ward:
+def ward_from(saved: SavedModel, arguments: Namespace) -> MatchedFile:
     """Read `arguments.file`, and refuse it while a column is absent or shifted."""
     patients = read_patients(
         reading.file_content(arguments.file),
@@ -59,7 +59,7 @@ def ward_from(saved: SavedModel, arguments: Namespace) -> Ward:
         one_each("--map", _pairs(saved, "--map COLUMN=NAME", arguments.map)),
         reading.options_from(arguments),
     )
-    ward = admit(saved, patients, _decisions(saved, arguments))
+    ward = match_to_model(saved, patients, _fixes(saved, arguments))
     if ward.absent:
         raise WardlightError(_absence(ward.absent))
     if ward.shifts:
@@ -84,7 +84,7 @@ def _split(text: str, mark: str, usage: str, fits: Callable[[str, str], bool]) -
     return next((way for way in ways if fits(*way)), ways[-1])
 
 
-def _decisions(saved: SavedModel, arguments: Namespace) -> Decisions:
+def _fixes(saved: SavedModel, arguments: Namespace) -> ColumnFixes:
     usage = "--recode COLUMN=OLD:NEW"
     levels = {value_key(level) for feature in saved.model.features for level in feature.levels}
     changes: dict[str, list[tuple[str, str]]] = {}
@@ -92,7 +92,7 @@ def _decisions(saved: SavedModel, arguments: Namespace) -> Decisions:
         old, new = _split(change, ":", usage, lambda _, right: value_key(right) in levels)
         changes.setdefault(column, []).append((old, new))
     conversions = one_each("--convert", _pairs(saved, "--convert COLUMN=HOW", arguments.convert))
-    return Decisions(
+    return ColumnFixes(
         {column: Conversion.parse(how) for column, how in conversions.items()},
         {column: one_each(f"--recode {column}", pairs) for column, pairs in changes.items()},
         frozenset(column_named(saved, name) for name in arguments.leave_out),

@@ -20,7 +20,7 @@ from wardlight.core.validation.sample_size import Published
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.summary import UNCONFIRMED, headline, method_notes, threshold_note
 from wardlight.core.validation.verdict import verdict
-from wardlight.core.validation.verdict_item import Finding
+from wardlight.core.validation.verdict_item import VerdictItem
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -95,7 +95,7 @@ def _print_json(
     study: Study,
     evaluation: Evaluation,
     threshold: Threshold,
-    findings: Sequence[Finding],
+    findings: Sequence[VerdictItem],
     notes: list[Note],
 ) -> None:
     sample = study.sample
@@ -122,7 +122,7 @@ def _print_text(
     study: Study,
     evaluation: Evaluation,
     threshold: Threshold,
-    findings: Sequence[Finding],
+    findings: Sequence[VerdictItem],
     notes: list[Note],
 ) -> None:
     sample = study.sample

@@ -9,11 +9,11 @@ from wardlight.commands.output import print_json, refuse_to_overwrite
 from wardlight.core.external.recalibration import Recalibration, recalibrate
 from wardlight.core.external.validation import External, validate_externally
 from wardlight.core.report import external_sections as external_exhibits
-from wardlight.core.report.section import Exhibit
+from wardlight.core.report.section import ReportSection
 from wardlight.core.storage import model_file
 from wardlight.core.validation.calibration_finding import calibration_of
 from wardlight.core.validation.metrics import overall_metrics
-from wardlight.core.validation.verdict_item import WORDS, Finding
+from wardlight.core.validation.verdict_item import WORDS, VerdictItem
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -72,28 +72,28 @@ def _print_text(external: External, done: Recalibration | None) -> None:
         if external.doubtful_codes:
             print("To treat the likely codes as missing, add --missing-likely.")
         print()
-    _print_exhibit(external_exhibits.external_exhibit(external))
+    _print_section(external_exhibits.external_section(external))
     _print_findings(external.findings)
     print(f"\n{external_exhibits.typical_patients(external).to_string(index=False)}\n")
     if done:
-        _print_exhibit(external_exhibits.recalibration_exhibit(external, done))
+        _print_section(external_exhibits.recalibration_section(external, done))
         _print_findings(done.saved.card.verdict)
     else:
         print("To recalibrate the model to these patients, add --recalibrate OUT.")
 
 
-def _print_findings(findings: Iterable[Finding]) -> None:
+def _print_findings(findings: Iterable[VerdictItem]) -> None:
     for finding in findings:
         print(f"{WORDS[finding.status]}: {finding.headline}. {finding.sentence}")
         print("".join(f"  {line}\n" for line in finding.evidence), end="")
 
 
-def _print_exhibit(exhibit: Exhibit) -> None:
-    assert exhibit.table is not None
+def _print_section(section: ReportSection) -> None:
+    assert section.table is not None
     print(
-        exhibit.sentence,
-        exhibit.table.to_string(index=False),
-        exhibit.method,
+        section.sentence,
+        section.table.to_string(index=False),
+        section.method,
         "",
         sep="\n\n",
         end="",

@@ -40,7 +40,7 @@ class Feature:
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Dataset:
     X: Floats  # rows × features, NaN where missing
     y: Floats  # never missing; 1 for the event and 0 otherwise, if binary
     patients: Ints  # rows of one patient share a number
@@ -50,7 +50,7 @@ class Sample:
     def __len__(self) -> int:
         return len(self.y)
 
-    def take(self, rows: Ints | Bools) -> "Sample":
+    def take(self, rows: Ints | Bools) -> "Dataset":
         return replace(self, X=self.X[rows], y=self.y[rows], patients=self.patients[rows])
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wardlight.core.dataset import Feature, Outcome, Sample
+from wardlight.core.dataset import Dataset, Feature, Outcome
 from wardlight.core.fitting.fit import fit
 from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.models.catalogue import BASELINE, CATALOGUE, presets_for
@@ -14,7 +14,7 @@ ROWS = 40
 def compile_kernels() -> None:
     X = np.random.default_rng(0).normal(size=(ROWS, 3))
     y = (X[:, 0] > X[:, 2]).astype(np.float64)
-    sample = Sample(
+    sample = Dataset(
         X[:, :2], y, np.arange(ROWS), (Feature("a"), Feature("b")), Outcome("y", "binary")
     )
     training = TrainingSet(sample)

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from wardlight.core.arrays import Bools, Floats
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.figures.theme import GOOD, MUTED, SERIES, figure, line, upright
 from wardlight.core.models.catalogue import CATALOGUE, presets_for, resolve
 from wardlight.core.models.trees.entry import METHODS
@@ -45,12 +45,12 @@ def _votes(step: Round, X: Floats) -> Floats:
     return np.where(np.abs(votes) < EVEN, 0, votes)
 
 
-def _margins(step: Round, sample: Sample) -> Floats:
+def _margins(step: Round, sample: Dataset) -> Floats:
     return (2 * sample.y - 1) * _votes(step, sample.X)
 
 
 @cache
-def _patients(mislabelled: float) -> tuple[Sample, Sample, Bools]:
+def _patients(mislabelled: float) -> tuple[Dataset, Dataset, Bools]:
     sample = named(example("breast_cancer").sample, "worst radius", "worst concave points")
     training, held_out = split(sample, 150, seed=0)
     wrong = np.random.default_rng(0).permutation(len(training)) < mislabelled * len(training)

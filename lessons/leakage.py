@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from wardlight.core.arrays import Floats
-from wardlight.core.dataset import Outcome, Sample
+from wardlight.core.dataset import Dataset, Outcome
 from wardlight.core.figures.performance import risk_distribution, roc_curves
 from wardlight.core.fitting.training_set import TrainingSet, select
 from wardlight.core.recipe import Recipe
@@ -22,7 +22,7 @@ KEPT = 10
 VISIT_NOISE = 0.3
 
 
-def _noise(X: Floats, visits: int = 1) -> Sample:
+def _noise(X: Floats, visits: int = 1) -> Dataset:
     """Every other patient dies, whatever their findings."""
     patients = np.repeat(np.arange(PATIENTS), visits)
     findings = {f"Noise {index}": column for index, column in enumerate(X.T)}
@@ -30,7 +30,7 @@ def _noise(X: Floats, visits: int = 1) -> Sample:
     return replace(made_up(findings, (patients % 2).astype(np.float64), outcome), patients=patients)
 
 
-def _validated(sample: Sample, recipe: Recipe) -> Predictions:
+def _validated(sample: Dataset, recipe: Recipe) -> Predictions:
     return Study(sample, Validation(folds=4)).evaluate(recipe).held_out
 
 

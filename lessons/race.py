@@ -11,7 +11,7 @@ from wardlight.core.models.network.loss import NetworkLoss, layers, nguyen_widro
 from wardlight.core.models.network.predictor import NetworkPredictor
 from wardlight.core.models.optimisers import conjugate, first_order, marquardt
 from wardlight.core.models.optimisers.steps import Step, Steps, follow
-from wardlight.lessons.parts.animation import film
+from wardlight.lessons.parts.animation import animated_figure
 from wardlight.lessons.parts.cohorts import credit, example, named
 from wardlight.lessons.parts.drawing import Trace, axis, dots, log_axis
 from wardlight.lessons.parts.lesson import Answer, Control, Lesson, Readout, View, slider
@@ -85,7 +85,7 @@ def _over_a_surface(rate: float) -> Answer:
         line(trail[:, 0], trail[:, 1], name, colour) | {"showlegend": False, "opacity": 0.75}
         for name, trail, colour in zip(paths, places, COLOURS, strict=True)
     ]
-    picture = film(
+    picture = animated_figure(
         [_valley(hessian, places[-1, -1]), *trails, *_curves(excess)],
         [_runners(), _runners(**ON_THE_RIGHT)],
         [
@@ -147,7 +147,7 @@ def _on_a_network(units: int) -> Answer:
     def curve(step: Step) -> Floats:
         hidden, output, bias = layers(step.weights, units)
         network = NetworkPredictor(hidden[:, :-1].copy(), hidden[:, -1].copy(), output, bias)
-        return network.score(between[:, None])
+        return network.decision_function(between[:, None])
 
     curves = np.array([[curve(step) for step in path] for path in paths.values()])
     errors = {name: np.array([step.loss for step in path]) for name, path in paths.items()}
@@ -157,7 +157,7 @@ def _on_a_network(units: int) -> Answer:
         for name, colour in zip(paths, COLOURS, strict=True)
     ]
     still = [dots(dose, response, "Patients", MUTED), line(between, truth, "Truth", MUTED, "dot")]
-    picture = film(
+    picture = animated_figure(
         [*still, *_curves(errors)],
         [*fits, _runners(**ON_THE_RIGHT)],
         [

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import plotly.graph_objects as go
 
-from wardlight.core.dataset import Outcome, Sample
+from wardlight.core.dataset import Dataset, Outcome
 from wardlight.core.figures.theme import GOOD, MAIN, MUTED, SERIES, figure, line
 from wardlight.core.relief import RowVote, row_vote
 from wardlight.lessons.parts.cohorts import made_up
@@ -16,7 +16,7 @@ PATIENTS = 120
 
 
 @cache
-def _patients() -> Sample:
+def _patients() -> Dataset:
     """Harm follows a high dose with low clearance, or the reverse. Age matters a little."""
     random = np.random.default_rng(1)
     # Every quarter of the plane is equally full, so that neither finding tells anything alone.
@@ -83,7 +83,7 @@ def answer(patient: int, neighbours: int) -> Answer:
     )
 
 
-def _neighbourhood(sample: Sample, row: int, votes: list[RowVote]) -> go.Figure:
+def _neighbourhood(sample: Dataset, row: int, votes: list[RowVote]) -> go.Figure:
     here, vote = sample.X[row, :2], votes[row]
     spokes = [
         line(*np.array([end for other in rows for end in (here, sample.X[other, :2])]).T, *style)

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from wardlight.core.arrays import Floats
-from wardlight.core.dataset import Feature, Sample
+from wardlight.core.dataset import Dataset, Feature
 from wardlight.core.figures.theme import EVENT, GOOD, MAIN, MUTED, figure, line, upright
 from wardlight.core.fitting.fit import fit
 from wardlight.core.fitting.training_set import TrainingSet
@@ -23,7 +23,7 @@ NAMES = ("BMI", "BMI again", "Blood pressure", "Triglycerides", "HDL")
 
 
 @cache
-def _patients(likeness: float) -> tuple[TrainingSet, Sample]:
+def _patients(likeness: float) -> tuple[TrainingSet, Dataset]:
     findings = ("bmi", "bmi", "blood pressure", "log triglycerides", "HDL")
     sample = named(example("diabetes").sample, *findings)
     X = sample.X.copy()

@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from wardlight.core.arrays import Floats
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.figures.performance import calibration_plot
 from wardlight.core.figures.theme import MAIN, figure
 from wardlight.core.fitting.fit import fit
@@ -31,7 +31,7 @@ LOGISTIC = Recipe.of("logistic", "binary", {"penalty": 1})
 
 
 @cache
-def _population() -> Sample:
+def _population() -> Dataset:
     text = simulated_cohort(6000)[[PATIENT, *FINDINGS, OUTCOME]].to_csv(index=False)
     table = read_table(text.encode(), "simulated.csv")
     return build_cohort(table, EXAMPLES["simulated"].choices).sample
@@ -48,7 +48,7 @@ def _accuracies(patients: int) -> Floats:
     return np.array(accuracies)
 
 
-def _thinned(sample: Sample, y: int, count: int) -> Sample:
+def _thinned(sample: Dataset, y: int, count: int) -> Dataset:
     """Only the first `count` of the patients with this outcome. They are in random order."""
     return sample.take((sample.y != y) | (np.cumsum(sample.y == y) <= count))
 

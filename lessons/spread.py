@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.figures.theme import GOOD, MUTED, figure, line, upright
 from wardlight.core.fitting.fit import fit
 from wardlight.core.fitting.fitted import FittedModel
@@ -30,7 +30,7 @@ MODELS = {
 
 
 @cache
-def _patients() -> tuple[Sample, Sample, TrainingSet]:
+def _patients() -> tuple[Dataset, Dataset, TrainingSet]:
     sample = named(example("breast_cancer").sample, "mean radius", "mean texture")
     training, held_out = split(sample, 120, seed=0)
     return training, held_out, TrainingSet(training)

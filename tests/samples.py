@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from wardlight.core.dataset import Feature, Outcome, Sample
+from wardlight.core.dataset import Dataset, Feature, Outcome
 from wardlight.core.validation.predictions import Predictions
 
 BINARY = Outcome("outcome", "binary", "Died", "Survived")
@@ -12,7 +12,7 @@ CONTINUOUS = Outcome("score", "continuous")
 
 def sample_of(X, y, patients=None, features=None):
     X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=float)
-    return Sample(
+    return Dataset(
         X,
         y,
         np.arange(len(y)) if patients is None else np.asarray(patients),

@@ -10,7 +10,7 @@ from wardlight.core.intake.cohort import CohortChoices, build_cohort
 from wardlight.core.intake.new_patients import read_patients
 from wardlight.core.intake.read import read_table
 from wardlight.core.recipe import Recipe
-from wardlight.core.triage.matching.matched_file import admit
+from wardlight.core.triage.matching.matched_file import match_to_model
 from wardlight.core.triage.saved.building import build_saved_model
 from wardlight.core.triage.triage_list import rank, score
 from wardlight.core.validation.evaluation import Threshold
@@ -70,10 +70,12 @@ def saved_model(model=None, kind="binary", **settings):
     return saved_from(patients(), CHOICES[kind], model, **settings)
 
 
-def admitted(frame, saved=None, decisions=None, mapping=None):
+def admitted(frame, saved=None, fixes=None, mapping=None):
     saved = saved or saved_model()
-    return admit(saved, read_patients(as_csv(frame), "ward.csv", saved.memory, mapping), decisions)
+    return match_to_model(
+        saved, read_patients(as_csv(frame), "ward.csv", saved.memory, mapping), fixes
+    )
 
 
-def ranked(frame, saved=None, rule=None, decisions=None):
-    return rank(score(admitted(frame, saved, decisions)), rule)
+def ranked(frame, saved=None, rule=None, fixes=None):
+    return rank(score(admitted(frame, saved, fixes)), rule)

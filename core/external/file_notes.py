@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from wardlight.core.arrays import Bools
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.intake.account import of_copies
 from wardlight.core.intake.table import FATES, Column
 from wardlight.core.intake.values import number_in
 from wardlight.core.phrases import counted, listed
 from wardlight.core.triage.assessment import FAR, assess
-from wardlight.core.triage.matching.matched_file import Ward, has_repeats, needed_columns
+from wardlight.core.triage.matching.matched_file import MatchedFile, has_repeats, needed_columns
 
 
-def doubtful_codes(ward: Ward) -> tuple[str, ...]:
+def doubtful_codes(ward: MatchedFile) -> tuple[str, ...]:
     """A sentence for each column in use whose likely code for missing was taken as a result."""
     tested, sentences = _tested(ward), []
     for column in _columns_in_use(ward):
@@ -27,12 +27,12 @@ def doubtful_codes(ward: Ward) -> tuple[str, ...]:
     return tuple(sentences)
 
 
-def file_notes(ward: Ward, sample: Sample) -> tuple[str, ...]:
+def file_notes(ward: MatchedFile, sample: Dataset) -> tuple[str, ...]:
     """All else that was doubted, changed or left out. `sample` is those with an outcome."""
     saved, patients = ward.saved, ward.patients
     notes = [
         *patients.table.layout.remarks,
-        *ward.decisions.in_words(ward.spell_for_report),
+        *ward.fixes.in_words(ward.spell_for_report),
         *(note.text for note in patients.notes),
     ]
     if unknown := len(patients) - len(sample):
@@ -47,10 +47,10 @@ def file_notes(ward: Ward, sample: Sample) -> tuple[str, ...]:
     return tuple(notes)
 
 
-def _of_values(ward: Ward, sample: Sample) -> Iterator[str]:
+def _of_values(ward: MatchedFile, sample: Dataset) -> Iterator[str]:
     """What triage would flag on a patient's line, counted by column."""
     saved, patients, tested = ward.saved, ward.patients, _tested(ward)
-    assessed = assess(saved, sample.X, accepted=ward.decisions.accepted)
+    assessed = assess(saved, sample.X, accepted=ward.fixes.accepted)
     for what, marks in (
         ("Far outside the cohort's range", assessed.marks[FAR]),
         ("A category that the model does not know by name", patients.unseen[tested]),
@@ -82,18 +82,18 @@ def _of_values(ward: Ward, sample: Sample) -> Iterator[str]:
         )
 
 
-def _columns_in_use(ward: Ward) -> list[Column]:
-    names = set(needed_columns(ward.saved)) - ward.decisions.left_out
+def _columns_in_use(ward: MatchedFile) -> list[Column]:
+    names = set(needed_columns(ward.saved)) - ward.fixes.left_out
     if not ward.saved.outcome.is_binary:
         names.add(ward.saved.outcome.column)
     return [column for column in ward.patients.table.columns if column.name in names]
 
 
-def _tested(ward: Ward) -> Bools:
+def _tested(ward: MatchedFile) -> Bools:
     assert ward.patients.y is not None
     return ~np.isnan(ward.patients.y)
 
 
-def _share(ward: Ward, count: int) -> str:
+def _share(ward: MatchedFile, count: int) -> str:
     noun = "record" if has_repeats(ward.patients) else "patient"
     return f"{count:,} of {counted(int(_tested(ward).sum()), noun)}"

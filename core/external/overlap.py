@@ -6,23 +6,23 @@ from math import isclose
 import numpy as np
 import pandas as pd
 
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.preparation import typical_values
 from wardlight.core.intake.filters import apply_filters
 from wardlight.core.intake.new_patients import NewPatients, patients_in
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.validation.paired import error_metric
-from wardlight.core.validation.verdict_item import Finding
+from wardlight.core.validation.verdict_item import VerdictItem
 
 
 def overlap(
     saved: SavedModel,
     patients: NewPatients,
-    sample: Sample,
+    sample: Dataset,
     error: float,
-    development: Sample | None,
-) -> list[Finding]:
+    development: Dataset | None,
+) -> list[VerdictItem]:
     """`sample` is those of the `patients` with an outcome, and `error` their squared error."""
     if _is_own_cohort(saved, sample):
         sentence = (
@@ -42,10 +42,10 @@ def overlap(
         )
     else:
         return []
-    return [Finding("overlap", "poor", "Not new patients", sentence)]
+    return [VerdictItem("overlap", "poor", "Not new patients", sentence)]
 
 
-def _is_own_cohort(saved: SavedModel, sample: Sample) -> bool:
+def _is_own_cohort(saved: SavedModel, sample: Dataset) -> bool:
     """By what the model remembers, so that it holds however the file was saved again."""
     own = saved.card.development
     if own.patients != sample.patient_count or own.events not in (None, sample.event_count):
@@ -71,16 +71,16 @@ def _holds_own_cohort(saved: SavedModel, patients: NewPatients) -> bool:
     return _is_own_cohort(saved, kept.sample())
 
 
-def _is_recalibration_cohort(saved: SavedModel, sample: Sample, error: float) -> bool:
+def _is_recalibration_cohort(saved: SavedModel, sample: Dataset, error: float) -> bool:
     """The card keeps the squared error on those patients, which no others would give exactly."""
     trial = saved.card.recalibration
     return trial is not None and isclose(trial.metrics[error_metric(sample.outcome)].value, error)
 
 
-def _copies(sample: Sample, development: Sample) -> int:
+def _copies(sample: Dataset, development: Dataset) -> int:
     """Rows found in both, if they are many more than the cohort's own look-alikes would explain."""
 
-    def fingerprints(of: Sample) -> pd.Series:
+    def fingerprints(of: Dataset) -> pd.Series:
         known = (~np.isnan(of.X)).any(axis=1)
         return pd.util.hash_pandas_object(pd.DataFrame(of.X[known]), index=False)
 

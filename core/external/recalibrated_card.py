@@ -5,7 +5,7 @@ from dataclasses import replace
 from wardlight.core.external.validation import External
 from wardlight.core.triage.saved.card import ModelCard
 from wardlight.core.validation import cuts
-from wardlight.core.validation.verdict_item import Finding
+from wardlight.core.validation.verdict_item import VerdictItem
 
 # Below this sensitivity or specificity, a flag says little about a patient.
 LOPSIDED = 0.2
@@ -29,15 +29,15 @@ def judged_again(before: External, after: External) -> ModelCard:
     return replace(card, verdict=verdict, development_verdict=first)
 
 
-def _unless_by_design(finding: Finding) -> Finding:
+def _unless_by_design(finding: VerdictItem) -> VerdictItem:
     """The correction was fitted to make calibration pass here, so only a failure is evidence."""
     if finding.topic != "calibration" or finding.status == "poor":
         return finding
     sentence = "It was corrected to fit these patients, so only others can test its calibration."
-    return Finding("calibration", "note", "Calibration not yet tested", sentence)
+    return VerdictItem("calibration", "note", "Calibration not yet tested", sentence)
 
 
-def _lopsided_flags(after: External) -> list[Finding]:
+def _lopsided_flags(after: External) -> list[VerdictItem]:
     counts, cut = after.confusion, after.saved.card.threshold
     if counts is None or cut is None:
         return []
@@ -52,11 +52,11 @@ def _lopsided_flags(after: External) -> list[Finding]:
         f"{counts.total:,.0f} {after.predictions.unit}. When you triage, set a threshold or a "
         "capacity that suits this population."
     )
-    return [Finding("flags", "caution", headline, sentence)]
+    return [VerdictItem("flags", "caution", headline, sentence)]
 
 
-def _learnt_from_codes(after: External) -> list[Finding]:
+def _learnt_from_codes(after: External) -> list[VerdictItem]:
     if not after.doubtful_codes:
         return []
     sentence = " ".join(after.doubtful_codes)
-    return [Finding("codes", "caution", "Recalibrated on doubtful values", sentence)]
+    return [VerdictItem("codes", "caution", "Recalibrated on doubtful values", sentence)]

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wardlight.core.arrays import Floats
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.errors import WardlightError
 from wardlight.core.external.recalibrated_card import judged_again
 from wardlight.core.external.validation import External, validate_externally
 from wardlight.core.fitting.calibrator import Calibrator, log_odds, unpenalised_logistic
 from wardlight.core.fitting.fitted import FittedModel
-from wardlight.core.fitting.folds import Patients
+from wardlight.core.fitting.folds import PatientStrata
 from wardlight.core.triage.bands import Bands, first_bands
 from wardlight.core.triage.saved.binned_outcomes import track_record
-from wardlight.core.triage.saved.card import Trial
+from wardlight.core.triage.saved.card import PerformanceSummary
 from wardlight.core.triage.saved.conformal import conformal
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.validation.calibration_finding import calibration_of
@@ -44,7 +44,7 @@ class Recalibration:
 
 def recalibrate(external: External) -> Recalibration:
     predictions, model = external.predictions, external.saved.model
-    patients = Patients.of(external.sample)
+    patients = PatientStrata.of(external.sample)
     if patients.smallest_stratum < FEWEST_PER_OUTCOME:
         raise WardlightError(
             f"Recalibration needs at least {FEWEST_PER_OUTCOME} patients with each outcome."
@@ -65,7 +65,7 @@ def recalibrate(external: External) -> Recalibration:
     return Recalibration(saved, line, replace(predictions, predicted=corrected), after)
 
 
-def recalibrated(saved: SavedModel, model: FittedModel, sample: Sample, name: str) -> SavedModel:
+def recalibrated(saved: SavedModel, model: FittedModel, sample: Dataset, name: str) -> SavedModel:
     """`saved` with `model` in its place, whose recalibration was learnt on the cohort `name`.
 
     Held-out results describe the old predictions, so the bands' rates and the interval now come
@@ -80,7 +80,7 @@ def recalibrated(saved: SavedModel, model: FittedModel, sample: Sample, name: st
         metrics = threshold_metrics(predictions, predictions.predicted >= cut) | metrics
         high = cut if bands.high == saved.card.threshold else bands.high
         bands = Bands(high, min(bands.low, first_bands(predictions, cut)[0].low, high))
-    trial = Trial.of(name, sample, "the patients that it was recalibrated on", metrics)
+    trial = PerformanceSummary.of(name, sample, "the patients that it was recalibrated on", metrics)
     return replace(
         saved,
         model=model,

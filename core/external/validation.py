@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.errors import WardlightError
 from wardlight.core.external.file_notes import doubtful_codes, file_notes
 from wardlight.core.external.overlap import overlap
-from wardlight.core.fitting.folds import Patients
+from wardlight.core.fitting.folds import PatientStrata
 from wardlight.core.intake.new_patients import NewPatients
 from wardlight.core.phrases import counted, listed
 from wardlight.core.triage.bands import NAMES
-from wardlight.core.triage.matching.matched_file import Ward
+from wardlight.core.triage.matching.matched_file import MatchedFile
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.validation.benefit_finding import explained_finding, net_benefit_finding
 from wardlight.core.validation.calibration_finding import calibration_finding
@@ -25,7 +25,7 @@ from wardlight.core.validation.metrics import overall_metrics
 from wardlight.core.validation.paired import error_metric
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.splits import FEWEST_PATIENTS
-from wardlight.core.validation.verdict_item import Finding, Status
+from wardlight.core.validation.verdict_item import Status, VerdictItem
 
 # The usual least for an external validation: of each outcome, or of patients if it is continuous.
 ENOUGH_TO_JUDGE = 100
@@ -34,12 +34,12 @@ _QUESTIONS = {"calibration": "if it is calibrated", "benefit": "if it helps"}
 
 @dataclass(frozen=True, eq=False)
 class External:
-    ward: Ward
-    sample: Sample
+    ward: MatchedFile
+    sample: Dataset
     predictions: Predictions
     metrics: dict[str, Estimate]
     confusion: Confusion | None
-    findings: tuple[Finding, ...]
+    findings: tuple[VerdictItem, ...]
     doubtful_codes: tuple[str, ...]
     notes: tuple[str, ...]  # those, and all else about the file
 
@@ -65,7 +65,7 @@ class External:
         return (*lines, *self.notes)
 
 
-def validate_externally(ward: Ward, development: Sample | None = None) -> External:
+def validate_externally(ward: MatchedFile, development: Dataset | None = None) -> External:
     """Nothing is learnt from these patients. Given `development`, copies of its rows are found."""
     if not ward.is_ready:
         columns = [*(each.name for each in ward.absent), *(each.column for each in ward.shifts)]
@@ -94,12 +94,12 @@ def measure(predictions: Predictions, cut: float | None) -> dict[str, Estimate]:
 
 
 def judge(
-    sample: Sample,
+    sample: Dataset,
     predictions: Predictions,
     metrics: dict[str, Estimate],
     threshold: Threshold,
     cut: float | None,
-) -> list[Finding]:
+) -> list[VerdictItem]:
     """The findings on a frozen model. `cut` is the risk that `threshold` came to in its cohort."""
     if cut is None:
         benefit = explained_finding(metrics)
@@ -111,7 +111,7 @@ def judge(
     return [size, *findings, *_missed_target(threshold, metrics)]
 
 
-def _with_few_patients(finding: Finding) -> Finding:
+def _with_few_patients(finding: VerdictItem) -> VerdictItem:
     if finding.status == "caution":
         return replace(finding, headline=f"Too early to tell {_QUESTIONS[finding.topic]}")
     if finding.status == "poor":
@@ -119,7 +119,7 @@ def _with_few_patients(finding: Finding) -> Finding:
     return finding
 
 
-def _usable_sample(saved: SavedModel, patients: NewPatients) -> Sample:
+def _usable_sample(saved: SavedModel, patients: NewPatients) -> Dataset:
     outcome = saved.outcome
     if patients.y is None:
         raise WardlightError(
@@ -143,18 +143,18 @@ def _usable_sample(saved: SavedModel, patients: NewPatients) -> Sample:
     return sample
 
 
-def _size_finding(sample: Sample) -> Finding:
+def _size_finding(sample: Dataset) -> VerdictItem:
     count, what = sample.patient_count, "patients"
     if sample.outcome.is_binary:
-        count = Patients.of(sample).smallest_stratum
+        count = PatientStrata.of(sample).smallest_stratum
         what = "patients with the rarer outcome"
     sentence = f"It has {count:,} {what}. The usual least for a validation is {ENOUGH_TO_JUDGE}."
     if count >= ENOUGH_TO_JUDGE:
-        return Finding("external_size", "good", "Enough patients to judge", sentence)
-    return Finding("external_size", "caution", "Few patients to judge by", sentence)
+        return VerdictItem("external_size", "good", "Enough patients to judge", sentence)
+    return VerdictItem("external_size", "caution", "Few patients to judge by", sentence)
 
 
-def _missed_target(threshold: Threshold, metrics: dict[str, Estimate]) -> list[Finding]:
+def _missed_target(threshold: Threshold, metrics: dict[str, Estimate]) -> list[VerdictItem]:
     wanted, reached = threshold.sensitivity, metrics.get("sensitivity")
     if wanted is None or reached is None or not threshold.is_missed_by(reached.value):
         return []
@@ -164,13 +164,13 @@ def _missed_target(threshold: Threshold, metrics: dict[str, Estimate]) -> list[F
         f"{with_interval(SHARE, reached)}{'' if is_clear else ', which chance could explain'}."
     )
     status: Status = "poor" if is_clear else "caution"
-    return [Finding("sensitivity", status, "Below the wanted sensitivity", sentence)]
+    return [VerdictItem("sensitivity", status, "Below the wanted sensitivity", sentence)]
 
 
-def _unlike_inputs(ward: Ward, sample: Sample) -> list[Finding]:
+def _unlike_inputs(ward: MatchedFile, sample: Dataset) -> list[VerdictItem]:
     used = ward.saved.model.used_features
     empty = [sample.features[i].name for i in used[np.isnan(sample.X).mean(axis=0)[used] > 0.5]]
-    shifted = sorted(ward.decisions.accepted)
+    shifted = sorted(ward.fixes.accepted)
     faults = {
         "Missing for most patients, and filled with the cohort's typical value": empty,
         "Accepted, though so unlike the cohort's that the unit or coding may differ": shifted,
@@ -182,4 +182,4 @@ def _unlike_inputs(ward: Ward, sample: Sample) -> list[Finding]:
         f"The file lacks, or records differently, {len({*empty, *shifted}):,} of the model's "
         f"{counted(len(used), 'predictor')}. The figures show how it does with inputs like these."
     )
-    return [Finding("inputs", "caution", "Inputs missing or different", sentence, evidence)]
+    return [VerdictItem("inputs", "caution", "Inputs missing or different", sentence, evidence)]

@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from wardlight.core.arrays import Floats
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.figures import theme
 from wardlight.core.intake.table_one import by_outcome, one_row_each
 
@@ -17,13 +17,13 @@ def _short(text: str) -> str:
     return theme.label(theme.shortened(text, 36))
 
 
-def missing_shares(sample: Sample) -> Floats:
+def missing_shares(sample: Dataset) -> Floats:
     """For each predictor, the share of patients who lack it."""
     shares: Floats = np.isnan(one_row_each(sample).X).mean(axis=0)
     return shares
 
 
-def missing_map(sample: Sample) -> go.Figure:
+def missing_map(sample: Dataset) -> go.Figure:
     """The predictors with most gaps, across the patients of each outcome in the file's order."""
     shares = missing_shares(sample)
     worst = np.argsort(-shares, kind="stable")[: min(MOST_COLUMNS, np.count_nonzero(shares))]
@@ -68,7 +68,7 @@ def _edges(values: Floats) -> tuple[Floats, bool]:
     return np.histogram_bin_edges(values, _BINS), False
 
 
-def distribution(sample: Sample, place: int = 0) -> go.Figure:
+def distribution(sample: Dataset, place: int = 0) -> go.Figure:
     """One feature in each outcome group, as shares of the group's patients with a value."""
     feature = sample.features[place]
     groups = {name: group.X[:, place] for name, group in by_outcome(sample).items()}

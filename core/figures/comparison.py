@@ -18,7 +18,7 @@ from wardlight.core.figures.theme import (
     line,
     named_rows,
 )
-from wardlight.core.validation.comparison import Comparison, Standing
+from wardlight.core.validation.comparison import Comparison, RankedResult
 from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.metrics import METRICS
 from wardlight.core.validation.sweep import SweepPoint
@@ -35,29 +35,29 @@ _GROUPS = {
 }
 
 
-def _group_of(standing: Standing, comparison: Comparison) -> str:
-    if standing.is_rival:
+def _group_of(ranked_result: RankedResult, comparison: Comparison) -> str:
+    if ranked_result.is_rival:
         return "Current practice"
-    if standing is comparison.best:
+    if ranked_result is comparison.best:
         return "Best"
-    return "Clearly behind" if standing.is_clearly_behind else "Not clearly behind"
+    return "Clearly behind" if ranked_result.is_clearly_behind else "Not clearly behind"
 
 
 def forest_plot(comparison: Comparison) -> go.Figure:
     """A row for each model: how it ranks, how far off it is, and its paired gap from the best."""
-    standings, error = comparison.standings, comparison.metric
+    ranking, error = comparison.ranking, comparison.metric
     skill = "auroc" if error == "brier" else "mae"
     better = "higher" if skill == "auroc" else "lower"
     panels = {
         f"{METRICS[skill].label} ({better} is better)": [
-            each.evaluation.overall[skill] for each in standings
+            each.evaluation.overall[skill] for each in ranking
         ],
         f"{METRICS[error].label} (lower is better)": [
-            each.evaluation.overall[error] for each in standings
+            each.evaluation.overall[error] for each in ranking
         ],
-        f"{METRICS[error].label} minus the best's": [each.behind[error] for each in standings],
+        f"{METRICS[error].label} minus the best's": [each.behind[error] for each in ranking],
     }
-    groups = [_group_of(each, comparison) for each in standings]
+    groups = [_group_of(each, comparison) for each in ranking]
     traces, axes = [], {}
     for panel, (title, estimates) in enumerate(panels.items()):
         suffix = str(panel + 1) if panel else ""
@@ -77,13 +77,13 @@ def forest_plot(comparison: Comparison) -> go.Figure:
                 traces.append(
                     dots
                     | {"y": rows, "xaxis": f"x{suffix}", "name": group, "showlegend": not panel}
-                    | {"hovertext": [label(standings[row].label) for row in rows]}
+                    | {"hovertext": [label(ranking[row].label) for row in rows]}
                     | {"hovertemplate": "%{hovertext}: %{x:.4g}<extra></extra>"}
                 )
-    names = named_rows([each.label for each in standings], LONGEST_LABEL)
+    names = named_rows([each.label for each in ranking], LONGEST_LABEL)
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "top", "itemclick": False}
     legend |= {"xref": "container", "yref": "container"}
-    height = 80 + ROW_HEIGHT * len(standings)
+    height = 80 + ROW_HEIGHT * len(ranking)
     return figure(traces, y=names, height=height, legend=legend, margin=_MARGIN, **axes)
 
 

@@ -4,12 +4,12 @@ import numpy as np
 import plotly.graph_objects as go
 
 from wardlight.core.figures.theme import figure, line
-from wardlight.core.models.diagnostics import Inside
+from wardlight.core.models.diagnostics import TrainingDiagnostics
 
 MOST_POINTS = 300
 
 
-def training_curve(inside: Inside, name: str, height: int = 240) -> go.Figure:
+def training_curve(inside: TrainingDiagnostics, name: str, height: int = 240) -> go.Figure:
     values = np.array(inside.curves[name])
     steps = np.unique(np.linspace(0, len(values) - 1, MOST_POINTS).astype(int))
     trace = line(steps + 1, values[steps], name)

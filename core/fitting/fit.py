@@ -13,10 +13,10 @@ from wardlight.core.fitting.fitted import FittedMember, FittedModel
 from wardlight.core.fitting.preparation import Preparation
 from wardlight.core.fitting.training_set import DesignPlan, TrainingSet
 from wardlight.core.models.catalogue import CATALOGUE
-from wardlight.core.models.diagnostics import Inside
+from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Member
 from wardlight.core.models.kernels.predictor import KernelPredictor
-from wardlight.core.models.scoring_function import Predictor
+from wardlight.core.models.scoring_function import ScoringFunction
 from wardlight.core.models.trees.rounds import VOTE_DECIMALS
 from wardlight.core.recipe import Recipe
 from wardlight.core.work import checkpoint, use_one_blas_thread
@@ -38,7 +38,7 @@ _NO_SIGNAL = (
 @dataclass(frozen=True, eq=False)
 class Fit:
     model: FittedModel
-    insides: tuple[Inside, ...]
+    diagnostics: tuple[TrainingDiagnostics, ...]
 
 
 def fit(recipe: Recipe, training: TrainingSet) -> Fit:
@@ -47,7 +47,7 @@ def fit(recipe: Recipe, training: TrainingSet) -> Fit:
     use_one_blas_thread()
     outcome = training.outcome
     members = CATALOGUE[recipe.model].build(dict(recipe.settings), outcome.kind, recipe.seed)
-    preparations, predictors, insides = zip(
+    preparations, predictors, diagnostics = zip(
         *(_train(recipe, member, training) for member in members), strict=True
     )
     scales = [getattr(member.estimator, "score_scale", "outcome") for member in members]
@@ -58,22 +58,22 @@ def fit(recipe: Recipe, training: TrainingSet) -> Fit:
     if len(members) == 1:
         calibrators = [ready or platt(scores[0], y)]
         if not calibrators[0].slope:
-            insides = (replace(insides[0], notes=(*insides[0].notes, _NO_SIGNAL)),)
+            diagnostics = (replace(diagnostics[0], notes=(*diagnostics[0].notes, _NO_SIGNAL)),)
     else:
         weights, calibrators = blend(scores, scales, y, patients)
-        insides = (_inside_blend(members, weights, insides),)
+        diagnostics = (_blend_diagnostics(members, weights, diagnostics),)
     fitted = tuple(map(FittedMember, preparations, predictors, calibrators))
-    return Fit(FittedModel(training.features, outcome, fitted), insides)
+    return Fit(FittedModel(training.features, outcome, fitted), diagnostics)
 
 
-def _inside_blend(
-    members: tuple[Member, ...], weights: Floats, insides: tuple[Inside, ...]
-) -> Inside:
+def _blend_diagnostics(
+    members: tuple[Member, ...], weights: Floats, diagnostics: tuple[TrainingDiagnostics, ...]
+) -> TrainingDiagnostics:
     noted: dict[str, list[str]] = {}
-    for member, inside in zip(members, insides, strict=True):
+    for member, inside in zip(members, diagnostics, strict=True):
         for note in inside.notes:
             noted.setdefault(note, []).append(member.name)
-    return Inside(
+    return TrainingDiagnostics(
         facts={member.name: round(float(w), 2) for member, w in zip(members, weights, strict=True)},
         stopped="These are the weights in the blend, learnt on training patients held out in turn. "
         "A total below 1 draws predictions towards the average, and one above 1 sharpens them.",
@@ -85,7 +85,7 @@ def _inside_blend(
 
 def _train(
     recipe: Recipe, member: Member, training: TrainingSet
-) -> tuple[Preparation, Predictor, Inside]:
+) -> tuple[Preparation, ScoringFunction, TrainingDiagnostics]:
     checkpoint()
     y = training.y
     if training.outcome.is_binary and y.min() == y.max():
@@ -105,7 +105,7 @@ def _train(
 def _inner_scores(
     recipe: Recipe,
     members: tuple[Member, ...],
-    finals: tuple[Predictor, ...],
+    finals: tuple[ScoringFunction, ...],
     training: TrainingSet,
 ) -> tuple[Floats, Floats, int]:
     """Members × rows, from fits without those rows; their outcomes; their number of patients."""
@@ -113,7 +113,10 @@ def _inner_scores(
     for inner, held_out in training.inner_folds(recipe.seed):
         fits = [_train(recipe, member, inner) for member in members]
         scores.append(
-            [predictor.score(prepared.apply(held_out.X)) for prepared, predictor, _ in fits]
+            [
+                predictor.decision_function(prepared.apply(held_out.X))
+                for prepared, predictor, _ in fits
+            ]
         )
         biases.append([np.full(len(held_out.rows), _bias(predictor)) for _, predictor, _ in fits])
         outcomes.append(held_out.y)
@@ -129,5 +132,5 @@ def _inner_scores(
     return score, np.concatenate(outcomes), patients
 
 
-def _bias(predictor: Predictor) -> float:
+def _bias(predictor: ScoringFunction) -> float:
     return predictor.bias if isinstance(predictor, KernelPredictor) else 0.0

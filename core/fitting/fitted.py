@@ -9,7 +9,7 @@ from wardlight.core.dataset import Feature, Outcome
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.calibrator import Calibrator, log_odds
 from wardlight.core.fitting.preparation import Preparation
-from wardlight.core.models.scoring_function import Predictor
+from wardlight.core.models.scoring_function import ScoringFunction
 from wardlight.core.work import on_all_cores
 
 CELLS_AT_ONCE = 100_000
@@ -28,7 +28,7 @@ def finite(predicted: Floats) -> Floats:
 @dataclass(frozen=True, eq=False)
 class FittedMember:
     preparation: Preparation
-    predictor: Predictor
+    predictor: ScoringFunction
     calibrator: Calibrator
 
 
@@ -36,7 +36,7 @@ class FittedMember:
 class FittedModel:
     """One member, or the mean of several: of their log-odds, if the outcome is binary.
 
-    `X` has a column for each feature, coded as in `Sample`.
+    `X` has a column for each feature, coded as in `Dataset`.
     """
 
     features: tuple[Feature, ...]
@@ -74,7 +74,9 @@ class FittedModel:
         def score(rows: Floats) -> Floats:
             prepared = {first: self.members[first].preparation.apply(rows) for first in {*alike}}
             pairs = zip(self.members, alike, strict=True)
-            return np.array([member.predictor.score(prepared[first]) for member, first in pairs])
+            return np.array(
+                [member.predictor.decision_function(prepared[first]) for member, first in pairs]
+            )
 
         if not len(X):
             return np.empty((len(self.members), 0))

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from wardlight.core.arrays import Ints
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 
 
 @dataclass(frozen=True, eq=False)
-class Patients:
+class PatientStrata:
     """A sample's patients, numbered from 0, in strata that folds share out evenly."""
 
     of_row: Ints
@@ -17,7 +17,7 @@ class Patients:
     smallest_stratum: int
 
     @classmethod
-    def of(cls, sample: Sample) -> "Patients":
+    def of(cls, sample: Dataset) -> "PatientStrata":
         numbers, of_row = np.unique(sample.patients, return_inverse=True)
         stratum = np.zeros(len(numbers), dtype=np.int64)
         if not sample.outcome.is_binary:

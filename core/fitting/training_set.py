@@ -9,9 +9,9 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.errors import WardlightError
-from wardlight.core.fitting.folds import Patients
+from wardlight.core.fitting.folds import PatientStrata
 from wardlight.core.fitting.preparation import (
     Preparation,
     impute,
@@ -21,7 +21,7 @@ from wardlight.core.fitting.preparation import (
 from wardlight.core.models.entry import SETS_OUTLIERS_ASIDE, Scaling
 from wardlight.core.outliers import is_outlier, outlier_limits
 from wardlight.core.quantiles import SortedColumns
-from wardlight.core.recent import recall
+from wardlight.core.recent import cached
 from wardlight.core.relief import DEFAULT_RELIEF, Relief
 
 Learnt = TypeVar("Learnt")
@@ -31,7 +31,7 @@ Selection = Literal["all", "relief"] | int
 INNER_FOLDS = 3
 # Ample for the two numbers of a calibration, and it keeps a million rows affordable.
 MOST_INNER_ROWS = 50_000
-MOST_REMEMBERED = 12
+MOST_CACHED = 12
 # A design this small is kept; a larger one is prepared again, which is cheap beside its fit.
 MOST_KEPT_CELLS = 50_000
 
@@ -60,7 +60,7 @@ def select(weights: Floats, selection: Selection) -> Ints:
 class TrainingSet:
     """Only `rows` of the sample are ever read, so nothing learnt here can leak from the others."""
 
-    def __init__(self, sample: Sample, rows: Ints | None = None) -> None:
+    def __init__(self, sample: Dataset, rows: Ints | None = None) -> None:
         self._whole = sample
         self.rows = np.arange(len(sample)) if rows is None else rows
         self._learnt: dict[Hashable, Any] = {}
@@ -94,7 +94,7 @@ class TrainingSet:
             X, categorical = impute(self.X, self.typical()), self._whole.categorical
             return relief.weigh(X, self.y, categorical, self.outcome.kind, seed, self.patients)
 
-        return self._remember((relief, seed), weigh)
+        return self._cached((relief, seed), weigh)
 
     def design(self, plan: DesignPlan) -> tuple[Preparation, Floats]:
         """The preparation learnt from these rows, and the rows prepared by it."""
@@ -121,7 +121,7 @@ class TrainingSet:
             is_small = len(self.rows) * len(preparation.source) <= MOST_KEPT_CELLS
             return preparation, preparation.apply(rows()) if is_small else None
 
-        preparation, inputs = self._remember(plan, learn)
+        preparation, inputs = self._cached(plan, learn)
         return preparation, preparation.apply(rows()) if inputs is None else inputs.copy()
 
     def inner_folds(self, seed: int) -> list[tuple["TrainingSet", "TrainingSet"]]:
@@ -147,7 +147,7 @@ class TrainingSet:
                 for k in np.unique(fold)
             ]
 
-        return self._remember(("inner", seed), split)
+        return self._cached(("inner", seed), split)
 
     def _describe(self) -> tuple[Floats, Floats]:
         """Each feature's typical value, and its limits for outliers."""
@@ -157,14 +157,14 @@ class TrainingSet:
             columns = SortedColumns(X)
             return typical_values(X, categorical, columns), outlier_limits(columns, categorical)
 
-        return self._remember("columns", describe)
+        return self._cached("columns", describe)
 
-    def _patients(self, rows: Ints) -> Patients:
+    def _patients(self, rows: Ints) -> PatientStrata:
         whole = self._whole
-        outcomes = Sample(whole.X[rows, :0], whole.y[rows], whole.patients[rows], (), self.outcome)
-        return Patients.of(outcomes)
+        outcomes = Dataset(whole.X[rows, :0], whole.y[rows], whole.patients[rows], (), self.outcome)
+        return PatientStrata.of(outcomes)
 
-    def _remember(self, key: Hashable, learn: Callable[[], Learnt]) -> Learnt:
+    def _cached(self, key: Hashable, learn: Callable[[], Learnt]) -> Learnt:
         with self._lock:
-            learnt: Learnt = recall(self._learnt, key, learn, MOST_REMEMBERED)
+            learnt: Learnt = cached(self._learnt, key, learn, MOST_CACHED)
             return learnt

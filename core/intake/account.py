@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 import pandas as pd
 
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.intake import words
 from wardlight.core.intake.choices import CohortChoices
 from wardlight.core.intake.features import small_codes
@@ -60,7 +60,7 @@ def _period(values: pd.DataFrame, choices: CohortChoices) -> str:
     return f" within {choices.window:g} hours of their first row (by {time}{unit})"
 
 
-def of_copies(sample: Sample) -> Iterator[Note]:
+def of_copies(sample: Dataset) -> Iterator[Note]:
     """Rows that match in many measurements are one patient twice, and flatter every model."""
     rows = min(len(sample), 20_000)
     amounts = sample.X[:rows, np.flatnonzero(~sample.categorical)[:30]]
@@ -121,7 +121,7 @@ def of_readings(table: Table, unused: Collection[str], coding: OutcomeCoding) ->
         )
 
 
-def possible_codes(sample: Sample) -> list[str]:
+def possible_codes(sample: Dataset) -> list[str]:
     """Predictors used as amounts whose few whole numbers might be labels."""
     return [
         feature.name
@@ -132,7 +132,7 @@ def possible_codes(sample: Sample) -> list[str]:
     ]
 
 
-def of_columns(sample: Sample, roles: dict[str, Role], reasons: dict[str, str]) -> Iterator[Note]:
+def of_columns(sample: Dataset, roles: dict[str, Role], reasons: dict[str, str]) -> Iterator[Note]:
     for name, role in roles.items():
         if name not in reasons:
             if role.objection:

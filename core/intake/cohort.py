@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Bools, Floats, Ints
-from wardlight.core.dataset import Outcome, Sample
+from wardlight.core.dataset import Dataset, Outcome
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake import account, outlier_list
 from wardlight.core.intake.choices import CohortChoices, Filter, Reduction, find_column, renamed
@@ -65,7 +65,7 @@ class Cohort:
     digest: str  # changes whenever the sample does
     table: Table
     choices: CohortChoices  # with every default resolved
-    sample: Sample
+    sample: Dataset
     values: pd.DataFrame  # all columns, one row per row of the sample
     patient_notes: tuple[Note, ...]  # on the outcome and the rows
     column_notes: tuple[Note, ...]
@@ -260,7 +260,7 @@ def _sample(
     patients: Ints,
     choices: CohortChoices,
     outcome: Outcome,
-) -> tuple[Sample, dict[str, Role], dict[str, str]]:
+) -> tuple[Dataset, dict[str, Role], dict[str, str]]:
     """The predictors as numbers, with each column's role and the reasons for those set aside."""
     columns = {str(name): series for name, series in values.items()}
     roles = assign_roles(table, columns, y, choices)
@@ -276,4 +276,4 @@ def _sample(
         raise NoPredictorsError(roles, reasons)
     features = tuple(describe_feature(table, c, columns[c.name], patients) for c in used)
     X, _ = encode_columns([columns[column.name] for column in used], features, len(y))
-    return Sample(X, y, patients, features, outcome), roles, reasons
+    return Dataset(X, y, patients, features, outcome), roles, reasons

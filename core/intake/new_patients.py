@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Bools, Floats, Ints
-from wardlight.core.dataset import Feature, Sample
+from wardlight.core.dataset import Dataset, Feature
 from wardlight.core.intake.choices import CohortChoices
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.features import encode
@@ -22,9 +22,9 @@ from wardlight.core.intake.patients import (
     varies_within,
 )
 from wardlight.core.intake.rare import RARE, is_rare
-from wardlight.core.intake.reading.remembered import ReadingMemory
+from wardlight.core.intake.reading.remembered import ReadingSchema
 from wardlight.core.intake.reduction import reduce_outcome, reduce_rows, rows_in_order
-from wardlight.core.intake.schema import read_like, remember
+from wardlight.core.intake.schema import read_like, reading_schema
 from wardlight.core.intake.table import NO_OVERRIDES, Note, ReadOptions, Table
 from wardlight.core.intake.words import names_identifier
 from wardlight.core.phrases import counted
@@ -33,10 +33,10 @@ _STEADY_COLUMNS_SOUGHT = 20
 
 
 @dataclass(frozen=True)
-class CohortMemory:
+class CohortSchema:
     """All that a model file keeps of how its cohort was made. It holds no patient's values."""
 
-    reading: ReadingMemory
+    reading: ReadingSchema
     choices: CohortChoices  # resolved, so it names the patient and time columns
     features: tuple[Feature, ...]
     coding: OutcomeCoding
@@ -56,7 +56,7 @@ class NewPatients:
     """One entry per patient; or per row, if the cohort's rows were not reduced."""
 
     table: Table
-    memory: CohortMemory
+    memory: CohortSchema
     values: pd.DataFrame  # the file's columns, one row per entry
     X: Floats  # entries × the cohort's features
     unseen: Bools  # like X: a category that the model cannot name, so rare or missing in X
@@ -76,23 +76,23 @@ class NewPatients:
         """Each entry's first row in the table, from 0."""
         return first_rows(self.entry_of_row)
 
-    def sample(self) -> Sample:
+    def sample(self) -> Dataset:
         """The entries whose outcome is known."""
         y = np.full(len(self), np.nan) if self.y is None else self.y
         memory = self.memory
-        return Sample(self.X, y, self.patients, memory.features, memory.coding.outcome).take(
+        return Dataset(self.X, y, self.patients, memory.features, memory.coding.outcome).take(
             ~np.isnan(y)
         )
 
 
-def remember_cohort(cohort: Cohort) -> CohortMemory:
+def cohort_schema(cohort: Cohort) -> CohortSchema:
     choices, table = cohort.choices, cohort.table
     names = [feature.name for feature in cohort.sample.features]
     roles = [name for name in (choices.patient, choices.time, choices.outcome) if name]
     identifiers = [choices.patient] if choices.patient else []
     named = {feature.name: feature.levels for feature in cohort.sample.features}
     named[choices.outcome] = (*cohort.coding.events, *cohort.coding.others)
-    reading = remember(table, list(dict.fromkeys(names + roles)), identifiers, named)
+    reading = reading_schema(table, list(dict.fromkeys(names + roles)), identifiers, named)
     steady: tuple[str, ...] = ()
     if choices.patient and choices.reduction != "rows":
         patients = cohort.grouping.patients
@@ -104,7 +104,7 @@ def remember_cohort(cohort: Cohort) -> CohortMemory:
             and not varies_within(table.values[name], patients).any()
         )
     filters = tuple(rule for rule in choices.filters if rule not in cohort.private_filters)
-    return CohortMemory(
+    return CohortSchema(
         reading,
         replace(choices, filters=filters, events=cohort.coding.events),
         cohort.sample.features,
@@ -116,7 +116,7 @@ def remember_cohort(cohort: Cohort) -> CohortMemory:
     )
 
 
-def _too_rare(sample: Sample) -> tuple[str, ...]:
+def _too_rare(sample: Dataset) -> tuple[str, ...]:
     return tuple(
         feature.name
         for feature, codes in zip(sample.features, sample.X.T, strict=True)
@@ -127,7 +127,7 @@ def _too_rare(sample: Sample) -> tuple[str, ...]:
 def read_patients(
     data: bytes,
     name: str,
-    memory: CohortMemory,
+    memory: CohortSchema,
     mapping: Mapping[str, str] | None = None,
     options: ReadOptions = NO_OVERRIDES,
 ) -> NewPatients:
@@ -135,7 +135,7 @@ def read_patients(
     return patients_in(read_like(data, name, memory.reading, dict(mapping or {}), options), memory)
 
 
-def patients_in(table: Table, memory: CohortMemory) -> NewPatients:
+def patients_in(table: Table, memory: CohortSchema) -> NewPatients:
     """The patients of a table whose columns already bear the cohort's names."""
     has = table.values.columns
     choices = memory.choices
@@ -193,7 +193,7 @@ def patients_in(table: Table, memory: CohortMemory) -> NewPatients:
     )
 
 
-def _label_column(table: Table, memory: CohortMemory) -> str:
+def _label_column(table: Table, memory: CohortSchema) -> str:
     """A column by which the ward knows its patients, where the cohort's is not there."""
     used = {memory.choices.outcome, *(feature.name for feature in memory.features)}
     spare = [column for column in table.columns if column.name not in used]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Ints
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.intake.table import Note
 from wardlight.core.outliers import is_outlier, outlier_limits
 from wardlight.core.phrases import counted, listed
@@ -15,7 +15,7 @@ from wardlight.core.quantiles import SortedColumns
 TREATMENT = "By default, such a value is kept from swaying other patients' results."
 
 
-def list_outliers(sample: Sample, file_rows: Ints) -> pd.DataFrame:
+def list_outliers(sample: Dataset, file_rows: Ints) -> pd.DataFrame:
     """One row for each. `file_rows` counts the file's data rows from 0; `Row` counts from 1."""
     columns = SortedColumns(sample.X)
     features, rows = is_outlier(sample.X, outlier_limits(columns, sample.categorical)).T.nonzero()

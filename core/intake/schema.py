@@ -10,19 +10,19 @@ from wardlight.core.intake.reading.assemble import assemble
 from wardlight.core.intake.reading.labels import aliases_to_keep
 from wardlight.core.intake.reading.layout import Arranged, arrange
 from wardlight.core.intake.reading.numbers import is_zero_or_one
-from wardlight.core.intake.reading.remembered import ColumnMemory, ReadingMemory
+from wardlight.core.intake.reading.remembered import ColumnSchema, ReadingSchema
 from wardlight.core.intake.reading.shown import magnitude_of
 from wardlight.core.intake.reading.undetected import undetected_later
 from wardlight.core.intake.table import NO_OVERRIDES, ReadOptions, Table
 from wardlight.core.phrases import quoted, some
 
 
-def remember(
+def reading_schema(
     table: Table,
     columns: Sequence[str],
     identifiers: Collection[str] = (),
     named: Mapping[str, Collection[str]] | None = None,
-) -> ReadingMemory:
+) -> ReadingSchema:
     """How these columns were read. Of the `identifiers`, no category names are kept.
 
     Given `named`, each column keeps only the category names that it has there.
@@ -38,7 +38,7 @@ def remember(
             levels = tuple(level for level in levels if level in named.get(name, ()))
         numbers = table.values[name].to_numpy() if kind == "number" else None
         remembered.append(
-            ColumnMemory(
+            ColumnSchema(
                 name,
                 column.key or name,
                 column.place,
@@ -56,7 +56,7 @@ def remember(
                 undetected=None if numbers is None else undetected_later(column, numbers),
             )
         )
-    return ReadingMemory(
+    return ReadingSchema(
         tuple(remembered),
         table.layout.width,
         separator=table.layout.separator,
@@ -68,7 +68,7 @@ def remember(
 def read_like(
     data: bytes,
     name: str,
-    memory: ReadingMemory,
+    memory: ReadingSchema,
     mapping: Mapping[str, str] = MappingProxyType({}),
     options: ReadOptions = NO_OVERRIDES,
 ) -> Table:
@@ -84,8 +84,8 @@ def read_like(
 
 
 def _match(
-    arranged: Arranged, memory: ReadingMemory, mapping: Mapping[str, str], options: ReadOptions
-) -> dict[str, ColumnMemory]:
+    arranged: Arranged, memory: ReadingSchema, mapping: Mapping[str, str], options: ReadOptions
+) -> dict[str, ColumnSchema]:
     """The remembered columns, by their keys in this file."""
     renamed = {key: asked.name for key, asked in options.columns.items() if asked.name}
     names = {heading.key: renamed.get(heading.key, heading.key) for heading in arranged.headings}
@@ -119,13 +119,13 @@ def _match(
 
 
 def _mapped(
-    memory: ReadingMemory,
+    memory: ReadingSchema,
     mapping: Mapping[str, str],
     names: Mapping[str, str],
     alike: Mapping[str, list[str]],
-) -> dict[str, ColumnMemory]:
+) -> dict[str, ColumnSchema]:
     remembered = {column.name: column for column in memory.columns}
-    known: dict[str, ColumnMemory] = {}
+    known: dict[str, ColumnSchema] = {}
     for name, in_file in mapping.items():
         if name not in remembered:
             raise WardlightError(f"The model has no column called {quoted(name)}.")
@@ -139,8 +139,8 @@ def _mapped(
 
 
 def _by_place(
-    arranged: Arranged, memory: ReadingMemory, wanted: list[ColumnMemory], asked: bool
-) -> dict[str, ColumnMemory]:
+    arranged: Arranged, memory: ReadingSchema, wanted: list[ColumnSchema], asked: bool
+) -> dict[str, ColumnSchema]:
     """With no header, places name the columns only if none before them can have been removed."""
     width = arranged.layout.width
     places = {column.place for column in memory.columns}

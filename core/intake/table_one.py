@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Floats
-from wardlight.core.dataset import Feature, Sample
+from wardlight.core.dataset import Dataset, Feature
 from wardlight.core.intake import words
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.features import describe_feature, encode
@@ -22,7 +22,7 @@ CAPTION = (
 )
 
 
-def one_row_each(sample: Sample) -> Sample:
+def one_row_each(sample: Dataset) -> Dataset:
     """Each patient's first row, with the event if any of their rows has it."""
     rows = first_rows(sample.patients)
     if len(rows) == len(sample):
@@ -33,7 +33,7 @@ def one_row_each(sample: Sample) -> Sample:
     return first
 
 
-def by_outcome(sample: Sample) -> dict[str, Sample]:
+def by_outcome(sample: Dataset) -> dict[str, Dataset]:
     """The patients with and without the event; for an amount, those above and up to its median."""
     sample, outcome = one_row_each(sample), sample.outcome
     if outcome.is_binary:
@@ -45,7 +45,7 @@ def by_outcome(sample: Sample) -> dict[str, Sample]:
     return {labels[0]: sample.take(upper), labels[1]: sample.take(~upper)}
 
 
-def one_column(cohort: Cohort, name: str) -> Sample:
+def one_column(cohort: Cohort, name: str) -> Dataset:
     """Any column beside the outcome, whether or not it is a predictor."""
     table, patients = cohort.table, cohort.sample.patients
     features = (describe_feature(table, table.column(name), cohort.values[name], patients),)
@@ -58,7 +58,7 @@ def table_one(cohort: Cohort) -> pd.DataFrame:
 
 
 def side_by_side(
-    groups: Mapping[str, Sample], hidden: Collection[str] = (), overall: bool = False
+    groups: Mapping[str, Dataset], hidden: Collection[str] = (), overall: bool = False
 ) -> pd.DataFrame:
     """Compare two samples that share their features, such as a cohort and a later one."""
     features = next(iter(groups.values())).features

@@ -8,24 +8,24 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from wardlight.core.arrays import Floats
-from wardlight.core.models.diagnostics import Inside
-from wardlight.core.models.scoring_function import Predictor
+from wardlight.core.models.diagnostics import TrainingDiagnostics
+from wardlight.core.models.scoring_function import ScoringFunction
 
 # What a classifier's score already is: the log-odds, 2·risk − 1, or in need of calibration.
 ScoreScale = Literal["log_odds", "signed_risk", "uncalibrated"]
 
 
 class Estimator(BaseEstimator):
-    predictor_: Predictor
-    inside_: Inside
+    predictor_: ScoringFunction
+    diagnostics_: TrainingDiagnostics
 
-    def train(self, X: Floats, target: Floats) -> tuple[Predictor, Inside]:
+    def train(self, X: Floats, target: Floats) -> tuple[ScoringFunction, TrainingDiagnostics]:
         """Learn from finite, C-ordered rows. A classifier's target is −1 or +1."""
         raise NotImplementedError
 
     def _scores(self, X: Any) -> Floats:
         check_is_fitted(self)
-        return self.predictor_.score(
+        return self.predictor_.decision_function(
             validate_data(self, X, dtype=np.float64, order="C", reset=False)
         )
 
@@ -45,7 +45,7 @@ class BinaryClassifier(ClassifierMixin, Estimator):
             raise ValueError("Only binary classification is supported.")
         if len(self.classes_) < 2:
             raise ValueError("The outcome has only one class.")
-        self.predictor_, self.inside_ = self.train(X, 2.0 * codes - 1.0)
+        self.predictor_, self.diagnostics_ = self.train(X, 2.0 * codes - 1.0)
         return self
 
     def decision_function(self, X: Any) -> Floats:
@@ -66,7 +66,7 @@ class Regressor(RegressorMixin, Estimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
-        self.predictor_, self.inside_ = self.train(X, y.astype(np.float64))
+        self.predictor_, self.diagnostics_ = self.train(X, y.astype(np.float64))
         return self
 
     def predict(self, X: Any) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Inside:
+class TrainingDiagnostics:
     facts: Mapping[str, float] = field(default_factory=dict)  # {"Trees kept": 37}
     stopped: str = ""  # why training ended, as a sentence
     curves: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # label → value per step

@@ -8,7 +8,7 @@ from wardlight.core.arrays import Floats
 from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.models.base import Regressor
-from wardlight.core.models.diagnostics import Inside
+from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Hyperparameter, Member, ModelEntry, Preset, Settings
 from wardlight.core.models.least_squares import Spectrum
 from wardlight.core.models.linear_predictor import LinearPredictor
@@ -44,35 +44,35 @@ class LinearModel(Regressor):
         self.learning_rate = learning_rate
         self.iterations = iterations
 
-    def train(self, X: Floats, target: Floats) -> tuple[LinearPredictor, Inside]:
+    def train(self, X: Floats, target: Floats) -> tuple[LinearPredictor, TrainingDiagnostics]:
         if self.solver not in SOLVERS:
             raise WardlightError(f"The solver must be one of {', '.join(SOLVERS)}.")
         means, level = X.mean(axis=0), target.mean()
         spectrum = Spectrum.of(X, means, target - level)
         if self.solver in _TOLERANCE and spectrum.reach.any():
-            weights, inside = self._iterate(spectrum, float(target.std()))
+            weights, diagnostics = self._iterate(spectrum, float(target.std()))
         else:
-            weights, inside = self._solve(spectrum)
+            weights, diagnostics = self._solve(spectrum)
         rank = len(spectrum.lengths)
-        facts = {"Weights": len(weights), "Independent inputs": rank, **inside.facts}
-        notes = inside.notes
+        facts = {"Weights": len(weights), "Independent inputs": rank, **diagnostics.facts}
+        notes = diagnostics.notes
         if self.solver != "ridge" and rank >= len(X) - 1:
             notes += (
                 "There are enough predictors to fit every training row exactly, noise included. "
                 "Ridge is the safer solver here.",
             )
         predictor = LinearPredictor(weights, float(level - means.dot(weights)))
-        return predictor, replace(inside, facts=facts, notes=notes)
+        return predictor, replace(diagnostics, facts=facts, notes=notes)
 
-    def _solve(self, spectrum: Spectrum) -> tuple[Floats, Inside]:
+    def _solve(self, spectrum: Spectrum) -> tuple[Floats, TrainingDiagnostics]:
         stopped = "Solved exactly, in one step."
         if self.solver != "ridge":
-            return spectrum.weights(), Inside(stopped=stopped)
+            return spectrum.weights(), TrainingDiagnostics(stopped=stopped)
         penalty = spectrum.best_penalty() if self.penalty is None else self.penalty
         facts = {"Penalty": penalty, "Effective weights": spectrum.effective_weights(penalty)}
-        return spectrum.weights(penalty), Inside(facts, stopped)
+        return spectrum.weights(penalty), TrainingDiagnostics(facts, stopped)
 
-    def _iterate(self, spectrum: Spectrum, spread: float) -> tuple[Floats, Inside]:
+    def _iterate(self, spectrum: Spectrum, spread: float) -> tuple[Floats, TrainingDiagnostics]:
         """Minimise the mean squared error of the standardised outcome, so rates have no units."""
         lengths = spectrum.lengths / np.sqrt(spectrum.rows)
         reach = spectrum.reach / (spread * np.sqrt(spectrum.rows))
@@ -115,7 +115,7 @@ class LinearModel(Regressor):
                 f"Reached the limit of {run.steps:,} iterations, with a mean squared error "
                 f"{(run.last.loss - floor) * spread**2:.2g} above that of least squares."
             )
-        return spread * weights, Inside(
+        return spread * weights, TrainingDiagnostics(
             facts={"Iterations": run.steps}
             | ({} if self.solver == "cg" else {"Learning rate": rate}),
             stopped=stopped,

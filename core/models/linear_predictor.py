@@ -16,7 +16,7 @@ class LinearPredictor:
     def holds_patient_rows(self) -> bool:
         return False
 
-    def score(self, X: Floats) -> Floats:
+    def decision_function(self, X: Floats) -> Floats:
         # BLAS rounds a row by its place in the block, which would untie identical patients.
         scores: Floats = np.einsum("ij,j->i", X, self.weights)
         return scores + self.bias

@@ -5,7 +5,7 @@ import numpy as np
 from wardlight.core.arrays import Floats
 from wardlight.core.dataset import OutcomeKind
 from wardlight.core.models.base import BinaryClassifier, ScoreScale
-from wardlight.core.models.diagnostics import Inside
+from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Hyperparameter, Member, ModelEntry, Settings
 from wardlight.core.models.linear_predictor import LinearPredictor
 from wardlight.core.models.penalised_likelihood import PenalisedLikelihood
@@ -26,7 +26,7 @@ class PenalisedLogistic(BinaryClassifier):
     def score_scale(self) -> ScoreScale:
         return "log_odds"
 
-    def train(self, X: Floats, target: Floats) -> tuple[LinearPredictor, Inside]:
+    def train(self, X: Floats, target: Floats) -> tuple[LinearPredictor, TrainingDiagnostics]:
         means = X.mean(axis=0)
         wide = X.shape[1] > len(X)
         if wide:
@@ -45,7 +45,7 @@ class PenalisedLogistic(BinaryClassifier):
         if wide:
             weights = (axes @ (weights / lengths)) @ centred
             bias -= means.dot(weights)
-        return LinearPredictor(weights, float(bias)), Inside(
+        return LinearPredictor(weights, float(bias)), TrainingDiagnostics(
             facts={
                 "Penalty": penalty,
                 "Weights": len(weights),

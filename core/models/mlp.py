@@ -7,7 +7,7 @@ import numpy as np
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.errors import WardlightError
 from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor
-from wardlight.core.models.diagnostics import Inside
+from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Hyperparameter, ModelEntry, Preset, builder
 from wardlight.core.models.network.loss import (
     LARGEST_MATRIX,
@@ -46,7 +46,7 @@ class _Perceptron(Estimator):
 
     def train(
         self, X: Floats, target: Floats, patients: Ints | None = None
-    ) -> tuple[NetworkPredictor, Inside]:
+    ) -> tuple[NetworkPredictor, TrainingDiagnostics]:
         if self.trainer not in TRAINERS:
             raise WardlightError(f"The trainer must be one of {', '.join(TRAINERS)}.")
         random = np.random.default_rng(self.random_state)
@@ -64,7 +64,7 @@ class _Perceptron(Estimator):
         columns *= gains
         level, half_range = target.mean(), np.ptp(target) / 2
         loss = NetworkLoss(inputs, (target[rows] - level) / (half_range or 1), self.hidden_units)
-        weights, inside = Training(
+        weights, diagnostics = Training(
             trainer=self.trainer,
             epochs=self.epochs,
             rate=self.learning_rate,
@@ -80,15 +80,15 @@ class _Perceptron(Estimator):
             output * half_range,
             float(level + bias * half_range),
         )
-        notes = inside.notes
+        notes = diagnostics.notes
         if len(rows) < len(X):
             notes = (
                 f"To bound the cost, the network learnt from a random {len(rows):,} of the "
                 f"{len(X):,} rows, with the outcomes in their true proportions.",
                 *notes,
             )
-        facts = {"Weights": len(weights), **inside.facts}
-        return predictor, replace(inside, facts=facts, notes=notes)
+        facts = {"Weights": len(weights), **diagnostics.facts}
+        return predictor, replace(diagnostics, facts=facts, notes=notes)
 
     def _evidence_suffices(self, owners: Ints, inputs: int) -> bool:
         """Whether Bayesian regularisation can do without validation rows.

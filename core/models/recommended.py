@@ -7,7 +7,7 @@ import numpy as np
 from wardlight.core.arrays import Floats
 from wardlight.core.dataset import OutcomeKind
 from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, ScoreScale
-from wardlight.core.models.diagnostics import Inside
+from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Member, ModelEntry, Settings
 from wardlight.core.models.linear import LinearModel
 from wardlight.core.models.linear_predictor import LinearPredictor
@@ -43,15 +43,15 @@ class _PointScore(Estimator):
 
     _regression: type[PenalisedLogistic | LinearModel]
 
-    def train(self, X: Floats, target: Floats) -> tuple[LinearPredictor, Inside]:
+    def train(self, X: Floats, target: Floats) -> tuple[LinearPredictor, TrainingDiagnostics]:
         reach = X.std(axis=0) * target.std() * math.sqrt(len(X))
         reach[(reach == 0) | (np.ptp(X, axis=0) == 0)] = np.inf
         z = (target - target.mean()) @ X / reach
         points = np.sign(z) * np.maximum(z**2 - math.log(X.shape[1]), 0) / reach
         total = X @ points
         spread = total.std() or 1.0
-        line, inside = self._regression().train(total[:, None] / spread, target)
-        return LinearPredictor(points * line.weights[0] / spread, line.bias), inside
+        line, diagnostics = self._regression().train(total[:, None] / spread, target)
+        return LinearPredictor(points * line.weights[0] / spread, line.bias), diagnostics
 
 
 class PointClassifier(_PointScore, _LogOdds):
@@ -67,15 +67,15 @@ class _SmoothFit(_Seeded):
 
     _regression: type[PenalisedLogistic | LinearModel]
 
-    def train(self, X: Floats, target: Floats) -> tuple[NetworkPredictor, Inside]:
+    def train(self, X: Floats, target: Floats) -> tuple[NetworkPredictor, TrainingDiagnostics]:
         random = np.random.default_rng(self.random_state)
         weights = random.normal(0, _GAIN / math.sqrt(X.shape[1]), (UNITS, X.shape[1]))
         biases = random.normal(size=UNITS)
         units = np.empty((len(X), UNITS))
         for rows in row_blocks(len(X), UNITS):
             np.tanh(X[rows] @ weights.T + biases, out=units[rows])
-        output, inside = self._regression().train(units, target)
-        return NetworkPredictor(weights, biases, output.weights, output.bias), inside
+        output, diagnostics = self._regression().train(units, target)
+        return NetworkPredictor(weights, biases, output.weights, output.bias), diagnostics
 
 
 class SmoothClassifier(_SmoothFit, _LogOdds):
@@ -91,7 +91,7 @@ class _SizedBoost(_Seeded):
 
     _booster: type[GradientBoost | GradientBoostRegressor]
 
-    def train(self, X: Floats, target: Floats) -> tuple[TreePredictor, Inside]:
+    def train(self, X: Floats, target: Floats) -> tuple[TreePredictor, TrainingDiagnostics]:
         growth = min(max((len(X) / 1000) ** 0.25, 1.0), 2.0)
         booster = self._booster(
             trees=round(150 * growth),

@@ -5,7 +5,7 @@ from typing import Protocol
 from wardlight.core.arrays import Floats
 
 
-class Predictor(Protocol):
+class ScoringFunction(Protocol):
     """Plain arrays that turn prepared rows into scores: a linear, network, kernel or tree shape.
 
     Each shape is a frozen dataclass of arrays, numbers and strings, which the model file stores.
@@ -14,7 +14,7 @@ class Predictor(Protocol):
     @property
     def holds_patient_rows(self) -> bool: ...
 
-    def score(self, X: Floats) -> Floats: ...
+    def decision_function(self, X: Floats) -> Floats: ...
 
     def check(self, inputs: int) -> None:
         """Raise ValueError unless the arrays are finite, fit together and take `inputs` columns."""

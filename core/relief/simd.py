@@ -14,16 +14,16 @@ from numba.extending import intrinsic, models, register_model
 WIDTH = 32
 
 
-class Lanes(types.Type):
+class Vector(types.Type):
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
         self.vector = ir.VectorType(ir.IntType(dtype.bitwidth), WIDTH)
         super().__init__(name=f"Lanes({dtype})")
 
 
-@register_model(Lanes)
+@register_model(Vector)
 class _InRegisters(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: Lanes) -> None:
+    def __init__(self, manager: Any, lanes: Vector) -> None:
         super().__init__(manager, lanes, lanes.vector)
 
 
@@ -34,7 +34,7 @@ def _emits(emit: Callable[..., Any]) -> Callable[..., Any]:
 def _row_address(context: Any, builder: Any, array_type: Any, array: Any, row: Any) -> Any:
     data = context.make_array(array_type)(context, builder, array).data
     first = builder.gep(data, [builder.mul(row, row.type(WIDTH))])
-    return builder.bitcast(first, Lanes(array_type.dtype).vector.as_pointer())
+    return builder.bitcast(first, Vector(array_type.dtype).vector.as_pointer())
 
 
 @intrinsic
@@ -44,7 +44,7 @@ def load(typing: Any, array: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_row_address(context, builder, array, *values), align=4)
 
-    return Lanes(array.dtype)(array, types.intp), emit
+    return Vector(array.dtype)(array, types.intp), emit
 
 
 @intrinsic
@@ -52,16 +52,16 @@ def store(typing: Any, array: Any, row: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _row_address(context, builder, array, *values[:2]), align=4)
 
-    return types.void(array, types.intp, Lanes(array.dtype)), emit
+    return types.void(array, types.intp, Vector(array.dtype)), emit
 
 
 @intrinsic
 def repeat(typing: Any, number: Any) -> Any:
-    lanes = Lanes(types.unliteral(number))
+    lanes = Vector(types.unliteral(number))
 
     def emit(builder: Any, value: Any) -> Any:
         first = builder.insert_element(lanes.vector(None), value, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, Lanes(types.int32).vector(None))
+        return builder.shuffle_vector(first, first, Vector(types.int32).vector(None))
 
     return lanes(lanes.dtype), _emits(emit)
 

@@ -5,8 +5,8 @@ import numpy as np
 from wardlight.core.figures import checks as figures
 from wardlight.core.fitting.training_set import ranked
 from wardlight.core.phrases import listed
-from wardlight.core.report.group_section import group_exhibit
-from wardlight.core.report.section import Exhibit, Panel
+from wardlight.core.report.group_section import group_section
+from wardlight.core.report.section import Panel, ReportSection
 from wardlight.core.validation import cuts
 from wardlight.core.validation.checks.by_group import ByGroup
 from wardlight.core.validation.checks.importance import Importance
@@ -24,13 +24,13 @@ MOST_SHOWN = 15
 IN_DOUBT = 0.1
 
 
-def exhibit_of(check: Check, cut: float | None) -> Exhibit:
+def section_of(check: Check, cut: float | None) -> ReportSection:
     """`cut` is the risk at which patients are flagged, if the outcome is binary."""
     match check:
         case LearningCurve():
             return _of_learning(check)
         case ByGroup():
-            return group_exhibit(check, cut)
+            return group_section(check, cut)
         case Stability():
             return _of_stability(check, cut)
         case Importance():
@@ -39,7 +39,7 @@ def exhibit_of(check: Check, cut: float | None) -> Exhibit:
             return _of_relief(check)
 
 
-def _of_learning(curve: LearningCurve) -> Exhibit:
+def _of_learning(curve: LearningCurve) -> ReportSection:
     metric, first, last = METRICS[curve.metric], curve.points[0], curve.points[-1]
     answer = "Doubling the patients to this number brought no clear gain."
     if curve.last_doubling.high < 0:
@@ -50,10 +50,10 @@ def _of_learning(curve: LearningCurve) -> Exhibit:
         f"{last.patients:,}."
     )
     panel = Panel("The gap between the two lines is overfitting", figures.learning_plot(curve))
-    return Exhibit("Learning curve", sentence, (panel,), curve.method)
+    return ReportSection("Learning curve", sentence, (panel,), curve.method)
 
 
-def _of_stability(checked: Stability, cut: float | None) -> Exhibit:
+def _of_stability(checked: Stability, cut: float | None) -> ReportSection:
     moved = float(checked.mean_difference.mean())
     opening = "Had other patients been recruited, a patient's"
     if cut is None:
@@ -66,10 +66,12 @@ def _of_stability(checked: Stability, cut: float | None) -> Exhibit:
             f"{cuts.printed(cut)} threshold."
         )
     panel = Panel("The narrower the band, the steadier the model", figures.stability_plot(checked))
-    return Exhibit("Stability of each patient's prediction", sentence, (panel,), checked.method)
+    return ReportSection(
+        "Stability of each patient's prediction", sentence, (panel,), checked.method
+    )
 
 
-def _of_importance(checked: Importance) -> Exhibit:
+def _of_importance(checked: Importance) -> ReportSection:
     names = list(checked.rises)[:MOST_SHOWN]
     clear = [name for name, rise in checked.rises.items() if rise.low > 0]
     sentence = "Shuffling any one feature makes no clear difference to the error."
@@ -83,10 +85,10 @@ def _of_importance(checked: Importance) -> Exhibit:
         f"The top {len(names)} of {len(checked.rises)}, with 95% intervals",
         figures.interval_plot(names, rises, "Rise in squared error when shuffled", 0, ".0%"),
     )
-    return Exhibit("Permutation importance", sentence, (panel,), checked.method)
+    return ReportSection("Permutation importance", sentence, (panel,), checked.method)
 
 
-def _of_relief(checked: ReliefStability) -> Exhibit:
+def _of_relief(checked: ReliefStability) -> ReportSection:
     shown = ranked(checked.weights)[:MOST_SHOWN]
     names = [checked.names[index] for index in shown]
     ranks = [Estimate(middle, low, high) for low, middle, high in checked.rank_range().T[shown]]
@@ -103,4 +105,4 @@ def _of_relief(checked: ReliefStability) -> Exhibit:
             figures.interval_plot(names, ranks, "Rank", 1),
         ),
     )
-    return Exhibit("Stability of Relief's ranking", sentence, panels, checked.method)
+    return ReportSection("Stability of Relief's ranking", sentence, panels, checked.method)

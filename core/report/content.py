@@ -23,11 +23,11 @@ from wardlight.core.phrases import counted, listed
 from wardlight.core.relief import sampling_note
 from wardlight.core.report import external_sections as external_exhibits
 from wardlight.core.report.calibration_section import calibration_measures, calibration_panel
-from wardlight.core.report.check_sections import MOST_SHOWN, Check, exhibit_of
+from wardlight.core.report.check_sections import MOST_SHOWN, Check, section_of
 from wardlight.core.report.command import train_command
 from wardlight.core.report.group_section import without_names
 from wardlight.core.report.methods import MOST_NAMED, imbalance, methods
-from wardlight.core.report.section import Exhibit, Panel
+from wardlight.core.report.section import Panel, ReportSection
 from wardlight.core.report.tripod import Item, tripod_items
 from wardlight.core.validation import cuts
 from wardlight.core.validation.checks.by_group import ByGroup
@@ -39,7 +39,7 @@ from wardlight.core.validation.sample_size import NOTHING_PUBLISHED, Published
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.summary import UNCONFIRMED, headline
 from wardlight.core.validation.verdict import verdict
-from wardlight.core.validation.verdict_item import Finding
+from wardlight.core.validation.verdict_item import VerdictItem
 
 MOST_TABLE_ROWS = 300
 _PACKAGES = ("wardlight", "numpy", "scipy", "pandas", "scikit-learn", "numba", "plotly")
@@ -54,11 +54,11 @@ class CohortTable:
 @dataclass(frozen=True, eq=False)
 class ExternalSection:
     cautions: tuple[str, ...]
-    exhibit: Exhibit
-    findings: tuple[Finding, ...]
+    section: ReportSection
+    findings: tuple[VerdictItem, ...]
     cohorts: CohortTable
-    recalibration: Exhibit | None
-    recalibrated_findings: tuple[Finding, ...]
+    recalibration: ReportSection | None
+    recalibrated_findings: tuple[VerdictItem, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,13 +66,13 @@ class Report:
     title: str
     subtitle: str
     warning: str
-    findings: tuple[Finding, ...]
-    performance: Exhibit
+    findings: tuple[VerdictItem, ...]
+    performance: ReportSection
     flow: tuple[tuple[str, tuple[str, ...]], ...]  # each stage, and what was left out after it
     table_one: CohortTable
     set_aside: dict[str, str]  # columns, by the reason
     methods: dict[str, str]
-    checks: tuple[Exhibit, ...]
+    checks: tuple[ReportSection, ...]
     external: ExternalSection | None
     tripod: tuple[Item, ...]
     command: str
@@ -109,7 +109,7 @@ def build_report(
         table_one=_bounded(table_one(cohort)),
         set_aside=_set_aside(cohort),
         methods=methods(cohort, study, evaluation, threshold, turnout),
-        checks=tuple(exhibit_of(check, cut) for check in nameless),
+        checks=tuple(section_of(check, cut) for check in nameless),
         external=_external(cohort, external, recalibration) if external else None,
         tripod=tripod_items(
             imbalance(recipe) if outcome.is_binary else "Does not apply to an amount.",
@@ -133,7 +133,7 @@ def both_cohorts(cohort: Cohort, external: External) -> CohortTable:
 
 def _performance(
     study: Study, evaluation: Evaluation, threshold: Threshold, everyone: TrainingSet
-) -> Exhibit:
+) -> ReportSection:
     held_out, recipe, shape = evaluation.held_out, evaluation.recipe, study.sample.X.shape
     measures = {
         METRICS[name].label: with_interval(METRICS[name], estimate)
@@ -158,7 +158,7 @@ def _performance(
     bars = relief_bars(
         names, weights, select(weights, recipe.selection), ranked(weights)[:MOST_SHOWN]
     )
-    return Exhibit(
+    return ReportSection(
         "Performance",
         headline(evaluation, threshold),
         (*panels, Panel(f"Top features by {recipe.relief.title}, over the whole cohort", bars)),
@@ -198,10 +198,10 @@ def _bounded(table: pd.DataFrame) -> CohortTable:
 def _external(cohort: Cohort, external: External, done: Recalibration | None) -> ExternalSection:
     return ExternalSection(
         external.cautions,
-        external_exhibits.external_exhibit(external),
+        external_exhibits.external_section(external),
         external.findings,
         both_cohorts(cohort, external),
-        external_exhibits.recalibration_exhibit(external, done) if done else None,
+        external_exhibits.recalibration_section(external, done) if done else None,
         done.saved.card.verdict if done else (),
     )
 

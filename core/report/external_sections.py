@@ -7,7 +7,7 @@ from wardlight.core.external.recalibration import Recalibration
 from wardlight.core.external.validation import External
 from wardlight.core.figures import performance, regression
 from wardlight.core.report.calibration_section import calibration_measures, calibration_panel
-from wardlight.core.report.section import Exhibit, Panel
+from wardlight.core.report.section import Panel, ReportSection
 from wardlight.core.triage.bands import HIGH, NAMES, RANKED
 from wardlight.core.validation import cuts
 from wardlight.core.validation.formats import with_interval
@@ -17,7 +17,7 @@ from wardlight.core.validation.paired import error_metric, paired_difference
 DEVELOPMENT, EXTERNAL = "Development", "External"
 
 
-def external_exhibit(external: External) -> Exhibit:
+def external_section(external: External) -> ReportSection:
     card, sample, predictions = external.saved.card, external.sample, external.predictions
     before = card.recalibration or card.development
     rows = [("Patients", f"{before.patients:,}", f"{sample.patient_count:,}")]
@@ -42,7 +42,7 @@ def external_exhibit(external: External) -> Exhibit:
         f"The model is frozen: nothing is learnt from {external.name}.{threshold} The earlier "
         f"figures come from {before.how}."
     )
-    return Exhibit(
+    return ReportSection(
         f"External validation: {external.name}",
         sentence,
         (calibration_panel(predictions), other),
@@ -51,7 +51,7 @@ def external_exhibit(external: External) -> Exhibit:
     )
 
 
-def recalibration_exhibit(external: External, done: Recalibration) -> Exhibit:
+def recalibration_section(external: External, done: Recalibration) -> ReportSection:
     sides = {"As it was": external.predictions, "Recalibrated": done.cross_validated}
     table = pd.DataFrame({name: calibration_measures(side) for name, side in sides.items()})
     key = error_metric(external.sample.outcome)
@@ -65,7 +65,7 @@ def recalibration_exhibit(external: External, done: Recalibration) -> Exhibit:
     helps = paired_difference(done.cross_validated, external.predictions)[key].high < 0
     subject = "risks" if external.sample.outcome.is_binary else "predictions"
     answer = f"Its {subject} are {'truer' if helps else 'not clearly truer'} here"
-    return Exhibit(
+    return ReportSection(
         "Recalibration",
         f"{_change_of_flags(external, done.after)} {answer}: {change}.",
         tuple(calibration_panel(side, name) for name, side in sides.items()),

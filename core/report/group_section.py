@@ -6,7 +6,7 @@ import pandas as pd
 
 from wardlight.core.figures.checks import interval_plot
 from wardlight.core.phrases import listed
-from wardlight.core.report.section import Exhibit, Panel
+from wardlight.core.report.section import Panel, ReportSection
 from wardlight.core.validation import cuts
 from wardlight.core.validation.checks.by_group import ByGroup, GroupResult
 from wardlight.core.validation.confusion import threshold_metrics
@@ -25,7 +25,7 @@ def without_names(checked: ByGroup) -> ByGroup:
     return replace(checked, results=tuple(results))
 
 
-def group_exhibit(checked: ByGroup, cut: float | None) -> Exhibit:
+def group_section(checked: ByGroup, cut: float | None) -> ReportSection:
     is_binary = cut is not None
     key, right = ("auroc", 1.0) if is_binary else ("rmse", 0.0)
     bias_name = "Observed : expected" if is_binary else "Mean error"
@@ -47,7 +47,7 @@ def group_exhibit(checked: ByGroup, cut: float | None) -> Exhibit:
     method = f"{checked.method} {BY_CHANCE}"
     if cut is not None:
         method += f" Sensitivity and specificity are at a risk of {cuts.printed(cut)}."
-    return Exhibit(title, _sentence(checked, rated, key, right), panels, method, table)
+    return ReportSection(title, _sentence(checked, rated, key, right), panels, method, table)
 
 
 def _sentence(checked: ByGroup, rated: list[GroupResult], key: str, right: float) -> str:

@@ -13,7 +13,7 @@ class Panel:
 
 
 @dataclass(frozen=True, eq=False)
-class Exhibit:
+class ReportSection:
     """The answer in a sentence, then the pictures, then the detail. It holds no single patient."""
 
     title: str

@@ -7,7 +7,7 @@ import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.errors import WardlightError
-from wardlight.core.triage.saved.binned_outcomes import TrackRecord, track_record
+from wardlight.core.triage.saved.binned_outcomes import BinnedOutcomes, track_record
 from wardlight.core.validation.predictions import Predictions
 
 # In the order of the list.
@@ -69,7 +69,7 @@ class BandRule:
     lowest_first: bool | None = None
 
     def apply(
-        self, saved: Bands, record: TrackRecord, is_binary: bool, ward: Rankable | None = None
+        self, saved: Bands, record: BinnedOutcomes, is_binary: bool, ward: Rankable | None = None
     ) -> Bands:
         """Only a capacity looks at the `ward`. With none, it leaves the high band as it was."""
         self._check(is_binary)
@@ -104,7 +104,7 @@ class BandRule:
             raise WardlightError("A list of risks always starts with the highest.")
 
 
-def first_bands(predictions: Predictions, threshold: float | None) -> tuple[Bands, TrackRecord]:
+def first_bands(predictions: Predictions, threshold: float | None) -> tuple[Bands, BinnedOutcomes]:
     """High is what `threshold` flags. With no threshold, the bands are thirds of the cohort."""
     if threshold is None:
         thirds = np.quantile(predictions.predicted, [2 / 3, 1 / 3])

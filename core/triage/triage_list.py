@@ -11,7 +11,7 @@ from wardlight.core.triage import wording
 from wardlight.core.triage.assessment import Assessment, assess
 from wardlight.core.triage.bands import BY_HAND, HIGH, MARKS, NAMES, BandRule, Bands, Rankable
 from wardlight.core.triage.explaining.explanation import reasons
-from wardlight.core.triage.matching.matched_file import Ward, has_repeats, needed_columns
+from wardlight.core.triage.matching.matched_file import MatchedFile, has_repeats, needed_columns
 from wardlight.core.triage.saved.descriptions import answer_with_interval, band_range
 from wardlight.core.work import Progress, no_progress
 
@@ -20,7 +20,7 @@ from wardlight.core.work import Progress, no_progress
 class ScoredWard:
     """All that does not depend on the bands."""
 
-    ward: Ward
+    ward: MatchedFile
     assessment: Assessment
     _reasons: dict[int, list[str]] = field(default_factory=dict)
 
@@ -38,9 +38,9 @@ class ScoredWard:
         return self._reasons.get(entry, [])
 
 
-def score(ward: Ward) -> ScoredWard:
+def score(ward: MatchedFile) -> ScoredWard:
     assert ward.is_ready
-    accepted, unreadable = ward.decisions.accepted, ward.patients.unreadable
+    accepted, unreadable = ward.fixes.accepted, ward.patients.unreadable
     return ScoredWard(ward, assess(ward.saved, ward.X, ward.unseen, unreadable, accepted))
 
 
@@ -67,7 +67,7 @@ class TriageList:
     order: Ints  # the entries: those to assess by hand, then the rest by urgency
 
     @property
-    def ward(self) -> Ward:
+    def ward(self) -> MatchedFile:
         return self.scored.ward
 
     @cached_property
@@ -133,7 +133,7 @@ class TriageList:
     def notes(self) -> list[str]:
         """What was done to the file on the way to the list."""
         patients, needed = self.ward.patients, set(needed_columns(self.ward.saved))
-        needed -= self.ward.decisions.left_out
+        needed -= self.ward.fixes.left_out
         coded = [
             f"{column.name} ({', '.join(column.likely_codes)})"
             for column in patients.table.columns
@@ -143,7 +143,7 @@ class TriageList:
         return [
             *patients.table.layout.remarks,
             *(note.text for note in patients.notes),
-            *self.ward.decisions.in_words(),
+            *self.ward.fixes.in_words(),
             *(codes if coded else []),
         ]
 

@@ -11,7 +11,7 @@ from wardlight.core.validation.formats import with_interval
 from wardlight.core.validation.metrics import METRICS, beats_chance
 from wardlight.core.validation.paired import clear_sign, error_metric, paired_difference
 from wardlight.core.validation.study import Study
-from wardlight.core.validation.verdict_item import Finding
+from wardlight.core.validation.verdict_item import VerdictItem
 
 # Linear regression's default solver is ridge, and least squares is linear regression too.
 BASELINE_NAMES: dict[OutcomeKind, str] = {
@@ -24,22 +24,22 @@ def baseline_for(recipe: Recipe, kind: OutcomeKind) -> Recipe:
     return Recipe.of(BASELINE[kind], kind, seed=recipe.seed)
 
 
-def baseline_finding(study: Study, evaluation: Evaluation) -> Finding:
+def baseline_finding(study: Study, evaluation: Evaluation) -> VerdictItem:
     kind = study.sample.outcome.kind
     recipe, name = baseline_for(evaluation.recipe, kind), BASELINE_NAMES[kind]
     # With every predictor kept, the choice of Relief changes nothing.
     if recipe == replace(evaluation.recipe, relief=recipe.relief):
         sentence = f"This is {name}, which every other model is measured against."
-        return Finding("baseline", "note", "This is the baseline", sentence)
+        return VerdictItem("baseline", "note", "This is the baseline", sentence)
     try:
         baseline = study.evaluate(recipe)
     except WardlightError as error:
         sentence = f"The baseline, {name}, could not be fitted to these patients."
-        return Finding("baseline", "note", f"Not compared with {name}", sentence, (str(error),))
+        return VerdictItem("baseline", "note", f"Not compared with {name}", sentence, (str(error),))
     return _compared(evaluation, baseline, name)
 
 
-def _compared(evaluation: Evaluation, baseline: Evaluation, name: str) -> Finding:
+def _compared(evaluation: Evaluation, baseline: Evaluation, name: str) -> VerdictItem:
     """One measure decides, since two would give chance two tries. AUROC can only hold it back."""
     gaps = paired_difference(evaluation.held_out, baseline.held_out)
     evidence = (
@@ -56,14 +56,14 @@ def _compared(evaluation: Evaluation, baseline: Evaluation, name: str) -> Findin
     sign = clear_sign(gaps[key], baseline.overall[key].value)
     if sign < 0 and beats_chance(evaluation.overall) and not (ranking and ranking.value < 0):
         sentence = f"On the same folds it beats {name} by more than chance would explain."
-        return Finding("baseline", "good", f"Beats {name}", sentence, evidence)
+        return VerdictItem("baseline", "good", f"Beats {name}", sentence, evidence)
     if sign > 0 and not (ranking and ranking.low > 0):
         advice = ". Use that instead."
         if not beats_chance(baseline.overall):
             advice = ", though it is not clearly better than guessing."
         sentence = f"On the same folds {name} does better{advice}"
-        return Finding("baseline", "poor", f"Worse than {name}", sentence, evidence)
+        return VerdictItem("baseline", "poor", f"Worse than {name}", sentence, evidence)
     sentence = f"It is not clearly better than {name}, which is the usual first choice."
     if not (beats_chance(evaluation.overall) or beats_chance(baseline.overall)):
         sentence = f"Neither it nor {name} is clearly better than guessing."
-    return Finding("baseline", "caution", f"No clear gain on {name}", sentence, evidence)
+    return VerdictItem("baseline", "caution", f"No clear gain on {name}", sentence, evidence)

@@ -12,7 +12,7 @@ from wardlight.core.validation.formats import SHARE, with_interval
 from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.metrics import METRICS
 from wardlight.core.validation.predictions import Predictions
-from wardlight.core.validation.verdict_item import Finding
+from wardlight.core.validation.verdict_item import VerdictItem
 
 # No cohort can show that a gain is exactly nothing, so a model fails when it is surely below this
 # share of a perfect model's gain: in net benefit, and in variance explained.
@@ -20,13 +20,13 @@ SLIGHT_GAIN, SLIGHT_R2 = 0.05, 0.02
 _TOO_FEW = "the patients are too few to rule out a gain"
 
 
-def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) -> Finding:
+def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) -> VerdictItem:
     """Net benefit beats treating none exactly when the flagged have the event more often than the
     threshold, and treating all when the rest have it less often. So two proportions decide it.
     """
     if not 0 < cut < 1:
         sentence = f"At a threshold of {cut:.0%} the decision does not depend on the model."
-        return Finding("benefit", "note", "No decision to weigh", sentence)
+        return VerdictItem("benefit", "note", "No decision to weigh", sentence)
     unit = predictions.unit
     counts, odds = Confusion.of(predictions, flagged), cut / (1 - cut)
     above, below = event_rate(predictions, flagged), event_rate(predictions, ~flagged)
@@ -49,15 +49,15 @@ def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) ->
     opening = f"At a threshold of {cuts.printed(cut)}, acting on it"
     if above.low > cut > below.high:
         sentence = f"{opening} is worth {gain:.2g} more events found per 100 {unit} than {rival}."
-        return Finding("benefit", "good", "Beats treating all or none", sentence, evidence)
+        return VerdictItem("benefit", "good", "Beats treating all or none", sentence, evidence)
     if gain > 1e-9:
         sentence = f"{opening} did better than {rival}, but by no more than chance could explain."
-        return Finding("benefit", "caution", "Benefit uncertain", sentence, evidence)
+        return VerdictItem("benefit", "caution", "Benefit uncertain", sentence, evidence)
     if _most_gain(predictions, flagged, cut, above, below) < SLIGHT_GAIN:
         sentence = f"{opening} did no better than {rival}, and any true gain is slight at most."
-        return Finding("benefit", "poor", f"No better than {rival}", sentence, evidence)
+        return VerdictItem("benefit", "poor", f"No better than {rival}", sentence, evidence)
     sentence = f"{opening} did no better than {rival}, though {_TOO_FEW}."
-    return Finding("benefit", "caution", "No benefit shown", sentence, evidence)
+    return VerdictItem("benefit", "caution", "No benefit shown", sentence, evidence)
 
 
 def _most_gain(
@@ -72,7 +72,7 @@ def _most_gain(
     return float(min(over_none, over_all) / min(rate * (1 - cut), (1 - rate) * cut))
 
 
-def explained_finding(overall: dict[str, Estimate]) -> Finding:
+def explained_finding(overall: dict[str, Estimate]) -> VerdictItem:
     """For a continuous outcome, doing without a model is to give everyone the average."""
     r2 = overall["r2"]
     evidence = tuple(
@@ -83,13 +83,13 @@ def explained_finding(overall: dict[str, Estimate]) -> Finding:
         sentence = (
             f"It explains {r2.value:.0%} of the variance among patients that it had not seen."
         )
-        return Finding("benefit", "good", "Beats the average", sentence, evidence)
+        return VerdictItem("benefit", "good", "Beats the average", sentence, evidence)
     if r2.value > 0:
         sentence = "It did better than the average, but by no more than chance could explain."
-        return Finding("benefit", "caution", "Benefit uncertain", sentence, evidence)
+        return VerdictItem("benefit", "caution", "Benefit uncertain", sentence, evidence)
     opening = "It did no better than giving every patient the average"
     if r2.high < SLIGHT_R2:
         sentence = f"{opening}, and any true gain is slight at most."
-        return Finding("benefit", "poor", "No better than the average", sentence, evidence)
+        return VerdictItem("benefit", "poor", "No better than the average", sentence, evidence)
     sentence = f"{opening}, though {_TOO_FEW}."
-    return Finding("benefit", "caution", "No benefit shown", sentence, evidence)
+    return VerdictItem("benefit", "caution", "No benefit shown", sentence, evidence)

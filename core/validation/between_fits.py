@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from wardlight.core.arrays import Floats
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.fitting.calibrator import log_odds
 from wardlight.core.validation.predictions import Predictions
 
@@ -14,7 +14,7 @@ MOST_COMMON_ROWS = 100
 _ROUNDING = 1e-9
 
 
-def common_rows(sample: Sample) -> Floats:
+def common_rows(sample: Dataset) -> Floats:
     """The rows that every fit predicts. Their outcomes are never read."""
     return sample.X[:: -(-len(sample) // MOST_COMMON_ROWS)]
 

@@ -14,7 +14,7 @@ from wardlight.core.validation.calibration import (
 from wardlight.core.validation.formats import AMOUNT, RATIO, with_interval
 from wardlight.core.validation.intervals import Estimate, Z, mean_over_patients, resample_patients
 from wardlight.core.validation.predictions import Predictions
-from wardlight.core.validation.verdict_item import Finding
+from wardlight.core.validation.verdict_item import VerdictItem
 
 # A ratio that should be 1 is wrong when it is surely more than this many times off...
 WRONG_RATIO = 1.15
@@ -36,7 +36,7 @@ LEVEL_UNTESTED = (
 )
 
 
-def calibration_finding(predictions: Predictions) -> Finding:
+def calibration_finding(predictions: Predictions) -> VerdictItem:
     return (_of_risks if predictions.outcome.is_binary else _of_amounts)(predictions)
 
 
@@ -66,7 +66,7 @@ def _amount_slope(predictions: Predictions) -> Estimate:
     ).stretched(predictions.widening)
 
 
-def _of_risks(predictions: Predictions) -> Finding:
+def _of_risks(predictions: Predictions) -> VerdictItem:
     measured = calibration(predictions)
     ratio, slope = measured.observed_to_expected, measured.slope
     level = [
@@ -98,7 +98,7 @@ def _of_risks(predictions: Predictions) -> Finding:
     return _conclude(predictions, slope, faults, is_right, evidence)
 
 
-def _of_amounts(predictions: Predictions) -> Finding:
+def _of_amounts(predictions: Predictions) -> VerdictItem:
     bias, slope, spread = mean_error(predictions), _amount_slope(predictions), predictions.y.std()
     level = [f"Mean of predicted minus observed {with_interval(AMOUNT, bias)}. 0 is right."]
     faults = []
@@ -126,18 +126,18 @@ def _conclude(
     faults: list[str],
     is_right: bool,
     evidence: list[str],
-) -> Finding:
+) -> VerdictItem:
     subject = "risks" if predictions.outcome.is_binary else "predictions"
     if faults:
         sentence = f"Its {subject} are {' and '.join(faults)}: do not take them at their word."
-        return Finding("calibration", "poor", "Poorly calibrated", sentence, tuple(evidence))
+        return VerdictItem("calibration", "poor", "Poorly calibrated", sentence, tuple(evidence))
     if is_right:
         sentence = f"Its {subject} agree with what happened to patients that it had not seen."
-        return Finding("calibration", "good", "Well calibrated", sentence, tuple(evidence))
+        return VerdictItem("calibration", "good", "Well calibrated", sentence, tuple(evidence))
     sentence = f"These patients cannot show whether its {subject} can be taken at their word."
     if _is_flat(predictions) and not slope.low > 0:
         sentence = f"Its {subject} hug the average, and are no guide to what happened."
-    return Finding("calibration", "caution", "Calibration uncertain", sentence, tuple(evidence))
+    return VerdictItem("calibration", "caution", "Calibration uncertain", sentence, tuple(evidence))
 
 
 def _beyond(estimate: Estimate, value: float) -> float:

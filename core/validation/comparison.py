@@ -22,7 +22,7 @@ from wardlight.core.work import checkpoint
 
 
 @dataclass(frozen=True, eq=False)
-class Standing:
+class RankedResult:
     label: str
     evaluation: Evaluation
     behind: dict[str, Estimate]  # its metrics minus the best model's
@@ -35,8 +35,8 @@ class Standing:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    standings: list[Standing]  # by Brier score or MSE, least first
-    best: Standing  # among the models
+    ranking: list[RankedResult]  # by Brier score or MSE, least first
+    best: RankedResult  # among the models
     among: int  # the settings that it was picked from, those tried by hand included
     corrected: dict[str, Estimate]  # for that picking
     is_best_of_all: bool  # False if settings tried elsewhere did better
@@ -48,17 +48,17 @@ class Comparison:
         return error_metric(self.best.evaluation.held_out.outcome)
 
     @property
-    def models(self) -> list[Standing]:
-        return [standing for standing in self.standings if not standing.is_rival]
+    def models(self) -> list[RankedResult]:
+        return [ranked_result for ranked_result in self.ranking if not ranked_result.is_rival]
 
     @property
-    def tied(self) -> list[Standing]:
+    def tied(self) -> list[RankedResult]:
         """The other models that the data cannot tell from the best."""
         return [s for s in self.models if s is not self.best and not s.is_clearly_behind]
 
     @property
     def rivals(self) -> list[Rival]:
-        found = (standing.evaluation for standing in self.standings)
+        found = (ranked_result.evaluation for ranked_result in self.ranking)
         return [each for each in found if isinstance(each, Rival)]
 
     @property
@@ -159,7 +159,7 @@ def compare(
     all been run.
     """
     results = list(results)
-    whole = {each.entrant.label: each.evaluation for each in results if each.evaluation}
+    whole = {each.candidate.label: each.evaluation for each in results if each.evaluation}
     if not whole:
         return None
     first = next(iter(whole.values()))
@@ -169,15 +169,15 @@ def compare(
     tried = list({e.recipe: e.on_rows(rows) for e in (*also_tried, *whole.values())}.values())
     winner, corrected = correct_for_picking([each.held_out for each in tried])
     everyone = models | {f"Current practice ({r.column})": r.on_rows(rows) for r in rivals}
-    standings = [
-        _standing(label, evaluation, best)
+    ranking = [
+        _ranked_result(label, evaluation, best)
         for label, evaluation in sorted(everyone.items(), key=lambda item: _error(item[1]))
     ]
-    leader = next(standing for standing in standings if standing.evaluation is best)
+    leader = next(ranked_result for ranked_result in ranking if ranked_result.evaluation is best)
     is_best_of_all = _error(tried[winner]) >= (1 - 1e-9) * _error(best)
     turnout = Turnout.of(results, planned)
     return Comparison(
-        standings, leader, len(tried), corrected, is_best_of_all, turnout, _row_count(first)
+        ranking, leader, len(tried), corrected, is_best_of_all, turnout, _row_count(first)
     )
 
 
@@ -189,11 +189,11 @@ def _error(evaluation: Evaluation) -> float:
     return float(squared_errors(evaluation.held_out).mean())
 
 
-def _standing(label: str, evaluation: Evaluation, best: Evaluation) -> Standing:
+def _ranked_result(label: str, evaluation: Evaluation, best: Evaluation) -> RankedResult:
     checkpoint()
     behind = paired_difference(evaluation.held_out, best.held_out)
     if "auroc" in behind and isinstance(evaluation, Rival):
         behind["auroc"] = paired_difference(evaluation.ranking, best.held_out)["auroc"]
     name = error_metric(best.held_out.outcome)
     is_behind = clear_sign(behind[name], evaluation.overall[name].value) > 0
-    return Standing(label, evaluation, behind, is_behind)
+    return RankedResult(label, evaluation, behind, is_behind)

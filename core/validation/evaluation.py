@@ -8,7 +8,7 @@ import numpy as np
 
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.errors import WardlightError
-from wardlight.core.models.diagnostics import Inside
+from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.calibration import Calibration, calibration
 from wardlight.core.validation.confusion import Confusion, threshold_metrics
@@ -39,7 +39,7 @@ class Threshold:
 class FirstFold:
     """A look inside one of the fits."""
 
-    insides: tuple[Inside, ...]
+    diagnostics: tuple[TrainingDiagnostics, ...]
     weights: dict[str, float]  # per scaled input, if the model is linear
     training: Predictions  # of rows that it learnt from, which flatter it
 

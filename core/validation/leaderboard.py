@@ -14,11 +14,11 @@ Row = dict[str, str]
 
 def leaderboard(comparison: Comparison, threshold: Threshold) -> list[Row]:
     rows = []
-    for standing in comparison.standings:
-        evaluation = standing.evaluation
-        row = {"Model": standing.label} | _headline_metrics(evaluation)
-        for name, gap in standing.behind.items():
-            cell = "best" if standing is comparison.best else with_interval(METRICS[name], gap)
+    for ranked_result in comparison.ranking:
+        evaluation = ranked_result.evaluation
+        row = {"Model": ranked_result.label} | _headline_metrics(evaluation)
+        for name, gap in ranked_result.behind.items():
+            cell = "best" if ranked_result is comparison.best else with_interval(METRICS[name], gap)
             row[f"{METRICS[name].label} − best's"] = cell
         rows.append(row | _at_threshold(evaluation, threshold) | {"Time": _duration(evaluation)})
     return rows
@@ -27,14 +27,14 @@ def leaderboard(comparison: Comparison, threshold: Threshold) -> list[Row]:
 def finished_rows(results: Iterable[Result]) -> list[Row]:
     """The results so far, in the order given, before there is a best to compare with."""
     return [
-        {"Model": each.entrant.label} | _headline_metrics(done) | {"Time": _duration(done)}
+        {"Model": each.candidate.label} | _headline_metrics(done) | {"Time": _duration(done)}
         for each in results
         if (done := each.evaluation)
     ]
 
 
 def failure_notes(results: Iterable[Result]) -> list[str]:
-    return [f"{each.entrant.label} failed. {each.failure}" for each in results if each.failure]
+    return [f"{each.candidate.label} failed. {each.failure}" for each in results if each.failure]
 
 
 def _headline_metrics(evaluation: Evaluation) -> Row:

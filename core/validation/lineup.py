@@ -22,14 +22,14 @@ SOURCES: dict[Source, str] = {"defaults": "Wardlight's defaults", "papers": "The
 
 
 @dataclass(frozen=True)
-class Entrant:
+class Candidate:
     label: str
     recipe: Recipe
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    entrant: Entrant
+    candidate: Candidate
     evaluation: Evaluation | None
     failure: str = ""  # why there is no evaluation
 
@@ -55,61 +55,65 @@ class Turnout:
         return f"Only {self.ran} of {self.planned} {noun}s ran{failed}."
 
 
-def standard_lineup(kind: OutcomeKind, source: Source = "defaults", **method: Any) -> list[Entrant]:
+def standard_lineup(
+    kind: OutcomeKind, source: Source = "defaults", **method: Any
+) -> list[Candidate]:
     """Plain regression, then every model in each of its variants, as the Model page first sets it.
 
     From the "papers", a model that its paper set enters as it was set there instead.
     `method` is as for `Recipe.of`.
     """
-    entrants = [entrant_for(Recipe.of(BASELINE[kind], kind, **method), kind)]
+    candidates = [candidate_for(Recipe.of(BASELINE[kind], kind, **method), kind)]
     for entry in models_for(kind):
         presets = presets_for(entry.name, kind) if source == "papers" else []
-        entrants += [_as_published(entry.name, preset, kind, method) for preset in presets]
+        candidates += [_as_published(entry.name, preset, kind, method) for preset in presets]
         for settings in [] if presets else _variants(entry.name, kind):
-            entrants.append(entrant_for(Recipe.of(entry.name, kind, settings, **method), kind))
-    entrants.sort(key=lambda each: any(value in _SLOW for _, value in each.recipe.settings))
-    return distinct(entrants)
+            candidates.append(candidate_for(Recipe.of(entry.name, kind, settings, **method), kind))
+    candidates.sort(key=lambda each: any(value in _SLOW for _, value in each.recipe.settings))
+    return distinct(candidates)
 
 
-def entrant_for(recipe: Recipe, kind: OutcomeKind) -> Entrant:
+def candidate_for(recipe: Recipe, kind: OutcomeKind) -> Candidate:
     """Labelled by its model and settings. Feature selection is told once, for all."""
-    return Entrant(replace(recipe, selection="all").describe(kind), recipe)
+    return Candidate(replace(recipe, selection="all").describe(kind), recipe)
 
 
-def distinct(entrants: Iterable[Entrant]) -> list[Entrant]:
+def distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
     """Each recipe once, under its first label, and no label twice."""
-    kept: dict[Recipe, Entrant] = {}
+    kept: dict[Recipe, Candidate] = {}
     uses: dict[str, int] = {}
-    for entrant in entrants:
-        if entrant.recipe not in kept:
-            use = uses[entrant.label] = uses.get(entrant.label, 0) + 1
-            label = f"{entrant.label} [{use}]" if use > 1 else entrant.label
-            kept[entrant.recipe] = Entrant(label, entrant.recipe)
+    for candidate in candidates:
+        if candidate.recipe not in kept:
+            use = uses[candidate.label] = uses.get(candidate.label, 0) + 1
+            label = f"{candidate.label} [{use}]" if use > 1 else candidate.label
+            kept[candidate.recipe] = Candidate(label, candidate.recipe)
     return list(kept.values())
 
 
 def run(
-    study: Study, entrants: list[Entrant], progress: Progress = no_progress
+    study: Study, candidates: list[Candidate], progress: Progress = no_progress
 ) -> Iterator[Result]:
     """Yield each entrant's result as it finishes. A failure is a result too."""
-    for done, entrant in enumerate(entrants):
+    for done, candidate in enumerate(candidates):
         checkpoint()
-        progress(done, len(entrants))
+        progress(done, len(candidates))
         try:
-            result = Result(entrant, study.evaluate(entrant.recipe))
+            result = Result(candidate, study.evaluate(candidate.recipe))
         except WardlightError as error:
-            result = Result(entrant, None, str(error))
+            result = Result(candidate, None, str(error))
         except Exception as error:
             log_without_data(error)
             # Not its message, which may quote a patient's value.
-            result = Result(entrant, None, f"It stopped unexpectedly ({type(error).__name__}).")
+            result = Result(candidate, None, f"It stopped unexpectedly ({type(error).__name__}).")
         yield result
-    progress(len(entrants), len(entrants))
+    progress(len(candidates), len(candidates))
 
 
-def _as_published(model: str, preset: Preset, kind: OutcomeKind, method: dict[str, Any]) -> Entrant:
+def _as_published(
+    model: str, preset: Preset, kind: OutcomeKind, method: dict[str, Any]
+) -> Candidate:
     recipe = Recipe.as_published(model, kind, preset, **method)
-    return Entrant(f"{_PAPERS[preset.paper]}: {preset.label}", recipe)
+    return Candidate(f"{_PAPERS[preset.paper]}: {preset.label}", recipe)
 
 
 def _variants(model: str, kind: OutcomeKind) -> list[Settings]:

@@ -9,7 +9,7 @@ from wardlight.core.validation.paired import squared_errors
 FEWEST_TO_STAND_OUT = 30
 
 
-def wild_error_note(evaluation: Evaluation) -> str:
+def outlying_error_note(evaluation: Evaluation) -> str:
     held_out = evaluation.held_out
     if held_out.outcome.is_binary or len(held_out) < FEWEST_TO_STAND_OUT * held_out.repeat_count:
         return ""

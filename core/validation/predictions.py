@@ -7,7 +7,7 @@ from math import sqrt
 import numpy as np
 
 from wardlight.core.arrays import Bools, Floats, Ints
-from wardlight.core.dataset import Outcome, Sample
+from wardlight.core.dataset import Dataset, Outcome
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class Predictions:
     standardised: Floats | None = None
 
     @classmethod
-    def of(cls, sample: Sample, predicted: Floats) -> "Predictions":
+    def of(cls, sample: Dataset, predicted: Floats) -> "Predictions":
         once = np.zeros(len(sample), dtype=np.int64)
         return cls(sample.outcome, sample.y, predicted, sample.patients, once)
 

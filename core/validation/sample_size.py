@@ -7,7 +7,7 @@ from math import ceil, exp, log, sqrt
 import numpy as np
 from scipy.special import log_expit, logit, ndtri
 
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.errors import WardlightError
 
 SHRINKAGE = 0.9
@@ -46,7 +46,7 @@ class SampleSize:
         return max(self.criteria.values())
 
 
-def sample_size(sample: Sample, published: Published = NOTHING_PUBLISHED) -> SampleSize:
+def sample_size(sample: Dataset, published: Published = NOTHING_PUBLISHED) -> SampleSize:
     """Counts every candidate parameter, since choosing among them uses up patients too."""
     parameters = sum(max(len(feature.levels) - 1, 1) for feature in sample.features)
     aims = ("overfitting of at most 10%", "an R² that flatters by at most 0.05")

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 
 from wardlight.core.arrays import Ints
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.errors import WardlightError
-from wardlight.core.fitting.folds import Patients
+from wardlight.core.fitting.folds import PatientStrata
 
 # With fewer, an inner fold would be left with a single outcome to learn from.
 FEWEST_PER_OUTCOME = 3
@@ -56,8 +56,8 @@ class Splits:
 _NO_ROWS = np.empty(0, dtype=np.int64)
 
 
-def make_splits(sample: Sample, validation: Validation) -> Splits:
-    patients = Patients.of(sample)
+def make_splits(sample: Dataset, validation: Validation) -> Splits:
+    patients = PatientStrata.of(sample)
     _check_size(sample, patients)
     random = np.random.default_rng(validation.seed)
     if validation.scheme == "holdout":
@@ -78,7 +78,7 @@ def make_splits(sample: Sample, validation: Validation) -> Splits:
     )
 
 
-def _check_size(sample: Sample, patients: Patients) -> None:
+def _check_size(sample: Dataset, patients: PatientStrata) -> None:
     if len(patients) < FEWEST_PATIENTS:
         raise WardlightError(
             f"Validation needs at least {FEWEST_PATIENTS} patients, and there are {len(patients)}."
@@ -91,7 +91,7 @@ def _check_size(sample: Sample, patients: Patients) -> None:
 
 
 def _hold_out(
-    sample: Sample, patients: Patients, share: float, random: np.random.Generator
+    sample: Dataset, patients: PatientStrata, share: float, random: np.random.Generator
 ) -> Splits:
     split = Split(0, 0, patients.share(share, random), _NO_ROWS)
     tested = len(np.unique(patients.of_row[split.test]))
@@ -103,7 +103,7 @@ def _hold_out(
     return Splits((split,), f"a hold-out of {tested:,} of the {len(patients):,} patients")
 
 
-def _one_per_patient(patients: Patients, repeats: int, random: np.random.Generator) -> Splits:
+def _one_per_patient(patients: PatientStrata, repeats: int, random: np.random.Generator) -> Splits:
     """Holding out one patient tilts the others' event rate against that patient's outcome.
 
     Pooled, the tilt alone drives AUROC towards 0. Setting aside one patient with the other

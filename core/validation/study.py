@@ -8,7 +8,7 @@ from time import perf_counter
 import numpy as np
 
 from wardlight.core.arrays import Floats
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.fitting.fit import Fit, fit
 from wardlight.core.fitting.fitted import finite
 from wardlight.core.fitting.training_set import TrainingSet
@@ -36,7 +36,7 @@ class _Tested:
 
 
 class Study:
-    def __init__(self, sample: Sample, validation: Validation | None = None) -> None:
+    def __init__(self, sample: Dataset, validation: Validation | None = None) -> None:
         self.sample = sample
         self.validation = validation or Validation()
         self.splits = make_splits(sample, self.validation)
@@ -91,10 +91,10 @@ class Study:
             scores.mean(axis=0),
             predicted,
             fitted.model.predict(common_rows(self.sample)),
-            self._look_inside(fitted, training) if index == 0 else None,
+            self._diagnose(fitted, training) if index == 0 else None,
         )
 
-    def _look_inside(self, fitted: Fit, training: TrainingSet) -> FirstFold:
+    def _diagnose(self, fitted: Fit, training: TrainingSet) -> FirstFold:
         model, weights = fitted.model, {}
         member = model.members[0]
         if len(model.members) == 1 and isinstance(member.predictor, LinearPredictor):
@@ -102,7 +102,7 @@ class Study:
             weights = dict(zip(names, member.predictor.weights.tolist(), strict=True))
         step = -(-len(training.rows) // MOST_TRAINING_PREDICTIONS)
         seen = self.sample.take(training.rows[::step])
-        return FirstFold(fitted.insides, weights, Predictions.of(seen, model.predict(seen.X)))
+        return FirstFold(fitted.diagnostics, weights, Predictions.of(seen, model.predict(seen.X)))
 
     def _gather(self, recipe: Recipe, tested: list[_Tested], seconds: float) -> Evaluation:
         sample, splits = self.sample, self.splits.each[: len(tested)]

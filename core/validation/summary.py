@@ -4,7 +4,7 @@ from wardlight.core.relief import sampling_note
 from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.formats import SHARE
 from wardlight.core.validation.metrics import METRICS
-from wardlight.core.validation.outlying_errors import wild_error_note
+from wardlight.core.validation.outlying_errors import outlying_error_note
 from wardlight.core.validation.study import Study
 
 UNCONFIRMED = "Predictors not confirmed: nobody has said that they are all known at triage."
@@ -54,6 +54,6 @@ def method_notes(study: Study, evaluation: Evaluation) -> list[str]:
     notes = [study.splits.note]
     if evaluation.recipe.selection != "all":
         notes.append(sampling_note(len(study.training_set(0).rows), len(study.sample.features)))
-    notes += [note for inside in evaluation.first_fold.insides for note in inside.notes]
-    notes.append(wild_error_note(evaluation))
+    notes += [note for inside in evaluation.first_fold.diagnostics for note in inside.notes]
+    notes.append(outlying_error_note(evaluation))
     return [note for note in dict.fromkeys(notes) if note]

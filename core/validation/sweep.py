@@ -12,7 +12,7 @@ from wardlight.core.models.entry import Hyperparameter, Value
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.intervals import Estimate
-from wardlight.core.validation.lineup import Entrant, Result
+from wardlight.core.validation.lineup import Candidate, Result
 from wardlight.core.validation.metrics import METRICS, overall_metrics
 from wardlight.core.validation.paired import error_metric
 
@@ -30,7 +30,7 @@ def sweepable(recipe: Recipe, kind: OutcomeKind) -> dict[str, Hyperparameter]:
     return {each.key: each for each, _ in controls(recipe.model, dict(recipe.settings), kind)}
 
 
-def sweep_lineup(recipe: Recipe, key: str, kind: OutcomeKind) -> list[Entrant]:
+def sweep_lineup(recipe: Recipe, key: str, kind: OutcomeKind) -> list[Candidate]:
     """`recipe` at each choice of `key`, or at stops across its range and at its present value."""
     parameters, settings = sweepable(recipe, kind), dict(recipe.settings)
     if key not in parameters:
@@ -49,12 +49,12 @@ def sweep_lineup(recipe: Recipe, key: str, kind: OutcomeKind) -> list[Entrant]:
         new = resolve(recipe.model, changed(recipe.model, settings, kind, key, value), kind)
         return replace(recipe, settings=tuple(new.items()))
 
-    return [Entrant(label, at(value)) for value, label in values.items()]
+    return [Candidate(label, at(value)) for value, label in values.items()]
 
 
 def sweep_points(results: Iterable[Result]) -> list[SweepPoint]:
     return [
-        SweepPoint(each.entrant.label, done, overall_metrics(done.first_fold.training))
+        SweepPoint(each.candidate.label, done, overall_metrics(done.first_fold.training))
         for each in results
         if (done := each.evaluation)
     ]

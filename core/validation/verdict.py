@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable
 from weakref import WeakKeyDictionary
 
-from wardlight.core.dataset import Sample
-from wardlight.core.fitting.folds import Patients
+from wardlight.core.dataset import Dataset
+from wardlight.core.fitting.folds import PatientStrata
 from wardlight.core.models.catalogue import BASELINE
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.baseline_finding import (
@@ -17,13 +17,13 @@ from wardlight.core.validation.calibration_finding import calibration_finding
 from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.sample_size import NOTHING_PUBLISHED, Published, sample_size
 from wardlight.core.validation.study import Study
-from wardlight.core.validation.verdict_item import Finding
+from wardlight.core.validation.verdict_item import VerdictItem
 
 # With this share of the patients needed, a cohort is short of them rather than far too small.
 NEARLY_ENOUGH = 0.75
 
 # Findings that no threshold affects, kept for as long as their evaluation is.
-_known: WeakKeyDictionary[Evaluation, dict[Hashable, Finding]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Evaluation, dict[Hashable, VerdictItem]] = WeakKeyDictionary()
 
 
 def verdict(
@@ -33,11 +33,11 @@ def verdict(
     published: Published = NOTHING_PUBLISHED,
     *,
     fit_baseline: bool = True,
-) -> tuple[Finding, ...]:
+) -> tuple[VerdictItem, ...]:
     """Without `fit_baseline`, the last finding is pending until the study has tried it."""
     known = _known.setdefault(evaluation, {})
 
-    def once(key: Hashable, find: Callable[[], Finding]) -> Finding:
+    def once(key: Hashable, find: Callable[[], VerdictItem]) -> VerdictItem:
         if key not in known:
             known[key] = find()
         return known[key]
@@ -54,7 +54,7 @@ def verdict(
     else:
         name = BASELINE_NAMES[kind]
         sentence = f"It is being compared with {name} on the same folds."
-        against = Finding("baseline", "pending", f"Comparing with {name}", sentence)
+        against = VerdictItem("baseline", "pending", f"Comparing with {name}", sentence)
     return (
         once(published, lambda: size_finding(study.sample, recipe, published)),
         once("calibration", lambda: calibration_finding(held_out)),
@@ -63,7 +63,7 @@ def verdict(
     )
 
 
-def size_finding(sample: Sample, recipe: Recipe, published: Published) -> Finding:
+def size_finding(sample: Dataset, recipe: Recipe, published: Published) -> VerdictItem:
     size, patients = sample_size(sample, published), sample.patient_count
     if published.auroc is not None:
         source = f"from the published AUROC of {published.auroc:g}"
@@ -76,7 +76,7 @@ def size_finding(sample: Sample, recipe: Recipe, published: Published) -> Findin
         *(f"{count:,} patients for {aim}." for aim, count in size.criteria.items()),
     ]
     if is_binary:
-        fewer = Patients.of(sample).smallest_stratum
+        fewer = PatientStrata.of(sample).smallest_stratum
         evidence.append(f"Per parameter, {fewer / size.parameters:.3g} have the rarer outcome.")
     is_regression = recipe.model == BASELINE[sample.outcome.kind]
     if not is_regression:
@@ -84,9 +84,9 @@ def size_finding(sample: Sample, recipe: Recipe, published: Published) -> Findin
     counts = f"The cohort has {patients:,} patients, and this model needs at least {size.needed:,}."
     if patients >= size.needed:
         headline = "Enough patients" if is_regression else "Meets the minimum of patients"
-        return Finding("sample_size", "good", headline, counts, tuple(evidence))
+        return VerdictItem("sample_size", "good", headline, counts, tuple(evidence))
     sentence = f"{counts} Add patients, or choose fewer predictors on clinical grounds."
     if patients >= NEARLY_ENOUGH * size.needed:
-        return Finding("sample_size", "caution", "Short of patients", sentence, tuple(evidence))
+        return VerdictItem("sample_size", "caution", "Short of patients", sentence, tuple(evidence))
     headline = "Too few patients to trust this"
-    return Finding("sample_size", "poor", headline, sentence, tuple(evidence))
+    return VerdictItem("sample_size", "poor", headline, sentence, tuple(evidence))

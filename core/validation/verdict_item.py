@@ -17,7 +17,7 @@ WORDS: dict[Status, str] = {
 
 
 @dataclass(frozen=True)
-class Finding:
+class VerdictItem:
     topic: str  # such as "sample_size" or "calibration"
     status: Status
     headline: str

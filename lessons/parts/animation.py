@@ -13,7 +13,7 @@ MILLISECONDS_A_FRAME = 180
 _FOR_EVER = 10**9
 
 
-def film(
+def animated_figure(
     still: Sequence[Trace],
     moving: Sequence[Trace],
     frames: Sequence[Sequence[Trace]],

@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
-from wardlight.core.dataset import Feature, Outcome, Sample
-from wardlight.core.fitting.folds import Patients
+from wardlight.core.dataset import Dataset, Feature, Outcome
+from wardlight.core.fitting.folds import PatientStrata
 from wardlight.core.intake.cohort import Cohort
 from wardlight.data.downloads import Download
 from wardlight.data.examples import EXAMPLES
@@ -32,35 +32,35 @@ def credit(key: str) -> str:
     return f"{EXAMPLES[key].title}. {EXAMPLES[key].source}."
 
 
-def columns(sample: Sample, kept: Iterable[int]) -> Sample:
+def columns(sample: Dataset, kept: Iterable[int]) -> Dataset:
     indices = list(kept)
     features = tuple(sample.features[index] for index in indices)
     return replace(sample, X=sample.X.take(indices, axis=1), features=features)
 
 
-def named(sample: Sample, *names: str) -> Sample:
+def named(sample: Dataset, *names: str) -> Dataset:
     every = [feature.name for feature in sample.features]
     return columns(sample, map(every.index, names))
 
 
-def draw(sample: Sample, count: int, seed: int) -> Ints:
+def draw(sample: Dataset, count: int, seed: int) -> Ints:
     """The rows of `count` patients, or of all if there are no more, with outcomes in proportion."""
-    patients = Patients.of(sample)
+    patients = PatientStrata.of(sample)
     return patients.share(min(count / len(patients), 1), np.random.default_rng(seed))
 
 
-def split(sample: Sample, count: int, seed: int) -> tuple[Sample, Sample]:
+def split(sample: Dataset, count: int, seed: int) -> tuple[Dataset, Dataset]:
     """`count` patients to learn from, and the rest."""
     chosen = np.isin(np.arange(len(sample)), draw(sample, count, seed))
     return sample.take(chosen), sample.take(~chosen)
 
 
-def made_up(findings: Mapping[str, Floats], y: Floats, outcome: Outcome) -> Sample:
+def made_up(findings: Mapping[str, Floats], y: Floats, outcome: Outcome) -> Dataset:
     """Simulated patients, one to a row."""
     X = np.column_stack(list(findings.values()))
-    return Sample(X, y, np.arange(len(y)), tuple(map(Feature, findings)), outcome)
+    return Dataset(X, y, np.arange(len(y)), tuple(map(Feature, findings)), outcome)
 
 
-def row_by_row(sample: Sample) -> Sample:
+def row_by_row(sample: Dataset) -> Dataset:
     """The mistake of treating every row as a different patient."""
     return replace(sample, patients=np.arange(len(sample)))

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from wardlight.core.arrays import Floats
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.figures.theme import EVENT, MUTED, OTHER, figure, label
 from wardlight.lessons.parts.lesson import HEIGHT
 
@@ -36,7 +36,7 @@ def bars(names: Sequence[str], lengths: Any, name: str, colour: str) -> Trace:
     return trace | {"marker": {"color": colour}}
 
 
-def patients(sample: Sample, sizes: Floats | None = None) -> list[Trace]:
+def patients(sample: Dataset, sizes: Floats | None = None) -> list[Trace]:
     """Each patient by the first two features. Shape tells the outcome as well as colour does."""
     outcome = sample.outcome
     sides = ((1, outcome.event_label, EVENT, "diamond"), (0, outcome.other_label, OTHER, "circle"))
@@ -55,14 +55,14 @@ def patients(sample: Sample, sizes: Floats | None = None) -> list[Trace]:
     ]
 
 
-def grid_over(sample: Sample) -> Floats:
+def grid_over(sample: Dataset) -> Floats:
     """Points that cover two features, row after row."""
     low, high = sample.X.min(axis=0), sample.X.max(axis=0)
     across, up = np.linspace(low - 0.05 * (high - low), high + 0.05 * (high - low), GRID).T
     return np.column_stack([np.tile(across, GRID), np.repeat(up, GRID)])
 
 
-def surface(sample: Sample, scores: Floats, above: Sequence[Trace]) -> go.Figure:
+def surface(sample: Dataset, scores: Floats, above: Sequence[Trace]) -> go.Figure:
     """The scores of `grid_over(sample)`, shaded from −1 to 1, and the boundary at zero."""
     grid = grid_over(sample)
     across, up = grid[:GRID, 0], grid[::GRID, 1]

@@ -9,10 +9,10 @@ from wardlight.core.intake.choices import DEFAULT_WINDOW, OPERATORS, Filter
 from wardlight.core.intake.outcome import MOST_VALUES
 from wardlight.core.intake.table import Table
 from wardlight.core.intake.values import is_number, values_of
-from wardlight.pages.cohort.state import Desk
+from wardlight.pages.cohort.state import CohortPageState
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.pick import as_they_are, pick
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 KINDS = {"binary": "An event", "continuous": "An amount"}
 REDUCTIONS = {
@@ -25,16 +25,16 @@ REDUCTIONS = {
 }
 
 
-def show_outcome(desk: Desk, table: Table) -> None:
+def show_outcome(page_state: CohortPageState, table: Table) -> None:
     names = [column.name for column in table.columns]
-    chosen = desk.resolved
+    chosen = page_state.resolved
     outcome, kind, event, patient = st.columns(4)
     with outcome:
         pick(
             "What to predict",
             as_they_are(names),
             chosen.outcome or None,
-            lambda name: desk.choose(desk.choices.predicting(name)),
+            lambda name: page_state.choose(page_state.choices.predicting(name)),
             key="outcome",
             prompt="Choose the outcome",
             help="The column that holds the outcome, such as death or a severity score.",
@@ -48,7 +48,7 @@ def show_outcome(desk: Desk, table: Table) -> None:
             "It is",
             KINDS,
             chosen.kind or (None if amount_possible else "binary"),
-            lambda kind: desk.change(kind=kind, events=()),
+            lambda kind: page_state.change(kind=kind, events=()),
             key="outcome_kind",
             prompt="An event or an amount",
             disabled=not amount_possible,
@@ -58,14 +58,16 @@ def show_outcome(desk: Desk, table: Table) -> None:
         patient = event
     else:
         with event:
-            _show_event(desk, values, amount_possible)
+            _show_event(page_state, values, amount_possible)
     with patient:
         pick(
             "Patients are identified by",
             {"": "Nothing: each row is a patient"}
             | as_they_are([name for name in names if name != chosen.outcome]),
             chosen.patient,
-            lambda name: desk.change(patient=name, time=None, reduction=None, trust_patient=False),
+            lambda name: page_state.change(
+                patient=name, time=None, reduction=None, trust_patient=False
+            ),
             key="patient",
             prompt="Found automatically",
             help="Rows that share this value are one patient, and are never split in validation.",
@@ -76,15 +78,15 @@ def _few_values(values: pd.Series) -> list[str]:
     return list(values_of(values)) if values.nunique() <= MOST_VALUES else []
 
 
-def _show_event(desk: Desk, values: pd.Series, takes_rule: bool) -> None:
-    levels, events = _few_values(values), list(desk.resolved.events)
+def _show_event(page_state: CohortPageState, values: pd.Series, takes_rule: bool) -> None:
+    levels, events = _few_values(values), list(page_state.resolved.events)
     label, help_text = "The event to find", "The risks that you see are risks of this."
     if len(levels) == 2:
         pick(
             label,
             as_they_are(levels),
             next((event for event in events if event in levels), None),
-            lambda event: desk.change(events=(event,)),
+            lambda event: page_state.change(events=(event,)),
             key="event",
             prompt="Choose the event",
             help=help_text,
@@ -98,33 +100,35 @@ def _show_event(desk: Desk, values: pd.Series, takes_rule: bool) -> None:
         select_all=False,
         wrap=True,
         help=f"{help_text} Every other value counts as no event.",
-        **bind("events", events, lambda events: desk.change(events=tuple(events), kind="binary")),
+        **bind(
+            "events", events, lambda events: page_state.change(events=tuple(events), kind="binary")
+        ),
     )
 
 
-def show_reduction(desk: Desk, table: Table) -> None:
-    cohort = desk.cohort
-    if desk.choices.trust_patient or (cohort and cohort.grouping.parted):
+def show_reduction(page_state: CohortPageState, table: Table) -> None:
+    cohort = page_state.cohort
+    if page_state.choices.trust_patient or (cohort and cohort.grouping.parted):
         st.checkbox(
             "Rows with one identifier are one patient, even if their sex or age differs",
             help="Tick this if the differences are slips, or to keep a family or a site together.",
             **bind(
                 "trust_patient",
-                desk.choices.trust_patient,
-                lambda trusted: desk.change(trust_patient=trusted, time=None, reduction=None),
+                page_state.choices.trust_patient,
+                lambda trusted: page_state.change(trust_patient=trusted, time=None, reduction=None),
             ),
         )
     if cohort and cohort.flow.patients == cohort.flow.rows_kept:
         st.caption("Each patient has one row.")
         return
-    chosen = desk.resolved
+    chosen = page_state.resolved
     reduction, time, window = st.columns(3)
     with reduction:
         pick(
             "From a patient's several rows, use each column's",
             REDUCTIONS,
             chosen.reduction,
-            lambda how: desk.change(reduction=how),
+            lambda how: page_state.change(reduction=how),
             key="reduction",
             help="Later values look more accurate, but are not there yet when you triage.",
         )
@@ -135,7 +139,7 @@ def show_reduction(desk: Desk, table: Table) -> None:
             {"": "Their order in the file"}
             | as_they_are([name for name in clocks if name != chosen.outcome]),
             chosen.time,
-            lambda name: desk.change(time=name),
+            lambda name: page_state.change(time=name),
             key="time",
             help="The column that says when each row was taken.",
         )
@@ -148,12 +152,12 @@ def show_reduction(desk: Desk, table: Table) -> None:
         placeholder="No limit",
         disabled=not chosen.time or chosen.reduction == "rows",
         help="Later rows are not used. Clear the box to use the whole stay.",
-        **bind("window", chosen.window, lambda hours: desk.change(window=hours)),
+        **bind("window", chosen.window, lambda hours: page_state.change(window=hours)),
     )
 
 
-def show_filters(desk: Desk, table: Table) -> None:
-    filters = desk.choices.filters
+def show_filters(page_state: CohortPageState, table: Table) -> None:
+    filters = page_state.choices.filters
     column, sign, value, add = st.columns([3, 1, 3, 2], vertical_alignment="bottom")
     name = column.selectbox(
         "Keep only rows where",
@@ -177,12 +181,12 @@ def show_filters(desk: Desk, table: Table) -> None:
             "Add the filter",
             key="add_filter",
             disabled=not text or rule in filters,
-            on_click=lambda: desk.change(filters=(*filters, rule)),
+            on_click=lambda: page_state.change(filters=(*filters, rule)),
         )
     for place, old in enumerate(filters):
         st.button(
-            plain(f"Remove the filter {old.column} {old.operator} {old.value}"),
+            escape_markdown(f"Remove the filter {old.column} {old.operator} {old.value}"),
             key=f"remove_filter_{place}",
-            on_click=desk.choose,
-            args=(replace(desk.choices, filters=filters[:place] + filters[place + 1 :]),),
+            on_click=page_state.choose,
+            args=(replace(page_state.choices, filters=filters[:place] + filters[place + 1 :]),),
         )

@@ -11,13 +11,19 @@ from wardlight.data.examples import EXAMPLES
 from wardlight.pages.cohort import choices as cohort_choices
 from wardlight.pages.cohort import views as cohort_views
 from wardlight.pages.cohort.predictors import show_predictors
-from wardlight.pages.cohort.state import Desk, Failure, Source, desk, settled_or_progress
+from wardlight.pages.cohort.state import (
+    CohortPageState,
+    Failure,
+    Source,
+    page_state,
+    settled_or_progress,
+)
 from wardlight.pages.shared.cohort_notes import READING, doubt, offer_outliers
 from wardlight.pages.shared.frame import link_to
 from wardlight.pages.shared.layout import open_tab
 from wardlight.pages.shared.pick import pick
 from wardlight.pages.shared.reading import ask, show_failure, show_reading
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 PREDICTORS, ROWS = "Predictors", "Rows and filters"
 VIEWS = {
@@ -30,7 +36,7 @@ VIEWS = {
 def show() -> None:
     if not settled_or_progress():
         return
-    own = desk()
+    own = page_state()
     _show_sources(own)
     if own.failure:
         _show_failure(own, own.failure)
@@ -44,7 +50,7 @@ def show() -> None:
             _show_reading(own, own.table)
 
 
-def _show_sources(own: Desk) -> None:
+def _show_sources(own: CohortPageState) -> None:
     # A new key empties the box, so that it never shows a file that is not the one in use.
     key = f"upload_{own.uploads_cleared}"
 
@@ -75,33 +81,37 @@ def _show_sources(own: Desk) -> None:
             help="Those marked “download” are public files, fetched when you pick them.",
         )
     if not own.source.example and not st.session_state[key]:
-        upload.caption(plain(f"{own.source.name} is in use. Upload another file to replace it."))
+        upload.caption(
+            escape_markdown(f"{own.source.name} is in use. Upload another file to replace it.")
+        )
     if own.source.example:
         example = EXAMPLES[own.source.example]
         examples.caption(
-            plain(f"{example.description} Source: {example.source}. Licence: {example.licence}.")
+            escape_markdown(
+                f"{example.description} Source: {example.source}. Licence: {example.licence}."
+            )
         )
 
 
-def _show_failure(own: Desk, failure: Failure) -> None:
+def _show_failure(own: CohortPageState, failure: Failure) -> None:
     if failure.source.example and failure.source is not own.source:
-        st.error(plain(failure.error))
+        st.error(escape_markdown(failure.error))
     elif (options := show_failure(failure.error, failure.options)) != failure.options:
         own.open(failure.source, options)
         st.rerun()
     st.button(
-        plain(f"Go back to {own.source.name} as it was"),
+        escape_markdown(f"Go back to {own.source.name} as it was"),
         key="go_back",
         help="Nothing has changed: the other pages still use it.",
         on_click=own.forget_failure,
     )
 
 
-def _show_answer(own: Desk, table: Table) -> None:
+def _show_answer(own: CohortPageState, table: Table) -> None:
     if own.cohort:
         _show_summary(own.cohort)
     elif isinstance(own.problem, EventNeededError):
-        st.info(f"{plain(own.problem.question)} Choose it above.")
+        st.info(f"{escape_markdown(own.problem.question)} Choose it above.")
     elif isinstance(own.problem, ChoiceNeededError):
         if changes := ask(own.problem):
             own.change(**changes)
@@ -113,10 +123,10 @@ def _show_answer(own: Desk, table: Table) -> None:
     elif isinstance(own.problem, NoPredictorsError):
         st.info("No column is left to predict from. Tick at least one below.")
     elif own.problem:
-        st.error(plain(own.problem))
+        st.error(escape_markdown(own.problem))
     else:
         size = f"{counted(len(table.values), 'row')} and {counted(len(table.columns), 'column')}"
-        st.info(f"{plain(table.name)} has {size}. Choose above what you want to predict.")
+        st.info(f"{escape_markdown(table.name)} has {size}. Choose above what you want to predict.")
 
 
 def _show_summary(cohort: Cohort) -> None:
@@ -132,16 +142,16 @@ def _show_summary(cohort: Cohort) -> None:
     unconfirmed = "" if cohort.confirmed else " (not confirmed)"
     sentence = f"{counted(flow.patients, 'patient')}{rows}; {aim}; {predictors}{unconfirmed}."
     with st.container(horizontal=True, vertical_alignment="center", key="cohort_summary"):
-        st.markdown(f"**{plain(sentence)}**", width="stretch")
+        st.markdown(f"**{escape_markdown(sentence)}**", width="stretch")
         link_to("model", "See how well it is predicted")
     with st.container(gap="xsmall"):
-        st.caption(plain(" ".join(note.text for note in cohort.patient_notes)))
+        st.caption(escape_markdown(" ".join(note.text for note in cohort.patient_notes)))
         if sentence := doubt(cohort):
             st.markdown(f"{sentence}.")
         offer_outliers(cohort)
 
 
-def _show_tabs(own: Desk, table: Table) -> None:
+def _show_tabs(own: CohortPageState, table: Table) -> None:
     label, tab = open_tab([PREDICTORS, ROWS, READING, *VIEWS], "cohort_tab")
     judged = own.cohort or (own.problem if isinstance(own.problem, NoPredictorsError) else None)
     with tab:
@@ -158,7 +168,7 @@ def _show_tabs(own: Desk, table: Table) -> None:
             st.caption("This follows once the choices above give a cohort.")
 
 
-def _show_reading(own: Desk, table: Table) -> None:
+def _show_reading(own: CohortPageState, table: Table) -> None:
     if (options := show_reading(table)) != table.options:
         own.open(own.source, options)
         st.rerun()

@@ -7,16 +7,18 @@ from wardlight.core.intake.account import possible_codes
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.roles import BY_CHOICE, Role, strongest_first, with_predictors
 from wardlight.core.phrases import counted, listed
-from wardlight.pages.cohort.state import Desk
+from wardlight.pages.cohort.state import CohortPageState
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.pick import as_they_are, pick
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 MOST_REASONS = 8
 MOST_CHIPS = 30
 
 
-def show_predictors(desk: Desk, roles: dict[str, Role], set_aside: dict[str, str]) -> None:
+def show_predictors(
+    page_state: CohortPageState, roles: dict[str, Role], set_aside: dict[str, str]
+) -> None:
     names = strongest_first(roles)
     used = {name for name in names if name not in set_aside}
     question, beside = st.columns([3, 2], gap="medium")
@@ -25,10 +27,10 @@ def show_predictors(desk: Desk, roles: dict[str, Role], set_aside: dict[str, str
             "**Which of these are known when you triage?** Untick anything learnt later. "
             "The strongest come first, since hindsight makes a column strong."
         )
-        _show_ticks(desk, roles, names, used)
+        _show_ticks(page_state, roles, names, used)
     with beside:
-        if desk.cohort:
-            _show_confirmation(desk, desk.cohort)
+        if page_state.cohort:
+            _show_confirmation(page_state, page_state.cohort)
         unused = [name for name in names if name not in used]
         if len(unused) <= MOST_CHIPS:
             st.multiselect(
@@ -41,30 +43,35 @@ def show_predictors(desk: Desk, roles: dict[str, Role], set_aside: dict[str, str
                 **bind(
                     "exclude",
                     unused,
-                    lambda out: desk.choose(
-                        with_predictors(desk.choices, roles, {*names} - {*out})
+                    lambda out: page_state.choose(
+                        with_predictors(page_state.choices, roles, {*names} - {*out})
                     ),
                 ),
             )
         reasons = [(name, why) for name, why in set_aside.items() if why != BY_CHOICE]
-        lines = [f"**{plain(name)}**: {plain(why)}" for name, why in reasons[:MOST_REASONS]]
+        lines = [
+            f"**{escape_markdown(name)}**: {escape_markdown(why)}"
+            for name, why in reasons[:MOST_REASONS]
+        ]
         if len(reasons) > MOST_REASONS:
             lines.append(f"The table gives the reasons for {len(reasons) - MOST_REASONS:,} more.")
         st.caption("  \n".join(lines))
-        if desk.cohort:
-            _show_codes(desk, desk.cohort)
+        if page_state.cohort:
+            _show_codes(page_state, page_state.cohort)
 
 
-def _show_ticks(desk: Desk, roles: dict[str, Role], names: list[str], used: set[str]) -> None:
-    key = f"ticks_{desk.revision}"
+def _show_ticks(
+    page_state: CohortPageState, roles: dict[str, Role], names: list[str], used: set[str]
+) -> None:
+    key = f"ticks_{page_state.revision}"
 
     def store() -> None:
         edits = st.session_state[key]["edited_rows"]
         ticks = {names[int(row)]: edit["Known"] for row, edit in edits.items()}
         wanted = {name for name in names if ticks.get(name, name in used)}
-        desk.choose(with_predictors(desk.choices, roles, wanted), renew=False)
+        page_state.choose(with_predictors(page_state.choices, roles, wanted), renew=False)
 
-    binary = desk.resolved.kind != "continuous"
+    binary = page_state.resolved.kind != "continuous"
     found = [roles[name].strength for name in names]
     frame = pd.DataFrame(
         {
@@ -105,11 +112,13 @@ def _show_ticks(desk: Desk, roles: dict[str, Role], names: list[str], used: set[
             label,
             type="tertiary",
             help=help_text,
-            on_click=lambda w=wanted: desk.choose(with_predictors(desk.choices, roles, w)),
+            on_click=lambda w=wanted: page_state.choose(
+                with_predictors(page_state.choices, roles, w)
+            ),
         )
 
 
-def _show_confirmation(desk: Desk, cohort: Cohort) -> None:
+def _show_confirmation(page_state: CohortPageState, cohort: Cohort) -> None:
     count = counted(len(cohort.sample.features), "predictor")
     if cohort.confirmed:
         st.success(f"{count}, confirmed as known at triage.")
@@ -119,18 +128,20 @@ def _show_confirmation(desk: Desk, cohort: Cohort) -> None:
         type="primary",
         key="confirm",
         help="Until then, results say “predictors not confirmed”.",
-        on_click=lambda: desk.change(confirmed=True),
+        on_click=lambda: page_state.change(confirmed=True),
     )
 
 
-def _show_codes(desk: Desk, cohort: Cohort) -> None:
+def _show_codes(page_state: CohortPageState, cohort: Cohort) -> None:
     names = possible_codes(cohort.sample)
     if not names:
         return
 
     def read_as_category(name: str) -> None:
         key = next(column.key for column in cohort.table.columns if column.name == name)
-        desk.open(desk.source, cohort.table.options.with_columns([key], kind="category"))
+        page_state.open(
+            page_state.source, cohort.table.options.with_columns([key], kind="category")
+        )
 
     pick(
         "Are any of these labels with no order, such as 1 = walked in, 2 = ambulance?",

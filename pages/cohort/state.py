@@ -17,7 +17,7 @@ from wardlight.core.intake.table import NO_OVERRIDES, ReadOptions, Table
 from wardlight.data.examples import EXAMPLES
 from wardlight.pages.shared.jobs import Job, wait_for
 from wardlight.pages.shared.state import Visitor, visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 STALE = "The page below is not yet up to date."
 
@@ -43,7 +43,7 @@ class Failure:
 
 
 @dataclass
-class Desk:
+class CohortPageState:
     source: Source = field(default_factory=lambda: Source.of_example("simulated"))
     table: Table | None = None
     choices: CohortChoices = field(default_factory=lambda: CohortChoices(""))  # as asked for
@@ -120,7 +120,7 @@ def _in_turn(label: str, change: Callable[[Visitor], None]) -> None:
         change(state)
 
     job = state.cohort_change = Job(label, work)
-    with st.spinner(f"{plain(label)}. {STALE}", show_time=True):
+    with st.spinner(f"{escape_markdown(label)}. {STALE}", show_time=True):
         job.finished.wait()
     if job.failure:
         st.error(job.failure)
@@ -131,14 +131,14 @@ def settled_or_progress() -> bool:
     job = visitor().cohort_change
     if job is None or job.finished.is_set():
         return True
-    wait_for(job, plain(job.key))
+    wait_for(job, escape_markdown(job.key))
     return job.finished.is_set()
 
 
-def desk() -> Desk:
+def page_state() -> CohortPageState:
     """The visitor's desk, caught up with a cohort that was set elsewhere."""
     state = visitor()
-    own = state.own(Desk)
+    own = state.own(CohortPageState)
     if state.cohort is not None and state.cohort is not own.cohort:
         own.cohort, own.table, own.problem = state.cohort, state.cohort.table, None
         example = EXAMPLES.get(own.source.example or "")

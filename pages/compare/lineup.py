@@ -6,7 +6,7 @@ import streamlit as st
 
 from wardlight.core.validation.lineup import (
     SOURCES,
-    Entrant,
+    Candidate,
     Source,
     Turnout,
     distinct,
@@ -22,7 +22,7 @@ class _Chosen:
     source: Source = "defaults"
 
 
-def chosen_lineup() -> list[Entrant]:
+def chosen_lineup() -> list[Candidate]:
     state = visitor()
     seed = state.validation.seed
     standard = standard_lineup(
@@ -34,7 +34,7 @@ def chosen_lineup() -> list[Entrant]:
     )
     # With another seed, opening a row would deal the folds anew and show other figures.
     pinned = [
-        Entrant(f"Pinned: {recipe.describe(state.kind)}", replace(recipe, seed=seed))
+        Candidate(f"Pinned: {recipe.describe(state.kind)}", replace(recipe, seed=seed))
         for recipe in state.pinned
     ]
     return distinct([*pinned, *standard])
@@ -54,6 +54,6 @@ def choose_source() -> None:
 
 def comparison_turnout() -> Turnout | None:
     """None unless a comparison was begun on the present folds."""
-    entrants = chosen_lineup()
-    results = finished(entrants)
-    return Turnout.of(results, len(entrants)) if results else None
+    candidates = chosen_lineup()
+    results = finished(candidates)
+    return Turnout.of(results, len(candidates)) if results else None

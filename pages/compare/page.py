@@ -21,7 +21,7 @@ from wardlight.pages.shared.jobs import Job, wait_for
 from wardlight.pages.shared.layout import open_tab
 from wardlight.pages.shared.results import cohort_or_prompt
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 SWEEP = "Sweep a setting"
 
@@ -37,22 +37,22 @@ def show() -> None:
     cohort = cohort_or_prompt()
     if cohort is None:
         return
-    entrants = chosen_lineup()
+    candidates = chosen_lineup()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         action = st.container(width="content")
         choose_source()
         rivals = _choose_rivals(cohort)
         _show_method(cohort)
         _show_pinned()
-    is_running = run_on_request("comparison", entrants, "model", action)
+    is_running = run_on_request("comparison", candidates, "model", action)
     if is_running:
         return
-    results = finished(entrants)
-    comparison = _comparison_or_progress(cohort, results, rivals, len(entrants))
+    results = finished(candidates)
+    comparison = _comparison_or_progress(cohort, results, rivals, len(candidates))
     if comparison is not None:
         _show_answer(comparison)
     for note in failure_notes(results):
-        st.warning(plain(note))
+        st.warning(escape_markdown(note))
     views = compare_results.views_for(cohort.sample.outcome.kind)
     name, tab = open_tab([*views, SWEEP], "compare_view")
     with tab:
@@ -62,7 +62,7 @@ def show() -> None:
             views[name](comparison)
         elif not results:
             st.markdown(
-                f"Run {len(entrants)} models on the same patients, to see which does best and "
+                f"Run {len(candidates)} models on the same patients, to see which does best and "
                 "whether its lead is more than chance. Add your own with **Pin for Compare** on "
                 "the Model page."
             )
@@ -103,7 +103,7 @@ def _show_pinned() -> None:
     with st.popover(f"Pinned ({len(state.pinned)})", key="pinned"):
         for place, recipe in enumerate(state.pinned):
             st.button(
-                f"Unpin {plain(recipe.describe(state.kind))}",
+                f"Unpin {escape_markdown(recipe.describe(state.kind))}",
                 key=f"unpin_{place}",
                 help="It leaves the list, but still counts among the settings tried.",
                 on_click=partial(state.pinned.remove, recipe),
@@ -123,7 +123,7 @@ def _comparison_or_progress(
 
     key = (
         study,
-        tuple(each.entrant for each in results),
+        tuple(each.candidate for each in results),
         frozenset(tried),
         tuple(columns),
         planned,
@@ -135,10 +135,12 @@ def _comparison_or_progress(
 def _show_answer(comparison: Comparison) -> None:
     with st.container(key="compare_answer", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"#### {plain(comparison.headline())}", anchors=False, width="stretch")
+            st.markdown(
+                f"#### {escape_markdown(comparison.headline())}", anchors=False, width="stretch"
+            )
             compare_results.offer_leader(comparison)
         if caution := comparison.caution():
-            st.warning(plain(caution))
-        st.markdown(plain(" ".join(comparison.findings())))
+            st.warning(escape_markdown(caution))
+        st.markdown(escape_markdown(" ".join(comparison.findings())))
         if notes := [note for rival in comparison.rivals for note in rival.notes]:
-            st.caption(plain(" ".join(notes)))
+            st.caption(escape_markdown(" ".join(notes)))

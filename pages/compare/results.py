@@ -12,7 +12,7 @@ from wardlight.core.figures.comparison import forest_plot
 from wardlight.core.figures.theme import SERIES
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation import cuts
-from wardlight.core.validation.comparison import Comparison, Standing
+from wardlight.core.validation.comparison import Comparison, RankedResult
 from wardlight.core.validation.leaderboard import Row, leaderboard
 from wardlight.core.validation.rival import ranking_of
 from wardlight.pages.compare.runs import TABLE_ROW_HEIGHT
@@ -20,7 +20,7 @@ from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.charts import chart
 from wardlight.pages.shared.frame import page
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 FIRST_CURVES = 4
 MOST_CURVES = len(SERIES) - 1
@@ -80,14 +80,14 @@ def _show_ranking(comparison: Comparison) -> None:
         "a line that reaches 0 is no proven loss. Models are ranked by squared error"
         + (", never by accuracy, which depends on a threshold." if _is_binary(comparison) else ".")
     )
-    recipes = [None if each.is_rival else each.evaluation.recipe for each in comparison.standings]
+    recipes = [None if each.is_rival else each.evaluation.recipe for each in comparison.ranking]
     table_that_opens(leaderboard(comparison, visitor().threshold), recipes, "leaderboard")
 
 
 def _show_curves(comparison: Comparison) -> None:
     state = visitor().own(_Overlaid)
-    by_label = {each.label: each.evaluation for each in comparison.standings}
-    rivals = [each.label for each in comparison.standings if each.is_rival][: MOST_CURVES - 1]
+    by_label = {each.label: each.evaluation for each in comparison.ranking}
+    rivals = [each.label for each in comparison.ranking if each.is_rival][: MOST_CURVES - 1]
     leaders = comparison.models[: min(FIRST_CURVES, MOST_CURVES - len(rivals))]
     usual = [*(each.label for each in leaders), *rivals]
     shown = [name for name in state.labels or () if name in by_label] or usual
@@ -112,8 +112,8 @@ def _show_curves(comparison: Comparison) -> None:
 def _show_matrices(comparison: Comparison) -> None:
     threshold = visitor().threshold
 
-    def draw(standing: Standing, key: str) -> None:
-        evaluation = standing.evaluation
+    def draw(ranked_result: RankedResult, key: str) -> None:
+        evaluation = ranked_result.evaluation
         counts, outcome = evaluation.confusion(threshold), evaluation.held_out.outcome
         st.caption(f"Flagging from {cuts.printed(evaluation.cut(threshold))}")
         chart(performance.confusion_matrix(counts, outcome, 180), key)
@@ -130,14 +130,14 @@ def _show_fits(comparison: Comparison) -> None:
     )
 
 
-def _show_grid(comparison: Comparison, draw: Callable[[Standing, str], None]) -> None:
+def _show_grid(comparison: Comparison, draw: Callable[[RankedResult, str], None]) -> None:
     """One figure for each model, best first, under a name that opens it."""
-    for first in range(0, len(comparison.standings), ACROSS):
-        row = comparison.standings[first : first + ACROSS]
+    for first in range(0, len(comparison.ranking), ACROSS):
+        row = comparison.ranking[first : first + ACROSS]
         for place, (column, each) in enumerate(zip(st.columns(ACROSS), row, strict=False), first):
             with column.container(gap=None):
                 if st.button(
-                    plain(each.label),
+                    escape_markdown(each.label),
                     key=f"open_{place}",
                     type="tertiary",
                     help=None if each.is_rival else "Open it on the Model page.",

@@ -10,11 +10,11 @@ from wardlight.core.phrases import counted
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation import lineup
 from wardlight.core.validation.leaderboard import Row, failure_notes, finished_rows
-from wardlight.core.validation.lineup import Entrant, Result
+from wardlight.core.validation.lineup import Candidate, Result
 from wardlight.core.validation.study import Study
 from wardlight.pages.shared.jobs import Job, wait_for
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 TABLE_ROW_HEIGHT = 28
 
@@ -27,19 +27,21 @@ class _Finished:
     )
 
 
-def finished(entrants: list[Entrant] | None = None) -> list[Result]:
-    """The results that `entrants` have on the present folds; by default, all that there are."""
+def finished(candidates: list[Candidate] | None = None) -> list[Result]:
+    """The results that `candidates` have on the present folds; by default, all that there are."""
     known = dict(_results())
-    if entrants is None:
+    if candidates is None:
         return list(known.values())
-    return [replace(known[e.recipe], entrant=e) for e in entrants if e.recipe in known]
+    return [replace(known[e.recipe], candidate=e) for e in candidates if e.recipe in known]
 
 
-def run_on_request(name: str, entrants: list[Entrant], noun: str, action: DeltaGenerator) -> bool:
+def run_on_request(
+    name: str, candidates: list[Candidate], noun: str, action: DeltaGenerator
+) -> bool:
     """Put Run or Cancel in `action`, and list results as they come. True while it is running."""
     state, known, slot = visitor(), _results(), f"cohort/{name}"
     study = state.study()
-    key = (study, tuple(entrants))
+    key = (study, tuple(candidates))
     job = state.jobs.find(slot, key)
     if job is not None and not job.finished.is_set():
         action.button("Cancel", key=f"{name}_cancel", on_click=state.jobs.drop, args=(slot,))
@@ -50,11 +52,11 @@ def run_on_request(name: str, entrants: list[Entrant], noun: str, action: DeltaG
     if job is not None and job.failure:
         st.error(job.failure)
     state.jobs.drop(slot)
-    done, waiting = finished(entrants), [each for each in entrants if each.recipe not in known]
+    done, waiting = finished(candidates), [each for each in candidates if each.recipe not in known]
 
     def work(job: Job[None]) -> None:
         for result in lineup.run(study, waiting, job.progress):
-            known[result.entrant.recipe] = result
+            known[result.candidate.recipe] = result
             done.append(result)
             job.publish((finished_rows(reversed(done)), failure_notes(done)))
 
@@ -63,7 +65,9 @@ def run_on_request(name: str, entrants: list[Entrant], noun: str, action: DeltaG
 
     more = "more " if done else ""
     action.button(
-        f"Run {counted(len(waiting), more + noun)}" if waiting else f"All {len(entrants)} have run",
+        f"Run {counted(len(waiting), more + noun)}"
+        if waiting
+        else f"All {len(candidates)} have run",
         key=f"{name}_run",
         type="primary",
         disabled=not waiting,
@@ -83,4 +87,4 @@ def _show_so_far(so_far: tuple[list[Row], list[str]]) -> None:
     if rows:
         st.dataframe(rows, hide_index=True, height="content", row_height=TABLE_ROW_HEIGHT)
     for note in failures:
-        st.warning(plain(note))
+        st.warning(escape_markdown(note))

@@ -17,7 +17,7 @@ from wardlight.pages.compare.runs import finished, run_on_request
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.charts import chart
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 
 @dataclass
@@ -30,15 +30,17 @@ def show_sweep() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         recipe, parameter = _choose()
         action = st.container(width="content")
-    entrants = sweep_lineup(recipe, parameter.key, visitor().kind)
-    if run_on_request("sweep", entrants, "setting", action):
+    candidates = sweep_lineup(recipe, parameter.key, visitor().kind)
+    if run_on_request("sweep", candidates, "setting", action):
         return
-    results = finished(entrants)
-    _show_points(results, parameter, len(entrants))
+    results = finished(candidates)
+    _show_points(results, parameter, len(candidates))
     for note in failure_notes(results):
-        st.warning(plain(f"{parameter.label} {note}"))
+        st.warning(escape_markdown(f"{parameter.label} {note}"))
     others = recipe.describe(visitor().kind)
-    st.caption(plain(f"{parameter.help} Other settings are as on the Model page: {others}."))
+    st.caption(
+        escape_markdown(f"{parameter.help} Other settings are as on the Model page: {others}.")
+    )
 
 
 def _choose() -> tuple[Recipe, Hyperparameter]:
@@ -74,7 +76,7 @@ def _show_points(results: list[Result], parameter: Hyperparameter, planned: int)
         return
     shortfall = Turnout.of(results, planned).shortfall("setting")
     summary = f"{shortfall} {sweep_summary(points, parameter.label)}".strip()
-    st.markdown(f"**{plain(summary)}**")
+    st.markdown(f"**{escape_markdown(summary)}**")
     metrics = ("brier", "auroc") if visitor().kind == "binary" else ("mse", "r2")
     for column, metric in zip(st.columns(2), metrics, strict=True):
         with column:

@@ -5,7 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from wardlight.core.arrays import Floats
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.figures.ranking import relief_bars
 from wardlight.core.fitting.training_set import ranked, select
 from wardlight.core.relief import sampling_note
@@ -17,7 +17,7 @@ from wardlight.pages.shared.layout import controls_and_results, open_tab
 from wardlight.pages.shared.method_controls import show_relief, show_selection
 from wardlight.pages.shared.results import cohort_or_prompt, relief_or_progress
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 MOST_BARS = 80
 STEADY = "How steady is it?"
@@ -50,14 +50,16 @@ def show() -> None:
                 _show_ranking(cohort.sample, weights)
 
 
-def _show_ranking(sample: Sample, weights: Floats) -> None:
+def _show_ranking(sample: Dataset, weights: Floats) -> None:
     names = [feature.name for feature in sample.features]
     order, kept = ranked(weights), select(weights, visitor().selection)
     leaders = ", ".join(names[index] for index in order[:3] if weights[index] > 0)
     opening = f"Relief puts first: {leaders}." if leaders else "No feature has a positive weight."
     if visitor().relief.algorithm == "classic":
         st.warning(CLASSIC)
-    st.markdown(f"#### {plain(opening)} {len(kept):,} of {len(names):,} are kept.", anchors=False)
+    st.markdown(
+        f"#### {escape_markdown(opening)} {len(kept):,} of {len(names):,} are kept.", anchors=False
+    )
     notes = [LUCK, sampling_note(*sample.X.shape)]
     if len(names) > MOST_BARS:
         notes.append(f"The top {MOST_BARS} are drawn, and the download has them all.")

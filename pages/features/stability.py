@@ -3,9 +3,9 @@
 import streamlit as st
 
 from wardlight.core.relief import Relief
-from wardlight.core.report.check_sections import exhibit_of
+from wardlight.core.report.check_sections import section_of
 from wardlight.core.validation.checks.relief_stability import ReliefStability, relief_stability
-from wardlight.pages.shared.on_request import on_request, show_exhibit
+from wardlight.pages.shared.on_request import on_request, show_section
 from wardlight.pages.shared.state import visitor
 
 _SLOT = "cohort/relief_stability"
@@ -31,7 +31,7 @@ def show_relief_stability() -> None:
         "run_relief_stability",
     )
     if checked is not None:
-        show_exhibit(exhibit_of(checked, None), "relief_stability")
+        show_section(section_of(checked, None), "relief_stability")
 
 
 def _settings() -> tuple[Relief, int]:

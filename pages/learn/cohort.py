@@ -18,7 +18,7 @@ from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.pick import as_they_are, pick
 from wardlight.pages.shared.reading import show_failure
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 MOST_OUTCOME_VALUES = 20
 
@@ -83,7 +83,7 @@ def _public(key: str) -> Chosen | None:
             with st.spinner("Downloading"):
                 example(key)
         except WardlightError as error:
-            st.error(plain(error))
+            st.error(escape_markdown(error))
         else:
             return _example(key)
     return None

@@ -15,7 +15,7 @@ from wardlight.pages.shared.frame import say_in_use
 from wardlight.pages.shared.jobs import Job, wait_for
 from wardlight.pages.shared.layout import open_tab
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 # The old picture stays up this long, which is kinder to an audience than a flashing bar.
 PATIENCE_SECONDS = 1.0
@@ -123,7 +123,7 @@ def _show_control(place: Place, control: Control) -> None:
 
 
 def _show_answer(name: str, answer: Answer, note: str) -> None:
-    st.container(key="lesson_answer").markdown(f"**{plain(answer.sentence)}**")
+    st.container(key="lesson_answer").markdown(f"**{escape_markdown(answer.sentence)}**")
     with st.container(horizontal=True, key="readouts", gap="medium"):
         for label, readout in answer.readouts.items():
             st.metric(label, readout.text, help=readout.help, width="content")
@@ -134,20 +134,20 @@ def _show_answer(name: str, answer: Answer, note: str) -> None:
         title, tab = open_tab(list(views), f"{name}_view")
         with tab, st.container(gap="xsmall"):
             _show_view(f"{name}_{list(views).index(title)}", views[title])
-    st.container(key="ran_on").caption(plain(f"{note} Ran on: {answer.ran_on}"))
+    st.container(key="ran_on").caption(escape_markdown(f"{note} Ran on: {answer.ran_on}"))
 
 
 def _show_view(key: str, view: View) -> None:
     if view.table is not None:
         st.dataframe(view.table, hide_index=True, row_height=28)
     if view.note:
-        st.caption(plain(view.note))
+        st.caption(escape_markdown(view.note))
     widths = view.widths or [1] * len(view.figures)
     for index, (caption, figure) in enumerate(view.figures.items()):
         if index % len(widths) == 0:
             row = st.columns(widths)
         with row[index % len(widths)].container(gap=None):
-            st.markdown(plain(caption))
+            st.markdown(escape_markdown(caption))
             if figure.frames:
                 st.html(FILM_KEYS, unsafe_allow_javascript=True)
             chart(figure, f"{key}_chart_{index}")

@@ -8,7 +8,7 @@ import streamlit as st
 
 from wardlight.core.figures.checks import refit_scatter
 from wardlight.core.intake.cohort import Cohort
-from wardlight.core.report.check_sections import Check, exhibit_of
+from wardlight.core.report.check_sections import Check, section_of
 from wardlight.core.validation.checks.by_group import held_out_groups, subgroups
 from wardlight.core.validation.checks.groups import grouping_columns, groups_by
 from wardlight.core.validation.checks.importance import importance
@@ -18,7 +18,7 @@ from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.study import Study
 from wardlight.core.work import Progress
 from wardlight.pages.shared.binding import bind_field
-from wardlight.pages.shared.on_request import on_request, show_exhibit
+from wardlight.pages.shared.on_request import on_request, show_section
 from wardlight.pages.shared.state import visitor
 
 MOST_PATIENTS_LISTED = 500
@@ -109,13 +109,13 @@ def show_checks(evaluation: Evaluation) -> None:
     if check is None:
         return
     cut = evaluation.cut(state.threshold) if cohort.sample.outcome.is_binary else None
-    exhibit = exhibit_of(check, cut)
+    section = section_of(check, cut)
     if isinstance(check, Stability):
-        panel = replace(exhibit.panels[0], figure=refit_scatter(check))
-        show_exhibit(replace(exhibit, panels=(panel,)), "check")
+        panel = replace(section.panels[0], figure=refit_scatter(check))
+        show_section(replace(section, panels=(panel,)), "check")
         _list_patients(check, cohort, cut)
     else:
-        show_exhibit(exhibit, "check")
+        show_section(section, "check")
 
 
 def _choose_column(own: _Checks, cohort: Cohort) -> str:

@@ -9,7 +9,7 @@ from wardlight.core.external.validation import External, validate_externally
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.new_patients import NewPatients
 from wardlight.core.report.content import both_cohorts
-from wardlight.core.report.external_sections import external_exhibit, recalibration_exhibit
+from wardlight.core.report.external_sections import external_section, recalibration_section
 from wardlight.core.triage.matching.matched_file import spare_columns
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.validation.evaluation import Evaluation
@@ -20,20 +20,20 @@ from wardlight.pages.shared.frame import link_to
 from wardlight.pages.shared.jobs import Job, wait_for
 from wardlight.pages.shared.layout import open_tab
 from wardlight.pages.shared.matching_state import WardFile
-from wardlight.pages.shared.on_request import on_request, show_exhibit
+from wardlight.pages.shared.on_request import on_request, show_section
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.shared.verdict import list_findings, show_findings
 from wardlight.pages.triage import card as triage_card
 from wardlight.pages.triage.model import OpenedModel, hand_to_triage, saved_model_or_progress
-from wardlight.pages.triage.state import TriageDesk
+from wardlight.pages.triage.state import TriagePageState
 
 RESULTS, COHORTS, RECALIBRATE, FILE = TABS = ("Results", "The two cohorts", "Recalibrate", "File")
 _RECALIBRATION = "external/recalibration"
 
 
 @dataclass
-class ExternalDesk(TriageDesk):
+class ExternalPageState(TriagePageState):
     """A file is matched to the model just as on the Triage page."""
 
     slot = "external"
@@ -45,45 +45,45 @@ class ExternalDesk(TriageDesk):
 def finished_external(evaluation: Evaluation) -> tuple[External | None, Recalibration | None]:
     """What this tab last showed, if it was of this evaluation and of the file still in use."""
     state = visitor()
-    desk = state.own(ExternalDesk)
-    if desk.shown is None or desk.shown[:2] != (evaluation, desk.file):
+    page_state = state.own(ExternalPageState)
+    if page_state.shown is None or page_state.shown[:2] != (evaluation, page_state.file):
         return None, None
-    job = state.jobs.find(_RECALIBRATION, desk.shown[2])
-    return desk.shown[2], job.result if job else None
+    job = state.jobs.find(_RECALIBRATION, page_state.shown[2])
+    return page_state.shown[2], job.result if job else None
 
 
 def show_external(evaluation: Evaluation) -> None:
     state = visitor()
-    desk, cohort = state.own(ExternalDesk), state.cohort
+    page_state, cohort = state.own(ExternalPageState), state.cohort
     assert cohort is not None
-    if desk.source != cohort.table.digest:
-        desk.source, desk.shown = cohort.table.digest, None
-        desk.use_file(None)
-    _ask_for_file(desk, cohort)
-    if desk.file is None or (saved := saved_model_or_progress()) is None:
+    if page_state.source != cohort.table.digest:
+        page_state.source, page_state.shown = cohort.table.digest, None
+        page_state.use_file(None)
+    _ask_for_file(page_state, cohort)
+    if page_state.file is None or (saved := saved_model_or_progress()) is None:
         return
-    desk.use_model(saved)
-    if (patients := ward_columns.patients_or_failure(desk)) is None:
+    page_state.use_model(saved)
+    if (patients := ward_columns.patients_or_failure(page_state)) is None:
         return
     name, tab = open_tab(TABS, "external_tab")
     with tab:
         if name == FILE:
-            ward_columns.show_file(desk, patients)
+            ward_columns.show_file(page_state, patients)
         elif patients.y is None:
-            _ask_for_outcome(desk, patients)
-        elif ward := ward_questions.ward_or_questions(desk, patients):
+            _ask_for_outcome(page_state, patients)
+        elif ward := ward_questions.ward_or_questions(page_state, patients):
             job: Job[External] = state.jobs.start(
                 "external/validate", ward, lambda _: validate_externally(ward, cohort.sample)
             )
             if external := wait_for(job, "Testing the model on them"):
-                desk.shown = (evaluation, desk.file, external)
-                _show_result(name, desk, cohort, external)
+                page_state.shown = (evaluation, page_state.file, external)
+                _show_result(name, page_state, cohort, external)
 
 
-def _ask_for_file(desk: ExternalDesk, cohort: Cohort) -> None:
+def _ask_for_file(page_state: ExternalPageState, cohort: Cohort) -> None:
     def open_file() -> None:
         file = st.session_state["external_file"]
-        desk.use_file(WardFile(file.name, file.getvalue()) if file else None)
+        page_state.use_file(WardFile(file.name, file.getvalue()) if file else None)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.file_uploader(
@@ -94,12 +94,14 @@ def _ask_for_file(desk: ExternalDesk, cohort: Cohort) -> None:
         )
         example = later_cohort(cohort)
         if example and st.button("Try this example's other patients", key="external_example"):
-            desk.use_file(WardFile(example.name, example.content()))
+            page_state.use_file(WardFile(example.name, example.content()))
 
 
-def _ask_for_outcome(desk: ExternalDesk, patients: NewPatients) -> None:
+def _ask_for_outcome(page_state: ExternalPageState, patients: NewPatients) -> None:
     outcome = patients.memory.choices.outcome
-    st.warning(plain(f"{patients.table.name} has no column {outcome}, so nothing can be tested."))
+    st.warning(
+        escape_markdown(f"{patients.table.name} has no column {outcome}, so nothing can be tested.")
+    )
     column = st.selectbox(
         "Which column says what happened?",
         spare_columns(patients),
@@ -109,27 +111,29 @@ def _ask_for_outcome(desk: ExternalDesk, patients: NewPatients) -> None:
         help="Its values must be written as they were in the cohort.",
     )
     if column:
-        desk.map({outcome: column})
+        page_state.map({outcome: column})
         st.rerun()
 
 
-def _show_result(tab: str, desk: ExternalDesk, cohort: Cohort, external: External) -> None:
-    _show_cautions(desk, external)
+def _show_result(
+    tab: str, page_state: ExternalPageState, cohort: Cohort, external: External
+) -> None:
+    _show_cautions(page_state, external)
     if tab == RESULTS:
         show_findings(external.findings, "external_verdict")
-        show_exhibit(external_exhibit(external), "external")
+        show_section(external_section(external), "external")
     elif tab == COHORTS:
         both = both_cohorts(cohort, external)
-        st.caption(plain(both.caption))
+        st.caption(escape_markdown(both.caption))
         st.dataframe(both.table, hide_index=True)
     else:
-        _offer_recalibration(desk, external)
+        _offer_recalibration(page_state, external)
 
 
-def _show_cautions(desk: ExternalDesk, external: External) -> None:
+def _show_cautions(page_state: ExternalPageState, external: External) -> None:
     if not external.cautions:
         return
-    lines = "".join(f"\n- {plain(line)}" for line in external.cautions)
+    lines = "".join(f"\n- {escape_markdown(line)}" for line in external.cautions)
     with st.container(key="external_cautions", gap="xsmall"):
         st.warning(f"**Before you read the figures**{lines}")
         if external.doubtful_codes:
@@ -138,11 +142,15 @@ def _show_cautions(desk: ExternalDesk, external: External) -> None:
                 key="external_treat_codes",
                 help=f"To choose among them, or to undo it, open the {FILE} tab.",
                 on_click=setattr,
-                args=(desk, "options", replace(desk.options, likely_codes_missing=True)),
+                args=(
+                    page_state,
+                    "options",
+                    replace(page_state.options, likely_codes_missing=True),
+                ),
             )
 
 
-def _offer_recalibration(desk: ExternalDesk, external: External) -> None:
+def _offer_recalibration(page_state: ExternalPageState, external: External) -> None:
     st.caption(
         "If the model runs high or low for these patients, a correction can fit it to their "
         "population. It does not change who comes first."
@@ -152,14 +160,14 @@ def _offer_recalibration(desk: ExternalDesk, external: External) -> None:
     )
     if done is None:
         return
-    show_exhibit(recalibration_exhibit(external, done), "recalibration")
-    st.markdown(f"##### {plain(done.saved.card.verdict_title)}")
+    show_section(recalibration_section(external, done), "recalibration")
+    st.markdown(f"##### {escape_markdown(done.saved.card.verdict_title)}")
     list_findings(done.saved.card.verdict)
     with st.container(horizontal=True, vertical_alignment="center"):
-        _offer_using(desk, done.saved, f"Recalibrated on {external.name}")
+        _offer_using(page_state, done.saved, f"Recalibrated on {external.name}")
 
 
-def _offer_using(desk: ExternalDesk, saved: SavedModel, name: str) -> None:
+def _offer_using(page_state: ExternalPageState, saved: SavedModel, name: str) -> None:
     if visitor().own(OpenedModel).saved is saved:
         link_to("triage", "The Triage page now uses it")
     else:
@@ -170,4 +178,4 @@ def _offer_using(desk: ExternalDesk, saved: SavedModel, name: str) -> None:
             on_click=hand_to_triage,
             args=(saved, name),
         )
-    triage_card.offer_saving(desk, saved, primary=True)
+    triage_card.offer_saving(page_state, saved, primary=True)

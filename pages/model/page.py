@@ -11,18 +11,18 @@ from wardlight.pages.model.checks import show_checks
 from wardlight.pages.model.controls import show_model_controls, show_presets
 from wardlight.pages.model.external import show_external
 from wardlight.pages.model.tried import show_tried
-from wardlight.pages.server.failures import calmly
+from wardlight.pages.server.failures import show_errors
 from wardlight.pages.shared import method_controls
 from wardlight.pages.shared.cohort_notes import offer_column_notes, show_cautions
 from wardlight.pages.shared.layout import controls_and_results, open_tab, tab_in_view
 from wardlight.pages.shared.results import cohort_or_prompt, evaluation_or_progress
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.shared.verdict import show_verdict
 
 DETAILS = {
     "Figures": model_results.show_figures,
-    "Inside the model": model_results.show_inside,
+    "Inside the model": model_results.show_diagnostics,
     "Further checks": show_checks,
     "Another cohort": show_external,
     "Settings tried": show_tried,
@@ -57,7 +57,7 @@ def _show_at_threshold(
     if cohort.sample.outcome.is_binary:
         method_controls.show_threshold(cohort.sample)
     if evaluation is not None:
-        with place, calmly():
+        with place, show_errors():
             model_results.show_overview(evaluation)
             show_verdict(evaluation)
 
@@ -84,7 +84,7 @@ def _show_details(cohort: Cohort, evaluation: Evaluation) -> None:
     tested = f"Tested by {study.splits.description}."
     notes = [tested, *(note.text for note in cohort.patient_notes)]
     with st.container(key="notes", gap="xsmall"):
-        st.caption(plain(" ".join([*notes, *method_notes(study, evaluation)])))
+        st.caption(escape_markdown(" ".join([*notes, *method_notes(study, evaluation)])))
         show_cautions(cohort)
         offer_column_notes(cohort)
     name, tab = open_tab(list(DETAILS), "model_details")

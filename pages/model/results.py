@@ -17,7 +17,7 @@ from wardlight.pages.shared.charts import chart, kept_figure
 from wardlight.pages.shared.layout import metric_row
 from wardlight.pages.shared.results import relief_or_progress
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 TOP_FEATURES = 8
 SHORT = 225
@@ -30,7 +30,7 @@ def show_provisional(evaluation: Evaluation) -> None:
 
 def show_overview(evaluation: Evaluation) -> None:
     threshold, held_out = visitor().threshold, evaluation.held_out
-    st.markdown(f"#### {plain(headline(evaluation, threshold))}", anchors=False)
+    st.markdown(f"#### {escape_markdown(headline(evaluation, threshold))}", anchors=False)
     if held_out.outcome.is_binary and threshold.sensitivity is not None:
         st.caption(threshold_note(evaluation, threshold))
     metric_row(evaluation.metrics(threshold))
@@ -87,14 +87,14 @@ def show_figures(evaluation: Evaluation) -> None:
         curve(title, "decision", lambda: performance.decision_curves(model))
 
 
-def show_inside(evaluation: Evaluation) -> None:
+def show_diagnostics(evaluation: Evaluation) -> None:
     st.caption("The model of the first fold. The other folds are trained the same way.")
-    for member, inside in enumerate(evaluation.first_fold.insides):
+    for member, inside in enumerate(evaluation.first_fold.diagnostics):
         with st.container(horizontal=True):
             for name, value in inside.facts.items():
                 st.metric(name, f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}")
         if inside.stopped:
-            st.markdown(plain(inside.stopped))
+            st.markdown(escape_markdown(inside.stopped))
         with st.container(horizontal=True):
             for index, name in enumerate(name for name, curve in inside.curves.items() if curve):
                 chart(training_curve(inside, name), f"curve_{member}_{index}")

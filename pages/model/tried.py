@@ -9,7 +9,7 @@ from wardlight.core.validation.optimism import Winner, corrected_winner
 from wardlight.core.validation.paired import error_metric
 from wardlight.pages.shared.jobs import Job, wait_for
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 
 def show_tried(evaluation: Evaluation) -> None:
@@ -26,7 +26,7 @@ def show_tried(evaluation: Evaluation) -> None:
             f"{METRICS[name].label} {METRICS[name].format(estimate.value)}"
             for name, estimate in winner.corrected.items()
         )
-        best = plain(winner.evaluation.recipe.describe(state.kind))
+        best = escape_markdown(winner.evaluation.recipe.describe(state.kind))
         st.markdown(
             f"The best of {winner.among} tries is **{best}**. Picking the best flatters it: "
             f"on new patients, expect {expected}."

@@ -17,7 +17,7 @@ from wardlight.pages.shared.frame import link_to
 from wardlight.pages.shared.jobs import Job, wait_for
 from wardlight.pages.shared.results import cohort_or_prompt, evaluation_or_progress
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.shared.verdict import list_findings, published_in_use
 
 
@@ -29,7 +29,7 @@ def show() -> None:
     report = wait_for(_write(cohort, evaluation), "Writing the report")
     if report is None:
         return
-    st.markdown(f"#### {plain(report.performance.sentence)}", anchors=False)
+    st.markdown(f"#### {escape_markdown(report.performance.sentence)}", anchors=False)
     with st.container(horizontal=True, vertical_alignment="center"):
         download(
             "Download the report",
@@ -46,7 +46,7 @@ def show() -> None:
     with right:
         st.markdown("##### Methods", anchors=False)
         for heading, paragraph in report.methods.items():
-            st.markdown(f"**{heading}.** {plain(paragraph)}")
+            st.markdown(f"**{heading}.** {escape_markdown(paragraph)}")
 
 
 def _write(cohort: Cohort, evaluation: Evaluation) -> Job[Report]:
@@ -94,11 +94,11 @@ def _show_contents(cohort: Cohort, report: Report) -> None:
     contents = [
         "Performance, with its figures; the flow of patients; Table 1",
         *(check.title for check in report.checks),
-        *([report.external.exhibit.title] if report.external else []),
+        *([report.external.section.title] if report.external else []),
         *(["Recalibration"] if report.external and report.external.recalibration else []),
         f"The TRIPOD+AI items, with the {blanks} that only you can answer left blank",
     ]
-    st.markdown("\n".join(f"- {plain(line)}" for line in contents))
+    st.markdown("\n".join(f"- {escape_markdown(line)}" for line in contents))
     link_to("model", "To add further checks or another cohort, run them on the Model page")
     st.markdown("##### The command that reproduces it", anchors=False)
     st.code(report.command, language=None, wrap_lines=True)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from wardlight.core.errors import WardlightError, log_without_data
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 UNEXPECTED = (
     "Something went wrong that Wardlight did not expect. Your cohort and settings are kept: "
@@ -16,22 +16,22 @@ UNEXPECTED = (
 
 
 def explain(error: Exception) -> str:
-    return plain(str(error)) if isinstance(error, WardlightError) else UNEXPECTED
+    return escape_markdown(str(error)) if isinstance(error, WardlightError) else UNEXPECTED
 
 
-def show_calm_error(error: Exception) -> bool:
+def show_error(error: Exception) -> bool:
     log_without_data(error)
     st.error(explain(error))
     return True
 
 
 @contextmanager
-def calmly() -> Iterator[None]:
+def show_errors() -> Iterator[None]:
     """Show a failure in its place, and go on drawing the rest of the page."""
     try:
         yield
     except Exception as error:
-        show_calm_error(error)
+        show_error(error)
 
 
 def keep_messages_out_of_streamlits_log() -> None:

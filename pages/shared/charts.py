@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from wardlight.core.figures.theme import CONFIG
-from wardlight.core.recent import recall
+from wardlight.core.recent import cached
 from wardlight.pages.shared.state import visitor
 
 MOST_KEPT = 24
@@ -20,7 +20,7 @@ class _Drawn:
 
 def kept_figure(key: Hashable, draw: Callable[[], go.Figure]) -> go.Figure:
     """Draw once for each `key`, which must name all that the figure depends on."""
-    return recall(visitor().own(_Drawn).figures, key, draw, MOST_KEPT)
+    return cached(visitor().own(_Drawn).figures, key, draw, MOST_KEPT)
 
 
 def chart(figure: go.Figure, key: str) -> None:

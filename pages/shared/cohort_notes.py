@@ -8,7 +8,7 @@ from wardlight.core.phrases import counted, listed
 from wardlight.core.validation.summary import UNCONFIRMED
 from wardlight.pages.shared.frame import link_to
 from wardlight.pages.shared.layout import sign
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 READING = "How the file was read"
 MOST_NOTES = 30
@@ -20,7 +20,7 @@ def doubt(cohort: Cohort) -> str:
     if not (names := cohort.doubtful):
         return ""
     fault = "some cells are unreadable or look like codes for missing"
-    return f"{sign('caution')} {plain(listed(names, 4))}: {fault}. See “{READING}”"
+    return f"{sign('caution')} {escape_markdown(listed(names, 4))}: {fault}. See “{READING}”"
 
 
 def offer_outliers(cohort: Cohort) -> None:
@@ -49,6 +49,6 @@ def offer_column_notes(cohort: Cohort) -> None:
     if not notes:
         return
     with st.popover(f"{counted(len(notes), 'note')} on the columns", size="small"):
-        st.markdown("\n".join(f"- {plain(note.text)}" for note in notes[:MOST_NOTES]))
+        st.markdown("\n".join(f"- {escape_markdown(note.text)}" for note in notes[:MOST_NOTES]))
         if len(notes) > MOST_NOTES:
             st.caption(f"The Cohort page has the other {len(notes) - MOST_NOTES:,}.")

@@ -7,10 +7,10 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
 from wardlight.core.figures.theme import figure, line
-from wardlight.pages.server.failures import calmly
+from wardlight.pages.server.failures import show_errors
 from wardlight.pages.server.housekeeping import first_page_imports
 from wardlight.pages.shared.style import STYLE
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 PAGES = ("cohort", "features", "model", "compare", "triage", "report", "learn")
 
@@ -50,9 +50,9 @@ def show_in_frame(current: StreamlitPage) -> None:
     st.html(STYLE)
     in_use = st.container(key="in_use")
     st.session_state["said_in_use"] = ""
-    with calmly():
+    with show_errors():
         current.run()
-    in_use.caption(plain(st.session_state["said_in_use"] or visitor().describe()))
+    in_use.caption(escape_markdown(st.session_state["said_in_use"] or visitor().describe()))
 
 
 def _show_starting(place: DeltaGenerator) -> None:

@@ -10,7 +10,7 @@ import streamlit as st
 
 from wardlight.core.errors import log_without_data
 from wardlight.core.work import Cancelled, cancellable
-from wardlight.pages.server.failures import calmly, explain
+from wardlight.pages.server.failures import explain, show_errors
 
 Result = TypeVar("Result")
 
@@ -127,7 +127,7 @@ def rerun_when_done(job: Job[Any], draw_meanwhile: Callable[[], None] = lambda: 
         if drawn and job.finished.wait(POLL_SECONDS * 0.6):
             st.rerun()
         drawn = True
-        with calmly():
+        with show_errors():
             draw_meanwhile()
 
     watch()

@@ -7,26 +7,26 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.intake.new_patients import NewPatients
 from wardlight.core.storage.spreadsheet import to_csv
 from wardlight.core.triage import export
-from wardlight.core.triage.matching.matched_file import Decisions, spare_columns
+from wardlight.core.triage.matching.matched_file import ColumnFixes, spare_columns
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.pages.server.downloads import download
-from wardlight.pages.shared.matching_state import WardDesk
+from wardlight.pages.shared.matching_state import MatchingState
 from wardlight.pages.shared.reading import show_failure, show_reading
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 
-def patients_or_failure(desk: WardDesk) -> NewPatients | None:
+def patients_or_failure(page_state: MatchingState) -> NewPatients | None:
     """The desk's file as read; or None, having drawn its progress or why it cannot be read."""
-    assert desk.saved is not None
-    patients = desk.read_or_progress()
+    assert page_state.saved is not None
+    patients = page_state.read_or_progress()
     if not isinstance(patients, WardlightError):
         return patients
-    if (options := show_failure(patients, desk.options)) != desk.options:
-        desk.options = options
+    if (options := show_failure(patients, page_state.options)) != page_state.options:
+        page_state.options = options
         st.rerun()
     with st.container(horizontal=True):
-        offer_template(desk.saved)
-        offer_undo(desk)
+        offer_template(page_state.saved)
+        offer_undo(page_state)
     return None
 
 
@@ -40,13 +40,13 @@ def offer_template(saved: SavedModel) -> None:
     )
 
 
-def offer_undo(desk: WardDesk) -> None:
-    if desk.mapping or desk.decisions != Decisions():
+def offer_undo(page_state: MatchingState) -> None:
+    if page_state.mapping or page_state.fixes != ColumnFixes():
         st.button(
             "Undo my changes to the columns",
             key="undo_columns",
             help="Go back to the file as it was uploaded.",
-            on_click=desk.start_again,
+            on_click=page_state.start_again,
         )
 
 
@@ -58,18 +58,18 @@ def show_expected(saved: SavedModel) -> None:
     st.dataframe(table, hide_index=True, column_config={table.columns[-1]: share})
 
 
-def show_file(desk: WardDesk, patients: NewPatients) -> None:
-    matched = [f"{theirs} stands for {ours}." for ours, theirs in desk.mapping.items()]
-    lines = [*(note.text for note in patients.notes), *matched, *desk.decisions.in_words()]
-    st.markdown(f"**{plain(patients.table.name)}.** {plain(' '.join(lines))}")
-    _ask_for_roles(desk, patients)
-    offer_undo(desk)
-    if (options := show_reading(patients.table)) != desk.options:
-        desk.options = options
+def show_file(page_state: MatchingState, patients: NewPatients) -> None:
+    matched = [f"{theirs} stands for {ours}." for ours, theirs in page_state.mapping.items()]
+    lines = [*(note.text for note in patients.notes), *matched, *page_state.fixes.in_words()]
+    st.markdown(f"**{escape_markdown(patients.table.name)}.** {escape_markdown(' '.join(lines))}")
+    _ask_for_roles(page_state, patients)
+    offer_undo(page_state)
+    if (options := show_reading(patients.table)) != page_state.options:
+        page_state.options = options
         st.rerun()
 
 
-def _ask_for_roles(desk: WardDesk, patients: NewPatients) -> None:
+def _ask_for_roles(page_state: MatchingState, patients: NewPatients) -> None:
     """The patient and the time are not needed for a list, so they never stop one."""
     choices, has = patients.memory.choices, patients.table.values.columns
     for name, role in ((choices.patient, "identifies the patient"), (choices.time, "is the time")):
@@ -79,8 +79,8 @@ def _ask_for_roles(desk: WardDesk, patients: NewPatients) -> None:
                 spare_columns(patients),
                 index=None,
                 width=300,
-                help=plain(f"In the cohort it was {name}."),
+                help=escape_markdown(f"In the cohort it was {name}."),
             )
             if column:
-                desk.map({name: column})
+                page_state.map({name: column})
                 st.rerun()

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.new_patients import NewPatients, read_patients
 from wardlight.core.intake.table import ReadOptions
-from wardlight.core.triage.matching.matched_file import Decisions, Ward, admit
+from wardlight.core.triage.matching.matched_file import ColumnFixes, MatchedFile, match_to_model
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.pages.shared.jobs import Job, wait_for
 from wardlight.pages.shared.state import visitor
@@ -21,7 +21,7 @@ class WardFile:
 
 
 @dataclass
-class WardDesk:
+class MatchingState:
     """Each page that takes such a file has a subclass, with a `slot` of its own for jobs."""
 
     slot: ClassVar[str]
@@ -30,7 +30,7 @@ class WardDesk:
     file: WardFile | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
     mapping: dict[str, str] = field(default_factory=dict)
-    decisions: Decisions = field(default_factory=Decisions)
+    fixes: ColumnFixes = field(default_factory=ColumnFixes)
 
     def use_file(self, file: WardFile | None) -> None:
         """Nothing decided about one file carries over to the next."""
@@ -44,13 +44,13 @@ class WardDesk:
             self.start_again()
 
     def start_again(self) -> None:
-        self.options, self.mapping, self.decisions = ReadOptions(), {}, Decisions()
+        self.options, self.mapping, self.fixes = ReadOptions(), {}, ColumnFixes()
 
     def map(self, mapping: dict[str, str]) -> None:
         self.mapping = self.mapping | mapping
 
     def decide(self, **changes: Any) -> None:
-        self.decisions = replace(self.decisions, **changes)
+        self.fixes = replace(self.fixes, **changes)
 
     def read_or_progress(self) -> NewPatients | WardlightError | None:
         assert self.file is not None
@@ -68,12 +68,12 @@ class WardDesk:
         )
         return wait_for(job, "Reading the file", patience=PATIENCE_SECONDS)
 
-    def admit_or_progress(self, patients: NewPatients) -> Ward | None:
+    def match_or_progress(self, patients: NewPatients) -> MatchedFile | None:
         assert self.saved is not None
-        saved, decisions = self.saved, self.decisions
-        job: Job[Ward] = visitor().jobs.start(
+        saved, fixes = self.saved, self.fixes
+        job: Job[MatchedFile] = visitor().jobs.start(
             f"{self.slot}/admit",
-            (saved, patients, repr(decisions)),
-            lambda _: admit(saved, patients, decisions),
+            (saved, patients, repr(fixes)),
+            lambda _: match_to_model(saved, patients, fixes),
         )
         return wait_for(job, "Checking the columns", patience=PATIENCE_SECONDS)

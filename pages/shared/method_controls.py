@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.models.entry import SCALINGS
 from wardlight.core.relief import ALGORITHMS
 from wardlight.core.validation import cuts
@@ -13,7 +13,7 @@ from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.splits import MOST_REPEATS
 from wardlight.pages.shared.binding import bind, bind_field
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 RISK_STOPS = (0.001, 0.002, 0.005, *(percent / 100 for percent in range(1, 100)))
 NEIGHBOUR_STOPS = (0, 1, 2, 3, 5, 10, 15, 20, 30, 50, 100)  # 0 stands for auto
@@ -21,7 +21,7 @@ SELECTIONS = {"all": "All", "relief": "Positive weights", "top": "Top N"}
 SCHEMES = {"folds": "Cross-validation", "holdout": "Hold-out"}
 
 
-def show_threshold(sample: Sample) -> None:
+def show_threshold(sample: Dataset) -> None:
     state = visitor()
     wanted, rate = state.threshold.sensitivity, cuts.cut_near(float(sample.y.mean()))
 
@@ -36,7 +36,7 @@ def show_threshold(sample: Sample) -> None:
             format_func=lambda at: (
                 f"{cuts.printed(at)} (event rate)" if at == rate else f"{100 * at:g}%"
             ),
-            help=f"Patients are flagged from this risk of “{plain(sample.outcome.event_label)}”. "
+            help=f"Patients are flagged from this risk of “{escape_markdown(sample.outcome.event_label)}”. "
             "It starts at the event rate, since 50% misses most patients when events are rare.",
             **bind("threshold", risk, lambda at: store(risk=None if at == rate else at)),
         )
@@ -58,7 +58,7 @@ def show_threshold(sample: Sample) -> None:
     )
 
 
-def show_relief(sample: Sample) -> None:
+def show_relief(sample: Dataset) -> None:
     state = visitor()
     relief = state.relief
     usual = replace(relief, neighbours=None).neighbours_for(sample.y, sample.outcome.kind)
@@ -86,7 +86,7 @@ def show_relief(sample: Sample) -> None:
     )
 
 
-def show_selection(sample: Sample) -> None:
+def show_selection(sample: Dataset) -> None:
     state = visitor()
     count = len(sample.features)
 
@@ -110,7 +110,7 @@ def show_selection(sample: Sample) -> None:
         )
 
 
-def show_validation_and_features(sample: Sample, with_scaling: bool = False) -> None:
+def show_validation_and_features(sample: Dataset, with_scaling: bool = False) -> None:
     """Side by side, since a popover gives no sign of what lies below its edge."""
     validation, inputs = st.container(width=460).columns(2, gap="medium")
     with validation:
@@ -134,7 +134,7 @@ def _show_scaling() -> None:
     )
 
 
-def _show_validation(sample: Sample) -> None:
+def _show_validation(sample: Dataset) -> None:
     state = visitor()
     validation = state.validation
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Hashable
 
 import streamlit as st
 
-from wardlight.core.report.section import Exhibit
+from wardlight.core.report.section import ReportSection
 from wardlight.core.work import Progress
 from wardlight.pages.shared.charts import chart
 from wardlight.pages.shared.jobs import Job, Result, wait_for
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 
 def on_request(
@@ -34,16 +34,16 @@ def on_request(
     return result
 
 
-def show_exhibit(exhibit: Exhibit, key: str) -> None:
-    st.markdown(f"**{plain(exhibit.sentence)}**")
-    columns = st.columns(len(exhibit.panels))
-    for place, (column, panel) in enumerate(zip(columns, exhibit.panels, strict=True)):
+def show_section(section: ReportSection, key: str) -> None:
+    st.markdown(f"**{escape_markdown(section.sentence)}**")
+    columns = st.columns(len(section.panels))
+    for place, (column, panel) in enumerate(zip(columns, section.panels, strict=True)):
         with column:
-            st.caption(plain(panel.caption))
+            st.caption(escape_markdown(panel.caption))
             chart(panel.figure, f"{key}_{place}")
-    if exhibit.table is not None:
-        st.dataframe(exhibit.table, hide_index=True, height="content")
-    st.caption(plain(exhibit.method))
+    if section.table is not None:
+        st.dataframe(section.table, hide_index=True, height="content")
+    st.caption(escape_markdown(section.method))
 
 
 def _start(slot: str, key: Hashable, work: Callable[[Progress], Result]) -> None:

@@ -15,7 +15,7 @@ from wardlight.core.intake.table import (
 )
 from wardlight.core.phrases import counted, listed
 from wardlight.pages.shared.reading_forms import columns_form, file_form, offer_reset, rename_form
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 _PREVIEW_ROWS = 20
 _PREVIEW_COLUMNS = 100
@@ -24,7 +24,9 @@ _MOST_LISTED = 2000
 
 def show_reading(table: Table) -> ReadOptions:
     """Returns the options now wanted, which are `table.options` unless the user changed them."""
-    st.markdown("\n".join(f"- {plain(note.text)}" for note in table.notes if note.column is None))
+    st.markdown(
+        "\n".join(f"- {escape_markdown(note.text)}" for note in table.notes if note.column is None)
+    )
     _warn_of_unreadable_cells(table)
     wanted = _offer_likely_codes(table)
     columns, odd, preview, correct = st.tabs(["Columns", "Odd cells", "Preview", "Correct it"])
@@ -43,10 +45,12 @@ def show_reading(table: Table) -> ReadOptions:
 
 def ask(error: QuestionError[T]) -> T | None:
     """Draw the question with a button for each answer. Returns what the one clicked holds."""
-    st.warning(plain(error.question))
+    st.warning(escape_markdown(error.question))
     with st.container(horizontal=True):
         for place, answer in enumerate(error.answers):
-            if st.button(plain(answer.label), key=f"reading_answer_{place}", type="primary"):
+            if st.button(
+                escape_markdown(answer.label), key=f"reading_answer_{place}", type="primary"
+            ):
                 return answer.options
     return None
 
@@ -57,7 +61,7 @@ def show_failure(error: WardlightError, options: ReadOptions) -> ReadOptions:
         if answered := ask(error):
             return answered
     else:
-        st.error(plain(error))
+        st.error(escape_markdown(error))
     with st.expander("Say how to read the file"):
         return offer_reset(file_form(options, Layout(), str(hash(repr(options)))))
 
@@ -69,7 +73,7 @@ def _warn_of_unreadable_cells(table: Table) -> None:
     }
     if names := [name for name, count in counts.items() if count]:
         st.warning(
-            f"{counted(sum(counts.values()), 'cell')} in {plain(listed(names))} could "
+            f"{counted(sum(counts.values()), 'cell')} in {escape_markdown(listed(names))} could "
             "not be read, and will count as missing. See Odd cells."
         )
 

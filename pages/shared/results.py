@@ -7,26 +7,28 @@ import streamlit as st
 from wardlight.core.arrays import Floats
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.validation.evaluation import Evaluation
-from wardlight.pages.cohort.state import Desk, settled_or_progress
+from wardlight.pages.cohort.state import CohortPageState, settled_or_progress
 from wardlight.pages.shared.frame import link_to
 from wardlight.pages.shared.jobs import Job, wait_for
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 
 def cohort_or_prompt() -> Cohort | None:
     """The cohort; or None, having drawn its progress or what it still needs."""
     if not settled_or_progress():
         return None
-    cohort, own = visitor().cohort, visitor().own(Desk)
+    cohort, own = visitor().cohort, visitor().own(CohortPageState)
     if own.failure:
         kept = f", so this is still {cohort.name}" if cohort else ""
         st.warning(
-            plain(f"{own.failure.source.name} was not read{kept}. The Cohort page says why.")
+            escape_markdown(
+                f"{own.failure.source.name} was not read{kept}. The Cohort page says why."
+            )
         )
     if cohort is None:
         lack = "a choice is still open" if own.choices.outcome else "has no outcome yet"
-        st.info(plain(f"No cohort is ready. {own.source.name} was read, but {lack}."))
+        st.info(escape_markdown(f"No cohort is ready. {own.source.name} was read, but {lack}."))
         link_to("cohort", "Finish choosing what to predict, on the Cohort page")
     return cohort
 

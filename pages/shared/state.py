@@ -11,7 +11,7 @@ from wardlight.core.fitting.training_set import Selection, TrainingSet
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.models.catalogue import BASELINE, CATALOGUE, changed, controls, models_for
 from wardlight.core.models.entry import Scaling, Settings, Value
-from wardlight.core.recent import recall
+from wardlight.core.recent import cached
 from wardlight.core.recipe import Recipe
 from wardlight.core.relief import DEFAULT_RELIEF, Relief
 from wardlight.core.validation.evaluation import Threshold
@@ -110,7 +110,7 @@ class Visitor:
         """The cohort under the chosen validation, with every recipe tried on it."""
         assert self.cohort is not None
         sample, validation = self.cohort.sample, self.validation
-        return recall(self._studies, validation, lambda: Study(sample, validation), MOST_STUDIES)
+        return cached(self._studies, validation, lambda: Study(sample, validation), MOST_STUDIES)
 
     def everyone(self) -> TrainingSet:
         """The whole cohort, for the final fit and the Relief ranking."""

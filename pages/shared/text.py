@@ -8,7 +8,7 @@ _SHORTCODE_OR_ADDRESS = re.compile(r"(:(?=[\w/+-]+:|//)|www(?=\.)|@)", re.IGNORE
 _WORD_JOINER = "\u2060"
 
 
-def plain(text: object) -> str:
+def escape_markdown(text: object) -> str:
     """Markdown that shows `text` as it stands, on one line."""
     split = _SHORTCODE_OR_ADDRESS.sub(rf"\1{_WORD_JOINER}", " ".join(str(text).split()))
     return _PUNCTUATION.sub(r"\\\g<0>", split)

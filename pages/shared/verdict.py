@@ -10,18 +10,18 @@ from wardlight.core.validation.baseline_finding import baseline_for
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.sample_size import NOTHING_PUBLISHED, Published, sample_size
 from wardlight.core.validation.verdict import verdict
-from wardlight.core.validation.verdict_item import Finding
+from wardlight.core.validation.verdict_item import VerdictItem
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.jobs import Job, rerun_when_done
 from wardlight.pages.shared.layout import sign
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 _SLOT = "cohort/baseline"
 
 
 @dataclass
-class Entered:
+class PublishedInput:
     """A published figure, which belongs to the cohort that it was entered for."""
 
     digest: str = ""
@@ -53,29 +53,34 @@ def show_verdict(evaluation: Evaluation) -> None:
     show_findings(findings, "verdict")
 
 
-def show_findings(findings: Sequence[Finding], key: str) -> None:
+def show_findings(findings: Sequence[VerdictItem], key: str) -> None:
     with st.container(key=key, horizontal=True, gap="xsmall"):
         for finding in findings:
-            with st.popover(f"{sign(finding.status)} {plain(finding.headline)}", size="small"):
+            with st.popover(
+                f"{sign(finding.status)} {escape_markdown(finding.headline)}", size="small"
+            ):
                 _show_evidence(finding)
 
 
-def list_findings(findings: Sequence[Finding]) -> None:
+def list_findings(findings: Sequence[VerdictItem]) -> None:
     """In full, where there is room."""
-    lines = (f"{sign(f.status)} **{plain(f.headline)}.** {plain(f.sentence)}" for f in findings)
+    lines = (
+        f"{sign(f.status)} **{escape_markdown(f.headline)}.** {escape_markdown(f.sentence)}"
+        for f in findings
+    )
     st.markdown("  \n".join(lines))
 
 
-def _show_evidence(finding: Finding) -> None:
-    st.markdown(f"**{plain(finding.sentence)}**")
-    st.markdown("\n".join(f"- {plain(line)}" for line in finding.evidence))
+def _show_evidence(finding: VerdictItem) -> None:
+    st.markdown(f"**{escape_markdown(finding.sentence)}**")
+    st.markdown("\n".join(f"- {escape_markdown(line)}" for line in finding.evidence))
     if finding.topic == "sample_size":
         _ask_for_published()
 
 
-def _entered() -> Entered:
+def _entered() -> PublishedInput:
     state = visitor()
-    entered, digest = state.own(Entered), state.cohort.digest if state.cohort else ""
+    entered, digest = state.own(PublishedInput), state.cohort.digest if state.cohort else ""
     if entered.digest != digest:
         entered.digest, entered.published, entered.refusal = digest, NOTHING_PUBLISHED, ""
     return entered
@@ -105,4 +110,4 @@ def _ask_for_published() -> None:
         else:
             ask("r2", "Published R²", f"The adjusted R² {earlier}")
     if entered.refusal:
-        st.error(plain(entered.refusal))
+        st.error(escape_markdown(entered.refusal))

@@ -10,17 +10,19 @@ from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.triage_list import TriageList
 from wardlight.pages.shared.binding import bind
-from wardlight.pages.shared.text import plain
-from wardlight.pages.triage.state import TriageDesk
+from wardlight.pages.shared.text import escape_markdown
+from wardlight.pages.triage.state import TriagePageState
 
 THRESHOLDS, SENSITIVITY, CAPACITY = "Thresholds", "Sensitivity", "Capacity"
 
 
-def show_band_controls(desk: TriageDesk, saved: SavedModel, bands: Bands, has_ward: bool) -> None:
-    rule, is_binary = desk.rule, saved.outcome.is_binary
+def show_band_controls(
+    page_state: TriagePageState, saved: SavedModel, bands: Bands, has_ward: bool
+) -> None:
+    rule, is_binary = page_state.rule, saved.outcome.is_binary
 
     def change(**changes: Any) -> None:
-        desk.rule = replace(desk.rule, **changes)
+        page_state.rule = replace(page_state.rule, **changes)
 
     def choose_way(way: str) -> None:
         sensitivity, capacity = 0.9 if way == SENSITIVITY else None, 6 if way == CAPACITY else None
@@ -56,11 +58,11 @@ def show_band_controls(desk: TriageDesk, saved: SavedModel, bands: Bands, has_wa
                 **bind("band_capacity", rule.capacity, lambda count: change(capacity=count)),
             )
         else:
-            _ask_for_limit(desk, saved, bands, "high", "High band starts at")
+            _ask_for_limit(page_state, saved, bands, "high", "High band starts at")
         if caught := descriptions.caught(saved, bands):
-            st.caption(plain(caught))
+            st.caption(escape_markdown(caught))
         side = "above" if bands.lowest_first else "below"
-        _ask_for_limit(desk, saved, bands, "low", f"Low band lies {side}")
+        _ask_for_limit(page_state, saved, bands, "low", f"Low band lies {side}")
         if not is_binary:
             st.toggle(
                 "Lower is more urgent",
@@ -74,16 +76,16 @@ def show_band_controls(desk: TriageDesk, saved: SavedModel, bands: Bands, has_wa
         st.button(
             "Back to the model's own bands",
             disabled=rule == BandRule(),
-            on_click=lambda: setattr(desk, "rule", BandRule()),
+            on_click=lambda: setattr(page_state, "rule", BandRule()),
         )
 
 
-def show_band_tiles(desk: TriageDesk, triage: TriageList) -> None:
+def show_band_tiles(page_state: TriagePageState, triage: TriageList) -> None:
     """A click on a tile's title narrows the list to that band."""
     saved = triage.ward.saved
 
     def narrow(band: int) -> None:
-        desk.only_band, desk.page = None if desk.only_band == band else band, 1
+        page_state.only_band, page_state.page = None if page_state.only_band == band else band, 1
 
     shown = [*[BY_HAND] * bool(triage.counts[BY_HAND]), *RANKED]
     tiles = st.container(key="band_tiles").columns(len(shown), gap="xsmall")
@@ -91,7 +93,7 @@ def show_band_tiles(desk: TriageDesk, triage: TriageList) -> None:
         with tile.container(key=f"band_{band}", gap=None):
             title = f"**{MARKS[band]} {NAMES[band]}: {triage.counts[band]:,}**"
             if band != BY_HAND:
-                title += f" · {plain(descriptions.band_range(saved.outcome, triage.bands, band))}"
+                title += f" · {escape_markdown(descriptions.band_range(saved.outcome, triage.bands, band))}"
             st.button(
                 title,
                 type="tertiary",
@@ -100,22 +102,22 @@ def show_band_tiles(desk: TriageDesk, triage: TriageList) -> None:
                 on_click=narrow,
                 args=(band,),
             )
-            st.caption(plain(descriptions.band_record(saved, triage.bands, band)))
+            st.caption(escape_markdown(descriptions.band_record(saved, triage.bands, band)))
 
 
 def _ask_for_limit(
-    desk: TriageDesk, saved: SavedModel, bands: Bands, limit: str, label: str
+    page_state: TriagePageState, saved: SavedModel, bands: Bands, limit: str, label: str
 ) -> None:
     is_binary = saved.outcome.is_binary
     scale = 100 if is_binary else 1
 
     def store(value: float) -> None:
         changes: dict[str, Any] = {limit: value / scale}
-        rule = replace(desk.rule, **changes)
+        rule = replace(page_state.rule, **changes)
         if rule.high is not None and rule.low is not None:
             milder = max if bands.lowest_first else min
             rule = replace(rule, low=milder(rule.low, rule.high))
-        desk.rule = rule
+        page_state.rule = rule
 
     st.number_input(
         f"{label} (%)" if is_binary else label,

@@ -13,37 +13,37 @@ from wardlight.pages.server.downloads import download
 from wardlight.pages.shared.binding import bind_field
 from wardlight.pages.shared.layout import metric_row
 from wardlight.pages.shared.matching_columns import show_expected
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.shared.verdict import list_findings
 from wardlight.pages.triage.bands import show_band_controls
 from wardlight.pages.triage.model import OpenedModel
 from wardlight.pages.triage.restore import offer_restoring
-from wardlight.pages.triage.state import TriageDesk
+from wardlight.pages.triage.state import TriagePageState
 
 
-def show_card(desk: TriageDesk, saved: SavedModel, opened: OpenedModel) -> None:
-    card, bands = saved.card, saved.bands_by(desk.rule)
+def show_card(page_state: TriagePageState, saved: SavedModel, opened: OpenedModel) -> None:
+    card, bands = saved.card, saved.bands_by(page_state.rule)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.markdown(f"**{plain(descriptions.purpose(saved))}**", width="stretch")
-        show_band_controls(desk, saved, bands, has_ward=False)
-        offer_saving(desk, saved, primary=True)
+        st.markdown(f"**{escape_markdown(descriptions.purpose(saved))}**", width="stretch")
+        show_band_controls(page_state, saved, bands, has_ward=False)
+        offer_saving(page_state, saved, primary=True)
     about = [*descriptions.provenance(saved), descriptions.interval_note(saved)]
-    st.container(key="model_card").markdown(plain(" ".join(about)))
+    st.container(key="model_card").markdown(escape_markdown(" ".join(about)))
     trial = card.recalibration or card.development
     metric_row(trial.metrics)
     cut = "" if card.threshold is None else f", flagging from {cuts.printed(card.threshold)}"
-    st.caption(plain(f"From {trial.how}{cut}. Made on {card.made}."))
+    st.caption(escape_markdown(f"From {trial.how}{cut}. Made on {card.made}."))
     verdict, band_results = st.columns([3, 2], gap="medium")
     with verdict:
-        st.markdown(f"##### {plain(card.verdict_title)}")
+        st.markdown(f"##### {escape_markdown(card.verdict_title)}")
         list_findings(card.verdict)
     with band_results:
         st.markdown("##### Its bands")
         st.markdown(
             "  \n".join(
                 f"**{MARKS[band]} {NAMES[band]}**, "
-                + plain(f"{descriptions.band_range(saved.outcome, bands, band)}. ")
-                + f" {plain(descriptions.band_record(saved, bands, band))}"
+                + escape_markdown(f"{descriptions.band_range(saved.outcome, bands, band)}. ")
+                + f" {escape_markdown(descriptions.band_record(saved, bands, band))}"
                 for band in RANKED
             )
         )
@@ -51,7 +51,7 @@ def show_card(desk: TriageDesk, saved: SavedModel, opened: OpenedModel) -> None:
     show_expected(saved)
     if opened.saved:
         with st.expander("For whoever made this model"):
-            st.markdown(plain(f"The method: {card.method}."))
+            st.markdown(escape_markdown(f"The method: {card.method}."))
             offer_restoring(saved)
             st.button(
                 "Close it, and use the Model page's model",
@@ -60,18 +60,18 @@ def show_card(desk: TriageDesk, saved: SavedModel, opened: OpenedModel) -> None:
             )
 
 
-def offer_saving(desk: TriageDesk, saved: SavedModel, primary: bool = False) -> None:
-    saved = replace(saved, bands=saved.bands_by(desk.rule))
+def offer_saving(page_state: TriagePageState, saved: SavedModel, primary: bool = False) -> None:
+    saved = replace(saved, bands=saved.bands_by(page_state.rule))
     if saved.holds_patient_rows:
         st.checkbox(
             "Include the patients' rows",
             help="This model holds its patients' values, so guard its file like the cohort's.",
-            **bind_field(desk, "include_patient_rows"),
+            **bind_field(page_state, "include_patient_rows"),
         )
-        if not desk.include_patient_rows:
+        if not page_state.include_patient_rows:
             st.button("Save the model", disabled=True, help="It cannot work without those rows.")
             return
-    include = desk.include_patient_rows
+    include = page_state.include_patient_rows
     download(
         "Save the model",
         lambda: model_file.to_bytes(saved, include),

@@ -8,7 +8,7 @@ from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.pages.shared.jobs import Job, wait_for
 from wardlight.pages.shared.results import cohort_or_prompt, evaluation_or_progress
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.shared.verdict import published_in_use
 
 
@@ -43,5 +43,5 @@ def saved_model_or_progress() -> SavedModel | None:
 
 def failed_checks(saved: SavedModel) -> str:
     """Markdown to stand beside any answer of the model's. Empty if it failed none."""
-    failed = plain(" ".join(descriptions.warnings(saved)))
+    failed = escape_markdown(" ".join(descriptions.warnings(saved)))
     return f":red[**✗ {failed}**] See the model card." if failed else ""

@@ -13,29 +13,29 @@ from wardlight.pages.server.downloads import download
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.jobs import Job, wait_for
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.triage.bands import show_band_controls, show_band_tiles
 from wardlight.pages.triage.model import failed_checks
 from wardlight.pages.triage.rows import STYLE, show_rows
-from wardlight.pages.triage.state import TriageDesk
+from wardlight.pages.triage.state import TriagePageState
 
 ROWS_IN_VIEW = 50
 # Up to here an export is explained while it downloads; a longer one asks first.
 MOST_EXPLAINED_UNASKED = 200
 
 
-def show_list(desk: TriageDesk, triage: TriageList) -> None:
+def show_list(page_state: TriagePageState, triage: TriageList) -> None:
     saved = triage.ward.saved
     st.html(STYLE)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.container(key="triage_headline").markdown(f"**{plain(triage.headline())}**")
-        show_band_controls(desk, saved, triage.bands, has_ward=True)
+        st.container(key="triage_headline").markdown(f"**{escape_markdown(triage.headline())}**")
+        show_band_controls(page_state, saved, triage.bands, has_ward=True)
         is_explained = _offer_exports(triage)
-    show_band_tiles(desk, triage)
+    show_band_tiles(page_state, triage)
     notes = [f"From {triage.ward.patients.table.name}.", *triage.notes()]
     notes.append(descriptions.interval_note(saved))
-    st.markdown(f":small[{failed_checks(saved)} {plain(' '.join(notes))}]")
-    entries = _entries_in_view(desk, triage, is_explained)
+    st.markdown(f":small[{failed_checks(saved)} {escape_markdown(' '.join(notes))}]")
+    entries = _entries_in_view(page_state, triage, is_explained)
     scored = triage.scored
     if scored.unexplained(entries):
         job: Job[None] = visitor().jobs.start(
@@ -44,7 +44,7 @@ def show_list(desk: TriageDesk, triage: TriageList) -> None:
             lambda job: scored.explain(entries, job.progress),
         )
         wait_for(job, "Finding what weighs most", patience=1.0)
-    show_rows(desk, triage, entries)
+    show_rows(page_state, triage, entries)
 
 
 def _offer_exports(triage: TriageList) -> bool:
@@ -97,20 +97,20 @@ def _offer_full_explanation(triage: TriageList) -> None:
     st.button("Stop", key="stop_explaining", on_click=jobs.drop, args=(slot,))
 
 
-def _entries_in_view(desk: TriageDesk, triage: TriageList, is_explained: bool) -> Ints:
+def _entries_in_view(page_state: TriagePageState, triage: TriageList, is_explained: bool) -> Ints:
     def search(text: str) -> None:
-        desk.search, desk.page = text, 1
+        page_state.search, page_state.page = text, 1
 
     def turn(key: str) -> None:
-        desk.page = st.session_state[key]
+        page_state.page = st.session_state[key]
 
     is_long = len(triage.order) > ROWS_IN_VIEW
-    if desk.only_band == BY_HAND and not triage.counts[BY_HAND]:
-        desk.only_band = None
-    entries = triage.matching(desk.only_band, desk.search if is_long else "")
+    if page_state.only_band == BY_HAND and not triage.counts[BY_HAND]:
+        page_state.only_band = None
+    entries = triage.matching(page_state.only_band, page_state.search if is_long else "")
     pages = max(-(-len(entries) // ROWS_IN_VIEW), 1)
-    desk.page = min(desk.page, pages)
-    if is_long or desk.only_band is not None:
+    page_state.page = min(page_state.page, pages)
+    if is_long or page_state.only_band is not None:
         with st.container(horizontal=True, vertical_alignment="center"):
             if is_long:
                 st.text_input(
@@ -118,16 +118,16 @@ def _entries_in_view(desk: TriageDesk, triage: TriageList, is_explained: bool) -
                     placeholder="Find a patient by identifier",
                     label_visibility="collapsed",
                     width=240,
-                    **bind("triage_search", desk.search, search),
+                    **bind("triage_search", page_state.search, search),
                 )
             if pages > 1:
-                key = f"triage_page_{desk.page}_of_{pages}"
-                st.pagination(pages, default=desk.page, key=key, on_change=turn, args=(key,))
-            if desk.only_band is not None:
+                key = f"triage_page_{page_state.page}_of_{pages}"
+                st.pagination(pages, default=page_state.page, key=key, on_change=turn, args=(key,))
+            if page_state.only_band is not None:
                 st.button(
-                    f"Showing only “{NAMES[desk.only_band]}”. Show everyone",
-                    on_click=lambda: setattr(desk, "only_band", None),
+                    f"Showing only “{NAMES[page_state.only_band]}”. Show everyone",
+                    on_click=lambda: setattr(page_state, "only_band", None),
                 )
             if not is_explained:
                 _offer_full_explanation(triage)
-    return entries[(desk.page - 1) * ROWS_IN_VIEW :][:ROWS_IN_VIEW]
+    return entries[(page_state.page - 1) * ROWS_IN_VIEW :][:ROWS_IN_VIEW]

@@ -7,10 +7,10 @@ from wardlight.core.intake.read import read_table
 from wardlight.core.recipe import Recipe
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.pages.cohort.state import Source
-from wardlight.pages.cohort.state import desk as cohort_desk
+from wardlight.pages.cohort.state import page_state as cohort_desk
 from wardlight.pages.shared.frame import link_to
 from wardlight.pages.shared.state import visitor
-from wardlight.pages.shared.text import plain
+from wardlight.pages.shared.text import escape_markdown
 
 _NOT_KEPT = " Set again any filter or event that names a patient or a rare value: no file keeps it."
 
@@ -22,7 +22,7 @@ def restore_beside_cohort(saved: SavedModel) -> None:
         try:
             _restore(saved)
         except WardlightError as error:
-            st.toast(plain(f"The model's settings could not be restored. {error}"))
+            st.toast(escape_markdown(f"The model's settings could not be restored. {error}"))
         else:
             is_whole = own.cohort and own.cohort.flow.patients == saved.card.development.patients
             rest = "" if is_whole else _NOT_KEPT
@@ -39,7 +39,11 @@ def offer_restoring(saved: SavedModel) -> None:
         except WardlightError:
             is_same = False
         if not is_same:
-            st.toast(plain(f"That is not {origin.name} as the model knew it. Nothing has changed."))
+            st.toast(
+                escape_markdown(
+                    f"That is not {origin.name} as the model knew it. Nothing has changed."
+                )
+            )
             return
         cohort_desk().open(Source(file.name, lambda: content), origin.options)
         restore_beside_cohort(saved)
@@ -56,7 +60,7 @@ def offer_restoring(saved: SavedModel) -> None:
         link_to("model", "Go to the Model page")
     else:
         st.file_uploader(
-            plain(f"To restore the settings that made it, upload {saved.origin.name}"),
+            escape_markdown(f"To restore the settings that made it, upload {saved.origin.name}"),
             key="origin_file",
             on_change=open_cohort,
             help="It takes the place of the cohort on the other pages.",

@@ -10,8 +10,8 @@ from wardlight.core.figures.theme import EVENT, FAINT, MUTED, OTHER, SERIES
 from wardlight.core.triage import wording
 from wardlight.core.triage.bands import BY_HAND
 from wardlight.core.triage.triage_list import Line, TriageList
-from wardlight.pages.shared.text import plain
-from wardlight.pages.triage.state import PATIENT, TriageDesk
+from wardlight.pages.shared.text import escape_markdown
+from wardlight.pages.triage.state import PATIENT, TriagePageState
 
 _COLOURS = (SERIES[3], EVENT, SERIES[4], OTHER)
 _BAND_STYLES = "".join(
@@ -46,10 +46,10 @@ STYLE = f"""<style>{_BAND_STYLES}
 </style>"""
 
 
-def show_rows(desk: TriageDesk, triage: TriageList, entries: Ints) -> None:
+def show_rows(page_state: TriagePageState, triage: TriageList, entries: Ints) -> None:
     def open_patient(entry: int) -> None:
-        desk.look_at(entry)
-        desk.tab = PATIENT
+        page_state.look_at(entry)
+        page_state.tab = PATIENT
 
     if not len(entries):
         st.info("Nobody in the list fits that. Clear the search, or show everyone.")
@@ -67,7 +67,7 @@ def show_rows(desk: TriageDesk, triage: TriageList, entries: Ints) -> None:
         for entry, line, share in zip(entries.tolist(), lines, shares, strict=True):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.button(
-                    plain(line.identifier),
+                    escape_markdown(line.identifier),
                     key=f"entry_{entry}",
                     type="tertiary",
                     width=120,

@@ -4,18 +4,18 @@ from dataclasses import dataclass, field, replace
 
 from wardlight.core.intake.new_patients import NewPatients
 from wardlight.core.triage.bands import BandRule
-from wardlight.core.triage.matching.matched_file import Ward
+from wardlight.core.triage.matching.matched_file import MatchedFile
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.triage_list import ScoredWard, TriageList, rank, score
 from wardlight.pages.shared.jobs import Job, wait_for
-from wardlight.pages.shared.matching_state import PATIENCE_SECONDS, WardDesk
+from wardlight.pages.shared.matching_state import PATIENCE_SECONDS, MatchingState
 from wardlight.pages.shared.state import visitor
 
 LIST, PATIENT, CARD, FILE = TABS = ("List", "One patient", "Model card", "Today's file")
 
 
 @dataclass
-class TriageDesk(WardDesk):
+class TriagePageState(MatchingState):
     slot = "triage"
 
     rule: BandRule = field(default_factory=BandRule)
@@ -50,7 +50,7 @@ class TriageDesk(WardDesk):
     def look_at(self, entry: int | None) -> None:
         self.entry, self.typed, self.varied = entry, {}, None
 
-    def list_or_progress(self, ward: Ward) -> TriageList | None:
+    def list_or_progress(self, ward: MatchedFile) -> TriageList | None:
         job: Job[ScoredWard] = visitor().jobs.start("triage/score", ward, lambda _: score(ward))
         scored = wait_for(job, "Scoring the patients", patience=PATIENCE_SECONDS)
         return rank(scored, self.rule) if scored else None

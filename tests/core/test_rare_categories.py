@@ -19,7 +19,7 @@ from wardlight.core.intake.read import read_table
 from wardlight.core.report.content import build_report
 from wardlight.core.report.render import render
 from wardlight.core.storage import model_file
-from wardlight.core.triage.matching.matched_file import Decisions, admit
+from wardlight.core.triage.matching.matched_file import ColumnFixes, match_to_model
 from wardlight.core.triage.saved.building import build_saved_model
 from wardlight.core.triage.triage_list import score
 from wardlight.core.validation.checks.by_group import subgroups
@@ -44,14 +44,14 @@ def trained(cohort):
     return study, evaluation, build_saved_model(cohort, study, evaluation, Threshold())
 
 
-def ward_of(saved, frame, decisions=None):
-    return admit(saved, read_patients(as_file(frame), "ward.csv", saved.memory), decisions)
+def ward_of(saved, frame, fixes=None):
+    return match_to_model(saved, read_patients(as_file(frame), "ward.csv", saved.memory), fixes)
 
 
-def shared_files(cohort, later, decisions=None):
+def shared_files(cohort, later, fixes=None):
     study, evaluation, saved = trained(cohort)
     checks = [subgroups(evaluation, groups_by(cohort, "diagnosis")), importance(study, LOGISTIC)]
-    external = validate_externally(ward_of(saved, later, decisions))
+    external = validate_externally(ward_of(saved, later, fixes))
     report = build_report(cohort, study, evaluation, Threshold(), checks=checks, external=external)
     return render(report).lower(), model_file.to_bytes(saved, include_patient_rows=True).lower()
 
@@ -115,8 +115,8 @@ def test_the_label_of_a_rare_or_unused_code_is_in_neither_file(tmp_path, name, w
 
 def test_the_report_names_a_recoded_category_only_if_five_patients_hold_it():
     later = patients(MARK, *["septicaemia"] * 5)
-    decisions = Decisions(recoded={"diagnosis": {MARK: "stroke", "septicaemia": "sepsis"}})
-    report, _ = shared_files(cohort_of(patients()), later, decisions)
+    fixes = ColumnFixes(recoded={"diagnosis": {MARK: "stroke", "septicaemia": "sepsis"}})
+    report, _ = shared_files(cohort_of(patients()), later, fixes)
     assert MARK.encode() not in report
     assert b"septicaemia was read as sepsis" in report
 

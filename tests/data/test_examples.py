@@ -10,7 +10,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from wardlight.core.intake.new_patients import read_patients, remember_cohort
+from wardlight.core.intake.new_patients import cohort_schema, read_patients
 from wardlight.data.examples import EXAMPLES
 from wardlight.data.simulated import EVENT, OUTCOME, simulated_cohort
 
@@ -41,7 +41,7 @@ def test_every_example_is_ready_to_train(request, key, patients, events, predict
 def test_the_simulated_ward_fits_the_simulated_cohort():
     example = EXAMPLES["simulated"]
     file = example.new_patients
-    ward = read_patients(file.content(), file.name, remember_cohort(example.load()))
+    ward = read_patients(file.content(), file.name, cohort_schema(example.load()))
     assert (len(ward), ward.absent, ward.y, ward.unseen.any()) == (30, (), None, False)
 
 

@@ -16,7 +16,7 @@ from wardlight.core.intake.names import tidy
 from wardlight.core.intake.reading.account import column_notes
 from wardlight.core.intake.reading.columns import Draft, read_columns, resolve_keys, text_array
 from wardlight.core.intake.reading.layout import Arranged
-from wardlight.core.intake.reading.remembered import ColumnMemory, ReadingMemory
+from wardlight.core.intake.reading.remembered import ColumnSchema, ReadingSchema
 from wardlight.core.intake.reading.shown import settle_cells
 from wardlight.core.intake.table import Note, ReadOptions, Table
 from wardlight.core.phrases import quoted
@@ -40,8 +40,8 @@ def assemble(
     name: str,
     arranged: Arranged,
     options: ReadOptions,
-    memory: ReadingMemory | None = None,
-    known: Mapping[str, ColumnMemory] | None = None,
+    memory: ReadingSchema | None = None,
+    known: Mapping[str, ColumnSchema] | None = None,
 ) -> Table:
     """`known` gives, by key, the columns of this file that the `memory` has met before."""
     known = known or {}
@@ -69,8 +69,8 @@ def assemble(
 def _names(
     arranged: Arranged,
     options: ReadOptions,
-    memory: ReadingMemory | None,
-    known: Mapping[str, ColumnMemory],
+    memory: ReadingSchema | None,
+    known: Mapping[str, ColumnSchema],
 ) -> list[str]:
     reserved = {column.name for column in memory.columns} if memory else set()
     names = []

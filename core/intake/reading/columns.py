@@ -19,7 +19,7 @@ from wardlight.core.intake.reading.layout import Arranged, Heading
 from wardlight.core.intake.reading.levels import fold_level, read_levels, read_text
 from wardlight.core.intake.reading.numbers import Expected, NumberColumn
 from wardlight.core.intake.reading.plain import BLANK, OTHER
-from wardlight.core.intake.reading.remembered import ColumnMemory, ReadingMemory
+from wardlight.core.intake.reading.remembered import ColumnSchema, ReadingSchema
 from wardlight.core.intake.reading.scan import Scanned, scan
 from wardlight.core.intake.reading.settle import OTHER_MARK, Conventions
 from wardlight.core.intake.reading.spelling import fold_unit
@@ -48,7 +48,7 @@ class Draft:
     name: str
     kind: Kind
     scanned: Scanned
-    known: ColumnMemory | None
+    known: ColumnSchema | None
     codes: tuple[str, ...]
     reader: NumberColumn | DateColumn | None = None
     values: Any = None  # unless they are numbers, which stay in one block
@@ -112,8 +112,8 @@ def read_columns(
     arranged: Arranged,
     names: list[str],
     options: ReadOptions,
-    memory: ReadingMemory | None,
-    known: Mapping[str, ColumnMemory],
+    memory: ReadingSchema | None,
+    known: Mapping[str, ColumnSchema],
 ) -> tuple[list[Draft], Floats]:
     """The columns, and the block of columns × rows that holds the values of the numeric ones."""
     shape = arranged.body.width, arranged.body.height
@@ -144,7 +144,7 @@ def read_columns(
 
 
 def _start(
-    heading: Heading, name: str, scanned: Scanned, options: ReadOptions, known: ColumnMemory | None
+    heading: Heading, name: str, scanned: Scanned, options: ReadOptions, known: ColumnSchema | None
 ) -> Draft:
     checkpoint()
     asked = options.of_column(heading.key)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from wardlight.core.intake.names import tidy
 from wardlight.core.intake.reading.levels import YES_OR_NO, fold_level
-from wardlight.core.intake.reading.remembered import ColumnMemory
+from wardlight.core.intake.reading.remembered import ColumnSchema
 from wardlight.core.intake.reading.spelling import (
     has_unit,
     is_missing,
@@ -29,7 +29,7 @@ class Labelling:
 
 
 def by_own_labels(
-    cells: Collection[str], labels: Labels, kind: Kind | None, known: ColumnMemory | None
+    cells: Collection[str], labels: Labels, kind: Kind | None, known: ColumnSchema | None
 ) -> Labelling:
     """Categories are read by label and a scale by number. A later file follows its cohort."""
     if all(_number(label) is not None for label in labels.values()):
@@ -51,7 +51,7 @@ def by_own_labels(
     return Labelling({}, ends, (*off_scale, *(labels[code] for code in off_scale)))
 
 
-def by_cohorts_labels(cells: Collection[str], known: ColumnMemory) -> Labelling:
+def by_cohorts_labels(cells: Collection[str], known: ColumnSchema) -> Labelling:
     """A file with no labels of its own may hold either the cohort's codes or its labels."""
     aliases = {_key(written): meaning for written, meaning in known.aliases}
     keys = {cell: _key(cell) for cell in cells if cell.strip()}
@@ -122,7 +122,7 @@ def _is_scale(labels: Labels, on_scale: Labels, bare: list[float]) -> bool:
     return spaced and bool(bare) and marks[0] < min(bare) and max(bare) < marks[-1]
 
 
-def _cohort_had_codes(labels: Labels, known: ColumnMemory) -> bool:
+def _cohort_had_codes(labels: Labels, known: ColumnSchema) -> bool:
     if known.kind == "number":
         # A label such as "5 mg", or Yes among 0 and 1, is the number, whatever its code.
         numbers = filter(None, map(parse_number, labels.values()))

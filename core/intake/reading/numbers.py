@@ -17,7 +17,7 @@ from wardlight.core.intake.reading.plain import (
     UNSURE_COMMA,
     UNSURE_POINT,
 )
-from wardlight.core.intake.reading.remembered import ColumnMemory
+from wardlight.core.intake.reading.remembered import ColumnSchema
 from wardlight.core.intake.reading.scan import Distinct, Scanned, cancellably
 from wardlight.core.intake.reading.spelling import (
     Number,
@@ -47,7 +47,7 @@ class Expected:
     unit: str
     codes: frozenset[str]
     brackets: Brackets | None
-    known: ColumnMemory | None = None  # in a later file
+    known: ColumnSchema | None = None  # in a later file
     blank_is_no: bool = False
 
 

@@ -6,7 +6,7 @@ from wardlight.core.intake.table import Brackets, Kind, Mark
 
 
 @dataclass(frozen=True)
-class ColumnMemory:
+class ColumnSchema:
     name: str
     key: str  # its name in the cohort's file, before any renaming
     place: int  # in the cohort's file, from 0
@@ -25,8 +25,8 @@ class ColumnMemory:
 
 
 @dataclass(frozen=True)
-class ReadingMemory:
-    columns: tuple[ColumnMemory, ...]
+class ReadingSchema:
+    columns: tuple[ColumnSchema, ...]
     width: int  # of the cohort's file
     separator: str | None = None
     mixed_marks: bool = False  # the cohort's columns differed in their decimal marks

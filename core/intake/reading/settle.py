@@ -7,7 +7,7 @@ from typing import get_args
 
 from wardlight.core.intake.reading.dates import DateColumn
 from wardlight.core.intake.reading.numbers import NumberColumn
-from wardlight.core.intake.reading.remembered import ColumnMemory, ReadingMemory
+from wardlight.core.intake.reading.remembered import ColumnSchema, ReadingSchema
 from wardlight.core.intake.reading.spelling import in_brackets
 from wardlight.core.intake.table import AmbiguousFileError, Answer, Brackets, Mark, ReadOptions
 from wardlight.core.phrases import quoted
@@ -24,7 +24,7 @@ class Conventions:
         options: ReadOptions,
         separator: str | None,
         readers: Iterable[object],
-        memory: ReadingMemory | None,
+        memory: ReadingSchema | None,
     ) -> None:
         self.options, self.separator, self.memory = options, separator, memory
         self.marks: set[Mark] = set()
@@ -38,7 +38,7 @@ class Conventions:
                 self.orders.add(order)
         self.sole_mark = next(iter(self.marks)) if len(self.marks) == 1 else None
 
-    def decimal(self, key: str, column: NumberColumn, known: ColumnMemory | None) -> Mark | None:
+    def decimal(self, key: str, column: NumberColumn, known: ColumnSchema | None) -> Mark | None:
         """The column's decimal mark. The other one, before three digits, marks thousands."""
         if asked := self.options.of_column(key).decimal or self.options.decimal:
             return asked
@@ -64,7 +64,7 @@ class Conventions:
             ),
         )
 
-    def _from_elsewhere(self, unsure: list[Mark], known: ColumnMemory | None) -> Mark | None:
+    def _from_elsewhere(self, unsure: list[Mark], known: ColumnSchema | None) -> Mark | None:
         remembered = known.decimal if known else None
         same_dialect = self.memory is not None and self.memory.separator == self.separator
         if remembered and same_dialect and self.memory and self.memory.mixed_marks:
@@ -94,7 +94,7 @@ class Conventions:
                 ),
             )
 
-    def day_first(self, key: str, column: DateColumn, known: ColumnMemory | None) -> bool | None:
+    def day_first(self, key: str, column: DateColumn, known: ColumnSchema | None) -> bool | None:
         for asked in (self.options.of_column(key).day_first, self.options.day_first):
             if asked is not None:
                 return asked

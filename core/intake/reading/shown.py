@@ -11,7 +11,7 @@ from wardlight.core.arrays import Bools, Floats
 from wardlight.core.intake.reading.grid import TEXT, Storage
 from wardlight.core.intake.reading.labels import Labelling, by_cohorts_labels, by_own_labels
 from wardlight.core.intake.reading.layout import Arranged, Heading
-from wardlight.core.intake.reading.remembered import ColumnMemory
+from wardlight.core.intake.reading.remembered import ColumnSchema
 from wardlight.core.intake.reading.scan import Distinct
 from wardlight.core.intake.reading.spelling import parse_number
 from wardlight.core.intake.reading.unpacking.cells import (
@@ -38,7 +38,7 @@ def magnitude_of(values: Floats) -> float | None:
 
 
 def settle_cells(
-    arranged: Arranged, options: ReadOptions, known: Mapping[str, ColumnMemory]
+    arranged: Arranged, options: ReadOptions, known: Mapping[str, ColumnSchema]
 ) -> Arranged:
     body, headings = arranged.body, list(arranged.headings)
     formatted = body.formatted_columns()
@@ -70,7 +70,7 @@ class _Column:
         texts: pa.Array,
         storage: Storage,
         kind: Kind | None,
-        known: ColumnMemory | None,
+        known: ColumnSchema | None,
     ) -> None:
         self.heading, self.texts, self.storage = heading, texts, storage.copy()
         self.kind, self.known = kind, known

@@ -6,7 +6,7 @@ import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor
-from wardlight.core.models.diagnostics import Inside
+from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import ModelEntry, builder
 from wardlight.core.models.kernels.controls import SPREAD, spread_presets
 from wardlight.core.models.kernels.functions import pair_blocks, radius
@@ -30,7 +30,7 @@ class _GRNN(Estimator):
 
     def train(
         self, X: Floats, target: Floats, patients: Ints | None = None
-    ) -> tuple[KernelPredictor, Inside]:
+    ) -> tuple[KernelPredictor, TrainingDiagnostics]:
         binary = isinstance(self, BinaryClassifier)
         kept, mass = sample_rows(target, MOST_CENTRES, self.random_state, binary=binary)
         centres, outcomes = X[kept], target[kept]
@@ -49,8 +49,8 @@ class _GRNN(Estimator):
             owners = kept if patients is None else patients[kept]
             spread = _best_spread(predictor, outcomes, owners)
         notes = fitted_rows_note(len(kept), len(X))
-        inside = Inside({"Spread": spread, "Neurons": len(kept)}, notes=notes)
-        return replace(predictor, width=float(spread)), inside
+        diagnostics = TrainingDiagnostics({"Spread": spread, "Neurons": len(kept)}, notes=notes)
+        return replace(predictor, width=float(spread)), diagnostics
 
 
 def _best_spread(predictor: KernelPredictor, outcomes: Floats, patients: Ints) -> float:

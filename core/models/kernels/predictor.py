@@ -33,7 +33,7 @@ class KernelPredictor:
     def holds_patient_rows(self) -> bool:
         return True
 
-    def score(self, X: Floats) -> Floats:
+    def decision_function(self, X: Floats) -> Floats:
         scores = np.empty(len(X))
         if self.combination == "sum":
             for rows, block in kernel_blocks(X, self.centres, self.kernel, self.width, self.degree):

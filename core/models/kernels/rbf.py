@@ -4,7 +4,7 @@ import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor
-from wardlight.core.models.diagnostics import Inside
+from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Hyperparameter, ModelEntry, builder
 from wardlight.core.models.kernels.controls import SPREAD, spread_presets
 from wardlight.core.models.kernels.forward_selection import ForwardSelection
@@ -36,7 +36,7 @@ class _RBFNetwork(Estimator):
 
     def train(
         self, X: Floats, target: Floats, patients: Ints | None = None
-    ) -> tuple[KernelPredictor, Inside]:
+    ) -> tuple[KernelPredictor, TrainingDiagnostics]:
         spread = float(DEFAULT_SPREAD * radius(X) if self.spread is None else self.spread)
         places = len(X) if len(X) <= MOST_EXACT_ROWS else SAMPLED_CANDIDATES
         binary = isinstance(self, BinaryClassifier)
@@ -70,7 +70,9 @@ class _RBFNetwork(Estimator):
             )
         notes += fitted_rows_note(len(rows), len(X))
         chosen, weights, bias = selection.fit(count)
-        return KernelPredictor(candidates[chosen], weights, bias + origin, spread), Inside(
+        return KernelPredictor(
+            candidates[chosen], weights, bias + origin, spread
+        ), TrainingDiagnostics(
             facts={"Spread": spread, "Neurons": count},
             stopped=stopped,
             curves={"Training mean squared error": tuple(errors[1 : count + 1].tolist())},

@@ -4,14 +4,14 @@ import numpy as np
 
 from wardlight.core.arrays import Floats
 from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor
-from wardlight.core.models.diagnostics import Inside
+from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Hyperparameter, ModelEntry, Preset, builder
 from wardlight.core.models.kernels.controls import WIDTHS
 from wardlight.core.models.kernels.functions import Kernel, radius
 from wardlight.core.models.kernels.predictor import HIGHEST_DEGREE, KernelPredictor
 from wardlight.core.models.kernels.svm_solvers import Problem, solve
 from wardlight.core.models.linear_predictor import LinearPredictor
-from wardlight.core.models.scoring_function import Predictor
+from wardlight.core.models.scoring_function import ScoringFunction
 
 KERNELS: dict[str, Kernel] = {"linear": "linear", "polynomial": "polynomial", "rbf": "gaussian"}
 DEFAULT_SCALE = 2.5  # in radii of the training rows
@@ -34,7 +34,7 @@ class _SVM(Estimator):
         epsilon: float | None = None,
         centre: float = 0.0,
         unit: float = 1.0,
-    ) -> tuple[Predictor, Inside]:
+    ) -> tuple[ScoringFunction, TrainingDiagnostics]:
         """Fit `target`, each row costing C times its share. Scores are `centre + unit` × that."""
         kernel, size = KERNELS[self.kernel], radius(X)
         scale = DEFAULT_SCALE * size if self.scale is None else self.scale
@@ -48,7 +48,7 @@ class _SVM(Estimator):
 
         weights, bias = unit * solution.weights, centre + unit * solution.bias
         facts = {"C": C, **solution.facts}
-        predictor: Predictor
+        predictor: ScoringFunction
         if solution.centres is None:
             predictor = LinearPredictor(weights, bias)
         elif kernel == "linear":
@@ -58,7 +58,7 @@ class _SVM(Estimator):
             facts["Kernel scale"] = scale
         if epsilon is not None:
             facts["Epsilon, in the outcome's units"] = epsilon * unit
-        return predictor, Inside(facts, solution.stopped, notes=solution.notes)
+        return predictor, TrainingDiagnostics(facts, solution.stopped, notes=solution.notes)
 
 
 class SVMClassifier(_SVM, BinaryClassifier):
@@ -78,7 +78,7 @@ class SVMClassifier(_SVM, BinaryClassifier):
         self.balance = balance
         self.random_state = random_state
 
-    def train(self, X: Floats, target: Floats) -> tuple[Predictor, Inside]:
+    def train(self, X: Floats, target: Floats) -> tuple[ScoringFunction, TrainingDiagnostics]:
         shares = np.ones(len(X))
         # Unweighted, the cheapest answer to a rare event is "never", which ranks nobody.
         if self.balance == "outcomes":
@@ -106,7 +106,7 @@ class SVMRegressor(_SVM, Regressor):
         self.epsilon = epsilon
         self.random_state = random_state
 
-    def train(self, X: Floats, target: Floats) -> tuple[Predictor, Inside]:
+    def train(self, X: Floats, target: Floats) -> tuple[ScoringFunction, TrainingDiagnostics]:
         low, centre, high = np.quantile(target, [0.25, 0.5, 0.75], method="hazen").tolist()
         unit = (high - low) / NORMAL_IQR or float(target.std()) or 1.0
         return self._train(X, (target - centre) / unit, np.ones(len(X)), self.epsilon, centre, unit)

@@ -20,7 +20,7 @@ class NetworkPredictor:
     def holds_patient_rows(self) -> bool:
         return False
 
-    def score(self, X: Floats) -> Floats:
+    def decision_function(self, X: Floats) -> Floats:
         scores, by_input = np.empty(len(X)), np.ascontiguousarray(self.hidden_weights.T)
         if X.shape[1] != len(by_input):
             raise ValueError(f"The network takes {len(by_input)} inputs.")

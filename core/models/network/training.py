@@ -7,7 +7,7 @@ from itertools import cycle, pairwise
 
 from wardlight.core.arrays import Floats
 from wardlight.core.errors import WardlightError
-from wardlight.core.models.diagnostics import Inside
+from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.network.loss import NetworkLoss
 from wardlight.core.models.optimisers.conjugate import scaled_conjugate_gradient
 from wardlight.core.models.optimisers.first_order import adam
@@ -33,7 +33,9 @@ class Training:
     least_noise: float  # as a share of the target's variance; it caps β
     error_unit: float  # turns the loss back into the outcome's units, squared
 
-    def run(self, loss: NetworkLoss, held: int, start: Floats) -> tuple[Floats, Inside]:
+    def run(
+        self, loss: NetworkLoss, held: int, start: Floats
+    ) -> tuple[Floats, TrainingDiagnostics]:
         """Fit all but the first `held` rows, and keep the epoch that predicts those best."""
         fitted = loss.part(slice(held, None))
         watcher = _Watcher(loss.part(slice(held)), _PATIENCE[self.trainer])
@@ -66,7 +68,7 @@ class Training:
             notes += self._evidence_notes(kept, most_beta)
             if kept.details["beta"] < most_beta:
                 facts["Noise SD"] = math.sqrt(self.error_unit / (2 * kept.details["beta"]))
-        return kept.weights, Inside(facts, stopped, curves, "Epoch", notes)
+        return kept.weights, TrainingDiagnostics(facts, stopped, curves, "Epoch", notes)
 
     def _steps(self, loss: NetworkLoss, start: Floats, most_beta: float) -> Steps:
         if self.trainer == "lm":

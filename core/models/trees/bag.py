@@ -7,7 +7,7 @@ import numpy as np
 
 from wardlight.core.arrays import Floats
 from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, ScoreScale
-from wardlight.core.models.diagnostics import Inside
+from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.trees.grower import MOST_DRAWS, Grower, drawing_notes
 from wardlight.core.models.trees.predictor import TreePredictor
 from wardlight.core.models.trees.rounds import ALL_GROWN, VOTE_DECIMALS, Round, Rounds, run
@@ -68,7 +68,7 @@ class _Forest(Estimator):
             yield Round(counts / draws, trees, says, measures, facts, decimals=self._decimals)
         return ALL_GROWN
 
-    def train(self, X: Floats, target: Floats) -> tuple[TreePredictor, Inside]:
+    def train(self, X: Floats, target: Floats) -> tuple[TreePredictor, TrainingDiagnostics]:
         self.out_of_bag_score_ = np.empty(len(target))
         rounds = self._rounds(X, target, self.out_of_bag_score_)
         return run(rounds, drawing_notes(len(X), len(X)))

@@ -6,7 +6,7 @@ import numpy as np
 
 from wardlight.core.arrays import Floats
 from wardlight.core.models.base import BinaryClassifier
-from wardlight.core.models.diagnostics import Inside
+from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.trees.predictor import TreePredictor
 from wardlight.core.models.trees.rounds import Rounds, run
 
@@ -22,7 +22,7 @@ class Booster(BinaryClassifier):
         """The approximations that training on this target involves."""
         return ()
 
-    def train(self, X: Floats, target: Floats) -> tuple[TreePredictor, Inside]:
+    def train(self, X: Floats, target: Floats) -> tuple[TreePredictor, TrainingDiagnostics]:
         return run(self.rounds(X, target), self.notes(target))
 
 

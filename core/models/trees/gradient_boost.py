@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from wardlight.core.arrays import Floats
 from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, ScoreScale
-from wardlight.core.models.diagnostics import Inside
+from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.trees.grower import MOST_DRAWS, Grower, drawing_notes
 from wardlight.core.models.trees.predictor import TreePredictor
 from wardlight.core.models.trees.rounds import ALL_GROWN, Rounds, RunningSum, run
@@ -66,7 +66,7 @@ class _GradientBoosting(Estimator):
             yield ensemble.add(tree, self.learning_rate, weights, measures)
         return ALL_GROWN
 
-    def train(self, X: Floats, target: Floats) -> tuple[TreePredictor, Inside]:
+    def train(self, X: Floats, target: Floats) -> tuple[TreePredictor, TrainingDiagnostics]:
         return run(
             self.rounds(X, target), drawing_notes(math.ceil(self.row_share * len(X)), len(X))
         )

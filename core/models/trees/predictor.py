@@ -63,7 +63,7 @@ class TreePredictor:
     def tree_count(self) -> int:
         return len(self.starts) - 1
 
-    def score(self, X: Floats) -> Floats:
+    def decision_function(self, X: Floats) -> Floats:
         X = _frozen(X, np.float64)
         columns = int(self.feature.max()) + 1
         if X.ndim != 2 or X.shape[1] < columns:

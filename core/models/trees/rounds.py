@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from wardlight.core.arrays import Floats
-from wardlight.core.models.diagnostics import Inside
+from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.trees.grower import Tree, binning_notes
 from wardlight.core.models.trees.predictor import TreePredictor
 
@@ -45,7 +45,7 @@ class Round:
     def votes(self, X: Floats) -> Floats:
         """The score as a share of all the trees' say, from −1 to 1."""
         says = self.says
-        scores = TreePredictor.of(self.trees, says, self.offset, self.decimals).score(X)
+        scores = TreePredictor.of(self.trees, says, self.offset, self.decimals).decision_function(X)
         return scores / float(says.sum())
 
     def margins(self, X: Floats, target: Floats) -> Floats:
@@ -81,7 +81,7 @@ def starting_weights(target: Floats, balance: Balance = "patients") -> Floats:
     return np.where(target > 0, 0.5 / events, 0.5 / (len(target) - events))
 
 
-def run(rounds: Rounds, notes: tuple[str, ...] = ()) -> tuple[TreePredictor, Inside]:
+def run(rounds: Rounds, notes: tuple[str, ...] = ()) -> tuple[TreePredictor, TrainingDiagnostics]:
     """Play the rounds to their end."""
     last = next(rounds)
     history = [last.measures]
@@ -92,7 +92,7 @@ def run(rounds: Rounds, notes: tuple[str, ...] = ()) -> tuple[TreePredictor, Ins
     except StopIteration as end:
         stopped = end.value
     predictor = last.predictor()
-    return predictor, Inside(
+    return predictor, TrainingDiagnostics(
         facts={"Trees grown": len(last.trees), "Trees kept": predictor.tree_count, **last.facts},
         stopped=stopped,
         curves={name: tuple(float(point[name]) for point in history) for name in history[0]},

@@ -41,10 +41,12 @@ def _member_mixer(member: FittedMember, typical: Floats) -> Mixer:
     def score(values: Floats, player_of: Ints, coalitions: Bools) -> Floats:
         own, players = preparation.apply(values[None])[0, asked], player_of[preparation.source]
         if not isinstance(predictor, LinearPredictor | NetworkPredictor):
-            return predictor.score(np.where(coalitions.take(players[asked], axis=1), own, usual))
+            return predictor.decision_function(
+                np.where(coalitions.take(players[asked], axis=1), own, usual)
+            )
         # Inputs × players: how far each input moves when a player joins.
         steps = csr_array((own - usual, (asked, players)), (len(asked), coalitions.shape[1]))
-        return _on_players(predictor, usual, steps).score(coalitions.astype(np.float64))
+        return _on_players(predictor, usual, steps).decision_function(coalitions.astype(np.float64))
 
     return score
 
@@ -54,7 +56,9 @@ def _on_players(
 ) -> LinearPredictor | NetworkPredictor:
     """The same predictor, with one input of 0 or 1 for each player."""
     if isinstance(predictor, LinearPredictor):
-        return LinearPredictor(predictor.weights @ steps, float(predictor.score(usual[None])[0]))
+        return LinearPredictor(
+            predictor.weights @ steps, float(predictor.decision_function(usual[None])[0])
+        )
     weights = predictor.hidden_weights
     biases = predictor.hidden_biases + weights @ usual
     return replace(predictor, hidden_weights=weights @ steps, hidden_biases=biases)

@@ -22,7 +22,7 @@ MOST_SUGGESTED = 24
 
 
 @dataclass(frozen=True)
-class Decisions:
+class ColumnFixes:
     """Each is by the name of one of the model's features."""
 
     converted: Mapping[str, Conversion] = field(default_factory=dict)
@@ -54,10 +54,10 @@ class AbsentColumn:
 
 
 @dataclass(frozen=True, eq=False)
-class Ward:
+class MatchedFile:
     saved: SavedModel
     patients: NewPatients  # after the decisions; the table's cells are still the file's own
-    decisions: Decisions
+    fixes: ColumnFixes
     # What is still to be decided. There is no list until both are empty.
     absent: tuple[AbsentColumn, ...]
     shifts: tuple[Shift, ...]
@@ -82,16 +82,18 @@ class Ward:
         return "a rare value" if is_hidden else value
 
 
-def admit(saved: SavedModel, patients: NewPatients, decisions: Decisions | None = None) -> Ward:
-    decisions = decisions or Decisions()
-    patients = _decided(patients, decisions)
-    undecided = set(patients.absent) - decisions.left_out
+def match_to_model(
+    saved: SavedModel, patients: NewPatients, fixes: ColumnFixes | None = None
+) -> MatchedFile:
+    fixes = fixes or ColumnFixes()
+    patients = _decided(patients, fixes)
+    undecided = set(patients.absent) - fixes.left_out
     spare = spare_columns(patients)
     absent = tuple(
         AbsentColumn(name, _nearest(name, spare) if place < MOST_SUGGESTED else "")
         for place, name in enumerate(n for n in needed_columns(saved) if n in undecided)
     )
-    return Ward(saved, patients, decisions, absent, _shifts(saved, patients, decisions))
+    return MatchedFile(saved, patients, fixes, absent, _shifts(saved, patients, fixes))
 
 
 def has_repeats(patients: NewPatients) -> bool:
@@ -121,32 +123,32 @@ def column_named(saved: SavedModel, name: str) -> str:
     return alike[0]
 
 
-def _decided(patients: NewPatients, decisions: Decisions) -> NewPatients:
+def _decided(patients: NewPatients, fixes: ColumnFixes) -> NewPatients:
     table, features = patients.table, patients.memory.features
-    if decisions.recoded:
+    if fixes.recoded:
         # Before a patient's rows are reduced, since the highest code need not stay the highest.
         values = table.values.copy(deep=False)
         for feature in features:
-            if feature.name in decisions.recoded and feature.name in values:
-                values[feature.name] = recoded(table, feature, decisions.recoded[feature.name])
+            if feature.name in fixes.recoded and feature.name in values:
+                values[feature.name] = recoded(table, feature, fixes.recoded[feature.name])
         patients = patients_in(replace(table, values=values), patients.memory)
-    if not (decisions.converted or decisions.left_out):
+    if not (fixes.converted or fixes.left_out):
         return patients
     X, unseen = patients.X.copy(), patients.unseen.copy()
     for place, feature in enumerate(features):
-        if conversion := decisions.converted.get(feature.name):
+        if conversion := fixes.converted.get(feature.name):
             if feature.is_categorical:
                 raise WardlightError(
                     f"{feature.name} holds categories, so it has no unit to convert."
                 )
             X[:, place] = conversion.apply(X[:, place])
-        if feature.name in decisions.left_out:
+        if feature.name in fixes.left_out:
             X[:, place], unseen[:, place] = np.nan, False
     return replace(patients, X=X, unseen=unseen)
 
 
-def _shifts(saved: SavedModel, patients: NewPatients, decisions: Decisions) -> tuple[Shift, ...]:
-    features, settled = saved.model.features, decisions.left_out | decisions.accepted
+def _shifts(saved: SavedModel, patients: NewPatients, fixes: ColumnFixes) -> tuple[Shift, ...]:
+    features, settled = saved.model.features, fixes.left_out | fixes.accepted
     columns = {column.name: column for column in patients.table.columns}
     whose = patients.patients if has_repeats(patients) else None
 
@@ -156,9 +158,7 @@ def _shifts(saved: SavedModel, patients: NewPatients, decisions: Decisions) -> t
         if shift or feature.is_categorical:
             return shift
         shift = amount_shift(feature, place, saved.summary, patients.X[:, place], whose)
-        return shift or (
-            None if feature.name in decisions.converted else unit_shift(feature, column)
-        )
+        return shift or (None if feature.name in fixes.converted else unit_shift(feature, column))
 
     shifts = {
         place: shift_in(place)

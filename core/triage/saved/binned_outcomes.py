@@ -13,7 +13,7 @@ _MOST_GROUPS = 200
 
 
 @dataclass(frozen=True, eq=False)
-class TrackRecord:
+class BinnedOutcomes:
     """Group g holds predictions from `edges[g - 1]` up to `edges[g]`; the ends are open."""
 
     edges: Floats
@@ -49,7 +49,7 @@ class TrackRecord:
         return int(np.abs(self.edges - cut).argmin()) + 1
 
 
-def track_record(predictions: Predictions, cuts: tuple[float, ...]) -> TrackRecord:
+def track_record(predictions: Predictions, cuts: tuple[float, ...]) -> BinnedOutcomes:
     """The `cuts` are edges, so the bands that they make have exact rates."""
     order = np.argsort(predictions.predicted)
     predicted, patients = predictions.predicted[order], predictions.patients[order]
@@ -68,7 +68,7 @@ def track_record(predictions: Predictions, cuts: tuple[float, ...]) -> TrackReco
         np.bincount(group, weights, len(ordered) + 1) / predictions.repeat_count
         for weights in (None, predictions.y)
     )
-    return TrackRecord(ordered, rows, totals)
+    return BinnedOutcomes(ordered, rows, totals)
 
 
 def _is_a_crowd(patients: Ints) -> bool:

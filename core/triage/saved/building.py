@@ -7,17 +7,17 @@ from wardlight.core.fitting.fit import fit
 from wardlight.core.fitting.fitted import FittedModel
 from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.intake.cohort import Cohort
-from wardlight.core.intake.new_patients import remember_cohort
+from wardlight.core.intake.new_patients import cohort_schema
 from wardlight.core.triage.bands import first_bands
-from wardlight.core.triage.saved.card import ModelCard, Trial
+from wardlight.core.triage.saved.card import ModelCard, PerformanceSummary
 from wardlight.core.triage.saved.conformal import conformal
-from wardlight.core.triage.saved.saved_model import Origin, SavedModel
+from wardlight.core.triage.saved.saved_model import SavedModel, SourceFile
 from wardlight.core.triage.saved.summary import summarise
 from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.sample_size import NOTHING_PUBLISHED, Published
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.verdict import verdict
-from wardlight.core.validation.verdict_item import Finding
+from wardlight.core.validation.verdict_item import VerdictItem
 
 
 def build_saved_model(
@@ -34,7 +34,7 @@ def build_saved_model(
     model = fit(recipe, training).model
     cut = evaluation.cut(threshold) if sample.outcome.is_binary else None
     bands, record = first_bands(evaluation.held_out, cut)
-    development = Trial.of(
+    development = PerformanceSummary.of(
         cohort.name, sample, study.splits.description, evaluation.metrics(threshold)
     )
     categories = {feature.name for feature in sample.features if feature.is_categorical}
@@ -43,8 +43,8 @@ def build_saved_model(
         recipe,
         study.validation,
         threshold,
-        Origin(table.name, table.digest, table.options, bool(categories & cohort.identifying)),
-        remember_cohort(cohort),
+        SourceFile(table.name, table.digest, table.options, bool(categories & cohort.identifying)),
+        cohort_schema(cohort),
         summarise(replace(sample, X=training.without_outliers()), model, training.typical()),
         bands,
         record,
@@ -59,7 +59,7 @@ def build_saved_model(
     )
 
 
-def _flat_finding(model: FittedModel) -> tuple[Finding, ...]:
+def _flat_finding(model: FittedModel) -> tuple[VerdictItem, ...]:
     """The folds may have found a signal that the fit to the whole cohort did not."""
     if any(member.calibrator.slope for member in model.members):
         return ()
@@ -67,4 +67,4 @@ def _flat_finding(model: FittedModel) -> tuple[Finding, ...]:
         "Fitted to the whole cohort, its scores did not rank patients held out in turn. So it "
         "ranks nobody, whatever the figures from validation say."
     )
-    return (Finding("flat", "poor", "Gives everyone the same risk", sentence),)
+    return (VerdictItem("flat", "poor", "Gives everyone the same risk", sentence),)

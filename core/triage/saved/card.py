@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from math import isfinite, nan
 
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.validation.intervals import Estimate
-from wardlight.core.validation.verdict_item import Finding
+from wardlight.core.validation.verdict_item import VerdictItem
 
 # A value and its interval, with None for undefined since JSON has no NaN.
 Stored = tuple[float | None, float | None, float | None]
 
 
 @dataclass(frozen=True)
-class Trial:
+class PerformanceSummary:
     """How the model did on one set of patients."""
 
     cohort: str
@@ -22,7 +22,9 @@ class Trial:
     stored: dict[str, Stored]
 
     @classmethod
-    def of(cls, cohort: str, sample: Sample, how: str, metrics: dict[str, Estimate]) -> "Trial":
+    def of(
+        cls, cohort: str, sample: Dataset, how: str, metrics: dict[str, Estimate]
+    ) -> "PerformanceSummary":
         events = sample.event_count if sample.outcome.is_binary else None
         stored = {name: _stored(estimate) for name, estimate in metrics.items()}
         return cls(cohort, sample.patient_count, events, how, stored)
@@ -39,13 +41,13 @@ class Trial:
 class ModelCard:
     method: str
     made: str  # the day, as year-month-day
-    development: Trial
+    development: PerformanceSummary
     threshold: float | None  # at which the metrics flagged a patient
-    verdict: tuple[Finding, ...]
+    verdict: tuple[VerdictItem, ...]
     # The later cohort that it was recalibrated on. `development` came before that.
-    recalibration: Trial | None = None
+    recalibration: PerformanceSummary | None = None
     # Kept once `verdict` is that later cohort's. In format 1, `verdict` stayed as it was.
-    development_verdict: tuple[Finding, ...] | None = None
+    development_verdict: tuple[VerdictItem, ...] | None = None
 
     @property
     def verdict_title(self) -> str:

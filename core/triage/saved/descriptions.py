@@ -6,7 +6,7 @@ from wardlight.core.dataset import Outcome
 from wardlight.core.phrases import counted, listed
 from wardlight.core.triage import wording
 from wardlight.core.triage.bands import BY_HAND, HIGH, Bands
-from wardlight.core.triage.saved.card import Trial
+from wardlight.core.triage.saved.card import PerformanceSummary
 from wardlight.core.triage.saved.conformal import LEVEL
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.validation.formats import with_interval
@@ -37,7 +37,7 @@ def usual_values(saved: SavedModel, place: int) -> str:
     return f"{start} to {wording.amount(feature, high)}, median {wording.amount(feature, median)}"
 
 
-def performance(trial: Trial) -> str:
+def performance(trial: PerformanceSummary) -> str:
     name = "auroc" if trial.events is not None else "mae"
     metric, estimate = METRICS[name], trial.metrics.get(name)
     if estimate is None:
@@ -145,6 +145,6 @@ def interval_note(saved: SavedModel) -> str:
     return f"{note} Checked patient by patient, it held {saved.interval.coverage:.0%} of outcomes."
 
 
-def _who(trial: Trial, outcome: Outcome) -> str:
+def _who(trial: PerformanceSummary, outcome: Outcome) -> str:
     events = "" if trial.events is None else f", {trial.events:,} with “{outcome.event_label}”"
     return f"{counted(trial.patients, 'patient')} of {trial.cohort}{events}"

@@ -15,7 +15,7 @@ _MARGIN = 1.5
 
 
 @dataclass(frozen=True, eq=False)
-class Likeness:
+class MahalanobisOutlierDetector:
     """A Mahalanobis distance between normal scores of the amounts that the model most relies on."""
 
     features: Ints
@@ -47,7 +47,9 @@ class Likeness:
             raise ValueError("The measure of likeness does not fit the features.")
 
 
-def learn_likeness(X: Floats, reliance: Floats, quantiles: Floats, shares: Floats) -> Likeness:
+def fit_outlier_detector(
+    X: Floats, reliance: Floats, quantiles: Floats, shares: Floats
+) -> MahalanobisOutlierDetector:
     features = np.argsort(-reliance, kind="stable")[:_MOST_FEATURES]
     features = features[reliance[features] > 0]
     knots = quantiles[features]
@@ -58,7 +60,7 @@ def learn_likeness(X: Floats, reliance: Floats, quantiles: Floats, shares: Float
     precision = np.linalg.inv(covariance).astype(np.float64)
     furthest = float(np.quantile(_distance(seen, precision), 0.999))
     limit = max(_MARGIN * furthest, float(chdtri(max(len(features), 1), 1e-5)))
-    return Likeness(features, knots, scores, precision, float(f"{limit:.3g}"))
+    return MahalanobisOutlierDetector(features, knots, scores, precision, float(f"{limit:.3g}"))
 
 
 def _normal_scores(columns: Floats, knots: Floats, scores: Floats) -> Floats:

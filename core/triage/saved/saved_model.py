@@ -7,11 +7,11 @@ import numpy as np
 
 from wardlight.core.dataset import Outcome
 from wardlight.core.fitting.fitted import FittedModel
-from wardlight.core.intake.new_patients import CohortMemory
+from wardlight.core.intake.new_patients import CohortSchema
 from wardlight.core.intake.table import ReadOptions
 from wardlight.core.recipe import Recipe
 from wardlight.core.triage.bands import BandRule, Bands, Rankable
-from wardlight.core.triage.saved.binned_outcomes import TrackRecord
+from wardlight.core.triage.saved.binned_outcomes import BinnedOutcomes
 from wardlight.core.triage.saved.card import ModelCard
 from wardlight.core.triage.saved.conformal import Conformal
 from wardlight.core.triage.saved.summary import CohortSummary
@@ -20,7 +20,7 @@ from wardlight.core.validation.splits import Validation
 
 
 @dataclass(frozen=True)
-class Origin:
+class SourceFile:
     """The cohort's file, by which a model knows it again."""
 
     name: str
@@ -36,11 +36,11 @@ class SavedModel:
     recipe: Recipe
     validation: Validation
     threshold: Threshold
-    origin: Origin
-    memory: CohortMemory
+    origin: SourceFile
+    memory: CohortSchema
     summary: CohortSummary
     bands: Bands
-    record: TrackRecord
+    record: BinnedOutcomes
     interval: Conformal | None  # for a continuous outcome
     card: ModelCard
 

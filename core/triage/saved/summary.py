@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from wardlight.core.arrays import Bools, Floats, Ints
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.fitting.fitted import FittedModel
 from wardlight.core.quantiles import column_quantiles
-from wardlight.core.triage.saved.mahalanobis import Likeness, learn_likeness
+from wardlight.core.triage.saved.mahalanobis import MahalanobisOutlierDetector, fit_outlier_detector
 from wardlight.core.work import checkpoint
 
 SHARES = np.array([0, 0.01, 0.05, 0.15, 0.25, 0.35, 0.5, 0.65, 0.75, 0.85, 0.95, 0.99, 1])
@@ -35,7 +35,7 @@ class CohortSummary:
     usual_known: float  # the reliance that the median patient's values covered
     least_known: float  # below this, there is too little to go on
     usual_count: float  # of used features that the median patient had
-    likeness: Likeness
+    likeness: MahalanobisOutlierDetector
 
     @property
     def low(self) -> Floats:
@@ -90,7 +90,7 @@ class CohortSummary:
         self.likeness.check(count)
 
 
-def summarise(sample: Sample, model: FittedModel, typical: Floats) -> CohortSummary:
+def summarise(sample: Dataset, model: FittedModel, typical: Floats) -> CohortSummary:
     X, used = sample.X, model.used_features
     present = ~np.isnan(X)
     quantiles = column_quantiles(X, SHARES)
@@ -111,7 +111,7 @@ def summarise(sample: Sample, model: FittedModel, typical: Floats) -> CohortSumm
         usual,
         least,
         float(np.median(present[:, used].sum(axis=1))),
-        learn_likeness(X, np.where(sample.categorical, 0, reliance), quantiles, SHARES),
+        fit_outlier_detector(X, np.where(sample.categorical, 0, reliance), quantiles, SHARES),
     )
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from wardlight.core.arrays import Ints
-from wardlight.core.dataset import Sample
-from wardlight.core.fitting.folds import Patients
+from wardlight.core.dataset import Dataset
+from wardlight.core.fitting.folds import PatientStrata
 from wardlight.core.validation.splits import Validation
 from wardlight.core.validation.study import Study
 
@@ -19,13 +19,13 @@ FEWEST_DRAWN = 100
 @dataclass(frozen=True, eq=False)
 class Draw:
     rows: Ints
-    sample: Sample
+    sample: Dataset
     note: str  # empty if it is the whole cohort
 
 
-def draw_patients(sample: Sample, most_rows: int, seed: int) -> Draw:
+def draw_patients(sample: Dataset, most_rows: int, seed: int) -> Draw:
     """Whole patients at random, with the cohort's own event rate."""
-    patients = Patients.of(sample)
+    patients = PatientStrata.of(sample)
     share = max(most_rows / len(sample), FEWEST_DRAWN / max(patients.smallest_stratum, 1))
     if share >= 1:
         return Draw(np.arange(len(sample)), sample, "")

@@ -8,7 +8,7 @@ import numpy as np
 from wardlight.core.arrays import Floats
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.fit import fit
-from wardlight.core.fitting.folds import Patients
+from wardlight.core.fitting.folds import PatientStrata
 from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.between_fits import allowing_for_fits, common_rows
@@ -60,7 +60,7 @@ def learning_curve(study: Study, recipe: Recipe, progress: Progress = no_progres
         training = study.training_set(index)
         if share < 1:
             random = np.random.default_rng([recipe.seed, index])
-            drawn = Patients.of(sample.take(training.rows)).share(share, random)
+            drawn = PatientStrata.of(sample.take(training.rows)).share(share, random)
             training = TrainingSet(sample, training.rows[drawn])
         patients = len(np.unique(sample.patients[training.rows]))
         if share < 1 and patients < FEWEST_PATIENTS:

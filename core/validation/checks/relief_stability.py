@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wardlight.core.arrays import Bools, Floats
-from wardlight.core.dataset import Sample
+from wardlight.core.dataset import Dataset
 from wardlight.core.errors import WardlightError
-from wardlight.core.fitting.folds import Patients
+from wardlight.core.fitting.folds import PatientStrata
 from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.relief import DEFAULT_RELIEF, Relief
 from wardlight.core.validation.checks.bounds import draw_patients
@@ -42,11 +42,14 @@ class ReliefStability:
 
 
 def relief_stability(
-    sample: Sample, relief: Relief = DEFAULT_RELIEF, seed: int = 0, progress: Progress = no_progress
+    sample: Dataset,
+    relief: Relief = DEFAULT_RELIEF,
+    seed: int = 0,
+    progress: Progress = no_progress,
 ) -> ReliefStability:
     draw = draw_patients(sample, MOST_ROWS, seed)
     sample = draw.sample
-    patients = Patients.of(sample)
+    patients = PatientStrata.of(sample)
     if patients.smallest_stratum < 4:
         raise WardlightError("There are too few patients to rank the features in each half.")
 
@@ -74,7 +77,9 @@ def relief_stability(
     return ReliefStability(names, weights, ranks, _luck_limits(weights, by_luck), method.strip())
 
 
-def shuffle_among_patients(y: Floats, patients: Patients, random: np.random.Generator) -> Floats:
+def shuffle_among_patients(
+    y: Floats, patients: PatientStrata, random: np.random.Generator
+) -> Floats:
     """Give each patient another's outcomes, stretched over their own rows."""
     order, sizes = np.argsort(patients.of_row, kind="stable"), np.bincount(patients.of_row)
     starts, owner = np.cumsum(sizes) - sizes, patients.of_row[order]

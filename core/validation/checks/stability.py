@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Floats, Ints
-from wardlight.core.dataset import Outcome, Sample
+from wardlight.core.dataset import Dataset, Outcome
 from wardlight.core.fitting.fit import fit
-from wardlight.core.fitting.folds import Patients
+from wardlight.core.fitting.folds import PatientStrata
 from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.checks.bounds import draw_patients
@@ -60,11 +60,11 @@ class Stability:
 
 
 def stability(
-    sample: Sample, recipe: Recipe, progress: Progress = no_progress, refits: int = REFITS
+    sample: Dataset, recipe: Recipe, progress: Progress = no_progress, refits: int = REFITS
 ) -> Stability:
     draw = draw_patients(sample, MOST_ROWS, recipe.seed)
     sample = draw.sample
-    patients = Patients.of(sample)
+    patients = PatientStrata.of(sample)
 
     def predict_from(rows: Ints | None) -> Floats:
         return finite_predictions(fit(recipe, TrainingSet(sample, rows)).model, sample.X)

@@ -6,7 +6,7 @@ from numpy.testing import assert_array_equal
 
 from tests.core.intake.cohorts import cohort_of, simulated_patients
 from wardlight.core.intake.choices import ChoiceNeededError, parse_filter
-from wardlight.core.intake.new_patients import read_patients, remember_cohort
+from wardlight.core.intake.new_patients import cohort_schema, read_patients
 
 NAN = np.nan
 
@@ -72,7 +72,7 @@ def test_a_range_is_judged_as_a_whole():
 
 
 def test_a_later_file_is_judged_alike_and_an_open_outcome_is_unknown():
-    memory = remember_cohort(cohort_of(with_results("5", "20", "95"), "result", events=(">=14",)))
+    memory = cohort_schema(cohort_of(with_results("5", "20", "95"), "result", events=(">=14",)))
     later = b"age,result\n50,<14\n51,<50\n52,>14\n53,14\n"
     assert_array_equal(read_patients(later, "later.csv", memory).y, [0, NAN, 1, 1])
 
@@ -85,7 +85,7 @@ def test_nothing_detected_is_below_every_result(word):
     assert not cohort.table.column("trop").likely_codes
     # However the cohort wrote it, and even with no other result in the ward.
     for trained in (cohort, cohort_of(simulated_patients(trop=np.tile(results, 3)))):
-        ward = read_patients(f"age,trop\n50,{word}\n".encode(), "w.csv", remember_cohort(trained))
+        ward = read_patients(f"age,trop\n50,{word}\n".encode(), "w.csv", cohort_schema(trained))
         assert ward.X[0, -1] == 0
 
 
@@ -96,12 +96,12 @@ def test_nothing_detected_is_below_every_result(word):
 def test_nothing_detected_follows_the_scale(name, low, high, value):
     cells = [*np.linspace(low, high, 50).round(1), *["negative"] * 10]
     cohort = cohort_of(simulated_patients(**{name: cells}))
-    ward = read_patients(f"age,{name}\n50,negative\n".encode(), "w.csv", remember_cohort(cohort))
+    ward = read_patients(f"age,{name}\n50,negative\n".encode(), "w.csv", cohort_schema(cohort))
     assert_array_equal([cohort.sample.X[-1, -1], ward.X[0, -1]], [value, value])
 
 
 def test_a_later_negative_is_the_limit_that_the_cohort_wrote():
     frame, later = with_results("<0.01", "0.3", "2.5"), b"age,result\n50,negative\n"
-    assert read_patients(later, "w.csv", remember_cohort(cohort_of(frame))).X[0, -1] == 0.01
-    as_outcome = remember_cohort(cohort_of(frame, "result", events=(">=0.01",)))
+    assert read_patients(later, "w.csv", cohort_schema(cohort_of(frame))).X[0, -1] == 0.01
+    as_outcome = cohort_schema(cohort_of(frame, "result", events=(">=0.01",)))
     assert read_patients(later, "w.csv", as_outcome).y.tolist() == [0]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.core.intake.cohorts import as_file, cohort_of, said, simulated_patients
 from wardlight.core.intake.choices import ChoiceNeededError
 from wardlight.core.intake.cohort import build_cohort
-from wardlight.core.intake.new_patients import read_patients, remember_cohort
+from wardlight.core.intake.new_patients import cohort_schema, read_patients
 
 LONG = 943_476_591_900
 
@@ -29,7 +29,7 @@ def people(count=120, rows=1, seed=0, **columns):
 
 
 def ward_of(frame, cohort=None):
-    memory = remember_cohort(cohort or cohort_of(people(rows=2)))
+    memory = cohort_schema(cohort or cohort_of(people(rows=2)))
     return read_patients(as_file(frame), "ward.csv", memory)
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from tests.core.intake.reading.files import column, read, values, workbook
 from wardlight.core.errors import WardlightError
-from wardlight.core.intake.reading.remembered import ReadingMemory
-from wardlight.core.intake.schema import read_like, remember
+from wardlight.core.intake.reading.remembered import ReadingSchema
+from wardlight.core.intake.schema import read_like, reading_schema
 from wardlight.core.intake.table import AmbiguousFileError, ColumnOptions
 
 HEADER = "id;Âge;crp;sex;fever;stage;seen;died\n"
@@ -27,8 +27,8 @@ def cohort():
 
 @pytest.fixture(scope="module")
 def like(cohort):
-    stored = msgspec.json.encode(remember(cohort, USED, identifiers=["id"]))
-    memory = msgspec.json.decode(stored, type=ReadingMemory)
+    stored = msgspec.json.encode(reading_schema(cohort, USED, identifiers=["id"]))
+    memory = msgspec.json.decode(stored, type=ReadingSchema)
     return lambda text, **mapping: read_like(
         text if isinstance(text, bytes) else text.encode(), "today.csv", memory, mapping
     )
@@ -44,7 +44,7 @@ def test_a_row_alone_reads_as_it_did_in_the_cohort(cohort, like, header, row):
 
 def test_the_memory_holds_no_values_or_identifiers():
     table = read("name,crp\nAda,28.7\nBo,haemolysed\nAda,31.4\n")
-    stored = msgspec.json.encode(remember(table, ["crp"], identifiers=["name"])).decode()
+    stored = msgspec.json.encode(reading_schema(table, ["crp"], identifiers=["name"])).decode()
     assert not any(text in stored for text in ("Ada", "28.7", "haemolysed"))
 
 
@@ -96,7 +96,7 @@ def test_two_candidates(like, header):
 
 def test_repeated_and_renamed_columns_of_the_cohort():
     cohort = read("Age,Age,c\nold,81,1\nyoung,30,2", columns={"c": ColumnOptions(name="crp")})
-    memory = remember(cohort, ["Age", "Age (2)", "crp"])
+    memory = reading_schema(cohort, ["Age", "Age (2)", "crp"])
     for header in ("Age,Age,c", "Age,Age (2),crp"):
         table = read_like(f"{header}\nold,90,3".encode(), "", memory)
         assert table.values.iloc[0].to_dict() == {"Age": "old", "Age (2)": 90, "crp": 3}
@@ -104,10 +104,10 @@ def test_repeated_and_renamed_columns_of_the_cohort():
 
 def test_without_headers_columns_never_slip():
     cohort = read("1,61,2.5,0\n2,70,3.5,1\n3,55,1.5,0")
-    without_outcome = read_like(b"4,,4.5", "", remember(cohort, list(cohort.values)[:3]))
+    without_outcome = read_like(b"4,,4.5", "", reading_schema(cohort, list(cohort.values)[:3]))
     assert values(without_outcome, "Column 3") == [4.5]
     with pytest.raises(WardlightError, match="no header and 3 columns"):
-        read_like(b"66,4.5,1", "", remember(cohort, ["Column 2", "Column 3"]))
+        read_like(b"66,4.5,1", "", reading_schema(cohort, ["Column 2", "Column 3"]))
 
 
 def test_the_sheet_with_the_cohorts_columns_is_chosen(like):
@@ -118,7 +118,7 @@ def test_the_sheet_with_the_cohorts_columns_is_chosen(like):
 
 def like_this(cohort_text, text, **options):
     table = read(cohort_text, **options)
-    return read_like(text.encode(), "today.csv", remember(table, list(table.values)))
+    return read_like(text.encode(), "today.csv", reading_schema(table, list(table.values)))
 
 
 @pytest.mark.parametrize("others", ["", "50,3\n60,4\n"])

@@ -8,13 +8,13 @@ from numpy.testing import assert_array_equal
 
 from tests.core.intake.cohorts import DRAWS, as_file, cohort_of, said, simulated_patients
 from wardlight.core.intake.cohort import Filter
-from wardlight.core.intake.new_patients import CohortMemory, read_patients, remember_cohort
+from wardlight.core.intake.new_patients import CohortSchema, cohort_schema, read_patients
 from wardlight.core.storage.spreadsheet import to_csv
 
 
 def read(source, cohort, **mapping):
-    stored = msgspec.json.encode(remember_cohort(cohort))
-    memory = msgspec.json.decode(stored, type=CohortMemory)
+    stored = msgspec.json.encode(cohort_schema(cohort))
+    memory = msgspec.json.decode(stored, type=CohortSchema)
     return read_patients(as_file(source), "ward.csv", memory, mapping)
 
 
@@ -42,7 +42,7 @@ def test_each_patient_knows_their_rows():
 
 
 def test_the_memory_names_no_patient(cohort):
-    assert b"ZQ" not in msgspec.json.encode(remember_cohort(cohort))
+    assert b"ZQ" not in msgspec.json.encode(cohort_schema(cohort))
 
 
 def test_every_row_comes_back_with_its_faults_marked(cohort):
@@ -87,7 +87,7 @@ def test_timed_rows_under_one_id_are_one_patient_whatever_the_cohorts_layout():
 
 def test_two_unidentified_patients_of_a_ward_stay_two():
     ward = b"patient_id,drawn,age,crp\nUnknown,2020-04-01,30,5\nunknown,2020-04-01,85,200\n"
-    patients = read_patients(ward, "today.csv", remember_cohort(cohort_of(DRAWS)))
+    patients = read_patients(ward, "today.csv", cohort_schema(cohort_of(DRAWS)))
     assert patients.values["crp"].tolist() == [5, 200]
 
 
@@ -103,7 +103,7 @@ def test_a_model_reads_the_export_of_its_own_cohort(levels):
     cohort = cohort_of(frame, include=("-base",))
     export = to_csv(cohort.table.values)
     assert b"'+urine" in export
-    patients = read_patients(export, "clean.csv", remember_cohort(cohort))
+    patients = read_patients(export, "clean.csv", cohort_schema(cohort))
     assert_array_equal(patients.X, cohort.sample.X)
     assert patients.identifiers.tolist() == labels
     assert to_csv(cohort_of(export.decode()).table.values) == export

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from wardlight.core.intake.cohort import CohortChoices, build_cohort
-from wardlight.core.intake.new_patients import read_patients, remember_cohort
+from wardlight.core.intake.new_patients import cohort_schema, read_patients
 from wardlight.core.intake.patients import find_patient_column, group_rows
 from wardlight.core.intake.read import read_table
 from wardlight.core.intake.table import ReadOptions
@@ -80,7 +80,7 @@ def test_the_authors_rule_has_its_known_accuracy(cohorts, reduction, own, later)
     cohort = build(
         cohorts / TONGJI, "outcome", only=TONGJI_MARKERS, reduction=reduction, window=None
     )
-    patients = read_patients((cohorts / LATER).read_bytes(), LATER, remember_cohort(cohort))
+    patients = read_patients((cohorts / LATER).read_bytes(), LATER, cohort_schema(cohort))
     assert len(patients) == 110
     assert accuracy(cohort.sample) == pytest.approx(own, abs=5e-4)
     assert accuracy(patients.sample()) == pytest.approx(later, abs=5e-4)

@@ -69,7 +69,7 @@ def outcome(kind, values):
 
 
 def scores(estimators, X):
-    return np.array([estimator.predictor_.score(X) for estimator in estimators])
+    return np.array([estimator.predictor_.decision_function(X) for estimator in estimators])
 
 
 @cache
@@ -109,7 +109,7 @@ def test_training_directly_gives_the_estimators_own_scores(case):
         binary = case.kind == "binary"
         predictor, _ = clone(estimator).train(X, 2 * y - 1 if binary else y)
         own = estimator.decision_function(X) if binary else estimator.predict(X)
-        np.testing.assert_array_equal(predictor.score(X), own)
+        np.testing.assert_array_equal(predictor.decision_function(X), own)
 
 
 @every_case
@@ -143,11 +143,11 @@ def test_check_refuses_numbers_that_are_not_finite(case):
 @every_case
 def test_tells_its_inside_in_finite_numbers(case):
     for estimator in fitted(case):
-        inside = estimator.inside_
-        assert inside.facts
-        assert np.isfinite(list(inside.facts.values())).all()
-        assert all(np.isfinite(curve).all() for curve in inside.curves.values())
-        assert inside.stopped.endswith(".") or not inside.curves
+        diagnostics = estimator.diagnostics_
+        assert diagnostics.facts
+        assert np.isfinite(list(diagnostics.facts.values())).all()
+        assert all(np.isfinite(curve).all() for curve in diagnostics.curves.values())
+        assert diagnostics.stopped.endswith(".") or not diagnostics.curves
 
 
 @every_case
@@ -189,7 +189,7 @@ def test_tiny_and_wide_cohorts_give_a_sound_predictor(case, rows, columns):
     X, y = cohort(case.kind, rows, columns)
     for estimator in case.fit(X, y):
         estimator.predictor_.check(columns)
-        assert np.isfinite(estimator.predictor_.score(X)).all()
+        assert np.isfinite(estimator.predictor_.decision_function(X)).all()
 
 
 @every_case

@@ -73,7 +73,7 @@ def test_ridge_starts_at_least_squares_and_shrinks():
 def test_the_automatic_penalty_is_bayesian_ridges():
     X, y = diabetes()
     peer = BayesianRidge(tol=1e-10).fit(X, y)
-    found = LinearModel().fit(X, y).inside_.facts["Penalty"]
+    found = LinearModel().fit(X, y).diagnostics_.facts["Penalty"]
     assert found == pytest.approx(peer.lambda_ / peer.alpha_, rel=0.01)
 
 
@@ -82,9 +82,9 @@ def test_the_iterative_solvers_converge_to_least_squares(solver):
     X, y = diabetes()
     model = LinearModel(solver, iterations=20_000).fit(X, y)
     np.testing.assert_allclose(model.predictor_.weights, weights(X, y, "lls"), atol=0.02)
-    assert model.inside_.stopped.startswith("Converged")
+    assert model.diagnostics_.stopped.startswith("Converged")
     error = np.mean((y - model.predict(X)) ** 2)
-    assert model.inside_.curves["Training error"][-1] == pytest.approx(error)
+    assert model.diagnostics_.curves["Training error"][-1] == pytest.approx(error)
 
 
 def test_gradient_descent_takes_the_steps_that_it_would_on_the_rows():
@@ -94,7 +94,7 @@ def test_gradient_descent_takes_the_steps_that_it_would_on_the_rows():
         expected -= 0.05 * 2 * X.T @ (X @ expected - y + y.mean()) / len(y)
     model = LinearModel("gd", learning_rate=0.05, iterations=7).fit(X, y)
     np.testing.assert_allclose(model.predictor_.weights, expected)
-    assert model.inside_.stopped.startswith("Reached the limit of 7")
+    assert model.diagnostics_.stopped.startswith("Reached the limit of 7")
 
 
 def test_adam_cannot_reach_weights_beyond_its_steps():

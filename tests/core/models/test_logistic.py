@@ -47,7 +47,7 @@ def test_with_no_penalty_it_is_maximum_likelihood():
 @pytest.mark.parametrize("shape", [(72, 52), (40, 3), (2000, 10), (60, 80)])
 def test_the_automatic_penalty_is_the_peak_of_the_laplace_evidence(shape):
     X, y = cohort(*shape)
-    penalty = PenalisedLogistic().fit(X, y).inside_.facts["Penalty"]
+    penalty = PenalisedLogistic().fit(X, y).diagnostics_.facts["Penalty"]
     below, peak, above = (laplace_evidence(X, y, penalty * k) for k in (0.93, 1, 1.07))
     assert peak > max(below, above) - 1e-3
 
@@ -59,7 +59,7 @@ def test_the_answer_is_stationary_so_risks_sum_to_the_events(seed, rows, columns
     X = np.column_stack([X, X[:, 0], X[:, 0] > 2, X[:, 0] <= 2])
     model = PenalisedLogistic().fit(X, y)
     residuals = y - expit(model.decision_function(X))
-    pull = model.inside_.facts["Penalty"] * model.predictor_.weights
+    pull = model.diagnostics_.facts["Penalty"] * model.predictor_.weights
     assert residuals.sum() == pytest.approx(0, abs=1e-5)
     np.testing.assert_allclose(X.T @ residuals, pull, atol=1e-4)
 
@@ -78,7 +78,7 @@ def test_separable_classes_keep_finite_weights_and_say_so():
     X, _ = cohort(500, 1)
     model = PenalisedLogistic().fit(X, X[:, 0] > 2)
     assert 5 < model.predictor_.weights[0] < 50
-    assert "separate" in model.inside_.notes[0]
+    assert "separate" in model.diagnostics_.notes[0]
 
 
 def test_pure_noise_gives_risks_near_the_event_rate():

@@ -55,20 +55,20 @@ def test_the_inputs_units_and_a_column_that_was_constant_change_nothing(trainer)
 def test_the_validation_stop_returns_the_best_epochs_weights(trainer, patience):
     X, y = wave(60, noise=1.0)
     model = PerceptronRegressor(trainer).fit(X, y)
-    facts, errors = model.inside_.facts, model.inside_.curves["Validation error"]
+    facts, errors = model.diagnostics_.facts, model.diagnostics_.curves["Validation error"]
     assert facts["Validation rows"] == 9
     assert facts["Epoch kept"] == 1 + np.argmin(errors[1:]) == facts["Epochs"] - patience
-    fitted = model.inside_.curves["Training error"][facts["Epoch kept"]]
+    fitted = model.diagnostics_.curves["Training error"][facts["Epoch kept"]]
     whole = (9 * errors[facts["Epoch kept"]] + 51 * fitted) / 60
     assert np.mean((model.predict(X) - y) ** 2) == pytest.approx(whole)
-    assert "validation" in model.inside_.stopped
+    assert "validation" in model.diagnostics_.stopped
 
 
 @every_trainer
 def test_says_when_the_epoch_limit_cut_it_short(trainer):
-    inside = PerceptronRegressor(trainer, epochs=2).fit(*wave(100)).inside_
-    assert inside.stopped.startswith("Reached the limit of 2 epochs")
-    assert len(inside.curves["Training error"]) == 3
+    diagnostics = PerceptronRegressor(trainer, epochs=2).fit(*wave(100)).diagnostics_
+    assert diagnostics.stopped.startswith("Reached the limit of 2 epochs")
+    assert len(diagnostics.curves["Training error"]) == 3
 
 
 @pytest.mark.parametrize(
@@ -78,26 +78,28 @@ def test_the_evidence_needs_validation_rows_once_its_sample_is_short_of_the_weig
     rows, units, holds_back
 ):
     X = np.random.default_rng(0).normal(size=(rows, 80))
-    inside = PerceptronRegressor("br", units, epochs=1).fit(X, X[:, 0]).inside_
-    assert ("Validation rows" in inside.facts) == holds_back
+    diagnostics = PerceptronRegressor("br", units, epochs=1).fit(X, X[:, 0]).diagnostics_
+    assert ("Validation rows" in diagnostics.facts) == holds_back
 
 
 def test_bayesian_regularisation_finds_the_noise_and_uses_few_of_its_weights():
-    inside = PerceptronRegressor("br", hidden_units=20).fit(*wave(500)).inside_
-    assert inside.facts["Noise SD"] == pytest.approx(0.2, rel=0.1)
-    assert inside.facts["Effective weights"] < inside.facts["Weights"] / 3
-    assert "settled" in inside.stopped
+    diagnostics = PerceptronRegressor("br", hidden_units=20).fit(*wave(500)).diagnostics_
+    assert diagnostics.facts["Noise SD"] == pytest.approx(0.2, rel=0.1)
+    assert diagnostics.facts["Effective weights"] < diagnostics.facts["Weights"] / 3
+    assert "settled" in diagnostics.stopped
 
 
 @pytest.mark.parametrize("estimator", [PerceptronClassifier, PerceptronRegressor])
 def test_a_runaway_beta_is_held_and_reported(estimator):
     X = np.random.default_rng(0).normal(size=(50, 52))
-    inside = estimator("br", hidden_units=20).fit(X + 3 * (X[:, :1] > 0), X[:, 0] > 0).inside_
-    assert inside.facts["Weights"] == 1081
-    assert 1 < inside.facts["Effective weights"] < 50
-    assert "Noise SD" not in inside.facts
-    assert "run away" in inside.notes[0]
-    assert "settled" in inside.stopped
+    diagnostics = (
+        estimator("br", hidden_units=20).fit(X + 3 * (X[:, :1] > 0), X[:, 0] > 0).diagnostics_
+    )
+    assert diagnostics.facts["Weights"] == 1081
+    assert 1 < diagnostics.facts["Effective weights"] < 50
+    assert "Noise SD" not in diagnostics.facts
+    assert "run away" in diagnostics.notes[0]
+    assert "settled" in diagnostics.stopped
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -105,7 +107,7 @@ def test_bayesian_regularisation_settles_on_weak_signals(seed):
     random = np.random.default_rng(seed)
     X = random.normal(size=(64, 52))
     y = X[:, :8].sum(axis=1) * (seed % 2) + random.logistic(size=64) > 0.5
-    assert "settled" in PerceptronClassifier("br").fit(X, y).inside_.stopped
+    assert "settled" in PerceptronClassifier("br").fit(X, y).diagnostics_.stopped
 
 
 @every_trainer
@@ -142,5 +144,5 @@ def test_each_bound_on_cost_is_stated_and_still_learns(
     order = np.argsort(X[:, 0])
     model = PerceptronRegressor(trainer, hidden_units=17 if value == 50 else 10)
     model.fit(X[order], y[order])
-    assert note in model.inside_.notes[0]
+    assert note in model.diagnostics_.notes[0]
     assert model.score(*wave(200, seed=1, noise=0)) > 0.95

@@ -8,7 +8,7 @@ from wardlight.core.external.recalibration import recalibrate
 from wardlight.core.external.validation import validate_externally
 from wardlight.core.intake.new_patients import read_patients
 from wardlight.core.report.content import build_report
-from wardlight.core.triage.matching.matched_file import admit
+from wardlight.core.triage.matching.matched_file import match_to_model
 from wardlight.core.triage.saved.building import build_saved_model
 from wardlight.core.validation.checks.by_group import held_out_groups, subgroups
 from wardlight.core.validation.checks.groups import groups_by
@@ -54,7 +54,7 @@ def full_report(outcome):
     later = marked_patients(seed=1)
     later.loc[9, HOSTILE] = "Rarest-QX"
     external = validate_externally(
-        admit(saved, read_patients(as_csv(later), "later.csv", saved.memory))
+        match_to_model(saved, read_patients(as_csv(later), "later.csv", saved.memory))
     )
     checks = [
         learning_curve(study, recipe),

@@ -177,5 +177,5 @@ def test_cautions_about_the_other_cohorts_file_stand_above_its_figures():
     report = full_report("died")[2]
     html = render(report).decode()
     caution = html.index("Unreadable, so missing: pulse (1 value)")
-    assert caution < html.index(report.external.exhibit.sentence)
+    assert caution < html.index(report.external.section.sentence)
     assert html.index("Recalibrated, it flags") < html.index("Calibration not yet tested")

@@ -14,15 +14,15 @@ from wardlight.core.external.recalibration import recalibrate
 from wardlight.core.external.validation import validate_externally
 from wardlight.core.intake.cohort import Filter, build_cohort
 from wardlight.core.intake.new_patients import read_patients
-from wardlight.core.report.external_sections import recalibration_exhibit
+from wardlight.core.report.external_sections import recalibration_section
 from wardlight.core.storage import model_file
 from wardlight.core.triage.matching.conversion import Conversion
-from wardlight.core.triage.matching.matched_file import Decisions, admit
+from wardlight.core.triage.matching.matched_file import ColumnFixes, match_to_model
 from wardlight.core.triage.saved.building import build_saved_model
 from wardlight.core.validation.calibration_finding import calibration_of
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.study import Study
-from wardlight.core.validation.verdict_item import Finding
+from wardlight.core.validation.verdict_item import VerdictItem
 from wardlight.data.examples import EXAMPLES, TONGJI_MARKERS
 from wardlight.data.later_cohorts import later_cohort
 
@@ -42,10 +42,10 @@ def saved_from(cohort):
     return build_saved_model(cohort, study, evaluation, Threshold())
 
 
-def validated(saved, content, development=None, decisions=None):
+def validated(saved, content, development=None, fixes=None):
     content = content if isinstance(content, bytes) else as_csv(content)
     patients = read_patients(content, "later", saved.memory)
-    return validate_externally(admit(saved, patients, decisions), development)
+    return validate_externally(match_to_model(saved, patients, fixes), development)
 
 
 def headlines(external):
@@ -126,16 +126,16 @@ def test_other_units_stop_it_until_they_are_converted_or_accepted(saved):
     later = hospital(1).assign(urea=lambda frame: 6 * frame.urea)
     with pytest.raises(WardlightError, match="urea"):
         validated(saved, later)
-    accepted = validated(saved, later, decisions=Decisions(accepted=frozenset({"urea"})))
+    accepted = validated(saved, later, fixes=ColumnFixes(accepted=frozenset({"urea"})))
     assert "urea" in accepted.findings[0].evidence[0]
-    converted = validated(saved, later, decisions=Decisions({"urea": Conversion(1 / 6)}))
+    converted = validated(saved, later, fixes=ColumnFixes({"urea": Conversion(1 / 6)}))
     assert {finding.status for finding in converted.findings} == {"good"}
 
 
 def test_absent_columns_and_unknown_outcomes_are_counted(saved):
     later = hospital(1).drop(columns="age")
     later.loc[:9, "died"] = None
-    external = validated(saved, later, decisions=Decisions(left_out=frozenset({"age"})))
+    external = validated(saved, later, fixes=ColumnFixes(left_out=frozenset({"age"})))
     assert "1 of the model's 2 predictors" in external.findings[0].sentence
     assert any("10 of 1,500" in note for note in external.notes)
 
@@ -178,12 +178,12 @@ def test_a_recalibration_that_flags_nearly_everyone_says_so_first(saved):
     )
     assert now > 1400 > 900 > was
     opening = f"Recalibrated, it flags {now:,} of these 1,500 patients, against {was:,} before."
-    assert recalibration_exhibit(external, done).sentence.startswith(opening)
+    assert recalibration_section(external, done).sentence.startswith(opening)
     assert done.saved.card.verdict[0].headline == "Flags nearly everyone"
 
 
 def test_the_recalibrated_card_keeps_no_tick_of_the_first_cohort(saved):
-    failed = Finding("sample_size", "poor", "Too few", "")
+    failed = VerdictItem("sample_size", "poor", "Too few", "")
     ticks = tuple(each for each in saved.card.verdict if each.status == "good")
     assert "benefit" in {each.topic for each in ticks}
     model = replace(saved, card=replace(saved.card, verdict=(*ticks, failed)))

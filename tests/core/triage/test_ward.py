@@ -11,7 +11,7 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.intake.cohort import CohortChoices
 from wardlight.core.triage.bands import BY_HAND
 from wardlight.core.triage.matching.conversion import NAMED, Conversion
-from wardlight.core.triage.matching.matched_file import AbsentColumn, Decisions, column_named
+from wardlight.core.triage.matching.matched_file import AbsentColumn, ColumnFixes, column_named
 
 
 def risks(triage):
@@ -23,9 +23,9 @@ def test_an_absent_column_is_named_with_a_near_match_and_never_filled_unasked():
     asked = admitted(frame)
     assert asked.absent == (AbsentColumn("sex", ""), AbsentColumn("creatinine", "Creatinin"))
     assert not asked.is_ready
-    assert admitted(frame, decisions=Decisions(accepted=frozenset({"sex"}))).absent == asked.absent
+    assert admitted(frame, fixes=ColumnFixes(accepted=frozenset({"sex"}))).absent == asked.absent
     settled = admitted(
-        frame, decisions=Decisions(left_out=frozenset({"sex"})), mapping={"creatinine": "Creatinin"}
+        frame, fixes=ColumnFixes(left_out=frozenset({"sex"})), mapping={"creatinine": "Creatinin"}
     )
     assert settled.is_ready
     assert np.array_equal(settled.X[:, 3], ward()["creatinine"])
@@ -46,7 +46,7 @@ def test_another_unit_stops_the_list_until_it_is_converted(column, change, sugge
     (shift,) = admitted(frame).shifts
     assert (shift.column, str(shift.suggestion)) == (column, suggestion)
     assert "far out of range" in shift.sentence
-    converted = ranked(frame, decisions=Decisions({column: Conversion.parse(suggestion)}))
+    converted = ranked(frame, fixes=ColumnFixes({column: Conversion.parse(suggestion)}))
     assert np.allclose(risks(converted), risks(ranked(ward(count))))
 
 
@@ -58,15 +58,15 @@ def test_no_factor_is_guessed_for_a_column_that_varies_widely(factor):
 
 def test_a_wrong_conversion_stops_it_again():
     frame = ward().assign(creatinine=lambda each: each["creatinine"] * 88.4)
-    assert admitted(frame, decisions=Decisions({"creatinine": Conversion(88.4)})).shifts
+    assert admitted(frame, fixes=ColumnFixes({"creatinine": Conversion(88.4)})).shifts
 
 
 def test_a_shifted_column_can_be_left_out_or_accepted():
     frame, column = ward(), frozenset({"creatinine"})
     frame["creatinine"] *= 88.4
-    without = ranked(frame, decisions=Decisions(left_out=column))
+    without = ranked(frame, fixes=ColumnFixes(left_out=column))
     assert np.array_equal(risks(without), risks(ranked(frame.assign(creatinine=np.nan))))
-    accepted = ranked(frame, decisions=Decisions(accepted=column))
+    accepted = ranked(frame, fixes=ColumnFixes(accepted=column))
     assert accepted.counts[BY_HAND] == 0
     assert all("Out of range: creatinine" in line.flags for line in accepted.lines(accepted.order))
     assert "creatinine was accepted" in " ".join(accepted.notes())
@@ -106,7 +106,7 @@ def test_a_widely_spread_marker_that_moves_tenfold_alone_stops_it(on_markers, co
     frame[column] *= factor
     (shift,) = admitted(frame, on_markers).shifts
     assert (shift.column, "out of step" in shift.sentence) == (column, True)
-    assert admitted(frame, on_markers, Decisions({column: Conversion(1 / factor)})).is_ready
+    assert admitted(frame, on_markers, ColumnFixes({column: Conversion(1 / factor)})).is_ready
 
 
 @pytest.mark.parametrize("illness", [1.5, -1.5])
@@ -114,7 +114,7 @@ def test_markers_that_move_as_far_together_do_not(on_markers, illness):
     frame = markers(40, 1, illness)
     assert abs(np.log(frame["a"].median()) - 3) > np.log(6)
     assert admitted(frame, on_markers).is_ready
-    assert admitted(frame, on_markers, Decisions(left_out=frozenset("bcd"))).is_ready
+    assert admitted(frame, on_markers, ColumnFixes(left_out=frozenset("bcd"))).is_ready
 
 
 def test_many_rows_of_one_odd_patient_are_not_a_shift():
@@ -128,14 +128,14 @@ def test_a_stated_unit_that_differs_stops_it_even_where_the_numbers_look_ordinar
     mapping = {"CRP (mg/L)": "CRP (mg/dL)"}
     (shift,) = admitted(frame, saved, mapping=mapping).shifts
     assert "is in mg/dL here, and was in mg/L" in shift.sentence
-    assert admitted(frame, saved, Decisions({"CRP (mg/L)": Conversion(10)}), mapping).is_ready
+    assert admitted(frame, saved, ColumnFixes({"CRP (mg/L)": Conversion(10)}), mapping).is_ready
 
 
 def test_another_coding_stops_it_until_it_is_recoded():
     frame = ward().replace({"sex": {"M": "Herr", "F": "Dame"}})
     (shift,) = admitted(frame).shifts
     assert set(shift.unknown) == {"Herr", "Dame"}
-    recoded = ranked(frame, decisions=Decisions(recoded={"sex": {"Herr": "M", "Dame": "f"}}))
+    recoded = ranked(frame, fixes=ColumnFixes(recoded={"sex": {"Herr": "M", "Dame": "f"}}))
     assert np.array_equal(risks(recoded), risks(ranked(ward())))
 
 
@@ -149,8 +149,8 @@ def test_other_codes_for_0_and_1_stop_it_until_they_are_recoded(male, female):
     frame = ward().assign(sex=["M"] * 2 + ["F"] * 28)
     (shift,) = admitted(numbered(frame, male, female), saved).shifts
     assert set(shift.unknown) == {str(male), str(female)}
-    decisions = Decisions(recoded={"sex": {str(male): "1", str(female): "0"}})
-    recoded = ranked(numbered(frame, male, female), saved, decisions=decisions)
+    fixes = ColumnFixes(recoded={"sex": {str(male): "1", str(female): "0"}})
+    recoded = ranked(numbered(frame, male, female), saved, fixes=fixes)
     assert np.array_equal(risks(recoded), risks(ranked(numbered(frame), saved)))
     assert "sex" not in " ".join(recoded.scored.assessment.flags(recoded.order))
 
@@ -159,7 +159,7 @@ def test_codes_are_changed_before_a_patients_rows_are_reduced():
     cohort = numbered(pd.concat([patients()] * 2))
     saved = saved_from(cohort, replace(CHOICES["binary"], reduction="highest"))
     rows = ward(1).loc[[0, 0]].assign(sex=[1, 2])
-    assert admitted(rows, saved, Decisions(recoded={"sex": {"2": "0"}})).X[0, 1] == 1
+    assert admitted(rows, saved, ColumnFixes(recoded={"sex": {"2": "0"}})).X[0, 1] == 1
 
 
 def test_a_column_of_words_where_numbers_were_stops_it():
@@ -170,13 +170,13 @@ def test_a_column_of_words_where_numbers_were_stops_it():
 @pytest.mark.parametrize(
     ("decisions", "message"),
     [
-        (Decisions({"sex": Conversion(2)}), "no unit"),
-        (Decisions(recoded={"sex": {"M": "X"}}), "never 'X'"),
+        (ColumnFixes({"sex": Conversion(2)}), "no unit"),
+        (ColumnFixes(recoded={"sex": {"M": "X"}}), "never 'X'"),
     ],
 )
-def test_an_impossible_decision_is_refused(decisions, message):
+def test_an_impossible_decision_is_refused(fixes, message):
     with pytest.raises(WardlightError, match=message):
-        admitted(ward(), decisions=decisions)
+        admitted(ward(), fixes=fixes)
 
 
 @pytest.mark.parametrize("text", ["", "x0", "-2", "1,000", "nan", "x", "1e999"])
@@ -196,5 +196,5 @@ def test_a_column_is_named_forgivingly():
 
 
 def test_many_columns_left_out_make_one_sentence():
-    said = Decisions(left_out=frozenset("abcdefg")).in_words()
+    said = ColumnFixes(left_out=frozenset("abcdefg")).in_words()
     assert said == ["a, b, c, d, e and 2 more were left out, as if missing."]

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from wardlight.core.dataset import Feature, Outcome, Sample
+from wardlight.core.dataset import Dataset, Feature, Outcome
 from wardlight.core.intake.cohort import CohortChoices, build_cohort
 from wardlight.core.intake.read import read_table
 from wardlight.core.recipe import Recipe
@@ -17,7 +17,7 @@ LOGISTIC, LINEAR = Recipe.of("logistic", "binary"), Recipe.of("linear", "continu
 def sample_of(X, y, outcome=BINARY, patients=None):
     features = tuple(Feature(f"x{index}") for index in range(X.shape[1]))
     patients = np.arange(len(y)) if patients is None else patients
-    return Sample(X, y.astype(float), patients, features, outcome)
+    return Dataset(X, y.astype(float), patients, features, outcome)
 
 
 def linear_sample(rows, weights, outcome=BINARY, seed=0):

@@ -12,15 +12,21 @@ from wardlight.core.models.catalogue import models_for
 from wardlight.core.recipe import Recipe
 from wardlight.core.relief import CLASSIC_RELIEF
 from wardlight.core.validation.comparison import compare
-from wardlight.core.validation.lineup import Entrant, distinct, entrant_for, run, standard_lineup
+from wardlight.core.validation.lineup import (
+    Candidate,
+    candidate_for,
+    distinct,
+    run,
+    standard_lineup,
+)
 from wardlight.core.validation.splits import Validation
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.sweep import sweep_lineup, sweep_points, sweep_summary, sweepable
 from wardlight.core.work import Cancelled, cancellable
 
 
-def entrant(model, kind="binary", **settings):
-    return entrant_for(Recipe.of(model, kind, settings), kind)
+def candidate(model, kind="binary", **settings):
+    return candidate_for(Recipe.of(model, kind, settings), kind)
 
 
 @pytest.fixture
@@ -37,9 +43,9 @@ def amounts():
 
 @pytest.mark.parametrize("kind", ["binary", "continuous"])
 def test_the_usual_lineup_changes_nothing_but_each_models_first_choice(kind):
-    entrants = standard_lineup(kind)
-    assert {each.recipe.model for each in entrants} == {entry.name for entry in models_for(kind)}
-    for each in entrants:
+    candidates = standard_lineup(kind)
+    assert {each.recipe.model for each in candidates} == {entry.name for entry in models_for(kind)}
+    for each in candidates:
         assert each.recipe == Recipe.of(each.recipe.model, kind, dict(each.recipe.settings[:1]))
         assert "paper" not in each.label
 
@@ -53,34 +59,34 @@ def test_a_row_that_departs_from_the_defaults_names_its_paper(kind):
 
 
 def test_the_papers_lineup_is_its_19_with_logistic_and_the_recommended_model():
-    entrants = standard_lineup("binary", "papers", selection="relief", seed=4)
-    assert Counter(each.recipe.model for each in entrants) == {
+    candidates = standard_lineup("binary", "papers", selection="relief", seed=4)
+    assert Counter(each.recipe.model for each in candidates) == {
         "mlp": 3, "rbf": 3, "grnn": 3, "svm": 3, "ensemble": 7, "logistic": 1, "recommended": 1,
     }  # fmt: skip
-    assert {(each.recipe.selection, each.recipe.seed) for each in entrants} == {("relief", 4)}
+    assert {(each.recipe.selection, each.recipe.seed) for each in candidates} == {("relief", 4)}
 
 
 def test_a_recipe_enters_once_and_no_label_twice():
-    plain = entrant("logistic")
-    alike = Entrant(plain.label, replace(plain.recipe, relief=CLASSIC_RELIEF))
-    labels = [each.label for each in distinct([plain, Entrant("again", plain.recipe), alike])]
+    plain = candidate("logistic")
+    alike = Candidate(plain.label, replace(plain.recipe, relief=CLASSIC_RELIEF))
+    labels = [each.label for each in distinct([plain, Candidate("again", plain.recipe), alike])]
     assert labels == ["Logistic regression", "Logistic regression [2]"]
 
 
 def test_one_failure_does_not_stop_the_rest(amounts):
-    diverges = entrant("linear", "continuous", solver="gd", learning_rate=10)
-    broken = Entrant("Broken", Recipe("linear", (("no such setting", 1),)))
-    results = list(run(amounts, [diverges, broken, entrant("linear", "continuous")]))
+    diverges = candidate("linear", "continuous", solver="gd", learning_rate=10)
+    broken = Candidate("Broken", Recipe("linear", (("no such setting", 1),)))
+    results = list(run(amounts, [diverges, broken, candidate("linear", "continuous")]))
     assert "diverges" in results[0].failure
     assert results[1].failure == "It stopped unexpectedly (ValueError)."
-    assert [each.label for each in compare(results).standings] == ["Linear regression (Ridge)"]
+    assert [each.label for each in compare(results).ranking] == ["Linear regression (Ridge)"]
     assert compare(results[:2]) is None
 
 
 def test_cancelling_stops_before_the_next_model(study):
     cancel = Event()
     with cancellable(cancel):
-        results = run(study, [entrant("logistic"), entrant("grnn")])
+        results = run(study, [candidate("logistic"), candidate("grnn")])
         next(results)
         cancel.set()
         with pytest.raises(Cancelled):
@@ -89,40 +95,40 @@ def test_cancelling_stops_before_the_next_model(study):
 
 
 def test_a_wide_lead_is_a_clear_win_and_a_narrow_one_is_not(study):
-    blunt, sharp, twin = (entrant("logistic", penalty=value) for value in (1e5, 1, 1.1))
+    blunt, sharp, twin = (candidate("logistic", penalty=value) for value in (1e5, 1, 1.1))
     wide = compare(run(study, [blunt, sharp]))
-    assert [each.label for each in wide.standings] == [sharp.label, blunt.label]
+    assert [each.label for each in wide.ranking] == [sharp.label, blunt.label]
     assert "is the clear winner" in wide.headline()
     narrow = compare(run(study, [blunt, sharp, twin]))
     assert narrow.headline().startswith("No clear winner")
     assert len(narrow.tied) == 1
     dots = [trace for trace in forest_plot(narrow).data if trace.xaxis == "x2"]
-    briers = [each.evaluation.overall["brier"].value for each in narrow.standings]
+    briers = [each.evaluation.overall["brier"].value for each in narrow.ranking]
     assert [trace.x[0] for trace in dots] == sorted(briers)
 
 
 def test_the_heading_of_an_unfinished_comparison_says_how_many_ran(study):
-    blunt, sharp = (entrant("logistic", penalty=value) for value in (1e5, 1))
-    broken = Entrant("Broken", Recipe("logistic", (("no such setting", 1),)))
-    for entrants, planned, opening in [
+    blunt, sharp = (candidate("logistic", penalty=value) for value in (1e5, 1))
+    broken = Candidate("Broken", Recipe("logistic", (("no such setting", 1),)))
+    for candidates, planned, opening in [
         ([blunt, sharp], 21, "Only 2 of 21 models ran. Among those,"),
         ([blunt, sharp, broken], None, "Only 2 of 3 models ran (1 failed). Among those,"),
         ([sharp, broken], 21, "Only 1 of 21 models ran (1 failed)."),
     ]:
-        headline = compare(run(study, entrants), planned=planned).headline()
+        headline = compare(run(study, candidates), planned=planned).headline()
         assert headline.startswith(opening)
         assert "winner" not in headline
 
 
 def test_two_solvers_of_one_problem_tie(amounts):
-    solvers = [entrant("linear", "continuous", solver=name) for name in ("lls", "cg", "gd")]
+    solvers = [candidate("linear", "continuous", solver=name) for name in ("lls", "cg", "gd")]
     assert len(compare(run(amounts, solvers)).tied) == 2
 
 
 def test_settings_tried_by_hand_count_towards_the_correction(study):
-    results = list(run(study, [entrant("logistic", penalty=1e5)]))
+    results = list(run(study, [candidate("logistic", penalty=1e5)]))
     assert compare(results).among == 1
-    by_hand = study.evaluate(entrant("logistic").recipe)
+    by_hand = study.evaluate(candidate("logistic").recipe)
     comparison = compare(results, study.tried().values())
     assert comparison.among == 2
     assert comparison.corrected["brier"].value == pytest.approx(by_hand.overall["brier"].value)
@@ -132,7 +138,7 @@ def test_settings_tried_by_hand_count_towards_the_correction(study):
 def test_on_noise_it_says_that_nothing_beats_guessing():
     random = np.random.default_rng(1)
     study = Study(sample_of(random.normal(size=(80, 10)), np.arange(80) % 2), Validation(folds=4))
-    comparison = compare(run(study, [entrant("logistic", penalty=p) for p in (0.01, 1, 100)]))
+    comparison = compare(run(study, [candidate("logistic", penalty=p) for p in (0.01, 1, 100)]))
     assert any("None can be expected" in sentence for sentence in comparison.findings())
 
 
@@ -148,8 +154,8 @@ def test_every_hyperparameter_can_be_swept(kind):
 
 
 def test_a_sweep_shows_overfitting(amounts):
-    entrants = sweep_lineup(Recipe.of("grnn", "continuous"), "spread", "continuous")
-    points = sweep_points(run(amounts, entrants))
+    candidates = sweep_lineup(Recipe.of("grnn", "continuous"), "spread", "continuous")
+    points = sweep_points(run(amounts, candidates))
     held_out = [point.evaluation.overall["mse"].value for point in points]
     assert points[0].training["mse"].value < 0.01 * held_out[0]
     assert 0 < np.argmin(held_out) < len(points) - 1

@@ -13,7 +13,7 @@ from tests import wards
 from tests.core.validation.known_truth import LOGISTIC, cohort_of, linear_sample, sample_of
 from wardlight.core.fitting.fit import fit
 from wardlight.core.fitting.training_set import TrainingSet
-from wardlight.core.report.check_sections import exhibit_of
+from wardlight.core.report.check_sections import section_of
 from wardlight.core.triage.bands import HIGH
 from wardlight.core.triage.saved.building import build_saved_model
 from wardlight.core.triage.saved.descriptions import band_range, provenance
@@ -63,7 +63,7 @@ def test_the_matrix_the_subgroups_and_the_saved_model_flag_alike(threshold):
     cut, counts = evaluation.cut(threshold), evaluation.confusion(threshold)
     assert evaluation.confusion(Threshold(typed_back(printed(cut)))) == counts
 
-    table = exhibit_of(subgroups(evaluation, groups_by(cohort, "ward")), cut).table
+    table = section_of(subgroups(evaluation, groups_by(cohort, "ward")), cut).table
     shares = table["Sensitivity"].str.split("%").str[0].astype(float) / 100
     assert (shares * table["Events"].astype(int)).round().sum() == counts.tp
 

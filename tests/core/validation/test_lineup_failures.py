@@ -1,5 +1,5 @@
 from tests.core.validation.known_truth import LOGISTIC
-from wardlight.core.validation.lineup import Entrant, run
+from wardlight.core.validation.lineup import Candidate, run
 
 
 def test_a_crash_is_logged_with_its_place_and_without_its_message(caplog):
@@ -9,7 +9,7 @@ def test_a_crash_is_logged_with_its_place_and_without_its_message(caplog):
         def evaluate(self, recipe):
             return {}[cell]
 
-    (result,) = run(Crashing(), [Entrant("Logistic regression", LOGISTIC)])
+    (result,) = run(Crashing(), [Candidate("Logistic regression", LOGISTIC)])
     assert "Unexpected KeyError" in caplog.text
     assert "in evaluate" in caplog.text
     assert cell not in caplog.text + result.failure

@@ -13,7 +13,7 @@ from wardlight.core.recipe import Recipe
 from wardlight.core.validation.comparison import compare
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.leaderboard import leaderboard
-from wardlight.core.validation.lineup import entrant_for, run
+from wardlight.core.validation.lineup import candidate_for, run
 from wardlight.core.validation.paired import paired_difference
 from wardlight.core.validation.rival import evaluate_rival, evaluate_rivals, rival_columns
 from wardlight.core.validation.splits import Validation
@@ -77,14 +77,14 @@ def test_held_out_outcomes_do_not_reach_it(cohort, column):
 def against(cohort, columns, validation=None):
     study = Study(cohort.sample, validation)
     kind = cohort.sample.outcome.kind
-    results = list(run(study, [entrant_for(Recipe.of(BASELINE[kind], kind), kind)]))
+    results = list(run(study, [candidate_for(Recipe.of(BASELINE[kind], kind), kind)]))
     return compare(results, rivals=evaluate_rivals(study, cohort, columns)), results[0].evaluation
 
 
 def test_a_rival_with_gaps_is_judged_where_it_is_recorded(cohort):
     comparison, model = against(cohort, ["patchy"])
     known, (rival,) = cohort.values["patchy"].notna().to_numpy(), comparison.rivals
-    assert comparison.standings[0].is_rival
+    assert comparison.ranking[0].is_rival
     assert comparison.best.label == "Logistic regression"
     own = roc_auc_score(cohort.sample.y[known], -cohort.values["patchy"][known])
     assert rival.overall["auroc"].value == pytest.approx(own)
@@ -106,7 +106,7 @@ def test_with_several_rivals_every_row_is_on_the_patients_who_have_them_all(outc
     columns = ["level", "patchy", "scarce", "PATCHY"]
     comparison, model = against(simulated(outcome), columns, validation)
     shared = [row for row in model.row if row % 3 and row % 2]
-    assert [each.evaluation.row.tolist() for each in comparison.standings] == [shared] * 4
+    assert [each.evaluation.row.tolist() for each in comparison.ranking] == [shared] * 4
     assert f"the {len(set(shared))} of {len(set(model.row))} tested" in comparison.caution()
     assert sum("current practice" in sentence for sentence in comparison.findings()) == 3
     assert len(leaderboard(comparison, Threshold(sensitivity=0.9))) == 4
@@ -140,8 +140,8 @@ def test_the_outcome_and_free_text_are_refused(cohort, column):
 
 def test_on_a_rivals_patients_a_model_keeps_its_threshold_and_a_missed_target_is_said(cohort):
     comparison, model = against(cohort, ["scarce"])
-    (place,) = (i for i, each in enumerate(comparison.standings) if not each.is_rival)
-    part, marks = comparison.standings[place].evaluation.held_out, set()
+    (place,) = (i for i, each in enumerate(comparison.ranking) if not each.is_rival)
+    part, marks = comparison.ranking[place].evaluation.held_out, set()
     for wanted in np.arange(0.1, 1, 0.02):
         threshold = Threshold(sensitivity=wanted)
         row, cut = leaderboard(comparison, threshold)[place], model.cut(threshold)

@@ -22,11 +22,11 @@ from wardlight.core.validation.benefit_finding import net_benefit_finding
 from wardlight.core.validation.calibration_finding import calibration_finding, calibration_of
 from wardlight.core.validation.comparison import compare
 from wardlight.core.validation.evaluation import Threshold
-from wardlight.core.validation.lineup import entrant_for, run
+from wardlight.core.validation.lineup import candidate_for, run
 from wardlight.core.validation.sample_size import Published
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.verdict import size_finding, verdict
-from wardlight.core.validation.verdict_item import Finding
+from wardlight.core.validation.verdict_item import VerdictItem
 
 TREES = Recipe.of("ensemble", "binary", {"method": "bag"})
 
@@ -76,7 +76,9 @@ def test_it_can_answer_without_fitting_the_baseline_and_survives_json():
     study.evaluate(LOGISTIC)
     findings = verdict(study, evaluation, Threshold(), fit_baseline=False)
     assert findings[-1].status != "pending"
-    assert msgspec.json.decode(msgspec.json.encode(findings), type=tuple[Finding, ...]) == findings
+    assert (
+        msgspec.json.decode(msgspec.json.encode(findings), type=tuple[VerdictItem, ...]) == findings
+    )
 
 
 @pytest.mark.parametrize(
@@ -153,7 +155,7 @@ def test_a_small_external_cohort_is_too_early_to_tell_unless_the_fault_is_gross(
 def test_the_least_bad_of_useless_models_is_no_clear_winner():
     study = Study(linear_sample(100, [0] * 70, AMOUNT))
     recipes = [LINEAR, Recipe.of("linear", "continuous", {"solver": "lls"})]
-    comparison = compare(run(study, [entrant_for(each, "continuous") for each in recipes]))
+    comparison = compare(run(study, [candidate_for(each, "continuous") for each in recipes]))
     assert not comparison.tied
     assert "not clearly better than guessing" in comparison.headline()
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pyreadstat
 
 from wardlight.core.intake.read import read_table
-from wardlight.core.intake.schema import read_like, remember
+from wardlight.core.intake.schema import read_like, reading_schema
 from wardlight.core.intake.table import ReadOptions
 
 
@@ -55,4 +55,4 @@ def package_file(folder, form, columns, **details):
 def read_as_later(cohort, data):
     """Read `data` as a triage file is read, after this cohort's table."""
     data = data if isinstance(data, bytes) else data.encode()
-    return read_like(data, "ward", remember(cohort, list(cohort.values)))
+    return read_like(data, "ward", reading_schema(cohort, list(cohort.values)))

@@ -2,7 +2,7 @@ import pytest
 
 from tests.core.intake.cohorts import cohort_of, simulated_patients
 from tests.core.intake.reading.files import column, one_column, values
-from wardlight.core.intake.new_patients import read_patients, remember_cohort
+from wardlight.core.intake.new_patients import cohort_schema, read_patients
 
 
 @pytest.mark.parametrize(
@@ -39,6 +39,6 @@ def test_amounts_are_not_codes(name, numbers):
 
 def test_a_later_file_keeps_the_codes_apart():
     cohort = cohort_of(simulated_patients(icd9=["250.0", "250.00", "428.0"] * 20))
-    ward = read_patients(b"age,icd9\n1,250.00\n2,250.0\n3,250\n", "w.csv", remember_cohort(cohort))
+    ward = read_patients(b"age,icd9\n1,250.00\n2,250.0\n3,250\n", "w.csv", cohort_schema(cohort))
     assert ward.X[:2, -1].tolist() == cohort.sample.X[[1, 0], -1].tolist()
     assert ward.unseen[:, -1].tolist() == [False, False, True]

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.core.intake.reading.files import package_file, read, read_as_later, values
-from wardlight.core.intake.schema import remember
+from wardlight.core.intake.schema import reading_schema
 
 SMOKER = {1: "no", 2: "yes"}
 GRADES = {1: "0", 2: "1", 3: "few", 4: "many", 5: "all"}
@@ -80,5 +80,5 @@ def test_the_reading_of_codes_is_told(file):
 
 def test_only_the_labels_of_remembered_categories_are_kept(file):
     table = read(file([1, 2], {1: "Ada", 2: "Bo", 3: "Cy"}))
-    assert "Cy" not in repr(remember(table, ["x"]))
-    assert "Ada" not in repr(remember(table, [], identifiers=["x"]))
+    assert "Cy" not in repr(reading_schema(table, ["x"]))
+    assert "Ada" not in repr(reading_schema(table, [], identifiers=["x"]))

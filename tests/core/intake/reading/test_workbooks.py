@@ -11,7 +11,7 @@ import pytest
 import xlwt
 
 from tests.core.intake.reading.files import column, read, read_as_later, values, workbook
-from wardlight.core.intake.schema import read_like, remember
+from wardlight.core.intake.schema import read_like, reading_schema
 
 
 def sheet_of(cells, name="x"):
@@ -57,7 +57,7 @@ def test_a_lone_percentage_takes_the_scale_of_the_cohort(cohort, right):
 
 
 def test_a_model_that_kept_no_magnitude_learnt_from_fractions():
-    memory = remember(read("n,x\n1,0.94\n2,0.97\n"), ["x"])
+    memory = reading_schema(read("n,x\n1,0.94\n2,0.97\n"), ["x"])
     memory = replace(memory, columns=(replace(memory.columns[0], magnitude=None),))
     assert values(read_like(sheet_of([(0.97, "0%")]), "ward", memory)) == [0.97]
 

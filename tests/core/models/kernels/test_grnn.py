@@ -51,7 +51,7 @@ def test_the_classifier_ranks_and_decides_by_the_weighted_share_of_events():
 def test_default_spreads_work_in_any_unit_and_are_reported():
     model = GRNNRegressor().fit(X, Y)
     assert r2_score(NEW_Y, model.predict(NEW)) > 0.7
-    assert model.inside_.facts["Spread"] == model.predictor_.width
+    assert model.diagnostics_.facts["Spread"] == model.predictor_.width
     assert_allclose(GRNNRegressor().fit(X * 1e3, Y).predict(NEW * 1e3), model.predict(NEW))
     scores = GRNNClassifier().fit(X * 1e3, HIGH).decision_function(NEW * 1e3)
     assert roc_auc_score(NEW_HIGH, scores) > 0.93
@@ -68,6 +68,6 @@ def test_the_default_spread_does_not_memorise_patients():
 def test_sampled_centres_are_announced_and_keep_the_event_rate(monkeypatch):
     monkeypatch.setattr(grnn, "MOST_CENTRES", 40)
     whole, sampled = (GRNNClassifier(1e6).fit(X[:n], np.arange(n) % 10 == 0) for n in (40, 200))
-    assert not whole.inside_.notes
-    assert "40 of the 200" in sampled.inside_.notes[0]
+    assert not whole.diagnostics_.notes
+    assert "40 of the 200" in sampled.diagnostics_.notes[0]
     assert_allclose(sampled.decision_function(NEW), whole.decision_function(NEW))

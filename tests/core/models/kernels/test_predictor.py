@@ -38,16 +38,16 @@ def test_kernels_match_scikit_learn(rows, centres, inputs):
 def test_a_score_does_not_depend_on_other_rows_to_the_last_bit(predictor):
     X = np.random.default_rng(1).normal(size=(601, 7))
     X[3] *= 1e6
-    together = predictor.score(X)
-    assert_array_equal([predictor.score(row[None])[0] for row in X], together)
-    assert_array_equal(predictor.score(np.asfortranarray(X[::-1])), together[::-1])
+    together = predictor.decision_function(X)
+    assert_array_equal([predictor.decision_function(row[None])[0] for row in X], together)
+    assert_array_equal(predictor.decision_function(np.asfortranarray(X[::-1])), together[::-1])
 
 
 @pytest.mark.parametrize("predictor", SHAPES)
 def test_absurd_rows_get_finite_scores(predictor):
     predictor.check(7)
-    assert np.isfinite(predictor.score(np.array([[1e300] * 7, [-1e200] * 7]))).all()
-    assert predictor.score(np.empty((0, 7))).shape == (0,)
+    assert np.isfinite(predictor.decision_function(np.array([[1e300] * 7, [-1e200] * 7]))).all()
+    assert predictor.decision_function(np.empty((0, 7))).shape == (0,)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ NEW, NEW_Y, NEW_HIGH = ring(500, seed=1)
 
 
 def curve(model):
-    return np.array(model.inside_.curves["Training mean squared error"])
+    return np.array(model.diagnostics_.curves["Training mean squared error"])
 
 
 def columns(model, X):
@@ -48,7 +48,7 @@ def test_a_centre_for_every_row_interpolates(spread):
     X, y, _ = ring(30)
     model = RBFRegressor(spread, 500).fit(X, y)
     assert_allclose(model.predict(X), y, atol=1e-5)
-    assert "No further centre" in model.inside_.stopped
+    assert "No further centre" in model.diagnostics_.stopped
 
 
 @pytest.mark.parametrize(("rows", "spread"), [(40, 500), (400, 3), (900, 3), (900, 30)])
@@ -56,7 +56,11 @@ def test_columns_too_alike_stop_it_early_with_an_honest_error(rows, spread):
     X, y, _ = ring(rows, 2)
     X, y = np.vstack([X, X]), np.append(y, y)
     model = RBFRegressor(spread, 200).fit(X, y)
-    assert len(np.unique(model.predictor_.centres, axis=0)) == model.inside_.facts["Neurons"] < 200
+    assert (
+        len(np.unique(model.predictor_.centres, axis=0))
+        == model.diagnostics_.facts["Neurons"]
+        < 200
+    )
     assert np.mean((y - model.predict(X)) ** 2) == pytest.approx(curve(model)[-1], rel=0.01)
 
 
@@ -83,6 +87,6 @@ def test_repeated_rows_do_not_buy_more_neurons():
 def test_sampled_candidates_are_announced_and_fitted_to_every_row():
     X, y, _ = ring(4_500)
     model = RBFRegressor(1.0, 20).fit(X, y)
-    assert "500 of the 4,500" in model.inside_.notes[0]
+    assert "500 of the 4,500" in model.diagnostics_.notes[0]
     expected = LinearRegression().fit(columns(model, X), y).predict(columns(model, NEW))
     assert_allclose(model.predict(NEW), expected, atol=1e-8)

@@ -35,7 +35,7 @@ def solver(request, monkeypatch):
 def test_iris_matches_matlab():
     iris, species = load_iris(return_X_y=True)
     model = SVMClassifier("linear", C=1).fit(iris[50:, 2:], species[50:])
-    assert model.inside_.facts["Support vectors"] == 24
+    assert model.diagnostics_.facts["Support vectors"] == 24
     assert model.predictor_.bias == pytest.approx(-14.4149, abs=0.01)
     assert_allclose(model.predictor_.weights, [2.1829, 2.2537], atol=0.002)
 
@@ -48,7 +48,7 @@ def test_classification_matches_scikit_learns_own_kernels(kernel, balance, weigh
     peer = SVC(C=2, class_weight=weight, tol=1e-6, **PEERS[kernel]).fit(X, HIGH)
     assert_allclose(model.decision_function(NEW), peer.decision_function(NEW), atol=0.02, rtol=0.01)
     assert model.predictor_.holds_patient_rows == (kernel != "linear")
-    assert not model.inside_.notes
+    assert not model.diagnostics_.notes
 
 
 @pytest.mark.usefixtures("solver")
@@ -87,7 +87,7 @@ def test_a_problem_too_hard_for_the_dual_solver_is_still_solved():
 
     model = SVMClassifier("linear", 1000, balance="patients").fit(rows, y)
     peer = SVC(kernel="linear", C=1000).fit(rows, y)
-    assert model.inside_.stopped == "Newton's method converged."
+    assert model.diagnostics_.stopped == "Newton's method converged."
     ours = objective(model.predictor_.weights, model.predictor_.bias)
     assert ours <= objective(peer.coef_[0], peer.intercept_[0]) * 1.0005
 
@@ -100,7 +100,7 @@ def test_the_ends_of_the_sliders_give_finite_scores(kernel, scale, C):
     for model, y in ((SVMClassifier, HIGH), (SVMRegressor, Y)):
         predictor = model(kernel, C, 5, scale).fit(X[:60], y[:60]).predictor_
         predictor.check(3)
-        assert np.isfinite(predictor.score(NEW)).all()
+        assert np.isfinite(predictor.decision_function(NEW)).all()
 
 
 def test_approximations_are_announced_and_lose_little(monkeypatch):
@@ -108,8 +108,8 @@ def test_approximations_are_announced_and_lose_little(monkeypatch):
     rows, _, high = ring(2_500)
     model = SVMClassifier(scale=2).fit(rows, high)
     exact = SVC(class_weight="balanced", **PEERS["rbf"]).fit(rows, high)
-    assert "400 of the 2,500" in model.inside_.notes[0]
-    assert "1,500 of the 2,500" in model.inside_.notes[1]
+    assert "400 of the 2,500" in model.diagnostics_.notes[0]
+    assert "1,500 of the 2,500" in model.diagnostics_.notes[1]
     assert np.corrcoef(model.decision_function(NEW), exact.decision_function(NEW))[0, 1] > 0.98
 
 
@@ -124,7 +124,7 @@ def test_a_rare_event_is_ranked_by_default():
 def test_the_primal_solver_admits_failure_and_can_be_cancelled(monkeypatch):
     monkeypatch.setattr(svm_solvers, "MOST_EXACT_ROWS", 0)
     monkeypatch.setattr(primal, "MOST_STEPS", 1)
-    assert "did not converge" in SVMClassifier().fit(X, HIGH).inside_.notes[0]
+    assert "did not converge" in SVMClassifier().fit(X, HIGH).diagnostics_.notes[0]
     cancel = Event()
     cancel.set()
     with cancellable(cancel), pytest.raises(Cancelled):

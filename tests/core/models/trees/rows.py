@@ -33,4 +33,4 @@ def tree_outputs(round_, X):
 
 
 def curve(model, name):
-    return np.array(model.inside_.curves[name])
+    return np.array(model.diagnostics_.curves[name])

@@ -43,4 +43,4 @@ def test_regression_is_close_to_scikit_learns_forest(shift):
 def test_a_large_cohorts_draws_are_bounded_and_stated():
     X, y = noisy(rows=120_000)
     assert all(np.count_nonzero(each.weights) <= 50_000 for each in Bag(2, 3).rounds(X, y))
-    assert "50,000 rows" in Bag(2, 3).fit(X, y).inside_.notes[0]
+    assert "50,000 rows" in Bag(2, 3).fit(X, y).diagnostics_.notes[0]

@@ -69,7 +69,7 @@ def test_adaboosts_error_on_ionosphere_is_in_the_published_band(cohorts):
 def test_a_perfect_first_tree_is_kept_and_ends_training(method):
     X = np.arange(20.0)[:, None]
     model = method().fit(X, X[:, 0] > 9)
-    assert (model.inside_.facts["Trees kept"], model.inside_.stopped) == (1, PERFECT)
+    assert (model.diagnostics_.facts["Trees kept"], model.diagnostics_.stopped) == (1, PERFECT)
     assert model.score(X, X[:, 0] > 9) == 1
 
 

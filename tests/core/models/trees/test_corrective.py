@@ -47,7 +47,7 @@ def test_lpboost_on_a_constant_feature_is_matlabs():
 def test_exact_totalboosts_edges():
     model = TotalBoost(100, 1, 0.3).fit(*iris_two())
     assert_allclose(curve(model, EDGE), [0.779388, 0.681598, 0.386871, 0.208156], atol=1e-6)
-    assert model.inside_.stopped == CONVERGED
+    assert model.diagnostics_.stopped == CONVERGED
 
 
 @both
@@ -57,8 +57,8 @@ def test_says_reach_the_best_margin_which_never_falls(method, seed, slack):
     X, y = noisy(seed, rows=60)
     rounds = list(method(12, 2, slack=slack).rounds(X, y))
     margins = y * tree_outputs(rounds[-1], X)
-    inside = max(1, round(slack * len(y)))
-    reached = [np.sort(each.margins(X, y))[:inside].mean() for each in rounds]
+    diagnostics = max(1, round(slack * len(y)))
+    reached = [np.sort(each.margins(X, y))[:diagnostics].mean() for each in rounds]
     best = [best_margin(margins[:count], slack) for count in range(1, len(rounds) + 1)]
     assert_allclose(reached, best, atol=1e-6)
     assert (np.diff(reached) > -1e-6).all()
@@ -123,7 +123,7 @@ def test_totalboosts_weights_are_the_entropy_projection(slack):
 def test_a_perfect_first_tree_is_kept(method):
     X = np.arange(20.0)[:, None]
     model = method().fit(X, X[:, 0] > 9)
-    assert (model.inside_.facts["Trees kept"], model.inside_.stopped) == (1, PERFECT)
+    assert (model.diagnostics_.facts["Trees kept"], model.diagnostics_.stopped) == (1, PERFECT)
 
 
 @pytest.mark.parametrize(("balance", "share"), [("patients", 0.05), ("outcomes", 0.5)])
@@ -134,4 +134,4 @@ def test_a_large_cohort_is_sampled_keeping_rare_events_and_their_weight(balance,
     assert np.count_nonzero(weights) == MOST_ROWS
     assert weights[y > 0].min() > 0
     assert weights[y > 0].sum() == pytest.approx(share)
-    assert "2,000 of the 6,000" in model.fit(X, y).inside_.notes[0]
+    assert "2,000 of the 6,000" in model.fit(X, y).diagnostics_.notes[0]

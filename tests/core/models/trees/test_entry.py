@@ -71,4 +71,4 @@ def test_any_rows_and_settings_give_a_finite_model_with_a_tree(method, data, row
     }
     model = build(method=method, **chosen).fit(X, y)
     model.predictor_.check(2)
-    assert np.isfinite(np.concatenate(list(model.inside_.curves.values()))).all()
+    assert np.isfinite(np.concatenate(list(model.diagnostics_.curves.values()))).all()

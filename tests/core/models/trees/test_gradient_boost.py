@@ -39,7 +39,7 @@ def test_a_large_cohorts_draws_are_bounded_and_stated():
     X, y = noisy(rows=80_000)
     drawn = [np.count_nonzero(each.weights) for each in GradientBoost(2).rounds(X, y)]
     assert drawn == [50_000, 50_000]
-    assert "50,000 rows" in GradientBoost(2).fit(X, y).inside_.notes[0]
+    assert "50,000 rows" in GradientBoost(2).fit(X, y).diagnostics_.notes[0]
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")

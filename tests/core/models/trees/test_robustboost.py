@@ -28,8 +28,8 @@ def test_the_default_potential():
 
 
 def test_a_goal_that_one_stump_meets_ends_training_and_says_so():
-    inside = RobustBoost(100, 1).fit(*iris_two()).inside_
-    assert (inside.facts["Trees kept"], inside.stopped) == (1, GOAL_TOO_EASY)
+    diagnostics = RobustBoost(100, 1).fit(*iris_two()).diagnostics_
+    assert (diagnostics.facts["Trees kept"], diagnostics.stopped) == (1, GOAL_TOO_EASY)
 
 
 def test_the_reference_steps():

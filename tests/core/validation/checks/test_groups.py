@@ -15,7 +15,7 @@ from tests.core.validation.known_truth import (
 )
 from wardlight.core.errors import WardlightError
 from wardlight.core.recipe import Recipe
-from wardlight.core.report.check_sections import exhibit_of
+from wardlight.core.report.check_sections import section_of
 from wardlight.core.validation.checks.by_group import held_out_groups, subgroups
 from wardlight.core.validation.checks.groups import Groups, grouping_columns, groups_by
 from wardlight.core.validation.study import Study
@@ -59,7 +59,7 @@ def test_a_column_of_single_patients_is_refused_and_a_tiny_group_gets_no_figures
     with pytest.raises(WardlightError, match="does not split"):
         groups_by(cohort, "patient_id")
     checked = subgroups(Study(cohort.sample).evaluate(LOGISTIC), groups_by(cohort, "site"))
-    assert set(exhibit_of(checked, 0.5).table.iloc[-1]) == {"All others", "2", "–"}
+    assert set(section_of(checked, 0.5).table.iloc[-1]) == {"All others", "2", "–"}
 
 
 def test_subgroups_match_scikit_learn_and_name_the_group_that_is_served_badly():
@@ -76,7 +76,7 @@ def test_subgroups_match_scikit_learn_and_name_the_group_that_is_served_badly():
             weights=[each.y.sum() * (1 - each.y).sum() for each in folds],
         )
         assert result.metrics["auroc"].value == pytest.approx(expected)
-    assert "It ranks less well for “C”." in exhibit_of(checked, 0.5).sentence
+    assert "It ranks less well for “C”." in section_of(checked, 0.5).sentence
 
 
 def test_held_out_sites_match_scikit_learn():
@@ -89,7 +89,7 @@ def test_held_out_sites_match_scikit_learn():
     )
     for index, result in enumerate(checked.results):
         assert result.predictions.predicted == pytest.approx(expected[site == index])
-    assert "too low for “C”" in exhibit_of(checked, None).sentence
+    assert "too low for “C”" in section_of(checked, None).sentence
 
 
 def test_a_patient_seen_in_every_period_cannot_teach_the_model_about_themselves():

@@ -15,7 +15,7 @@ from tests.core.validation.known_truth import (
     sample_of,
 )
 from wardlight.core.errors import WardlightError
-from wardlight.core.fitting.folds import Patients
+from wardlight.core.fitting.folds import PatientStrata
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.checks import bounds
 from wardlight.core.validation.checks.importance import importance
@@ -107,7 +107,7 @@ def test_relief_finds_the_signal_and_seldom_any_among_noise():
 def test_a_shuffle_moves_whole_patients(owners):
     owners = np.array(owners)
     sample = sample_of(np.zeros((len(owners), 1)), owners, AMOUNT, owners)
-    shuffled = shuffle_among_patients(sample.y, Patients.of(sample), np.random.default_rng(0))
+    shuffled = shuffle_among_patients(sample.y, PatientStrata.of(sample), np.random.default_rng(0))
     assert len(set(zip(owners, shuffled, strict=True))) == len(set(owners))
     assert set(shuffled) == set(owners)
 
