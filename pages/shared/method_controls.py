@@ -36,7 +36,8 @@ def show_threshold(sample: Dataset) -> None:
             format_func=lambda at: (
                 f"{cuts.printed(at)} (event rate)" if at == rate else f"{100 * at:g}%"
             ),
-            help=f"Patients are flagged from this risk of “{escape_markdown(sample.outcome.event_label)}”. "
+            help=f"Patients are flagged from this risk of "
+            f"“{escape_markdown(sample.outcome.event_label)}”. "
             "It starts at the event rate, since 50% misses most patients when events are rare.",
             **bind("threshold", risk, lambda at: store(risk=None if at == rate else at)),
         )

@@ -189,7 +189,8 @@ def test_an_error_while_a_control_is_stored_logs_no_value(tmp_path):
 
 def test_a_visitor_who_left_is_forgotten_with_nobody_else_coming(tmp_path, monkeypatch):
     watch = (
-        "import wardlight.pages.server.housekeeping as chores, wardlight.pages.shared.state as state\n"
+        "import wardlight.pages.server.housekeeping as chores\n"
+        "import wardlight.pages.shared.state as state\n"
         "chores.SECONDS_BETWEEN_SWEEPS = 0.5\n"
         "state.Visitor.__del__ = lambda _: print('forgotten', flush=True)"
     )
