@@ -9,7 +9,7 @@ run: $(VENV)/.installed
 	$(BIN)/python -m streamlit run dashboard.py
 
 test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n auto --dist loadfile --durations=20
 
 # The checkers know a package by its folder, so the source is linked into one named `wardlight`.
 lint: $(VENV)/.installed-dev
@@ -18,7 +18,7 @@ lint: $(VENV)/.installed-dev
 	rm -rf .lint/wardlight && mkdir -p .lint/wardlight
 	ln -s $(addprefix ../../,$(SOURCE)) .lint/wardlight
 	cd .lint && $(abspath $(BIN))/mypy --config-file ../pyproject.toml -p wardlight
-	cd .lint && $(abspath $(BIN))/lint-imports --config ../pyproject.toml
+	cd .lint && $(abspath $(BIN))/lint-imports ../pyproject.toml
 
 # One at a time: `make bench ONLY="relief live"`.
 bench: $(VENV)/.installed-dev $(VENV)/.installed-bench

@@ -93,7 +93,8 @@ def show_band_tiles(page_state: TriagePageState, triage: TriageList) -> None:
         with tile.container(key=f"band_{band}", gap=None):
             title = f"**{MARKS[band]} {NAMES[band]}: {triage.counts[band]:,}**"
             if band != BY_HAND:
-                title += f" · {escape_markdown(descriptions.band_range(saved.outcome, triage.bands, band))}"
+                limits = descriptions.band_range(saved.outcome, triage.bands, band)
+                title += f" · {escape_markdown(limits)}"
             st.button(
                 title,
                 type="tertiary",

@@ -168,7 +168,7 @@ def test_a_column_of_words_where_numbers_were_stops_it():
 
 
 @pytest.mark.parametrize(
-    ("decisions", "message"),
+    ("fixes", "message"),
     [
         (ColumnFixes({"sex": Conversion(2)}), "no unit"),
         (ColumnFixes(recoded={"sex": {"M": "X"}}), "never 'X'"),
