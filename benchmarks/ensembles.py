@@ -41,7 +41,7 @@ def _time(make: Callable, data: TrainTest, *, warm_up: bool) -> tuple[Timing, in
         return model, model.predict_proba(data.X_test)[:, 1]
 
     seconds, (model, scores) = best_time(run, warm_up=warm_up)
-    if hasattr(model, "inside_"):
+    if hasattr(model, "diagnostics_"):
         grown = model.diagnostics_.facts["Trees grown"]
     else:
         grown = len(model.estimators_) if hasattr(model, "estimators_") else model.n_iter_

@@ -10,6 +10,8 @@ from wardlight.core.arrays import Bools, Floats
 from wardlight.core.dataset import Dataset
 from wardlight.core.figures.theme import GOOD, MUTED, SERIES, figure, line, upright
 from wardlight.core.models.catalogue import CATALOGUE, presets_for, resolve
+from wardlight.core.models.trees.bag import Bag
+from wardlight.core.models.trees.booster import Booster
 from wardlight.core.models.trees.entry import METHODS
 from wardlight.core.models.trees.rounds import Round
 from wardlight.core.phrases import counted
@@ -65,6 +67,7 @@ def _replay(method: str, mislabelled: float) -> _Replay:
     if method == "robustboost":
         settings |= {"error_goal": mislabelled + OVERLAP, "margin_goal": 1.0}
     (member,) = CATALOGUE["ensemble"].build(resolve("ensemble", settings, "binary"), "binary", 0)
+    assert isinstance(member.estimator, Booster | Bag)
     replay = _Replay(list(member.estimator.rounds(training.X, 2 * training.y - 1)), {})
     for trees in ROUNDS:
         replay.held_out[trees] = _margins(replay.after(trees), held_out)

@@ -12,6 +12,7 @@ from wardlight.core.fitting.calibrator import Calibrator, platt
 from wardlight.core.fitting.fitted import FittedMember, FittedModel
 from wardlight.core.fitting.preparation import Preparation
 from wardlight.core.fitting.training_set import DesignPlan, TrainingSet
+from wardlight.core.models.base import TrainingData
 from wardlight.core.models.catalogue import CATALOGUE
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Member
@@ -50,7 +51,7 @@ def fit(recipe: Recipe, training: TrainingSet) -> Fit:
     preparations, predictors, diagnostics = zip(
         *(_train(recipe, member, training) for member in members), strict=True
     )
-    scales = [getattr(member.estimator, "score_scale", "outcome") for member in members]
+    scales: list[str] = [member.estimator.score_scale for member in members]
     ready = _READY_CALIBRATORS.get(scales[0]) if len(members) == 1 else None
     scores, y, patients = np.empty((1, 0)), np.empty(0), 0
     if ready is None:
@@ -94,12 +95,10 @@ def _train(
     preparation, inputs = training.design(
         DesignPlan(recipe.selection, recipe.relief, scaling, member.missing_indicators, recipe.seed)
     )
-    # Prepared rows need none of the checks in `fit`, which would cost more than a small fit does.
     target = 2 * y - 1 if training.outcome.is_binary else y
-    estimator = copy(member.estimator)
-    patients = (training.patients,) if getattr(estimator, "uses_patients", False) else ()
-    predictor, inside = estimator.train(inputs, target, *patients)
-    return preparation, predictor, inside
+    return preparation, *copy(member.estimator).train(
+        TrainingData(inputs, target, training.patients)
+    )
 
 
 def _inner_scores(

@@ -1,26 +1,37 @@
 """The scikit-learn side of every estimator, so that each one writes only its training."""
 
-from typing import Any, Literal, Self
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from wardlight.core.arrays import Floats
+from wardlight.core.arrays import Floats, Ints
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.scoring_function import ScoringFunction
 
-# What a classifier's score already is: the log-odds, 2·risk − 1, or in need of calibration.
-ScoreScale = Literal["log_odds", "signed_risk", "uncalibrated"]
+# What a score already is: the prediction, the log-odds, 2·risk − 1, or in need of calibration.
+ScoreScale = Literal["outcome", "log_odds", "signed_risk", "uncalibrated"]
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingData:
+    """All that an estimator may learn from."""
+
+    X: Floats  # finite and C-ordered
+    target: Floats  # −1 or +1 for a classifier
+    patients: Ints | None = None  # whose each row is; None if the rows are independent
 
 
 class Estimator(BaseEstimator):
+    score_scale: ClassVar[ScoreScale] = "outcome"
     predictor_: ScoringFunction
     diagnostics_: TrainingDiagnostics
 
-    def train(self, X: Floats, target: Floats) -> tuple[ScoringFunction, TrainingDiagnostics]:
-        """Learn from finite, C-ordered rows. A classifier's target is −1 or +1."""
+    def train(self, data: TrainingData) -> tuple[ScoringFunction, TrainingDiagnostics]:
+        """Learn, without the checks of `fit`, which would cost more than a small fit does."""
         raise NotImplementedError
 
     def _scores(self, X: Any) -> Floats:
@@ -33,9 +44,7 @@ class Estimator(BaseEstimator):
 class BinaryClassifier(ClassifierMixin, Estimator):
     """A score above zero is the model's own decision for the second class."""
 
-    @property
-    def score_scale(self) -> ScoreScale:
-        return "uncalibrated"
+    score_scale: ClassVar[ScoreScale] = "uncalibrated"
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64, order="C")
@@ -45,7 +54,7 @@ class BinaryClassifier(ClassifierMixin, Estimator):
             raise ValueError("Only binary classification is supported.")
         if len(self.classes_) < 2:
             raise ValueError("The outcome has only one class.")
-        self.predictor_, self.diagnostics_ = self.train(X, 2.0 * codes - 1.0)
+        self.predictor_, self.diagnostics_ = self.train(TrainingData(X, 2.0 * codes - 1.0))
         return self
 
     def decision_function(self, X: Any) -> Floats:
@@ -66,7 +75,7 @@ class Regressor(RegressorMixin, Estimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
-        self.predictor_, self.diagnostics_ = self.train(X, y.astype(np.float64))
+        self.predictor_, self.diagnostics_ = self.train(TrainingData(X, y.astype(np.float64)))
         return self
 
     def predict(self, X: Any) -> Floats:

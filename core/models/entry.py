@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from wardlight.core.dataset import OutcomeKind
+from wardlight.core.models.base import Estimator
 
 # None means "worked out from the training rows", and is spelled `auto` for users.
 Value = str | int | float | None
@@ -52,7 +53,7 @@ class Preset:
 class Member:
     """One estimator of a model, and the preparation that it insists on, if any."""
 
-    estimator: Any  # unfitted
+    estimator: Estimator  # unfitted
     scaling: Scaling | None = None
     missing_indicators: bool = False
     name: str = ""  # among several
@@ -72,7 +73,7 @@ class ModelEntry:
 
 
 def builder(
-    classifier: Callable[..., Any], regressor: Callable[..., Any]
+    classifier: Callable[..., Estimator], regressor: Callable[..., Estimator]
 ) -> Callable[[Settings, OutcomeKind, int], tuple[Member, ...]]:
     """The `build` of a model that is one seeded estimator for each kind of outcome."""
 

@@ -7,7 +7,7 @@ import numpy as np
 from wardlight.core.arrays import Floats
 from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
-from wardlight.core.models.base import Regressor
+from wardlight.core.models.base import Regressor, TrainingData
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Hyperparameter, Member, ModelEntry, Preset, Settings
 from wardlight.core.models.least_squares import Spectrum
@@ -44,7 +44,8 @@ class LinearModel(Regressor):
         self.learning_rate = learning_rate
         self.iterations = iterations
 
-    def train(self, X: Floats, target: Floats) -> tuple[LinearPredictor, TrainingDiagnostics]:
+    def train(self, data: TrainingData) -> tuple[LinearPredictor, TrainingDiagnostics]:
+        X, target = data.X, data.target
         if self.solver not in SOLVERS:
             raise WardlightError(f"The solver must be one of {', '.join(SOLVERS)}.")
         means, level = X.mean(axis=0), target.mean()

@@ -4,7 +4,7 @@ import numpy as np
 
 from wardlight.core.arrays import Floats
 from wardlight.core.dataset import OutcomeKind
-from wardlight.core.models.base import BinaryClassifier, ScoreScale
+from wardlight.core.models.base import BinaryClassifier, TrainingData
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Hyperparameter, Member, ModelEntry, Settings
 from wardlight.core.models.linear_predictor import LinearPredictor
@@ -22,11 +22,10 @@ class PenalisedLogistic(BinaryClassifier):
     def __init__(self, penalty: float | None = None) -> None:
         self.penalty = penalty
 
-    @property
-    def score_scale(self) -> ScoreScale:
-        return "log_odds"
+    score_scale = "log_odds"
 
-    def train(self, X: Floats, target: Floats) -> tuple[LinearPredictor, TrainingDiagnostics]:
+    def train(self, data: TrainingData) -> tuple[LinearPredictor, TrainingDiagnostics]:
+        X, target = data.X, data.target
         means = X.mean(axis=0)
         wide = X.shape[1] > len(X)
         if wide:

@@ -6,7 +6,7 @@ import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.errors import WardlightError
-from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor
+from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, TrainingData
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Hyperparameter, ModelEntry, Preset, builder
 from wardlight.core.models.network.loss import (
@@ -26,7 +26,6 @@ _HIDDEN_UNITS, _EPOCHS, _LEARNING_RATE = 10, 1000, 0.01
 class _Perceptron(Estimator):
     """`learning_rate` is Adam's alone."""
 
-    uses_patients = True
     # The share of the outcome's variance below which Bayesian regularisation never puts the noise.
     _least_noise: float
 
@@ -44,14 +43,13 @@ class _Perceptron(Estimator):
         self.learning_rate = learning_rate
         self.random_state = random_state
 
-    def train(
-        self, X: Floats, target: Floats, patients: Ints | None = None
-    ) -> tuple[NetworkPredictor, TrainingDiagnostics]:
+    def train(self, data: TrainingData) -> tuple[NetworkPredictor, TrainingDiagnostics]:
+        X, target = data.X, data.target
         if self.trainer not in TRAINERS:
             raise WardlightError(f"The trainer must be one of {', '.join(TRAINERS)}.")
         random = np.random.default_rng(self.random_state)
         rows, held = even_shuffle(target, random)[:MOST_ROWS], 0
-        owners = rows if patients is None else patients[rows]
+        owners = rows if data.patients is None else data.patients[rows]
         if self.trainer != "br" or not self._evidence_suffices(owners, X.shape[1]):
             back = hold_back(target[rows], owners, random)
             rows, held = np.concatenate([rows[back], rows[~back]]), int(back.sum())

@@ -1,12 +1,12 @@
 """The recommended model: members that err in different ways, which `core.blend` weighs."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from wardlight.core.arrays import Floats
 from wardlight.core.dataset import OutcomeKind
-from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, ScoreScale
+from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, TrainingData
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Member, ModelEntry, Settings
 from wardlight.core.models.linear import LinearModel
@@ -30,9 +30,7 @@ class _Seeded(Estimator):
 
 
 class _LogOdds(BinaryClassifier):
-    @property
-    def score_scale(self) -> ScoreScale:
-        return "log_odds"
+    score_scale = "log_odds"
 
 
 class _PointScore(Estimator):
@@ -43,14 +41,15 @@ class _PointScore(Estimator):
 
     _regression: type[PenalisedLogistic | LinearModel]
 
-    def train(self, X: Floats, target: Floats) -> tuple[LinearPredictor, TrainingDiagnostics]:
+    def train(self, data: TrainingData) -> tuple[LinearPredictor, TrainingDiagnostics]:
+        X, target = data.X, data.target
         reach = X.std(axis=0) * target.std() * math.sqrt(len(X))
         reach[(reach == 0) | (np.ptp(X, axis=0) == 0)] = np.inf
         z = (target - target.mean()) @ X / reach
         points = np.sign(z) * np.maximum(z**2 - math.log(X.shape[1]), 0) / reach
         total = X @ points
         spread = total.std() or 1.0
-        line, diagnostics = self._regression().train(total[:, None] / spread, target)
+        line, diagnostics = self._regression().train(replace(data, X=total[:, None] / spread))
         return LinearPredictor(points * line.weights[0] / spread, line.bias), diagnostics
 
 
@@ -67,14 +66,14 @@ class _SmoothFit(_Seeded):
 
     _regression: type[PenalisedLogistic | LinearModel]
 
-    def train(self, X: Floats, target: Floats) -> tuple[NetworkPredictor, TrainingDiagnostics]:
-        random = np.random.default_rng(self.random_state)
+    def train(self, data: TrainingData) -> tuple[NetworkPredictor, TrainingDiagnostics]:
+        X, random = data.X, np.random.default_rng(self.random_state)
         weights = random.normal(0, _GAIN / math.sqrt(X.shape[1]), (UNITS, X.shape[1]))
         biases = random.normal(size=UNITS)
         units = np.empty((len(X), UNITS))
         for rows in row_blocks(len(X), UNITS):
             np.tanh(X[rows] @ weights.T + biases, out=units[rows])
-        output, diagnostics = self._regression().train(units, target)
+        output, diagnostics = self._regression().train(replace(data, X=units))
         return NetworkPredictor(weights, biases, output.weights, output.bias), diagnostics
 
 
@@ -91,17 +90,18 @@ class _SizedBoost(_Seeded):
 
     _booster: type[GradientBoost | GradientBoostRegressor]
 
-    def train(self, X: Floats, target: Floats) -> tuple[TreePredictor, TrainingDiagnostics]:
-        growth = min(max((len(X) / 1000) ** 0.25, 1.0), 2.0)
+    def train(self, data: TrainingData) -> tuple[TreePredictor, TrainingDiagnostics]:
+        rows, columns = data.X.shape
+        growth = min(max((rows / 1000) ** 0.25, 1.0), 2.0)
         booster = self._booster(
             trees=round(150 * growth),
             splits=round(7 * growth),
             learning_rate=0.06,
-            feature_share=min(0.3, _MOST_FEATURES_TRIED / X.shape[1]),
+            feature_share=min(0.3, _MOST_FEATURES_TRIED / columns),
             min_leaf=round(5 * growth**3),
             random_state=self.random_state,
         )
-        return booster.train(X, target)
+        return booster.train(data)
 
 
 class BoostClassifier(_SizedBoost, _LogOdds):

@@ -135,7 +135,7 @@ def _model(cohort: Cohort, recipe: Recipe, members: tuple[Member, ...]) -> list[
     if len(members) > 1:
         names = listed(member.name for member in members)
         parts.append(f"Its members were: {names}. Their weights were {inside}.")
-    elif getattr(members[0].estimator, "score_scale", "") == "uncalibrated":
+    elif members[0].estimator.score_scale == "uncalibrated":
         parts.append(f"Scores became risks by Platt scaling, {inside}.")
     return [*parts, imbalance(recipe)] if kind == "binary" else parts
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
-from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor
+from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, TrainingData
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import ModelEntry, builder
 from wardlight.core.models.kernels.controls import SPREAD, spread_presets
@@ -22,15 +22,12 @@ MOST_TRIAL_ROWS = 500
 
 
 class _GRNN(Estimator):
-    uses_patients = True
-
     def __init__(self, spread: float | None = None, random_state: int = 0) -> None:
         self.spread = spread
         self.random_state = random_state
 
-    def train(
-        self, X: Floats, target: Floats, patients: Ints | None = None
-    ) -> tuple[KernelPredictor, TrainingDiagnostics]:
+    def train(self, data: TrainingData) -> tuple[KernelPredictor, TrainingDiagnostics]:
+        X, target = data.X, data.target
         binary = isinstance(self, BinaryClassifier)
         kept, mass = sample_rows(target, MOST_CENTRES, self.random_state, binary=binary)
         centres, outcomes = X[kept], target[kept]
@@ -46,7 +43,7 @@ class _GRNN(Estimator):
         if spread is None and binary:
             spread = CLASSIFIER_SPREAD * radius(X)
         elif spread is None:
-            owners = kept if patients is None else patients[kept]
+            owners = kept if data.patients is None else data.patients[kept]
             spread = _best_spread(predictor, outcomes, owners)
         notes = fitted_rows_note(len(kept), len(X))
         diagnostics = TrainingDiagnostics({"Spread": spread, "Neurons": len(kept)}, notes=notes)

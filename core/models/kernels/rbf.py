@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wardlight.core.arrays import Floats, Ints
-from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor
+from wardlight.core.arrays import Floats
+from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, TrainingData
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Hyperparameter, ModelEntry, builder
 from wardlight.core.models.kernels.controls import SPREAD, spread_presets
@@ -25,8 +25,6 @@ FREEDOM_PER_NEURON = 2.5
 
 
 class _RBFNetwork(Estimator):
-    uses_patients = True
-
     def __init__(
         self, spread: float | None = None, neurons: int | None = None, random_state: int = 0
     ) -> None:
@@ -34,9 +32,8 @@ class _RBFNetwork(Estimator):
         self.neurons = neurons
         self.random_state = random_state
 
-    def train(
-        self, X: Floats, target: Floats, patients: Ints | None = None
-    ) -> tuple[KernelPredictor, TrainingDiagnostics]:
+    def train(self, data: TrainingData) -> tuple[KernelPredictor, TrainingDiagnostics]:
+        X, target = data.X, data.target
         spread = float(DEFAULT_SPREAD * radius(X) if self.spread is None else self.spread)
         places = len(X) if len(X) <= MOST_EXACT_ROWS else SAMPLED_CANDIDATES
         binary = isinstance(self, BinaryClassifier)
@@ -45,7 +42,7 @@ class _RBFNetwork(Estimator):
         # them on imitating a constant.
         mean = float(target.mean())
         origin = mean if abs(mean) > target.std() / 4 else 0.0
-        independent = len(X) if patients is None else len(np.unique(patients))
+        independent = len(X) if data.patients is None else len(np.unique(data.patients))
         affordable = min(MOST_AUTOMATIC_NEURONS, max(1, int(independent / FREEDOM_PER_NEURON / 2)))
         most = min(self.neurons or affordable, places)
         rows, mass = sample_rows(target, MOST_FITTED_ROWS, self.random_state, binary=binary)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wardlight.core.arrays import Floats
-from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor
+from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, TrainingData
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Hyperparameter, ModelEntry, Preset, builder
 from wardlight.core.models.kernels.controls import WIDTHS
@@ -78,7 +78,8 @@ class SVMClassifier(_SVM, BinaryClassifier):
         self.balance = balance
         self.random_state = random_state
 
-    def train(self, X: Floats, target: Floats) -> tuple[ScoringFunction, TrainingDiagnostics]:
+    def train(self, data: TrainingData) -> tuple[ScoringFunction, TrainingDiagnostics]:
+        X, target = data.X, data.target
         shares = np.ones(len(X))
         # Unweighted, the cheapest answer to a rare event is "never", which ranks nobody.
         if self.balance == "outcomes":
@@ -106,7 +107,8 @@ class SVMRegressor(_SVM, Regressor):
         self.epsilon = epsilon
         self.random_state = random_state
 
-    def train(self, X: Floats, target: Floats) -> tuple[ScoringFunction, TrainingDiagnostics]:
+    def train(self, data: TrainingData) -> tuple[ScoringFunction, TrainingDiagnostics]:
+        X, target = data.X, data.target
         low, centre, high = np.quantile(target, [0.25, 0.5, 0.75], method="hazen").tolist()
         unit = (high - low) / NORMAL_IQR or float(target.std()) or 1.0
         return self._train(X, (target - centre) / unit, np.ones(len(X)), self.epsilon, centre, unit)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from wardlight.core.arrays import Floats
-from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, ScoreScale
+from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, TrainingData
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.trees.grower import MOST_DRAWS, Grower, drawing_notes
 from wardlight.core.models.trees.predictor import TreePredictor
@@ -68,18 +68,15 @@ class _Forest(Estimator):
             yield Round(counts / draws, trees, says, measures, facts, decimals=self._decimals)
         return ALL_GROWN
 
-    def train(self, X: Floats, target: Floats) -> tuple[TreePredictor, TrainingDiagnostics]:
-        self.out_of_bag_score_ = np.empty(len(target))
-        rounds = self._rounds(X, target, self.out_of_bag_score_)
-        return run(rounds, drawing_notes(len(X), len(X)))
+    def train(self, data: TrainingData) -> tuple[TreePredictor, TrainingDiagnostics]:
+        self.out_of_bag_score_ = np.empty(len(data.X))
+        rounds = self._rounds(data.X, data.target, self.out_of_bag_score_)
+        return run(rounds, drawing_notes(len(data.X), len(data.X)))
 
 
 class Bag(_Forest, BinaryClassifier):
     _decimals = VOTE_DECIMALS
-
-    @property
-    def score_scale(self) -> ScoreScale:
-        return "signed_risk"
+    score_scale = "signed_risk"
 
     def _usual_features(self, features: int) -> int:
         return math.ceil(math.sqrt(features))

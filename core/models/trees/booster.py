@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from wardlight.core.arrays import Floats
-from wardlight.core.models.base import BinaryClassifier
+from wardlight.core.models.base import BinaryClassifier, TrainingData
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.trees.predictor import TreePredictor
 from wardlight.core.models.trees.rounds import Rounds, run
@@ -22,8 +22,8 @@ class Booster(BinaryClassifier):
         """The approximations that training on this target involves."""
         return ()
 
-    def train(self, X: Floats, target: Floats) -> tuple[TreePredictor, TrainingDiagnostics]:
-        return run(self.rounds(X, target), self.notes(target))
+    def train(self, data: TrainingData) -> tuple[TreePredictor, TrainingDiagnostics]:
+        return run(self.rounds(data.X, data.target), self.notes(data.target))
 
 
 def say_for(error: float, learning_rate: float) -> float:

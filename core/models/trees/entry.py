@@ -166,7 +166,7 @@ def _build(settings: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ..
     own = dict(settings)
     method = METHODS[str(own.pop("method"))]
     estimator = (method if kind == "binary" else BagRegressor)(**own)
-    if hasattr(estimator, "random_state"):
+    if "random_state" in estimator.get_params():
         estimator.set_params(random_state=seed)
     # Trees cut by order alone, so the choice of scaling would change nothing.
     return (Member(estimator, "robust"),)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from wardlight.core.arrays import Floats
-from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, ScoreScale
+from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, TrainingData
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.trees.grower import MOST_DRAWS, Grower, drawing_notes
 from wardlight.core.models.trees.predictor import TreePredictor
@@ -66,16 +66,13 @@ class _GradientBoosting(Estimator):
             yield ensemble.add(tree, self.learning_rate, weights, measures)
         return ALL_GROWN
 
-    def train(self, X: Floats, target: Floats) -> tuple[TreePredictor, TrainingDiagnostics]:
-        return run(
-            self.rounds(X, target), drawing_notes(math.ceil(self.row_share * len(X)), len(X))
-        )
+    def train(self, data: TrainingData) -> tuple[TreePredictor, TrainingDiagnostics]:
+        notes = drawing_notes(math.ceil(self.row_share * len(data.X)), len(data.X))
+        return run(self.rounds(data.X, data.target), notes)
 
 
 class GradientBoost(_GradientBoosting, BinaryClassifier):
-    @property
-    def score_scale(self) -> ScoreScale:
-        return "log_odds"
+    score_scale = "log_odds"
 
     def _best_constant(self, target: Floats) -> float:
         return math.log(np.count_nonzero(target > 0) / np.count_nonzero(target < 0))

@@ -5,6 +5,7 @@ from sklearn.metrics import r2_score, roc_auc_score
 
 from wardlight.core.errors import WardlightError
 from wardlight.core.models import mlp
+from wardlight.core.models.base import TrainingData
 from wardlight.core.models.mlp import PerceptronClassifier, PerceptronRegressor
 from wardlight.core.models.network import loss
 from wardlight.core.models.network.training import TRAINERS
@@ -22,7 +23,7 @@ def wave(rows, seed=0, noise=0.2):
 def test_learns_a_ring_that_no_line_can(trainer):
     X, y = make_circles(800, noise=0.1, factor=0.4, random_state=0)
     model = PerceptronClassifier(trainer).fit(X[:400], y[:400])
-    assert model.score(X[400:], y[400:]) > 0.95
+    assert model.decision_function(X[400:], y[400:]) > 0.95
 
 
 @every_trainer
@@ -116,8 +117,13 @@ def test_repeated_patients_are_not_memorised(trainer):
     traits, patients = random.normal(size=(260, 3)), np.repeat(np.arange(60), 20)
     levels = traits[:, 0] + random.normal(size=260)
     X, y = traits[patients], levels[patients] + 0.05 * random.normal(size=len(patients))
-    told, untold = (PerceptronRegressor(trainer).train(X, y, who)[0] for who in (patients, None))
-    errors = [np.mean((model.score(traits[60:]) - levels[60:]) ** 2) for model in (told, untold)]
+    told, untold = (
+        PerceptronRegressor(trainer).train(TrainingData(X, y, who))[0] for who in (patients, None)
+    )
+    errors = [
+        np.mean((model.decision_function(traits[60:]) - levels[60:]) ** 2)
+        for model in (told, untold)
+    ]
     assert errors[0] < 0.8 * errors[1]
 
 
@@ -145,4 +151,4 @@ def test_each_bound_on_cost_is_stated_and_still_learns(
     model = PerceptronRegressor(trainer, hidden_units=17 if value == 50 else 10)
     model.fit(X[order], y[order])
     assert note in model.diagnostics_.notes[0]
-    assert model.score(*wave(200, seed=1, noise=0)) > 0.95
+    assert model.decision_function(*wave(200, seed=1, noise=0)) > 0.95

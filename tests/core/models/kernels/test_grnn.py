@@ -9,6 +9,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from statsmodels.nonparametric.kernel_regression import KernelReg
 
 from tests.core.models.kernels.problems import MATLAB, repeated_noise, ring
+from wardlight.core.models.base import TrainingData
 from wardlight.core.models.kernels import grnn
 from wardlight.core.models.kernels.grnn import GRNNClassifier, GRNNRegressor
 
@@ -60,9 +61,11 @@ def test_default_spreads_work_in_any_unit_and_are_reported():
 def test_the_default_spread_does_not_memorise_patients():
     rows, y, patients = repeated_noise()
     new = np.random.default_rng(1).normal(size=(300, 4))
-    by_row, by_patient = (GRNNRegressor().train(rows, y, who)[0] for who in (None, patients))
+    by_row, by_patient = (
+        GRNNRegressor().train(TrainingData(rows, y, who))[0] for who in (None, patients)
+    )
     # The outcome is noise, so all variation in the predictions is error.
-    assert by_patient.score(new).var() < by_row.score(new).var() / 3
+    assert by_patient.decision_function(new).var() < by_row.decision_function(new).var() / 3
 
 
 def test_sampled_centres_are_announced_and_keep_the_event_rate(monkeypatch):

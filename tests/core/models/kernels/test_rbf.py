@@ -8,6 +8,7 @@ from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.metrics.pairwise import rbf_kernel
 
 from tests.core.models.kernels.problems import MATLAB, repeated_noise, ring
+from wardlight.core.models.base import TrainingData
 from wardlight.core.models.kernels.rbf import RBFClassifier, RBFRegressor
 
 NEW, NEW_Y, NEW_HIGH = ring(500, seed=1)
@@ -80,8 +81,8 @@ def test_defaults_work_whatever_the_outcomes_zero():
 
 def test_repeated_rows_do_not_buy_more_neurons():
     X, y, patients = repeated_noise()
-    assert RBFRegressor().train(X, y)[1].facts["Neurons"] > 25
-    assert RBFRegressor().train(X, y, patients)[1].facts["Neurons"] <= 8
+    assert RBFRegressor().train(TrainingData(X, y))[1].facts["Neurons"] > 25
+    assert RBFRegressor().train(TrainingData(X, y, patients))[1].facts["Neurons"] <= 8
 
 
 def test_sampled_candidates_are_announced_and_fitted_to_every_row():
