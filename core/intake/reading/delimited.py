@@ -17,6 +17,7 @@ from wardlight.core.intake.reading.grid import TEXT, Grid
 from wardlight.core.intake.reading.limits import HEAD_ROWS, MAX_BYTES, MAX_COLUMNS, check_shape
 from wardlight.core.intake.reading.quotes import QuoteCheck
 from wardlight.core.intake.reading.spelling import parse_number
+from wardlight.core.process import Borrowed
 from wardlight.core.work import checkpoint
 
 # In order of preference: a comma is the likeliest to stand inside a cell.
@@ -24,9 +25,15 @@ SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "spa
 _HEAD_BYTES = 2**18
 _BATCH_CELLS = 200_000
 
-csv.field_size_limit(MAX_BYTES)
+
+@Borrowed
+def _cells_of_any_length() -> Iterator[None]:
+    before = csv.field_size_limit(MAX_BYTES)
+    yield
+    csv.field_size_limit(before)
 
 
+@_cells_of_any_length
 def read_delimited(text: bytes, separator: str | None) -> tuple[Grid, str]:
     """Split UTF-8 text into cells. Returns the separator too."""
     if declared := re.match(rb'"?sep=([\t -~])"?[,;\t]*(?=\n)', text, re.IGNORECASE):

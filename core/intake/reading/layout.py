@@ -8,6 +8,7 @@ import numpy as np
 from wardlight.core.arrays import Bools
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.names import distinct_names
+from wardlight.core.intake.reading import frames
 from wardlight.core.intake.reading.decode import as_utf8
 from wardlight.core.intake.reading.delimited import SEPARATORS, read_delimited
 from wardlight.core.intake.reading.formats import Sheet, find_format, read_sheets
@@ -106,6 +107,8 @@ def _open(
 ) -> tuple[Sheet, Layout, str, bool]:
     """The cells, and whether the format itself says which are names and which are patients."""
     check_bytes(len(data))
+    if data.startswith(frames.SIGNATURE):
+        return Sheet(frames.frame_grid(data)), Layout(), "Read from a DataFrame.", True
     form = find_format(data)
     if form == "text":
         text, encoding = as_utf8(data, options.encoding)
