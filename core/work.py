@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from functools import cache
 from threading import Event
 from typing import TypeVar
+
+from wardlight.core.process import numerical_settings
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -42,15 +43,6 @@ def checkpoint() -> None:
         raise Cancelled
 
 
-@cache
-def use_one_blas_thread() -> None:
-    """Folds already fill the cores, and BLAS threads on top of them only contend."""
-    import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
-    from threadpoolctl import threadpool_limits
-
-    threadpool_limits(1, user_api="blas")
-
-
 def on_all_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Yield `function(item)` in order. Nested calls run in line.
 
@@ -63,12 +55,12 @@ def on_all_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> I
         checkpoint()
         return function(item)
 
-    use_one_blas_thread()
     calls = [(copy_context(), item) for item in items]
-    if _inside_worker.get() or len(calls) < 2:
-        for _, item in calls:
-            checkpoint()
-            yield function(item)
-        return
-    pool = Parallel(n_jobs=-1, backend="threading", return_as="generator", batch_size=1)
-    yield from pool(delayed(context.run)(run, item) for context, item in calls)
+    with numerical_settings:
+        if _inside_worker.get() or len(calls) < 2:
+            for _, item in calls:
+                checkpoint()
+                yield function(item)
+            return
+        pool = Parallel(n_jobs=-1, backend="threading", return_as="generator", batch_size=1)
+        yield from pool(delayed(context.run)(run, item) for context, item in calls)

@@ -19,8 +19,9 @@ from wardlight.core.models.entry import Member
 from wardlight.core.models.kernels.predictor import KernelPredictor
 from wardlight.core.models.scoring_function import ScoringFunction
 from wardlight.core.models.trees.rounds import VOTE_DECIMALS
+from wardlight.core.process import numerical_settings
 from wardlight.core.recipe import Recipe
-from wardlight.core.work import checkpoint, use_one_blas_thread
+from wardlight.core.work import checkpoint
 
 OUT_OF_REACH = 0.2  # on the scale of targets of −1 and +1
 
@@ -42,10 +43,9 @@ class Fit:
     diagnostics: tuple[TrainingDiagnostics, ...]
 
 
+@numerical_settings
 def fit(recipe: Recipe, training: TrainingSet) -> Fit:
     """Impute, select, encode, scale, train and calibrate, all on `training` alone."""
-    # Before any training, since the number of BLAS threads changes the last digits.
-    use_one_blas_thread()
     outcome = training.outcome
     members = CATALOGUE[recipe.model].build(dict(recipe.settings), outcome.kind, recipe.seed)
     preparations, predictors, diagnostics = zip(

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
+from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -59,6 +61,13 @@ class BinaryClassifier(ClassifierMixin, Estimator):
 
     def decision_function(self, X: Any) -> Floats:
         return self._scores(X)
+
+    @available_if(lambda self: self.score_scale != "uncalibrated")
+    def predict_proba(self, X: Any) -> Floats:
+        """Only where the score is a risk. `wardlight.Classifier` calibrates all the others."""
+        score = self._scores(X)
+        risk = expit(score) if self.score_scale == "log_odds" else np.clip((1 + score) / 2, 0, 1)
+        return np.column_stack([1 - risk, risk])
 
     def predict(self, X: Any) -> Any:
         second = self._scores(X) > 0

@@ -18,6 +18,7 @@ from streamlit import runtime
 from streamlit.runtime.state import SessionState
 
 from wardlight.core.errors import log_without_data
+from wardlight.core.process import numerical_settings
 from wardlight.pages.server.address import where_to_open
 from wardlight.pages.server.failures import keep_messages_out_of_streamlits_log
 
@@ -32,6 +33,7 @@ def first_page_imports() -> Future[None]:
         # The libraries never become garbage, so collections need not walk them.
         gc.disable()
         try:
+            numerical_settings.__enter__()  # for good, since the server owns its process
             import_module("wardlight.pages.model.page")
             import_module("wardlight.pages.shared.state").opening_cohort()
             gc.freeze()

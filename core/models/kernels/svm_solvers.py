@@ -1,6 +1,5 @@
 """Solving a support vector problem in bounded time: exactly where small, else on a reduced set."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,7 @@ from wardlight.core.arrays import Floats
 from wardlight.core.models.kernels.functions import Kernel, kernel_blocks, kernel_matrix
 from wardlight.core.models.kernels.primal import Margins, solve_primal
 from wardlight.core.models.kernels.sampling import fitted_rows_note, sample_rows
+from wardlight.core.process import numerical_settings
 
 # scikit-learn's solver cannot be interrupted, so it gets only what it does in under a second.
 MOST_EXACT_ROWS = 2_000
@@ -18,9 +18,6 @@ MOST_ROW_ITERATIONS = 50_000_000
 REDUCED_CENTRES = 400
 MOST_LINEAR_INPUTS = 1_000
 MOST_CELLS = 8_000_000
-
-# Running out of iterations is handled below. `catch_warnings` is not safe among threads.
-warnings.filterwarnings("ignore", "Solver terminated early", module=r"sklearn\.svm")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +49,7 @@ def solve(problem: Problem, seed: int) -> Solution:
     return exact or _solve_reduced(problem, seed)
 
 
+@numerical_settings
 def _solve_dual(problem: Problem) -> Solution | None:
     """scikit-learn's solution, or None if it needs more iterations than it is allowed."""
     from sklearn.svm import SVC, SVR
