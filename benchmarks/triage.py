@@ -35,10 +35,10 @@ def scoring_row(name: str) -> list[str]:
     saved = triage_guards.trained(cohort)
     cells = cohort.table.cells[[feature.name for feature in cohort.sample.features]]
     content = cells.sample(PATIENTS, replace=True, random_state=0).to_csv(index=False).encode()
-    reading, table = best_time(lambda: read_like(content, "ward.csv", saved.memory.reading))
+    reading, table = best_time(lambda: read_like(content, "ward.csv", saved.schema.reading))
 
     def score_and_flag() -> list[str]:
-        triage = rank(score(match_to_model(saved, patients_in(table, saved.memory))))
+        triage = rank(score(match_to_model(saved, patients_in(table, saved.schema))))
         return triage.scored.assessment.flags(triage.order)
 
     title = f"{name}: {cells.shape[1]} columns, read in {duration(reading)}"

@@ -73,7 +73,7 @@ def split(name: str) -> tuple[SavedModel, Dataset]:
 
 
 def _amounts(saved: SavedModel) -> list[int]:
-    return [place for place in saved.by_reliance if not saved.model.features[place].levels]
+    return [place for place in saved.by_importance if not saved.model.features[place].levels]
 
 
 def _stopped(saved: SavedModel, X: Floats, ward: Dataset) -> set[int]:
@@ -106,7 +106,7 @@ def ordinary_row(name: str, saved: SavedModel, held_out: Dataset) -> list[str]:
     is_sicker = held_out.y == 1 if saved.outcome.is_binary else held_out.y > np.median(held_out.y)
     return [
         name,
-        f"{len(held_out):,} × {len(saved.by_reliance)}",
+        f"{len(held_out):,} × {len(saved.by_importance)}",
         f"{assessment.too_little.mean():.1%}",
         f"{assessment.unlike.mean():.1%}",
         f"{assessment.unlike[is_sicker].mean():.1%}",
@@ -134,7 +134,7 @@ def detection_row(name: str, saved: SavedModel, held_out: Dataset) -> list[str]:
 
 def other_hospital_row(title: str, cohort: Cohort, later: str) -> list[str]:
     saved, source = trained(cohort), SOURCES[later]
-    patients = read_patients(_content(source.file), source.file, saved.memory, {}, source.options)
+    patients = read_patients(_content(source.file), source.file, saved.schema, {}, source.options)
     ward = match_to_model(saved, patients)
     assessment = assess(saved, ward.X)
     stopped = ", ".join(shift.column for shift in ward.shifts) or "none"

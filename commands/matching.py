@@ -55,7 +55,7 @@ def ward_from(saved: SavedModel, arguments: Namespace) -> MatchedFile:
     patients = read_patients(
         reading.file_content(arguments.file),
         Path(arguments.file).name,
-        saved.memory,
+        saved.schema,
         one_each("--map", _pairs(saved, "--map COLUMN=NAME", arguments.map)),
         reading.options_from(arguments),
     )
@@ -68,7 +68,7 @@ def ward_from(saved: SavedModel, arguments: Namespace) -> MatchedFile:
 
 
 def _pairs(saved: SavedModel, usage: str, given: list[str]) -> list[tuple[str, str]]:
-    names = {fold_name(column.name) for column in saved.memory.reading.columns}
+    names = {fold_name(column.name) for column in saved.schema.reading.columns}
     pairs = []
     for text in given:
         column, value = _split(text, "=", usage, lambda left, _: fold_name(left) in names)

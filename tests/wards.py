@@ -73,7 +73,7 @@ def saved_model(model=None, kind="binary", **settings):
 def admitted(frame, saved=None, fixes=None, mapping=None):
     saved = saved or saved_model()
     return match_to_model(
-        saved, read_patients(as_csv(frame), "ward.csv", saved.memory, mapping), fixes
+        saved, read_patients(as_csv(frame), "ward.csv", saved.schema, mapping), fixes
     )
 
 

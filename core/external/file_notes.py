@@ -41,7 +41,7 @@ def file_notes(ward: MatchedFile, sample: Dataset) -> tuple[str, ...]:
             f"{unknown:,} of {len(patients):,}."
         )
     notes += [*_of_values(ward, sample), *(note.text for note in of_copies(sample))]
-    if filters := saved.memory.choices.filters:
+    if filters := saved.schema.choices.filters:
         columns = listed(dict.fromkeys(rule.column for rule in filters))
         notes.append(f"The cohort was filtered on {columns}. This file is not: filter it yourself.")
     return tuple(notes)

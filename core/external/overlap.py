@@ -55,7 +55,7 @@ def _is_own_cohort(saved: SavedModel, sample: Dataset) -> bool:
 
 def _holds_own_cohort(saved: SavedModel, patients: NewPatients) -> bool:
     """Whether the cohort's filters pick the cohort out of this file."""
-    table, filters = patients.table, saved.memory.choices.filters
+    table, filters = patients.table, saved.schema.choices.filters
     if not filters or any(rule.column not in table.values for rule in filters):
         return False
     try:
@@ -67,7 +67,7 @@ def _holds_own_cohort(saved: SavedModel, patients: NewPatients) -> bool:
     if not keep.any():
         return False
     values, cells = (frame[keep].reset_index(drop=True) for frame in (table.values, table.cells))
-    kept = patients_in(replace(table, values=values, cells=cells), saved.memory)
+    kept = patients_in(replace(table, values=values, cells=cells), saved.schema)
     return _is_own_cohort(saved, kept.sample())
 
 

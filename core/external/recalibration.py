@@ -13,7 +13,7 @@ from wardlight.core.fitting.calibrator import Calibrator, log_odds, unpenalised_
 from wardlight.core.fitting.fitted import FittedModel
 from wardlight.core.fitting.folds import PatientStrata
 from wardlight.core.triage.bands import Bands, first_bands
-from wardlight.core.triage.saved.binned_outcomes import track_record
+from wardlight.core.triage.saved.binned_outcomes import bin_outcomes
 from wardlight.core.triage.saved.card import PerformanceSummary
 from wardlight.core.triage.saved.conformal import conformal
 from wardlight.core.triage.saved.saved_model import SavedModel
@@ -85,7 +85,7 @@ def recalibrated(saved: SavedModel, model: FittedModel, sample: Dataset, name: s
         saved,
         model=model,
         bands=bands,
-        record=track_record(predictions, (bands.low, bands.high)),
+        binned_outcomes=bin_outcomes(predictions, (bands.low, bands.high)),
         interval=None if sample.outcome.is_binary else conformal(predictions),
         card=replace(saved.card, threshold=cut, recalibration=trial),
     )

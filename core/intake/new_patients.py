@@ -56,7 +56,7 @@ class NewPatients:
     """One entry per patient; or per row, if the cohort's rows were not reduced."""
 
     table: Table
-    memory: CohortSchema
+    schema: CohortSchema
     values: pd.DataFrame  # the file's columns, one row per entry
     X: Floats  # entries × the cohort's features
     unseen: Bools  # like X: a category that the model cannot name, so rare or missing in X
@@ -79,8 +79,8 @@ class NewPatients:
     def sample(self) -> Dataset:
         """The entries whose outcome is known."""
         y = np.full(len(self), np.nan) if self.y is None else self.y
-        memory = self.memory
-        return Dataset(self.X, y, self.patients, memory.features, memory.coding.outcome).take(
+        schema = self.schema
+        return Dataset(self.X, y, self.patients, schema.features, schema.coding.outcome).take(
             ~np.isnan(y)
         )
 
@@ -127,33 +127,33 @@ def _too_rare(sample: Dataset) -> tuple[str, ...]:
 def read_patients(
     data: bytes,
     name: str,
-    memory: CohortSchema,
+    schema: CohortSchema,
     mapping: Mapping[str, str] | None = None,
     options: ReadOptions = NO_OVERRIDES,
 ) -> NewPatients:
     """Read a triage or validation file. Nobody is left out: the cohort's filters do not apply."""
-    return patients_in(read_like(data, name, memory.reading, dict(mapping or {}), options), memory)
+    return patients_in(read_like(data, name, schema.reading, dict(mapping or {}), options), schema)
 
 
-def patients_in(table: Table, memory: CohortSchema) -> NewPatients:
+def patients_in(table: Table, schema: CohortSchema) -> NewPatients:
     """The patients of a table whose columns already bear the cohort's names."""
     has = table.values.columns
-    choices = memory.choices
+    choices = schema.choices
     patient = choices.patient if choices.patient and choices.patient in has else ""
-    label = patient or _label_column(table, memory)
-    steady = [name for name in memory.steady if name in has]
-    timed = memory.reduces and bool(choices.time) and choices.time in has
-    grouping = group_rows(table, patient, memory.filled_down or timed, steady, memory.facts)
-    notes = list(grouping.notes) if memory.reduces else []
+    label = patient or _label_column(table, schema)
+    steady = [name for name in schema.steady if name in has]
+    timed = schema.reduces and bool(choices.time) and choices.time in has
+    grouping = group_rows(table, patient, schema.filled_down or timed, steady, schema.facts)
+    notes = list(grouping.notes) if schema.reduces else []
     values, patients = table.values, grouping.patients
     entries = np.arange(len(values))
-    y = memory.coding.of_rows(table) if choices.outcome in has else None
-    unreadable = _unreadable(table, memory.features)
+    y = schema.coding.of_rows(table) if choices.outcome in has else None
+    unreadable = _unreadable(table, schema.features)
 
-    if memory.reduces and choices.patient and not patient:
+    if schema.reduces and choices.patient and not patient:
         text = f"The file has no {choices.patient}, so each row is taken as a patient."
         notes.append(Note(choices.patient, text))
-    if memory.reduces and len(entries) and patients.max() + 1 < len(entries):
+    if schema.reduces and len(entries) and patients.max() + 1 < len(entries):
         if choices.time and choices.time not in has:
             text = f"The file has no {choices.time}, so all rows count, in the order of the file."
             notes.append(Note(choices.time, text))
@@ -172,19 +172,19 @@ def patients_in(table: Table, memory: CohortSchema) -> NewPatients:
         )
         notes.append(Note(patient, text))
 
-    X, unseen = encode(values, memory.features)
-    if memory.too_rare:
-        X[unseen & [feature.name in memory.too_rare for feature in memory.features]] = np.nan
+    X, unseen = encode(values, schema.features)
+    if schema.too_rare:
+        X[unseen & [feature.name in schema.too_rare for feature in schema.features]] = np.nan
     return NewPatients(
         table=table,
-        memory=memory,
+        schema=schema,
         values=values,
         X=X,
         unseen=unseen,
         unreadable=unreadable & np.isnan(X),
-        absent=tuple(feature.name for feature in memory.features if feature.name not in has),
+        absent=tuple(feature.name for feature in schema.features if feature.name not in has),
         identifiers=_identifiers(
-            table, label, first_rows(entries), grouping.filled_down and not memory.reduces
+            table, label, first_rows(entries), grouping.filled_down and not schema.reduces
         ),
         entry_of_row=entries,
         patients=patients,
@@ -193,9 +193,9 @@ def patients_in(table: Table, memory: CohortSchema) -> NewPatients:
     )
 
 
-def _label_column(table: Table, memory: CohortSchema) -> str:
+def _label_column(table: Table, schema: CohortSchema) -> str:
     """A column by which the ward knows its patients, where the cohort's is not there."""
-    used = {memory.choices.outcome, *(feature.name for feature in memory.features)}
+    used = {schema.choices.outcome, *(feature.name for feature in schema.features)}
     spare = [column for column in table.columns if column.name not in used]
     if not spare:
         return ""

@@ -68,7 +68,7 @@ def reading_schema(
 def read_like(
     data: bytes,
     name: str,
-    memory: ReadingSchema,
+    schema: ReadingSchema,
     mapping: Mapping[str, str] = MappingProxyType({}),
     options: ReadOptions = NO_OVERRIDES,
 ) -> Table:
@@ -77,14 +77,14 @@ def read_like(
     `mapping` goes from a remembered name to a name in the file. Columns that match nothing keep
     their own names, and remembered ones that the file lacks are absent.
     """
-    names = [text for column in memory.columns for text in (column.name, column.key)]
+    names = [text for column in schema.columns for text in (column.name, column.key)]
     arranged = arrange(data, options, frozenset(map(fold_name, [*names, *mapping.values()])))
-    known = _match(arranged, memory, mapping, options)
-    return assemble(data, name, arranged, options, memory, known)
+    known = _match(arranged, schema, mapping, options)
+    return assemble(data, name, arranged, options, schema, known)
 
 
 def _match(
-    arranged: Arranged, memory: ReadingSchema, mapping: Mapping[str, str], options: ReadOptions
+    arranged: Arranged, schema: ReadingSchema, mapping: Mapping[str, str], options: ReadOptions
 ) -> dict[str, ColumnSchema]:
     """The remembered columns, by their keys in this file."""
     renamed = {key: asked.name for key, asked in options.columns.items() if asked.name}
@@ -92,10 +92,10 @@ def _match(
     alike = defaultdict(list)
     for key, name in names.items():
         alike[fold_name(name)].append(key)
-    known = _mapped(memory, mapping, names, alike)
-    wanted = [column for column in memory.columns if column.name not in mapping]
+    known = _mapped(schema, mapping, names, alike)
+    wanted = [column for column in schema.columns if column.name not in mapping]
     if arranged.layout.header_row == 0 and not renamed:
-        return _by_place(arranged, memory, wanted, asked=bool(mapping)) | known
+        return _by_place(arranged, schema, wanted, asked=bool(mapping)) | known
     mapped = set(known)
     same_header = defaultdict(list)
     for heading in arranged.headings:
@@ -119,12 +119,12 @@ def _match(
 
 
 def _mapped(
-    memory: ReadingSchema,
+    schema: ReadingSchema,
     mapping: Mapping[str, str],
     names: Mapping[str, str],
     alike: Mapping[str, list[str]],
 ) -> dict[str, ColumnSchema]:
-    remembered = {column.name: column for column in memory.columns}
+    remembered = {column.name: column for column in schema.columns}
     known: dict[str, ColumnSchema] = {}
     for name, in_file in mapping.items():
         if name not in remembered:
@@ -139,18 +139,18 @@ def _mapped(
 
 
 def _by_place(
-    arranged: Arranged, memory: ReadingSchema, wanted: list[ColumnSchema], asked: bool
+    arranged: Arranged, schema: ReadingSchema, wanted: list[ColumnSchema], asked: bool
 ) -> dict[str, ColumnSchema]:
     """With no header, places name the columns only if none before them can have been removed."""
     width = arranged.layout.width
-    places = {column.place for column in memory.columns}
-    if width == memory.width or (width < memory.width and places >= set(range(width))):
+    places = {column.place for column in schema.columns}
+    if width == schema.width or (width < schema.width and places >= set(range(width))):
         keys = {heading.place: heading.key for heading in arranged.headings}
         return {keys[column.place]: column for column in wanted if column.place in keys}
     if asked:
         return {}
     raise WardlightError(
-        f"The file has no header and {width:,} columns, where the cohort had {memory.width:,}, so "
+        f"The file has no header and {width:,} columns, where the cohort had {schema.width:,}, so "
         "they cannot be matched. Give it the same columns, or a first row with their names: "
-        f"{some([column.name for column in memory.columns])}."
+        f"{some([column.name for column in schema.columns])}."
     )

@@ -1,7 +1,7 @@
 """A file as it was read, and the choices that decide how."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
@@ -32,15 +32,6 @@ class Note:
     text: str
 
 
-def _lasting_repr(options: Any) -> str:
-    """Model files hold a digest of this, so an option with repr=False shows only once it is set."""
-    pairs = ((each, getattr(options, each.name)) for each in fields(options))
-    shown = [
-        f"{each.name}={value!r}" for each, value in pairs if each.repr or value != each.default
-    ]
-    return f"{type(options).__name__}({', '.join(shown)})"
-
-
 @dataclass(frozen=True)
 class ColumnOptions:
     """Overrides for one column. None leaves the choice to the reader."""
@@ -50,9 +41,7 @@ class ColumnOptions:
     decimal: Mark | None = None
     day_first: bool | None = None
     missing_codes: tuple[str, ...] = ()
-    blank: Blank | None = field(default=None, repr=False)
-
-    __repr__ = _lasting_repr
+    blank: Blank | None = None
 
 
 _NO_COLUMN_OPTIONS = ColumnOptions()
@@ -73,9 +62,7 @@ class ReadOptions:
     likely_codes_missing: bool = False  # treat every Column.likely_codes as missing
     keep_all_rows: bool = False  # also those that look like units, totals or footnotes
     columns: dict[str, ColumnOptions] = field(default_factory=dict)  # by the name in the file
-    blank: Blank | None = field(default=None, repr=False)  # in the columns that hold only ticks
-
-    __repr__ = _lasting_repr
+    blank: Blank | None = None  # in the columns that hold only ticks
 
     def of_column(self, key: str) -> ColumnOptions:
         return self.columns.get(key, _NO_COLUMN_OPTIONS)
@@ -159,7 +146,8 @@ class Layout:
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
-    digest: str  # of the whole content and the options
+    file_digest: str  # SHA-256 of the file's bytes
+    digest: str  # of those and how they were read; only for telling tables apart while running
     options: ReadOptions  # as they were asked for
     columns: tuple[Column, ...]
     # One row per data row. Numbers are float64, categories pandas categoricals of text,

@@ -9,14 +9,14 @@ from wardlight.core.validation.metrics import METRICS
 
 
 def check_saved_model(saved: SavedModel) -> None:
-    model, memory, card = saved.model, saved.memory, saved.card
+    model, schema, card = saved.model, saved.schema, saved.card
     names = [feature.name for feature in model.features]
     _require(bool(names and model.members), "It has no features or no predictor.")
     _require(len(set(names)) == len(names), "Two features share a name.")
     _require(
-        memory.features == model.features
-        and memory.coding.outcome == model.outcome
-        and {column.name for column in memory.reading.columns} >= set(names),
+        schema.features == model.features
+        and schema.coding.outcome == model.outcome
+        and {column.name for column in schema.reading.columns} >= set(names),
         "Its reading choices are for another model.",
     )
     level_counts = [len(feature.levels) for feature in model.features]
@@ -24,7 +24,7 @@ def check_saved_model(saved: SavedModel) -> None:
         _check_preparation(member.preparation, np.array(level_counts))
         member.predictor.check(len(member.preparation.source))
     saved.summary.check(level_counts)
-    saved.record.check()
+    saved.binned_outcomes.check()
     trials = [trial for trial in (card.development, card.recalibration) if trial]
     _require(all(t.stored.keys() <= METRICS.keys() for t in trials), "A metric is unknown.")
     low, high = saved.bands.urgency(np.array([saved.bands.low, saved.bands.high]))

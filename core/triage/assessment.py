@@ -37,7 +37,7 @@ class Assessment:
         texts = np.full(len(rows), "", dtype=object)
         texts[self.unlike[rows]] = UNLIKE
         texts[self.too_little[rows]] = TOO_LITTLE
-        order = self.saved.by_reliance
+        order = self.saved.by_importance
         names = np.array([self.saved.model.features[i].name for i in order], dtype=object)
         for wording, mask in self.marks.items():
             if mask.any():
@@ -82,7 +82,7 @@ def assess(
         X,
         predicted,
         summary.has_too_little(~missing, model.used_features),
-        far.any(axis=1) | summary.likeness.is_unlike(judged) | ~np.isfinite(predicted),
+        far.any(axis=1) | summary.outlier_detector.is_unlike(judged) | ~np.isfinite(predicted),
         {
             FAR: far,
             OUTSIDE: outside & ~far,

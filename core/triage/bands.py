@@ -7,7 +7,7 @@ import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.errors import WardlightError
-from wardlight.core.triage.saved.binned_outcomes import BinnedOutcomes, track_record
+from wardlight.core.triage.saved.binned_outcomes import BinnedOutcomes, bin_outcomes
 from wardlight.core.validation.predictions import Predictions
 
 # In the order of the list.
@@ -69,7 +69,11 @@ class BandRule:
     lowest_first: bool | None = None
 
     def apply(
-        self, saved: Bands, record: BinnedOutcomes, is_binary: bool, ward: Rankable | None = None
+        self,
+        saved: Bands,
+        binned_outcomes: BinnedOutcomes,
+        is_binary: bool,
+        ward: Rankable | None = None,
     ) -> Bands:
         """Only a capacity looks at the `ward`. With none, it leaves the high band as it was."""
         self._check(is_binary)
@@ -78,7 +82,7 @@ class BandRule:
             bands = Bands(saved.low, saved.high, not saved.lowest_first)
         high = bands.high if self.high is None else self.high
         if self.sensitivity is not None:
-            high = record.cut_for(self.sensitivity)
+            high = binned_outcomes.cut_for(self.sensitivity)
         if self.capacity is not None and ward and len(ward.predicted):
             high = ward.last_admitted(self.capacity, bands)
         milder = max if bands.lowest_first else min
@@ -111,6 +115,6 @@ def first_bands(predictions: Predictions, threshold: float | None) -> tuple[Band
         digits = 2 - int(np.floor(np.log10(predictions.y.std() or 1)))
         high, low = (round(float(third), digits) for third in thirds)
     else:
-        rule_out = track_record(predictions, (threshold,)).cut_for(_RULE_OUT_SENSITIVITY)
+        rule_out = bin_outcomes(predictions, (threshold,)).cut_for(_RULE_OUT_SENSITIVITY)
         high, low = threshold, min(rule_out, float(f"{threshold / 2:.2g}"))
-    return Bands(high, low), track_record(predictions, (low, high))
+    return Bands(high, low), bin_outcomes(predictions, (low, high))

@@ -52,8 +52,8 @@ def list_table(
 
 
 def template(saved: SavedModel) -> pd.DataFrame:
-    choices = saved.memory.choices
-    time = [choices.time] if choices.time and saved.memory.reduces else []
+    choices = saved.schema.choices
+    time = [choices.time] if choices.time and saved.schema.reduces else []
     names = [choices.patient or "Patient", *time, *needed_columns(saved)]
     return pd.DataFrame(columns=list(dict.fromkeys(names)))
 
@@ -63,9 +63,9 @@ def expected_columns(saved: SavedModel) -> pd.DataFrame:
         (
             saved.model.features[place].name,
             descriptions.usual_values(saved, place),
-            100 * saved.summary.reliance[place],
+            100 * saved.summary.importance[place],
         )
-        for place in saved.by_reliance
+        for place in saved.by_importance
     ]
     return pd.DataFrame(rows, columns=["Column", "In the cohort", "The model's reliance"])
 

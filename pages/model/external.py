@@ -98,7 +98,7 @@ def _ask_for_file(page_state: ExternalPageState, cohort: Cohort) -> None:
 
 
 def _ask_for_outcome(page_state: ExternalPageState, patients: NewPatients) -> None:
-    outcome = patients.memory.choices.outcome
+    outcome = patients.schema.choices.outcome
     st.warning(
         escape_markdown(f"{patients.table.name} has no column {outcome}, so nothing can be tested.")
     )

@@ -71,7 +71,7 @@ def show_file(page_state: MatchingState, patients: NewPatients) -> None:
 
 def _ask_for_roles(page_state: MatchingState, patients: NewPatients) -> None:
     """The patient and the time are not needed for a list, so they never stop one."""
-    choices, has = patients.memory.choices, patients.table.values.columns
+    choices, has = patients.schema.choices, patients.table.values.columns
     for name, role in ((choices.patient, "identifies the patient"), (choices.time, "is the time")):
         if name and name not in has:
             column = st.selectbox(

@@ -40,7 +40,7 @@ class MatchingState:
 
     def use_model(self, saved: SavedModel) -> None:
         before, self.saved = self.saved, saved
-        if before is not None and before is not saved and before.memory != saved.memory:
+        if before is not None and before is not saved and before.schema != saved.schema:
             self.start_again()
 
     def start_again(self) -> None:
@@ -55,16 +55,16 @@ class MatchingState:
     def read_or_progress(self) -> NewPatients | WardlightError | None:
         assert self.file is not None
         assert self.saved is not None
-        file, memory, mapping, options = self.file, self.saved.memory, self.mapping, self.options
+        file, schema, mapping, options = self.file, self.saved.schema, self.mapping, self.options
 
         def read(_: object) -> NewPatients | WardlightError:
             try:
-                return read_patients(file.content, file.name, memory, mapping, options)
+                return read_patients(file.content, file.name, schema, mapping, options)
             except WardlightError as error:
                 return error
 
         job = visitor().jobs.start(
-            f"{self.slot}/read", (file, memory, repr((mapping, options))), read
+            f"{self.slot}/read", (file, schema, repr((mapping, options))), read
         )
         return wait_for(job, "Reading the file", patience=PATIENCE_SECONDS)
 

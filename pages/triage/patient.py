@@ -129,7 +129,7 @@ def _show_form(
             help="What you type here changes neither the file nor the list.",
             on_click=page_state.typed.clear,
         )
-    places = saved.by_reliance
+    places = saved.by_importance
     with st.container(height=440 if len(places) > 5 else "content", border=True, key="fields"):
         for place in places[:_MOST_FIELDS]:
             _show_field(page_state, saved, place, float(values[place]))
@@ -188,7 +188,7 @@ def _show_why(saved: SavedModel, values: Floats, why: Explanation) -> None:
 def _show_what_if(
     page_state: TriagePageState, saved: SavedModel, values: Floats, why: Explanation
 ) -> None:
-    places = list(dict.fromkeys([*why.features.tolist(), *saved.by_reliance]))[:_MOST_OPTIONS]
+    places = list(dict.fromkeys([*why.features.tolist(), *saved.by_importance]))[:_MOST_OPTIONS]
     if page_state.varied not in places:
         page_state.varied = places[0]
     feature = places[places.index(page_state.varied)]

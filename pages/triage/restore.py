@@ -3,7 +3,6 @@
 import streamlit as st
 
 from wardlight.core.errors import WardlightError
-from wardlight.core.intake.read import read_table
 from wardlight.core.recipe import Recipe
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.pages.cohort.state import Source
@@ -18,7 +17,7 @@ _NOT_KEPT = " Set again any filter or event that names a patient or a rare value
 def restore_beside_cohort(saved: SavedModel) -> None:
     """If the model's own cohort is loaded, set every page as it was when the model was made."""
     own = cohort_desk()
-    if own.table is not None and own.table.digest == saved.origin.digest:
+    if saved.source.matches(own.source.content()):
         try:
             _restore(saved)
         except WardlightError as error:
@@ -33,23 +32,18 @@ def offer_restoring(saved: SavedModel) -> None:
     def open_cohort() -> None:
         if not (file := st.session_state["origin_file"]):
             return
-        content, origin = file.getvalue(), saved.origin
-        try:
-            is_same = read_table(content, file.name, origin.options).digest == origin.digest
-        except WardlightError:
-            is_same = False
-        if not is_same:
+        content, source = file.getvalue(), saved.source
+        if not source.matches(content):
             st.toast(
                 escape_markdown(
-                    f"That is not {origin.name} as the model knew it. Nothing has changed."
+                    f"That is not {source.name} as the model knew it. Nothing has changed."
                 )
             )
             return
-        cohort_desk().open(Source(file.name, lambda: content), origin.options)
+        cohort_desk().open(Source(file.name, lambda: content), source.options)
         restore_beside_cohort(saved)
 
-    table = cohort_desk().table
-    if table is not None and table.digest == saved.origin.digest:
+    if saved.source.matches(cohort_desk().source.content()):
         st.button(
             "Restore its settings",
             key="restore",
@@ -60,7 +54,7 @@ def offer_restoring(saved: SavedModel) -> None:
         link_to("model", "Go to the Model page")
     else:
         st.file_uploader(
-            escape_markdown(f"To restore the settings that made it, upload {saved.origin.name}"),
+            escape_markdown(f"To restore the settings that made it, upload {saved.source.name}"),
             key="origin_file",
             on_change=open_cohort,
             help="It takes the place of the cohort on the other pages.",
@@ -71,6 +65,8 @@ def _restore(saved: SavedModel) -> None:
     state, recipe = visitor(), saved.recipe
     # Refuses a model or a setting that this release does not have, before anything changes.
     Recipe.of(recipe.model, saved.outcome.kind, dict(recipe.settings))
-    cohort_desk().choose(saved.memory.choices)
+    if (table := cohort_desk().table) is None or table.options != saved.source.options:
+        cohort_desk().open(cohort_desk().source, saved.source.options)
+    cohort_desk().choose(saved.schema.choices)
     state.validation, state.threshold = saved.validation, saved.threshold
     state.use_recipe(recipe)

@@ -45,7 +45,7 @@ def trained(cohort):
 
 
 def ward_of(saved, frame, fixes=None):
-    return match_to_model(saved, read_patients(as_file(frame), "ward.csv", saved.memory), fixes)
+    return match_to_model(saved, read_patients(as_file(frame), "ward.csv", saved.schema), fixes)
 
 
 def shared_files(cohort, later, fixes=None):

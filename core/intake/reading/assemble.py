@@ -40,22 +40,24 @@ def assemble(
     name: str,
     arranged: Arranged,
     options: ReadOptions,
-    memory: ReadingSchema | None = None,
+    schema: ReadingSchema | None = None,
     known: Mapping[str, ColumnSchema] | None = None,
 ) -> Table:
-    """`known` gives, by key, the columns of this file that the `memory` has met before."""
+    """`known` gives, by key, the columns of this file that the `schema` has met before."""
     known = known or {}
     resolved = resolve_keys(options, arranged.headings)
     arranged = settle_cells(arranged, resolved, known)
-    names = _names(arranged, resolved, memory, known)
-    drafts, block = read_columns(arranged, names, resolved, memory, known)
+    names = _names(arranged, resolved, schema, known)
+    drafts, block = read_columns(arranged, names, resolved, schema, known)
     digest = hashlib.sha256(data)
+    file_digest = digest.hexdigest()
     digest.update(repr((options, known)).encode())
     notes = (*(Note(None, text) for text in arranged.notes), *column_notes(drafts))
     axes = pd.RangeIndex(arranged.body.height), pd.Index(names, dtype="str")
     texts = [(text_array(d.scanned.texts), np.array([place])) for place, d in enumerate(drafts)]
     return Table(
         name,
+        file_digest,
         digest.hexdigest(),
         options,
         tuple(draft.column() for draft in drafts),
@@ -69,10 +71,10 @@ def assemble(
 def _names(
     arranged: Arranged,
     options: ReadOptions,
-    memory: ReadingSchema | None,
+    schema: ReadingSchema | None,
     known: Mapping[str, ColumnSchema],
 ) -> list[str]:
-    reserved = {column.name for column in memory.columns} if memory else set()
+    reserved = {column.name for column in schema.columns} if schema else set()
     names = []
     for heading in arranged.headings:
         name = tidy(options.of_column(heading.key).name or "") or heading.key

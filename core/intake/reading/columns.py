@@ -112,14 +112,14 @@ def read_columns(
     arranged: Arranged,
     names: list[str],
     options: ReadOptions,
-    memory: ReadingSchema | None,
+    schema: ReadingSchema | None,
     known: Mapping[str, ColumnSchema],
 ) -> tuple[list[Draft], Floats]:
     """The columns, and the block of columns × rows that holds the values of the numeric ones."""
     shape = arranged.body.width, arranged.body.height
     # Arrow has just freed more than this, and used memory is much quicker to fill than new.
     block = np.frombuffer(pa.allocate_buffer(8 * shape[0] * shape[1])).reshape(shape)
-    options = replace(options, brackets=options.brackets or (memory.brackets if memory else None))
+    options = replace(options, brackets=options.brackets or (schema.brackets if schema else None))
     drafts = [
         _start(heading, name, scanned, options, known.get(heading.key))
         for heading, name, scanned in zip(
@@ -127,19 +127,19 @@ def read_columns(
         )
     ]
     readers = (draft.reader for draft in drafts)
-    conventions = Conventions(options, arranged.layout.separator, readers, memory)
+    conventions = Conventions(options, arranged.layout.separator, readers, schema)
     for draft in drafts:
         checkpoint()
         try:
             _finish(draft, conventions)
         except AmbiguousFileError:
-            if memory is None or draft.known:
+            if schema is None or draft.known:
                 raise
             # The model does not use this column, so it is not worth a question.
             draft.kind, draft.reader = "text", None
             _finish(draft, conventions)
         _read_blanks(draft, options.blank)
-    _find_codes([draft for draft in drafts if draft.kind == "number"], options, memory is None)
+    _find_codes([draft for draft in drafts if draft.kind == "number"], options, schema is None)
     return drafts, block
 
 

@@ -24,9 +24,9 @@ class Conventions:
         options: ReadOptions,
         separator: str | None,
         readers: Iterable[object],
-        memory: ReadingSchema | None,
+        schema: ReadingSchema | None,
     ) -> None:
-        self.options, self.separator, self.memory = options, separator, memory
+        self.options, self.separator, self.schema = options, separator, schema
         self.marks: set[Mark] = set()
         self.orders: set[bool] = set()
         self.commas_are_a_habit = False
@@ -66,8 +66,8 @@ class Conventions:
 
     def _from_elsewhere(self, unsure: list[Mark], known: ColumnSchema | None) -> Mark | None:
         remembered = known.decimal if known else None
-        same_dialect = self.memory is not None and self.memory.separator == self.separator
-        if remembered and same_dialect and self.memory and self.memory.mixed_marks:
+        same_dialect = self.schema is not None and self.schema.separator == self.separator
+        if remembered and same_dialect and self.schema and self.schema.mixed_marks:
             return remembered
         # Where commas part the cells, a point before three digits is a decimal point by custom,
         # and one slip in another column does not overturn that.

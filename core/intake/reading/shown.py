@@ -44,10 +44,10 @@ def settle_cells(
     formatted = body.formatted_columns()
     changed, decoded = {}, []
     for place, heading in enumerate(headings):
-        memory = known.get(heading.key)
-        if formatted[place] or heading.labels or heading.counts or (memory and memory.aliases):
+        schema = known.get(heading.key)
+        if formatted[place] or heading.labels or heading.counts or (schema and schema.aliases):
             kind = options.of_column(heading.key).kind
-            column = _Column(heading, *body.column(place), kind, memory)
+            column = _Column(heading, *body.column(place), kind, schema)
             column.settle()
             headings[place], changed[place] = column.heading, (column.texts, column.storage)
             decoded += column.decoded

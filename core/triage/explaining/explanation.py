@@ -45,7 +45,7 @@ def explain(saved: SavedModel, values: Floats) -> Explanation:
 
 
 def _explain(saved: SavedModel, mix: Mixer, values: Floats) -> Explanation:
-    typical, used = saved.summary.typical, np.array(saved.by_reliance)
+    typical, used = saved.summary.typical, np.array(saved.by_importance)
     players = used[values[used] != typical[used]]
     player_of = np.zeros(len(values), dtype=np.int64)
     player_of[players] = np.minimum(np.arange(len(players)), MOST_PLAYERS)
@@ -92,7 +92,7 @@ def what_if(saved: SavedModel, values: Floats, feature: int) -> tuple[Floats, Fl
 
 def most_telling_test(saved: SavedModel, values: Floats) -> MissingTest | None:
     """The missing finding whose likely results would move the answer most, on average."""
-    summary, used = saved.summary, np.array(saved.by_reliance)
+    summary, used = saved.summary, np.array(saved.by_importance)
     missing = used[np.isnan(values[used])][:_MOST_TESTS_TRIED]
     now = saved.model.predict(values[None])[0]
     best, furthest = None, 0.0

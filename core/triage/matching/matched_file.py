@@ -107,14 +107,14 @@ def needed_columns(saved: SavedModel) -> list[str]:
 
 def spare_columns(patients: NewPatients) -> list[str]:
     """The file's columns that the model has no use for, and so could stand for an absent one."""
-    choices = patients.memory.choices
-    taken = {choices.outcome, choices.patient, *(each.name for each in patients.memory.features)}
+    choices = patients.schema.choices
+    taken = {choices.outcome, choices.patient, *(each.name for each in patients.schema.features)}
     return [column.name for column in patients.table.columns if column.name not in taken]
 
 
 def column_named(saved: SavedModel, name: str) -> str:
     """The model's own spelling of a column's name."""
-    names = [column.name for column in saved.memory.reading.columns]
+    names = [column.name for column in saved.schema.reading.columns]
     alike = [name] if name in names else [n for n in names if fold_name(n) == fold_name(name)]
     if len(alike) != 1:
         near = _nearest(name, names)
@@ -124,14 +124,14 @@ def column_named(saved: SavedModel, name: str) -> str:
 
 
 def _decided(patients: NewPatients, fixes: ColumnFixes) -> NewPatients:
-    table, features = patients.table, patients.memory.features
+    table, features = patients.table, patients.schema.features
     if fixes.recoded:
         # Before a patient's rows are reduced, since the highest code need not stay the highest.
         values = table.values.copy(deep=False)
         for feature in features:
             if feature.name in fixes.recoded and feature.name in values:
                 values[feature.name] = recoded(table, feature, fixes.recoded[feature.name])
-        patients = patients_in(replace(table, values=values), patients.memory)
+        patients = patients_in(replace(table, values=values), patients.schema)
     if not (fixes.converted or fixes.left_out):
         return patients
     X, unseen = patients.X.copy(), patients.unseen.copy()

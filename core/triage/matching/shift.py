@@ -87,13 +87,17 @@ def lone_shifts(
 
     Illness can move a widely spread marker tenfold, but it moves the related findings too.
     """
-    likeness, step = summary.likeness, len(X) // _MOST_ROWS_COMPARED + 1
-    places, whose = likeness.features, None if patients is None else patients[::step]
+    detector, step = summary.outlier_detector, len(X) // _MOST_ROWS_COMPARED + 1
+    places, whose = detector.features, None if patients is None else patients[::step]
     values = np.where(np.isin(places, list(trusted)), X[::step, places], np.nan)
-    implied, known, reliance = likeness.implied(values), ~np.isnan(values), summary.reliance[places]
+    implied, known, importance = (
+        detector.implied(values),
+        ~np.isnan(values),
+        summary.importance[places],
+    )
     # Only where the other findings say as much about the patient as this one does.
     witnessed = (known.sum(axis=1) > _FEWEST_WITNESSES)[:, None] & (
-        (known @ reliance)[:, None] >= 2 * reliance
+        (known @ importance)[:, None] >= 2 * importance
     )
     shifts = {}
     for index, place in enumerate(places.tolist()):

@@ -41,15 +41,15 @@ class BinnedOutcomes:
             or not self.edges.size
             or not self.rows.shape == self.totals.shape == groups
         ):
-            raise ValueError("The held-out record's arrays do not fit each other.")
+            raise ValueError("The binned outcomes' arrays do not fit each other.")
         if (self.edges[1:] <= self.edges[:-1]).any() or (self.rows < 0).any():
-            raise ValueError("The held-out record is out of order.")
+            raise ValueError("The binned outcomes are out of order.")
 
     def _nearest(self, cut: float) -> int:
         return int(np.abs(self.edges - cut).argmin()) + 1
 
 
-def track_record(predictions: Predictions, cuts: tuple[float, ...]) -> BinnedOutcomes:
+def bin_outcomes(predictions: Predictions, cuts: tuple[float, ...]) -> BinnedOutcomes:
     """The `cuts` are edges, so the bands that they make have exact rates."""
     order = np.argsort(predictions.predicted)
     predicted, patients = predictions.predicted[order], predictions.patients[order]

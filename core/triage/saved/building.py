@@ -33,7 +33,7 @@ def build_saved_model(
     training = training or TrainingSet(sample)
     model = fit(recipe, training).model
     cut = evaluation.cut(threshold) if sample.outcome.is_binary else None
-    bands, record = first_bands(evaluation.held_out, cut)
+    bands, binned_outcomes = first_bands(evaluation.held_out, cut)
     development = PerformanceSummary.of(
         cohort.name, sample, study.splits.description, evaluation.metrics(threshold)
     )
@@ -43,11 +43,13 @@ def build_saved_model(
         recipe,
         study.validation,
         threshold,
-        SourceFile(table.name, table.digest, table.options, bool(categories & cohort.identifying)),
+        SourceFile(
+            table.name, table.file_digest, table.options, bool(categories & cohort.identifying)
+        ),
         cohort_schema(cohort),
         summarise(replace(sample, X=training.without_outliers()), model, training.typical()),
         bands,
-        record,
+        binned_outcomes,
         None if sample.outcome.is_binary else conformal(evaluation.held_out),
         ModelCard(
             recipe.describe(sample.outcome.kind),

@@ -47,11 +47,11 @@ def performance(trial: PerformanceSummary) -> str:
 
 def provenance(saved: SavedModel) -> list[str]:
     """From which patients it learnt, and how it was tested."""
-    card, choices, trial = saved.card, saved.memory.choices, saved.card.development
+    card, choices, trial = saved.card, saved.schema.choices, saved.card.development
     sentences = [f"It learnt from {_who(trial, saved.outcome)}."]
     if choices.filters:
         sentences.append(f"Only rows with {listed(map(str, choices.filters))} were kept.")
-    if saved.memory.reduces:
+    if saved.schema.reduces:
         sentences.append(f"It takes each patient's {reduction(saved)}.")
     sentences.append(f"Tested by {trial.how}: {performance(trial)}.")
     if (wanted := saved.threshold.sensitivity) and (reached := trial.metrics.get("sensitivity")):
@@ -70,7 +70,7 @@ def provenance(saved: SavedModel) -> list[str]:
 
 def reduction(saved: SavedModel) -> str:
     """Which of a patient's several values the model takes."""
-    choices = saved.memory.choices
+    choices = saved.schema.choices
     timed = choices.time and choices.window is not None
     within = f" within {choices.window:g} hours of their first row" if timed else ""
     return f"{choices.reduction} value{within}"
@@ -99,7 +99,7 @@ def band_record(saved: SavedModel, bands: Bands, band: int) -> str:
     outcome, asked = saved.outcome, bands.span(band)
     if asked[0] == asked[1]:
         return ""
-    low, high, rows, total = saved.record.between(*asked)
+    low, high, rows, total = saved.binned_outcomes.between(*asked)
     who = "at recalibration" if saved.card.recalibration else "held out"
     if not (isclose(low, asked[0]) and isclose(high, asked[1])) and rows:
         who += f" at {wording.span(outcome, low, high)}"
@@ -114,10 +114,10 @@ def band_record(saved: SavedModel, bands: Bands, band: int) -> str:
 
 def caught(saved: SavedModel, bands: Bands) -> str:
     """The high band's sensitivity, where there is such a thing."""
-    events = saved.record.totals.sum()
+    events = saved.binned_outcomes.totals.sum()
     if not (saved.outcome.is_binary and events > 0):
         return ""
-    share = saved.record.between(*bands.span(HIGH))[3] / events
+    share = saved.binned_outcomes.between(*bands.span(HIGH))[3] / events
     label = saved.outcome.event_label
     return f"When tested, the high band caught about {share:.0%} of those with “{label}”."
 

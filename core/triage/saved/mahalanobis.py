@@ -44,14 +44,14 @@ class MahalanobisOutlierDetector:
             and ((self.features >= 0) & (self.features < feature_count)).all()
         )
         if not fits:
-            raise ValueError("The measure of likeness does not fit the features.")
+            raise ValueError("The outlier detector does not fit the features.")
 
 
 def fit_outlier_detector(
-    X: Floats, reliance: Floats, quantiles: Floats, shares: Floats
+    X: Floats, importance: Floats, quantiles: Floats, shares: Floats
 ) -> MahalanobisOutlierDetector:
-    features = np.argsort(-reliance, kind="stable")[:_MOST_FEATURES]
-    features = features[reliance[features] > 0]
+    features = np.argsort(-importance, kind="stable")[:_MOST_FEATURES]
+    features = features[importance[features] > 0]
     knots = quantiles[features]
     tied = knots[:, :, None] == knots[:, None, :]
     scores = ndtri(tied @ np.clip(shares, 0.002, 0.998) / tied.sum(axis=2))

@@ -1,5 +1,6 @@
 """A model made ready for the ward: fitted on the whole cohort, with all that triage needs."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,10 +25,16 @@ class SourceFile:
     """The cohort's file, by which a model knows it again."""
 
     name: str
-    digest: str
+    digest: str  # SHA-256 of its bytes
     options: ReadOptions
     # Whether a predictor's categories are names or other identifiers.
     names_patients: bool = False
+    digest_suffix: str = ""  # what format 1 hashed after the bytes
+
+    def matches(self, content: bytes) -> bool:
+        digest = hashlib.sha256(content)
+        digest.update(self.digest_suffix.encode())
+        return digest.hexdigest() == self.digest
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +43,11 @@ class SavedModel:
     recipe: Recipe
     validation: Validation
     threshold: Threshold
-    origin: SourceFile
-    memory: CohortSchema
+    source: SourceFile
+    schema: CohortSchema
     summary: CohortSummary
     bands: Bands
-    record: BinnedOutcomes
+    binned_outcomes: BinnedOutcomes
     interval: Conformal | None  # for a continuous outcome
     card: ModelCard
 
@@ -49,15 +56,15 @@ class SavedModel:
         return self.model.outcome
 
     @cached_property
-    def by_reliance(self) -> list[int]:
+    def by_importance(self) -> list[int]:
         """The features in use, starting with the one that the model most relies on."""
         used = self.model.used_features
-        order: list[int] = used[np.argsort(-self.summary.reliance[used], kind="stable")].tolist()
+        order: list[int] = used[np.argsort(-self.summary.importance[used], kind="stable")].tolist()
         return order
 
     @property
     def holds_patient_rows(self) -> bool:
-        return self.model.holds_patient_rows or self.origin.names_patients
+        return self.model.holds_patient_rows or self.source.names_patients
 
     def bands_by(self, rule: BandRule, ward: Rankable | None = None) -> Bands:
-        return rule.apply(self.bands, self.record, self.outcome.is_binary, ward)
+        return rule.apply(self.bands, self.binned_outcomes, self.outcome.is_binary, ward)

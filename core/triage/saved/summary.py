@@ -31,11 +31,11 @@ class CohortSummary:
     nonzero: Floats
     nonzero_patients: Ints
     level_shares: tuple[tuple[float, ...], ...]
-    reliance: Floats  # each feature's share of the model's movement
-    usual_known: float  # the reliance that the median patient's values covered
+    importance: Floats  # each feature's share of the model's movement
+    usual_known: float  # the importance that the median patient's values covered
     least_known: float  # below this, there is too little to go on
     usual_count: float  # of used features that the median patient had
-    likeness: MahalanobisOutlierDetector
+    outlier_detector: MahalanobisOutlierDetector
 
     @property
     def low(self) -> Floats:
@@ -66,7 +66,7 @@ class CohortSummary:
 
     def has_too_little(self, present: Bools, used: Ints) -> Bools:
         """Which rows lack too much of what the model relies on, by its cohort's standards."""
-        known = _known(present, self.reliance)
+        known = _known(present, self.importance)
         nearly_blank = present[:, used].sum(axis=1) < self.usual_count / 3
         lacking = (known < self.least_known) | (nearly_blank & (known < 0.9 * self.usual_known))
         too_little: Bools = lacking | (known == 0)
@@ -75,7 +75,7 @@ class CohortSummary:
     def check(self, level_counts: list[int]) -> None:
         """Raise ValueError unless the arrays describe features with these numbers of levels."""
         count = len(level_counts)
-        vectors = (self.typical, self.nonzero_patients, self.reliance)
+        vectors = (self.typical, self.nonzero_patients, self.importance)
         fits = (
             all(vector.shape == (count,) for vector in vectors)
             and self.quantiles.shape == (count, len(SHARES))
@@ -87,15 +87,15 @@ class CohortSummary:
         levels = zip(self.typical.tolist(), level_counts, strict=True)
         if any(count and typical not in range(count) for typical, count in levels):
             raise ValueError("A typical value is not one of its feature's levels.")
-        self.likeness.check(count)
+        self.outlier_detector.check(count)
 
 
 def summarise(sample: Dataset, model: FittedModel, typical: Floats) -> CohortSummary:
     X, used = sample.X, model.used_features
     present = ~np.isnan(X)
     quantiles = column_quantiles(X, SHARES)
-    reliance = _reliance(model, X, typical)
-    known = _known(present, reliance)
+    importance = _importance(model, X, typical)
+    known = _known(present, importance)
     usual = float(np.median(known))
     # Half the usual; or less, where a tenth of the cohort had less and the model was tested so.
     least = float(np.clip(np.quantile(known, 0.1), usual / 4, usual / 2))
@@ -107,17 +107,17 @@ def summarise(sample: Dataset, model: FittedModel, typical: Floats) -> CohortSum
         column_quantiles(np.where(measured, np.abs(X), np.nan), np.array([0.01, 0.5, 0.99])),
         np.round(measured.sum(axis=0) / rows_each).astype(np.int64),
         tuple(_level_shares(X[:, i], len(f.levels)) for i, f in enumerate(sample.features)),
-        reliance,
+        importance,
         usual,
         least,
         float(np.median(present[:, used].sum(axis=1))),
-        fit_outlier_detector(X, np.where(sample.categorical, 0, reliance), quantiles, SHARES),
+        fit_outlier_detector(X, np.where(sample.categorical, 0, importance), quantiles, SHARES),
     )
 
 
-def _known(present: Bools, reliance: Floats) -> Floats:
+def _known(present: Bools, importance: Floats) -> Floats:
     # Rounded, so that the order of the sum cannot move a patient across the limit.
-    known: Floats = np.einsum("ij,j->i", present, reliance).round(9)
+    known: Floats = np.einsum("ij,j->i", present, importance).round(9)
     return known
 
 
@@ -128,7 +128,7 @@ def _level_shares(codes: Floats, levels: int) -> tuple[float, ...]:
     return tuple((counts / max(counts.sum(), 1)).round(4).tolist())
 
 
-def _reliance(model: FittedModel, X: Floats, typical: Floats) -> Floats:
+def _importance(model: FittedModel, X: Floats, typical: Floats) -> Floats:
     """How far predictions move, on average, when a known value is swapped for the typical one."""
     used = model.used_features
     probed = used
@@ -144,13 +144,13 @@ def _reliance(model: FittedModel, X: Floats, typical: Floats) -> Floats:
         swapped[:, features] = np.where(np.isnan(rows[:, features]), np.nan, typical[features])
         return float(np.abs(model.predict(swapped) - before).mean())
 
-    reliance = np.zeros(X.shape[1])
-    reliance[probed] = [movement(feature) for feature in probed[:, None]]
+    importance = np.zeros(X.shape[1])
+    importance[probed] = [movement(feature) for feature in probed[:, None]]
     if len(rest := np.setdiff1d(used, probed)):
-        reliance[rest] = movement(rest) / len(rest)
-    if not reliance.sum() > 0:
-        reliance[used] = 1
-    shares: Floats = reliance / reliance.sum()
+        importance[rest] = movement(rest) / len(rest)
+    if not importance.sum() > 0:
+        importance[used] = 1
+    shares: Floats = importance / importance.sum()
     return shares
 
 

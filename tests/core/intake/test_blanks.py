@@ -6,7 +6,7 @@ import pytest
 
 from tests.core.intake.cohorts import cohort_of, predictors, simulated_patients
 from wardlight.core.intake.new_patients import cohort_schema, read_patients
-from wardlight.core.intake.table import AmbiguousFileError, ColumnOptions, ReadOptions
+from wardlight.core.intake.table import AmbiguousFileError, ReadOptions
 
 BLANK_IS_NO = ReadOptions(blank="no")
 
@@ -27,10 +27,10 @@ def test_a_column_of_ticks_is_asked_about_and_the_answer_remembered(marks):
         ticked, blank = cohort.sample.X[[0, 2], -1]
         assert ticked != blank
         assert cohort.sample.X[:, -1].tolist() == [ticked, ticked, blank, blank, blank] * 12
-        memory = cohort_schema(cohort)
-        ward = read_patients(b"age,smoker\n50,x\n51,\n52,No\n53,1\n", "ward.csv", memory)
+        schema = cohort_schema(cohort)
+        ward = read_patients(b"age,smoker\n50,x\n51,\n52,No\n53,1\n", "ward.csv", schema)
         assert ward.X[:, -1].tolist() == [ticked, blank, blank, ticked]
-        assert read_patients(b"age,smoker\n51,\n", "ward.csv", memory).X[0, -1] == blank
+        assert read_patients(b"age,smoker\n51,\n", "ward.csv", schema).X[0, -1] == blank
 
 
 def test_blanks_that_are_not_recorded_leave_a_constant():
@@ -68,14 +68,8 @@ def test_no_question_where_the_answer_would_change_nothing():
     assert predictors(cohort_of(frame, exclude=("smoker",))) == ["age", "crp"]
 
 
-def test_the_options_print_as_model_files_of_format_1_digested_them():
-    options = ReadOptions(columns={"a": ColumnOptions()})
-    assert "blank" not in repr(options)
-    assert repr(options.with_columns(["a"], blank="no")) != repr(options)
-
-
 def test_a_ward_that_ticks_what_its_cohort_numbered():
-    memory = cohort_schema(cohort_of(simulated_patients(smoker=[0, 1, 1] * 20)))
+    schema = cohort_schema(cohort_of(simulated_patients(smoker=[0, 1, 1] * 20)))
     ward = b"age,smoker\n50,x\n51,\n"
-    assert read_patients(ward, "ward.csv", memory).unreadable[:, -1].tolist() == [True, False]
-    assert read_patients(ward, "ward.csv", memory, None, BLANK_IS_NO).X[:, -1].tolist() == [1, 0]
+    assert read_patients(ward, "ward.csv", schema).unreadable[:, -1].tolist() == [True, False]
+    assert read_patients(ward, "ward.csv", schema, None, BLANK_IS_NO).X[:, -1].tolist() == [1, 0]

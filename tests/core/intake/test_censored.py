@@ -72,9 +72,9 @@ def test_a_range_is_judged_as_a_whole():
 
 
 def test_a_later_file_is_judged_alike_and_an_open_outcome_is_unknown():
-    memory = cohort_schema(cohort_of(with_results("5", "20", "95"), "result", events=(">=14",)))
+    schema = cohort_schema(cohort_of(with_results("5", "20", "95"), "result", events=(">=14",)))
     later = b"age,result\n50,<14\n51,<50\n52,>14\n53,14\n"
-    assert_array_equal(read_patients(later, "later.csv", memory).y, [0, NAN, 1, 1])
+    assert_array_equal(read_patients(later, "later.csv", schema).y, [0, NAN, 1, 1])
 
 
 @pytest.mark.parametrize("word", ["negative", "NEG", "Not detected", "undetectable", "<LOD", "-ve"])

@@ -29,8 +29,8 @@ def people(count=120, rows=1, seed=0, **columns):
 
 
 def ward_of(frame, cohort=None):
-    memory = cohort_schema(cohort or cohort_of(people(rows=2)))
-    return read_patients(as_file(frame), "ward.csv", memory)
+    schema = cohort_schema(cohort or cohort_of(people(rows=2)))
+    return read_patients(as_file(frame), "ward.csv", schema)
 
 
 @pytest.mark.parametrize(

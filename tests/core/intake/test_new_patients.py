@@ -14,8 +14,8 @@ from wardlight.core.storage.spreadsheet import to_csv
 
 def read(source, cohort, **mapping):
     stored = msgspec.json.encode(cohort_schema(cohort))
-    memory = msgspec.json.decode(stored, type=CohortSchema)
-    return read_patients(as_file(source), "ward.csv", memory, mapping)
+    schema = msgspec.json.decode(stored, type=CohortSchema)
+    return read_patients(as_file(source), "ward.csv", schema, mapping)
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,7 @@ def test_each_patient_knows_their_rows():
     assert patients.entry_of_row.tolist()[3:7] == [0, 1, 1, 2]
 
 
-def test_the_memory_names_no_patient(cohort):
+def test_the_schema_names_no_patient(cohort):
     assert b"ZQ" not in msgspec.json.encode(cohort_schema(cohort))
 
 

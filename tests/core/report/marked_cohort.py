@@ -54,7 +54,7 @@ def full_report(outcome):
     later = marked_patients(seed=1)
     later.loc[9, HOSTILE] = "Rarest-QX"
     external = validate_externally(
-        match_to_model(saved, read_patients(as_csv(later), "later.csv", saved.memory))
+        match_to_model(saved, read_patients(as_csv(later), "later.csv", saved.schema))
     )
     checks = [
         learning_curve(study, recipe),

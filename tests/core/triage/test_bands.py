@@ -12,7 +12,7 @@ from wardlight.core.external.recalibration import recalibrated
 from wardlight.core.fitting.calibrator import Calibrator
 from wardlight.core.triage.bands import HIGH, LOW, RANKED, BandRule, first_bands
 from wardlight.core.triage.saved import descriptions
-from wardlight.core.triage.saved.binned_outcomes import FEWEST_IN_GROUP, track_record
+from wardlight.core.triage.saved.binned_outcomes import FEWEST_IN_GROUP, bin_outcomes
 from wardlight.core.triage.saved.conformal import conformal
 from wardlight.core.validation.evaluation import Threshold
 
@@ -26,11 +26,11 @@ def simulated_risks(seed, count=300):
 @given(st.integers(0, 1000), st.floats(0.05, 0.8))
 def test_each_bands_record_is_a_plain_count_of_its_held_out_patients(seed, threshold):
     held_out = simulated_risks(seed)
-    bands, record = first_bands(held_out, threshold)
+    bands, binned_outcomes = first_bands(held_out, threshold)
     band = bands.assign(held_out.predicted)
     assert np.array_equal(band == HIGH, held_out.predicted >= threshold)
     for each in RANKED:
-        _, _, rows, events = record.between(*bands.span(each))
+        _, _, rows, events = binned_outcomes.between(*bands.span(each))
         assert (rows, events) == ((band == each).sum(), held_out.y[band == each].sum())
     assert held_out.y[band == LOW].sum() <= 0.05 * held_out.y.sum()
 
@@ -38,7 +38,7 @@ def test_each_bands_record_is_a_plain_count_of_its_held_out_patients(seed, thres
 @given(st.integers(0, 1000), st.floats(0.5, 1))
 def test_a_wanted_sensitivity_is_reached_and_not_by_much(seed, sensitivity):
     held_out = simulated_risks(seed)
-    cut = track_record(held_out, ()).cut_for(sensitivity)
+    cut = bin_outcomes(held_out, ()).cut_for(sensitivity)
     events = held_out.predicted[held_out.y == 1]
     assert 0 <= (events >= cut).sum() - sensitivity * len(events) + 1e-6 < 2 * FEWEST_IN_GROUP
 
@@ -47,9 +47,9 @@ def test_no_group_singles_out_a_patient_however_many_rows_they_have():
     random = np.random.default_rng(0)
     whose = np.repeat(np.arange(40), 20)
     predicted = whose + random.random(800)
-    record = track_record(predictions_of(predicted, predicted, whose), ())
-    group = np.searchsorted(record.edges, predicted, side="right")
-    sizes = [len(set(whose[group == each])) for each in range(len(record.rows))]
+    binned_outcomes = bin_outcomes(predictions_of(predicted, predicted, whose), ())
+    group = np.searchsorted(binned_outcomes.edges, predicted, side="right")
+    sizes = [len(set(whose[group == each])) for each in range(len(binned_outcomes.rows))]
     assert len(sizes) > 3
     assert min(sizes) >= FEWEST_IN_GROUP
 
@@ -57,13 +57,15 @@ def test_no_group_singles_out_a_patient_however_many_rows_they_have():
 def test_repeats_do_not_count_as_more_patients():
     once = simulated_risks(0)
     y, risk, whose = (np.tile(part, 3) for part in (once.y, once.predicted, once.patients))
-    record = track_record(predictions_of(y, risk, whose, np.repeat([0, 1, 2], 300)), (0.3,))
-    assert record.between(0.3, np.inf)[2] == pytest.approx((once.predicted >= 0.3).sum())
+    binned_outcomes = bin_outcomes(
+        predictions_of(y, risk, whose, np.repeat([0, 1, 2], 300)), (0.3,)
+    )
+    assert binned_outcomes.between(0.3, np.inf)[2] == pytest.approx((once.predicted >= 0.3).sum())
 
 
 def test_the_high_band_is_what_the_model_page_flags():
     saved = saved_from(patients(), CHOICES["binary"], threshold=Threshold(0.2))
-    _, _, flagged, found = saved.record.between(*saved.bands.span(HIGH))
+    _, _, flagged, found = saved.binned_outcomes.between(*saved.bands.span(HIGH))
     assert saved.bands.high == 0.2
     assert found / flagged == pytest.approx(saved.card.development.metrics["precision"].value)
 
@@ -98,7 +100,7 @@ def test_a_recalibrated_model_reports_the_cohort_that_it_was_recalibrated_on():
     model = replace(saved.model, recalibration=Calibrator("logistic", 1.0, 1.0))
     after = recalibrated(saved, model, sample, "later.csv")
     flagged = model.predict(sample.X) >= after.bands.high
-    assert after.record.between(*after.bands.span(HIGH))[2:] == (
+    assert after.binned_outcomes.between(*after.bands.span(HIGH))[2:] == (
         flagged.sum(),
         sample.y[flagged].sum(),
     )

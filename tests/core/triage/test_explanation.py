@@ -95,7 +95,7 @@ def test_a_wide_linear_model_gives_each_weight_times_its_difference():
     X = random.normal(size=(150, 260)).round(3)
     frame = pd.DataFrame(X).add_prefix("gene ").assign(y=4 * X[:, 250] + random.normal(size=150))
     saved = saved_from(frame, CohortChoices("y"))
-    assert saved.by_reliance[0] == 250
+    assert saved.by_importance[0] == 250
     values, (member,) = X[0] + 1, saved.model.members
     per_unit = member.predictor.weights / member.preparation.scale
     expected = per_unit * (values - saved.summary.typical)

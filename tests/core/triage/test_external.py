@@ -44,7 +44,7 @@ def saved_from(cohort):
 
 def validated(saved, content, development=None, fixes=None):
     content = content if isinstance(content, bytes) else as_csv(content)
-    patients = read_patients(content, "later", saved.memory)
+    patients = read_patients(content, "later", saved.schema)
     return validate_externally(match_to_model(saved, patients, fixes), development)
 
 

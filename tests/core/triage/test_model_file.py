@@ -64,7 +64,7 @@ def test_every_model_predicts_the_same_after_saving(model, kind, settings):
     data = to_bytes(saved, include_patient_rows=True)
     opened, X = from_bytes(data), admitted(ward()).X
     assert np.array_equal(opened.model.predict(X), saved.model.predict(X))
-    for part in ("recipe", "validation", "threshold", "origin", "memory", "bands", "card"):
+    for part in ("recipe", "validation", "threshold", "source", "schema", "bands", "card"):
         assert getattr(opened, part) == getattr(saved, part)
     assert to_bytes(opened, include_patient_rows=True) == data
 
@@ -83,6 +83,17 @@ def test_files_from_earlier_releases_still_give_their_lists(fixture, tmp_path):
         for path in (fixture.with_suffix(".csv"), out)
     )
     pd.testing.assert_frame_equal(now.iloc[:, :2], then.iloc[:, :2], rtol=1e-9)
+
+
+@pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("*.wardlight")), ids=lambda p: p.stem)
+def test_files_from_earlier_releases_know_their_cohort_even_once_saved_again(fixture):
+    cohort, saved = (
+        (FIXTURES / "simulated_cohort.csv").read_bytes(),
+        from_bytes(fixture.read_bytes()),
+    )
+    for each in (saved, from_bytes(to_bytes(saved, include_patient_rows=True))):
+        assert each.source.matches(cohort)
+        assert not each.source.matches(cohort.replace(b"1", b"2", 1))
 
 
 def test_a_format_1_model_keeps_the_published_relief_and_truncates_nothing():
@@ -127,7 +138,7 @@ def test_the_file_holds_no_identifier_outcome_or_prediction_of_a_patient(kind):
     assert b"P0-" not in data
     own = [*saved.model.predict(admitted(frame, saved).X), *frame["days"]]
     assert not set(own) & set(numbers_in(json.loads(data)))
-    assert saved.record.rows.min() >= 5
+    assert saved.binned_outcomes.rows.min() >= 5
 
 
 def test_without_rows_the_file_does_not_grow_with_the_cohort():

@@ -68,7 +68,10 @@ def test_the_matrix_the_subgroups_and_the_saved_model_flag_alike(threshold):
     assert (shares * table["Events"].astype(int)).round().sum() == counts.tp
 
     saved = build_saved_model(cohort, study, evaluation, threshold)
-    assert saved.record.between(*saved.bands.span(HIGH))[2:] == (counts.tp + counts.fp, counts.tp)
+    assert saved.binned_outcomes.between(*saved.bands.span(HIGH))[2:] == (
+        counts.tp + counts.fp,
+        counts.tp,
+    )
     assert typed_back(band_range(saved.outcome, saved.bands, HIGH).split()[0]) == cut
 
 

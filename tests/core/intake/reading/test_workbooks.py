@@ -57,9 +57,9 @@ def test_a_lone_percentage_takes_the_scale_of_the_cohort(cohort, right):
 
 
 def test_a_model_that_kept_no_magnitude_learnt_from_fractions():
-    memory = reading_schema(read("n,x\n1,0.94\n2,0.97\n"), ["x"])
-    memory = replace(memory, columns=(replace(memory.columns[0], magnitude=None),))
-    assert values(read_like(sheet_of([(0.97, "0%")]), "ward", memory)) == [0.97]
+    schema = reading_schema(read("n,x\n1,0.94\n2,0.97\n"), ["x"])
+    schema = replace(schema, columns=(replace(schema.columns[0], magnitude=None),))
+    assert values(read_like(sheet_of([(0.97, "0%")]), "ward", schema)) == [0.97]
 
 
 @pytest.mark.parametrize(

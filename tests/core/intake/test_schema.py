@@ -28,9 +28,9 @@ def cohort():
 @pytest.fixture(scope="module")
 def like(cohort):
     stored = msgspec.json.encode(reading_schema(cohort, USED, identifiers=["id"]))
-    memory = msgspec.json.decode(stored, type=ReadingSchema)
+    schema = msgspec.json.decode(stored, type=ReadingSchema)
     return lambda text, **mapping: read_like(
-        text if isinstance(text, bytes) else text.encode(), "today.csv", memory, mapping
+        text if isinstance(text, bytes) else text.encode(), "today.csv", schema, mapping
     )
 
 
@@ -42,7 +42,7 @@ def test_a_row_alone_reads_as_it_did_in_the_cohort(cohort, like, header, row):
     pd.testing.assert_frame_equal(alone[["id", *USED]], expected[["id", *USED]])
 
 
-def test_the_memory_holds_no_values_or_identifiers():
+def test_the_schema_holds_no_values_or_identifiers():
     table = read("name,crp\nAda,28.7\nBo,haemolysed\nAda,31.4\n")
     stored = msgspec.json.encode(reading_schema(table, ["crp"], identifiers=["name"])).decode()
     assert not any(text in stored for text in ("Ada", "28.7", "haemolysed"))
@@ -96,9 +96,9 @@ def test_two_candidates(like, header):
 
 def test_repeated_and_renamed_columns_of_the_cohort():
     cohort = read("Age,Age,c\nold,81,1\nyoung,30,2", columns={"c": ColumnOptions(name="crp")})
-    memory = reading_schema(cohort, ["Age", "Age (2)", "crp"])
+    schema = reading_schema(cohort, ["Age", "Age (2)", "crp"])
     for header in ("Age,Age,c", "Age,Age (2),crp"):
-        table = read_like(f"{header}\nold,90,3".encode(), "", memory)
+        table = read_like(f"{header}\nold,90,3".encode(), "", schema)
         assert table.values.iloc[0].to_dict() == {"Age": "old", "Age (2)": 90, "crp": 3}
 
 

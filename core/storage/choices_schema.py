@@ -1,0 +1,85 @@
+"""How a user's choices are stored, in model files and analysis files alike."""
+
+from typing import Literal
+
+from wardlight.core.storage.document import Schema
+
+Names = tuple[str, ...]
+Kind = Literal["number", "category", "date", "text"]
+Mark = Literal[".", ","] | None
+Brackets = Literal["negative", "positive"] | None
+Blank = Literal["no", "missing"] | None
+OutcomeKind = Literal["binary", "continuous"]
+
+
+class ColumnOptions(Schema):
+    name: str | None
+    kind: Kind | None
+    decimal: Mark
+    day_first: bool | None
+    missing_codes: Names
+    blank: Blank = None
+
+
+class ReadOptions(Schema):
+    sheet: str | None
+    encoding: str | None
+    separator: str | None
+    header_row: int | None
+    decimal: Mark
+    day_first: bool | None
+    missing_codes: Names
+    likely_codes_missing: bool
+    keep_all_rows: bool
+    columns: dict[str, ColumnOptions]
+    brackets: Brackets = None
+    blank: Blank = None
+
+
+class Filter(Schema):
+    column: str
+    operator: str
+    value: str
+
+
+class CohortChoices(Schema):
+    outcome: str
+    events: Names
+    kind: OutcomeKind | None
+    patient: str | None
+    time: str | None
+    include: Names
+    exclude: Names
+    only: Names
+    filters: tuple[Filter, ...]
+    reduction: Literal["first", "last", "lowest", "highest", "mean", "rows"] | None
+    window: float | None
+    confirmed: bool
+    trust_patient: bool = False
+
+
+class Relief(Schema):
+    algorithm: Literal["ranks", "classic"]
+    neighbours: int | None
+
+
+class Recipe(Schema):
+    model: str
+    settings: tuple[tuple[str, str | int | float | None], ...]
+    scaling: Literal["robust", "rank", "standard", "range"]
+    selection: Literal["all", "relief"] | int
+    relief: Relief
+    seed: int
+
+
+class Validation(Schema):
+    scheme: Literal["folds", "holdout"]
+    folds: int
+    repeats: int
+    test_share: float
+    seed: int
+
+
+class Threshold(Schema):
+    risk: float | None
+    sensitivity: float | None
