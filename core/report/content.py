@@ -35,6 +35,7 @@ from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.formats import with_interval
 from wardlight.core.validation.lineup import Turnout
 from wardlight.core.validation.metrics import METRICS
+from wardlight.core.validation.optimism import NO_TRIES, Tries
 from wardlight.core.validation.sample_size import NOTHING_PUBLISHED, Published
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.summary import UNCONFIRMED, headline
@@ -85,14 +86,14 @@ def build_report(
     evaluation: Evaluation,
     threshold: Threshold,
     published: Published = NOTHING_PUBLISHED,
-    *,
-    everyone: TrainingSet | None = None,
+    full_training_set: TrainingSet | None = None,
+    tries: Tries = NO_TRIES,
     turnout: Turnout | None = None,
     checks: Sequence[Check] = (),
     external: External | None = None,
     recalibration: Recalibration | None = None,
 ) -> Report:
-    """`everyone` may hold the whole cohort's Relief weights already."""
+    """`full_training_set` may hold the whole cohort's Relief weights already."""
     outcome, recipe = cohort.sample.outcome, evaluation.recipe
     cut = evaluation.cut(threshold) if outcome.is_binary else None
     held_out = {check.is_held_out for check in checks if isinstance(check, ByGroup)}
@@ -103,12 +104,12 @@ def build_report(
         warning="" if cohort.confirmed else UNCONFIRMED,
         findings=verdict(study, evaluation, threshold, published),
         performance=_performance(
-            study, evaluation, threshold, everyone or TrainingSet(study.sample)
+            study, evaluation, threshold, full_training_set or TrainingSet(study.sample)
         ),
         flow=_flow(cohort),
         table_one=_bounded(table_one(cohort)),
         set_aside=_set_aside(cohort),
-        methods=methods(cohort, study, evaluation, threshold, turnout),
+        methods=methods(cohort, study, evaluation, threshold, tries, turnout),
         checks=tuple(section_of(check, cut) for check in nameless),
         external=_external(cohort, external, recalibration) if external else None,
         tripod=tripod_items(
@@ -132,7 +133,7 @@ def both_cohorts(cohort: Cohort, external: External) -> CohortTable:
 
 
 def _performance(
-    study: Study, evaluation: Evaluation, threshold: Threshold, everyone: TrainingSet
+    study: Study, evaluation: Evaluation, threshold: Threshold, full_training_set: TrainingSet
 ) -> ReportSection:
     held_out, recipe, shape = evaluation.held_out, evaluation.recipe, study.sample.X.shape
     measures = {
@@ -153,8 +154,8 @@ def _performance(
         ]
     else:
         panels.append(Panel("Errors", regression.error_histogram(held_out)))
-    weights = everyone.relief(recipe.relief, recipe.seed)
-    names = [feature.name for feature in everyone.features]
+    weights = full_training_set.relief(recipe.relief, recipe.seed)
+    names = [feature.name for feature in full_training_set.features]
     bars = relief_bars(
         names, weights, select(weights, recipe.selection), ranked(weights)[:MOST_SHOWN]
     )

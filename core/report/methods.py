@@ -18,7 +18,7 @@ from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.formats import with_interval
 from wardlight.core.validation.lineup import Turnout
 from wardlight.core.validation.metrics import METRICS
-from wardlight.core.validation.optimism import corrected_winner
+from wardlight.core.validation.optimism import Tries, corrected_winner
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.summary import UNCONFIRMED, method_notes, threshold_note
 
@@ -40,7 +40,8 @@ def methods(
     study: Study,
     evaluation: Evaluation,
     threshold: Threshold,
-    turnout: Turnout | None = None,
+    tries: Tries,
+    turnout: Turnout | None,
 ) -> dict[str, str]:
     """A paragraph under each heading."""
     recipe, kind = evaluation.recipe, cohort.sample.outcome.kind
@@ -50,7 +51,7 @@ def methods(
         "Outcome and predictors": _predictors(cohort),
         "Preparation": _preparation(cohort, recipe, members),
         "Model": _model(cohort, recipe, members),
-        "Validation": _validation(study, evaluation, turnout),
+        "Validation": _validation(study, evaluation, tries, turnout),
         "Output": _output(evaluation, threshold),
     }
     return {heading: " ".join(filter(None, parts)) for heading, parts in paragraphs.items()}
@@ -154,7 +155,9 @@ def imbalance(recipe: Recipe) -> str:
     return "No correction was made for imbalance between the outcomes."
 
 
-def _validation(study: Study, evaluation: Evaluation, turnout: Turnout | None) -> list[str]:
+def _validation(
+    study: Study, evaluation: Evaluation, tries: Tries, turnout: Turnout | None
+) -> list[str]:
     sample, recipe = study.sample, evaluation.recipe
     first = sample.take(study.training_set(0).rows)
     events = f" ({first.event_count:,} with the event)" if sample.outcome.is_binary else ""
@@ -183,15 +186,15 @@ def _validation(study: Study, evaluation: Evaluation, turnout: Turnout | None) -
         LEVEL_UNTESTED,
         *method_notes(study, evaluation),
         f"A comparison was left incomplete. {shortfall}" if shortfall else "",
-        _picking(study, evaluation),
+        _picking(evaluation, tries),
+        tries.uncorrected(),
     ]
 
 
-def _picking(study: Study, evaluation: Evaluation) -> str:
+def _picking(evaluation: Evaluation, tries: Tries) -> str:
     recipe = evaluation.recipe
-    # The study may have let this evaluation go, or hold another run's copy of it.
-    tried = study.tried() | {recipe: evaluation}
-    if not tried.keys() - {recipe, baseline_for(recipe, study.sample.outcome.kind)}:
+    tried = {each.recipe: each for each in tries.evaluations} | {recipe: evaluation}
+    if not tried.keys() - {recipe, baseline_for(recipe, evaluation.held_out.outcome.kind)}:
         return ""
     winner = corrected_winner(tried.values())
     opening = f"On these splits {winner.among:,} configurations were tried"

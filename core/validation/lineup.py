@@ -1,7 +1,8 @@
 """Which models enter a comparison, and running them one after another on a study's folds."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 from wardlight.core.dataset import OutcomeKind
@@ -97,16 +98,19 @@ def run(
     for done, candidate in enumerate(candidates):
         checkpoint()
         progress(done, len(candidates))
-        try:
-            result = Result(candidate, study.evaluate(candidate.recipe))
-        except WardlightError as error:
-            result = Result(candidate, None, str(error))
-        except Exception as error:
-            log_without_data(error)
-            # Not its message, which may quote a patient's value.
-            result = Result(candidate, None, f"It stopped unexpectedly ({type(error).__name__}).")
-        yield result
+        yield attempt(candidate, partial(study.evaluate, candidate.recipe))
     progress(len(candidates), len(candidates))
+
+
+def attempt(candidate: Candidate, evaluate: Callable[[], Evaluation]) -> Result:
+    try:
+        return Result(candidate, evaluate())
+    except WardlightError as error:
+        return Result(candidate, None, str(error))
+    except Exception as error:
+        log_without_data(error)
+        # Not its message, which may quote a patient's value.
+        return Result(candidate, None, f"It stopped unexpectedly ({type(error).__name__}).")
 
 
 def _as_published(

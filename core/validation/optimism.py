@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
+from wardlight.core.phrases import counted
 from wardlight.core.validation.concordance import places
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.intervals import MOST_RESAMPLED, RESAMPLES, Estimate
@@ -22,6 +23,23 @@ from wardlight.core.work import checkpoint
 MOST_RANKS = 1000
 
 
+@dataclass(frozen=True)
+class Tries:
+    evaluations: tuple[Evaluation, ...] = ()  # on the same folds
+    elsewhere: int = 0  # on other folds, patients or predictors, so they can only be counted
+
+    def uncorrected(self) -> str:
+        if not self.elsewhere:
+            return ""
+        return (
+            f"No correction allows for {counted(self.elsewhere, 'earlier configuration')}, tried "
+            "with other splits, patients or predictors, or too long before."
+        )
+
+
+NO_TRIES = Tries()
+
+
 @dataclass(frozen=True, eq=False)
 class Winner:
     evaluation: Evaluation  # the one with the least Brier score or MSE
@@ -30,7 +48,7 @@ class Winner:
 
 
 def corrected_winner(evaluations: Iterable[Evaluation]) -> Winner:
-    """The best of `evaluations` on the same folds, such as `study.tried().values()`."""
+    """The best of `evaluations` on the same folds."""
     tried = list(evaluations)
     best, corrected = correct_for_picking([each.held_out for each in tried])
     return Winner(tried[best], len(tried), corrected)

@@ -7,6 +7,7 @@ from wardlight.core.report.content import Report, build_report
 from wardlight.core.report.render import render
 from wardlight.core.validation.baseline_finding import baseline_for
 from wardlight.core.validation.evaluation import Evaluation
+from wardlight.core.validation.optimism import Tries
 from wardlight.pages.compare.lineup import comparison_turnout
 from wardlight.pages.features.stability import finished_relief_stability
 from wardlight.pages.model.checks import finished_checks
@@ -63,7 +64,8 @@ def _write(cohort: Cohort, evaluation: Evaluation) -> Job[Report]:
             evaluation,
             threshold,
             published,
-            everyone=everyone,
+            full_training_set=everyone,
+            tries=Tries(tuple(study.tried().values())),
             turnout=turnout,
             checks=checks,
             external=external,

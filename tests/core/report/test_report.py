@@ -17,6 +17,7 @@ from wardlight.core.report.content import build_report
 from wardlight.core.report.methods import imbalance
 from wardlight.core.report.render import render
 from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.optimism import Tries
 from wardlight.core.validation.sample_size import Published
 from wardlight.core.validation.splits import Validation
 from wardlight.core.validation.study import Study
@@ -114,7 +115,9 @@ def test_the_methods_follow_the_recipe():
     study = Study(cohort.sample, Validation(folds=3))
     study.evaluate(Recipe.of("logistic", "binary", {"penalty": 1e5}))
     recipe = Recipe.of("ensemble", "binary", {"method": "rusboost"}, selection=2, scaling="range")
-    report = build_report(cohort, study, study.evaluate(recipe), Threshold(sensitivity=0.9))
+    study.evaluate(LOGISTIC)
+    evaluation, tries = study.evaluate(recipe), Tries(tuple(study.tried().values()))
+    report = build_report(cohort, study, evaluation, Threshold(sensitivity=0.9), tries=tries)
     text = " ".join(report.methods.values())
     for words in ("top 2", "from 0 to 1", "Platt", "undersamples", "3-fold", "sensitivity of 90"):
         assert words in text

@@ -1,0 +1,91 @@
+"""A later file beside a model: its triage list, or its external validation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from wardlight.core.analysis.derived import Cache, Derived
+from wardlight.core.analysis.source import Source
+from wardlight.core.dataset import Dataset
+from wardlight.core.intake.new_patients import CohortSchema, NewPatients
+from wardlight.core.intake.table import ReadOptions
+from wardlight.core.triage.bands import BandRule
+from wardlight.core.triage.matching.matched_file import ColumnFixes, MatchedFile, match_to_model
+from wardlight.core.triage.saved.saved_model import SavedModel
+from wardlight.core.triage.triage_list import ScoredWard, TriageList, rank, score
+
+if TYPE_CHECKING:
+    from wardlight.core.external.recalibration import Recalibration
+    from wardlight.core.external.validation import External
+
+
+@dataclass(frozen=True)
+class LaterChoices:
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    mapping: Mapping[str, str] = field(default_factory=dict)  # the model's name → the file's
+    fixes: ColumnFixes = field(default_factory=ColumnFixes)
+
+    def mapped(self, mapping: Mapping[str, str]) -> "LaterChoices":
+        return replace(self, mapping={**self.mapping, **mapping})
+
+    def fixed(self, **changes: Any) -> "LaterChoices":
+        return replace(self, fixes=replace(self.fixes, **changes))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LaterFile:
+    """Choices about a column that the model lacks are passed over, and count if it returns."""
+
+    model: SavedModel | Derived[SavedModel]
+    schema: CohortSchema | Derived[CohortSchema]  # apart, so that a refit does not read again
+    source: Source
+    choices: LaterChoices
+    cache: Cache = field(default_factory=Cache)
+    development: Derived[Dataset] | None = None  # the model's own cohort, if it is at hand
+
+    @classmethod
+    def beside(cls, saved: SavedModel, source: Source, choices: LaterChoices) -> "LaterFile":
+        return cls(saved, saved.memory, source, choices)
+
+    def patients(self) -> Derived[NewPatients]:
+        choices = self.choices
+        return self.cache.derive(_read, self.source, self.schema, choices.mapping, choices.reading)
+
+    def matched(self) -> Derived[MatchedFile]:
+        """It says what is still to be decided. Until nothing is, all that follows is refused."""
+        return self.cache.derive(_match, self.model, self.patients(), self.choices.fixes)
+
+    def scored(self) -> Derived[ScoredWard]:
+        return self.cache.derive(score, self.matched(), keep=1)
+
+    def triage_list(self, rule: BandRule) -> Derived[TriageList]:
+        return self.cache.derive(rank, self.scored(), rule, keep=0)
+
+    def validation(self) -> "Derived[External]":
+        # Imported on use, since triage has no need of scikit-learn.
+        from wardlight.core.external.validation import validate_externally
+
+        return self.cache.derive(validate_externally, self.matched(), self.development)
+
+    def recalibration(self) -> "Derived[Recalibration]":
+        from wardlight.core.external.recalibration import recalibrate
+
+        return self.cache.derive(recalibrate, self.validation())
+
+
+def _read(
+    source: Source, schema: CohortSchema, mapping: Mapping[str, str], options: ReadOptions
+) -> NewPatients:
+    names = {column.name for column in schema.reading.columns}
+    return source.read_like(schema, {k: v for k, v in mapping.items() if k in names}, options)
+
+
+def _match(saved: SavedModel, patients: NewPatients, fixes: ColumnFixes) -> MatchedFile:
+    names = {column.name for column in patients.memory.reading.columns}
+    in_force = ColumnFixes(
+        {name: how for name, how in fixes.converted.items() if name in names},
+        {name: pairs for name, pairs in fixes.recoded.items() if name in names},
+        fixes.left_out & names,
+        fixes.accepted & names,
+    )
+    return match_to_model(saved, patients, in_force)
