@@ -45,7 +45,7 @@ class LaterFile:
 
     @classmethod
     def beside(cls, saved: SavedModel, source: Source, choices: LaterChoices) -> "LaterFile":
-        return cls(saved, saved.memory, source, choices)
+        return cls(saved, saved.schema, source, choices)
 
     def patients(self) -> Derived[NewPatients]:
         choices = self.choices
@@ -81,7 +81,7 @@ def _read(
 
 
 def _match(saved: SavedModel, patients: NewPatients, fixes: ColumnFixes) -> MatchedFile:
-    names = {column.name for column in patients.memory.reading.columns}
+    names = {column.name for column in patients.schema.reading.columns}
     in_force = ColumnFixes(
         {name: how for name, how in fixes.converted.items() if name in names},
         {name: pairs for name, pairs in fixes.recoded.items() if name in names},

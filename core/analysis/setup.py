@@ -143,14 +143,18 @@ class Setup:
         return self.confirming() if self.choices.cohort.confirmed and not self.problem else self
 
     def is_cohort_of(self, saved: SavedModel) -> bool:
-        return self.table.digest == saved.origin.digest
+        return saved.source.matches(self.files.cohort.content)
 
     def restoring(self, saved: SavedModel) -> Self:
         """With the choices that made `saved`, whose cohort's file this must be."""
-        recipe, cohort = saved.recipe, saved.memory.choices
+        recipe, cohort = saved.recipe, saved.schema.choices
         # Refuses a model or a setting that this release does not have.
         Recipe.of(recipe.model, saved.outcome.kind, dict(recipe.settings))
-        new = self.with_cohort(cohort).with_(validation=saved.validation)
+        new = (
+            self.with_reading(saved.source.options)
+            .with_cohort(cohort)
+            .with_(validation=saved.validation)
+        )
         if new.problem:
             return new
         new = new.confirming() if cohort.confirmed else new
