@@ -142,8 +142,15 @@ def nudge(page, key, steps=1):
 
 
 def upload(page, key, path):
-    keyed(page, key).locator("input[type=file]").set_input_files(path)
-    page.wait_for_timeout(500)
+    with uploading(page):
+        keyed(page, key).locator("input[type=file]").set_input_files(path)
+
+
+@contextmanager
+def uploading(page):
+    """On leaving, wait until the server has the file and the page has settled."""
+    with page.expect_response(lambda response: response.request.method == "PUT"):
+        yield
     settle(page)
 
 

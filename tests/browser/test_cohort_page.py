@@ -15,9 +15,10 @@ def toggle_strongest(page):
     canvas.scroll_into_view_if_needed()
     box = canvas.bounding_box()
     page.mouse.click(box["x"] + 8, box["y"] + 53, delay=50)
-    page.wait_for_timeout(500)
+    expect(page.get_by_test_id("glide-cell-0-0")).to_have_attribute("aria-selected", "true")
+    before = keyed(page, "cohort_summary").inner_text()
     page.keyboard.press("Space")
-    page.wait_for_timeout(500)
+    summary(page).not_to_have_text(before, use_inner_text=True)
     settle(page)
 
 

@@ -3,7 +3,7 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.driver import keyed, settle
+from tests.browser.driver import keyed, settle, uploading
 from tests.wards import as_csv, ranked, saved_model, ward
 from wardlight.core.storage import model_file
 
@@ -20,7 +20,6 @@ def tab_to(page, target, within, key="Tab"):
 
 def enter(page):
     page.keyboard.press("Enter")
-    page.wait_for_timeout(200)
     settle(page)
 
 
@@ -35,9 +34,8 @@ def test_triage_from_the_upload_to_one_patient_and_the_download(visit, tmp_path)
         tab_to(page, keyed(page, key).locator("section"), within=7)
         with page.expect_file_chooser() as asked:
             page.keyboard.press("Enter")
-        asked.value.set_files(tmp_path / name)
-        page.wait_for_timeout(500)
-        settle(page)
+        with uploading(page):
+            asked.value.set_files(tmp_path / name)
 
     result = expect(keyed(page, "patient_result"))
     tab_to(page, page.get_by_role("button", name=by_risk[1]), within=16)

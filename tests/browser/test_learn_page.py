@@ -30,10 +30,17 @@ def test_a_link_carries_its_settings_and_the_race_plays(visit):
     press(page, "Play")
     page.wait_for_function(f"() => {FRAME} >= 5")
     press(page, "Pause")
-    page.wait_for_timeout(400)
+    # Paused: the frame stands still for far longer than one lasts, and short of the last.
+    page.wait_for_function(
+        f"""() => {{
+            if (window.shown !== {FRAME}) window.since = performance.now();
+            window.shown = {FRAME};
+            return performance.now() - window.since > 600;
+        }}"""
+    )
     paused = page.evaluate(FRAME)
-    page.wait_for_timeout(600)
-    assert page.evaluate(FRAME) == paused
+    press(page, "Step")
+    page.wait_for_function(f"() => {FRAME} === {paused + 1}")
 
     page.get_by_text("The equation").click()
     expect(page.locator(".katex-html")).to_be_visible()

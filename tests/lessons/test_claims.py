@@ -1,11 +1,15 @@
 """Each lesson's claim holds at its default settings, and so does its "Try this"."""
 
+from functools import cache
+
 import numpy as np
 import pytest
+from scipy.stats import ttest_1samp
 
 from tests.lessons.answers import answer, numbers
 from wardlight.core.relief import relief_weights
-from wardlight.lessons import relief
+from wardlight.lessons import boosting, relief
+from wardlight.lessons.parts.cohorts import split
 
 
 def test_a_small_spread_memorises_and_a_large_one_ignores_the_data():
@@ -23,6 +27,18 @@ def test_adaboost_learns_wrong_labels_and_robustboost_gives_up_on_them():
     assert ada["Wrong labels believed"] >= 14 > 3 * robust["Wrong labels believed"]
     assert ada["Weight on wrong labels"] > 2 * robust["Weight on wrong labels"]
     assert numbers("boosting", trees=1)["Weight on wrong labels"] == pytest.approx(0.1)
+
+
+def test_robustboost_resists_wrong_labels_on_other_splits_too(monkeypatch):
+    gaps = []
+    for seed in range(1, 7):
+        monkeypatch.setattr(boosting, "split", lambda *rows, seed, other=seed: split(*rows, other))
+        for name in ("_patients", "_replay"):
+            monkeypatch.setattr(boosting, name, cache(getattr(boosting, name).__wrapped__))
+        ada, robust = numbers("boosting"), numbers("boosting", method="robustboost")
+        assert ada["Wrong labels believed"] > robust["Wrong labels believed"]
+        gaps.append(ada["AdaBoostM1 error"] - ada["RobustBoost error"])
+    assert ttest_1samp(gaps, 0, alternative="greater").pvalue < 0.05
 
 
 def test_conjugate_gradient_takes_a_step_for_each_weight_and_one_notch_more_diverges():

@@ -3,7 +3,11 @@
 from math import sqrt
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import r2_score
+from sklearn.model_selection import KFold, LeaveOneGroupOut, cross_val_predict
 
 from tests.lessons.answers import answer, numbers
 from wardlight.core.errors import WardlightError
@@ -59,13 +63,18 @@ def test_no_printed_g_mean_exceeds_what_its_row_allows():
     assert all(g_mean <= sqrt(se * sp) + 1e-3 for _, se, sp, _, _, g_mean in rows)
 
 
-@pytest.mark.parametrize(
-    ("whole_patients", "without_motor", "r2"),
-    [(False, False, 0.907), (True, False, 0.866), (False, True, 0.164), (True, True, -0.123)],
-)
-def test_the_updrs_fit_rests_on_two_leaks(cohorts, whole_patients, without_motor, r2):
+@pytest.mark.parametrize("whole_patients", [False, True])
+@pytest.mark.parametrize("without_motor", [False, True])
+def test_the_updrs_fit_rests_on_two_leaks(cohorts, whole_patients, without_motor):
+    X = pd.read_csv(cohorts / "parkinsons_updrs.data").drop(columns="test_time")
+    y, patients = X.pop("total_UPDRS"), X.pop("subject#")
+    X = X.drop(columns="motor_UPDRS") if without_motor else X
+    folds = KFold(10, shuffle=True, random_state=0).split(X)
+    folds = LeaveOneGroupOut().split(X, y, patients) if whole_patients else folds
+    r2 = r2_score(y, cross_val_predict(LinearRegression(tol=1e-12), X, y, cv=folds))
     found = numbers("updrs", whole_patients=whole_patients, without_motor=without_motor)
-    assert found["Least squares, R²"] == pytest.approx(r2, abs=0.003)
+    # Folds of rows are drawn at random, so only those of whole patients are the same in both.
+    assert found["Least squares, R²"] == pytest.approx(r2, abs=1e-6 if whole_patients else 0.003)
     assert list(found.values()) == pytest.approx([r2] * 4, abs=0.02)
 
 

@@ -7,12 +7,15 @@ from threading import Event
 import numpy as np
 import pytest
 from scipy.stats import spearmanr
-from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import check_estimator
 
+from tests.samples import sample_of
 from wardlight.core.errors import WardlightError
+from wardlight.core.fitting.fit import fit
+from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.models.catalogue import CATALOGUE, choices_for, controls, resolve
+from wardlight.core.recipe import Recipe
 from wardlight.core.work import Cancelled, cancellable
 
 COLUMNS = 5
@@ -103,13 +106,17 @@ def test_the_same_seed_gives_the_same_model_and_leaves_the_rows_alone(case):
 
 
 @every_case
-def test_training_directly_gives_the_estimators_own_scores(case):
+def test_a_recipe_trains_the_model_that_the_estimator_does(case):
     X, y = cohort(case.kind)
-    for estimator in fitted(case):
-        binary = case.kind == "binary"
-        predictor, _ = clone(estimator).train(X, 2 * y - 1 if binary else y)
-        own = estimator.decision_function(X) if binary else estimator.predict(X)
-        np.testing.assert_array_equal(predictor.decision_function(X), own)
+    recipe = Recipe.of(case.model, case.kind, dict(case.choices))
+    model = fit(recipe, TrainingSet(sample_of(X, y))).model
+    new, _ = cohort(case.kind, rows=20, seed=2)
+    for estimator, member, expected in zip(
+        case.estimators(), model.members, model.member_scores(new), strict=True
+    ):
+        prepare = member.preparation.apply
+        own = scores([estimator.fit(prepare(X), y)], prepare(new))[0]
+        np.testing.assert_allclose(own, expected, rtol=1e-12)
 
 
 @every_case
@@ -125,7 +132,7 @@ def test_a_rows_score_does_not_depend_on_the_other_rows(case):
 def test_check_accepts_the_predictor_and_refuses_a_wrong_width(case):
     for estimator in fitted(case):
         estimator.predictor_.check(COLUMNS)
-        with pytest.raises(ValueError, match=r"\w"):
+        with pytest.raises(ValueError, match=r"do not fit .*1 inputs|column that does not exist"):
             estimator.predictor_.check(1)
 
 
@@ -136,12 +143,12 @@ def test_check_refuses_numbers_that_are_not_finite(case):
         for field in fields(predictor):
             value = getattr(predictor, field.name)
             if np.asarray(value).dtype.kind == "f" and np.size(value):
-                with pytest.raises(ValueError, match=r"\w"):
+                with pytest.raises(ValueError, match=r"finite|out of range"):
                     replace(predictor, **{field.name: value * np.nan}).check(COLUMNS)
 
 
 @every_case
-def test_tells_its_inside_in_finite_numbers(case):
+def test_gives_its_diagnostics_in_finite_numbers(case):
     for estimator in fitted(case):
         diagnostics = estimator.diagnostics_
         assert diagnostics.facts
@@ -225,6 +232,30 @@ def test_cancelled_work_stops(case):
     for estimator in case.estimators():
         with cancellable(cancel), pytest.raises(Cancelled):
             estimator.fit(X, y).predict(X)
+
+
+class CountingEvent(Event):
+    asked = 0
+
+    def is_set(self):
+        self.asked += 1
+        return super().is_set()
+
+
+def length_of(case):
+    """The setting that says how long training goes on, if there is one."""
+    keys = resolve(case.model, dict(case.choices), case.kind)
+    return next((key for key in ("trees", "epochs", "iterations", "neurons") if key in keys), None)
+
+
+@pytest.mark.parametrize("case", filter(length_of, CASES), ids=str)
+def test_longer_training_gives_more_chances_to_cancel(case):
+    def chances(length):
+        with cancellable(cancel := CountingEvent()):
+            case.fit(*cohort(case.kind, rows=600), **{length_of(case): length})
+        return cancel.asked
+
+    assert chances(50) > chances(1)
 
 
 @pytest.mark.parametrize("entry", CATALOGUE.values(), ids=CATALOGUE)
