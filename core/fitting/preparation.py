@@ -53,10 +53,8 @@ class Preparation:
             indicated = (inputs == self.level) & (self.level >= 0)
             inputs = np.where(is_value, inputs, indicated | (missing & (self.level == IS_MISSING)))
         if self.knots.size:
-            # Imported here, so that no other scaling waits for Numba.
-            from wardlight.core.fitting.rank_scaling import interpolate
-
-            interpolate(inputs, np.flatnonzero(is_value), self.knots, self.knot_scores)
+            for at in np.flatnonzero(is_value):
+                inputs[:, at] = np.interp(inputs[:, at], self.knots[at], self.knot_scores[at])
         return inputs
 
     def equals(self, other: "Preparation") -> bool:

@@ -57,17 +57,6 @@ def test_rank_scaling_keeps_order_and_tames_an_outlier():
     assert np.abs(scaled).max() < 3
 
 
-@given(st.integers(0, 999))
-def test_rank_scaling_interpolates_as_numpy_does(seed):
-    random = np.random.default_rng(seed)
-    preparation = learn(sample_of(random.normal(size=(50, 1)).round(1), np.arange(50) % 2), "rank")
-    new = random.normal(0, 2, size=(700, 1)).round(2)
-    expected = np.interp(new, preparation.knots[0], preparation.knot_scores[0])
-    assert preparation.apply(new) * preparation.scale + preparation.centre == pytest.approx(
-        expected
-    )
-
-
 def test_constant_and_empty_columns_are_left_out():
     sample = sample_of([[1, np.nan, 3], [1, np.nan, 4], [1, np.nan, 5]], [0, 1, 0])
     assert list(learn(sample).source) == [2]
