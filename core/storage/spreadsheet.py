@@ -1,15 +1,14 @@
 """Exports that open correctly in Excel and hold no live formulas."""
 
-import codecs
+import csv
 import io
 import re
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from math import isinf
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.names import FORMULA
@@ -18,12 +17,9 @@ EXCEL_ROWS = 1_048_575  # below the header
 EXCEL_COLUMNS = 16_384
 EXCEL_CHARACTERS = 32_767
 
-_TEXT = pa.large_string()
-_BATCH_CELLS = 2**20
 # These start like a formula but cannot be one: -3.5, -1,5 %, and a lone - or + as in a urine test.
-_HARMLESS = r"\s*(?:[+-][\d.,]+(?:[eE][+-]?\d+)?\s*%?|[+-]+)\s*"
-# A negative number, or text that neither starts oddly nor needs quotes.
-_ORDINARY = r'^(?:-\d+\.?\d*|[0-9A-Za-z][^",\r\n]*|)$'
+_HARMLESS = r"\s*(?:[+-][\d.,]+(?:[eE][+-]?\d+)?(?:\s*%)?|[+-]+)\s*"
+_LIVE = re.compile(rf"(?!{_HARMLESS}\Z)(?:{FORMULA})", re.ASCII)
 # Excel keeps 15 digits and drops leading zeros, so anything else is safer as text.
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,10})(?:\.\d{0,14}[1-9])?", re.ASCII)
 
@@ -35,17 +31,14 @@ def to_file(frame: pd.DataFrame, path: Path) -> bytes:
 
 def to_csv(frame: pd.DataFrame, for_excel: bool = True) -> bytes:
     """UTF-8, with the mark that Excel needs. Text that would run as a formula gets a leading '."""
-    line_end = "\r\n" if for_excel else "\n"
-    width = frame.shape[1]
-    header = _as_fields(_as_text(pd.Series(frame.columns)))
-    parts = [codecs.BOM_UTF8 if for_excel else b"", _as_lines(header, width, line_end)]
-    # All columns go through Arrow together, so that a wide table costs no more than a tall one.
-    texts = [_as_text(column) for _, column in frame.items()]
-    step = _BATCH_CELLS // width + 1
-    for start in range(0, len(frame), step):
-        cells = pa.concat_arrays([text.slice(start, step) for text in texts])
-        parts.append(_as_lines(_as_fields(cells), width, line_end))
-    return b"".join(parts)
+    columns = [_csv_cells(column) for _, column in frame.items()]
+    rows: Iterable[Sequence[str]] = chain([_csv_cells(frame.columns)], zip(*columns, strict=True))
+    if not for_excel:
+        # The writer quotes only its own line ending, and a bare return would start a row.
+        rows = ([cell.replace("\r", "\n") for cell in row] for row in rows)
+    content = io.StringIO()
+    csv.writer(content, lineterminator="\r\n" if for_excel else "\n").writerows(rows)
+    return content.getvalue().encode("utf-8-sig" if for_excel else "utf-8")
 
 
 def to_xlsx(frame: pd.DataFrame) -> bytes:
@@ -77,45 +70,11 @@ def to_xlsx(frame: pd.DataFrame) -> bytes:
     return content.getvalue()
 
 
-def _as_text(column: pd.Series) -> pa.Array:
-    if isinstance(column.dtype, pd.StringDtype):
-        cells = pa.array(column.array)
-    elif column.dtype == np.float64:
-        numbers = column.to_numpy()
-        # Arrow would write a long whole number with an exponent.
-        whole = not ((np.floor(numbers) < numbers) | (np.abs(numbers) > 2**53)).any()
-        cells = pa.array(numbers, from_pandas=True)
-        cells = cells.cast(pa.int64()) if whole else cells
-    else:
-        cells = pa.array(column.astype("str").array)
-    if isinstance(cells, pa.ChunkedArray):
-        cells = cells.combine_chunks()
-    return cells if cells.type == _TEXT else cells.cast(_TEXT)
-
-
-def _as_fields(cells: pa.Array) -> pa.Array:
-    """The cells defused and quoted. Few need either, so only those are looked at closely."""
-    cells = cells.fill_null("")
-    suspect = pc.invert(pc.match_substring_regex(cells, _ORDINARY))
-    some = cells.filter(suspect)
-    live = pc.and_not(
-        pc.match_substring_regex(some, f"^(?:{FORMULA})"),
-        pc.match_substring_regex(some, f"^(?:{_HARMLESS})$"),
-    )
-    some = pc.if_else(live, pc.utf8_replace_slice(some, 0, 0, "'"), some)
-    doubled = pc.replace_substring(some, '"', '""')
-    quoted = pc.replace_substring_regex(doubled, '(?s)^(.*[",\r\n].*)$', r'"\1"')
-    return pc.replace_with_mask(cells, suspect, quoted)
-
-
-def _as_lines(fields: pa.Array, width: int, line_end: str) -> bytes:
-    """Join fields that lie column after column."""
-    if width == 1:  # an empty line would be no row
-        fields = pc.if_else(pc.equal(fields, ""), pa.scalar('""', _TEXT), fields)
-    by_row = fields.take(np.arange(len(fields)).reshape(width, -1).T.ravel())
-    rows = pa.LargeListArray.from_arrays(np.arange(0, len(fields) + 1, width), by_row)
-    lines = pc.binary_join(rows, pa.scalar(",", _TEXT))
-    return (line_end.join(lines.to_pylist()) + line_end).encode()
+def _csv_cells(column: pd.Series | pd.Index) -> list[str]:
+    cells = column.astype("str").to_numpy(object, na_value="").tolist()
+    if column.dtype.kind == "f":
+        return [cell.removesuffix(".0") for cell in cells]
+    return [f"'{cell}" if _LIVE.match(cell) else cell for cell in cells]
 
 
 def _excel_cells(column: pd.Series) -> list[object]:

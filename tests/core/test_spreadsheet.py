@@ -46,6 +46,12 @@ def test_the_csv_module_reads_back_what_was_written(rows):
     ]
 
 
+def test_a_return_in_a_cell_starts_no_row():
+    for for_excel in (True, False):
+        text = to_csv(pd.DataFrame({"a": ["x\r=1+1"]}), for_excel).decode()
+        assert len(list(csv.reader(io.StringIO(text, newline="")))) == 2
+
+
 def test_a_lone_blank_is_a_row_and_a_long_number_keeps_its_digits():
     assert csv_rows(pd.DataFrame({"a": [None, 12345678901234.0]}))[1:] == [[""], ["12345678901234"]]
 
