@@ -2,13 +2,23 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from wardlight.core.arrays import Bools, Floats, Ints
 
+if TYPE_CHECKING:
+    from wardlight.core.outcomes import OutcomeType
+
 OutcomeKind = Literal["binary", "continuous"]
+
+
+def outcome_type(kind: OutcomeKind) -> "type[OutcomeType]":
+    # The kinds are built from the layers that ask them, so they are looked up only on use.
+    from wardlight.core.outcomes import OUTCOME_TYPES
+
+    return OUTCOME_TYPES[kind]
 
 
 @dataclass(frozen=True)
@@ -24,6 +34,11 @@ class Outcome:
     @property
     def is_binary(self) -> bool:
         return self.kind == "binary"
+
+    @property
+    def type(self) -> "OutcomeType":
+        """All that differs between kinds of outcome."""
+        return outcome_type(self.kind)(self)
 
 
 @dataclass(frozen=True)
@@ -42,7 +57,7 @@ class Feature:
 @dataclass(frozen=True, eq=False)
 class Dataset:
     X: Floats  # rows × features, NaN where missing
-    y: Floats  # never missing; 1 for the event and 0 otherwise, if binary
+    y: Floats  # never missing, and coded by the outcome's type
     patients: Ints  # rows of one patient share a number
     features: tuple[Feature, ...]
     outcome: Outcome
@@ -59,14 +74,10 @@ class Dataset:
 
     @cached_property
     def patient_count(self) -> int:
-        return _count_distinct(self.patients)
+        # Asking for counts makes NumPy sort, which is many times quicker than its hashing.
+        return len(np.unique_counts(self.patients).counts)
 
     @cached_property
-    def event_count(self) -> int:
-        """Patients who had the event on any row."""
-        return _count_distinct(self.patients[self.y == 1])
-
-
-def _count_distinct(numbers: Ints) -> int:
-    # Asking for counts makes NumPy sort, which is many times quicker than its hashing.
-    return len(np.unique_counts(numbers).counts)
+    def event_count(self) -> int | None:
+        """Patients who had the event on any row, if the outcome has one."""
+        return self.outcome.type.event_count(self)

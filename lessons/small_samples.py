@@ -56,9 +56,9 @@ def _thinned(sample: Dataset, y: int, count: int) -> Dataset:
 @cache
 def _undersampled(ratio: int) -> Predictions:
     population = _population()
-    rare = _thinned(population, 1, (len(population) - population.event_count) // RARE)
+    rare = _thinned(population, 1, int(np.sum(1 - population.y)) // RARE)
     training, held_out = split(rare, len(rare) // 2, seed=0)
-    balanced = _thinned(training, 0, ratio * training.event_count)
+    balanced = _thinned(training, 0, ratio * int(training.y.sum()))
     return Predictions.of(held_out, fit(LOGISTIC, TrainingSet(balanced)).model.predict(held_out.X))
 
 

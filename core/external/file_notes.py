@@ -84,8 +84,7 @@ def _of_values(ward: MatchedFile, sample: Dataset) -> Iterator[str]:
 
 def _columns_in_use(ward: MatchedFile) -> list[Column]:
     names = set(needed_columns(ward.saved)) - ward.fixes.left_out
-    if not ward.saved.outcome.is_binary:
-        names.add(ward.saved.outcome.column)
+    names.update(ward.saved.outcome.type.numeric_columns)
     return [column for column in ward.patients.table.columns if column.name in names]
 
 

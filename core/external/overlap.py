@@ -12,7 +12,6 @@ from wardlight.core.fitting.preparation import typical_values
 from wardlight.core.intake.filters import apply_filters
 from wardlight.core.intake.new_patients import NewPatients, patients_in
 from wardlight.core.triage.saved.saved_model import SavedModel
-from wardlight.core.validation.paired import error_metric
 from wardlight.core.validation.verdict_item import VerdictItem
 
 
@@ -74,7 +73,9 @@ def _holds_own_cohort(saved: SavedModel, patients: NewPatients) -> bool:
 def _is_recalibration_cohort(saved: SavedModel, sample: Dataset, error: float) -> bool:
     """The card keeps the squared error on those patients, which no others would give exactly."""
     trial = saved.card.recalibration
-    return trial is not None and isclose(trial.metrics[error_metric(sample.outcome)].value, error)
+    return trial is not None and isclose(
+        trial.metrics[sample.outcome.type.loss_metric].value, error
+    )
 
 
 def _copies(sample: Dataset, development: Dataset) -> int:

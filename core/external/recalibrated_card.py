@@ -5,6 +5,7 @@ from dataclasses import replace
 from wardlight.core.external.validation import External
 from wardlight.core.triage.saved.card import ModelCard
 from wardlight.core.validation import cuts
+from wardlight.core.validation.evaluation import Cut
 from wardlight.core.validation.verdict_item import VerdictItem
 
 # Below this sensitivity or specificity, a flag says little about a patient.
@@ -38,9 +39,10 @@ def _unless_by_design(finding: VerdictItem) -> VerdictItem:
 
 
 def _lopsided_flags(after: External) -> list[VerdictItem]:
-    counts, cut = after.confusion, after.saved.card.threshold
-    if counts is None or cut is None:
+    if not after.saved.outcome.type.has_threshold:
         return []
+    counts = after.confusion
+    cut: Cut = after.saved.card.threshold
     if after.metrics["specificity"].value < LOPSIDED:
         headline = "Flags nearly everyone"
     elif after.metrics["sensitivity"].value < LOPSIDED:

@@ -4,22 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wardlight.core.arrays import Floats
 from wardlight.core.dataset import Dataset
 from wardlight.core.errors import WardlightError
 from wardlight.core.external.recalibrated_card import judged_again
-from wardlight.core.external.validation import External, validate_externally
-from wardlight.core.fitting.calibrator import Calibrator, log_odds, unpenalised_logistic
+from wardlight.core.external.validation import External, measure, validate_externally
+from wardlight.core.fitting.calibrator import Calibrator
 from wardlight.core.fitting.fitted import FittedModel
 from wardlight.core.fitting.folds import PatientStrata
-from wardlight.core.triage.bands import Bands, first_bands
 from wardlight.core.triage.saved.binned_outcomes import bin_outcomes
 from wardlight.core.triage.saved.card import PerformanceSummary
-from wardlight.core.triage.saved.conformal import conformal
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.validation.calibration_finding import calibration_of
-from wardlight.core.validation.confusion import threshold_metrics
-from wardlight.core.validation.metrics import overall_metrics
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.splits import FEWEST_PER_OUTCOME
 from wardlight.core.work import checkpoint
@@ -36,7 +31,7 @@ class Recalibration:
     after: External  # the corrected model on the same patients, whose flags are triage's
 
     def describe(self) -> str:
-        scale = "log-odds" if self.saved.outcome.is_binary else "prediction"
+        scale = self.saved.outcome.type.scale.link_noun
         times = "" if self.line.slope == 1 else f"{self.line.slope:.3g} × "
         shift = f"{'−' if self.line.intercept < 0 else '+'} {abs(self.line.intercept):.3g}"
         return f"New {scale} = {times}old {scale} {shift}. The order of patients does not change."
@@ -50,7 +45,8 @@ def recalibrate(external: External) -> Recalibration:
             f"Recalibration needs at least {FEWEST_PER_OUTCOME} patients with each outcome."
         )
     fold = patients.folds(min(FOLDS, patients.smallest_stratum), np.random.default_rng(0))
-    corrected, scores = np.empty(len(predictions)), _scores(predictions)
+    scores = model.outcome.type.link(predictions.predicted)
+    corrected = np.empty_like(scores)
     for tested in (fold == index for index in np.unique(fold)):
         checkpoint()
         corrected[tested] = correction(predictions.take(~tested)).apply(scores[tested])
@@ -69,39 +65,24 @@ def recalibrated(saved: SavedModel, model: FittedModel, sample: Dataset, name: s
     """`saved` with `model` in its place, whose recalibration was learnt on the cohort `name`.
 
     Held-out results describe the old predictions, so the bands' rates and the interval now come
-    from that cohort, and the card says so. The bands keep their limits, which the user may have
-    set, except that the low band narrows if it would now hold too many events.
+    from that cohort, and the card says so.
     """
-    predictions = Predictions.of(sample, model.predict(sample.X))
-    metrics, cut, bands = overall_metrics(predictions), saved.card.threshold, saved.bands
-    if cut is not None:
-        if saved.threshold.sensitivity is not None:
-            cut = first_bands(predictions, cut)[1].cut_for(saved.threshold.sensitivity)
-        metrics = threshold_metrics(predictions, predictions.predicted >= cut) | metrics
-        high = cut if bands.high == saved.card.threshold else bands.high
-        bands = Bands(high, min(bands.low, first_bands(predictions, cut)[0].low, high))
+    predictions, kind = Predictions.of(sample, model.predict(sample.X)), sample.outcome.type
+    cut, bands = kind.recalibrated_bands(saved, predictions)
+    metrics = measure(predictions, cut)
     trial = PerformanceSummary.of(name, sample, "the patients that it was recalibrated on", metrics)
     return replace(
         saved,
         model=model,
         bands=bands,
         binned_outcomes=bin_outcomes(predictions, (bands.low, bands.high)),
-        interval=None if sample.outcome.is_binary else conformal(predictions),
+        interval=kind.interval(predictions),
         card=replace(saved.card, threshold=cut, recalibration=trial),
     )
 
 
 def correction(predictions: Predictions) -> Calibrator:
     """A shift; with a new slope only if that is clearly not 1 and clearly keeps the order."""
-    is_binary, scores = predictions.outcome.is_binary, _scores(predictions)
     found = calibration_of(predictions)["slope"]
     slope = found.value if found.low > 1 or 0 < found.low < found.high < 1 else 1.0
-    if not is_binary:
-        return Calibrator("none", float((predictions.y - slope * scores).mean()), slope)
-    (intercept,), _ = unpenalised_logistic(np.ones((len(scores), 1)), predictions.y, slope * scores)
-    return Calibrator("logistic", float(intercept), slope)
-
-
-def _scores(predictions: Predictions) -> Floats:
-    predicted = predictions.predicted
-    return log_odds(predicted) if predictions.outcome.is_binary else predicted
+    return predictions.outcome.type.recalibrate(predictions, slope)

@@ -1,6 +1,7 @@
 """A frozen model on another cohort, whose outcomes are known."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -14,15 +15,11 @@ from wardlight.core.phrases import counted, listed
 from wardlight.core.triage.bands import NAMES
 from wardlight.core.triage.matching.matched_file import MatchedFile
 from wardlight.core.triage.saved.saved_model import SavedModel
-from wardlight.core.validation.benefit_finding import explained_finding, net_benefit_finding
-from wardlight.core.validation.calibration_finding import calibration_finding
 from wardlight.core.validation.checks.refit import finite_predictions
-from wardlight.core.validation.confusion import Confusion, threshold_metrics
-from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.evaluation import Cut, Threshold
 from wardlight.core.validation.formats import SHARE, with_interval
 from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.metrics import overall_metrics
-from wardlight.core.validation.paired import error_metric
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.splits import FEWEST_PATIENTS
 from wardlight.core.validation.verdict_item import Status, VerdictItem
@@ -38,7 +35,7 @@ class External:
     sample: Dataset
     predictions: Predictions
     metrics: dict[str, Estimate]
-    confusion: Confusion | None
+    confusion: Any  # as `Evaluation.confusion`
     findings: tuple[VerdictItem, ...]
     doubtful_codes: tuple[str, ...]
     notes: tuple[str, ...]  # those, and all else about the file
@@ -53,7 +50,7 @@ class External:
 
     @property
     def band_counts(self) -> list[int]:
-        bands = self.saved.bands.assign(self.predictions.predicted)
+        bands = self.saved.bands.assign(self.predictions.triage_scores)
         counts: list[int] = np.bincount(bands, minlength=len(NAMES)).tolist()
         return counts
 
@@ -75,9 +72,11 @@ def validate_externally(ward: MatchedFile, development: Dataset | None = None) -
     predictions = Predictions.of(sample, finite_predictions(saved.model, sample.X))
     cut = saved.card.threshold
     metrics = measure(predictions, cut)
-    confusion = None if cut is None else Confusion.of(predictions, predictions.predicted >= cut)
+    confusion = sample.outcome.type.confusion(predictions, cut)
     findings = (
-        *overlap(saved, patients, sample, metrics[error_metric(sample.outcome)].value, development),
+        *overlap(
+            saved, patients, sample, metrics[sample.outcome.type.loss_metric].value, development
+        ),
         *_unlike_inputs(ward, sample),
         *judge(sample, predictions, metrics, saved.threshold, cut),
     )
@@ -86,11 +85,9 @@ def validate_externally(ward: MatchedFile, development: Dataset | None = None) -
     return External(ward, sample, predictions, metrics, confusion, findings, codes, notes)
 
 
-def measure(predictions: Predictions, cut: float | None) -> dict[str, Estimate]:
-    metrics = overall_metrics(predictions)
-    if cut is None:
-        return metrics
-    return threshold_metrics(predictions, predictions.predicted >= cut) | metrics
+def measure(predictions: Predictions, cut: Cut) -> dict[str, Estimate]:
+    at_cut = predictions.outcome.type.threshold_metrics(predictions, cut)
+    return at_cut | overall_metrics(predictions)
 
 
 def judge(
@@ -98,14 +95,11 @@ def judge(
     predictions: Predictions,
     metrics: dict[str, Estimate],
     threshold: Threshold,
-    cut: float | None,
+    cut: Cut,
 ) -> list[VerdictItem]:
     """The findings on a frozen model. `cut` is the risk that `threshold` came to in its cohort."""
-    if cut is None:
-        benefit = explained_finding(metrics)
-    else:
-        benefit = net_benefit_finding(predictions, predictions.predicted >= cut, cut)
-    size, findings = _size_finding(sample), [calibration_finding(predictions), benefit]
+    kind, size = sample.outcome.type, _size_finding(sample)
+    findings = [kind.calibration_item(predictions), kind.benefit_item(predictions, metrics, cut)]
     if size.status != "good":
         findings = [_with_few_patients(finding) for finding in findings]
     return [size, *findings, *_missed_target(threshold, metrics)]
@@ -144,10 +138,8 @@ def _usable_sample(saved: SavedModel, patients: NewPatients) -> Dataset:
 
 
 def _size_finding(sample: Dataset) -> VerdictItem:
-    count, what = sample.patient_count, "patients"
-    if sample.outcome.is_binary:
-        count = PatientStrata.of(sample).smallest_stratum
-        what = "patients with the rarer outcome"
+    count = PatientStrata.of(sample).smallest_stratum
+    what = sample.outcome.type.smallest_stratum_name
     sentence = f"It has {count:,} {what}. The usual least for a validation is {ENOUGH_TO_JUDGE}."
     if count >= ENOUGH_TO_JUDGE:
         return VerdictItem("external_size", "good", "Enough patients to judge", sentence)

@@ -117,7 +117,8 @@ def _stability_figure(checked: Stability, beneath: list[dict[str, Any]]) -> go.F
         line(original, middle, "Median refit"),
         line(original[[0, -1]], original[[0, -1]], "No change", EVENT, "dot"),
     ]
-    subject, spec = ("Risk", ".0%") if checked.outcome.is_binary else ("Prediction", "")
+    scale = checked.outcome.type.scale
+    subject, spec = scale.noun.title(), scale.tick_format
     return figure(
         traces,
         x={"title": {"text": f"{subject} from the model"}, "tickformat": spec},

@@ -68,7 +68,7 @@ def waterfall(saved: SavedModel, values: Floats, why: Explanation) -> go.Figure:
         steps.append(float(why.contributions[MOST_BARS:].sum()) + why.rest)
     else:
         del texts[-2]
-    scale = 100 if outcome.is_binary else 1
+    scale = outcome.type.scale.factor
     places = list(range(len(steps) + 2))
     reached = scale * np.cumsum([0, why.typical, *steps])
     margin = 0.14 * (np.ptp(reached) or 1)
@@ -100,7 +100,7 @@ def what_if_curve(
     saved: SavedModel, feature: int, tried: Floats, answers: Floats, now: tuple[float, float]
 ) -> go.Figure:
     """`now` is the patient's own value, NaN if missing, and their answer."""
-    described, scale = saved.model.features[feature], 100 if saved.outcome.is_binary else 1
+    described, scale = saved.model.features[feature], saved.outcome.type.scale.factor
     title = f"{described.name} ({described.unit})" if described.unit else described.name
     x: dict[str, Any] = {"title": {"text": label(title)}}
     trace = line(tried, scale * answers, "At other values")
@@ -117,14 +117,14 @@ def what_if_curve(
         "marker": {"color": EVENT, "size": 12, "symbol": "diamond"},
     }
     y = _answer_axis(saved.outcome) | {"hoverformat": ".3g"}
-    if saved.outcome.is_binary:
+    if saved.outcome.type.scale.limits[0] == 0:
         y["rangemode"] = "tozero"
     return figure([trace] if np.isnan(now[0]) else [trace, own], x=x, y=y, height=260)
 
 
 def _answer_axis(outcome: Outcome) -> dict[str, Any]:
-    title = {"text": label(wording.answer_title(outcome))}
-    return {"title": title, "ticksuffix": "%" if outcome.is_binary else ""}
+    title = {"text": label(outcome.type.answer_title)}
+    return {"title": title, "ticksuffix": outcome.type.scale.suffix}
 
 
 def _person(column: int, row: int) -> str:

@@ -2,9 +2,9 @@
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, logit
 
 from wardlight.core.arrays import Floats
+from wardlight.core.dataset import Outcome
 from wardlight.core.fitting.calibrator import Calibrator
 
 # Prior SDs. A few patients leave a plain average, and many let the better members lead.
@@ -18,7 +18,7 @@ _VOTE_TO_LOG_ODDS = 3.0
 
 
 def blend(
-    scores: Floats, scales: list[str], y: Floats, patients: int
+    outcome: Outcome, scores: Floats, scales: list[str], y: Floats, patients: int
 ) -> tuple[Floats, list[Calibrator]]:
     """Each member's weight, and lines whose mean is the blended log-odds or prediction.
 
@@ -26,16 +26,12 @@ def blend(
     as much as their `patients`, since one patient's rows repeat each other.
     """
     count, rate = len(scores), float(y.mean())
-    is_binary = scales[0] != "outcome"
     is_vote = np.array(scales) == "signed_risk"
-    level = float(logit(rate)) if is_binary else rate
+    loss = outcome.type.blend_loss(scores, y)
+    level, noise = loss.level, loss.noise
     centres = np.where(is_vote, 2 * rate - 1, level)
     units = np.where(is_vote, _VOTE_TO_LOG_ODDS, 1.0)
     departures = (scores - centres[:, None]) * units[:, None]
-    noise = 1.0
-    if not is_binary:
-        least_error = np.square(scores - y).mean(axis=1).min()
-        noise = float(np.sqrt(max(least_error, 1e-6 * y.var()))) or 1.0
     design = np.vstack([departures / noise, np.ones(len(y))])
 
     start = np.append(np.full(count, 1 / count), 0.0)
@@ -44,13 +40,7 @@ def blend(
     precision /= patients
 
     def cost(weights: Floats) -> tuple[float, Floats]:
-        line = weights @ design
-        if is_binary:
-            line += level
-            misfit, errors = np.logaddexp(0, line) - y * line, expit(line) - y
-        else:
-            errors = line - (y - level) / noise
-            misfit = errors**2 / 2
+        misfit, errors = loss.with_gradient(weights @ design)
         pull = precision @ (weights - start)
         return misfit.mean() + pull @ (weights - start) / 2, design @ errors / len(y) + pull
 

@@ -8,7 +8,7 @@ import numpy as np
 from wardlight.core.arrays import Floats
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.blend import blend
-from wardlight.core.fitting.calibrator import Calibrator, platt
+from wardlight.core.fitting.calibrator import Calibrator
 from wardlight.core.fitting.fitted import FittedMember, FittedModel
 from wardlight.core.fitting.preparation import Preparation
 from wardlight.core.fitting.training_set import DesignPlan, TrainingSet
@@ -57,11 +57,11 @@ def fit(recipe: Recipe, training: TrainingSet) -> Fit:
     if ready is None:
         scores, y, patients = _inner_scores(recipe, members, predictors, training)
     if len(members) == 1:
-        calibrators = [ready or platt(scores[0], y)]
+        calibrators = [ready or outcome.type.calibrate(scores[0], y)]
         if not calibrators[0].slope:
             diagnostics = (replace(diagnostics[0], notes=(*diagnostics[0].notes, _NO_SIGNAL)),)
     else:
-        weights, calibrators = blend(scores, scales, y, patients)
+        weights, calibrators = blend(outcome, scores, scales, y, patients)
         diagnostics = (_blend_diagnostics(members, weights, diagnostics),)
     fitted = tuple(map(FittedMember, preparations, predictors, calibrators))
     return Fit(FittedModel(training.features, outcome, fitted), diagnostics)
@@ -88,14 +88,14 @@ def _train(
     recipe: Recipe, member: Member, training: TrainingSet
 ) -> tuple[Preparation, ScoringFunction, TrainingDiagnostics]:
     checkpoint()
-    y = training.y
-    if training.outcome.is_binary and y.min() == y.max():
+    kind = training.outcome.type
+    if not all(rows.any() for rows in kind.by_stratum(training.y)):
         raise WardlightError("Every training patient has the same outcome: there are too few.")
     scaling = member.scaling or recipe.scaling
     preparation, inputs = training.design(
         DesignPlan(recipe.selection, recipe.relief, scaling, member.missing_indicators, recipe.seed)
     )
-    target = 2 * y - 1 if training.outcome.is_binary else y
+    target = kind.target(training.y)
     return preparation, *copy(member.estimator).train(
         TrainingData(inputs, target, training.patients)
     )

@@ -7,7 +7,7 @@ import numpy as np
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.dataset import Feature, Outcome
 from wardlight.core.errors import WardlightError
-from wardlight.core.fitting.calibrator import Calibrator, log_odds
+from wardlight.core.fitting.calibrator import Calibrator
 from wardlight.core.fitting.preparation import Preparation
 from wardlight.core.models.scoring_function import ScoringFunction
 from wardlight.core.work import on_all_cores
@@ -34,7 +34,7 @@ class FittedMember:
 
 @dataclass(frozen=True, eq=False)
 class FittedModel:
-    """One member, or the mean of several: of their log-odds, if the outcome is binary.
+    """One member, or several that the outcome's type combines.
 
     `X` has a column for each feature, coded as in `Dataset`.
     """
@@ -42,7 +42,7 @@ class FittedModel:
     features: tuple[Feature, ...]
     outcome: Outcome
     members: tuple[FittedMember, ...]
-    # A correction learnt on another cohort: of the log-odds, or of a continuous prediction.
+    # A correction learnt on another cohort: a line through the prediction's link.
     recalibration: Calibrator | None = None
 
     @property
@@ -55,8 +55,12 @@ class FittedModel:
         return np.unique(np.concatenate([member.preparation.source for member in self.members]))
 
     def predict(self, X: Floats) -> Floats:
-        """The risk of the event, or the predicted value of a continuous outcome."""
+        """Such as the risk of the event, or the value of a continuous outcome."""
         return self.predict_from(self.member_scores(X))
+
+    def triage_scores(self, X: Floats) -> Floats:
+        """One number for each row, however many a prediction is."""
+        return self.outcome.type.triage_score(self.predict(X))
 
     def member_scores(self, X: Floats) -> Floats:
         """Members × rows. A classifier's own decision is a score above zero."""
@@ -79,16 +83,12 @@ class FittedModel:
             )
 
         if not len(X):
-            return np.empty((len(self.members), 0))
+            return score(np.full((1, X.shape[1]), np.nan))[:, :0]
         step = max(CELLS_AT_ONCE // X.shape[1], 256)
         chunks = (X[start : start + step] for start in range(0, len(X), step))
         return np.hstack(list(on_all_cores(score, chunks)))
 
     def predict_from(self, member_scores: Floats) -> Floats:
-        pairs = zip(self.members, member_scores, strict=True)
-        mean: Floats = np.mean([member.calibrator.apply(score) for member, score in pairs], axis=0)
-        if self.outcome.is_binary and len(self.members) > 1:
-            mean = Calibrator("logistic").apply(mean)
-        if self.recalibration is None:
-            return mean
-        return self.recalibration.apply(log_odds(mean) if self.outcome.is_binary else mean)
+        kind, pairs = self.outcome.type, zip(self.members, member_scores, strict=True)
+        predicted = kind.combine([member.calibrator.apply(score) for member, score in pairs])
+        return self.recalibration.apply(kind.link(predicted)) if self.recalibration else predicted

@@ -13,20 +13,18 @@ class PatientStrata:
     """A sample's patients, numbered from 0, in strata that folds share out evenly."""
 
     of_row: Ints
-    stratum: Ints  # 1 for a patient who had the event, if the outcome is binary; otherwise 0
+    stratum: Ints  # of each patient
     smallest_stratum: int
 
     @classmethod
     def of(cls, sample: Dataset) -> "PatientStrata":
         numbers, of_row = np.unique(sample.patients, return_inverse=True)
         stratum = np.zeros(len(numbers), dtype=np.int64)
-        if not sample.outcome.is_binary:
-            return cls(of_row, stratum, len(numbers))
-        # Where the outcome varies within patients, share out those who show the rarer value.
-        rarer = int(sample.y.mean() <= 0.5)
-        stratum[:] = 1 - rarer
-        stratum[of_row[sample.y == rarer]] = rarer
-        smallest = min(np.count_nonzero(np.bincount(of_row[sample.y == y])) for y in (0, 1))
+        strata = [of_row[rows] for rows in sample.outcome.type.by_stratum(sample.y)]
+        # Where the outcome varies within patients, each goes with the rarest value that they show.
+        for place in np.argsort([-len(rows) for rows in strata], kind="stable"):
+            stratum[strata[place]] = place
+        smallest = min(np.count_nonzero(np.bincount(rows)) for rows in strata)
         return cls(of_row, stratum, int(smallest))
 
     def __len__(self) -> int:

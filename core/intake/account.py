@@ -19,16 +19,19 @@ from wardlight.core.phrases import counted, listed
 
 
 def of_outcome(coding: OutcomeCoding, left_out: tuple[tuple[str, int], ...]) -> Iterator[Note]:
-    outcome = coding.outcome
-    if outcome.is_binary:
-        others = listed(coding.others) if len(coding.others) > 4 else outcome.other_label
-        yield Note(outcome.column, f"The event is {outcome.event_label}, against {others}.")
+    for text in coding.outcome.type.coding_notes(coding):
+        yield Note(coding.outcome.column, text)
     for reason, rows in left_out:
         yield Note(None, f"{counted(rows, 'row')} left out: {reason}.")
 
 
 def of_rows(
-    values: pd.DataFrame, choices: CohortChoices, noticed: bool, repeated: int, changing: int
+    coding: OutcomeCoding,
+    values: pd.DataFrame,
+    choices: CohortChoices,
+    noticed: bool,
+    repeated: int,
+    changing: int,
 ) -> Iterator[Note]:
     if not repeated:
         return
@@ -43,10 +46,9 @@ def of_rows(
         return
     rule = f"each column's {choices.reduction} value{_period(values, choices)}"
     yield Note(patient, f"{several} Each patient became one row, with {rule}.")
-    if changing and choices.kind == "binary":
-        yield Note(choices.outcome, f"{changes} An event on any row counts as the patient's.")
-    elif changing:
-        yield Note(choices.outcome, f"{changes} Its {choices.reduction} value is predicted.")
+    if changing and choices.reduction:
+        taken = coding.outcome.type.reduction_note(choices.reduction)
+        yield Note(choices.outcome, f"{changes} {taken}")
 
 
 def _period(values: pd.DataFrame, choices: CohortChoices) -> str:

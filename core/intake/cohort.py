@@ -32,9 +32,6 @@ from wardlight.core.work import checkpoint
 
 __all__ = ["Cohort", "CohortChoices", "Filter", "Flow", "NoPredictorsError", "build_cohort"]
 
-# An event that differs within so few patients is a slip or a readmission, not a time series.
-_FEW_PATIENTS = 0.05
-
 
 class NoPredictorsError(WardlightError):
     """Every column was set aside."""
@@ -111,7 +108,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     y = np.where(keep, coding.of_rows(table), np.nan)
     coding = without_rare_values(coding, table.values[choices.outcome], grouping.patients, keep)
     repeated, changing = _count_repeats(_as_written(table, y, choices), grouping.patients, keep)
-    choices = replace(choices, reduction=_reduction(choices, repeated, changing))
+    choices = replace(choices, reduction=_reduction(coding.outcome, choices, repeated, changing))
     known = ~np.isnan(y)
     if choices.reduction != "rows":
         # The outcome is the patient's, on whichever of their rows it was written.
@@ -130,18 +127,18 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     file_rows = np.flatnonzero(known)
     if choices.reduction != "rows":
         file_rows = file_rows[first_rows(patients)]
-        values, y = _one_row_each(values, y, patients, choices)
+        values, y = _one_row_each(coding.outcome, values, y, patients, choices)
         patients = np.arange(len(y))
     if y.min() == y.max():
         raise WardlightError(f"Every patient has the same {choices.outcome}: nothing to predict.")
 
     sample, roles, reasons = _sample(table, values, y, patients, choices, coding.outcome)
-    events = sample.event_count if coding.outcome.is_binary else None
+    events = sample.event_count
     flow = Flow(len(keep), tuple(left_out), int(known.sum()), int(patients.max()) + 1, events)
     notes = (
         *account.of_outcome(coding, flow.left_out),
         *grouping.notes,
-        *account.of_rows(values, choices, asked.patient is None, repeated, changing),
+        *account.of_rows(coding, values, choices, asked.patient is None, repeated, changing),
         *account.of_copies(sample),
     )
     unused = reasons.keys() - {choices.time, *(rule.column for rule in choices.filters)}
@@ -226,28 +223,20 @@ def _count_repeats(y: Floats, patients: Ints, keep: Bools) -> tuple[int, int]:
     return repeated, len(np.unique(patients[varies_within(pd.Series(y), patients)]))
 
 
-def _reduction(choices: CohortChoices, repeated: int, changing: int) -> Reduction:
+def _reduction(outcome: Outcome, choices: CohortChoices, repeated: int, changing: int) -> Reduction:
     if not repeated:
         return "rows"
     if choices.reduction:
         return choices.reduction
-    tolerated = _FEW_PATIENTS * repeated if choices.kind == "binary" else 0
-    return "first" if changing <= tolerated else "rows"
+    return "first" if changing <= outcome.type.tolerated_changes * repeated else "rows"
 
 
 def _one_row_each(
-    values: pd.DataFrame, y: Floats, patients: Ints, choices: CohortChoices
+    outcome: Outcome, values: pd.DataFrame, y: Floats, patients: Ints, choices: CohortChoices
 ) -> tuple[pd.DataFrame, Floats]:
     reduced = reduce_rows(values, patients, choices)
-    outcomes = reduce_outcome(y, values, patients, choices)
-    if choices.kind == "binary":
-        telling = np.flatnonzero(y == outcomes[patients])
-        telling = telling[first_rows(patients[telling])]
-        reduced[choices.outcome] = values[choices.outcome].array[
-            telling[np.argsort(patients[telling])]
-        ]
-    else:
-        reduced[choices.outcome] = outcomes
+    outcomes, name = reduce_outcome(outcome, y, values, patients, choices), outcome.column
+    reduced[name] = outcome.type.reduced_column(values[name], y, outcomes, patients)
     if choices.patient:
         reduced[choices.patient] = values[choices.patient].groupby(patients).first().array
     return reduced, outcomes
@@ -263,7 +252,7 @@ def _sample(
 ) -> tuple[Dataset, dict[str, Role], dict[str, str]]:
     """The predictors as numbers, with each column's role and the reasons for those set aside."""
     columns = {str(name): series for name, series in values.items()}
-    roles = assign_roles(table, columns, y, choices)
+    roles = assign_roles(table, columns, outcome, y, choices)
     reasons = set_aside(roles, choices)
     used = [c for c in table.columns if c.name in roles and c.name not in reasons]
     if not any(role.usable for role in roles.values()):

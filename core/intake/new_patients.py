@@ -164,7 +164,11 @@ def patients_in(table: Table, schema: CohortSchema) -> NewPatients:
         entries, patients = patients, np.arange(patients.max() + 1)
         used = rows_in_order(values, entries, choices.time or "", choices.window)
         unreadable = pd.DataFrame(unreadable[used]).groupby(entries[used]).any().to_numpy()
-        y = None if y is None else reduce_outcome(y, values, entries, choices)
+        y = (
+            None
+            if y is None
+            else reduce_outcome(schema.coding.outcome, y, values, entries, choices)
+        )
         values = reduce_rows(values, entries, choices)
         text = (
             f"{counted(len(entries), 'row')} became {counted(len(values), 'patient')}, "

@@ -1,4 +1,4 @@
-"""What is predicted: which values are the event, or whether the outcome is an amount."""
+"""What is predicted: which values are the event, or whether the outcome is continuous."""
 
 import re
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Bools, Floats, Ints
-from wardlight.core.dataset import Outcome
+from wardlight.core.dataset import Outcome, OutcomeKind, outcome_type
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake import words
 from wardlight.core.intake.censored import Censored, censored_in, inside_limits
@@ -52,23 +52,25 @@ class OutcomeCoding:
     others: tuple[str, ...] = ()  # empty where a comparison decides
     unknown: tuple[str, ...] = ()  # codes such as 99, which a comparison must pass over
 
-    def apply(self, values: pd.Series) -> Floats:
-        """NaN where the outcome is blank, or is a value that the cohort did not have."""
-        if not self.outcome.is_binary:
-            numbers = values.to_numpy(float) if is_number(values) else np.full(len(values), np.nan)
-            return np.where(np.isfinite(numbers), numbers, np.nan)
-        other = equals_any(values, self.others) if self.others else values.notna().to_numpy()
-        y = np.where(_is_event(values, self.events), 1.0, np.where(other, 0.0, np.nan))
-        return np.where(equals_any(values, self.unknown), np.nan, y) if self.unknown else y
-
     def of_rows(self, table: Table) -> Floats:
-        """As `apply`, and NaN too where a limit leaves open whether the row has the event."""
-        name = self.outcome.column
-        if not self.outcome.is_binary or self.others:
-            return self.apply(table.values[name])
-        values = inside_limits(table, name)
-        undecided = [each.inside for each in undecided_events(table, name, self.events)]
-        return self.apply(values.mask(values.isin(undecided)) if undecided else values)
+        return self.outcome.type.code(self, table)
+
+
+def code_events(coding: OutcomeCoding, table: Table) -> Floats:
+    """As `code_values`, and NaN too where a limit leaves open whether the row has the event."""
+    name = coding.outcome.column
+    if coding.others:
+        return code_values(coding, table.values[name])
+    values = inside_limits(table, name)
+    undecided = [each.inside for each in undecided_events(table, name, coding.events)]
+    return code_values(coding, values.mask(values.isin(undecided)) if undecided else values)
+
+
+def code_values(coding: OutcomeCoding, values: pd.Series) -> Floats:
+    """1 for the event, 0 for another value that the cohort had, and NaN otherwise."""
+    other = equals_any(values, coding.others) if coding.others else values.notna().to_numpy()
+    y = np.where(_is_event(values, coding.events), 1.0, np.where(other, 0.0, np.nan))
+    return np.where(equals_any(values, coding.unknown), np.nan, y) if coding.unknown else y
 
 
 def undecided_events(table: Table, name: str, events: tuple[str, ...]) -> list[Censored]:
@@ -78,22 +80,29 @@ def undecided_events(table: Table, name: str, events: tuple[str, ...]) -> list[C
 
 
 def code_outcome(table: Table, kept: Bools, choices: CohortChoices) -> OutcomeCoding:
-    """Settle the outcome's kind and event, or ask. A likely code is no sign of "no event"."""
+    """Settle the outcome's kind and its coding, or ask."""
     name = choices.outcome
-    values, codes = inside_limits(table, name)[kept], table.column(name).likely_codes
+    values = inside_limits(table, name)[kept]
     distinct = values.nunique()
     if is_date(values):
         raise WardlightError(f"{name} holds dates. An outcome is an event or an amount.")
     if distinct < 2:
         held = f"only one value, {listed(values_of(values))}" if distinct else "no values"
         raise WardlightError(f"The outcome {name} has {held}, so there is nothing to predict.")
-    if choices.kind == "continuous" and choices.events:
-        raise WardlightError("A continuous outcome has no event. Choose one or the other.")
-    if choices.kind == "continuous" and not is_number(values):
-        raise WardlightError(f"{name} does not hold numbers, so it cannot be an amount.")
-    if not choices.events and (choices.kind == "continuous" or _is_amount(values, choices)):
-        return OutcomeCoding(Outcome(name, "continuous"))
-    if distinct > MOST_VALUES and not is_number(values):
+    kind = choices.kind or _proposed_kind(values, distinct, choices)
+    return outcome_type(kind).learn_coding(table, kept, choices)
+
+
+def _proposed_kind(values: pd.Series, distinct: int, choices: CohortChoices) -> OutcomeKind:
+    is_varied = distinct > FEW_VALUES or 2 < distinct == values.count()
+    return "continuous" if is_number(values) and is_varied and not choices.events else "binary"
+
+
+def learn_events(table: Table, kept: Bools, choices: CohortChoices) -> OutcomeCoding:
+    """Settle which values are the event, or ask. A likely code is no sign of "no event"."""
+    name = choices.outcome
+    values, codes = inside_limits(table, name)[kept], table.column(name).likely_codes
+    if not is_number(values) and (distinct := values.nunique()) > MOST_VALUES:
         raise WardlightError(f"{name} has {distinct:,} different texts, too many for an outcome.")
     events = tuple(as_in_column(values, event) for event in choices.events)
     unknown = words.UNKNOWN.union(code for code in codes if code != "0")
@@ -121,13 +130,6 @@ def without_rare_values(
     events, others = named(coding.events), named(coding.others)
     outcome = _binary(coding.outcome.column, events, others)
     return replace(coding, outcome=outcome, events=events, others=others)
-
-
-def _is_amount(values: pd.Series, choices: CohortChoices) -> bool:
-    if choices.kind is not None or not is_number(values):
-        return False
-    distinct = values.nunique()
-    return distinct > FEW_VALUES or 2 < distinct == values.count()
 
 
 def _known_values(values: pd.Series, unknown: frozenset[str]) -> list[str]:

@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Floats, Ints
+from wardlight.core.dataset import Outcome
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake import words
-from wardlight.core.intake.choices import CohortChoices, Reduction
+from wardlight.core.intake.choices import CohortChoices
 from wardlight.core.intake.patients import varies_within
 from wardlight.core.intake.values import is_date, is_number
 
-_AGGREGATE = {"first": "first", "last": "last", "lowest": "min", "highest": "max", "mean": "mean"}
+AGGREGATES = {"first": "first", "last": "last", "lowest": "min", "highest": "max", "mean": "mean"}
 
 
 def find_time_column(values: pd.DataFrame, patients: Ints, taken: tuple[str, ...]) -> str:
@@ -67,16 +68,15 @@ def reduce_rows(values: pd.DataFrame, patients: Ints, choices: CohortChoices) ->
     if choices.reduction in ("first", "last"):
         return kept.groupby(groups).agg(choices.reduction).reset_index(drop=True)
     numbers = kept.select_dtypes(float)
-    amounts = numbers.groupby(groups).agg(_AGGREGATE[choices.reduction])
+    amounts = numbers.groupby(groups).agg(AGGREGATES[choices.reduction])
     others = kept.drop(columns=numbers.columns).groupby(groups).first()
     return pd.concat([amounts, others], axis=1)[values.columns].reset_index(drop=True)
 
 
 def reduce_outcome(
-    y: Floats, values: pd.DataFrame, patients: Ints, choices: CohortChoices
+    outcome: Outcome, y: Floats, values: pd.DataFrame, patients: Ints, choices: CohortChoices
 ) -> Floats:
-    """An event on any row is the patient's event. No window applies: outcomes come late."""
+    """No window applies: outcomes come late."""
     assert choices.reduction is not None
-    how: Reduction = "highest" if choices.kind == "binary" else choices.reduction
     order = rows_in_order(values, patients, choices.time or "", None)
-    return pd.Series(y[order]).groupby(patients[order]).agg(_AGGREGATE[how]).to_numpy(float)
+    return outcome.type.reduce(y[order], patients[order], choices.reduction)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Floats
+from wardlight.core.dataset import Outcome
 from wardlight.core.intake import words
 from wardlight.core.intake.choices import CohortChoices
 from wardlight.core.intake.features import as_numbers, whole_numbers
@@ -30,7 +31,7 @@ class Role:
 
 
 def assign_roles(
-    table: Table, columns: dict[str, pd.Series], y: Floats, choices: CohortChoices
+    table: Table, columns: dict[str, pd.Series], outcome: Outcome, y: Floats, choices: CohortChoices
 ) -> dict[str, Role]:
     """Judge each column on the rows that the models will see."""
     roles, rated = {}, {}
@@ -40,9 +41,8 @@ def assign_roles(
             role = roles[column.name] = _role_by_content(column, series, choices, table.layout)
             if role.usable and not role.identifies:
                 rated[column.name] = series
-    binary = choices.kind == "binary"
-    for name, strength in strengths(rated, y, binary).items():
-        objection = roles[name].objection or _hindsight(name) or _leak(strength, binary)
+    for name, strength in strengths(rated, y, outcome).items():
+        objection = roles[name].objection or _hindsight(name) or _leak(strength, outcome)
         roles[name] = Role(objection, strength=strength)
     return roles
 
@@ -146,12 +146,12 @@ def _hindsight(name: str) -> str:
     return f"Its name (“{found}”) suggests that it is known only after triage." if found else ""
 
 
-def _leak(strength: Strength, binary: bool) -> str:
+def _leak(strength: Strength, outcome: Outcome) -> str:
     if not strength.leaks:
         return ""
     subject = "Whether it is filled in" if strength.by_blanks else "It alone"
     return (
         f"{subject} predicts the outcome almost perfectly "
-        f"({'AUROC' if binary else 'rank correlation'} {strength.value:.3f}), "
+        f"({outcome.type.association_name} {strength.value:.3f}), "
         "so it was probably recorded with or after the outcome."
     )

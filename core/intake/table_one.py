@@ -23,26 +23,19 @@ CAPTION = (
 
 
 def one_row_each(sample: Dataset) -> Dataset:
-    """Each patient's first row, with the event if any of their rows has it."""
+    """Each patient's first row, with the outcome of all their rows."""
     rows = first_rows(sample.patients)
     if len(rows) == len(sample):
         return sample
     first = sample.take(rows)
-    if sample.outcome.is_binary:
-        first.y[:] = np.isin(first.patients, sample.patients[sample.y == 1])
-    return first
+    y = sample.outcome.type.reduce(sample.y, sample.patients, "first")
+    return replace(first, y=y[np.unique(sample.patients).searchsorted(first.patients)])
 
 
 def by_outcome(sample: Dataset) -> dict[str, Dataset]:
-    """The patients with and without the event; for an amount, those above and up to its median."""
-    sample, outcome = one_row_each(sample), sample.outcome
-    if outcome.is_binary:
-        labels, upper = (outcome.event_label, outcome.other_label), sample.y == 1
-    else:
-        median = float(np.median(sample.y))
-        labels = (f"{outcome.column} > {median:.4g}", f"{outcome.column} ≤ {median:.4g}")
-        upper = sample.y > median
-    return {labels[0]: sample.take(upper), labels[1]: sample.take(~upper)}
+    """The patients in two groups, such as those with the event and those without."""
+    sample = one_row_each(sample)
+    return {name: sample.take(rows) for name, rows in sample.outcome.type.halves(sample.y).items()}
 
 
 def one_column(cohort: Cohort, name: str) -> Dataset:

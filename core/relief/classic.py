@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wardlight.core.arrays import Bools, Floats, Ints
-from wardlight.core.dataset import OutcomeKind
+from wardlight.core.dataset import OutcomeKind, outcome_type
 from wardlight.core.relief.sampling import draw_rows
 from wardlight.core.relief.space import Space, class_codes
 
@@ -43,11 +43,11 @@ def relief_weights(
     visited, searched = draw_rows(classes, X.shape[1], seed, exact)
     space = Space(X, categorical, classes, patients, searched)
     found = space.nearest(visited, neighbours)
-    if kind == "continuous":
-        votes = _regression_votes(y, visited, space.order[found], found >= 0)
-    else:
-        votes = _class_votes(classes, visited, found >= 0)
-    return space.weighted_gaps(visited, found, votes)
+    votes = {
+        "ReliefF": lambda: _class_votes(classes, visited, found >= 0),
+        "RReliefF": lambda: _regression_votes(y, visited, space.order[found], found >= 0),
+    }
+    return space.weighted_gaps(visited, found, votes[outcome_type(kind).relief]())
 
 
 def row_vote(

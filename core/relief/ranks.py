@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import chdtrc, chdtri
 
 from wardlight.core.arrays import Bools, Floats, Ints
-from wardlight.core.dataset import OutcomeKind
+from wardlight.core.dataset import OutcomeKind, outcome_type
 from wardlight.core.errors import WardlightError
 from wardlight.core.relief.sampling import draw_rows
 from wardlight.core.relief.space import NOT_FINITE, Space, class_codes
@@ -19,7 +19,7 @@ CAUTION = 1.5
 
 def usual_neighbours(y: Floats, kind: OutcomeKind) -> int:
     """A share of the rarer outcome's rows, or of half the rows if the outcome is continuous."""
-    rarer = len(y) / 2 if kind == "continuous" else min(y.sum(), len(y) - y.sum())
+    rarer = min(np.bincount(class_codes(y, kind)).min(), len(y) / 2)
     return min(max(round(NEIGHBOUR_SHARE * float(rarer)), FEWEST_NEIGHBOURS), MOST_NEIGHBOURS)
 
 
@@ -65,9 +65,7 @@ def rank_relief_weights(
 
 
 def _standard_ranks(y: Floats, kind: OutcomeKind) -> Floats:
-    if kind == "continuous":
-        ordered = np.sort(y)
-        y = 1.0 * (np.searchsorted(ordered, y) + np.searchsorted(ordered, y, side="right"))
+    y = outcome_type(kind).ranks(y)
     centred = y - y.sum() / len(y)
     return np.asarray(centred / (math.sqrt(centred @ centred / len(y)) or 1.0))
 

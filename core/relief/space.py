@@ -3,7 +3,7 @@
 import numpy as np
 
 from wardlight.core.arrays import Bools, Floats, Ints
-from wardlight.core.dataset import OutcomeKind
+from wardlight.core.dataset import OutcomeKind, outcome_type
 from wardlight.core.errors import WardlightError
 from wardlight.core.relief.sampling import pair_cost
 from wardlight.core.work import checkpoint, on_all_cores
@@ -16,7 +16,8 @@ NOT_FINITE = "Relief needs a finite value in every cell."
 
 def class_codes(y: Floats, kind: OutcomeKind) -> Ints:
     """The classes in which neighbours are sought. A continuous outcome has one."""
-    return np.zeros(len(y), np.int64) if kind == "continuous" else np.unique(y).searchsorted(y)
+    strata = outcome_type(kind).strata(y)
+    return np.unique(strata).searchsorted(strata)
 
 
 class Space:

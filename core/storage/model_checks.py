@@ -28,12 +28,12 @@ def check_saved_model(saved: SavedModel) -> None:
     trials = [trial for trial in (card.development, card.recalibration) if trial]
     _require(all(t.stored.keys() <= METRICS.keys() for t in trials), "A metric is unknown.")
     low, high = saved.bands.urgency(np.array([saved.bands.low, saved.bands.high]))
-    are_risks = 0 <= low <= high <= 1 and not saved.bands.lowest_first and saved.interval is None
-    _require(bool(are_risks if model.outcome.is_binary else low <= high), "Its bands are unsound.")
+    kind = model.outcome.type
+    is_sound = low <= high and kind.can_have(card.threshold, saved.bands, saved.interval)
+    _require(bool(is_sound), "Its bands are unsound.")
     with np.errstate(all="ignore"):
-        typical = model.predict(saved.summary.typical[None])[0]
-    is_sound = 0 <= typical <= 1 if model.outcome.is_binary else np.isfinite(typical)
-    _require(bool(is_sound), "It gives no answer for a typical patient.")
+        typical = model.triage_scores(saved.summary.typical[None])[0]
+    _require(kind.scale.holds(typical), "It gives no answer for a typical patient.")
 
 
 def _check_preparation(preparation: Preparation, level_counts: Ints) -> None:

@@ -75,7 +75,7 @@ def assess(
     below, above = summary.fences
     far = ((below > X) | (above < X)) & (amounts & ~is_accepted)
     with np.errstate(all="ignore"):
-        predicted = model.predict(X)
+        predicted = model.triage_scores(X)
     judged = np.where(is_accepted, np.nan, X) if is_accepted.any() else X
     return Assessment(
         saved,

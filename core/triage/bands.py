@@ -1,13 +1,15 @@
 """Bands of priority, the three ways to set them, and how each fared on held-out patients."""
 
 from dataclasses import dataclass, replace
-from math import inf, isfinite
+from math import inf
 
 import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
+from wardlight.core.dataset import Outcome
 from wardlight.core.errors import WardlightError
 from wardlight.core.triage.saved.binned_outcomes import BinnedOutcomes, bin_outcomes
+from wardlight.core.validation.evaluation import Cut
 from wardlight.core.validation.predictions import Predictions
 
 # In the order of the list.
@@ -16,9 +18,6 @@ RANKED = (HIGH, MEDIUM, LOW)
 NAMES = ("Assess by hand", "High", "Medium", "Low")
 # Shapes, so that nothing rests on colour.
 MARKS = ("?", "▲", "◆", "▽")
-
-# The low band starts out holding at most a twentieth of the held-out events.
-_RULE_OUT_SENSITIVITY = 0.95
 
 
 @dataclass(frozen=True)
@@ -72,11 +71,11 @@ class BandRule:
         self,
         saved: Bands,
         binned_outcomes: BinnedOutcomes,
-        is_binary: bool,
+        outcome: Outcome,
         ward: Rankable | None = None,
     ) -> Bands:
         """Only a capacity looks at the `ward`. With none, it leaves the high band as it was."""
-        self._check(is_binary)
+        self._check(outcome)
         bands = saved
         if self.lowest_first not in (None, saved.lowest_first):
             bands = Bands(saved.low, saved.high, not saved.lowest_first)
@@ -91,30 +90,22 @@ class BandRule:
             raise WardlightError("The low band's limit lies inside the high band. Swap the two.")
         return replace(bands, high=high, low=milder(low, high))
 
-    def _check(self, is_binary: bool) -> None:
+    def _check(self, outcome: Outcome) -> None:
         if sum(way is not None for way in (self.high, self.sensitivity, self.capacity)) > 1:
             raise WardlightError("Set the high band one way: threshold, sensitivity or capacity.")
-        for cut in (self.high, self.low):
-            if cut is not None and not (0 <= cut <= 1 if is_binary else isfinite(cut)):
-                wanted = "a risk between 0 and 1, such as 0.2" if is_binary else "a number"
-                raise WardlightError(f"A band's limit must be {wanted}.")
-        if self.sensitivity is not None and not (is_binary and 0 < self.sensitivity <= 1):
+        kind = outcome.type
+        if not all(cut is None or kind.scale.holds(cut) for cut in (self.high, self.low)):
+            raise WardlightError(f"A band's limit must be {kind.scale.valid}.")
+        if self.sensitivity is not None and not (kind.has_threshold and 0 < self.sensitivity <= 1):
             raise WardlightError(
                 "A sensitivity needs a model of an event, and lies above 0 and at most 1."
             )
         if self.capacity is not None and self.capacity < 1:
             raise WardlightError("The capacity must be at least 1.")
-        if self.lowest_first and is_binary:
+        if self.lowest_first and not kind.scale.is_reversible:
             raise WardlightError("A list of risks always starts with the highest.")
 
 
-def first_bands(predictions: Predictions, threshold: float | None) -> tuple[Bands, BinnedOutcomes]:
-    """High is what `threshold` flags. With no threshold, the bands are thirds of the cohort."""
-    if threshold is None:
-        thirds = np.quantile(predictions.predicted, [2 / 3, 1 / 3])
-        digits = 2 - int(np.floor(np.log10(predictions.y.std() or 1)))
-        high, low = (round(float(third), digits) for third in thirds)
-    else:
-        rule_out = bin_outcomes(predictions, (threshold,)).cut_for(_RULE_OUT_SENSITIVITY)
-        high, low = threshold, min(rule_out, float(f"{threshold / 2:.2g}"))
-    return Bands(high, low), bin_outcomes(predictions, (low, high))
+def first_bands(predictions: Predictions, cut: Cut) -> tuple[Bands, BinnedOutcomes]:
+    bands = predictions.outcome.type.first_bands(predictions, cut)
+    return bands, bin_outcomes(predictions, (bands.low, bands.high))

@@ -33,7 +33,7 @@ def list_table(
     predicted = np.where(assessment.by_hand, np.nan, assessment.predicted)[entries]
     leading = {
         "row": rows + 1,
-        "risk" if saved.outcome.is_binary else "prediction": predicted,
+        saved.outcome.type.scale.noun: predicted,
         "band": pd.array([name.lower() for name in NAMES], "str").take(triage.band[entries]),
         "flags": _flags(triage, entries),
     }

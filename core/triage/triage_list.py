@@ -7,7 +7,6 @@ import numpy as np
 
 from wardlight.core.arrays import Bools, Ints
 from wardlight.core.phrases import counted, listed
-from wardlight.core.triage import wording
 from wardlight.core.triage.assessment import Assessment, assess
 from wardlight.core.triage.bands import BY_HAND, HIGH, MARKS, NAMES, BandRule, Bands, Rankable
 from wardlight.core.triage.explaining.explanation import reasons
@@ -85,7 +84,7 @@ class TriageList:
         everyone = counted(len(self.order), self.noun)
         if by_hand == len(self.order):
             return f"Of {everyone}, the model can rank none: assess them by hand."
-        title = wording.answer_title(outcome)
+        title = outcome.type.answer_title
         sentence = (
             f"Of {everyone}, {high:,} {'is' if high == 1 else 'are'} high priority "
             f"({title[0].lower()}{title[1:]}: {band_range(outcome, self.bands, HIGH)})"

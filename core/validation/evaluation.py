@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,11 +11,13 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.calibration import Calibration, calibration
-from wardlight.core.validation.confusion import Confusion, threshold_metrics
-from wardlight.core.validation.cuts import cut_near, cut_to_reach
 from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.metrics import overall_metrics
 from wardlight.core.validation.predictions import Predictions
+
+# Where a threshold falls for one model. Only the outcome's type reads it: for an event it is a
+# risk, and for a kind with no threshold it is None.
+Cut = Any
 
 
 @dataclass(frozen=True)
@@ -75,29 +77,20 @@ class Evaluation:
             row=self.row[kept],
             fold=self.fold[kept],
             score=self.score[kept],
-            whole=self,
+            whole=self.whole or self,
         )
 
-    def cut(self, threshold: Threshold) -> float:
-        """The risk at which patients are flagged, in every fold and by the saved model."""
-        if self.whole:
-            return self.whole.cut(threshold)
-        # The first folds of a provisional result may hold no event.
-        if threshold.sensitivity is not None and len(self._event_risks):
-            return cut_to_reach(threshold.sensitivity, self._event_risks)
-        return cut_near(self.event_rate) if threshold.risk is None else threshold.risk
+    def cut(self, threshold: Threshold) -> Cut:
+        """Where patients are flagged, in every fold and by the saved model."""
+        return self.held_out.outcome.type.cut(self.whole or self, threshold)
 
     def flagged(self, threshold: Threshold) -> Bools:
-        return self.held_out.predicted >= self.cut(threshold)
+        return self.held_out.triage_scores >= float(self.cut(threshold))
 
-    def confusion(self, threshold: Threshold) -> Confusion:
-        return Confusion.of(self.held_out, self.flagged(threshold))
+    def confusion(self, threshold: Threshold) -> Any:
+        """Such as a `Confusion`. None for a kind with no threshold."""
+        return self.held_out.outcome.type.confusion(self.held_out, self.cut(threshold))
 
     def metrics(self, threshold: Threshold) -> dict[str, Estimate]:
-        if not self.held_out.outcome.is_binary:
-            return self.overall
-        return threshold_metrics(self.held_out, self.flagged(threshold)) | self.overall
-
-    @cached_property
-    def _event_risks(self) -> Floats:
-        return np.sort(self.held_out.predicted[self.held_out.y == 1])
+        kind = self.held_out.outcome.type
+        return kind.threshold_metrics(self.held_out, self.cut(threshold)) | self.overall

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from wardlight.core.validation import cuts
 from wardlight.core.validation.comparison import Comparison
 from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.formats import with_interval
@@ -20,7 +19,8 @@ def leaderboard(comparison: Comparison, threshold: Threshold) -> list[Row]:
         for name, gap in ranked_result.behind.items():
             cell = "best" if ranked_result is comparison.best else with_interval(METRICS[name], gap)
             row[f"{METRICS[name].label} − best's"] = cell
-        rows.append(row | _at_threshold(evaluation, threshold) | {"Time": _duration(evaluation)})
+        row |= evaluation.held_out.outcome.type.leaderboard_cells(evaluation, threshold)
+        rows.append(row | {"Time": _duration(evaluation)})
     return rows
 
 
@@ -38,24 +38,12 @@ def failure_notes(results: Iterable[Result]) -> list[str]:
 
 
 def _headline_metrics(evaluation: Evaluation) -> Row:
-    names = ("auroc", "brier") if evaluation.held_out.outcome.is_binary else ("mse", "r2")
+    kind = evaluation.held_out.outcome.type
     return {
-        METRICS[name].label: with_interval(METRICS[name], evaluation.overall[name])
-        for name in names
+        METRICS[name].label: with_interval(METRICS[name], estimate)
+        for name, estimate in evaluation.overall.items()
+        if name in (kind.loss_metric, kind.skill_metric)
     }
-
-
-def _at_threshold(evaluation: Evaluation, threshold: Threshold) -> Row:
-    metrics = evaluation.metrics(threshold)
-    if not evaluation.held_out.outcome.is_binary:
-        return {METRICS["mae"].label: METRICS["mae"].format(metrics["mae"].value)}
-    row = {"Threshold": cuts.printed(evaluation.cut(threshold))}
-    for name in ("sensitivity", "specificity"):
-        row[METRICS[name].label] = METRICS[name].format(metrics[name].value)
-    # Possible where a rival's blanks leave only some of the patients.
-    if threshold.is_missed_by(metrics["sensitivity"].value):
-        row[METRICS["sensitivity"].label] += " (below target)"
-    return row
 
 
 def _duration(evaluation: Evaluation) -> str:

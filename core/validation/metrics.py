@@ -9,6 +9,7 @@ from scipy.special import expit, logit, stdtrit
 from wardlight.core.validation.concordance import concordance
 from wardlight.core.validation.intervals import (
     Estimate,
+    Z,
     mean_over_patients,
     resample_patients,
     wilson,
@@ -80,6 +81,11 @@ def overall_metrics(predictions: Predictions) -> dict[str, Estimate]:
 def beats_chance(overall: dict[str, Estimate]) -> bool:
     """Whether it clearly ranks patients, or clearly does better than their mean."""
     return overall["auroc"].low > 0.5 if "auroc" in overall else overall["r2"].low > 0
+
+
+def auroc_difference(first: Predictions, second: Predictions) -> Estimate:
+    gap = concordance(first).minus(concordance(second))
+    return Estimate(gap.value, gap.value - Z * gap.error, gap.value + Z * gap.error)
 
 
 def auroc(predictions: Predictions) -> Estimate:

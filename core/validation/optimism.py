@@ -14,8 +14,6 @@ from wardlight.core.phrases import counted
 from wardlight.core.validation.concordance import places
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.intervals import MOST_RESAMPLED, RESAMPLES, Estimate
-from wardlight.core.validation.metrics import auroc
-from wardlight.core.validation.paired import error_metric, squared_errors
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.work import checkpoint
 
@@ -42,9 +40,9 @@ NO_TRIES = Tries()
 
 @dataclass(frozen=True, eq=False)
 class Winner:
-    evaluation: Evaluation  # the one with the least Brier score or MSE
+    evaluation: Evaluation  # the one with the least loss
     among: int
-    corrected: dict[str, Estimate]  # "auroc" and "brier", or "mse"
+    corrected: dict[str, Estimate]  # the loss, and any metric of ranking
 
 
 def corrected_winner(evaluations: Iterable[Evaluation]) -> Winner:
@@ -55,28 +53,30 @@ def corrected_winner(evaluations: Iterable[Evaluation]) -> Winner:
 
 
 def correct_for_picking(tried: Sequence[Predictions]) -> tuple[int, dict[str, Estimate]]:
-    """Which of `tried` has the least squared error, and its figures less the luck of picking."""
-    first = tried[0]
+    """Which of `tried` has the least loss, and its figures less the luck of picking."""
+    first, kind = tried[0], tried[0].outcome.type
     random = np.random.default_rng(0)
     count = min(first.patient_count, MOST_RESAMPLED)
     group = random.permutation(first.patient_count)[first.patient_index] % count
     draws = random.multinomial(count, np.full(count, 1 / count), RESAMPLES).astype(np.float64)
     left_out = (draws == 0).astype(np.float64)
-    errors = np.array([np.bincount(group, squared_errors(each), count) for each in tried])
+    errors = np.array([np.bincount(group, each.losses, count) for each in tried])
     best, picked = int(errors.sum(axis=1).argmin()), (draws @ errors.T).argmin(axis=1)
 
     corrected = {}
     with np.errstate(divide="ignore", invalid="ignore"):
-        if first.outcome.is_binary:
+        for ranking in kind.rankings:
             of_picked = np.empty(RESAMPLES)
             for index in np.unique(picked):
                 checkpoint()
-                of_picked[picked == index] = _aurocs(tried[index], group, left_out[picked == index])
-            of_best = _aurocs(tried[best], group, left_out)
-            corrected["auroc"] = _shifted(auroc(tried[best]), of_picked, of_best, 1.0)
+                won = picked == index
+                of_picked[won] = ranking.in_draws(tried[index], group, left_out[won])
+            of_best = ranking.in_draws(tried[best], group, left_out)
+            apparent = ranking.estimate(tried[best])
+            corrected[ranking.name] = _shifted(apparent, of_picked, of_best, 1.0)
         means = left_out @ errors.T / (left_out @ np.bincount(group))[:, None]
     apparent = Estimate(float(errors[best].sum() / len(first)))
-    corrected[error_metric(first.outcome)] = _shifted(
+    corrected[kind.loss_metric] = _shifted(
         apparent, means[np.arange(RESAMPLES), picked], means[:, best], np.inf
     )
     return best, corrected
@@ -95,7 +95,7 @@ def _shifted(apparent: Estimate, of_picked: Floats, of_best: Floats, most: float
     return Estimate(value, min(float(low), value), max(float(high), value)).widened_to(apparent)
 
 
-def _aurocs(predictions: Predictions, group: Ints, kept: Floats) -> Floats:
+def auroc_in_draws(predictions: Predictions, group: Ints, kept: Floats) -> Floats:
     """One AUROC for each row of `kept`, which marks the groups of patients that count.
 
     Few pairs of one fold are left in a draw, so places within folds stand in for them.

@@ -16,7 +16,7 @@ class Predictions:
 
     outcome: Outcome
     y: Floats
-    predicted: Floats  # the risk of the event, or the predicted value
+    predicted: Floats  # for each row a number or several, as the outcome's type has it
     patients: Ints
     repeat: Ints
     # The fit behind each prediction, if the model was validated inside its own cohort.
@@ -45,6 +45,18 @@ class Predictions:
             self.instability,
             None if self.standardised is None else self.standardised[which],
         )
+
+    @property
+    def losses(self) -> Floats:
+        return self.outcome.type.losses(self.y, self.predicted)
+
+    @cached_property
+    def triage_scores(self) -> Floats:
+        return self.outcome.type.triage_score(self.predicted)
+
+    def mean(self, values: Floats) -> float:
+        """Of one value for each row."""
+        return float(values.mean())
 
     @cached_property
     def repeat_count(self) -> int:
@@ -90,7 +102,7 @@ class Predictions:
 
     @property
     def ranked_by(self) -> Floats:
-        return self.predicted if self.standardised is None else self.standardised
+        return self.triage_scores if self.standardised is None else self.standardised
 
     def comparable(self) -> list[Ints]:
         """The sets of rows within which `ranked_by` is on one scale."""

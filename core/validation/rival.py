@@ -1,6 +1,6 @@
 """Current practice as a rival: one column, such as a nurse's level, tested on the models' folds."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from time import perf_counter
@@ -10,8 +10,8 @@ import pandas as pd
 from scipy.special import ndtri
 
 from wardlight.core.arrays import Floats, Ints
+from wardlight.core.dataset import Outcome
 from wardlight.core.errors import WardlightError
-from wardlight.core.fitting.calibrator import Calibrator, platt
 from wardlight.core.intake.choices import find_column
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.values import is_date, is_number
@@ -19,7 +19,7 @@ from wardlight.core.phrases import listed
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.evaluation import Evaluation, FirstFold
 from wardlight.core.validation.intervals import Estimate
-from wardlight.core.validation.metrics import auroc, overall_metrics
+from wardlight.core.validation.metrics import overall_metrics
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.splits import FEWEST_PATIENTS, FEWEST_PER_OUTCOME
 from wardlight.core.validation.study import Study
@@ -45,8 +45,9 @@ class Rival(Evaluation):
 
     @cached_property
     def overall(self) -> dict[str, Estimate]:
-        metrics = overall_metrics(self.held_out)
-        return metrics | {"auroc": auroc(self.ranking)} if "auroc" in metrics else metrics
+        rankings = self.held_out.outcome.type.rankings
+        by_place = {each.name: each.estimate(self.ranking) for each in rankings}
+        return overall_metrics(self.held_out) | by_place
 
 
 def ranking_of(evaluation: Evaluation) -> Predictions:
@@ -85,7 +86,7 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
         y = sample.y[rows]
         if len(np.unique(y)) < 2:
             raise _too_few([column])
-        place, risk = _learn(codes[rows], y, counts, numbers, sample.outcome.is_binary)
+        place, risk = _learn(codes[rows], y, counts, numbers, sample.outcome)
         tested.append(test)
         predicted.append(risk[codes[test]])
         places.append(place[codes[test]])
@@ -114,7 +115,7 @@ def shared_rows(rivals: Sequence[Rival]) -> Ints:
     """The rows on which every rival was tested. They must be enough to compare on."""
     rows = reduce(np.intersect1d, (rival.row for rival in rivals))
     left = rivals[0].on_rows(rows).held_out
-    sides = [left.y == 0, left.y == 1] if left.outcome.is_binary else []
+    sides = left.outcome.type.by_stratum(left.y)
     is_lopsided = any(left.take(side).patient_count < FEWEST_PER_OUTCOME for side in sides)
     if left.patient_count < FEWEST_PATIENTS or is_lopsided or np.ptp(left.y) == 0:
         raise _too_few([rival.column for rival in rivals])
@@ -146,7 +147,7 @@ def _objection(cohort: Cohort, column: str) -> str:
 
 
 def _learn(
-    codes: Ints, y: Floats, counts: Ints, numbers: Floats | None, is_binary: bool
+    codes: Ints, y: Floats, counts: Ints, numbers: Floats | None, outcome: Outcome
 ) -> tuple[Floats, Floats]:
     """Each level's place and its prediction."""
     mean = y.mean()
@@ -158,10 +159,10 @@ def _learn(
     place = _places(numbers, counts)
     direction = -1 if place[codes] @ (y - mean) < 0 else 1
     # A score is linear in its points, and a skewed marker nearer so in its ranks.
-    fit: Callable[[Floats, Floats], Calibrator] = platt if is_binary else _straight_line
+    kind = outcome.type
     scales = [direction * scale for scale in (numbers, ndtri(place + 0.5))]
-    fits = [fit(scale[codes], y).apply(scale) for scale in scales]
-    return direction * place, min(fits, key=lambda each: float(np.square(each[codes] - y).sum()))
+    fits = [kind.calibrate(scale[codes], y).apply(scale) for scale in scales]
+    return direction * place, min(fits, key=lambda each: float(kind.losses(y, each[codes]).sum()))
 
 
 def _places(order: Floats, counts: Ints) -> Floats:
@@ -170,12 +171,6 @@ def _places(order: Floats, counts: Ints) -> Floats:
     shares = np.bincount(rank, counts) / counts.sum()
     places: Floats = (np.cumsum(shares) - shares / 2 - 0.5)[rank]
     return places
-
-
-def _straight_line(score: Floats, y: Floats) -> Calibrator:
-    centred = score - score.mean()
-    slope = float(centred @ y / (centred @ centred)) if np.ptp(score) else 0.0
-    return Calibrator("none", float(y.mean() - slope * score.mean()), slope)
 
 
 def _notes(cohort: Cohort, column: str) -> tuple[str, ...]:

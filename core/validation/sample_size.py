@@ -9,11 +9,13 @@ from scipy.special import log_expit, logit, ndtri
 
 from wardlight.core.dataset import Dataset
 from wardlight.core.errors import WardlightError
+from wardlight.core.fitting.folds import PatientStrata
 
 SHRINKAGE = 0.9
 MARGIN = 0.05
 # Of the most that could be explained, when nothing has been published.
 CAUTIOUS_SHARE = 0.15
+_AIMS = ("overfitting of at most 10%", "an R² that flatters by at most 0.05")
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class SampleSize:
     parameters: int
     r2: float
     criteria: dict[str, int]  # each aim, and the patients that it takes
+    r2_name: str = "R²"
+    remarks: tuple[str, ...] = ()
 
     @property
     def needed(self) -> int:
@@ -49,19 +53,24 @@ class SampleSize:
 def sample_size(sample: Dataset, published: Published = NOTHING_PUBLISHED) -> SampleSize:
     """Counts every candidate parameter, since choosing among them uses up patients too."""
     parameters = sum(max(len(feature.levels) - 1, 1) for feature in sample.features)
-    aims = ("overfitting of at most 10%", "an R² that flatters by at most 0.05")
-    if not sample.outcome.is_binary:
-        if published.auroc is not None:
-            raise WardlightError("A continuous outcome has no AUROC. Give a published R².")
-        r2 = published.r2 or CAUTIOUS_SHARE
-        counts = continuous_criteria(r2, parameters)
-        precise = "the spread of the errors known to within 10%"
-    else:
-        rate = float(sample.y.mean())
-        r2 = _binary_r2(published, rate)
-        counts = binary_criteria(r2, parameters, rate)
-        precise = "the overall risk known to within 5 points"
-    return SampleSize(parameters, r2, dict(zip((*aims, precise), counts, strict=True)))
+    return sample.outcome.type.sample_size(sample, parameters, published)
+
+
+def binary_sample_size(sample: Dataset, parameters: int, published: Published) -> SampleSize:
+    rate, rarer = float(sample.y.mean()), PatientStrata.of(sample).smallest_stratum
+    r2, aims = _binary_r2(published, rate), (*_AIMS, "the overall risk known to within 5 points")
+    criteria = dict(zip(aims, binary_criteria(r2, parameters, rate), strict=True))
+    remark = f"Per parameter, {rarer / parameters:.3g} have the rarer outcome."
+    return SampleSize(parameters, r2, criteria, "Cox-Snell R²", (remark,))
+
+
+def continuous_sample_size(parameters: int, published: Published) -> SampleSize:
+    if published.auroc is not None:
+        raise WardlightError("A continuous outcome has no AUROC. Give a published R².")
+    r2 = published.r2 or CAUTIOUS_SHARE
+    aims = (*_AIMS, "the spread of the errors known to within 10%")
+    criteria = dict(zip(aims, continuous_criteria(r2, parameters), strict=True))
+    return SampleSize(parameters, r2, criteria)
 
 
 def largest_r2(rate: float) -> float:

@@ -95,7 +95,7 @@ def _hold_out(
 ) -> Splits:
     split = Split(0, 0, patients.share(share, random), _NO_ROWS)
     tested = len(np.unique(patients.of_row[split.test]))
-    one_sided = sample.outcome.is_binary and len(np.unique(sample.y[split.test])) < 2
+    one_sided = not all(rows.any() for rows in sample.outcome.type.by_stratum(sample.y[split.test]))
     if one_sided or not 2 <= tested <= len(patients) - 3:
         raise WardlightError(
             f"Holding out {share:.1%} leaves too few patients on one side. Use cross-validation."
@@ -111,7 +111,9 @@ def _one_per_patient(patients: PatientStrata, repeats: int, random: np.random.Ge
     """
     order = np.argsort(patients.of_row, kind="stable")
     rows = np.split(order, np.cumsum(np.bincount(patients.of_row))[:-1])
-    others = [np.flatnonzero(patients.stratum != stratum) for stratum in (0, 1)]
+    others = [
+        np.flatnonzero(patients.stratum != stratum) for stratum in range(patients.stratum.max() + 1)
+    ]
     splits = []
     for patient, stratum in enumerate(patients.stratum):
         set_aside = rows[random.choice(others[stratum])] if len(others[stratum]) else _NO_ROWS

@@ -3,37 +3,13 @@
 from wardlight.core.relief import sampling_note
 from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.formats import SHARE
-from wardlight.core.validation.metrics import METRICS
-from wardlight.core.validation.outlying_errors import outlying_error_note
 from wardlight.core.validation.study import Study
 
 UNCONFIRMED = "Predictors not confirmed: nobody has said that they are all known at triage."
 
 
 def headline(evaluation: Evaluation, threshold: Threshold) -> str:
-    held_out = evaluation.held_out
-    if not held_out.outcome.is_binary:
-        error, explained = (evaluation.overall[name].value for name in ("mae", "r2"))
-        opening = (
-            f"For patients it has not seen, its {held_out.outcome.column} is off by "
-            f"{METRICS['mae'].format(error)} on average"
-        )
-        if explained > 0:
-            return f"{opening}, and it explains {explained:.0%} of the variation."
-        return f"{opening}, and it does no better than guessing the mean."
-    confusion = evaluation.confusion(threshold)
-    events = confusion.tp + confusion.fn
-    # Among 100, a rare event would round to almost nobody.
-    among = next((10**n for n in range(2, 8) if 10**n * events / confusion.total >= 10), 10**8)
-    of, alarms = (round(among * count / confusion.total) for count in (events, confusion.fp))
-    # A share of the rounded number, so that it reads as the sensitivity beside it.
-    found = round(of * confusion.tp / events) if events else 0
-    # Rounding must not turn a few mistakes into none.
-    found, alarms = min(found, of - (confusion.fn > 0)), max(alarms, int(confusion.fp > 0))
-    return (
-        f"Of {among:,} {held_out.unit} like these, it finds {found:,} of the {of:,} with "
-        f"“{held_out.outcome.event_label}”, with {alarms:,} false alarm{'s' * (alarms != 1)}."
-    )
+    return evaluation.held_out.outcome.type.headline(evaluation, evaluation.cut(threshold))
 
 
 def threshold_note(evaluation: Evaluation, threshold: Threshold) -> str:
@@ -55,5 +31,5 @@ def method_notes(study: Study, evaluation: Evaluation) -> list[str]:
     if evaluation.recipe.selection != "all":
         notes.append(sampling_note(len(study.training_set(0).rows), len(study.sample.features)))
     notes += [note for inside in evaluation.first_fold.diagnostics for note in inside.notes]
-    notes.append(outlying_error_note(evaluation))
+    notes += study.sample.outcome.type.notes(evaluation)
     return [note for note in dict.fromkeys(notes) if note]

@@ -14,7 +14,6 @@ from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.lineup import Candidate, Result
 from wardlight.core.validation.metrics import METRICS, overall_metrics
-from wardlight.core.validation.paired import error_metric
 
 MOST_STOPS = 10
 
@@ -61,7 +60,7 @@ def sweep_points(results: Iterable[Result]) -> list[SweepPoint]:
 
 
 def sweep_summary(points: Sequence[SweepPoint], setting: str) -> str:
-    name = error_metric(points[0].evaluation.held_out.outcome)
+    name = points[0].evaluation.held_out.outcome.type.loss_metric
     best = min(points, key=lambda point: point.evaluation.overall[name].value)
     closest = min(points, key=lambda point: point.training[name].value)
     figure = METRICS[name].format(best.evaluation.overall[name].value)

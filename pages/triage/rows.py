@@ -56,7 +56,7 @@ def show_rows(page_state: TriagePageState, triage: TriageList, entries: Ints) ->
         return
     outcome, predicted = triage.ward.saved.outcome, triage.scored.assessment.predicted
     shares = predicted[entries] if outcome.is_binary else np.full(len(entries), np.nan)
-    headings = (wording.answer_title(outcome), "Band", wording.reasons_title(outcome))
+    headings = (outcome.type.answer_title, "Band", wording.reasons_title(outcome))
     lines = triage.lines(entries)
     flags = ["Flags"] * any(line.flags for line in lines)
     cells = "".join(f"<div>{escape(heading)}</div>" for heading in (*headings, *flags))

@@ -21,11 +21,12 @@ Mixer = Callable[[Floats, Ints, Bools], Floats]
 
 
 def mixer(model: FittedModel, typical: Floats) -> Mixer:
-    """It gives `model.predict(np.where(coalitions[:, player_of], values, typical))`."""
+    """It gives `model.triage_scores(np.where(coalitions[:, player_of], values, typical))`."""
     members = [_member_mixer(member, typical) for member in model.members]
 
     def predict(values: Floats, player_of: Ints, coalitions: Bools) -> Floats:
-        return model.predict_from(np.array([m(values, player_of, coalitions) for m in members]))
+        scores = np.array([member(values, player_of, coalitions) for member in members])
+        return model.outcome.type.triage_score(model.predict_from(scores))
 
     return predict
 

@@ -51,7 +51,7 @@ def _explain(saved: SavedModel, mix: Mixer, values: Floats) -> Explanation:
     player_of[players] = np.minimum(np.arange(len(players)), MOST_PLAYERS)
     game, count = partial(mix, values, player_of), min(len(players), MOST_PLAYERS + 1)
     shares = shapley_values(game, count, saved.outcome.is_binary) if count else np.empty(0)
-    start, end = saved.model.predict(np.array([typical, values])).tolist()
+    start, end = saved.model.triage_scores(np.array([typical, values])).tolist()
     order = np.argsort(-np.abs(shares[:MOST_PLAYERS]), kind="stable")
     order = order[np.abs(shares[order]) > 1e-12 * max(abs(start), abs(end))]
     rest = float(shares[MOST_PLAYERS:].sum())
@@ -67,7 +67,7 @@ def reasons(saved: SavedModel, X: Floats, progress: Progress = no_progress) -> l
         why = _explain(saved, mix, values)
         return [
             f"{wording.finding(features[place], values[place])} "
-            f"({wording.contribution(saved.outcome, share)})"
+            f"({saved.outcome.type.scale.change(share)})"
             for place, share in zip(why.features[:REASONS], why.contributions, strict=False)
         ]
 
@@ -94,7 +94,7 @@ def most_telling_test(saved: SavedModel, values: Floats) -> MissingTest | None:
     """The missing finding whose likely results would move the answer most, on average."""
     summary, used = saved.summary, np.array(saved.by_importance)
     missing = used[np.isnan(values[used])][:_MOST_TESTS_TRIED]
-    now = saved.model.predict(values[None])[0]
+    now = saved.model.triage_scores(values[None])[0]
     best, furthest = None, 0.0
     for feature in missing.tolist():
         if shares := summary.level_shares[feature]:
@@ -115,4 +115,4 @@ def most_telling_test(saved: SavedModel, values: Floats) -> MissingTest | None:
 def _answers(saved: SavedModel, values: Floats, feature: int, tried: Floats) -> Floats:
     rows = np.tile(values, (len(tried), 1))
     rows[:, feature] = tried
-    return saved.model.predict(rows)
+    return saved.model.triage_scores(rows)

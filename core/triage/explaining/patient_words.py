@@ -13,12 +13,7 @@ _MOST_RANGES = 4
 
 
 def lead(saved: SavedModel, predicted: float) -> str:
-    outcome = saved.outcome
-    if outcome.is_binary:
-        count = round(100 * predicted)
-        many = {0: "fewer than 1", 100: "more than 99"}.get(count, f"about {count}")
-        return f"Of 100 patients with these findings, {many} would have “{outcome.event_label}”."
-    sentence = f"The predicted {outcome.column} is {wording.number(predicted)}."
+    sentence = saved.outcome.type.patient_answer(predicted)
     if saved.interval is None:
         return sentence
     low, high = (wording.number(predicted + way * saved.interval.half_width) for way in (-1, 1))
@@ -44,20 +39,19 @@ def missing_test(saved: SavedModel, test: MissingTest, has_answer: bool) -> str:
     sentence = f"The missing result that would most change the answer is {name}."
     if not has_answer:
         return sentence
-    lowest, highest = (wording.answer(saved.outcome, end) for end in (test.lowest, test.highest))
+    lowest, highest = map(saved.outcome.type.scale.text, (test.lowest, test.highest))
     if lowest == highest:
         return f"{sentence} Even so, its usual results all leave it at {lowest}."
     return f"{sentence} Its usual results would give from {lowest} to {highest}."
 
 
 def what_if(saved: SavedModel, feature: int, tried: Floats, answers: Floats) -> str:
-    described, outcome = saved.model.features[feature], saved.outcome
+    described, scale = saved.model.features[feature], saved.outcome.type.scale
     least, most = (
-        f"{wording.answer(outcome, answers[place])} at {wording.amount(described, tried[place])}"
+        f"{scale.text(answers[place])} at {wording.amount(described, tried[place])}"
         for place in (answers.argmin(), answers.argmax())
     )
-    what = "risk" if outcome.is_binary else "prediction"
     return (
-        f"For patients otherwise like this one, the {what} runs from {least} to {most}. "
+        f"For patients otherwise like this one, the {scale.noun} runs from {least} to {most}. "
         f"That is an association: changing {described.name} need not change the outcome."
     )

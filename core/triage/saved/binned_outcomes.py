@@ -51,8 +51,8 @@ class BinnedOutcomes:
 
 def bin_outcomes(predictions: Predictions, cuts: tuple[float, ...]) -> BinnedOutcomes:
     """The `cuts` are edges, so the bands that they make have exact rates."""
-    order = np.argsort(predictions.predicted)
-    predicted, patients = predictions.predicted[order], predictions.patients[order]
+    order = np.argsort(predictions.triage_scores)
+    predicted, patients = predictions.triage_scores[order], predictions.patients[order]
     fixed = sorted(set(cuts))
     edges = list(fixed)
     size = max(FEWEST_IN_GROUP * predictions.repeat_count, len(order) // _MOST_GROUPS)
@@ -63,7 +63,7 @@ def bin_outcomes(predictions: Predictions, cuts: tuple[float, ...]) -> BinnedOut
                 edges.append(_round_number_between(predicted[end - 1], predicted[end]))
                 start = end
     ordered = np.unique(edges)
-    group = np.searchsorted(ordered, predictions.predicted, side="right")
+    group = np.searchsorted(ordered, predictions.triage_scores, side="right")
     rows, totals = (
         np.bincount(group, weights, len(ordered) + 1) / predictions.repeat_count
         for weights in (None, predictions.y)

@@ -10,7 +10,6 @@ from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.new_patients import cohort_schema
 from wardlight.core.triage.bands import first_bands
 from wardlight.core.triage.saved.card import ModelCard, PerformanceSummary
-from wardlight.core.triage.saved.conformal import conformal
 from wardlight.core.triage.saved.saved_model import SavedModel, SourceFile
 from wardlight.core.triage.saved.summary import summarise
 from wardlight.core.validation.evaluation import Evaluation, Threshold
@@ -32,7 +31,7 @@ def build_saved_model(
     sample, recipe, table = cohort.sample, evaluation.recipe, cohort.table
     training = training or TrainingSet(sample)
     model = fit(recipe, training).model
-    cut = evaluation.cut(threshold) if sample.outcome.is_binary else None
+    cut = evaluation.cut(threshold)
     bands, binned_outcomes = first_bands(evaluation.held_out, cut)
     development = PerformanceSummary.of(
         cohort.name, sample, study.splits.description, evaluation.metrics(threshold)
@@ -50,7 +49,7 @@ def build_saved_model(
         summarise(replace(sample, X=training.without_outliers()), model, training.typical()),
         bands,
         binned_outcomes,
-        None if sample.outcome.is_binary else conformal(evaluation.held_out),
+        sample.outcome.type.interval(evaluation.held_out),
         ModelCard(
             recipe.describe(sample.outcome.kind),
             date.today().isoformat(),

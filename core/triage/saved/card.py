@@ -25,9 +25,8 @@ class PerformanceSummary:
     def of(
         cls, cohort: str, sample: Dataset, how: str, metrics: dict[str, Estimate]
     ) -> "PerformanceSummary":
-        events = sample.event_count if sample.outcome.is_binary else None
         stored = {name: _stored(estimate) for name, estimate in metrics.items()}
-        return cls(cohort, sample.patient_count, events, how, stored)
+        return cls(cohort, sample.patient_count, sample.event_count, how, stored)
 
     @property
     def metrics(self) -> dict[str, Estimate]:

@@ -16,16 +16,15 @@ _TOO_FEW = 5
 
 
 def purpose(saved: SavedModel) -> str:
-    outcome, used = saved.outcome, saved.model.used_features
-    what = f"the risk of “{outcome.event_label}”" if outcome.is_binary else outcome.column
-    return f"It predicts {what} from {counted(len(used), 'finding')}."
+    findings = counted(len(saved.model.used_features), "finding")
+    return f"It predicts {saved.outcome.type.answer_name} from {findings}."
 
 
 def in_brief(saved: SavedModel) -> str:
     trial = saved.card.recalibration or saved.card.development
     how = "recalibrated on" if saved.card.recalibration else "from"
-    title = wording.answer_title(saved.outcome)
-    return f"{title}, {how} {counted(trial.patients, 'patient')} · {performance(trial)}"
+    title, figure = saved.outcome.type.answer_title, _performance(trial, saved.outcome)
+    return f"{title}, {how} {counted(trial.patients, 'patient')} · {figure}"
 
 
 def usual_values(saved: SavedModel, place: int) -> str:
@@ -37,8 +36,8 @@ def usual_values(saved: SavedModel, place: int) -> str:
     return f"{start} to {wording.amount(feature, high)}, median {wording.amount(feature, median)}"
 
 
-def performance(trial: PerformanceSummary) -> str:
-    name = "auroc" if trial.events is not None else "mae"
+def _performance(trial: PerformanceSummary, outcome: Outcome) -> str:
+    name = outcome.type.card_metric
     metric, estimate = METRICS[name], trial.metrics.get(name)
     if estimate is None:
         return ""
@@ -53,15 +52,15 @@ def provenance(saved: SavedModel) -> list[str]:
         sentences.append(f"Only rows with {listed(map(str, choices.filters))} were kept.")
     if saved.schema.reduces:
         sentences.append(f"It takes each patient's {reduction(saved)}.")
-    sentences.append(f"Tested by {trial.how}: {performance(trial)}.")
+    sentences.append(f"Tested by {trial.how}: {_performance(trial, saved.outcome)}.")
     if (wanted := saved.threshold.sensitivity) and (reached := trial.metrics.get("sensitivity")):
         missed = ", which that test missed" * saved.threshold.is_missed_by(reached.value)
         sentences.append(f"Its threshold was set for a sensitivity of {100 * wanted:g}%{missed}.")
     if card.recalibration:
         sentences.append(
             f"It was then recalibrated on {_who(card.recalibration, saved.outcome)}, where it had "
-            f"{performance(card.recalibration)}. The bands' results come from those patients, "
-            "so they flatter it a little."
+            f"{_performance(card.recalibration, saved.outcome)}. The bands' results come from "
+            "those patients, so they flatter it a little."
         )
     if not choices.confirmed:
         sentences.append("Nobody has confirmed that its findings are all known at triage.")
@@ -105,17 +104,13 @@ def band_record(saved: SavedModel, bands: Bands, band: int) -> str:
         who += f" at {wording.span(outcome, low, high)}"
     if rows < _TOO_FEW:
         return "Too few such patients were tested to say how they fare."
-    if outcome.is_binary:
-        return (
-            f"Of {rows:,.0f} {who}, {total:,.0f} had “{outcome.event_label}” ({total / rows:.0%})."
-        )
-    return f"For {rows:,.0f} {who}, {outcome.column} averaged {wording.number(total / rows)}."
+    return outcome.type.band_record(who, rows, total)
 
 
 def caught(saved: SavedModel, bands: Bands) -> str:
     """The high band's sensitivity, where there is such a thing."""
     events = saved.binned_outcomes.totals.sum()
-    if not (saved.outcome.is_binary and events > 0):
+    if not (saved.outcome.type.has_threshold and events > 0):
         return ""
     share = saved.binned_outcomes.between(*bands.span(HIGH))[3] / events
     label = saved.outcome.event_label
@@ -123,7 +118,7 @@ def caught(saved: SavedModel, bands: Bands) -> str:
 
 
 def answer_with_interval(saved: SavedModel, predicted: float) -> str:
-    text = wording.answer(saved.outcome, predicted)
+    text = saved.outcome.type.scale.text(predicted)
     if saved.interval is None:
         return text
     reach = saved.interval.half_width
@@ -132,10 +127,8 @@ def answer_with_interval(saved: SavedModel, predicted: float) -> str:
 
 def interval_note(saved: SavedModel) -> str:
     """Empty for a risk, which has no interval."""
-    if saved.outcome.is_binary:
-        return ""
     if saved.interval is None:
-        return "The cohort had too few patients to put an interval around a prediction."
+        return saved.outcome.type.why_no_interval
     note = (
         f"Each prediction has a {LEVEL:.0%} conformal interval of "
         f"±{wording.number(saved.interval.half_width)}."
@@ -146,5 +139,5 @@ def interval_note(saved: SavedModel) -> str:
 
 
 def _who(trial: PerformanceSummary, outcome: Outcome) -> str:
-    events = "" if trial.events is None else f", {trial.events:,} with “{outcome.event_label}”"
+    events = outcome.type.with_events(trial.events)
     return f"{counted(trial.patients, 'patient')} of {trial.cohort}{events}"

@@ -67,4 +67,4 @@ class SavedModel:
         return self.model.holds_patient_rows or self.source.names_patients
 
     def bands_by(self, rule: BandRule, ward: Rankable | None = None) -> Bands:
-        return rule.apply(self.bands, self.binned_outcomes, self.outcome.is_binary, ward)
+        return rule.apply(self.bands, self.binned_outcomes, self.outcome, ward)

@@ -136,13 +136,13 @@ def _importance(model: FittedModel, X: Floats, typical: Floats) -> Floats:
         probed = used[np.argsort(-_covariation(model, X, typical)[used])[:_MOST_PROBED_FEATURES]]
     affordable = max(_MOST_PROBED_CELLS // (len(probed) * X.shape[1]), 10)
     rows = X[np.random.default_rng(0).permutation(len(X))[: min(affordable, _MOST_PROBED_ROWS)]]
-    before = model.predict(rows)
+    before = model.triage_scores(rows)
 
     def movement(features: Ints) -> float:
         checkpoint()
         swapped = rows.copy()
         swapped[:, features] = np.where(np.isnan(rows[:, features]), np.nan, typical[features])
-        return float(np.abs(model.predict(swapped) - before).mean())
+        return float(np.abs(model.triage_scores(swapped) - before).mean())
 
     importance = np.zeros(X.shape[1])
     importance[probed] = [movement(feature) for feature in probed[:, None]]
@@ -157,7 +157,7 @@ def _importance(model: FittedModel, X: Floats, typical: Floats) -> Floats:
 def _covariation(model: FittedModel, X: Floats, typical: Floats) -> Floats:
     """A quick sign of which of very many features are worth probing one by one."""
     rows = X[:: -(-len(X) // _MOST_PROBED_ROWS)]
-    predicted = model.predict(rows)
+    predicted = model.triage_scores(rows)
     filled = np.where(np.isnan(rows), typical, rows)
     spread = filled.std(axis=0)
     moved: Floats = np.abs((predicted - predicted.mean()) @ filled) / np.where(spread, spread, 1)

@@ -10,14 +10,12 @@ from wardlight.core.fitting.fit import fit
 from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.intake.rare import FEWEST_PATIENTS
 from wardlight.core.recipe import Recipe
-from wardlight.core.validation.calibration import observed_to_expected
-from wardlight.core.validation.calibration_finding import mean_error
 from wardlight.core.validation.checks.bounds import MOST_ROWS, draw_patients
 from wardlight.core.validation.checks.groups import Groups
 from wardlight.core.validation.checks.refit import each_that_can, finite_predictions
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.intervals import Estimate
-from wardlight.core.validation.metrics import overall_metrics
+from wardlight.core.validation.metrics import METRICS, overall_metrics
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.study import Study
 from wardlight.core.work import Progress, checkpoint, no_progress
@@ -64,20 +62,20 @@ def held_out_groups(
         return finite_predictions(fit(recipe, TrainingSet(sample, rows)).model, sample.X[tested])
 
     present = np.unique(of_row).tolist()
-    predicted = np.full(len(sample), np.nan)
     results = each_that_can(hold_out, present, progress)
-    for group, result in zip(present, results, strict=True):
-        predicted[of_row == group] = np.nan if result is None else result
+    fitted = {group: part for group, part in zip(present, results, strict=True) if part is not None}
     method = "Each group is predicted by the whole method fitted to the patients outside it."
-    method += " The overall AUROC compares patients within a group." * sample.outcome.is_binary
+    for ranking in sample.outcome.type.rankings:
+        method += f" The overall {METRICS[ranking.name].label} compares patients within a group."
     if draw.note:
         method += f" {draw.note} That bounds the learning only: every patient is tested."
     if failed := sum(result is None for result in results):
         method += (
             f" Left out, since the other patients were too few to fit: {failed} of the groups."
         )
-    done = ~np.isnan(predicted)
-    predictions = replace(Predictions.of(sample, predicted), fold=of_row).take(done)
+    rows = np.concatenate([np.flatnonzero(of_row == group) for group in fitted])
+    done, predicted = np.sort(rows), np.concatenate(list(fitted.values()))[rows.argsort()]
+    predictions = replace(Predictions.of(sample.take(done), predicted), fold=of_row[done])
     return replace(_split(predictions, of_row[done], groups, method, no_progress), is_held_out=True)
 
 
@@ -95,5 +93,4 @@ def _split(
 
 
 def _metrics(predictions: Predictions) -> dict[str, Estimate]:
-    bias = observed_to_expected if predictions.outcome.is_binary else mean_error
-    return overall_metrics(predictions) | {"bias": bias(predictions)}
+    return overall_metrics(predictions) | {"bias": predictions.outcome.type.bias(predictions)}

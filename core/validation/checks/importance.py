@@ -23,7 +23,7 @@ ROWS_WANTED = 5_000
 
 @dataclass(frozen=True, eq=False)
 class Importance:
-    # By feature, largest first: the rise in the mean squared error, as a share of it.
+    # By feature, largest first: the rise in the mean loss, as a share of it.
     rises: dict[str, Estimate]
     method: str
 
@@ -46,13 +46,14 @@ def importance(study: Study, recipe: Recipe, progress: Progress = no_progress) -
     donors[:, tested] = [random.permutation(tested) for _ in range(shuffles)]
 
     def errors_in(index: int) -> Floats:
-        """Each row's squared error as it is, then with each feature shuffled."""
+        """Each row's loss as it is, then with each feature shuffled."""
         model, rows = fit(recipe, study.training_set(index)).model, study.splits.each[index].test
         X, y, used = np.tile(sample.X[rows], (shuffles, 1)), sample.y[rows], model.used_features
+        y = np.concatenate([y] * shuffles)
 
         def errors() -> Floats:
-            squares = (finite_predictions(model, X).reshape(shuffles, -1) - y) ** 2
-            return np.asarray(squares.mean(axis=0))
+            losses = sample.outcome.type.losses(y, finite_predictions(model, X))
+            return np.asarray(losses.reshape(shuffles, -1).mean(axis=0))
 
         found = np.tile(errors(), (len(shuffled) + 1, 1))
         for place in np.flatnonzero(np.isin(shuffled, used)):

@@ -16,7 +16,7 @@ from wardlight.core.validation.checks.bounds import folds_for_checks
 from wardlight.core.validation.checks.refit import each_that_can, finite_predictions
 from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.metrics import overall_metrics
-from wardlight.core.validation.paired import error_metric, paired_difference
+from wardlight.core.validation.paired import paired_difference
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.study import Study
 from wardlight.core.work import Progress, no_progress
@@ -35,9 +35,9 @@ class Point:
 
 @dataclass(frozen=True, eq=False)
 class LearningCurve:
-    metric: str  # "auroc" or "rmse"
+    metric: str
     points: tuple[Point, ...]
-    # The change in squared error from about half the patients to all. Below zero, it fell.
+    # The change in the loss from about half the patients to all. Below zero, it fell.
     last_doubling: Estimate
     method: str
 
@@ -53,7 +53,7 @@ class _Step:
 def learning_curve(study: Study, recipe: Recipe, progress: Progress = no_progress) -> LearningCurve:
     study, splits, method = folds_for_checks(study)
     sample = study.sample
-    metric = "auroc" if sample.outcome.is_binary else "rmse"
+    metric = sample.outcome.type.check_metric
 
     def step(task: tuple[float, int]) -> _Step:
         share, index = task
@@ -78,7 +78,7 @@ def learning_curve(study: Study, recipe: Recipe, progress: Progress = no_progres
         folds = [done for done in steps[place * len(splits) :][: len(splits)] if done]
         # A size that only some folds could fit would be tested on different patients.
         if len(folds) == len(splits):
-            pooled = Predictions.of(tested, np.hstack([f.predicted for f in folds]))
+            pooled = Predictions.of(tested, np.concatenate([f.predicted for f in folds]))
             fold = np.repeat(np.arange(len(folds)), [len(f.predicted) for f in folds])
             common = np.array([f.common for f in folds])
             predictions[share] = allowing_for_fits(replace(pooled, fold=fold), common, len(folds))
@@ -91,6 +91,6 @@ def learning_curve(study: Study, recipe: Recipe, progress: Progress = no_progres
             )
     if not {0.5, 1.0} <= predictions.keys():
         raise WardlightError("There are too few patients for a learning curve.")
-    change = paired_difference(predictions[1.0], predictions[0.5])[error_metric(sample.outcome)]
+    change = paired_difference(predictions[1.0], predictions[0.5])[sample.outcome.type.loss_metric]
     method = f"The whole method is fitted again to shares of the training patients. {method}"
     return LearningCurve(metric, tuple(points), change, method)

@@ -8,11 +8,13 @@ import pandas as pd
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.dataset import Dataset, Outcome
 from wardlight.core.fitting.fit import fit
+from wardlight.core.fitting.fitted import finite
 from wardlight.core.fitting.folds import PatientStrata
 from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.checks.bounds import draw_patients
-from wardlight.core.validation.checks.refit import each_that_can, finite_predictions
+from wardlight.core.validation.checks.refit import each_that_can
+from wardlight.core.validation.evaluation import Cut
 from wardlight.core.work import Progress, no_progress
 
 REFITS = 200
@@ -40,11 +42,11 @@ class Stability:
         share: Floats = ((self.refits >= cut) != (self.original >= cut)).mean(axis=0)
         return share
 
-    def least_steady(self, cut: float | None, count: int) -> pd.DataFrame:
+    def least_steady(self, cut: Cut, count: int) -> pd.DataFrame:
         """The rows that moved most, indexed by their place in the cohort's sample."""
-        columns = {"Prediction" if cut is None else "Risk": self.original}
-        columns["Mean difference"] = self.mean_difference
-        if cut is not None:
+        kind = self.outcome.type
+        columns = {kind.scale.noun.title(): self.original, "Mean difference": self.mean_difference}
+        if kind.has_threshold:
             columns["Refits across the threshold"] = self.crossing(cut)
         return pd.DataFrame(columns, index=self.rows).nlargest(count, "Mean difference")
 
@@ -67,7 +69,7 @@ def stability(
     patients = PatientStrata.of(sample)
 
     def predict_from(rows: Ints | None) -> Floats:
-        return finite_predictions(fit(recipe, TrainingSet(sample, rows)).model, sample.X)
+        return finite(fit(recipe, TrainingSet(sample, rows)).model.triage_scores(sample.X))
 
     def refit(index: int) -> Floats:
         drawn = np.random.default_rng([recipe.seed, index]).integers(

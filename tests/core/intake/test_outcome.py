@@ -4,7 +4,7 @@ import pytest
 
 from tests.core.intake.cohorts import cohort_of, said, simulated_patients
 from wardlight.core.errors import WardlightError
-from wardlight.core.intake.outcome import EventNeededError
+from wardlight.core.intake.outcome import EventNeededError, code_values
 
 
 def with_outcome(values, name="result", **choices):
@@ -110,7 +110,7 @@ def test_a_code_for_unknown_is_not_counted_as_no_event(code):
 def test_a_code_for_unknown_is_on_neither_side_of_a_rule(code, rule):
     cohort = with_outcome([0, 1, 2, 3, code], events=(rule,))
     assert (cohort.flow.patients, cohort.flow.events) == (40, 30 if rule == ">0" else 10)
-    assert np.isnan(cohort.coding.apply(pd.Series([float(code)]))).all()
+    assert np.isnan(code_values(cohort.coding, pd.Series([float(code)]))).all()
 
 
 def test_a_doubtful_zero_under_a_rule_is_pointed_out():

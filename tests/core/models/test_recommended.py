@@ -6,7 +6,7 @@ from scipy.optimize import nnls
 from scipy.special import expit
 from sklearn.datasets import load_breast_cancer, make_friedman1
 
-from tests.samples import mixed_sample, sample_of
+from tests.samples import BINARY, CONTINUOUS, mixed_sample, sample_of
 from wardlight.core.fitting.blend import blend
 from wardlight.core.fitting.fit import fit
 from wardlight.core.fitting.training_set import TrainingSet
@@ -29,7 +29,7 @@ def test_with_many_patients_the_blend_recovers_the_true_log_odds():
     truth = 2 * timid + vote - 1
     y = 1.0 * (random.random(40_000) < expit(truth))
     scores = np.array([timid, vote / 3, useless])
-    weights, lines = blend(scores, ["log_odds", "signed_risk", "log_odds"], y, len(y))
+    weights, lines = blend(BINARY, scores, ["log_odds", "signed_risk", "log_odds"], y, len(y))
     assert weights == pytest.approx([2, 1, 0], abs=0.12)
     assert np.abs(blended(scores, lines) - truth).mean() < 0.1
 
@@ -39,15 +39,15 @@ def test_amounts_are_blended_by_nonnegative_least_squares_in_any_unit(seed, unit
     random = np.random.default_rng(seed)
     y = random.normal(5, 2, 5000)
     scores = y + random.normal(size=(3, 5000)) * [[1], [2], [4]]
-    weights, _ = blend(unit * scores, ["outcome"] * 3, unit * y, len(y))
+    weights, _ = blend(CONTINUOUS, unit * scores, ["outcome"] * 3, unit * y, len(y))
     assert weights == pytest.approx(nnls(scores.T - y.mean(), y - y.mean())[0], abs=0.02)
 
 
 def test_copies_of_rows_are_no_more_evidence():
     random = np.random.default_rng(0)
     y, scores = np.arange(30.0) % 2, random.normal(size=(3, 30))
-    once, _ = blend(scores, ["log_odds"] * 3, y, 30)
-    copied, _ = blend(np.tile(scores, 20), ["log_odds"] * 3, np.tile(y, 20), 30)
+    once, _ = blend(BINARY, scores, ["log_odds"] * 3, y, 30)
+    copied, _ = blend(BINARY, np.tile(scores, 20), ["log_odds"] * 3, np.tile(y, 20), 30)
     assert copied == pytest.approx(once, abs=1e-4)
 
 

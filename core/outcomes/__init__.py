@@ -1,0 +1,10 @@
+"""Every kind of outcome, declared once. Code reaches one as `outcome.type`."""
+
+from wardlight.core.dataset import OutcomeKind
+from wardlight.core.outcomes.base import OutcomeType
+from wardlight.core.outcomes.binary import Binary
+from wardlight.core.outcomes.continuous import Continuous
+
+__all__ = ["OUTCOME_TYPES", "OutcomeType"]
+
+OUTCOME_TYPES: dict[OutcomeKind, type[OutcomeType]] = {"binary": Binary, "continuous": Continuous}
