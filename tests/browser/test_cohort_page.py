@@ -96,7 +96,7 @@ def test_rows_are_reduced_and_filtered_and_a_bad_file_loses_nothing(visit, tmp_p
 
 def test_no_page_shows_the_previous_cohort_while_a_file_is_being_read(browser, tmp_path):
     held_up = (
-        "import pathlib, time, core.intake.read as reading\n"
+        "import pathlib, time, wardlight.core.intake.read as reading\n"
         "real = reading.read_table\n"
         "def slow(content, name, *rest):\n"
         "    while name == 'draws.csv' and not pathlib.Path('go on').exists(): time.sleep(0.05)\n"
