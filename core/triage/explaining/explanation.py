@@ -5,9 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from wardlight.core.arrays import Floats, Ints
+from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.triage import wording
-from wardlight.core.triage.explaining.coalition_scoring import Mixer, mixer
 from wardlight.core.triage.explaining.shapley import shapley_values
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.saved.summary import SHARES
@@ -41,15 +40,12 @@ class MissingTest:
 
 
 def explain(saved: SavedModel, values: Floats) -> Explanation:
-    return _explain(saved, mixer(saved.model, saved.summary.typical), values)
-
-
-def _explain(saved: SavedModel, mix: Mixer, values: Floats) -> Explanation:
     typical, used = saved.summary.typical, np.array(saved.by_importance)
     players = used[values[used] != typical[used]]
     player_of = np.zeros(len(values), dtype=np.int64)
     player_of[players] = np.minimum(np.arange(len(players)), MOST_PLAYERS)
-    game, count = partial(mix, values, player_of), min(len(players), MOST_PLAYERS + 1)
+    game = partial(_coalition_answers, saved, values, player_of)
+    count = min(len(players), MOST_PLAYERS + 1)
     shares = shapley_values(game, count, saved.outcome.is_binary) if count else np.empty(0)
     start, end = saved.model.triage_scores(np.array([typical, values])).tolist()
     order = np.argsort(-np.abs(shares[:MOST_PLAYERS]), kind="stable")
@@ -58,13 +54,26 @@ def _explain(saved: SavedModel, mix: Mixer, values: Floats) -> Explanation:
     return Explanation(start, end, players[order], shares[order], rest)
 
 
+def _coalition_answers(
+    saved: SavedModel, values: Floats, player_of: Ints, coalitions: Bools
+) -> Floats:
+    """The answers for rows that mix this patient's findings with the typical patient's."""
+    model, scores = saved.model, []
+    for member in model.members:
+        # Preparation works input by input, so the two rows are prepared first and mixed after.
+        own, typical = member.preparation.apply(np.array([values, saved.summary.typical]))
+        joined = coalitions.take(player_of[member.preparation.source], axis=1)
+        scores.append(member.predictor.decision_function(np.where(joined, own, typical)))
+    return model.outcome.type.triage_score(model.predict_from(np.array(scores)))
+
+
 def reasons(saved: SavedModel, X: Floats, progress: Progress = no_progress) -> list[list[str]]:
     """For each row, the findings that weigh most, each with its value and its contribution."""
-    features, mix = saved.model.features, mixer(saved.model, saved.summary.typical)
+    features = saved.model.features
 
     def of_one(values: Floats) -> list[str]:
         checkpoint()
-        why = _explain(saved, mix, values)
+        why = explain(saved, values)
         return [
             f"{wording.finding(features[place], values[place])} "
             f"({saved.outcome.type.scale.change(share)})"

@@ -13,9 +13,9 @@ from wardlight.core.figures.triage import hundred_figures, waterfall
 from wardlight.core.intake.cohort import CohortChoices
 from wardlight.core.models.catalogue import models_for
 from wardlight.core.triage.explaining import patient_words, shapley
-from wardlight.core.triage.explaining.coalition_scoring import mixer
 from wardlight.core.triage.explaining.explanation import (
     MOST_PLAYERS,
+    _coalition_answers,
     explain,
     most_telling_test,
     reasons,
@@ -87,7 +87,7 @@ def test_mixtures_get_the_answers_that_whole_rows_would(model, kind):
     values[2], typical = np.nan, saved.summary.typical
     player_of, coalitions = np.array([3, 0, 1, 3, 2, 3]), shapley._every_coalition(4)[0]
     expected = saved.model.predict(np.where(coalitions[:, player_of], values, typical))
-    assert mixer(saved.model, typical)(values, player_of, coalitions) == pytest.approx(expected)
+    assert _coalition_answers(saved, values, player_of, coalitions) == pytest.approx(expected)
 
 
 def test_a_wide_linear_model_gives_each_weight_times_its_difference():
