@@ -1,4 +1,8 @@
-"""Whether the patients of a validation are ones that the model has already seen."""
+"""Whether the patients of a validation are ones that the model has already seen.
+
+A model file holds no rows, and a file's hash changes whenever it is saved again, so a saved model
+must know its patients by their summaries.
+"""
 
 from dataclasses import replace
 from math import isclose

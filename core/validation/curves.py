@@ -1,4 +1,8 @@
-"""What every threshold would do: ROC, precision-recall and net benefit, as bounded summaries."""
+"""What every threshold would do: ROC, precision-recall and net benefit, as bounded summaries.
+
+All three come from `flagged_counts`. scikit-learn's curves neither average folds nor bound their
+number of points, which is most of the work here.
+"""
 
 from dataclasses import replace
 
