@@ -3,7 +3,7 @@
 from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.models import linear, logistic, mlp, recommended
-from wardlight.core.models.entry import Hyperparameter, ModelEntry, Preset, Settings, Value
+from wardlight.core.models.entry import PAPERS, Hyperparameter, ModelEntry, Preset, Settings, Value
 from wardlight.core.models.kernels import grnn, rbf, svm
 from wardlight.core.models.trees import entry as ensemble
 
@@ -29,9 +29,8 @@ def entry_for(name: str, kind: OutcomeKind) -> ModelEntry:
 
 
 def presets_for(name: str, kind: OutcomeKind) -> list[Preset]:
-    """The papers' settings for a model. Each paper had one kind of outcome."""
-    paper = "severity" if kind == "binary" else "updrs"
-    return [preset for preset in CATALOGUE[name].presets if preset.paper == paper]
+    """The papers' settings for a model."""
+    return [preset for preset in CATALOGUE[name].presets if PAPERS[preset.paper].kind == kind]
 
 
 def choices_for(parameter: Hyperparameter, kind: OutcomeKind) -> list[str]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from wardlight.core.dataset import OutcomeKind
-from wardlight.core.models.base import Estimator
+
+if TYPE_CHECKING:  # it loads scikit-learn, which a saved model has no need of
+    from wardlight.core.models.base import Estimator
 
 # None means "worked out from the training rows", and is spelled `auto` for users.
 Value = str | int | float | None
@@ -40,6 +42,18 @@ class Hyperparameter:
 
 
 @dataclass(frozen=True)
+class Paper:
+    title: str
+    kind: OutcomeKind
+
+
+PAPERS = {
+    "severity": Paper("Severity paper", "binary"),
+    "updrs": Paper("UPDRS paper", "continuous"),
+}
+
+
+@dataclass(frozen=True)
 class Preset:
     """Settings printed in one of the papers."""
 
@@ -53,7 +67,7 @@ class Preset:
 class Member:
     """One estimator of a model, and the preparation that it insists on, if any."""
 
-    estimator: Estimator  # unfitted
+    estimator: "Estimator"  # unfitted
     scaling: Scaling | None = None
     missing_indicators: bool = False
     name: str = ""  # among several
@@ -73,12 +87,11 @@ class ModelEntry:
 
 
 def builder(
-    classifier: Callable[..., Estimator], regressor: Callable[..., Estimator]
+    **estimators: Callable[..., "Estimator"],
 ) -> Callable[[Settings, OutcomeKind, int], tuple[Member, ...]]:
     """The `build` of a model that is one seeded estimator for each kind of outcome."""
 
     def build(settings: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ...]:
-        estimator = classifier if kind == "binary" else regressor
-        return (Member(estimator(**settings, random_state=seed)),)
+        return (Member(estimators[kind](**settings, random_state=seed)),)
 
     return build

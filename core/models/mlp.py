@@ -158,7 +158,7 @@ ENTRY = ModelEntry(
             when={"trainer": ("adam",)},
         ),
     ),
-    build=builder(PerceptronClassifier, PerceptronRegressor),
+    build=builder(binary=PerceptronClassifier, continuous=PerceptronRegressor),
     presets=tuple(
         Preset(
             f"MLP, {TRAINERS[trainer]}",

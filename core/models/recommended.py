@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from wardlight.core.dataset import OutcomeKind
 from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, TrainingData
 from wardlight.core.models.diagnostics import TrainingDiagnostics
-from wardlight.core.models.entry import Member, ModelEntry, Settings
+from wardlight.core.models.entry import Member, ModelEntry
 from wardlight.core.models.linear import LinearModel
 from wardlight.core.models.linear_predictor import LinearPredictor
 from wardlight.core.models.logistic import PenalisedLogistic
@@ -112,20 +111,22 @@ class BoostRegressor(_SizedBoost, Regressor):
     _booster = GradientBoostRegressor
 
 
-def _build(settings: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ...]:
-    if kind == "binary":
-        return (
-            Member(PenalisedLogistic(), "rank", True, "Logistic on ranks"),
-            Member(PointClassifier(), "rank", True, "Point score"),
-            Member(SmoothClassifier(seed), "robust", True, "Smooth network"),
-            Member(
-                Bag(FOREST_TREES, min_leaf=None, random_state=seed),
-                "robust",
-                True,
-                "Random forest",
-            ),
-            Member(BoostClassifier(seed), "robust", True, "Slow boosting"),
-        )
+def _classifiers(seed: int) -> tuple[Member, ...]:
+    return (
+        Member(PenalisedLogistic(), "rank", True, "Logistic on ranks"),
+        Member(PointClassifier(), "rank", True, "Point score"),
+        Member(SmoothClassifier(seed), "robust", True, "Smooth network"),
+        Member(
+            Bag(FOREST_TREES, min_leaf=None, random_state=seed),
+            "robust",
+            True,
+            "Random forest",
+        ),
+        Member(BoostClassifier(seed), "robust", True, "Slow boosting"),
+    )
+
+
+def _regressors(seed: int) -> tuple[Member, ...]:
     return (
         # No other member can follow a straight line to its ends.
         Member(LinearModel(), "robust", True, "Ridge"),
@@ -142,6 +143,8 @@ def _build(settings: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ..
     )
 
 
+_MEMBERS = {"binary": _classifiers, "continuous": _regressors}
+
 ENTRY = ModelEntry(
     name="recommended",
     title="Recommended model",
@@ -149,5 +152,5 @@ ENTRY = ModelEntry(
     "weighted by how well it predicts patients it has not seen. There is nothing to set.",
     outcomes=("binary", "continuous"),
     hyperparameters=(),
-    build=_build,
+    build=lambda _, kind, seed: _MEMBERS[kind](seed),
 )

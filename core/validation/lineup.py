@@ -8,7 +8,7 @@ from typing import Any, Literal
 from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError, log_without_data
 from wardlight.core.models.catalogue import BASELINE, choices_for, controls, models_for, presets_for
-from wardlight.core.models.entry import Preset, Settings
+from wardlight.core.models.entry import PAPERS, Preset, Settings
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.study import Study
@@ -16,7 +16,6 @@ from wardlight.core.work import Progress, checkpoint, no_progress
 
 # Choices that can take longer than all the rest together. They run last, so rows come early.
 _SLOW = {"br", "lpboost", "totalboost"}
-_PAPERS = {"severity": "Severity paper", "updrs": "UPDRS paper"}
 
 Source = Literal["defaults", "papers"]
 SOURCES: dict[Source, str] = {"defaults": "Wardlight's defaults", "papers": "The paper's settings"}
@@ -117,7 +116,7 @@ def _as_published(
     model: str, preset: Preset, kind: OutcomeKind, method: dict[str, Any]
 ) -> Candidate:
     recipe = Recipe.as_published(model, kind, preset, **method)
-    return Candidate(f"{_PAPERS[preset.paper]}: {preset.label}", recipe)
+    return Candidate(f"{PAPERS[preset.paper].title}: {preset.label}", recipe)
 
 
 def _variants(model: str, kind: OutcomeKind) -> list[Settings]:

@@ -79,7 +79,7 @@ ENTRY = ModelEntry(
     description="Averages the outcomes of earlier patients, counting the most alike the most.",
     outcomes=("binary", "continuous"),
     hyperparameters=(SPREAD,),
-    build=builder(GRNNClassifier, GRNNRegressor),
+    build=builder(binary=GRNNClassifier, continuous=GRNNRegressor),
     presets=spread_presets("GRNN", large=5.0),
     # On raw values, a patient in the tail of one skewed result is like nobody.
     scaling="rank",

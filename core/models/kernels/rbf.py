@@ -124,6 +124,6 @@ ENTRY = ModelEntry(
             steps=(1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 75, 100, 200, SAMPLED_CANDIDATES),
         ),
     ),
-    build=builder(RBFClassifier, RBFRegressor),
+    build=builder(binary=RBFClassifier, continuous=RBFRegressor),
     presets=spread_presets("RBF", large=10.0, neurons=50),
 )

@@ -173,7 +173,7 @@ ENTRY = ModelEntry(
             when={"outcome": ("binary",)},
         ),
     ),
-    build=builder(SVMClassifier, SVMRegressor),
+    build=builder(binary=SVMClassifier, continuous=SVMRegressor),
     presets=(
         _preset("linear kernel", kernel="linear"),
         _preset("polynomial kernel", kernel="polynomial", degree=2, scale=1.0),

@@ -1,6 +1,7 @@
 """The ensembles' place in the catalogue."""
 
 from dataclasses import replace
+from typing import Any
 
 from wardlight.core.dataset import OutcomeKind
 from wardlight.core.models.entry import Hyperparameter, Member, ModelEntry, Preset, Settings
@@ -164,8 +165,8 @@ _PAPER: dict[str, Settings] = {
 
 def _build(settings: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ...]:
     own = dict(settings)
-    method = METHODS[str(own.pop("method"))]
-    estimator = (method if kind == "binary" else BagRegressor)(**own)
+    methods: Any = {"binary": METHODS, "continuous": {"bag": BagRegressor}}[kind]
+    estimator = methods[own.pop("method")](**own)
     if "random_state" in estimator.get_params():
         estimator.set_params(random_state=seed)
     # Trees cut by order alone, so the choice of scaling would change nothing.
