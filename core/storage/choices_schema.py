@@ -10,6 +10,9 @@ Mark = Literal[".", ","] | None
 Brackets = Literal["negative", "positive"] | None
 Blank = Literal["no", "missing"] | None
 OutcomeKind = Literal["binary", "continuous"]
+Settings = tuple[tuple[str, str | int | float | None], ...]
+Scaling = Literal["robust", "rank", "standard", "range"]
+Selection = Literal["all", "relief"] | int
 
 
 class ColumnOptions(Schema):
@@ -65,9 +68,9 @@ class Relief(Schema):
 
 class Recipe(Schema):
     model: str
-    settings: tuple[tuple[str, str | int | float | None], ...]
-    scaling: Literal["robust", "rank", "standard", "range"]
-    selection: Literal["all", "relief"] | int
+    settings: Settings
+    scaling: Scaling
+    selection: Selection
     relief: Relief
     seed: int
 

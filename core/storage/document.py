@@ -4,7 +4,7 @@ A file is one JSON document, which holds numbers and text and never code.
 """
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from types import SimpleNamespace
 from typing import Any, Generic, TypeVar
@@ -30,21 +30,24 @@ class Schema(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 def copied(value: object, into: type[T]) -> T:
     """From one of the code's classes to its schema, or back, with every type checked."""
-    return msgspec.convert(_without_numpy_scalars(value), into, from_attributes=True)
+    return msgspec.convert(_plain(value), into, from_attributes=True)
 
 
 def parsed(stored: object, schema: type[S]) -> S:
     return msgspec.convert(stored, schema, dec_hook=arrays_as_json.decode)
 
 
-def _without_numpy_scalars(value: Any) -> Any:
+def _plain(value: Any) -> Any:
+    """With no NumPy scalars, which msgspec refuses, and with sets in order."""
     if is_dataclass(value):
         parts = {each.name: getattr(value, each.name) for each in fields(value)}
-        return SimpleNamespace(**_without_numpy_scalars(parts))
-    if isinstance(value, dict):
-        return {key: _without_numpy_scalars(part) for key, part in value.items()}
+        return SimpleNamespace(**_plain(parts))
+    if isinstance(value, Mapping):
+        return {key: _plain(part) for key, part in value.items()}
+    if isinstance(value, frozenset):
+        return tuple(sorted(value))
     if isinstance(value, tuple):
-        return tuple(map(_without_numpy_scalars, value))
+        return tuple(map(_plain, value))
     return value.item() if isinstance(value, np.generic) else value
 
 

@@ -6,14 +6,19 @@ import msgspec
 import pytest
 from msgspec import inspect
 
+from wardlight.core.analysis.choices import Choices
 from wardlight.core.fitting.calibrator import Calibrator
 from wardlight.core.fitting.preparation import Preparation
-from wardlight.core.storage import model_file, model_schema
+from wardlight.core.storage import analysis_file, analysis_schema, model_file, model_schema
 from wardlight.core.triage.saved.saved_model import SavedModel
 
 LAYOUTS = Path(__file__).with_name("layouts")
-FORMATS = [(model_file.FORMAT, {name: s for name, (s, _) in model_file.SHAPES.items()})]
+FORMATS = [
+    (model_file.FORMAT, {name: schema for name, (schema, _) in model_file.SHAPES.items()}),
+    (analysis_file.FORMAT, {}),
+]
 COPIED = [
+    (analysis_schema.Choices, Choices),
     (model_schema.About, SavedModel),
     (model_schema.Preparation, Preparation),
     (model_schema.Calibrator, Calibrator),
