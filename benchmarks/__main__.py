@@ -5,7 +5,7 @@ import sys
 
 ALL = [
     "relief", "ensembles", "networks", "kernels", "reading", "triage", "live", "lessons", "scale",
-    "classroom", "compare", "recommended",
+    "classroom", "compare", "recommended", "verdict",
 ]  # fmt: skip
 
 results = [
