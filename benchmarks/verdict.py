@@ -1,4 +1,4 @@
-"""How often the verdict, Compare's winner and the AUROC interval are wrong, on simulated cohorts."""
+"""How often the verdict, Compare's winner and the AUROC interval are wrong in simulation."""
 
 import argparse
 import sys

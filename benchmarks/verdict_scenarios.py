@@ -56,7 +56,9 @@ def development(size: int) -> dict[str, Scenario]:
     faint = sqrt(80 / size)
     # Kernel models take seconds on the largest cohorts.
     svm, grnn, rbf = (SVM, GRNN, RBF) if size < 1000 else (BOOSTED, UNPENALISED, LEAST_SQUARES)
-    tie = 1.4 if size < 100 else 0.8 if size < 1000 else 0.35
+    flexible = GRNN if size < 1000 else BOOSTED
+    # The interactions at which the flexible model is truly the better in about half of the runs.
+    tie, amount_tie = (1.1, 0.67) if size < 100 else (0.55, 0.42) if size < 1000 else (0.44, 0.26)
     risks, amounts = Population(0.3, 8, 1.5), Population(None, 8, 0.8)
     sound = {"calibration": True, "benefit": True}
     better = {"baseline": True, "winner": True}
@@ -68,16 +70,16 @@ def development(size: int) -> dict[str, Scenario]:
         "slope at its limits": Internal(
             risks, (*_shrunk("logistic", 0.025 * size, 0.07 * size), ("logistic", {})), sound
         ),
-        "near tie": Internal(Population(0.3, 4, 1.0, tie), (BOOSTED,)),
-        "interaction": Internal(Population(0.3, 4, 0.7, 2.5), (BOOSTED,), better),
+        "near tie": Internal(Population(0.3, 4, 1.0, tie), (flexible,)),
+        "interaction": Internal(Population(0.3, 4, 0.7, 2.5), (flexible,), better),
         "overfitted": Internal(Population(0.3, 30, 0.8 * faint**0.5), (UNPENALISED,), overfitted),
         "amount: noise": Internal(Population(None, 8), (rbf, ("linear", {})), useless),
         "amount: faint signal": Internal(Population(None, 8, 0.4 * faint), (LEAST_SQUARES,)),
         "amount: slope at its limits": Internal(
             amounts, (*_shrunk("linear", 0.15 * size, 0.47 * size), ("linear", {})), sound
         ),
-        "amount: near tie": Internal(Population(None, 4, 0.6, 0.4 * tie), (BAGGED,)),
-        "amount: interaction": Internal(Population(None, 4, 0.5, 1.2), (BAGGED,), better),
+        "amount: near tie": Internal(Population(None, 4, 0.6, amount_tie), (BAGGED,)),
+        "amount: interaction": Internal(Population(None, 4, 0.5, 1.2), (GRNN if size < 1000 else BAGGED,), better),
         "amount: overfitted": Internal(
             Population(None, 30, 0.5 * faint), (LEAST_SQUARES,), overfitted
         ),
@@ -89,7 +91,7 @@ def development(size: int) -> dict[str, Scenario]:
         "risks far too high": External(risks, level=0.55, shows={"calibration": False}),
         "sensitivity short": External(risks, shortfall=0.15, shows={"sensitivity": False}),
         "useless risks": External(risks, 0, shows=useless),
-        "slight gain": External(Population(0.3, 8, 0.135)),
+        "slight gain": External(Population(0.3, 8, 0.262)),
         "breaks even": External(Population(0.3, 8, 0.6), 0.4, breaks_even=True),
         "true amounts": External(amounts, shows=sound),
         "amounts nearly wrong": External(amounts, 1 / 1.14, 0.098),

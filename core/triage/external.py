@@ -108,7 +108,7 @@ def judge(
     size, findings = _size_finding(sample), [calibration_finding(predictions), benefit]
     if size.status != "good":
         findings = [_with_few_patients(finding) for finding in findings]
-    return [size, *findings, *_missed_target(threshold, metrics)]
+    return [size, *findings, *_missed_target(threshold, metrics, sample.event_count)]
 
 
 def _with_few_patients(finding: Finding) -> Finding:
@@ -154,11 +154,14 @@ def _size_finding(sample: Sample) -> Finding:
     return Finding("external_size", "caution", "Few patients to judge by", sentence)
 
 
-def _missed_target(threshold: Threshold, metrics: dict[str, Estimate]) -> list[Finding]:
+def _missed_target(
+    threshold: Threshold, metrics: dict[str, Estimate], events: int
+) -> list[Finding]:
     wanted, reached = threshold.sensitivity, metrics.get("sensitivity")
     if wanted is None or reached is None or not threshold.is_missed_by(reached.value):
         return []
-    is_clear = reached.high < wanted
+    # Near 100%, Wilson's interval runs short by about half an event.
+    is_clear = reached.high + 0.5 / events < wanted
     sentence = (
         f"Its threshold was set to find {100 * wanted:g}% of events. Here it finds "
         f"{with_interval(SHARE, reached)}{'' if is_clear else ', which chance could explain'}."

@@ -53,7 +53,7 @@ def _compared(evaluation: Evaluation, baseline: Evaluation, name: str) -> Findin
         "training patients favour.",
     )
     key, ranking = error_metric(evaluation.held_out.outcome), gaps.get("auroc")
-    sign = clear_sign(gaps[key], baseline.overall[key].value)
+    sign = clear_sign(gaps[key], baseline.held_out)
     if sign < 0 and beats_chance(evaluation.overall) and not (ranking and ranking.value < 0):
         sentence = f"On the same folds it beats {name} by more than chance would explain."
         return Finding("baseline", "good", f"Beats {name}", sentence, evidence)

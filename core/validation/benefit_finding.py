@@ -16,8 +16,7 @@ from core.validation.predictions import Predictions
 
 # No cohort can show that a gain is exactly nothing, so a model fails when it is surely below this
 # share of a perfect model's gain: in net benefit, and in variance explained.
-SLIGHT_GAIN, SLIGHT_R2 = 0.05, 0.02
-_TOO_FEW = "the patients are too few to rule out a gain"
+SLIGHT_GAIN, SLIGHT_R2 = 0.1, 0.02
 
 
 def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) -> Finding:
@@ -50,14 +49,8 @@ def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) ->
     if above.low > cut > below.high:
         sentence = f"{opening} is worth {gain:.2g} more events found per 100 {unit} than {rival}."
         return Finding("benefit", "good", "Beats treating all or none", sentence, evidence)
-    if gain > 1e-9:
-        sentence = f"{opening} did better than {rival}, but by no more than chance could explain."
-        return Finding("benefit", "caution", "Benefit uncertain", sentence, evidence)
-    if _most_gain(predictions, flagged, cut, above, below) < SLIGHT_GAIN:
-        sentence = f"{opening} did no better than {rival}, and any true gain is slight at most."
-        return Finding("benefit", "poor", f"No better than {rival}", sentence, evidence)
-    sentence = f"{opening} did no better than {rival}, though {_TOO_FEW}."
-    return Finding("benefit", "caution", "No benefit shown", sentence, evidence)
+    is_slight = _most_gain(predictions, flagged, cut, above, below) < SLIGHT_GAIN
+    return _unproven(opening, rival, gain > 1e-9, is_slight, evidence)
 
 
 def _most_gain(
@@ -84,12 +77,19 @@ def explained_finding(overall: dict[str, Estimate]) -> Finding:
             f"It explains {r2.value:.0%} of the variance among patients that it had not seen."
         )
         return Finding("benefit", "good", "Beats the average", sentence, evidence)
-    if r2.value > 0:
-        sentence = "It did better than the average, but by no more than chance could explain."
+    opening = "In patients that it had not seen, it"
+    return _unproven(opening, "the average", r2.value > 0, r2.high < SLIGHT_R2, evidence)
+
+
+def _unproven(
+    opening: str, rival: str, is_ahead: bool, is_slight: bool, evidence: tuple[str, ...]
+) -> Finding:
+    if is_slight:
+        how = "barely" if is_ahead else "no"
+        sentence = f"{opening} did {how} better than {rival}, and any true gain is slight at most."
+        return Finding("benefit", "poor", f"{how.title()} better than {rival}", sentence, evidence)
+    if is_ahead:
+        sentence = f"{opening} did better than {rival}, but by no more than chance could explain."
         return Finding("benefit", "caution", "Benefit uncertain", sentence, evidence)
-    opening = "It did no better than giving every patient the average"
-    if r2.high < SLIGHT_R2:
-        sentence = f"{opening}, and any true gain is slight at most."
-        return Finding("benefit", "poor", "No better than the average", sentence, evidence)
-    sentence = f"{opening}, though {_TOO_FEW}."
+    sentence = f"{opening} did no better than {rival}, though more patients might show a gain."
     return Finding("benefit", "caution", "No benefit shown", sentence, evidence)

@@ -190,5 +190,5 @@ def _standing(label: str, evaluation: Evaluation, best: Evaluation) -> Standing:
     if "auroc" in behind and isinstance(evaluation, Rival):
         behind["auroc"] = paired_difference(evaluation.ranking, best.held_out)["auroc"]
     name = error_metric(best.held_out.outcome)
-    is_behind = clear_sign(behind[name], evaluation.overall[name].value) > 0
+    is_behind = clear_sign(behind[name], evaluation.held_out) > 0
     return Standing(label, evaluation, behind, is_behind)

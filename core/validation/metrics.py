@@ -64,11 +64,13 @@ def overall_metrics(predictions: Predictions) -> dict[str, Estimate]:
         [error**2, centred, centred**2, np.ones(len(error))],
         lambda errors, total, squares, rows: 1 - errors / (squares - total**2 / rows),
     ).stretched(predictions.widening)
+    # The variance about the patients' own mean runs 1/n small, and as much again in a resample.
+    high = r2.high + 2 * (1 - r2.high) / max(predictions.patient_count, 2)
     return {
         "mse": squared,
         "rmse": squared.mapped(sqrt),
         "mae": mean_over_patients(predictions, np.abs(error)),
-        "r2": Estimate(r2.value, r2.low, min(r2.high, 1.0)),
+        "r2": Estimate(r2.value, r2.low, min(high, 1.0)),
     }
 
 

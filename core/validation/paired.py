@@ -12,6 +12,9 @@ from core.validation.predictions import Predictions
 
 # Two solvers of one problem differ by rounding, steadily enough to pass a test.
 NEGLIGIBLE_SHARE = 0.001
+# Nor do folds show which of two near twins is better once fitted to everyone, while the gap in
+# total error is under this many patients' worth.
+NEGLIGIBLE_PATIENTS = 2
 
 
 def error_metric(outcome: Outcome) -> str:
@@ -23,9 +26,10 @@ def squared_errors(predictions: Predictions) -> Floats:
     return (predictions.predicted - predictions.y) ** 2
 
 
-def clear_sign(gap: Estimate, error: float) -> int:
-    """Of a difference in squared error, beside one of the two errors. 0 if it may be chance."""
-    if abs(gap.value) <= NEGLIGIBLE_SHARE * error:
+def clear_sign(gap: Estimate, beside: Predictions) -> int:
+    """Of a difference in squared error between `beside` and another. 0 if it may be chance."""
+    share = max(NEGLIGIBLE_SHARE, NEGLIGIBLE_PATIENTS / beside.patient_count)
+    if abs(gap.value) <= share * squared_errors(beside).mean():
         return 0
     return (gap.low > 0) - (gap.high < 0)
 

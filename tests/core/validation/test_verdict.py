@@ -186,7 +186,8 @@ def test_benefit_is_never_claimed_where_treating_all_or_none_does_as_well(seed, 
     flagged, worth = expit(odds) >= cut, np.where(y, 1, -cut / (1 - cut))
     gain = (worth * flagged).sum() - max(worth.sum(), 0)
     status = net_benefit_finding(predictions_of(y, expit(odds)), flagged, cut).status
-    assert status != ("good" if gain < 1e-9 else "poor")
+    assert status != "good" or gain > 0
+    assert status != "poor" or gain < 0.1 * (y.sum() - max(worth.sum(), 0))
 
 
 @pytest.mark.parametrize(("rows", "status"), [(40, "caution"), (4000, "poor")])
