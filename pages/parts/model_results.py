@@ -72,7 +72,7 @@ def show_figures(evaluation: Evaluation) -> None:
         _titled(title, key, kept_figure((key, held_out), draw))
 
     with left:
-        curve("ROC: what each threshold finds", "roc", lambda: performance.roc_curves(model))
+        curve("ROC: events found against false alarms", "roc", lambda: performance.roc_curves(model))
         curve(
             "Precision and recall",
             "precision",
@@ -80,8 +80,7 @@ def show_figures(evaluation: Evaluation) -> None:
         )
     with right:
         slope = RATIO.format(evaluation.calibration.slope.value)
-        ratio = RATIO.format(evaluation.calibration.observed_to_expected.value)
-        title = f"Calibration: slope {slope}, observed to expected {ratio} (1 is right for both)"
+        title = f"Calibration: slope {slope} (1 is right)"
         curve(title, "calibration", lambda: performance.calibration_plot(held_out))
         title = "Decision curve: useful where it lies above both grey lines"
         curve(title, "decision", lambda: performance.decision_curves(model))
