@@ -87,8 +87,12 @@ class Evaluation:
             return cut_to_reach(threshold.sensitivity, self._event_risks)
         return cut_near(self.event_rate) if threshold.risk is None else threshold.risk
 
+    @property
+    def flagging_risks(self) -> Floats:
+        return self.held_out.predicted
+
     def flagged(self, threshold: Threshold) -> Bools:
-        return self.held_out.predicted >= self.cut(threshold)
+        return self.flagging_risks >= self.cut(threshold)
 
     def confusion(self, threshold: Threshold) -> Confusion:
         return Confusion.of(self.held_out, self.flagged(threshold))
@@ -100,4 +104,4 @@ class Evaluation:
 
     @cached_property
     def _event_risks(self) -> Floats:
-        return np.sort(self.held_out.predicted[self.held_out.y == 1])
+        return np.sort(self.flagging_risks[self.held_out.y == 1])

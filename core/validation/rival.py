@@ -37,6 +37,12 @@ class Rival(Evaluation):
 
     column: str
     notes: tuple[str, ...]
+    mean_risk: Floats  # for each row of the sample, its value's risk averaged over the folds
+
+    @property
+    def flagging_risks(self) -> Floats:
+        """A score is cut between its values. Each fold's own risk would flag only part of a tie."""
+        return self.mean_risk[self.row]
 
     @cached_property
     def ranking(self) -> Predictions:
@@ -78,7 +84,7 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
     codes, levels = pd.factorize(values, sort=True)
     numbers = np.asarray(levels, dtype=np.float64) if is_number(values) else None
     counts = np.bincount(codes[codes >= 0])
-    tested, predicted, places = [], [], []
+    tested, predicted, places, total_risk = [], [], [], np.zeros(len(counts))
     for split in study.splits.each:
         checkpoint()
         rows, test = (part[codes[part] >= 0] for part in (split.training(len(sample)), split.test))
@@ -86,6 +92,7 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
         if len(np.unique(y)) < 2:
             raise _too_few([column])
         place, risk = _learn(codes[rows], y, counts, numbers, sample.outcome.is_binary)
+        total_risk += risk
         tested.append(test)
         predicted.append(risk[codes[test]])
         places.append(place[codes[test]])
@@ -107,6 +114,7 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
         seconds=perf_counter() - started,
         column=column,
         notes=_notes(cohort, column),
+        mean_risk=total_risk[codes] / len(predicted),
     )
 
 

@@ -63,6 +63,19 @@ def test_its_auroc_is_the_columns_own_whatever_its_direction_or_spelling(
 
 
 @pytest.mark.parametrize("column", ["level", "colour", "patchy"])
+def test_at_any_threshold_it_flags_as_some_cut_of_the_score_does(cohort, column):
+    rival = evaluate_rival(Study(cohort.sample), cohort, column)
+    level = cohort.values["level"].to_numpy()[rival.row]
+    # A level's typical risk is where the folds disagree about it.
+    risks = [np.median(rival.held_out.predicted[level == each]) for each in range(1, 5)]
+    wanted = [Threshold(sensitivity=share) for share in (0.5, 0.8, 0.9, 0.97)]
+    for threshold in [*map(Threshold, risks), *wanted]:
+        flagged = rival.flagged(threshold)
+        assert np.array_equal(flagged, level <= level[flagged].max(initial=0))
+        assert not threshold.is_missed_by(flagged[rival.held_out.y == 1].mean())
+
+
+@pytest.mark.parametrize("column", ["level", "colour", "patchy"])
 def test_held_out_outcomes_do_not_reach_it(cohort, column):
     study = Study(cohort.sample)
     before = evaluate_rival(study, cohort, column)
