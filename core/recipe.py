@@ -76,7 +76,12 @@ class Recipe:
         if self.scaling != CATALOGUE[self.model].scaling and self.takes_scaling(kind):
             details.append(_SCALED[self.scaling])
         if self.selection != "all":
-            kept = "positive weights" if self.selection == "relief" else f"top {self.selection}"
-            details.append(f"{self.relief.title}'s {kept}")
+            details.append(self.describe_selection())
         title = CATALOGUE[self.model].title
         return f"{title} ({', '.join(details)})" if details else title
+
+    def describe_selection(self) -> str:
+        if self.selection == "all":
+            return "all"
+        kept = "positive weights" if self.selection == "relief" else f"top {self.selection}"
+        return f"{self.relief.title}'s {kept}"

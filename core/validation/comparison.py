@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.models.catalogue import BASELINE
+from core.phrases import listed
 from core.validation.evaluation import Evaluation
 from core.validation.intervals import Estimate
 from core.validation.lineup import Result, Turnout
@@ -93,7 +94,14 @@ class Comparison:
     def findings(self) -> list[str]:
         """What else a reader should know, a sentence each."""
         sentences = [*map(self._against, self.rivals), self._against_guessing(), self._simplest()]
-        return [sentence for sentence in (*sentences, self._correction()) if sentence]
+        return [sentence for sentence in (*sentences, self._correction(), self._kept()) if sentence]
+
+    def _kept(self) -> str:
+        """The rows' labels leave the feature selection out."""
+        kept = sorted({each.evaluation.recipe.describe_selection() for each in self.models})
+        if kept == ["all"]:
+            return ""
+        return f"Features kept{', depending on the model' * (len(kept) > 1)}: {listed(kept)}."
 
     def _correction(self) -> str:
         if self.among < 2:

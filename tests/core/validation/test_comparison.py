@@ -154,3 +154,14 @@ def test_a_sweep_shows_overfitting(amounts):
     assert points[0].training["mse"].value < 0.01 * held_out[0]
     assert 0 < np.argmin(held_out) < len(points) - 1
     assert f"would have picked {points[0].label}" in sweep_summary(points, "Spread")
+
+
+def test_a_comparison_says_which_features_its_models_kept(study):
+    def said(*methods):
+        entrants = [entrant_for(Recipe.of("logistic", "binary", **m), "binary") for m in methods]
+        return " ".join(compare(run(study, distinct(entrants))).findings())
+
+    assert "Features kept" not in said({})
+    assert "Features kept: Relief's top 2." in said({"selection": 2})
+    mixed = said({}, {"selection": 2, "relief": CLASSIC_RELIEF})
+    assert "depending on the model: all, classic Relief's top 2." in mixed
