@@ -79,7 +79,8 @@ class Cohort:
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        return (*self.patient_notes, *self.column_notes, *outlier_list.notes_on(self.outliers))
+        outliers = outlier_list.notes_on(self.outliers, self.choices.reduction != "rows")
+        return (*self.patient_notes, *self.column_notes, *outliers)
 
     @property
     def confirmed(self) -> bool:

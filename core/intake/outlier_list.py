@@ -34,7 +34,12 @@ def summary_of(outliers: pd.DataFrame) -> str:
     return f"{counted(len(outliers), 'value')} {lie} far beyond the rest, and may be mistyped"
 
 
-def notes_on(outliers: pd.DataFrame) -> Iterator[Note]:
+def numbering(is_reduced: bool) -> str:
+    first = " Each is the patient's first row, and the value may be in a later one."
+    return f"Rows are counted from under the header.{first * is_reduced}"
+
+
+def notes_on(outliers: pd.DataFrame, is_reduced: bool) -> Iterator[Note]:
     """It gives no value, since a report may print it."""
     if len(outliers):
         places = [
@@ -42,4 +47,5 @@ def notes_on(outliers: pd.DataFrame) -> Iterator[Note]:
             for name, rows in outliers.groupby("Column", sort=False)["Row"]
         ]
         column = outliers["Column"][0] if len(places) == 1 else None
-        yield Note(column, f"{summary_of(outliers)}: {listed(places, 30)}. {TREATMENT}")
+        where = f"{listed(places, 30)}. {numbering(is_reduced)}"
+        yield Note(column, f"{summary_of(outliers)}: {where} {TREATMENT}")

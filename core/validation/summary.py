@@ -1,5 +1,6 @@
 """An evaluation in words, the same on the pages, in the report and on the command line."""
 
+from core.models.entry import SETS_OUTLIERS_ASIDE
 from core.relief import sampling_note
 from core.validation.evaluation import Evaluation, Threshold
 from core.validation.formats import SHARE
@@ -55,5 +56,14 @@ def method_notes(study: Study, evaluation: Evaluation) -> list[str]:
     if evaluation.recipe.selection != "all":
         notes.append(sampling_note(len(study.training_set(0).rows), len(study.sample.features)))
     notes += [note for inside in evaluation.first_fold.insides for note in inside.notes]
-    notes.append(wild_error_note(evaluation))
+    notes += [_scaling_note(evaluation), wild_error_note(evaluation)]
     return [note for note in dict.fromkeys(notes) if note]
+
+
+def _scaling_note(evaluation: Evaluation) -> str:
+    recipe = evaluation.recipe
+    if recipe.scaling in SETS_OUTLIERS_ASIDE:
+        return ""
+    if recipe.takes_scaling(evaluation.held_out.outcome.kind):
+        return "This model's scaling uses outliers as they are, so one can sway every result."
+    return "This model chooses its own scaling, and always sets outliers aside."

@@ -28,8 +28,8 @@ def offer_outliers(cohort: Cohort) -> None:
         return
     label = f"{sign('caution')} {outlier_list.summary_of(cohort.outliers)}"
     with st.popover(label, size="small", key="outliers"):
-        first = "" if cohort.choices.reduction == "rows" else " Each is the patient's first row."
-        st.caption(f"{outlier_list.TREATMENT} Rows are counted from under the header.{first}")
+        numbering = outlier_list.numbering(cohort.choices.reduction != "rows")
+        st.caption(f"{outlier_list.TREATMENT} {numbering}")
         st.dataframe(cohort.outliers.head(MOST_OUTLIERS), hide_index=True, width=460)
 
 

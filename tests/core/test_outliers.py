@@ -143,6 +143,7 @@ def test_outliers_are_listed_by_their_row_in_the_file_and_notes_give_no_value():
     assert listed == [["sbp", 41, 16020], ["sbp", 45, 11500]]
     notes = " ".join(note.text for note in cohort.notes)
     assert "may be mistyped: sbp (rows 41, 45)." in notes
+    assert "Each is the patient's first row" in notes
     assert "16020" not in notes
 
 

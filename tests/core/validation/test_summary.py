@@ -50,3 +50,13 @@ def test_one_fold_per_patient_says_how_it_departs_from_what_was_asked():
 def test_a_fit_that_gives_everyone_one_risk_says_so():
     sample = sample_of(np.ones((30, 1)), np.arange(30) % 2)
     assert "same risk" in notes_of(sample, Recipe.of("grnn", "binary"), folds=5)
+
+
+@pytest.mark.parametrize("scaling", ["standard", "range"])
+@pytest.mark.parametrize(
+    ("model", "words"), [("logistic", "uses outliers as they are"), ("ensemble", "always sets")]
+)
+def test_a_scaling_that_keeps_outliers_says_whether_it_took_effect(model, words, scaling):
+    sample = linear_sample(60, [2])
+    assert "outliers" not in notes_of(sample, Recipe.of(model, "binary"), folds=2)
+    assert words in notes_of(sample, Recipe.of(model, "binary", scaling=scaling), folds=2)
