@@ -15,6 +15,9 @@ from core.intake.table import AmbiguousFileError, Answer, Blank, Column, Table
 from core.intake.values import value_key
 from core.phrases import counted, quoted, some, spelled
 
+_FEW_BLANKS = 5
+_SMALL_SHARE = 0.02
+
 
 def ask_about_identifier(grouping: Grouping, choices: CohortChoices) -> None:
     """Rows of one patient that were taken as several would lie on both sides of a fold."""
@@ -106,5 +109,7 @@ def _blanks_matter(table: Table, column: Column, choices: CohortChoices) -> bool
         return has_blanks and (column.ticked or lone)
     if column.blank or not column.ticked:
         return False
+    if column.missing < min(_FEW_BLANKS, _SMALL_SHARE * len(table.values)):
+        return False  # a constant, such as consent, that was left out once or twice
     unwanted = choices.only or name in choices.exclude or words.hindsight_in(name)
     return name in (*choices.include, *choices.only) or not unwanted

@@ -38,6 +38,10 @@ def test_blanks_that_are_not_recorded_leave_a_constant():
     assert predictors(cohort_of(frame, options=answers(frame)[1].options)) == ["age", "crp"]
 
 
+def test_a_constant_that_was_left_out_once_raises_no_question():
+    assert predictors(cohort_of(simulated_patients(consent=["yes"] * 59 + [""]))) == ["age", "crp"]
+
+
 def test_only_ticks_are_touched_and_a_marker_for_missing_stays_missing():
     frame = simulated_patients(smoker=["1", "", "?"] * 20, fever=["1", "0", ""] * 20)
     values = cohort_of(frame, options=BLANK_IS_NO).values
