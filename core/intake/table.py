@@ -1,6 +1,6 @@
 """A file as it was read, and the choices that decide how."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Generic, Literal, TypeVar
 
@@ -160,6 +160,7 @@ class Layout:
 class Table:
     name: str
     digest: str  # of the whole content and the options
+    digest_as_cohort: Callable[[ReadOptions], str]  # had the file been read so, with no model
     options: ReadOptions  # as they were asked for
     columns: tuple[Column, ...]
     # One row per data row. Numbers are float64, categories pandas categoricals of text,

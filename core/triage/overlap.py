@@ -9,6 +9,7 @@ import pandas as pd
 from core.errors import WardlightError
 from core.intake.filters import apply_filters
 from core.intake.new_patients import NewPatients, patients_in
+from core.intake.table import Table
 from core.preparation import typical_values
 from core.sample import Sample
 from core.triage.saved_model import SavedModel
@@ -40,6 +41,8 @@ def overlap(
             "This looks like its cohort's file before filtering. It learnt from "
             f"{saved.card.development.patients:,} of these patients, so the figures flatter it."
         )
+    elif _is_own_file(saved, patients.table):
+        sentence = "This is the file that its cohort came from, so the figures flatter it."
     else:
         return []
     return [Finding("overlap", "poor", "Not new patients", sentence)]
@@ -51,6 +54,13 @@ def _is_own_cohort(saved: SavedModel, sample: Sample) -> bool:
     if own.patients != sample.patient_count or own.events not in (None, sample.event_count):
         return False
     return np.allclose(typical_values(sample.X, sample.categorical), saved.summary.typical)
+
+
+def _is_own_file(saved: SavedModel, table: Table) -> bool:
+    """By its bytes, which hold even if its patients or events are counted in another way."""
+    options = saved.origin.options
+    same_bytes = table.digest_as_cohort(options) == saved.origin.digest
+    return same_bytes and table.options.sheet == options.sheet
 
 
 def _holds_own_cohort(saved: SavedModel, patients: NewPatients) -> bool:

@@ -5,6 +5,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -49,14 +50,20 @@ def assemble(
     arranged = settle_cells(arranged, resolved, known)
     names = _names(arranged, resolved, memory, known)
     drafts, block = read_columns(arranged, names, resolved, memory, known)
-    digest = hashlib.sha256(data)
-    digest.update(repr((options, known)).encode())
+    content = hashlib.sha256(data)
+
+    def digest_with(options: ReadOptions, known: Mapping[str, ColumnMemory]) -> str:
+        digest = content.copy()
+        digest.update(repr((options, known)).encode())
+        return digest.hexdigest()
+
     notes = (*(Note(None, text) for text in arranged.notes), *column_notes(drafts))
     axes = pd.RangeIndex(arranged.body.height), pd.Index(names, dtype="str")
     texts = [(text_array(d.scanned.texts), np.array([place])) for place, d in enumerate(drafts)]
     return Table(
         name,
-        digest.hexdigest(),
+        digest_with(options, known),
+        partial(digest_with, known={}),
         options,
         tuple(draft.column() for draft in drafts),
         _values(drafts, block, *axes),

@@ -114,6 +114,13 @@ def test_the_models_own_patients_are_not_passed_off_as_new(saved, cohort):
     assert "200 of these 1,700" in validated(saved, mixed, cohort.sample).findings[0].sentence
 
 
+def test_nor_are_they_when_the_same_file_is_counted_in_another_way(saved):
+    miscounted = replace(saved.card.development, events=1)
+    older = replace(saved, card=replace(saved.card, development=miscounted))
+    assert "Not new patients" in headlines(validated(older, hospital(0)))
+    assert "Not new patients" not in headlines(validated(older, hospital(1)))
+
+
 def test_nor_are_they_when_a_filter_picked_them_from_the_same_file():
     older = (Filter("age", ">", "55"),)
     saved = saved_from(cohort_of(hospital(0), "died", only=("urea", "age"), filters=older))
