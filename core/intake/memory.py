@@ -7,6 +7,7 @@ from types import MappingProxyType
 from core.errors import WardlightError
 from core.intake.names import fold_name
 from core.intake.reading.assemble import assemble
+from core.intake.reading.classifications import zeros_matter
 from core.intake.reading.labels import aliases_to_keep
 from core.intake.reading.layout import Arranged, arrange
 from core.intake.reading.numbers import is_zero_or_one
@@ -34,6 +35,7 @@ def remember(
         column = by_name[name]
         kind = "text" if name in identifiers else column.kind
         levels = tuple(table.values[name].cat.categories) if kind == "category" else ()
+        as_written = zeros_matter(name, levels)
         if named is not None:
             levels = tuple(level for level in levels if level in named.get(name, ()))
         numbers = table.values[name].to_numpy() if kind == "number" else None
@@ -53,6 +55,7 @@ def remember(
                 magnitude=None if numbers is None else magnitude_of(numbers),
                 had_twin=headers[fold_name(column.header or column.key)] > 1,
                 blank_is_no=column.blank == "no",
+                zeros_matter=as_written,
                 undetected=None if numbers is None else undetected_later(column, numbers),
             )
         )

@@ -7,8 +7,9 @@ from core.intake.words import names_classification
 
 _ICD9 = re.compile(r"(?:[0-9]{3}|V[0-9]{2}|E[0-9]{3})(?:\.?[0-9]{1,2})?", re.IGNORECASE)
 _SMALL = re.compile(r"-?[0-9]{1,2}(?:\.0)?")
-
 _DECIMAL = re.compile(r"[0-9]+\.[0-9]+")
+_FEWEST_STEPS = 5
+_WIDEST_STEP = 3
 
 
 def zeros_matter(name: str, levels: Collection[str]) -> bool:
@@ -26,8 +27,21 @@ def holds_codes(name: str, spellings: Collection[str]) -> bool:
     codes = list(filter(_ICD9.fullmatch, spellings))
     if len(codes) < 0.9 * len(spellings):
         return False
-    unlike_numbers = [code for code in codes if code[0] not in "123456789"]
-    unlike_numbers += [code for code in codes if code[-2] == "." and f"{code}0" in spellings]
+    unlike_numbers = [code for code in codes if code[0].isalpha()]
+    # A measurement has such zeros too, where two laboratories write it differently.
+    if not _fill_a_scale([code for code in codes if code[0].isdigit()]):
+        unlike_numbers += [
+            code
+            for code in codes
+            if code[0] == "0" or (code[-2] == "." and f"{code}0" in spellings)
+        ]
     # One E101 among measurements may be an analyser's error, but then few have two decimals.
     two_decimals = any(code[-3] == "." for code in codes)
     return len(unlike_numbers) >= (1 if two_decimals else 2)
+
+
+def _fill_a_scale(numbers: list[str]) -> bool:
+    """Whether the middle half lie close together, as results do. Codes leave wide gaps."""
+    wholes = sorted({int(float(number)) for number in numbers})
+    middle = wholes[len(wholes) // 4 : len(wholes) - len(wholes) // 4]
+    return len(middle) >= _FEWEST_STEPS and middle[-1] - middle[0] < _WIDEST_STEP * len(middle)

@@ -183,10 +183,8 @@ def _finish(draft: Draft, conventions: Conventions) -> None:
                 f"Dates such as {quoted(draft.reader.example)} put the {order} first."
             )
     elif draft.kind == "category":
-        levels = draft.known.levels if draft.known else ()
-        numbered = bool(draft.known and draft.known.aliases)
         draft.values, draft.odd_cells, merged = read_levels(
-            texts, draft.folded_codes(), levels, draft.name, numbered
+            texts, draft.folded_codes(), draft.name, draft.known
         )
         if merged:
             pairs = [f"{quoted(spelling)} as {quoted(level)}" for spelling, level in merged]

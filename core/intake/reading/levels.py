@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from core.intake.names import tidy
 from core.intake.reading.classifications import zeros_matter
 from core.intake.reading.grid import TEXT, bytes_of, flags
+from core.intake.reading.remembered import ColumnMemory
 from core.intake.reading.scan import Distinct, cancellably
 from core.intake.reading.spelling import MISSING_MARKERS, is_missing
 from core.intake.table import OddCell, Reason
@@ -49,18 +50,21 @@ def fold_level(text: str) -> str:
 def read_levels(
     texts: pa.Array,
     codes: frozenset[str],
-    known: Sequence[str] = (),
-    name: str = "",
-    numbered: bool = False,
+    name: str,
+    cohort: ColumnMemory | None,
 ) -> tuple[pd.Categorical, list[OddCell], list[tuple[str, str]]]:
     """The categories, the cells taken as missing, and each (spelling, level) that was merged.
 
-    Where the `known` levels were `numbered` by codes of their own, 1 need not mean yes.
+    Where the `cohort` numbered its levels by codes of their own, 1 need not mean yes.
     """
     distinct = Distinct(texts)
     spellings = list(map(tidy, cancellably(distinct.texts())))
-    written = known or [text for text in spellings if not is_missing(text)]
-    fold = str.casefold if zeros_matter(name, written) else fold_level
+    if cohort:
+        known, numbered, as_written = cohort.levels, bool(cohort.aliases), cohort.zeros_matter
+    else:
+        known, numbered = (), False
+        as_written = zeros_matter(name, [text for text in spellings if not is_missing(text)])
+    fold = str.casefold if as_written else fold_level
     folded = list(map(fold, cancellably(spellings)))
     level_of = {fold(level): level for level in known}
     signs = any(text.startswith("+") for text in level_of or folded)  # then - is a result

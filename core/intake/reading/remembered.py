@@ -19,6 +19,7 @@ class ColumnMemory:
     yes_no: bool = False  # a column of 0 and 1, for which No and Yes may be written
     had_twin: bool = False  # another of the cohort's columns had much the same heading
     blank_is_no: bool = False
+    zeros_matter: bool = False  # its categories are codes, so 250.0 is not 250.00
     undetected: float | None = None  # what "negative" stands for among numbers, if anything
     aliases: tuple[tuple[str, str], ...] = ()  # as in Column
     magnitude: float | None = None  # log10 of its usual size: is a later 97% 97 or 0.97?

@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 from core.intake.new_patients import read_patients, remember_cohort
@@ -35,6 +38,21 @@ def test_codes_are_categories_as_written(name, codes):
 )
 def test_amounts_are_not_codes(name, numbers):
     assert column(one_column(numbers.split() * 5, name), name).kind == "number"
+
+
+@pytest.mark.parametrize(("mean", "spread"), [(138, 3), (170, 8), (300, 50)])
+def test_results_from_laboratories_that_round_differently_are_not_codes(mean, spread):
+    results = np.random.default_rng(0).normal(mean, spread, 150).round(1).tolist()
+    cells = [f"{result:.{places}f}" for places in (1, 2) for result in results]
+    assert values(one_column(cells, "result"), "result") == results * 2
+
+
+def test_a_model_that_took_two_codes_as_one_still_does():
+    memory = remember_cohort(cohort_of(simulated_patients(icd9=["250.0", "250.0", "428.0"] * 20)))
+    columns = tuple(replace(each, zeros_matter=False) for each in memory.reading.columns)
+    memory = replace(memory, reading=replace(memory.reading, columns=columns))
+    ward = read_patients(b"age,icd9\n1,250.00\n2,250.0\n3,428\n", "w.csv", memory)
+    assert ward.X[:, -1].tolist() == [0, 0, 1]
 
 
 def test_a_later_file_keeps_the_codes_apart():
