@@ -12,7 +12,7 @@ from core.arrays import Floats, Ints
 from core.dealing import Patients
 from core.errors import WardlightError
 from core.models.entry import SETS_OUTLIERS_ASIDE, Scaling
-from core.outliers import is_outlier, outlier_limits
+from core.outliers import outlier_limits, stand_ins
 from core.preparation import Preparation, impute, learn_preparation, typical_values
 from core.quantiles import SortedColumns
 from core.recent import recall
@@ -79,9 +79,11 @@ class TrainingSet:
         return self._describe()[0]
 
     def without_outliers(self) -> Floats:
-        """`X` with the typical value in each outlier's place, since a slip says nothing true."""
+        """`X` with a stand-in for each outlier."""
         X, (typical, limits) = self.X, self._describe()
-        np.copyto(X, typical, where=is_outlier(X, limits))
+        low, high = stand_ins(X, self.y, self.patients, limits, typical).T
+        np.copyto(X, low, where=limits[:, 0] > X)
+        np.copyto(X, high, where=limits[:, 1] < X)
         return X
 
     def relief(self, relief: Relief = DEFAULT_RELIEF, seed: int = 0) -> Floats:

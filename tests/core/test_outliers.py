@@ -65,7 +65,7 @@ def test_slips_are_found_however_they_hide_each_other(slips, rows):
     [
         np.exp(np.linspace(0, 9, 200)),
         [0] * 197 + [3, 4, 5],
-        [*range(20, 40)] * 9 + [100] * 20,
+        [*range(20, 40)] * 9 + [60] * 20,
         [1, 2, 3, 900],
         [np.nan] * 50,
     ],
@@ -77,6 +77,28 @@ def test_what_is_no_outlier(values):
 
 def test_one_slip_is_no_stepping_stone_for_another():
     assert outliers([285, *range(-100, 101), 190]) == [0]
+
+
+@pytest.mark.parametrize(("rows", "slips"), [(300, 7), (300, 25), (4_000, 40)])
+def test_many_slips_are_found_beyond_a_wider_gap(rows, slips):
+    temperatures = np.random.default_rng(0).normal(37.2, 0.7, rows)
+    temperatures[:slips] *= np.resize([10, 10, 100], slips)
+    assert outliers(temperatures) == list(range(slips))
+
+
+def test_a_slip_is_found_where_nearly_everyone_has_one_value():
+    assert outliers([155, 3, 6, 8, 12, 13, 14, *[15] * 400]) == [0]
+
+
+@pytest.mark.parametrize("model", ["logistic", "recommended"])
+def test_extremes_that_go_with_the_event_keep_their_direction(model):
+    ward = simulated_ward(300)
+    sample = with_cells(ward, 2, [900, 1000, 1100, 1200, 1300, 1400])
+    sample.y[:] = np.random.default_rng(0).random(300) < 0.1
+    sample.y[:6] = 1
+    assert outliers(sample.X[:, 2]) == list(range(6))
+    predicted = risks(sample, sample.X, model)
+    assert predicted[:6].min() > np.quantile(predicted[6:], 0.99)
 
 
 def test_a_categorys_codes_are_never_outliers():
