@@ -11,7 +11,9 @@ def _set(text: str) -> frozenset[str]:
 
 YES = _set("1 yes y true t ja oui si sí sim evet tak да 是")
 NO = _set("0 no n false f nein nee non não nao hayır nie нет 否")
-FOUND = YES | _set("positive pos + present x × ✓ ✔ ✗ √ ☑ ☒ checked")
+CHECKS = _set("✓ ✔ √ ☑")
+CROSSES = _set("x × ✗ ☒")
+FOUND = YES | CHECKS | CROSSES | _set("positive pos + present checked")
 NOT_FOUND = NO | _set("negative neg absent ☐ unchecked")
 UNKNOWN = _set(
     "? na n/a nan null unk unknown not_known missing pending not_recorded not_available "

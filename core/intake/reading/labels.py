@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from core.intake.names import tidy
-from core.intake.reading.levels import YES_OR_NO, fold_level
+from core.intake.reading.levels import ONE_OR_ZERO, YES_OR_NO, fold_level
 from core.intake.reading.remembered import ColumnMemory
 from core.intake.reading.spelling import has_unit, is_missing, is_missing_value, parse_number
 from core.intake.table import Column, Kind
-from core.intake.words import UNKNOWN
+from core.intake.words import UNKNOWN, YES
 from core.phrases import spelled
 
 Labels = Mapping[str, str]  # by code
@@ -39,7 +39,9 @@ def by_own_labels(
         # A few patients say less about the scale than the cohort did.
         off_scale = [code for code in off_scale if (labels[code], code) not in known.aliases]
     else:
-        by_code = kind == "number" or _is_scale(labels, on_scale, bare)
+        # Where only 2 has a label, "yes", an unlabelled 1 would be read as the same answer.
+        clash = 1 in bare and any(fold_level(label) in YES for label in labels.values())
+        by_code = kind == "number" or clash or _is_scale(labels, on_scale, bare)
     if not by_code:
         return Labelling(labels, labels)
     ends = {label: code for code, label in labels.items() if code not in off_scale}
@@ -122,7 +124,10 @@ def _cohort_had_codes(labels: Labels, known: ColumnMemory) -> bool:
         # A label such as "5 mg", or Yes among 0 and 1, is the number, whatever its code.
         numbers = filter(None, map(parse_number, labels.values()))
         amounts = sum(not number.unit or has_unit(number) for number in numbers)
-        answers = known.yes_no and all(fold_level(text) in YES_OR_NO for text in labels.values())
+        answers = known.yes_no and (
+            all(fold_level(text) in ONE_OR_ZERO for text in labels.values())
+            or _is_renumbered(labels, ("0", "1"))
+        )
         return not (answers or 2 * amounts > len(labels))
     levels = set(map(_key, known.levels))
     if levels <= YES_OR_NO.keys() or known.aliases:

@@ -20,6 +20,12 @@ from core.intake.table import OddCell, Reason
 from core.intake.words import NO, UNKNOWN, YES
 
 YES_OR_NO = dict.fromkeys(NO, 0) | dict.fromkeys(YES, 1)
+# What a word stands for in a column of 0 and 1.
+ONE_OR_ZERO = (
+    YES_OR_NO
+    | dict.fromkeys(("negative", "neg", "absent"), 0)
+    | dict.fromkeys(("positive", "pos", "present"), 1)
+)
 
 
 def _meanings(*sides: str) -> dict[str, str]:
@@ -53,10 +59,7 @@ def read_levels(
     name: str,
     cohort: ColumnMemory | None,
 ) -> tuple[pd.Categorical, list[OddCell], list[tuple[str, str]]]:
-    """The categories, the cells taken as missing, and each (spelling, level) that was merged.
-
-    Where the `cohort` numbered its levels by codes of their own, 1 need not mean yes.
-    """
+    """The categories, the cells taken as missing, and each (spelling, level) that was merged."""
     distinct = Distinct(texts)
     spellings = list(map(tidy, cancellably(distinct.texts())))
     if cohort:
@@ -66,6 +69,8 @@ def read_levels(
         as_written = zeros_matter(name, [text for text in spellings if not is_missing(text)])
     fold = str.casefold if as_written else fold_level
     folded = list(map(fold, cancellably(spellings)))
+    # Under codes of its own, or beside a 2 and no 0, a 1 need not mean yes.
+    numbered = numbered or ("2" in folded and "0" not in folded)
     level_of = {fold(level): level for level in known}
     signs = any(text.startswith("+") for text in level_of or folded)  # then - is a result
     reasons: dict[int, Reason] = {

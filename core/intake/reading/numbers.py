@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.intake.names import tidy
-from core.intake.reading.levels import YES_OR_NO, f_may_be_female, fold_level
+from core.intake.reading.levels import ONE_OR_ZERO, f_may_be_female, fold_level
 from core.intake.reading.plain import COMMA, NO_MARK, OTHER, POINT, UNSURE_COMMA, UNSURE_POINT
 from core.intake.reading.remembered import ColumnMemory
 from core.intake.reading.scan import Distinct, Scanned, cancellably
@@ -21,7 +21,7 @@ from core.intake.reading.spelling import (
     is_unit,
     parse_number,
 )
-from core.intake.reading.ticks import is_tick
+from core.intake.reading.ticks import is_tick, ticks_among
 from core.intake.reading.undetected import says_undetected, undetected_value
 from core.intake.table import Brackets, Mark, OddCell, Reason
 from core.intake.words import words_in
@@ -176,9 +176,9 @@ class NumberColumn:
         """The words that stand for 0 and 1, in a column of those."""
         folded = {word: fold_level(word) for word in cancellably(words)}
         unsure = "f" if f_may_be_female(folded.values()) else None
-        answers = {w: YES_OR_NO[k] for w, k in folded.items() if k in YES_OR_NO and k != unsure}
+        answers = {w: ONE_OR_ZERO[k] for w, k in folded.items() if k in ONE_OR_ZERO and k != unsure}
         if self.expected.blank_is_no:
-            answers |= {word: 1 for word in folded if is_tick(word, self.expected.name)}
+            answers |= dict.fromkeys(ticks_among(folded, self.expected.name), 1)
         known = self.expected.known
         yes_no = answers and (known.yes_no if known else is_zero_or_one(self.scanned.values))
         return answers if yes_no else {}

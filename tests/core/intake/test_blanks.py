@@ -17,7 +17,7 @@ def answers(frame, **choices):
     return asked.value.answers
 
 
-@pytest.mark.parametrize("marks", ["xx", "11", "X✓", "1x", ["Yes", "yes"], ["Smoker", "smoker"]])
+@pytest.mark.parametrize("marks", ["xx", "11", "X✗", "1x", ["Yes", "yes"], ["Smoker", "smoker"]])
 def test_a_column_of_ticks_is_asked_about_and_the_answer_remembered(marks):
     frame = simulated_patients(smoker=[*marks, "", "", ""] * 12)
     no, missing = answers(frame)
@@ -36,6 +36,18 @@ def test_a_column_of_ticks_is_asked_about_and_the_answer_remembered(marks):
 def test_blanks_that_are_not_recorded_leave_a_constant():
     frame = simulated_patients(smoker=["x", ""] * 30)
     assert predictors(cohort_of(frame, options=answers(frame)[1].options)) == ["age", "crp"]
+
+
+@pytest.mark.parametrize("cross", "xX✗×")
+def test_a_cross_beside_a_check_mark_is_never_taken_for_it(cross):
+    frame = simulated_patients(smoker=["✓", cross, "", "", ""] * 12)
+    for options in (ReadOptions(), ReadOptions(columns={"smoker": ColumnOptions(blank="no")})):
+        assert len(set(cohort_of(frame, options=options).values.smoker[:2])) == 2
+    for tick in "✓1":
+        frame = simulated_patients(smoker=[tick, "", "", "", ""] * 12)
+        memory = remember_cohort(cohort_of(frame, options=BLANK_IS_NO))
+        ward = read_patients(f"age,smoker\n50,✓\n51,{cross}\n".encode(), "ward.csv", memory)
+        assert np.isnan(ward.X[:, -1]).tolist() == [False, True]
 
 
 def test_a_constant_that_was_left_out_once_raises_no_question():

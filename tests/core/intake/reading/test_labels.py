@@ -33,6 +33,7 @@ def file(tmp_path):
         ([0, 180, 210, 250], {0: "nicht gemessen"}, [None, 180, 210, 250]),
         ([-1, 0, 3, 4, 99], {-1: "entfällt", 99: "verweigert"}, [None, 0, 3, 4, None]),
         ([1, 2, 3, 9], SMOKER | {9: "unknown"}, ["no", "yes", "3", "unknown"]),
+        ([1, 2, 1, 2], {2: "yes"}, [1, 2, 1, 2]),
         ([1, 2, 3], {1: "0", 2: "5", 3: "10"}, [0, 5, 10]),
     ],
 )
@@ -44,6 +45,10 @@ def test_a_scale_stays_a_number_and_categories_take_their_labels(file, cells, la
     ("cohort", "ward", "right"),
     [
         (([1, 2], SMOKER), ([1],), ["no"]),
+        ((["no", "yes"],), ([1, 1, 2],), ["1", "1", "2"]),
+        (([0, 1],), ([1, 1], {1: "absent", 2: "present"}), [0, 0]),
+        (([0, 1],), ([1, 1], {1: "never", 2: "ever"}), [None, None]),
+        (([0, 1],), (["negative", "positive"],), [0, 1]),
         (([1, 2], SMOKER, "dta"), (["2.0", "1.0", "No", ""],), ["yes", "no", "no", None]),
         (([1, 2], SMOKER), ([0, 1], {0: "no", 1: "yes"}), ["no", "yes"]),
         (([1, 2], SMOKER), ([0, 1],), ["0", "1"]),
