@@ -47,7 +47,7 @@ def internal_run(scenario: Internal, size: int, random: np.random.Generator) -> 
     study, everyone = Study(sample, replace(scenario.validation, seed=seed)), TrainingSet(sample)
     new = scenario.population.cohort(max(FEWEST_NEW_PATIENTS, NEW_FOR_EACH_PATIENT * size), random)
     models = [(BASELINE[kind], {}), *scenario.models]
-    recipes = [Recipe.of(name, kind, settings) for name, settings in models]
+    recipes = [Recipe.of(name, kind, settings, seed=seed) for name, settings in models]
     truths = {
         recipe: Truth(
             fit(recipe, everyone).model.predict(new.sample.X), new.expected, kind == "binary"

@@ -17,6 +17,7 @@ from core.validation.predictions import Predictions
 class Concordance:
     value: float
     influence: Floats  # each patient's part in its error
+    flat_share: float = 0.0  # of the pairs, those whose fit gave everyone the same score
 
     @property
     def error(self) -> float:
@@ -31,6 +32,7 @@ def concordance(predictions: Predictions) -> Concordance:
     """Ties count a half."""
     event, score = predictions.y == 1, predictions.ranked_by
     right, pairs = np.zeros(len(event)), np.zeros(len(event))
+    flat = 0.0
     for rows in predictions.comparable():
         _, rank = np.unique(score[rows], return_inverse=True)
         events, others = np.bincount(rank, event[rows]), np.bincount(rank, ~event[rows])
@@ -38,6 +40,7 @@ def concordance(predictions: Predictions) -> Concordance:
         events_above = events.sum() - events.cumsum() + events / 2
         right[rows] = np.where(event[rows], others_below[rank], events_above[rank])
         pairs[rows] = np.where(event[rows], others.sum(), events.sum())
+        flat += float(events @ others) if len(events) == 1 else 0
     if not (total := pairs[event].sum()):
         return Concordance(nan, np.full(predictions.patient_count, nan))
     value = float(right[event].sum() / total)
@@ -46,7 +49,7 @@ def concordance(predictions: Predictions) -> Concordance:
         count = np.count_nonzero(predictions.count_by_patient(side))
         influence[side] *= sqrt(count / (count - 1)) if count > 1 else nan
     by_patient = np.bincount(predictions.patient_index, influence)
-    return Concordance(value, by_patient.astype(np.float64))
+    return Concordance(value, by_patient.astype(np.float64), float(flat / total))
 
 
 def places(predictions: Predictions) -> Floats:

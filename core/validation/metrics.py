@@ -84,10 +84,16 @@ def auroc(predictions: Predictions) -> Estimate:
     event, found = predictions.y == 1, concordance(predictions)
     if isnan(value := found.value):
         return Estimate()
-    fewest = min(int((predictions.count_by_patient(side) > 0).sum()) for side in (event, ~event))
+    counts = [int((predictions.count_by_patient(side) > 0).sum()) for side in (event, ~event)]
+    fewest = min(counts)
     if not 1e-12 < value < 1 - 1e-12:
         # Perfect separation shows no variance, yet a few patients cannot prove it.
         return wilson(round(value) * fewest, fewest)
+    variance = (found.error * predictions.widening) ** 2
+    variance += (predictions.unevenness * (value - 0.5)) ** 2
+    if predictions.is_internal:
+        # A fit that ties everyone shows no variance, and nothing of how another fit would rank.
+        variance += found.flat_share * sum(1 / count for count in counts) / 12
     # Student's t, since the variance is itself learnt from the patients with the rarer outcome.
-    reach = stdtrit(fewest - 1, 0.975) * found.error * predictions.widening / (value - value**2)
+    reach = stdtrit(fewest - 1, 0.975) * sqrt(variance) / (value - value**2)
     return Estimate(value, float(expit(logit(value) - reach)), float(expit(logit(value) + reach)))

@@ -23,6 +23,8 @@ class Predictions:
     fold: Ints | None = None
     # From 0 to 1: the share of the predictions' variance that is luck in the training patients.
     instability: float = 0.0
+    # From 0 to 1: how much the fits differ in skill, as its SD over its mean.
+    unevenness: float = 0.0
     # With one patient to a fold: the predictions on a scale that all the fits share.
     standardised: Floats | None = None
 
@@ -43,6 +45,7 @@ class Predictions:
             self.repeat[which],
             None if self.fold is None else self.fold[which],
             self.instability,
+            self.unevenness,
             None if self.standardised is None else self.standardised[which],
         )
 
