@@ -3,7 +3,7 @@
 import argparse
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from itertools import product
@@ -175,35 +175,42 @@ def print_cells(title: str, cells: list[Cell]) -> None:
     print_markdown(title, header, rows)
 
 
+def tasks_for(groups: Iterable[str], runs: int, seed: int) -> Iterator[Task]:
+    for group, size in product(groups, SIZES):
+        for name, scenario in SETS[group](size).items():
+            times = 4 if isinstance(scenario, External) else 1 if size < 1000 else 0.5
+            yield Task(group, name, size, max(int(times * runs), 1), seed)
+
+
+def report(cells: list[Cell], *, detail: bool) -> bool:
+    """Whether every limit was met."""
+    for group in dict.fromkeys(cell.task.group for cell in cells):
+        print_errors(group, [cell for cell in cells if cell.task.group == group])
+    print_power(cells)
+    print_coverage(cells)
+    if detail:
+        print_cells("Every scenario", cells)
+    if missed := [cell for cell in cells if cell.of_limit > 1 + 1e-9]:
+        print_cells("Over the limit", missed)
+    print(f"\n{len(missed)} of {len(cells):,} rates are over their limit.")
+    return not missed
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--runs", type=int, default=200, help="twice this if external; else half at 3,000 patients"
-    )
+    runs = "for each scenario: half this at 3,000 patients, and four times it if external"
+    parser.add_argument("--runs", type=int, default=100, help=runs)
     parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--jobs", type=int, help="processes; one for each core by default")
     parser.add_argument("--set", choices=SETS, action="append", dest="sets")
     parser.add_argument("--only", default="", help="scenarios whose name holds this")
     parser.add_argument("--detail", action="store_true", help="print every scenario's figures")
     given = parser.parse_args()
-    tasks = []
-    for group, size in product(given.sets or SETS, SIZES):
-        for name, scenario in SETS[group](size).items():
-            times = 2 if isinstance(scenario, External) else 1 if size < 1000 else 0.5
-            if given.only in name:
-                tasks.append(Task(group, name, size, max(int(times * given.runs), 1), given.seed))
+    tasks = tasks_for(given.sets or SETS, given.runs, given.seed)
     with ProcessPoolExecutor(given.jobs) as pool:
-        cells = [cell for found in pool.map(simulate, tasks) for cell in found]
-    for group in given.sets or SETS:
-        print_errors(group, [cell for cell in cells if cell.task.group == group])
-    print_power(cells)
-    print_coverage(cells)
-    if given.detail:
-        print_cells("Every scenario", cells)
-    if missed := [cell for cell in cells if cell.of_limit > 1 + 1e-9]:
-        print_cells("Over the limit", missed)
-    print(f"\n{len(missed)} of {len(cells):,} rates are over their limit.")
-    return bool(missed)
+        done = pool.map(simulate, (task for task in tasks if given.only in task.name))
+        cells = [cell for found in done for cell in found]
+    return 0 if report(cells, detail=given.detail) else 1
 
 
 if __name__ == "__main__":

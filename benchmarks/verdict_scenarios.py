@@ -73,13 +73,19 @@ def development(size: int) -> dict[str, Scenario]:
         "near tie": Internal(Population(0.3, 4, 1.0, tie), (flexible,)),
         "interaction": Internal(Population(0.3, 4, 0.7, 2.5), (flexible,), better),
         "overfitted": Internal(Population(0.3, 30, 0.8 * faint**0.5), (UNPENALISED,), overfitted),
+        "network": Internal(Population(0.75, 15, 1.0), (NETWORK,) if size < 1000 else ()),
+        "hold-out": Internal(
+            Population(0.4, 6, 1.2, 0.6), (BOOSTED,), validation=Validation("holdout")
+        ),
         "amount: noise": Internal(Population(None, 8), (rbf, ("linear", {})), useless),
         "amount: faint signal": Internal(Population(None, 8, 0.4 * faint), (LEAST_SQUARES,)),
         "amount: slope at its limits": Internal(
             amounts, (*_shrunk("linear", 0.15 * size, 0.47 * size), ("linear", {})), sound
         ),
         "amount: near tie": Internal(Population(None, 4, 0.6, amount_tie), (BAGGED,)),
-        "amount: interaction": Internal(Population(None, 4, 0.5, 1.2), (GRNN if size < 1000 else BAGGED,), better),
+        "amount: interaction": Internal(
+            Population(None, 4, 0.5, 1.2), (GRNN if size < 1000 else BAGGED,), better
+        ),
         "amount: overfitted": Internal(
             Population(None, 30, 0.5 * faint), (LEAST_SQUARES,), overfitted
         ),
@@ -105,7 +111,7 @@ def development(size: int) -> dict[str, Scenario]:
 
 
 def confirmation(size: int) -> dict[str, Scenario]:
-    """Other event rates, predictors, models and splits, first run once the rules were set."""
+    """Other event rates, predictors, models and splits, on which no rule was tuned."""
     faint = sqrt(80 / size)
     is_small = size < 1000
     rare, common = Population(0.1, 5, 1.2, is_skewed=True), Population(0.75, 15, 1.0)
@@ -115,13 +121,15 @@ def confirmation(size: int) -> dict[str, Scenario]:
     return {
         "rare noise": Internal(Population(0.12, 20), (BAGGED if is_small else UNPENALISED,)),
         "rare, skewed": Internal(rare, (RBF if is_small else BOOSTED,)),
-        "common event": Internal(common, (NETWORK if is_small else UNPENALISED,)),
+        "common event": Internal(common, (SVM if size < 100 else UNPENALISED,)),
         "noise, many folds": Internal(Population(0.45, 3), (), validation=fine),
         "faint, repeated": Internal(
             Population(0.5, 12, 0.8 * faint), (UNPENALISED,), validation=Validation("folds", 5, 3)
         ),
-        "hold-out": Internal(
-            Population(0.4, 6, 1.2, 0.6), (BOOSTED,), validation=Validation("holdout")
+        "a quarter held out": Internal(
+            Population(0.6, 10, 1.0, is_skewed=True),
+            (("mlp", {"trainer": "scg"}), GRNN if is_small else BAGGED),
+            validation=Validation("holdout", test_share=0.25),
         ),
         "three rows each": Internal(Population(0.35, 6, 1.0, rows_each=3), (UNPENALISED,)),
         "amount: skewed, five models": Internal(

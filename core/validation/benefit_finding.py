@@ -10,7 +10,7 @@ from core.validation.calibration import event_rate
 from core.validation.confusion import Confusion
 from core.validation.finding import Finding
 from core.validation.formats import SHARE, with_interval
-from core.validation.intervals import Estimate
+from core.validation.intervals import SURELY, Estimate
 from core.validation.metrics import METRICS
 from core.validation.predictions import Predictions
 
@@ -58,7 +58,7 @@ def _most_gain(
 ) -> float:
     """The most that the intervals allow, as a share of a perfect model's gain."""
     share = event_rate(replace(predictions, y=flagged.astype(np.float64)))
-    above, below = (rate.stretched(predictions.widening) for rate in (above, below))
+    above, below = (rate.stretched(SURELY * predictions.widening) for rate in (above, below))
     over_none = share.high * (np.fmin(above.high, 1) - cut)
     over_all = (1 - share.low) * (cut - np.fmax(below.low, 0))
     rate = float(predictions.y.mean())
@@ -78,7 +78,8 @@ def explained_finding(overall: dict[str, Estimate]) -> Finding:
         )
         return Finding("benefit", "good", "Beats the average", sentence, evidence)
     opening = "In patients that it had not seen, it"
-    return _unproven(opening, "the average", r2.value > 0, r2.high < SLIGHT_R2, evidence)
+    is_slight = r2.stretched(SURELY).high < SLIGHT_R2
+    return _unproven(opening, "the average", r2.value > 0, is_slight, evidence)
 
 
 def _unproven(

@@ -3,13 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import ndtri
 
 from core.calibrator import log_odds
 from core.validation.calibration import calibration, calibration_groups, observed_to_expected
 from core.validation.finding import Finding
 from core.validation.formats import AMOUNT, RATIO, with_interval
-from core.validation.intervals import Estimate, Z, mean_over_patients, resample_patients
+from core.validation.intervals import SURELY, Estimate, Z, mean_over_patients, resample_patients
 from core.validation.predictions import Predictions
 
 # A ratio that should be 1 is wrong when it is surely more than this many times off...
@@ -22,9 +21,8 @@ WRONG_RISK = 0.05
 WRONG_BIAS, RIGHT_BIAS = 0.1, 0.25
 # Predictions hug the average when their SD is below this: in log-odds, or in the outcome's SDs.
 FLAT_LOG_ODDS, FLAT_AMOUNT = 0.2, 0.15
-# The level, the slope and the groups can each fail a model, so each may err 1.5% of the time, and
-# ten groups share theirs. These stretch a 95% interval to match.
-_SURELY, _SURELY_IN_A_GROUP = (float(-ndtri(error)) / Z for error in (0.015, 0.0015))
+# Ten groups share one test's errors, so each one's interval is stretched to 99.7%.
+_SURELY_IN_A_GROUP = 2.968 / Z
 
 LEVEL_UNTESTED = (
     "Whether predictions run high or low overall is not tested, since a model is fitted to match "
@@ -98,7 +96,7 @@ def _of_amounts(predictions: Predictions) -> Finding:
     bias, slope, spread = mean_error(predictions), _amount_slope(predictions), predictions.y.std()
     level = [f"Mean of predicted minus observed {with_interval(AMOUNT, bias)}. 0 is right."]
     faults = []
-    if _beyond(bias.stretched(_SURELY), 0) > WRONG_BIAS * spread:
+    if _beyond(bias.stretched(SURELY), 0) > WRONG_BIAS * spread:
         faults.append("too high overall" if bias.value > 0 else "too low overall")
     evidence = _evidence(predictions, level, slope, faults)
     is_right = max(-bias.low, bias.high) < RIGHT_BIAS * spread and _is_right(slope)
@@ -157,7 +155,7 @@ def _slope_faults(predictions: Predictions, slope: Estimate) -> list[str]:
 
 
 def _is_wrong(ratio: Estimate) -> bool:
-    surely = ratio.stretched(_SURELY)
+    surely = ratio.stretched(SURELY)
     return surely.high < 1 / WRONG_RATIO or surely.low > WRONG_RATIO
 
 

@@ -11,6 +11,8 @@ from core.arrays import Bools, Floats
 from core.validation.predictions import Predictions
 
 Z = 1.959963984540054
+# Stretches a 95% interval to 97%, which a failure needs: up to three tests share its 5% of errors.
+SURELY = 2.170090377584560 / Z
 RESAMPLES = 1000
 # More patients than this are pooled at random into as many groups, and the groups resampled.
 MOST_RESAMPLED = 500
