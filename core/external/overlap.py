@@ -15,6 +15,7 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.preparation import typical_values
 from wardlight.core.intake.filters import apply_filters
 from wardlight.core.intake.new_patients import NewPatients, patients_in
+from wardlight.core.intake.table import Table
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.validation.verdict_item import VerdictItem
 
@@ -43,6 +44,8 @@ def overlap(
             "This looks like its cohort's file before filtering. It learnt from "
             f"{saved.card.development.patients:,} of these patients, so the figures flatter it."
         )
+    elif _is_own_file(saved, patients.table):
+        sentence = "This is the file that its cohort came from, so the figures flatter it."
     else:
         return []
     return [VerdictItem("overlap", "poor", "Not new patients", sentence)]
@@ -54,6 +57,12 @@ def _is_own_cohort(saved: SavedModel, sample: Dataset) -> bool:
     if own.patients != sample.patient_count or own.events not in (None, sample.event_count):
         return False
     return np.allclose(typical_values(sample.X, sample.categorical), saved.summary.typical)
+
+
+def _is_own_file(saved: SavedModel, table: Table) -> bool:
+    """By its bytes, which hold even if its patients or events are counted in another way."""
+    source = saved.source
+    return source.matches_hash(table.file_hash) and table.options.sheet == source.options.sheet
 
 
 def _holds_own_cohort(saved: SavedModel, patients: NewPatients) -> bool:

@@ -11,6 +11,7 @@ from wardlight.core.arrays import Bools
 from wardlight.core.errors import WardlightError
 
 T = TypeVar("T")
+Hash = Any  # what hashlib returns, whose type has no public name
 Kind = Literal["number", "category", "date", "text"]
 Mark = Literal[".", ","]
 Brackets = Literal["negative", "positive"]  # what (2.5) means
@@ -146,7 +147,7 @@ class Layout:
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
-    file_digest: str  # SHA-256 of the file's bytes
+    file_hash: Hash  # SHA-256 of the file's bytes
     digest: str  # of those and how they were read; only for telling tables apart while running
     options: ReadOptions  # as they were asked for
     columns: tuple[Column, ...]

@@ -125,7 +125,7 @@ class Binary(OutcomeType):
         return observed_to_expected(predictions)
 
     def cut(self, evaluation: Evaluation, threshold: Threshold) -> float:
-        held_out = evaluation.held_out
+        held_out = evaluation.for_flags
         # The first folds of a provisional result may hold no event.
         if threshold.sensitivity is not None and held_out.y.any():
             event_risks = np.sort(held_out.predicted[held_out.y == 1])

@@ -9,15 +9,14 @@ from wardlight.core.validation import cuts
 from wardlight.core.validation.calibration import event_rate
 from wardlight.core.validation.confusion import Confusion
 from wardlight.core.validation.formats import SHARE, with_interval
-from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.intervals import SURELY, Estimate
 from wardlight.core.validation.metrics import METRICS
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.verdict_item import VerdictItem
 
 # No cohort can show that a gain is exactly nothing, so a model fails when it is surely below this
 # share of a perfect model's gain: in net benefit, and in variance explained.
-SLIGHT_GAIN, SLIGHT_R2 = 0.05, 0.02
-_TOO_FEW = "the patients are too few to rule out a gain"
+SLIGHT_GAIN, SLIGHT_R2 = 0.1, 0.02
 
 
 def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) -> VerdictItem:
@@ -50,14 +49,8 @@ def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) ->
     if above.low > cut > below.high:
         sentence = f"{opening} is worth {gain:.2g} more events found per 100 {unit} than {rival}."
         return VerdictItem("benefit", "good", "Beats treating all or none", sentence, evidence)
-    if gain > 1e-9:
-        sentence = f"{opening} did better than {rival}, but by no more than chance could explain."
-        return VerdictItem("benefit", "caution", "Benefit uncertain", sentence, evidence)
-    if _most_gain(predictions, flagged, cut, above, below) < SLIGHT_GAIN:
-        sentence = f"{opening} did no better than {rival}, and any true gain is slight at most."
-        return VerdictItem("benefit", "poor", f"No better than {rival}", sentence, evidence)
-    sentence = f"{opening} did no better than {rival}, though {_TOO_FEW}."
-    return VerdictItem("benefit", "caution", "No benefit shown", sentence, evidence)
+    is_slight = _most_gain(predictions, flagged, cut, above, below) < SLIGHT_GAIN
+    return _unproven(opening, rival, gain > 1e-9, is_slight, evidence)
 
 
 def _most_gain(
@@ -65,7 +58,7 @@ def _most_gain(
 ) -> float:
     """The most that the intervals allow, as a share of a perfect model's gain."""
     share = event_rate(replace(predictions, y=flagged.astype(np.float64)))
-    above, below = (rate.stretched(predictions.widening) for rate in (above, below))
+    above, below = (rate.stretched(SURELY * predictions.widening) for rate in (above, below))
     over_none = share.high * (np.fmin(above.high, 1) - cut)
     over_all = (1 - share.low) * (cut - np.fmax(below.low, 0))
     rate = float(predictions.y.mean())
@@ -84,12 +77,22 @@ def explained_finding(overall: dict[str, Estimate]) -> VerdictItem:
             f"It explains {r2.value:.0%} of the variance among patients that it had not seen."
         )
         return VerdictItem("benefit", "good", "Beats the average", sentence, evidence)
-    if r2.value > 0:
-        sentence = "It did better than the average, but by no more than chance could explain."
+    opening = "In patients that it had not seen, it"
+    is_slight = r2.stretched(SURELY).high < SLIGHT_R2
+    return _unproven(opening, "the average", r2.value > 0, is_slight, evidence)
+
+
+def _unproven(
+    opening: str, rival: str, is_ahead: bool, is_slight: bool, evidence: tuple[str, ...]
+) -> VerdictItem:
+    if is_slight:
+        how = "barely" if is_ahead else "no"
+        sentence = f"{opening} did {how} better than {rival}, and any true gain is slight at most."
+        return VerdictItem(
+            "benefit", "poor", f"{how.title()} better than {rival}", sentence, evidence
+        )
+    if is_ahead:
+        sentence = f"{opening} did better than {rival}, but by no more than chance could explain."
         return VerdictItem("benefit", "caution", "Benefit uncertain", sentence, evidence)
-    opening = "It did no better than giving every patient the average"
-    if r2.high < SLIGHT_R2:
-        sentence = f"{opening}, and any true gain is slight at most."
-        return VerdictItem("benefit", "poor", "No better than the average", sentence, evidence)
-    sentence = f"{opening}, though {_TOO_FEW}."
+    sentence = f"{opening} did no better than {rival}, though more patients might show a gain."
     return VerdictItem("benefit", "caution", "No benefit shown", sentence, evidence)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wardlight.core.models.catalogue import BASELINE
+from wardlight.core.phrases import listed
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.lineup import Result, Turnout
@@ -98,7 +99,14 @@ class Comparison:
     def findings(self) -> list[str]:
         """What else a reader should know, a sentence each."""
         sentences = [*map(self._against, self.rivals), self._against_guessing(), self._simplest()]
-        return [sentence for sentence in (*sentences, self._correction()) if sentence]
+        return [sentence for sentence in (*sentences, self._correction(), self._kept()) if sentence]
+
+    def _kept(self) -> str:
+        """The rows' labels leave the feature selection out."""
+        kept = sorted({each.evaluation.recipe.describe_selection() for each in self.models})
+        if kept == ["all"]:
+            return ""
+        return f"Features kept{', depending on the model' * (len(kept) > 1)}: {listed(kept)}."
 
     def _correction(self) -> str:
         if self.among < 2:
@@ -195,5 +203,5 @@ def _ranked_result(label: str, evaluation: Evaluation, best: Evaluation) -> Rank
     if "auroc" in behind and isinstance(evaluation, Rival):
         behind["auroc"] = paired_difference(evaluation.ranking, best.held_out)["auroc"]
     name = error_metric(best.held_out.outcome)
-    is_behind = clear_sign(behind[name], evaluation.overall[name].value) > 0
+    is_behind = clear_sign(behind[name], evaluation.held_out) > 0
     return RankedResult(label, evaluation, behind, is_behind)

@@ -84,13 +84,18 @@ class Evaluation:
         """Where patients are flagged, in every fold and by the saved model."""
         return self.held_out.outcome.type.cut(self.whole or self, threshold)
 
+    @property
+    def for_flags(self) -> Predictions:
+        """The predictions that are set against a threshold."""
+        return self.held_out
+
     def flagged(self, threshold: Threshold) -> Bools:
-        return self.held_out.triage_scores >= float(self.cut(threshold))
+        return self.for_flags.triage_scores >= float(self.cut(threshold))
 
     def confusion(self, threshold: Threshold) -> Any:
         """Such as a `Confusion`. None for a kind with no threshold."""
-        return self.held_out.outcome.type.confusion(self.held_out, self.cut(threshold))
+        return self.held_out.outcome.type.confusion(self.for_flags, self.cut(threshold))
 
     def metrics(self, threshold: Threshold) -> dict[str, Estimate]:
         kind = self.held_out.outcome.type
-        return kind.threshold_metrics(self.held_out, self.cut(threshold)) | self.overall
+        return kind.threshold_metrics(self.for_flags, self.cut(threshold)) | self.overall

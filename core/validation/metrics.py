@@ -70,11 +70,13 @@ def overall_metrics(predictions: Predictions) -> dict[str, Estimate]:
         [error**2, centred, centred**2, np.ones(len(error))],
         lambda errors, total, squares, rows: 1 - errors / (squares - total**2 / rows),
     ).stretched(predictions.widening)
+    # The variance about the patients' own mean runs 1/n small, and as much again in a resample.
+    high = r2.high + 2 * (1 - r2.high) / max(predictions.patient_count, 2)
     return {
         "mse": squared,
         "rmse": squared.mapped(sqrt),
         "mae": mean_over_patients(predictions, np.abs(error)),
-        "r2": Estimate(r2.value, r2.low, min(r2.high, 1.0)),
+        "r2": Estimate(r2.value, r2.low, min(high, 1.0)),
     }
 
 
@@ -93,10 +95,16 @@ def auroc(predictions: Predictions) -> Estimate:
     event, found = predictions.y == 1, concordance(predictions)
     if isnan(value := found.value):
         return Estimate()
-    fewest = min(int((predictions.count_by_patient(side) > 0).sum()) for side in (event, ~event))
+    counts = [int((predictions.count_by_patient(side) > 0).sum()) for side in (event, ~event)]
+    fewest = min(counts)
     if not 1e-12 < value < 1 - 1e-12:
         # Perfect separation shows no variance, yet a few patients cannot prove it.
         return wilson(round(value) * fewest, fewest)
+    variance = (found.error * predictions.widening) ** 2
+    variance += (predictions.unevenness * (value - 0.5)) ** 2
+    if predictions.is_internal:
+        # A fit that ties everyone shows no variance, and nothing of how another fit would rank.
+        variance += found.flat_share * sum(1 / count for count in counts) / 12
     # Student's t, since the variance is itself learnt from the patients with the rarer outcome.
-    reach = stdtrit(fewest - 1, 0.975) * found.error * predictions.widening / (value - value**2)
+    reach = stdtrit(fewest - 1, 0.975) * sqrt(variance) / (value - value**2)
     return Estimate(value, float(expit(logit(value) - reach)), float(expit(logit(value) + reach)))

@@ -1,5 +1,6 @@
 """An evaluation in words, the same on the pages, in the report and on the command line."""
 
+from wardlight.core.models.entry import SETS_OUTLIERS_ASIDE
 from wardlight.core.relief import sampling_note
 from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.formats import SHARE
@@ -31,5 +32,14 @@ def method_notes(study: Study, evaluation: Evaluation) -> list[str]:
     if evaluation.recipe.selection != "all":
         notes.append(sampling_note(len(study.training_set(0).rows), len(study.sample.features)))
     notes += [note for inside in evaluation.first_fold.diagnostics for note in inside.notes]
-    notes += study.sample.outcome.type.notes(evaluation)
+    notes += [_scaling_note(evaluation), *study.sample.outcome.type.notes(evaluation)]
     return [note for note in dict.fromkeys(notes) if note]
+
+
+def _scaling_note(evaluation: Evaluation) -> str:
+    recipe = evaluation.recipe
+    if recipe.scaling in SETS_OUTLIERS_ASIDE:
+        return ""
+    if recipe.takes_scaling(evaluation.held_out.outcome.kind):
+        return "This model's scaling uses outliers as they are, so one can sway every result."
+    return "This model chooses its own scaling, and always sets outliers aside."

@@ -49,15 +49,15 @@ def assemble(
     arranged = settle_cells(arranged, resolved, known)
     names = _names(arranged, resolved, schema, known)
     drafts, block = read_columns(arranged, names, resolved, schema, known)
-    digest = hashlib.sha256(data)
-    file_digest = digest.hexdigest()
+    file_hash = hashlib.sha256(data)
+    digest = file_hash.copy()
     digest.update(repr((options, known)).encode())
     notes = (*(Note(None, text) for text in arranged.notes), *column_notes(drafts))
     axes = pd.RangeIndex(arranged.body.height), pd.Index(names, dtype="str")
     texts = [(text_array(d.scanned.texts), np.array([place])) for place, d in enumerate(drafts)]
     return Table(
         name,
-        file_digest,
+        file_hash,
         digest.hexdigest(),
         options,
         tuple(draft.column() for draft in drafts),

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from wardlight.core.intake.names import tidy
-from wardlight.core.intake.reading.levels import YES_OR_NO, fold_level
+from wardlight.core.intake.reading.levels import ONE_OR_ZERO, YES_OR_NO, fold_level
 from wardlight.core.intake.reading.remembered import ColumnSchema
 from wardlight.core.intake.reading.spelling import (
     has_unit,
@@ -14,7 +14,7 @@ from wardlight.core.intake.reading.spelling import (
     parse_number,
 )
 from wardlight.core.intake.table import Column, Kind
-from wardlight.core.intake.words import UNKNOWN
+from wardlight.core.intake.words import UNKNOWN, YES
 from wardlight.core.phrases import spelled
 
 Labels = Mapping[str, str]  # by code
@@ -44,7 +44,9 @@ def by_own_labels(
         # A few patients say less about the scale than the cohort did.
         off_scale = [code for code in off_scale if (labels[code], code) not in known.aliases]
     else:
-        by_code = kind == "number" or _is_scale(labels, on_scale, bare)
+        # Where only 2 has a label, "yes", an unlabelled 1 would be read as the same answer.
+        clash = 1 in bare and any(fold_level(label) in YES for label in labels.values())
+        by_code = kind == "number" or clash or _is_scale(labels, on_scale, bare)
     if not by_code:
         return Labelling(labels, labels)
     ends = {label: code for code, label in labels.items() if code not in off_scale}
@@ -127,7 +129,10 @@ def _cohort_had_codes(labels: Labels, known: ColumnSchema) -> bool:
         # A label such as "5 mg", or Yes among 0 and 1, is the number, whatever its code.
         numbers = filter(None, map(parse_number, labels.values()))
         amounts = sum(not number.unit or has_unit(number) for number in numbers)
-        answers = known.yes_no and all(fold_level(text) in YES_OR_NO for text in labels.values())
+        answers = known.yes_no and (
+            all(fold_level(text) in ONE_OR_ZERO for text in labels.values())
+            or _is_renumbered(labels, ("0", "1"))
+        )
         return not (answers or 2 * amounts > len(labels))
     levels = set(map(_key, known.levels))
     if levels <= YES_OR_NO.keys() or known.aliases:

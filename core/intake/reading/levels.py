@@ -13,12 +13,19 @@ import pyarrow.compute as pc
 from wardlight.core.intake.names import tidy
 from wardlight.core.intake.reading.classifications import zeros_matter
 from wardlight.core.intake.reading.grid import TEXT, bytes_of, flags
+from wardlight.core.intake.reading.remembered import ColumnSchema
 from wardlight.core.intake.reading.scan import Distinct, cancellably
 from wardlight.core.intake.reading.spelling import MISSING_MARKERS, is_missing
 from wardlight.core.intake.table import OddCell, Reason
 from wardlight.core.intake.words import NO, UNKNOWN, YES
 
 YES_OR_NO = dict.fromkeys(NO, 0) | dict.fromkeys(YES, 1)
+# What a word stands for in a column of 0 and 1.
+ONE_OR_ZERO = (
+    YES_OR_NO
+    | dict.fromkeys(("negative", "neg", "absent"), 0)
+    | dict.fromkeys(("positive", "pos", "present"), 1)
+)
 
 
 def _meanings(*sides: str) -> dict[str, str]:
@@ -49,19 +56,21 @@ def fold_level(text: str) -> str:
 def read_levels(
     texts: pa.Array,
     codes: frozenset[str],
-    known: Sequence[str] = (),
-    name: str = "",
-    numbered: bool = False,
+    name: str,
+    cohort: ColumnSchema | None,
 ) -> tuple[pd.Categorical, list[OddCell], list[tuple[str, str]]]:
-    """The categories, the cells taken as missing, and each (spelling, level) that was merged.
-
-    Where the `known` levels were `numbered` by codes of their own, 1 need not mean yes.
-    """
+    """The categories, the cells taken as missing, and each (spelling, level) that was merged."""
     distinct = Distinct(texts)
     spellings = list(map(tidy, cancellably(distinct.texts())))
-    written = known or [text for text in spellings if not is_missing(text)]
-    fold = str.casefold if zeros_matter(name, written) else fold_level
+    if cohort:
+        known, numbered, as_written = cohort.levels, bool(cohort.aliases), cohort.zeros_matter
+    else:
+        known, numbered = (), False
+        as_written = zeros_matter(name, [text for text in spellings if not is_missing(text)])
+    fold = str.casefold if as_written else fold_level
     folded = list(map(fold, cancellably(spellings)))
+    # Under codes of its own, or beside a 2 and no 0, a 1 need not mean yes.
+    numbered = numbered or ("2" in folded and "0" not in folded)
     level_of = {fold(level): level for level in known}
     signs = any(text.startswith("+") for text in level_of or folded)  # then - is a result
     reasons: dict[int, Reason] = {

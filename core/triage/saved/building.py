@@ -43,7 +43,10 @@ def build_saved_model(
         study.validation,
         threshold,
         SourceFile(
-            table.name, table.file_digest, table.options, bool(categories & cohort.identifying)
+            table.name,
+            table.file_hash.hexdigest(),
+            table.options,
+            bool(categories & cohort.identifying),
         ),
         cohort_schema(cohort),
         summarise(replace(sample, X=training.without_outliers()), model, training.typical()),

@@ -9,7 +9,7 @@ import numpy as np
 from wardlight.core.dataset import Outcome
 from wardlight.core.fitting.fitted import FittedModel
 from wardlight.core.intake.new_patients import CohortSchema
-from wardlight.core.intake.table import ReadOptions
+from wardlight.core.intake.table import Hash, ReadOptions
 from wardlight.core.recipe import Recipe
 from wardlight.core.triage.bands import BandRule, Bands, Rankable
 from wardlight.core.triage.saved.binned_outcomes import BinnedOutcomes
@@ -32,9 +32,12 @@ class SourceFile:
     digest_suffix: str = ""  # what format 1 hashed after the bytes
 
     def matches(self, content: bytes) -> bool:
-        digest = hashlib.sha256(content)
+        return self.matches_hash(hashlib.sha256(content))
+
+    def matches_hash(self, file_hash: Hash) -> bool:
+        digest = file_hash.copy()
         digest.update(self.digest_suffix.encode())
-        return digest.hexdigest() == self.digest
+        return bool(digest.hexdigest() == self.digest)
 
 
 @dataclass(frozen=True, eq=False)
