@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-SOURCE := __init__.py cli.py dashboard.py commands core data lessons pages
+SOURCE := __init__.py cli.py dashboard.py api commands core data lessons pages
 
 .PHONY: run test lint bench
 

@@ -31,7 +31,7 @@ def open_dashboard(streamlit_flags: list[str]) -> int:
 
 
 def run_command(words: list[str]) -> int:
-    from wardlight.commands.repeats import refuse_repeats
+    from wardlight.commands.flags import refuse_repeats
     from wardlight.core.errors import WardlightError
 
     parser = argparse.ArgumentParser(

@@ -3,8 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from wardlight.commands import reading
-from wardlight.commands.output import print_json, refuse_to_overwrite
+from wardlight.api.reading import ReadingOptions, file_content, reading_from
+from wardlight.commands.flags import add_options, given
+from wardlight.commands.output import add_json, print_json, refuse_to_overwrite
+from wardlight.core.intake.read import read_table
 from wardlight.core.intake.table import Table
 from wardlight.core.phrases import counted
 from wardlight.core.storage.atomic import write_atomically
@@ -14,13 +16,14 @@ from wardlight.core.storage.spreadsheet import to_csv
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a CSV, text, Excel, SPSS, Stata or SAS file")
     parser.add_argument("--clean", type=Path, metavar="OUT.csv", help="write it as plain UTF-8 CSV")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-    reading.add_arguments(parser)
+    add_json(parser)
+    add_options(parser, "reading the file", ReadingOptions)
 
 
 def run(arguments: Namespace) -> None:
     refuse_to_overwrite([Path(arguments.file)], [arguments.clean])
-    table = reading.table_from(arguments)
+    content, name = file_content(arguments.file), Path(arguments.file).name
+    table = read_table(content, name, reading_from(given(arguments)))
     if arguments.clean:
         write_atomically(arguments.clean, to_csv(table.values, for_excel=False))
     if arguments.json:

@@ -1,6 +1,7 @@
 """What the commands put out: results to standard output, progress to standard error."""
 
 import sys
+from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +13,17 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.work import Progress
 
 if TYPE_CHECKING:
+    from wardlight.core.report.section import ReportSection
     from wardlight.core.validation.intervals import Estimate
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def add_patient_rows(parser: ArgumentParser) -> None:
+    text = "allow saving a model that holds patients' values"
+    parser.add_argument("--include-patient-rows", action="store_true", help=text)
 
 
 def print_json(result: object) -> None:
@@ -29,6 +40,11 @@ def print_metrics(metrics: Mapping[str, "Estimate"]) -> None:
         print(
             f"{metric.label:<12}{metric.format(estimate.value):>10}   {metric.interval(estimate)}"
         )
+
+
+def print_section(section: "ReportSection") -> None:
+    table = [] if section.table is None else [section.table.to_string(index=False)]
+    print(section.sentence, *table, section.method, sep="\n\n")
 
 
 def refuse_to_overwrite(inputs: Sequence[str | Path], outputs: Sequence[str | Path | None]) -> None:

@@ -3,29 +3,32 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from wardlight.commands import cohort as cohort_options
-from wardlight.commands import relief
-from wardlight.commands.output import print_json
-from wardlight.core.fitting.training_set import TrainingSet, ranked
+from wardlight.api.cohort import analysis_of
+from wardlight.api.method import ReliefOptions, with_method
+from wardlight.commands.flags import add_options, given
+from wardlight.commands.learning import add_cohort
+from wardlight.commands.output import add_json, print_json
+from wardlight.core.analysis.dictionaries import of_ranking
+from wardlight.core.process import numerical_settings
 from wardlight.core.relief import sampling_note
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    cohort_options.add_arguments(parser)
-    relief.add_arguments(parser)
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    add_json(parser)
+    add_cohort(parser)
+    add_options(parser, "method", ReliefOptions)
 
 
+@numerical_settings
 def run(arguments: Namespace) -> None:
-    cohort = cohort_options.cohort_from(arguments)
-    sample = cohort.sample
-    weights = TrainingSet(sample).relief(relief.relief_from(arguments), arguments.seed)
-    by_name = {sample.features[index].name: float(weights[index]) for index in ranked(weights)}
-    if note := sampling_note(*sample.X.shape):
+    options = given(arguments)
+    analysis = with_method(analysis_of(arguments.file, options), options)
+    result = of_ranking(analysis)
+    if note := sampling_note(*analysis.cohort.sample.X.shape):
         print(note, file=sys.stderr)
     if arguments.json:
-        print_json({"weights": by_name, "notes": cohort.notes})
+        print_json(result)
         return
-    for name, weight in by_name.items():
+    for name, weight in result["weights"].items():
         print(f"{weight:9.4f}  {name}")
-    print("", *(note.text for note in cohort.notes), sep="\n")
+    print("", *(note.text for note in result["notes"]), sep="\n")

@@ -1,148 +1,94 @@
 """`wardlight train`: validate a model, and save it or report on it."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Sequence
+from argparse import ArgumentParser, Namespace
 from dataclasses import astuple
 from pathlib import Path
+from typing import Any
 
-from wardlight.commands import cohort as cohort_options
-from wardlight.commands import method
-from wardlight.commands.output import print_json, print_metrics, progress_bar, refuse_to_overwrite
-from wardlight.commands.repeats import one_each
-from wardlight.core.errors import WardlightError
-from wardlight.core.intake.table import Note
-from wardlight.core.models.catalogue import CATALOGUE
-from wardlight.core.recipe import Recipe
+from wardlight.api.cohort import analysis_of
+from wardlight.api.method import MethodOptions, ModelOptions, with_method, with_model
+from wardlight.api.report import report_file
+from wardlight.commands.flags import add_options, given
+from wardlight.commands.learning import add_cohort
+from wardlight.commands.output import (
+    add_json,
+    add_patient_rows,
+    print_json,
+    print_metrics,
+    print_section,
+    progress_bar,
+    refuse_to_overwrite,
+)
+from wardlight.core.analysis.analysis import Analysis
+from wardlight.core.analysis.checks import CHECKS
+from wardlight.core.analysis.choices import Work
+from wardlight.core.analysis.dictionaries import check_sections, of_evaluation, of_section
+from wardlight.core.process import numerical_settings
+from wardlight.core.storage import model_file
 from wardlight.core.storage.atomic import write_atomically
 from wardlight.core.validation import cuts
-from wardlight.core.validation.evaluation import Evaluation, Threshold
-from wardlight.core.validation.sample_size import Published
-from wardlight.core.validation.study import Study
-from wardlight.core.validation.summary import UNCONFIRMED, headline, method_notes, threshold_note
-from wardlight.core.validation.verdict import verdict
-from wardlight.core.validation.verdict_item import VerdictItem
+from wardlight.core.validation.summary import headline
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    cohort_options.add_arguments(parser)
-    parser.add_argument("--model", choices=list(CATALOGUE), default=next(iter(CATALOGUE)))
-    parser.add_argument(
-        "--set",
-        type=_setting,
-        action="append",
-        default=[],
-        metavar="KEY=VALUE",
-        help="one of the model's hyperparameters",
-    )
-    method.add_arguments(parser)
-    parser.add_argument("--save", type=Path, metavar="MODEL", help="fit on everyone, and save")
-    parser.add_argument(
-        "--include-patient-rows",
-        action="store_true",
-        help="allow saving a model that holds patients' values",
-    )
-    parser.add_argument("--report", type=Path, metavar="OUT.html", help="write the report")
-    published = parser.add_mutually_exclusive_group()
-    for name, label in (("r2", "R²"), ("auroc", "AUROC")):
-        published.add_argument(
-            f"--published-{name}",
-            type=float,
-            metavar="VALUE",
-            help=f"the {label} of a similar published model, for the sample size",
-        )
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    add_outputs(parser)
+    add_cohort(parser)
+    add_options(parser, "the model", ModelOptions)
+    add_options(parser, "method", MethodOptions)
 
 
+def add_outputs(parser: ArgumentParser) -> None:
+    names = (f"{name}=COLUMN" if check.needs_column else name for name, check in CHECKS.items())
+    add = parser.add_argument
+    add("--check", action="append", metavar="NAME", help=f"{', '.join(names)} (repeatable)")
+    add("--save", type=Path, metavar="MODEL", help="fit on everyone, and save")
+    add("--report", type=Path, metavar="OUT.html", help="write the report")
+    add_patient_rows(parser)
+    add_json(parser)
+
+
+@numerical_settings
 def run(arguments: Namespace) -> None:
-    cohort = cohort_options.cohort_from(arguments)
-    kind = cohort.sample.outcome.kind
-    settings = one_each("--set", arguments.set)
-    recipe = Recipe.of(arguments.model, kind, settings, **method.method_from(arguments))
-    threshold = method.threshold_from(arguments)
-    if kind != "binary" and threshold != Threshold():
-        raise WardlightError(
-            f"{cohort.sample.outcome.column} is an amount, so nobody is flagged at a risk. Leave "
-            "out --threshold and --sensitivity, or say with --event which values are the event."
-        )
-    published = Published(arguments.published_r2, arguments.published_auroc)
     refuse_to_overwrite([arguments.file], [arguments.save, arguments.report])
-    study = Study(cohort.sample, method.validation_from(arguments))
-    with progress_bar("Fitting folds") as progress:
-        evaluation = study.evaluate(recipe, progress)
-    if arguments.save:
-        from wardlight.core.storage import model_file
-        from wardlight.core.triage.saved.building import build_saved_model
+    options = given(arguments)
+    analysis = with_method(analysis_of(arguments.file, options), options)
+    evaluate(with_model(analysis, options), arguments)
 
-        saved = build_saved_model(cohort, study, evaluation, threshold, published=published)
+
+def evaluate(analysis: Analysis, arguments: Namespace) -> None:
+    """Run its model and its checks, write the files that were asked for, and print the results."""
+    for text in arguments.check or ():
+        analysis = analysis.checking(*text.partition("=")[::2])
+    with progress_bar("Fitting folds") as progress:
+        analysis.evaluation().get(progress)
+    analysis = analysis.recording(Work(tried=(analysis.recipe,)))
+    with progress_bar("Checking") as progress:
+        checks = check_sections(analysis, progress)
+    if arguments.save:
+        saved = analysis.saved_model().get()
         model_file.write(arguments.save, saved, arguments.include_patient_rows)
     if arguments.report:
-        from wardlight.core.report.content import build_report
-        from wardlight.core.report.render import render
-
-        report = build_report(cohort, study, evaluation, threshold, published)
-        write_atomically(arguments.report, render(report))
-    findings = verdict(study, evaluation, threshold, published)
-    notes = [*cohort.notes, *(Note(None, text) for text in method_notes(study, evaluation))]
-    if threshold.sensitivity is not None:
-        notes.append(Note(None, threshold_note(evaluation, threshold)))
-    if not cohort.confirmed:
-        notes.append(Note(None, UNCONFIRMED))
-    show = _print_json if arguments.json else _print_text
-    show(study, evaluation, threshold, findings, notes)
+        write_atomically(arguments.report, report_file(analysis))
+    result = of_evaluation(analysis)
+    if arguments.json:
+        print_json(result | {"checks": list(map(of_section, checks))})
+        return
+    _print_text(analysis, result)
+    for section in checks:
+        print(f"\n{section.title}")
+        print_section(section)
 
 
-def _print_json(
-    study: Study,
-    evaluation: Evaluation,
-    threshold: Threshold,
-    findings: Sequence[VerdictItem],
-    notes: list[Note],
-) -> None:
-    sample = study.sample
-    is_binary = sample.outcome.is_binary
-    print_json(
-        {
-            "patients": sample.patient_count,
-            "rows": len(sample),
-            "events": sample.event_count if is_binary else None,
-            "predictors": [feature.name for feature in sample.features],
-            "model": evaluation.recipe.model,
-            "settings": dict(evaluation.recipe.settings),
-            "validation": study.splits.description,
-            "threshold": evaluation.cut(threshold) if is_binary else None,
-            "confusion": evaluation.confusion(threshold) if is_binary else None,
-            "metrics": evaluation.metrics(threshold),
-            "verdict": findings,
-            "notes": notes,
-        }
-    )
-
-
-def _print_text(
-    study: Study,
-    evaluation: Evaluation,
-    threshold: Threshold,
-    findings: Sequence[VerdictItem],
-    notes: list[Note],
-) -> None:
-    sample = study.sample
-    print(f"{evaluation.recipe.describe(sample.outcome.kind)}, by {study.splits.description}.")
-    print(f"{sample.patient_count:,} patients, {len(sample.features):,} predictors.")
-    print(f"\n{headline(evaluation, threshold)}\n")
-    print_metrics(evaluation.metrics(threshold))
-    if sample.outcome.is_binary:
-        counts = evaluation.confusion(threshold)
-        tp, fp, fn, tn = (f"{round(count, 1):,.12g}" for count in astuple(counts))
+def _print_text(analysis: Analysis, result: dict[str, Any]) -> None:
+    print(f"{analysis.recipe.describe(analysis.kind)}, by {result['validation']}.")
+    print(f"{result['patients']:,} patients, {len(result['predictors']):,} predictors.")
+    print(f"\n{headline(analysis.evaluation().get(), analysis.threshold)}\n")
+    print_metrics(result["metrics"])
+    if result["threshold"] is not None:
+        tp, fp, fn, tn = (f"{round(count, 1):,.12g}" for count in astuple(result["confusion"]))
         print(
-            f"\nAt a risk of {cuts.printed(evaluation.cut(threshold))} or more: {tp} found, "
+            f"\nAt a risk of {cuts.printed(result['threshold'])} or more: {tp} found, "
             f"{fn} missed, {fp} false alarms, {tn} rightly cleared."
         )
-    print("", *(f"{finding.headline}. {finding.sentence}" for finding in findings), sep="\n")
-    print("", *(note.text for note in notes), sep="\n")
-
-
-def _setting(text: str) -> tuple[str, str]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise ArgumentTypeError(f"'{text}' is not KEY=VALUE")
-    return key.strip(), value.strip()
+    print("", *(f"{item.headline}. {item.sentence}" for item in result["verdict"]), sep="\n")
+    print("", *(note.text for note in result["notes"]), sep="\n")

@@ -4,56 +4,42 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from wardlight.commands import matching
+from wardlight.api.matching import BandOptions, bands_from, later_file
+from wardlight.api.reading import file_content
+from wardlight.commands.applying import add_model_and_file
+from wardlight.commands.flags import add_options, given
 from wardlight.commands.output import progress_bar, refuse_to_overwrite
+from wardlight.core.process import numerical_settings
+from wardlight.core.storage import model_file
 from wardlight.core.storage.atomic import write_atomically
 from wardlight.core.storage.spreadsheet import to_file
 from wardlight.core.triage import export
-from wardlight.core.triage.bands import NAMES, RANKED, BandRule
+from wardlight.core.triage.bands import NAMES, RANKED
 from wardlight.core.triage.handover import handover_sheet
 from wardlight.core.triage.saved import descriptions
-from wardlight.core.triage.triage_list import TriageList, rank, score
+from wardlight.core.triage.triage_list import TriageList
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    matching.add_files(parser, "the patients to rank")
+    add_model_and_file(parser, "the patients to rank")
     add = parser.add_argument
     add("--out", type=Path, required=True, metavar="OUT.csv", help="the list; .xlsx for Excel")
     add("--explain", action="store_true", help="add each patient's three weightiest findings")
     add("--per-patient", action="store_true", help="one line where a patient's rows are reduced")
     add("--handover", type=Path, metavar="OUT.html", help="also write a sheet to print")
     add("--template", type=Path, metavar="OUT.csv", help="also write the columns that it needs")
-
-    bands = parser.add_argument_group("bands")
-    add = bands.add_argument
-    add("--threshold", type=float, metavar="RISK", help="where the high band starts")
-    add("--sensitivity", type=float, metavar="SHARE", help="the share of events to put in it")
-    add("--capacity", type=int, metavar="N", help="or how many patients to put in it")
-    add("--low-threshold", type=float, metavar="RISK", help="where the low band ends")
-    order = bands.add_mutually_exclusive_group()
-    for flag, end in (("--lowest-first", "low"), ("--no-lowest-first", "high")):
-        urgent = f"a {end} prediction is the urgent one"
-        order.add_argument(
-            flag, action="store_const", const=end == "low", dest="lowest_first", help=urgent
-        )
-    matching.add_arguments(parser)
+    add_options(parser, "bands", BandOptions)
 
 
+@numerical_settings
 def run(arguments: Namespace) -> None:
     outputs = [arguments.out, arguments.handover, arguments.template]
     refuse_to_overwrite([arguments.model, arguments.file], outputs)
-    saved = matching.model_from(arguments)
+    saved = model_file.from_bytes(file_content(arguments.model))
     if arguments.template:
         write_atomically(arguments.template, to_file(export.template(saved), arguments.template))
-    ward = matching.ward_from(saved, arguments)
-    rule = BandRule(
-        arguments.threshold,
-        arguments.low_threshold,
-        arguments.sensitivity,
-        arguments.capacity,
-        arguments.lowest_first,
-    )
-    triage = rank(score(ward), rule)
+    options = given(arguments)
+    triage = later_file(saved, arguments.file, options).triage_list(bands_from(options)).get()
     if arguments.explain:
         with progress_bar("Explaining") as progress:
             triage.scored.explain(triage.order, progress)

@@ -5,7 +5,7 @@ import numpy as np
 from wardlight.core.figures import checks as figures
 from wardlight.core.fitting.training_set import ranked
 from wardlight.core.phrases import listed
-from wardlight.core.report.group_section import group_section
+from wardlight.core.report.group_section import group_section, without_names
 from wardlight.core.report.section import Panel, ReportSection
 from wardlight.core.validation import cuts
 from wardlight.core.validation.checks.by_group import ByGroup
@@ -37,6 +37,11 @@ def section_of(check: Check, cut: float | None) -> ReportSection:
             return _of_importance(check)
         case ReliefStability():
             return _of_relief(check)
+
+
+def nameless_section(check: Check, cut: float | None) -> ReportSection:
+    """For what leaves the page, where no group may bear a patient's name."""
+    return section_of(without_names(check) if isinstance(check, ByGroup) else check, cut)
 
 
 def _of_learning(curve: LearningCurve) -> ReportSection:

@@ -23,9 +23,8 @@ from wardlight.core.phrases import counted, listed
 from wardlight.core.relief import sampling_note
 from wardlight.core.report import external_sections as external_exhibits
 from wardlight.core.report.calibration_section import calibration_measures, calibration_panel
-from wardlight.core.report.check_sections import MOST_SHOWN, Check, section_of
+from wardlight.core.report.check_sections import MOST_SHOWN, Check, nameless_section
 from wardlight.core.report.command import train_command
-from wardlight.core.report.group_section import without_names
 from wardlight.core.report.methods import MOST_NAMED, imbalance, methods
 from wardlight.core.report.section import Panel, ReportSection
 from wardlight.core.report.tripod import Item, tripod_items
@@ -97,7 +96,6 @@ def build_report(
     outcome, recipe = cohort.sample.outcome, evaluation.recipe
     cut = evaluation.cut(threshold) if outcome.is_binary else None
     held_out = {check.is_held_out for check in checks if isinstance(check, ByGroup)}
-    nameless = (without_names(c) if isinstance(c, ByGroup) else c for c in checks)
     return Report(
         title=f"Predicting {outcome.event_label if outcome.is_binary else outcome.column}",
         subtitle=f"{cohort.name} · {recipe.describe(outcome.kind)} · {date.today().isoformat()}",
@@ -110,7 +108,7 @@ def build_report(
         table_one=_bounded(table_one(cohort)),
         set_aside=_set_aside(cohort),
         methods=methods(cohort, study, evaluation, threshold, tries, turnout),
-        checks=tuple(section_of(check, cut) for check in nameless),
+        checks=tuple(nameless_section(check, cut) for check in checks),
         external=_external(cohort, external, recalibration) if external else None,
         tripod=tripod_items(
             imbalance(recipe) if outcome.is_binary else "Does not apply to an amount.",

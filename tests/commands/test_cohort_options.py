@@ -3,9 +3,16 @@ from argparse import ArgumentParser
 import pytest
 
 from tests.core.intake.cohorts import DRAWS, predictors
-from wardlight.commands.cohort import add_arguments, cohort_from
+from wardlight.api.cohort import analysis_of, cohort_options
+from wardlight.api.options import words
+from wardlight.api.reading import reading_options
+from wardlight.commands.flags import given
+from wardlight.commands.learning import add_cohort
 from wardlight.core.errors import WardlightError
-from wardlight.core.intake.arguments import arguments_for
+
+
+def arguments_for(cohort):
+    return [cohort.name, *words(cohort_options(cohort) | reading_options(cohort.table.options))]
 
 
 @pytest.fixture
@@ -13,8 +20,8 @@ def build(tmp_path, monkeypatch):
     (tmp_path / "draws.csv").write_text(DRAWS)
     monkeypatch.chdir(tmp_path)
     parser = ArgumentParser()
-    add_arguments(parser)
-    return lambda words: cohort_from(parser.parse_args(words))
+    add_cohort(parser)
+    return lambda typed: analysis_of(typed[0], given(parser.parse_args(typed))).cohort
 
 
 @pytest.mark.parametrize(

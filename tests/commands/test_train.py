@@ -85,7 +85,7 @@ def test_a_threshold_for_an_amount_is_refused(capsys, tmp_path):
     path = tmp_path / "amounts.csv"
     path.write_text("x,y\n" + "".join(f"{n * 7 % 11},{n * 13 % 31 / 4}\n" for n in range(30)))
     assert cli.main(["train", str(path), "--outcome", "y", "--threshold", "0.2"]) == 2
-    assert "y is an amount" in capsys.readouterr().err
+    assert "y is continuous" in capsys.readouterr().err
 
 
 def test_a_saved_model_that_ranks_nobody_says_so_on_its_card(run, tmp_path):

@@ -9,9 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wardlight.core.errors import WardlightError
+from wardlight.core.intake.names import distinct_names, fold_name
 from wardlight.core.intake.reading.grid import TEXT, Grid
 from wardlight.core.intake.reading.limits import check_shape
 from wardlight.core.intake.reading.unpacking.cells import NUMBER, SPELLED, packed
+from wardlight.core.intake.table import ReadOptions
 
 SIGNATURE = b"\x89Wardlight frame\n"
 
@@ -24,6 +26,20 @@ def with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
 
 def heading_of(label: Any) -> str:
     return " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label)
+
+
+def with_categories(options: ReadOptions, frame: pd.DataFrame) -> ReadOptions:
+    """A categorical column stays one though it holds numbers, unless the options say otherwise."""
+    dtypes = with_named_index(frame).dtypes
+    keys = distinct_names([heading_of(label) for label in dtypes.index])
+    asked = {fold_name(key): key for key in options.columns}
+    categorical = [
+        asked.get(fold_name(key), key)
+        for key, dtype in zip(keys, dtypes, strict=True)
+        if isinstance(dtype, pd.CategoricalDtype)
+    ]
+    unsaid = (key for key in categorical if options.of_column(key).kind is None)
+    return options.with_columns(unsaid, kind="category")
 
 
 def frame_content(frame: pd.DataFrame) -> bytes:

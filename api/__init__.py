@@ -1,0 +1,1 @@
+"""The options that the commands and Python share, and the Python interface."""

@@ -1,0 +1,99 @@
+"""The options that make a cohort of a table."""
+
+from typing import Annotated, Any, TypedDict, get_args
+
+import pandas as pd
+
+from wardlight.api.options import Given, Many, Option
+from wardlight.api.reading import Data, name_and_content, reading_from
+from wardlight.core.analysis.analysis import Analysis
+from wardlight.core.analysis.choices import Choices
+from wardlight.core.analysis.source import Files, Source
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.choices import DEFAULT_WINDOW, CohortChoices, Reduction, parse_filter
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.intake.rare import RARE
+from wardlight.core.intake.reading.frames import with_categories
+from wardlight.core.intake.values import number_in
+from wardlight.core.phrases import spelled
+
+NO_LIMIT = "none"
+WITHHELD = "WITHHELD"
+
+
+class CohortOptions(TypedDict, total=False):
+    event: Annotated[
+        Many, Option("a value of the outcome that is the event, or a rule such as '>0'", "VALUE")
+    ]
+    continuous: Annotated[bool, Option("the outcome is a measurement, not an event")]
+    exclude: Annotated[Many, Option("leave a column out of the predictors", "COLUMN")]
+    include: Annotated[Many, Option("put back a column that was set aside", "COLUMN")]
+    only: Annotated[Many, Option("predict from just these columns", "COLUMN")]
+    filter: Annotated[Many, Option("keep rows where COLUMN=VALUE; also != < <= > >=", "RULE")]
+    patient: Annotated[str, Option("identifies the patient; '' if each row is one", "COLUMN")]
+    trust_patient: Annotated[bool, Option("join its rows even if sex or age differs")]
+    time: Annotated[str, Option("says when a row was taken; '' for the file's order", "COLUMN")]
+    reduce: Annotated[
+        Reduction, Option("a patient's value to use; rows keeps all", choices=get_args(Reduction))
+    ]
+    window: Annotated[
+        float | str,
+        Option(
+            f"use rows this long after a patient's first ({spelled(DEFAULT_WINDOW)}), "
+            f"or {NO_LIMIT} for all",
+            "HOURS",
+        ),
+    ]
+    confirm_predictors: Annotated[bool, Option("every predictor is known at triage")]
+
+
+def analysis_of(data: Data, given: Given) -> Analysis:
+    """`given` holds the outcome, and any of the reading's and the cohort's options."""
+    hours = given.get("window", spelled(DEFAULT_WINDOW))
+    if (window := number_in(hours)) is None and hours != NO_LIMIT:
+        raise WardlightError(f"The window is a number of hours or {NO_LIMIT}, not {hours!r}.")
+    source, reading = Source(*name_and_content(data)), reading_from(given)
+    if isinstance(data, pd.DataFrame):
+        # As a choice, so that a saved analysis reads a file of the same data in the same way.
+        reading = with_categories(reading, data)
+    analysis = Analysis(Files(source), Choices(reading=reading))
+    choices = CohortChoices(
+        outcome=given["outcome"],
+        events=tuple(given.get("event", ())),
+        kind="continuous" if given.get("continuous") else None,
+        patient=given.get("patient"),
+        time=given.get("time"),
+        include=tuple(given.get("include", ())),
+        exclude=tuple(given.get("exclude", ())),
+        only=tuple(given.get("only", ())),
+        filters=tuple(parse_filter(analysis.table, text) for text in given.get("filter", ())),
+        reduction=given.get("reduce"),
+        window=window,
+        trust_patient=given.get("trust_patient", False),
+    )
+    analysis = analysis.with_cohort(choices)
+    return analysis.confirming() if given.get("confirm_predictors") else analysis
+
+
+def cohort_options(cohort: Cohort) -> dict[str, Any]:
+    """Those that make it again. Reports print them, so no value points to a patient."""
+    choices = cohort.choices
+    options: dict[str, Any] = {
+        "outcome": choices.outcome,
+        "event": [WITHHELD if event == RARE else event for event in cohort.coding.events],
+        "continuous": choices.kind == "continuous",
+        "patient": choices.patient or "",
+        "trust_patient": choices.trust_patient,
+    }
+    if cohort.flow.patients < cohort.flow.rows_kept or choices.time:
+        options |= {"time": choices.time or "", "reduce": choices.reduction}
+    if choices.window != DEFAULT_WINDOW:
+        options["window"] = NO_LIMIT if choices.window is None else spelled(choices.window)
+    options |= {"only": choices.only, "include": choices.include, "exclude": choices.exclude}
+    options["filter"] = []
+    for rule in choices.filters:
+        value = WITHHELD if rule in cohort.private_filters else rule.value
+        # The space keeps "age = >80" and "grade < =2" from reading as another sign.
+        gap = " " if value.startswith(("=", "<", ">")) else ""
+        options["filter"].append(f"{rule.column}{rule.operator}{gap}{value}")
+    return options | {"confirm_predictors": choices.confirmed}

@@ -1,0 +1,201 @@
+"""The options that say which models are run, and how they are prepared and validated."""
+
+from argparse import ArgumentTypeError
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Annotated, Any, TypedDict
+
+from wardlight.api.options import Given, Many, Option, one_each
+from wardlight.core.analysis.analysis import Analysis
+from wardlight.core.errors import WardlightError
+from wardlight.core.fitting.training_set import Selection
+from wardlight.core.models.catalogue import CATALOGUE
+from wardlight.core.models.entry import SCALINGS, Scaling, Settings
+from wardlight.core.recipe import Recipe
+from wardlight.core.relief import ALGORITHMS, Algorithm, Relief
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.lineup import SOURCES, Source
+from wardlight.core.validation.sample_size import Published
+
+DEFAULT_MODEL = next(iter(CATALOGUE))
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**31:
+        raise ArgumentTypeError(f"'{text}' is not a whole number from 0 to {2**31 - 1}")
+    return int(text)
+
+
+def _selection(text: str) -> Selection:
+    if text.isdecimal():
+        return int(text)
+    if text not in ("all", "relief"):
+        raise ArgumentTypeError(f"'{text}' is not all, relief or a number")
+    return "all" if text == "all" else "relief"
+
+
+class ReliefOptions(TypedDict, total=False):
+    relief: Annotated[
+        Algorithm,
+        Option(
+            "on ranks (the default), or the classic algorithm as published", choices=(*ALGORITHMS,)
+        ),
+    ]
+    neighbours: Annotated[int, Option("for Relief; by default, it suits the cohort", "K")]
+    seed: Annotated[int, Option("of every random choice", "N", _seed)]
+
+
+class MethodOptions(ReliefOptions, total=False):
+    features: Annotated[
+        Selection,
+        Option(
+            "keep every predictor, those of positive Relief weight, or the top N",
+            "all|relief|N",
+            _selection,
+        ),
+    ]
+    scaling: Annotated[Scaling, Option("by default robust, or rank for grnn", choices=(*SCALINGS,))]
+    folds: Annotated[int, Option("10 by default, and up to one per patient", "K")]
+    repeats: Annotated[int, Option("of cross-validation", "R", one_of="scheme")]
+    holdout: Annotated[
+        float, Option("test once, on a share such as 0.375", "SHARE", one_of="scheme")
+    ]
+    threshold: Annotated[
+        float, Option("0 to 1; by default, the event rate", "RISK", one_of="flagging")
+    ]
+    sensitivity: Annotated[
+        float, Option("set the threshold to reach this", "SHARE", one_of="flagging")
+    ]
+
+
+_SIMILAR = "of a similar published model, for the sample size"
+
+
+class ModelOptions(TypedDict, total=False):
+    model: Annotated[str, Option(f"by default, {DEFAULT_MODEL}", choices=(*CATALOGUE,))]
+    set: Annotated[Many, Option("one of the model's hyperparameters", "KEY=VALUE")]
+    published_r2: Annotated[float, Option(f"the R² {_SIMILAR}", "VALUE", one_of="published")]
+    published_auroc: Annotated[float, Option(f"the AUROC {_SIMILAR}", "VALUE", one_of="published")]
+
+
+class LineupOptions(TypedDict, total=False):
+    settings: Annotated[
+        Source,
+        Option(
+            "run the whole line-up at Wardlight's defaults, as is usual, or as the papers set it",
+            choices=(*SOURCES,),
+            one_of="candidates",
+        ),
+    ]
+    model: Annotated[
+        Many,
+        Option(
+            "a model to run, such as svm:kernel=linear; by default, the whole line-up",
+            "NAME[:KEY=VALUE,...]",
+            one_of="candidates",
+        ),
+    ]
+    rival: Annotated[
+        Many, Option("a column that holds current practice, such as a score", "COLUMN")
+    ]
+
+
+def with_method(analysis: Analysis, given: Given) -> Analysis:
+    """What `given` does not mention stays as it is."""
+    validation, relief = analysis.choices.validation, analysis.choices.relief
+    if counts := {name: given[name] for name in ("folds", "repeats") if name in given}:
+        validation = replace(validation, scheme="folds", **counts)
+    if "holdout" in given:
+        validation = replace(validation, scheme="holdout", repeats=1, test_share=given["holdout"])
+    analysis = analysis.with_(
+        validation=replace(validation, seed=given.get("seed", validation.seed))
+    )
+    if given.keys() & {"relief", "neighbours"}:
+        algorithm = given.get("relief", relief.algorithm)
+        analysis = analysis.with_relief(
+            Relief(algorithm, given.get("neighbours", relief.neighbours))
+        )
+    if "features" in given:
+        analysis = analysis.with_selection(given["features"])
+    if given.keys() & {"threshold", "sensitivity"}:
+        threshold = Threshold(given.get("threshold"), given.get("sensitivity"))
+        try:
+            analysis = analysis.with_threshold(threshold)
+        except WardlightError as error:
+            raise WardlightError(f"{error} (--threshold, --sensitivity, --event)") from None
+    return analysis
+
+
+def with_model(analysis: Analysis, given: Given) -> Analysis:
+    """A model that is named starts from its defaults. Otherwise the present one is changed."""
+    settings = _settings("--set", given.get("set", ()))
+    if model := given.get("model", None if analysis.choices.model else DEFAULT_MODEL):
+        analysis = analysis.with_recipe(_recipe(analysis, model, settings, given.get("scaling")))
+    elif settings:
+        now = analysis.recipe
+        changed = Recipe.of(now.model, analysis.kind, {**dict(now.settings), **settings})
+        analysis = analysis.with_recipe(replace(now, settings=changed.settings))
+    if given.keys() & {"published_r2", "published_auroc"}:
+        published = Published(given.get("published_r2"), given.get("published_auroc"))
+        analysis = analysis.with_published(published)
+    return analysis
+
+
+def with_lineup(analysis: Analysis, given: Given) -> Analysis:
+    """Each "model" is NAME[:KEY=VALUE,...]. With none, "settings" may choose the line-up."""
+    recipes, scaling = [], given.get("scaling")
+    for text in given.get("model", ()):
+        name, _, pairs = text.partition(":")
+        own = _settings(f"--model {name}", filter(None, pairs.split(",")))
+        recipes.append(_recipe(analysis, name.strip(), own, scaling))
+    if "settings" in given:
+        analysis = analysis.with_(lineup=given["settings"])
+    if scaling and not recipes:
+        recipes = [replace(each.recipe, scaling=scaling) for each in analysis.lineup]
+    if recipes:
+        analysis = analysis.with_pinned(*recipes).with_(lineup="pinned")
+    return analysis.with_rivals(*given["rival"]) if "rival" in given else analysis
+
+
+def _recipe(analysis: Analysis, model: str, settings: Settings, scaling: Scaling | None) -> Recipe:
+    choices = analysis.choices
+    shared = {"selection": choices.selection, "relief": choices.relief}
+    return Recipe.of(
+        model, analysis.kind, settings, scaling, seed=choices.validation.seed, **shared
+    )
+
+
+def _settings(option: str, texts: Iterable[str]) -> dict[str, str]:
+    pairs = []
+    for text in texts:
+        key, equals, value = text.partition("=")
+        if not equals:
+            raise WardlightError(f"In {option}, '{text}' is not KEY=VALUE.")
+        pairs.append((key.strip(), value.strip()))
+    return one_each(option, pairs)
+
+
+def as_settings(settings: Settings) -> dict[str, Any]:
+    return {key: "auto" if value is None else value for key, value in settings.items()}
+
+
+def method_options(analysis: Analysis) -> dict[str, Any]:
+    """Defaults are spelled out too, so that the options outlive a change of default."""
+    recipe, validation, threshold = analysis.recipe, analysis.choices.validation, analysis.threshold
+    is_holdout = validation.scheme == "holdout"
+    return {
+        "model": recipe.model,
+        "set": as_settings(dict(recipe.settings)),
+        "features": recipe.selection,
+        "scaling": recipe.scaling,
+        "relief": recipe.relief.algorithm,
+        "neighbours": recipe.relief.neighbours,
+        "seed": recipe.seed,
+        "holdout": validation.test_share if is_holdout else None,
+        "folds": None if is_holdout else validation.folds,
+        "repeats": None if is_holdout else validation.repeats,
+        "threshold": None if threshold.sensitivity else threshold.risk,
+        "sensitivity": threshold.sensitivity,
+        "published_r2": analysis.published.r2,
+        "published_auroc": analysis.published.auroc,
+    }

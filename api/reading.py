@@ -1,0 +1,110 @@
+"""The options that say how to read a file, and the file or DataFrame itself."""
+
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, TypedDict, get_args
+
+import pandas as pd
+
+from wardlight.api.options import Given, Many, Option, flag, one_each
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.reading.delimited import SEPARATORS
+from wardlight.core.intake.reading.frames import frame_content
+from wardlight.core.intake.reading.limits import MAX_BYTES, check_bytes
+from wardlight.core.intake.reading.settle import MARK_NAMES
+from wardlight.core.intake.table import Blank, Brackets, ColumnOptions, Kind, ReadOptions
+
+FilePath = str | PathLike[str]
+Data = pd.DataFrame | FilePath
+
+
+class ReadingOptions(TypedDict, total=False):
+    sheet: Annotated[str, Option("the workbook's sheet", "NAME")]
+    encoding: Annotated[str, Option("such as utf-8 or windows-1252", "NAME")]
+    separator: Annotated[str, Option("comma, semicolon, tab, bar, space or any one character")]
+    header_row: Annotated[int, Option("the row of column names; 0 for none", "N")]
+    brackets: Annotated[
+        Brackets, Option("the sign of a number such as (2.5)", choices=get_args(Brackets))
+    ]
+    keep_all_rows: Annotated[bool, Option("keep rows that look like units or totals")]
+    missing_likely: Annotated[bool, Option("treat the likely codes as missing")]
+    decimal: Annotated[Many, Option("the decimal mark: point or comma", "[COLUMN=]MARK")]
+    dates: Annotated[Many, Option("day-first or month-first", "[COLUMN=]ORDER")]
+    missing: Annotated[Many, Option("a code for missing, as in --missing=-999", "[COLUMN=]CODE")]
+    blank: Annotated[
+        Many, Option("a blank among ticks such as x: no or missing", "[COLUMN=]MEANING")
+    ]
+    kind: Annotated[Many, Option("number, category, date or text", "COLUMN=KIND")]
+    rename: Annotated[Many, Option("a new name for a column", "COLUMN=NAME")]
+
+
+_SEPARATOR_OF = {name: sign for sign, name in SEPARATORS.items()} | {"\\t": "\t"}
+# Each option's field in ReadOptions...
+_OF_FILE = {name: name for name in ("sheet", "encoding", "separator", "header_row", "brackets")} | {
+    "keep_all_rows": "keep_all_rows",
+    "missing_likely": "likely_codes_missing",
+}
+# ...or in ColumnOptions too, with what each of its words means.
+_OF_COLUMN: dict[str, tuple[str, dict[str, Any]]] = {
+    "decimal": ("decimal", {w: mark for mark, name in MARK_NAMES.items() for w in (name, mark)}),
+    "dates": ("day_first", {"day-first": True, "month-first": False}),
+    "missing": ("missing_codes", {}),
+    "blank": ("blank", {meaning: meaning for meaning in get_args(Blank)}),
+    "kind": ("kind", {kind: kind for kind in get_args(Kind)}),
+    "rename": ("name", {}),
+}
+
+
+def reading_from(given: Given) -> ReadOptions:
+    whole_file = {field: given[name] for name, field in _OF_FILE.items() if name in given}
+    if "separator" in given:
+        whole_file["separator"] = _SEPARATOR_OF.get(given["separator"], given["separator"])
+    columns: dict[str, ColumnOptions] = {}
+    for name, (field, meanings) in _OF_COLUMN.items():
+        pairs, typed = [text.rpartition("=")[::2] for text in given.get(name, ())], flag(name)
+        for column, text in pairs if name == "missing" else one_each(typed, pairs).items():
+            if meanings and text not in meanings:
+                raise WardlightError(f"{typed} takes one of: {' '.join(meanings)}. Not {text!r}.")
+            if not column and name in ("kind", "rename"):
+                raise WardlightError(f"{typed} needs a column, as in {typed} COLUMN={text}.")
+            value = meanings.get(text, text)
+            earlier = columns.get(column, ColumnOptions())
+            if name == "missing":
+                value = (*(earlier.missing_codes if column else whole_file.get(field, ())), text)
+            if column:
+                columns[column] = replace(earlier, **{field: value})
+            else:
+                whole_file[field] = value
+    return ReadOptions(columns=columns, **whole_file)
+
+
+def reading_options(reading: ReadOptions) -> dict[str, Any]:
+    """The inverse of `reading_from`."""
+    options = {name: getattr(reading, field) for name, field in _OF_FILE.items()}
+    if reading.separator == "\t":
+        options["separator"] = "tab"
+    scopes = {"": reading, **{f"{name}=": column for name, column in reading.columns.items()}}
+    for name, (field, meanings) in _OF_COLUMN.items():
+        word_for = {meaning: word for word, meaning in reversed(meanings.items())}
+        options[name] = []
+        for prefix, scope in scopes.items():
+            if (value := getattr(scope, field, None)) is not None:
+                values = value if name == "missing" else [word_for.get(value, value)]
+                options[name] += [prefix + each for each in values]
+    return options
+
+
+def name_and_content(data: Data) -> tuple[str, bytes]:
+    if isinstance(data, pd.DataFrame):
+        return "DataFrame", frame_content(data)
+    return Path(data).name, file_content(data)
+
+
+def file_content(path: FilePath) -> bytes:
+    try:
+        check_bytes(Path(path).stat().st_size)
+        with Path(path).open("rb") as file:
+            return file.read(MAX_BYTES + 1)  # a pipe has no size to check
+    except OSError as error:
+        raise WardlightError(f"{path} could not be opened: {error.strerror}.") from error

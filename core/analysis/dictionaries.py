@@ -1,0 +1,137 @@
+"""Results as dictionaries: what the commands print as JSON, and what Python makes tables of."""
+
+from typing import TYPE_CHECKING, Any
+
+from wardlight.core.errors import WardlightError
+from wardlight.core.fitting.training_set import ranked
+from wardlight.core.intake.table import Note
+from wardlight.core.recipe import Recipe
+from wardlight.core.validation.calibration_finding import calibration_of
+from wardlight.core.validation.leaderboard import failure_notes
+from wardlight.core.validation.metrics import overall_metrics
+from wardlight.core.work import Progress, no_progress
+
+if TYPE_CHECKING:
+    from wardlight.core.analysis.analysis import Analysis
+    from wardlight.core.external.recalibration import Recalibration
+    from wardlight.core.external.validation import External
+    from wardlight.core.report.section import ReportSection
+    from wardlight.core.validation.comparison import Comparison, RankedResult
+
+
+def of_ranking(analysis: "Analysis") -> dict[str, Any]:
+    weights, features = analysis.relief_weights().get(), analysis.cohort.sample.features
+    by_name = {features[index].name: float(weights[index]) for index in ranked(weights)}
+    return {"weights": by_name, "notes": analysis.cohort.notes}
+
+
+def of_evaluation(analysis: "Analysis") -> dict[str, Any]:
+    sample, evaluation = analysis.cohort.sample, analysis.evaluation().get()
+    threshold = analysis.threshold
+    return {
+        "patients": sample.patient_count,
+        "rows": len(sample),
+        "events": sample.event_count,
+        "predictors": [feature.name for feature in sample.features],
+        "model": evaluation.recipe.model,
+        "settings": dict(evaluation.recipe.settings),
+        "validation": analysis.study().get().splits.description,
+        "threshold": evaluation.cut(threshold),
+        "confusion": evaluation.confusion(threshold),
+        "metrics": evaluation.metrics(threshold),
+        "verdict": analysis.verdict().get(),
+        "notes": analysis.notes().get(),
+    }
+
+
+def check_sections(analysis: "Analysis", progress: Progress = no_progress) -> "list[ReportSection]":
+    """Run the checks that were asked for. As in the report, none names a patient."""
+    if not (checks := analysis.checks()):
+        return []
+    from wardlight.core.report.check_sections import nameless_section  # Plotly is slow to load
+
+    cut = analysis.evaluation().get(progress).cut(analysis.threshold)
+    return [nameless_section(check.get(progress), cut) for check in checks]
+
+
+def of_section(section: "ReportSection") -> dict[str, Any]:
+    return {
+        "title": section.title,
+        "summary": section.sentence,
+        "method": section.method,
+        "table": None if section.table is None else section.table.to_dict("records"),
+    }
+
+
+def finished_comparison(analysis: "Analysis") -> "Comparison":
+    if comparison := analysis.comparison().get():
+        return comparison
+    failures = failure_notes(analysis.results(analysis.lineup).get())
+    raise WardlightError(f"No model could be fitted. {failures[0]}")
+
+
+def of_comparison(analysis: "Analysis") -> dict[str, Any]:
+    """Of an analysis that has run its line-up."""
+    comparison, rivals = finished_comparison(analysis), analysis.rivals().get()
+
+    def identify(label: str, recipe: Recipe) -> dict[str, Any]:
+        return {"name": recipe.model, "label": label, "settings": dict(recipe.settings)}
+
+    def describe(result: "RankedResult") -> dict[str, Any]:
+        evaluation, threshold = result.evaluation, analysis.threshold
+        return identify(result.label, evaluation.recipe) | {
+            "scaling": None if result.is_rival else evaluation.recipe.scaling,
+            "metrics": evaluation.metrics(threshold),
+            "confusion": evaluation.confusion(threshold),
+            "minus_best": result.behind,
+            "clearly_behind": result.is_clearly_behind,
+            "seconds": evaluation.seconds,
+        }
+
+    ranking = {each.evaluation.recipe: each for each in comparison.ranking}
+    as_given = [describe(ranking[rival.recipe]) for rival in rivals]
+    summary = [comparison.headline(), comparison.caution(), *comparison.findings()]
+    rivals_notes = (Note(None, text) for rival in rivals for text in rival.notes)
+    return {
+        "patients": analysis.cohort.sample.patient_count,
+        "patients_compared": comparison.best.evaluation.held_out.patient_count,
+        "validation": analysis.study().get().splits.description,
+        "ranked_by": comparison.metric,
+        "best": comparison.best.label,
+        "clear_winner": comparison.has_clear_winner,
+        "corrected": comparison.corrected,
+        "summary": [sentence for sentence in summary if sentence],
+        "models": [describe(result) for result in comparison.models],
+        "rival": next(iter(as_given), None),
+        "rivals": as_given,
+        "failed": [
+            identify(each.candidate.label, each.candidate.recipe) | {"reason": each.failure}
+            for each in analysis.results(analysis.lineup).get()
+            if each.failure
+        ],
+        "notes": [*rivals_notes, *analysis.notes(comparison.best.evaluation.recipe).get()],
+    }
+
+
+def of_external(external: "External", done: "Recalibration | None" = None) -> dict[str, Any]:
+    sample, card = external.sample, external.saved.card
+    return {
+        "patients": sample.patient_count,
+        "events": sample.event_count,
+        "threshold": card.threshold,
+        "confusion": external.confusion,
+        "metrics": external.metrics,
+        "calibration": calibration_of(external.predictions),
+        "development": card.development.metrics,
+        "verdict": external.findings,
+        "notes": [Note(None, text) for text in external.notes],
+        "recalibration": done
+        and {
+            "intercept": done.line.intercept,
+            "slope": done.line.slope,
+            "cross_validated": overall_metrics(done.cross_validated),
+            "threshold": done.saved.card.threshold,
+            "confusion": done.after.confusion,
+            "verdict": done.saved.card.verdict,
+        },
+    }
