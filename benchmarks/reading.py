@@ -84,7 +84,7 @@ def compare(what: str, data: bytes) -> list[str]:
 
 
 def rows() -> Iterator[list[str]]:
-    read_table(ward_export(COMPILE_FROM_CELLS // 20), "warm-up")
+    read_table(ward_export(COMPILE_FROM_CELLS // 10), "warm-up")
     for height in (1_000, 10_000, 100_000, 1_000_000):
         yield compare("Ward export", ward_export(height))
     for shape in ((100_000, 20), (200, 10_000), (200, 20_000)):

@@ -81,7 +81,10 @@ def _could_label(values: pd.Series) -> bool:
 
 
 def _behaves_as_patient(corner: pd.DataFrame, name: str) -> bool:
-    """Many values that repeat, each fixing a fact such as an age that it does not merely band."""
+    """Many values that repeat, each fixing a fact such as an age that it does not merely band.
+
+    Without this, an identifier with an unusual name would put one patient in several folds.
+    """
     values = corner[name]
     distinct = values.nunique()
     if distinct < 10 or words.names_nominal(name) or not _could_label(values):

@@ -65,6 +65,7 @@ _GOOD_OUTCOME = _set(
     "alive survived survive survivor survival recovered recovery cured healthy benign"
 )
 
+# These set a column aside, since a mere warning would leave an inflated AUROC standing.
 _HINDSIGHT = re.compile(
     r"\b(discharg\w*|disch|disposition|los|length of \w* ?stay|lengthofstay|(icu|hospital) stay"
     r"|stay (days|length|duration)|follow ?up|fu ?(time|days|months|years)|death\w*|died|dead"

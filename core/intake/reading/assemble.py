@@ -6,15 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-import numpy as np
 import pandas as pd
-from pandas.api.internals import create_dataframe_from_blocks
 
-from wardlight.core.arrays import Floats
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.names import tidy
 from wardlight.core.intake.reading.account import column_notes
-from wardlight.core.intake.reading.columns import Draft, read_columns, resolve_keys, text_array
+from wardlight.core.intake.reading.columns import read_columns, resolve_keys, text_array
 from wardlight.core.intake.reading.layout import Arranged
 from wardlight.core.intake.reading.remembered import ColumnSchema, ReadingSchema
 from wardlight.core.intake.reading.shown import settle_cells
@@ -48,21 +45,24 @@ def assemble(
     resolved = resolve_keys(options, arranged.headings)
     arranged = settle_cells(arranged, resolved, known)
     names = _names(arranged, resolved, schema, known)
-    drafts, block = read_columns(arranged, names, resolved, schema, known)
+    drafts = read_columns(arranged, names, resolved, schema, known)
     file_hash = hashlib.sha256(data)
     digest = file_hash.copy()
     digest.update(repr((options, known)).encode())
     notes = (*(Note(None, text) for text in arranged.notes), *column_notes(drafts))
-    axes = pd.RangeIndex(arranged.body.height), pd.Index(names, dtype="str")
-    texts = [(text_array(d.scanned.texts), np.array([place])) for place, d in enumerate(drafts)]
+    values = {
+        name: draft.scanned.values if draft.kind == "number" else draft.values
+        for name, draft in zip(names, drafts, strict=True)
+    }
+    cells = {name: text_array(d.scanned.texts) for name, d in zip(names, drafts, strict=True)}
     return Table(
         name,
         file_hash,
         digest.hexdigest(),
         options,
         tuple(draft.column() for draft in drafts),
-        _values(drafts, block, *axes),
-        create_dataframe_from_blocks(texts, *axes),
+        pd.DataFrame(values),
+        pd.DataFrame(cells, copy=False),
         notes,
         arranged.layout,
     )
@@ -87,22 +87,3 @@ def _names(
     if uses > 1:
         raise WardlightError(f"Two columns would be called {quoted(name)}. Give one another name.")
     return names
-
-
-def _values(drafts: list[Draft], block: Floats, index: pd.Index, names: pd.Index) -> pd.DataFrame:
-    """The numbers stay one block, which keeps a wide table quick to build and to use.
-
-    They are moved up within `block`, so the drafts' own values are spent afterwards.
-    """
-    places = [place for place, draft in enumerate(drafts) if draft.kind == "number"]
-    for row, place in enumerate(places):
-        if row != place:
-            block[row] = block[place]
-    blocks = [(block[: len(places)], np.array(places))] if places else []
-    blocks += [
-        (draft.values[None] if draft.kind == "date" else draft.values, np.array([place]))
-        for place, draft in enumerate(drafts)
-        if draft.kind != "number"
-    ]
-    frame: pd.DataFrame = create_dataframe_from_blocks(blocks, index, names)
-    return frame

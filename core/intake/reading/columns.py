@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from wardlight.core.arrays import Floats
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.names import fold_name, tidy
 from wardlight.core.intake.reading.codes import blatant_codes, likely_codes, zeros_in_step
@@ -51,7 +50,7 @@ class Draft:
     known: ColumnSchema | None
     codes: tuple[str, ...]
     reader: NumberColumn | DateColumn | None = None
-    values: Any = None  # unless they are numbers, which stay in one block
+    values: Any = None  # unless they are numbers, which stay in `scanned`
     missing: int = 0
     blank: Blank | None = None
     ticked: bool = False
@@ -114,16 +113,12 @@ def read_columns(
     options: ReadOptions,
     schema: ReadingSchema | None,
     known: Mapping[str, ColumnSchema],
-) -> tuple[list[Draft], Floats]:
-    """The columns, and the block of columns × rows that holds the values of the numeric ones."""
-    shape = arranged.body.width, arranged.body.height
-    # Arrow has just freed more than this, and used memory is much quicker to fill than new.
-    block = np.frombuffer(pa.allocate_buffer(8 * shape[0] * shape[1])).reshape(shape)
+) -> list[Draft]:
     options = replace(options, brackets=options.brackets or (schema.brackets if schema else None))
     drafts = [
         _start(heading, name, scanned, options, known.get(heading.key))
         for heading, name, scanned in zip(
-            arranged.headings, names, scan(arranged.body, block), strict=True
+            arranged.headings, names, scan(arranged.body), strict=True
         )
     ]
     readers = (draft.reader for draft in drafts)
@@ -140,7 +135,7 @@ def read_columns(
             _finish(draft, conventions)
         _read_blanks(draft, options.blank)
     _find_codes([draft for draft in drafts if draft.kind == "number"], options, schema is None)
-    return drafts, block
+    return drafts
 
 
 def _start(

@@ -130,6 +130,7 @@ def _unpack(data: bytes, form: str, encoding: str | None) -> list[Unpacked]:
         output, complaint = exchange.result()
     if process.returncode == program.PASSWORD:
         raise WardlightError("The workbook has a password. Save a copy without one.")
+    # Rust aborts when memory runs out, and only its words tell that from a crash on a damaged file.
     if process.returncode == program.TOO_LARGE or b"memory allocation" in complaint:
         raise limits.too_large("unpacked, it holds too many cells or needs too much memory")
     if process.returncode == program.WRONG_ENCODING:

@@ -66,7 +66,8 @@ class Grid:
     @cached_property
     def filled(self) -> Bools:
         """Columns × rows: whether the cell holds more than spaces."""
-        return np.asarray(run(find_filled, *bytes_of(self.cells))).reshape(self.width, self.height)
+        filled = run(find_filled, len(self.cells), *bytes_of(self.cells))
+        return np.asarray(filled).reshape(self.width, self.height)
 
     @cached_property
     def filled_rows(self) -> Bools:

@@ -1,7 +1,7 @@
 """Passes over the bytes of every cell.
 
-Loading Numba takes longer than reading a small table, so the same functions run as plain Python
-until they have done enough work to pay for it.
+Loading Numba takes longer than reading a small table, so for one the same functions run as plain
+Python.
 """
 
 from collections.abc import Callable
@@ -24,9 +24,7 @@ _SPACE, _PLUS, _COMMA, _MINUS, _POINT, _ZERO, _NINE, _E = b" +,-.09e"
 # A float holds this many digits and these powers of ten exactly, so their quotient is exact too.
 EXACT_DIGITS = 15
 _POWERS = np.array([float(10**power) for power in range(EXACT_DIGITS)])
-COMPILE_FROM_CELLS = 400_000
-
-_cells_passed = 0  # in this process
+COMPILE_FROM_CELLS = 100_000
 
 
 def find_filled(offsets: Ints, letters: Letters) -> Bools:
@@ -110,14 +108,12 @@ def read_plain(
     return forms, counts
 
 
-def run(a_pass: Callable[..., Any], offsets: Ints, letters: Letters, *others: Any) -> Any:
-    """Call `find_filled` or `read_plain`, in whichever form is quicker."""
-    global _cells_passed
-    _cells_passed += len(offsets)
-    if _cells_passed > COMPILE_FROM_CELLS:
-        return _compiled()[a_pass](offsets, letters, *others)
+def run(a_pass: Callable[..., Any], cells: int, offsets: Ints, letters: Letters, *rest: Any) -> Any:
+    """Call `find_filled` or `read_plain`, in whichever form suits a table of so many `cells`."""
+    if cells >= COMPILE_FROM_CELLS:
+        return _compiled()[a_pass](offsets, letters, *rest)
     # Unlike arrays, views give Python's own integers, which are quick and never overflow.
-    return a_pass(offsets.data, letters.data, *others)
+    return a_pass(offsets.data, letters.data, *rest)
 
 
 @cache
@@ -127,6 +123,5 @@ def _compiled() -> dict[Callable[..., Any], Callable[..., Any]]:
     from wardlight.core.jit import kernel
 
     for per_cell in (_digits, _plain_number):
-        # Counting references to the array on each call would cost three times the work itself.
-        register_jitable(forceinline=True, _nrt=False)(per_cell)
+        register_jitable(forceinline=True)(per_cell)
     return {a_pass: kernel()(a_pass) for a_pass in (find_filled, read_plain)}

@@ -67,17 +67,16 @@ class Distinct:
         ]
 
 
-def scan(body: Body, values: Floats) -> Iterator[Scanned]:
-    """Scan each column, writing its numbers into its row of `values`."""
+def scan(body: Body) -> Iterator[Scanned]:
+    values = np.empty((body.width, body.height))
     stride = body.top + body.height
     step = max(1, _BATCH_CELLS // stride)
     for start in range(0, body.width, step):
         checkpoint()
         cells = slice(start * stride, (start + step) * stride)
         texts, batch = body.cells[cells], values[start : start + step]
-        forms, counts = run(
-            read_plain, *bytes_of(texts), body.stored_numbers[cells], body.top, batch
-        )
+        stored = body.stored_numbers[cells]
+        forms, counts = run(read_plain, len(body.cells), *bytes_of(texts), stored, body.top, batch)
         # Arrow rounds long fractions and exponents correctly, which the compiled pass cannot.
         if (long := np.isinf(batch)).any():
             marked = np.pad(long, ((0, 0), (body.top, 0))).ravel()

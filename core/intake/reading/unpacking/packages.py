@@ -61,6 +61,7 @@ def _read(data: bytes, package: str, encoding: str | None) -> tuple[dict[str, li
                 io.BytesIO(data), **options
             )
     except pyreadstat.ReadstatError as error:
+        # It has no class for this error, which the user can mend by naming the encoding.
         if re.search("encoding|character set", str(error)):
             raise UnicodeError from error
         raise

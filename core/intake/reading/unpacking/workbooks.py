@@ -50,6 +50,7 @@ def _open_sheet(
     except calamine.MergedCellsNotSupported:
         return book.get_sheet_by_name(name, load_merged_cells=False), []
     except calamine.CalamineError as error:
+        # It has no class for this error, and a large workbook must not be called damaged.
         if "limit exceeded" in str(error):
             raise MemoryError from error
         raise
