@@ -23,3 +23,11 @@ _LATER = {
 
 def later_cohort(cohort: Cohort) -> ExampleFile | None:
     return _LATER.get(cohort.table.name)
+
+
+def files_of_example(key: str) -> dict[str, ExampleFile]:
+    """By name: its cohort, and any new patients and later cohort."""
+    if (example := EXAMPLES.get(key)) is None:
+        return {}
+    files = (example.file, example.new_patients, _LATER.get(example.file.name))
+    return {file.name: file for file in files if file}

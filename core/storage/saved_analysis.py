@@ -46,6 +46,11 @@ class SavedAnalysis:
         """Whether this is one of its files, unchanged, under whatever name."""
         return digest(source) in {file.digest for file in self.content.files.values()}
 
+    def lacking(self, sources: Sequence[Source]) -> list[stored.File]:
+        """Its files of patients that are neither inside it nor among these."""
+        known = {"model", *self._own_files(sources)}
+        return [file for role, file in self.content.files.items() if role not in known]
+
     def beside(self, sources: Sequence[Source] = (), without_withheld: bool = False) -> Reopened:
         """Its own files are known by their bytes. One other is a newer extract of the cohort."""
         own, name = self._own_files(sources), self.cohort_file.name
