@@ -1,6 +1,7 @@
 """Every column's quantiles at once. `np.nanquantile` loops in Python, and is 20 times slower."""
 
 import numpy as np
+from scipy.special import ndtri
 
 from wardlight.core.arrays import Floats
 
@@ -32,3 +33,10 @@ class SortedColumns:
 
 def column_quantiles(X: Floats, shares: Floats) -> Floats:
     return SortedColumns(X).quantiles(shares)
+
+
+def knot_scores(knots: Floats, shares: Floats) -> Floats:
+    """The normal score of each column's quantile at each share. Tied quantiles get the same."""
+    tied = knots[:, :, None] == knots[:, None, :]
+    scores: Floats = ndtri(tied @ shares / tied.sum(axis=2))
+    return scores

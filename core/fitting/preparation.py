@@ -3,13 +3,12 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtri
 
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Feature
 from wardlight.core.models.entry import Scaling
 from wardlight.core.models.row_blocks import row_blocks
-from wardlight.core.quantiles import SortedColumns, column_quantiles
+from wardlight.core.quantiles import SortedColumns, column_quantiles, knot_scores
 
 # In `Preparation.level`, what an input is when it does not indicate a category.
 VALUE = -1
@@ -149,9 +148,8 @@ def _levels_to_indicate(codes: Floats) -> list[int]:
 
 
 def _normal_scores(X: Floats) -> tuple[Floats, Floats]:
-    """Quantiles of each column and their normal scores, which tied quantiles share."""
+    """Quantiles of each column and their normal scores."""
     shares = (np.arange(RANK_KNOTS) + 0.5) / RANK_KNOTS
     # A rare finding hides between quantiles, so the ends are the extremes themselves.
     knots = column_quantiles(X, np.r_[0.0, shares[1:-1], 1.0])
-    tied = knots[:, :, None] == knots[:, None, :]
-    return knots, ndtri(tied @ shares / tied.sum(axis=2))
+    return knots, knot_scores(knots, shares)

@@ -30,7 +30,6 @@ _BEYOND_RATIO = (0.3, 0.6)
 # findings imply, and most patients are surely off by the second number.
 _LONE_RATIO, _SURE_RATIO = 5, 2.5
 _FEWEST_WITNESSES = 2
-_MOST_ROWS_COMPARED = 2_000
 
 
 @dataclass(frozen=True)
@@ -88,9 +87,9 @@ def lone_shifts(
     Illness can move a widely spread marker tenfold, but it moves the related findings too. This
     catches about two in five of the tenfold changes of unit that `amount_shift` lets through.
     """
-    detector, step = summary.outlier_detector, len(X) // _MOST_ROWS_COMPARED + 1
-    places, whose = detector.features, None if patients is None else patients[::step]
-    values = np.where(np.isin(places, list(trusted)), X[::step, places], np.nan)
+    detector = summary.outlier_detector
+    places = detector.features
+    values = np.where(np.isin(places, list(trusted)), X[:, places], np.nan)
     implied, known, importance = (
         detector.implied(values),
         ~np.isnan(values),
@@ -107,7 +106,7 @@ def lone_shifts(
         if not (compared.any() and summary.is_mostly_positive(place)):
             continue
         ours, expected = (
-            _by_patient(each[:, index], compared, whose) for each in (values, implied)
+            _by_patient(each[:, index], compared, patients) for each in (values, implied)
         )
         usual = summary.nonzero[place].tolist()
         if _has_moved_alone(np.log(ours / expected), float(np.median(ours)) / usual[1]):

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtri, ndtri
+from scipy.special import chdtri
 
 from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.quantiles import knot_scores
 
 _MOST_FEATURES = 20
-_MOST_ROWS = 20_000
 # Towards independence, so that neither a small cohort nor a gap makes a combination look absurd.
 _SHRINKAGE = 0.15
 _MARGIN = 1.5
@@ -53,9 +53,8 @@ def fit_outlier_detector(
     features = np.argsort(-importance, kind="stable")[:_MOST_FEATURES]
     features = features[importance[features] > 0]
     knots = quantiles[features]
-    tied = knots[:, :, None] == knots[:, None, :]
-    scores = ndtri(tied @ np.clip(shares, 0.002, 0.998) / tied.sum(axis=2))
-    seen = _normal_scores(X[:: -(-len(X) // _MOST_ROWS)].T[features], knots, scores)
+    scores = knot_scores(knots, np.clip(shares, 0.002, 0.998))
+    seen = _normal_scores(X.T[features], knots, scores)
     covariance = (1 - _SHRINKAGE) * (seen.T @ seen) / len(seen) + _SHRINKAGE * np.eye(len(features))
     precision = np.linalg.inv(covariance).astype(np.float64)
     furthest = float(np.quantile(_distance(seen, precision), 0.999))
