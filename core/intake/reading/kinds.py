@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from wardlight.core.intake.reading.classifications import holds_codes
+from wardlight.core.intake.reading.classifications import are_padded_measurements, holds_codes
 from wardlight.core.intake.reading.dates import EXCEL_DAYS, dates_from_numbers, looks_like_date
 from wardlight.core.intake.reading.grid import spread
 from wardlight.core.intake.reading.levels import YES_OR_NO, fold_level
@@ -83,7 +83,9 @@ def find_kind(scanned: Scanned, name: str) -> Kind:
         return "text"
     if _NAMES_A_CODE.search(name) and (codes or words):
         return _kind_of_words(scanned)
-    if codes > strays and not _has_fractions(scanned):
+    if codes > strays and not (
+        _has_fractions(scanned) or are_padded_measurements(name, _spellings(scanned))
+    ):
         return "text" if _kind_of_words(scanned) == "text" or _all_differ(scanned) else "category"
     words += dates
     if exact and words <= min(strays, exact + bounds):

@@ -60,3 +60,20 @@ def test_a_later_file_keeps_the_codes_apart():
     ward = read_patients(b"age,icd9\n1,250.00\n2,250.0\n3,250\n", "w.csv", cohort_schema(cohort))
     assert ward.X[:2, -1].tolist() == cohort.sample.X[[1, 0], -1].tolist()
     assert ward.unseen[:, -1].tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers", "kind"),
+    [
+        ("sbp", range(80, 180), "number"),
+        ("sbp", range(70, 200, 10), "number"),
+        ("resp", range(8, 40), "number"),
+        ("unit", range(1, 30), "category"),
+        ("site", range(80, 110), "category"),
+        ("reason", [8, 38, 41, 250, 428, 486, 584], "category"),
+    ],
+)
+def test_zeros_before_a_measurement_leave_it_a_number(name, numbers, kind):
+    table = one_column([f"{number:03}" for number in numbers] * 3, name)
+    assert column(table, name).kind == kind
+    assert list(map(float, values(table, name))) == list(numbers) * 3
