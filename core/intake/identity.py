@@ -17,6 +17,7 @@ _COLUMNS_SEARCHED = 40
 _HOURS_A_YEAR = 8766
 _FEWEST_PATIENTS = 20  # with several rows, to show that a column does not change
 _MOST_PEOPLE = 5  # under one identifier; among more, strangers often agree by chance
+_MOST_KINDS = 10
 _MOST_AGEING = 13  # years, between undated visits
 _WIDESPREAD = 0.4  # of the identifiers that repeat; sex alone tells half of all strangers apart
 
@@ -64,7 +65,7 @@ class _Fact:
 
 
 def tell_apart(
-    table: Table, patients: Ints, cohort: FixedFacts | None = None, trusted: bool = False
+    table: Table, identifier: str, patients: Ints, cohort: FixedFacts | None, trusted: bool
 ) -> Identities:
     """Part the people who share an identifier, unless it is `trusted`.
 
@@ -73,7 +74,7 @@ def tell_apart(
     """
     if not _has_company(patients).any():
         return Identities(patients, cohort or NO_FACTS)
-    named = _named_facts(table, patients)
+    named = _named_facts(table, identifier, patients)
     changing = [
         fact.name
         for fact in named
@@ -111,6 +112,15 @@ def tell_apart(
     return Identities(people, found, differing, count, site, crowded)
 
 
+def are_one_person(table: Table, identifier: str, patients: Ints, rows: Bools) -> bool:
+    """Whether the facts show that these rows were rightly joined. Sex alone shows too little."""
+    named = _named_facts(table, identifier, patients)
+    facts = [fact for fact in named if not _changes(fact, named, patients)]
+    telling = [fact for fact in facts if fact.slack or fact.values.nunique() > 2]
+    known = any(fact.values[rows].notna().mean() > 0.9 for fact in telling)
+    return known and bool(_conflicting(facts, patients)[rows].mean() < 0.1)
+
+
 def _parted(
     patients: Ints, facts: list[_Fact], shared: Bools, widespread: bool, cautious: bool
 ) -> tuple[Ints, int]:
@@ -129,16 +139,20 @@ def _parted(
     return pd.factorize(np.where(alone, -1 - rows, people))[0], int(crowded.sum())
 
 
-def _named_facts(table: Table, patients: Ints) -> list[_Fact]:
+def _named_facts(table: Table, identifier: str, patients: Ints) -> list[_Fact]:
     facts = []
     for column in table.columns:
         name = column.name
+        if name == identifier:
+            continue
         if words.names_age(name) and column.kind == "number":
             age = _as_fact(table, column).values
             # It may be the age on entry, or the age on each row's own date. A birthday may pass.
             readings = [_Fact(name, age - years, 1) for years in _clocks(table, patients)]
             facts.append(min(readings, key=lambda fact: fact.differs(patients).sum()))
-        elif words.names_fixed_fact(name) or _holds_sexes(table, column):
+        elif (
+            words.names_fixed_fact(name) or _holds_sexes(table, column)
+        ):
             facts.append(_Fact(name, _as_fact(table, column).values))
     return [fact for fact in facts if fact.values.count()]
 
@@ -154,7 +168,7 @@ def _as_fact(table: Table, column: Column) -> _Fact:
     if column.kind == "text":
         values = values.str.lower()
     numbers = pd.Series(as_numbers(values))
-    if column.kind in ("number", "category"):
+    if column.kind != "date":
         numbers = numbers.mask(equals_any(values, [*words.UNKNOWN, "u", *column.likely_codes]))
     # A count of years, under whatever name, may go up by one.
     counts = column.kind == "number" and numbers.min() >= 10 and not (numbers % 1 > 0).any()
@@ -181,6 +195,8 @@ def _changes(fact: _Fact, facts: list[_Fact], patients: Ints) -> bool:
     """Whether it differs among rows that are plainly one person's, so that it is no fixed fact."""
     rows = fact.differs(patients)
     count = _count(patients[rows])
+    if count and words.names_person(fact.name) and _holds_kinds(fact.values, patients):
+        return True
     if count < 5 or fact.values.nunique() <= 2:
         return False
     others = [each for each in facts if each is not fact and each.values[rows].nunique() > 1]
@@ -194,6 +210,13 @@ def _changes(fact: _Fact, facts: list[_Fact], patients: Ints) -> bool:
     steps = steps[steps != 0]
     one_way = not 0.1 < (steps > 0).mean() < 0.9
     return bool(steps.abs().median() < _MOST_AGEING and (vouched_for or one_way))
+
+
+def _holds_kinds(values: pd.Series, patients: Ints) -> bool:
+    """Whether a few values recur from patient to patient, as nobody's own name or number does."""
+    holders = pd.Series(patients).groupby(values).nunique()
+    recur = holders.min() > 1 or 2 * len(holders) <= _count(patients[values.notna()])
+    return bool(len(holders) <= _MOST_KINDS and recur)
 
 
 def _is_widespread(shared: Bools, patients: Ints) -> bool:

@@ -1,6 +1,5 @@
 """Which rows belong to one patient."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,9 +8,10 @@ import pandas as pd
 
 from wardlight.core.arrays import Bools, Ints
 from wardlight.core.intake import words
+from wardlight.core.intake.identifiers import is_shortened, read_identifiers
 from wardlight.core.intake.identity import NO_FACTS, FixedFacts, Identities, tell_apart
 from wardlight.core.intake.table import Note, Table
-from wardlight.core.intake.values import is_number, value_key
+from wardlight.core.intake.values import is_number
 from wardlight.core.phrases import counted, listed
 
 # Evidence about the layout is sought in this corner of the file.
@@ -19,9 +19,6 @@ _ROWS_SEARCHED = 20_000
 _COLUMNS_SEARCHED = 40
 # With this share of the identifiers blank, they are written once per patient and not just lost.
 _BLANK_SHARE = 0.25
-_NOT_DITTO = words.NOBODY - {"na", "nan", "null"}  # which is how programs write a blank
-_SHORTENED = r"\s*\d(?:[.,]\d+)?E\+\d{2,3}\s*"  # as Excel saves a number of 12 digits or more
-_FILLER = re.compile(r"0+|9{4,}|-\d+|x{3,}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +52,7 @@ def find_patient_column(table: Table, outcome: str = "") -> str:
         if likeness and column.name != outcome and column.kind != "date":
             values = table.values[column.name]
             distinct = values.nunique()
-            shortened = _shortened(table.cells[column.name].iloc[:5]).any()
+            shortened = is_shortened(table.cells[column.name].iloc[:5]).any()
             if shortened or (_could_label(values) and not _is_grouping(values, distinct)):
                 named.append((-likeness, distinct, column.name))
     if named:
@@ -137,11 +134,10 @@ def group_rows(
     rows = np.arange(len(table.values))
     if not column or _all_differ(table, column):
         return Grouping(rows)
-    codes, placeholder, shortened = _labels(table, column)
-    nameless = placeholder | _said_to_be_unknown(table, column)
+    codes, nameless, shortened, padded = read_identifiers(table, column)
     labels = pd.Series(np.where(nameless | shortened, len(rows) + rows, codes), name=column)
     grouping = _by_label(table, labels.where(labels >= 0), expect_gaps, steady)
-    found = tell_apart(table, grouping.patients, facts, trusted)
+    found = tell_apart(table, column, grouping.patients, facts, trusted)
     texts = [
         f"{column} {fault} on {counted(count, 'row')}; each is taken as a patient of its own."
         for fault, count in (
@@ -150,6 +146,8 @@ def group_rows(
         )
         if count
     ]
+    if padded:
+        texts.append(f"{column} is written with and without leading zeros for the same patients.")
     if found.differing:
         texts.append(_parting_in_words(column, found))
     if trusted and found.facts.changing:
@@ -181,46 +179,6 @@ def _parting_in_words(column: str, found: Identities) -> str:
         f"Rows with the same {column} differ in {listed(found.differing)} "
         f"({counted(found.shared, 'identifier')}), so they were {how}."
     )
-
-
-def _labels(table: Table, column: str) -> tuple[Ints, Bools, Bools]:
-    """A code for each row's identifier, or -1; and marks for the placeholders and shortened ones.
-
-    Identifiers are compared as written: 10E2 is not 1E3, nor 1.10 1.1.
-    """
-    written = table.values[column]
-    if table.column(column).kind != "text":
-        written = table.cells[column].str.strip().where(written.notna())
-    codes, labels = pd.factorize(written.str.lower().str.removesuffix(".0"))
-    repeated = np.flatnonzero(np.bincount(codes + 1, minlength=1)[1:] > 1)
-    placeholders = [
-        code
-        for code, label in zip(repeated, labels[repeated].tolist(), strict=True)
-        if _is_placeholder(label, labels)
-    ]
-    shortened = np.isin(codes, repeated)
-    shortened[shortened] = _shortened(written[shortened])
-    return codes, np.isin(codes, placeholders), shortened
-
-
-def _shortened(cells: pd.Series) -> Bools:
-    return cells.str.fullmatch(_SHORTENED).to_numpy(bool)
-
-
-def _is_placeholder(label: str, labels: pd.Index) -> bool:
-    """Such as "Unknown", or a 0 or 99999 that is not simply one in a run of numbers."""
-    if not _FILLER.fullmatch(label):
-        return label in words.NOBODY
-    if not label.isdigit():
-        return True
-    return not any(str(int(label) + step).zfill(len(label)) in labels for step in (-1, 1))
-
-
-def _said_to_be_unknown(table: Table, name: str) -> Bools:
-    """Among numbers such a word is read as missing. Unlike a blank, it never means "as above"."""
-    column = table.column(name)
-    said = [cell.text for cell in column.odd_cells if value_key(cell.text) in _NOT_DITTO]
-    return table.cells[name].isin(said).to_numpy() | table.cells_that_are("unreadable", column)
 
 
 def _by_label(

@@ -161,8 +161,14 @@ def names_age(name: str) -> bool:
 
 
 def names_fixed_fact(name: str) -> bool:
-    """A person's sex, date of birth or name."""
-    return _is_about(name, _SEX | _BIRTH, _FACT_COMPANY) or _is_about(name, _NAME, _NAME_COMPANY)
+    """A person's sex, date of birth, name or number."""
+    return _is_about(name, _SEX | _BIRTH, _FACT_COMPANY) or names_person(name)
+
+
+def names_person(name: str) -> bool:
+    """A person's name or their own number. One person may have several records or cases."""
+    numbered = patient_likeness(name) == 2 and {"record", "case"}.isdisjoint(words_in(name))
+    return numbered or _is_about(name, _NAME, _NAME_COMPANY)
 
 
 def names_nominal(name: str) -> bool:

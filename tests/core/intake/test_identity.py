@@ -170,3 +170,61 @@ def test_an_undated_row_is_compared_too():
 def test_the_name_of_a_recording_is_not_a_patients():
     frame = people(rows=3).assign(name=[f"take {number}" for number in range(360)])
     assert cohort_of(frame).flow.patients == 120
+
+
+@pytest.mark.parametrize("name", ["NHS number", "MRN", "Hospital number"])
+@pytest.mark.parametrize("numbers", [[9434765919, 9434765920], ["RX1", "RX2"]])
+def test_a_second_identifier_tells_look_alikes_apart(name, numbers):
+    assert len(ward_of(people(2, patient_id="A", age=70, sex="M", **{name: numbers}))) == 2
+
+
+@pytest.mark.parametrize(
+    "other", [{"sample_id": [1, 2]}, {"bed no": [4, 9]}, {"MRN": ["unknown", "RX1"]}]
+)
+def test_a_number_that_is_not_a_persons_parts_nobody(other):
+    assert len(ward_of(people(1, rows=2).assign(**other))) == 1
+
+
+def test_a_second_identifier_parts_a_cohorts_patients_too():
+    frame = people(rows=2, age=70, sex="M", nhs_number=LONG + np.arange(120))
+    frame.loc[2:3, "patient_id"] = LONG
+    assert cohort_of(frame, patient="patient_id").flow.patients == 120
+
+
+@pytest.mark.parametrize("word", ["TRAUMA", "Resus bay", "急诊"])
+@pytest.mark.parametrize("others", [["P0001", "P0002"], [7], ["9f3a07c1", "c41d9e2b", "0b7e55aa"]])
+def test_a_word_among_numbered_identifiers_joins_nobody(word, others):
+    labels = [word, word, *others]
+    assert len(ward_of(people(len(labels), patient_id=labels, age=70, sex="M"))) == len(labels)
+
+
+def test_a_random_code_may_have_no_digit():
+    labels = ["cafe", *(f"{n:04x}" for n in np.random.default_rng(0).permutation(2**15)[:119])]
+    assert cohort_of(people(rows=2, patient_id=labels)).flow.patients == 120
+
+
+@pytest.mark.parametrize(
+    ("others", "is_a_patient"),
+    [([10], True), ([57, 88, 103], True), ([101, 102, 103], False), ([4000123, 9000456], False)],
+)
+def test_zero_is_a_patient_among_numbers_that_may_start_there(others, is_a_patient):
+    ward = ward_of(people(len(others) + 1, rows=3, patient_id=[0, *others]))
+    assert len(ward) == len(others) + (1 if is_a_patient else 3)
+
+
+@pytest.mark.parametrize("column", ["name", "Patient"])
+def test_a_few_kinds_under_a_persons_heading_part_nobody(column):
+    frame = people(rows=2).assign(**{column: ["venous", "arterial"] * 120})
+    cohort = cohort_of(frame, patient="patient_id")
+    assert cohort.flow.patients == 120
+    assert len(ward_of(frame[:2], cohort)) == 1
+    assert len(ward_of(frame[:4])) == 2  # beside a cohort that had no such column
+
+
+def test_leading_zeros_part_only_those_who_differ():
+    frame = people(rows=2, patient_id=np.arange(1, 121).astype(str))
+    frame.loc[::2, "patient_id"] = "00" + frame.patient_id[::2]
+    assert cohort_of(frame).flow.patients == 120
+    assert len(ward_of(frame[:6])) == 3
+    strangers = people(patient_id=[f"{'0' * (n % 2)}{1 + n // 2}" for n in range(120)], sex="F")
+    assert cohort_of(strangers, patient="patient_id").flow.patients == 120
