@@ -24,7 +24,11 @@ from wardlight.core.recipe import Recipe
 from wardlight.core.triage.saved.building import build_saved_model
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.validation import lineup
-from wardlight.core.validation.baseline_finding import baseline_for
+from wardlight.core.validation.baseline_finding import (
+    baseline_finding,
+    baseline_for,
+    pending_baseline,
+)
 from wardlight.core.validation.checks.groups import Groups, grouping_columns, groups_by
 from wardlight.core.validation.comparison import Comparison, compare
 from wardlight.core.validation.evaluation import Evaluation, Threshold
@@ -34,7 +38,7 @@ from wardlight.core.validation.rival import Rival, evaluate_rivals, rival_column
 from wardlight.core.validation.study import MOST_KEPT_EVALUATIONS, MOST_KEPT_PREDICTIONS, Study
 from wardlight.core.validation.summary import UNCONFIRMED, method_notes, threshold_note
 from wardlight.core.validation.sweep import sweep_lineup, sweepable
-from wardlight.core.validation.verdict import verdict
+from wardlight.core.validation.verdict import benefit_item, calibration_item, size_finding
 from wardlight.core.validation.verdict_item import VerdictItem
 from wardlight.core.work import Progress, checkpoint, no_progress
 
@@ -75,9 +79,19 @@ class Analysis(Setup):
     def baseline(self) -> Derived[Evaluation]:
         return self.evaluation(baseline_for(self.recipe, self.kind))
 
-    def verdict(self, fit_baseline: bool = True) -> Derived[tuple[VerdictItem, ...]]:
-        arguments = (self.study(), self.evaluation(), self.threshold, self.published)
-        return self.cache.derive(_verdict, *arguments, fit_baseline, keep=0)
+    def verdict(self, with_baseline: bool = True) -> Derived[tuple[VerdictItem, ...]]:
+        """Item by item, since only one of them follows the threshold."""
+        derive, evaluation = self.cache.derive, self.evaluation()
+        return self.cache.gather(
+            [
+                derive(size_finding, self.dataset(), self.recipe, self.published),
+                self._per_recipe(calibration_item, evaluation),
+                derive(benefit_item, evaluation, self.threshold),
+                self._per_recipe(_against_baseline, evaluation, Unresolved(self.baseline()))
+                if with_baseline
+                else derive(pending_baseline, self.cohort.sample.outcome),
+            ]
+        )
 
     def notes(self, recipe: Recipe | None = None) -> Derived[tuple[Note, ...]]:
         """All that qualifies an evaluation's figures."""
@@ -288,8 +302,8 @@ def _dataset(cohort: Cohort) -> Dataset:
     return cohort.sample
 
 
-def _verdict(*arguments: Any) -> tuple[VerdictItem, ...]:
-    return verdict(*arguments[:-1], fit_baseline=arguments[-1])
+def _against_baseline(evaluation: Evaluation, baseline: Derived[Evaluation]) -> VerdictItem:
+    return baseline_finding(evaluation, baseline.get)
 
 
 def _notes(

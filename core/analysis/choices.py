@@ -70,6 +70,7 @@ class Work:
 class Choices:
     reading: ReadOptions = field(default_factory=ReadOptions)
     cohort: CohortChoices = field(default_factory=lambda: CohortChoices(""))
+    asked_before: Mapping[str, CohortChoices] = field(default_factory=dict)  # by outcome column
     confirmed: tuple[str, ...] = ()  # the columns that are known at triage
     model: str = ""  # "" for plain regression
     selection: Selection = "all"

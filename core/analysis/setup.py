@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -15,10 +16,12 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.fitted import FittedModel
 from wardlight.core.fitting.training_set import Selection
 from wardlight.core.intake.choices import CohortChoices, renamed
-from wardlight.core.intake.cohort import Cohort, build_cohort
+from wardlight.core.intake.cohort import Cohort, NoPredictorsError, build_cohort
+from wardlight.core.intake.corrections import carry_corrections, new_keys
+from wardlight.core.intake.roles import with_predictors
 from wardlight.core.intake.table import NO_OVERRIDES, ReadOptions, Table
 from wardlight.core.models.catalogue import BASELINE, CATALOGUE, changed, controls, models_for
-from wardlight.core.models.entry import Scaling, Value
+from wardlight.core.models.entry import Preset, Scaling, Value
 from wardlight.core.recipe import Recipe
 from wardlight.core.relief import Relief
 from wardlight.core.triage.bands import BandRule
@@ -59,7 +62,7 @@ class Setup:
     ) -> Self:
         """Another cohort's file. The method stays, and what was about the last file goes."""
         new = replace(self, files=replace(self.files, cohort=source))
-        new = new.with_(reading=reading, cohort=cohort, confirmed=())
+        new = new.with_(reading=reading, cohort=cohort, asked_before={}, confirmed=())
         new.table  # noqa: B018  (nothing is forgotten for a file that cannot be read)
         if source == self.files.cohort:
             return new
@@ -73,12 +76,15 @@ class Setup:
         """The same file read another way. Choices follow their columns to any new names."""
         named = self._confirmed_by_name()
         before, choices = named.table, named.choices
+        reading = carry_corrections(self.files.cohort.content, before, reading)
         after = named.with_(reading=reading).table
-        now = {column.key: column.name for column in after.columns}
-        name_of = {column.name: now.get(column.key) for column in before.columns}.get
+        keys, names = new_keys(before, after), {each.key: each.name for each in after.columns}
+        name_of = {c.name: names[keys[c.key]] for c in before.columns if c.key in keys}.get
+        asked = (renamed(each, name_of) for each in choices.asked_before.values())
         return named.with_(
             reading=reading,
             cohort=renamed(choices.cohort, name_of),
+            asked_before={each.outcome: each for each in asked},
             confirmed=tuple(filter(None, map(name_of, choices.confirmed))),
             rivals=tuple(filter(None, map(name_of, choices.rivals))),
         )
@@ -132,6 +138,29 @@ class Setup:
     def with_cohort(self, cohort: CohortChoices) -> Self:
         """Other rows, outcome or predictors. Only `confirming` can confirm a column."""
         return self._confirmed_by_name().with_(cohort=replace(cohort, confirmed=False))
+
+    def with_outcome(self, column: str) -> Self:
+        """An outcome that was predicted before returns as it was left."""
+        left, asked = self.choices.cohort, self.choices.asked_before
+        cohort = left.predicting(column, asked.get(column))
+        return self.with_cohort(cohort).with_(asked_before={**asked, left.outcome: left})
+
+    def with_predictors(self, wanted: Collection[str]) -> Self:
+        if self.judged is None:
+            return self
+        return self.with_cohort(with_predictors(self.choices.cohort, self.judged.roles, wanted))
+
+    @property
+    def judged(self) -> Cohort | NoPredictorsError | None:
+        """What holds each column's role, even while no predictor is left."""
+        if isinstance(self.problem, NoPredictorsError):
+            return self.problem
+        return None if self.problem else self.cohort
+
+    @property
+    def resolved(self) -> CohortChoices:
+        """As asked for, with what was left open settled if there is a cohort."""
+        return self.choices.cohort if self.problem else self.cohort.choices
 
     def confirming(self) -> Self:
         """The present predictors are known at triage. One that joins them later is not."""
@@ -215,6 +244,11 @@ class Setup:
         chosen = self.with_(model=recipe.model, validation=validation)
         return chosen._for_model(recipe.model, **vars(own))
 
+    def with_preset(self, preset: Preset) -> Self:
+        now = self.recipe
+        method = {"selection": now.selection, "relief": now.relief, "seed": now.seed}
+        return self.with_recipe(Recipe.as_published(now.model, self.kind, preset, **method))
+
     def with_setting(self, model: str, key: str, value: Value) -> Self:
         settings = changed(model, dict(self.recipe_for(model).settings), self.kind, key, value)
         return self._for_model(model, settings=tuple(settings.items()))
@@ -266,7 +300,7 @@ class Setup:
     def with_threshold(self, threshold: Threshold) -> Self:
         """The high band goes back to following it."""
         outcome = self.cohort.sample.outcome
-        if not outcome.is_binary and threshold != Threshold():
+        if not outcome.type.has_threshold and threshold != Threshold():
             raise WardlightError(
                 f"{outcome.column} is continuous, so nobody is flagged at a risk. Leave out the "
                 "threshold and the sensitivity, or say which values are the event."

@@ -64,9 +64,7 @@ class External:
 
 def validate_externally(ward: MatchedFile, development: Dataset | None = None) -> External:
     """Nothing is learnt from these patients. Given `development`, copies of its rows are found."""
-    if not ward.is_ready:
-        columns = [*(each.name for each in ward.absent), *(each.column for each in ward.shifts)]
-        raise WardlightError(f"Absent, or unlike the cohort's: {listed(columns)}.")
+    ward.refuse_unless_ready()
     saved, patients = ward.saved, ward.patients
     sample = _usable_sample(saved, patients)
     predictions = Predictions.of(sample, finite_predictions(saved.model, sample.X))

@@ -48,17 +48,30 @@ class CohortChoices:
     confirmed: bool = False  # that every predictor is known at triage
     trust_patient: bool = False  # rows that share an identifier are one, whatever their facts
 
-    def predicting(self, outcome: str) -> "CohortChoices":
-        """These choices for another outcome, which loses any other role that it had."""
+    def predicting(self, outcome: str, before: "CohortChoices | None" = None) -> "CohortChoices":
+        """These choices for another outcome, which loses any other role that it had.
+
+        `before` is from when it was last predicted. Its event returns, and so does any role that
+        the present outcome had then.
+        """
+        before, freed = before or CohortChoices(outcome), self.outcome
+
+        def role(now: str | None, then: str | None) -> str | None:
+            return freed if freed and then == freed else None if now == outcome else now
+
+        def ticks(now: tuple[str, ...], then: tuple[str, ...]) -> tuple[str, ...]:
+            names = (*now, *(name for name in then if name == freed))
+            return tuple(name for name in names if name != outcome)
+
         return replace(
             self,
             outcome=outcome,
-            events=(),
-            kind=None,
-            patient=None if self.patient == outcome else self.patient,
-            time=None if self.time == outcome else self.time,
-            include=tuple(name for name in self.include if name != outcome),
-            only=tuple(name for name in self.only if name != outcome),
+            events=before.events,
+            kind=before.kind,
+            patient=role(self.patient, before.patient),
+            time=role(self.time, before.time),
+            include=ticks(self.include, before.include),
+            only=ticks(self.only, before.only),
             confirmed=False,
         )
 
@@ -99,12 +112,6 @@ def renamed(choices: CohortChoices, name_of: Callable[[str], str | None]) -> Coh
             replace(rule, column=name) for rule in choices.filters if (name := name_of(rule.column))
         ),
     )
-
-
-def carried_over(choices: CohortChoices, before: Table, after: Table) -> CohortChoices:
-    """The choices, once their file is read another way and columns are renamed or gone."""
-    now = {column.key: column.name for column in after.columns}
-    return renamed(choices, {column.name: now.get(column.key) for column in before.columns}.get)
 
 
 def parse_filter(table: Table, text: str) -> Filter:

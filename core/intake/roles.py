@@ -62,15 +62,23 @@ def set_aside(roles: dict[str, Role], choices: CohortChoices) -> dict[str, str]:
 def with_predictors(
     choices: CohortChoices, roles: dict[str, Role], wanted: Collection[str]
 ) -> CohortChoices:
-    """The choices under which just the wanted columns are predictors."""
-    added = set(wanted).intersection(set_aside(roles, choices))
-    confirmed = choices.confirmed and not added
+    """The choices under which just the wanted columns are predictors.
+
+    An earlier tick or untick is kept even where it changes nothing, as it may for another event.
+    """
+    wanted, ticked = set(wanted), {*choices.include, *choices.only}
+    confirmed = choices.confirmed and wanted.isdisjoint(set_aside(roles, choices))
+    unticked = {*choices.exclude, *ticked, *(n for n, role in roles.items() if not role.objection)}
+    exclude = tuple(
+        n for n in dict.fromkeys((*roles, *choices.exclude)) if n in unticked and n not in wanted
+    )
+    kept = set(choices.include)
     choices = replace(choices, include=(), exclude=(), only=(), confirmed=confirmed)
-    exclude = tuple(name for name, role in roles.items() if not (role.objection or name in wanted))
     if 0 < len(wanted) < len(exclude):
-        return replace(choices, only=tuple(name for name in roles if name in wanted))
-    include = tuple(name for name, role in roles.items() if role.objection and name in wanted)
-    return replace(choices, include=include, exclude=exclude)
+        absent = tuple(name for name in exclude if name not in roles)
+        return replace(choices, only=tuple(n for n in roles if n in wanted), exclude=absent)
+    include = (n for n, role in roles.items() if n in wanted and (role.objection or n in kept))
+    return replace(choices, include=tuple(include), exclude=exclude)
 
 
 def strongest_first(roles: dict[str, Role]) -> list[str]:

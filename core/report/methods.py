@@ -15,10 +15,8 @@ from wardlight.core.validation import cuts
 from wardlight.core.validation.baseline_finding import baseline_for
 from wardlight.core.validation.calibration_finding import LEVEL_UNTESTED
 from wardlight.core.validation.evaluation import Evaluation, Threshold
-from wardlight.core.validation.formats import with_interval
 from wardlight.core.validation.lineup import Turnout
-from wardlight.core.validation.metrics import METRICS
-from wardlight.core.validation.optimism import Tries, corrected_winner
+from wardlight.core.validation.optimism import Tries, corrected_winner, luck_sentence
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.summary import UNCONFIRMED, method_notes, threshold_note
 
@@ -200,11 +198,7 @@ def _picking(evaluation: Evaluation, tries: Tries) -> str:
     opening = f"On these splits {winner.among:,} configurations were tried"
     if winner.evaluation is not evaluation:
         return f"{opening}, and this was not the one with the least squared error."
-    corrected = ", ".join(
-        f"{METRICS[name].label} is {with_interval(METRICS[name], estimate)}"
-        for name, estimate in winner.corrected.items()
-    )
-    return f"{opening}, and this did best. Corrected for that by the bootstrap, {corrected}."
+    return f"{opening}, and this did best. {luck_sentence(winner.among, winner.corrected)}"
 
 
 def _output(evaluation: Evaluation, threshold: Threshold) -> list[str]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from math import inf
+from typing import Any
 
 import numpy as np
 
@@ -66,6 +67,14 @@ class BandRule:
     sensitivity: float | None = None
     capacity: int | None = None
     lowest_first: bool | None = None
+
+    def with_limit(self, limit: str, value: float, lowest_first: bool) -> "BandRule":
+        """With "high" or "low" set. The low band gives way to the high one."""
+        changes: dict[str, Any] = {limit: value}
+        rule = replace(self, **changes)
+        if rule.high is None or rule.low is None:
+            return rule
+        return replace(rule, low=(max if lowest_first else min)(rule.low, rule.high))
 
     def apply(
         self,

@@ -38,7 +38,7 @@ class ScoredWard:
 
 
 def score(ward: MatchedFile) -> ScoredWard:
-    assert ward.is_ready
+    ward.refuse_unless_ready()
     accepted, unreadable = ward.fixes.accepted, ward.patients.unreadable
     return ScoredWard(ward, assess(ward.saved, ward.X, ward.unseen, unreadable, accepted))
 

@@ -1,8 +1,9 @@
 """Whether a model earns its place beside plain regression."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from wardlight.core.dataset import OutcomeKind
+from wardlight.core.dataset import Outcome, OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.models.catalogue import BASELINE
 from wardlight.core.recipe import Recipe
@@ -10,7 +11,6 @@ from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.formats import with_interval
 from wardlight.core.validation.metrics import METRICS, beats_chance
 from wardlight.core.validation.paired import clear_sign, error_metric, paired_difference
-from wardlight.core.validation.study import Study
 from wardlight.core.validation.verdict_item import VerdictItem
 
 # Linear regression's default solver is ridge, and least squares is linear regression too.
@@ -24,15 +24,23 @@ def baseline_for(recipe: Recipe, kind: OutcomeKind) -> Recipe:
     return Recipe.of(BASELINE[kind], kind, seed=recipe.seed)
 
 
-def baseline_finding(study: Study, evaluation: Evaluation) -> VerdictItem:
-    kind = study.sample.outcome.kind
+def pending_baseline(outcome: Outcome) -> VerdictItem:
+    name = outcome.type.baseline_name
+    sentence = f"It is being compared with {name} on the same folds."
+    return VerdictItem("baseline", "pending", f"Comparing with {name}", sentence)
+
+
+def baseline_finding(
+    evaluation: Evaluation, evaluate_baseline: Callable[[], Evaluation]
+) -> VerdictItem:
+    kind = evaluation.held_out.outcome.kind
     recipe, name = baseline_for(evaluation.recipe, kind), BASELINE_NAMES[kind]
     # With every predictor kept, the choice of Relief changes nothing.
     if recipe == replace(evaluation.recipe, relief=recipe.relief):
         sentence = f"This is {name}, which every other model is measured against."
         return VerdictItem("baseline", "note", "This is the baseline", sentence)
     try:
-        baseline = study.evaluate(recipe)
+        baseline = evaluate_baseline()
     except WardlightError as error:
         sentence = f"The baseline, {name}, could not be fitted to these patients."
         return VerdictItem("baseline", "note", f"Not compared with {name}", sentence, (str(error),))

@@ -11,7 +11,7 @@ from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.lineup import Result, Turnout
 from wardlight.core.validation.metrics import METRICS, beats_chance
-from wardlight.core.validation.optimism import correct_for_picking
+from wardlight.core.validation.optimism import correct_for_picking, luck_sentence
 from wardlight.core.validation.paired import (
     clear_sign,
     error_metric,
@@ -111,15 +111,7 @@ class Comparison:
     def _correction(self) -> str:
         if self.among < 2:
             return ""
-        expected = " and ".join(
-            f"{METRICS[name].label} {METRICS[name].format(estimate.value)} "
-            f"({METRICS[name].interval(estimate)})"
-            for name, estimate in self.corrected.items()
-        )
-        sentence = (
-            f"The best of {self.among} tries is partly lucky. Corrected for that, expect "
-            f"{expected} in new patients."
-        )
+        sentence = luck_sentence(self.among, self.corrected)
         elsewhere = " That best is not in this list: it was tried by hand or in another run."
         return sentence if self.is_best_of_all else sentence + elsewhere
 

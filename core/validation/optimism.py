@@ -13,7 +13,9 @@ from wardlight.core.arrays import Floats, Ints
 from wardlight.core.phrases import counted
 from wardlight.core.validation.concordance import places
 from wardlight.core.validation.evaluation import Evaluation
+from wardlight.core.validation.formats import with_interval
 from wardlight.core.validation.intervals import MOST_RESAMPLED, RESAMPLES, Estimate
+from wardlight.core.validation.metrics import METRICS
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.work import checkpoint
 
@@ -50,6 +52,17 @@ def corrected_winner(evaluations: Iterable[Evaluation]) -> Winner:
     tried = list(evaluations)
     best, corrected = correct_for_picking([each.held_out for each in tried])
     return Winner(tried[best], len(tried), corrected)
+
+
+def luck_sentence(among: int, corrected: dict[str, Estimate]) -> str:
+    expected = " and ".join(
+        f"{METRICS[name].label} {with_interval(METRICS[name], estimate)}"
+        for name, estimate in corrected.items()
+    )
+    return (
+        f"The best of {among:,} tries is partly lucky. Corrected for that by the bootstrap, expect "
+        f"{expected} in new patients."
+    )
 
 
 def correct_for_picking(tried: Sequence[Predictions]) -> tuple[int, dict[str, Estimate]]:

@@ -1,19 +1,13 @@
 """Can this model be trusted? Four questions, each answered in a sentence with its evidence."""
 
-from collections.abc import Callable, Hashable
-from weakref import WeakKeyDictionary
-
 from wardlight.core.dataset import Dataset
 from wardlight.core.fitting.folds import PatientStrata
 from wardlight.core.models.catalogue import BASELINE
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.baseline_finding import (
-    BASELINE_NAMES,
     baseline_finding,
     baseline_for,
 )
-from wardlight.core.validation.benefit_finding import explained_finding, net_benefit_finding
-from wardlight.core.validation.calibration_finding import calibration_finding
 from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.sample_size import NOTHING_PUBLISHED, Published, sample_size
 from wardlight.core.validation.study import Study
@@ -22,45 +16,29 @@ from wardlight.core.validation.verdict_item import VerdictItem
 # With this share of the patients needed, a cohort is short of them rather than far too small.
 NEARLY_ENOUGH = 0.75
 
-# Findings that no threshold affects, kept for as long as their evaluation is.
-_known: WeakKeyDictionary[Evaluation, dict[Hashable, VerdictItem]] = WeakKeyDictionary()
-
 
 def verdict(
     study: Study,
     evaluation: Evaluation,
     threshold: Threshold,
     published: Published = NOTHING_PUBLISHED,
-    *,
-    fit_baseline: bool = True,
 ) -> tuple[VerdictItem, ...]:
-    """Without `fit_baseline`, the last finding is pending until the study has tried it."""
-    known = _known.setdefault(evaluation, {})
-
-    def once(key: Hashable, find: Callable[[], VerdictItem]) -> VerdictItem:
-        if key not in known:
-            known[key] = find()
-        return known[key]
-
-    recipe, held_out = evaluation.recipe, evaluation.held_out
-    kind = held_out.outcome.kind
-    if kind == "binary":
-        flagged, cut = evaluation.flagged(threshold), evaluation.cut(threshold)
-        benefit = net_benefit_finding(held_out, flagged, cut)
-    else:
-        benefit = explained_finding(evaluation.overall)
-    if fit_baseline or "baseline" in known or baseline_for(recipe, kind) in study.tried():
-        against = once("baseline", lambda: baseline_finding(study, evaluation))
-    else:
-        name = BASELINE_NAMES[kind]
-        sentence = f"It is being compared with {name} on the same folds."
-        against = VerdictItem("baseline", "pending", f"Comparing with {name}", sentence)
+    baseline = baseline_for(evaluation.recipe, study.sample.outcome.kind)
     return (
-        once(published, lambda: size_finding(study.sample, recipe, published)),
-        once("calibration", lambda: calibration_finding(held_out)),
-        benefit,
-        against,
+        size_finding(study.sample, evaluation.recipe, published),
+        calibration_item(evaluation),
+        benefit_item(evaluation, threshold),
+        baseline_finding(evaluation, lambda: study.evaluate(baseline)),
     )
+
+
+def calibration_item(evaluation: Evaluation) -> VerdictItem:
+    return evaluation.held_out.outcome.type.calibration_item(evaluation.held_out)
+
+
+def benefit_item(evaluation: Evaluation, threshold: Threshold) -> VerdictItem:
+    held_out, cut = evaluation.held_out, evaluation.cut(threshold)
+    return held_out.outcome.type.benefit_item(held_out, evaluation.overall, cut)
 
 
 def size_finding(sample: Dataset, recipe: Recipe, published: Published) -> VerdictItem:

@@ -1,15 +1,16 @@
 """The controls that say what is predicted, and which rows make a patient."""
 
-from dataclasses import replace
-
 import pandas as pd
 import streamlit as st
 
+from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.intake.choices import DEFAULT_WINDOW, OPERATORS, Filter
 from wardlight.core.intake.outcome import MOST_VALUES
-from wardlight.core.intake.table import Table
 from wardlight.core.intake.values import is_number, values_of
-from wardlight.pages.cohort.state import CohortPageState
+from wardlight.pages.cohort.changes import (
+    change_question,
+    choose_cohort,
+)
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.pick import as_they_are, pick
 from wardlight.pages.shared.text import escape_markdown
@@ -25,16 +26,17 @@ REDUCTIONS = {
 }
 
 
-def show_outcome(page_state: CohortPageState, table: Table) -> None:
+def show_outcome(analysis: Analysis) -> None:
+    table = analysis.table
     names = [column.name for column in table.columns]
-    chosen = page_state.resolved
+    chosen = analysis.resolved
     outcome, kind, event, patient = st.columns(4)
     with outcome:
         pick(
             "What to predict",
             as_they_are(names),
             chosen.outcome or None,
-            lambda name: page_state.choose(page_state.choices.predicting(name)),
+            lambda name: change_question(lambda now: now.with_outcome(name)),
             key="outcome",
             prompt="Choose the outcome",
             help="The column that holds the outcome, such as death or a severity score.",
@@ -42,30 +44,30 @@ def show_outcome(page_state: CohortPageState, table: Table) -> None:
     if not chosen.outcome:
         return
     values = table.values[chosen.outcome]
-    amount_possible = is_number(values) and values.nunique() > 2
+    could_be_continuous = is_number(values) and values.nunique() > 2
     with kind:
         pick(
             "It is",
             KINDS,
-            chosen.kind or (None if amount_possible else "binary"),
-            lambda kind: page_state.change(kind=kind, events=()),
+            chosen.kind or (None if could_be_continuous else "binary"),
+            lambda kind: choose_cohort(kind=kind, events=()),
             key="outcome_kind",
             prompt="An event or an amount",
-            disabled=not amount_possible,
+            disabled=not could_be_continuous and chosen.kind != "continuous",
             help="An event happens or does not. An amount is a number on a scale.",
         )
     if chosen.kind == "continuous":
         patient = event
     else:
         with event:
-            _show_event(page_state, values, amount_possible)
+            _show_event(analysis, values, could_be_continuous)
     with patient:
         pick(
             "Patients are identified by",
             {"": "Nothing: each row is a patient"}
             | as_they_are([name for name in names if name != chosen.outcome]),
             chosen.patient,
-            lambda name: page_state.change(
+            lambda name: choose_cohort(
                 patient=name, time=None, reduction=None, trust_patient=False
             ),
             key="patient",
@@ -78,15 +80,15 @@ def _few_values(values: pd.Series) -> list[str]:
     return list(values_of(values)) if values.nunique() <= MOST_VALUES else []
 
 
-def _show_event(page_state: CohortPageState, values: pd.Series, takes_rule: bool) -> None:
-    levels, events = _few_values(values), list(page_state.resolved.events)
+def _show_event(analysis: Analysis, values: pd.Series, takes_rule: bool) -> None:
+    levels, events = _few_values(values), list(analysis.resolved.events)
     label, help_text = "The event to find", "The risks that you see are risks of this."
     if len(levels) == 2:
         pick(
             label,
             as_they_are(levels),
             next((event for event in events if event in levels), None),
-            lambda event: page_state.change(events=(event,)),
+            lambda event: choose_cohort(events=(event,)),
             key="event",
             prompt="Choose the event",
             help=help_text,
@@ -100,46 +102,47 @@ def _show_event(page_state: CohortPageState, values: pd.Series, takes_rule: bool
         select_all=False,
         wrap=True,
         help=f"{help_text} Every other value counts as no event.",
-        **bind(
-            "events", events, lambda events: page_state.change(events=tuple(events), kind="binary")
-        ),
+        **bind("events", events, lambda events: choose_cohort(events=tuple(events), kind="binary")),
     )
 
 
-def show_reduction(page_state: CohortPageState, table: Table) -> None:
-    cohort = page_state.cohort
-    if page_state.choices.trust_patient or (cohort and cohort.grouping.parted):
+def show_reduction(analysis: Analysis) -> None:
+    table = analysis.table
+    cohort = None if analysis.problem else analysis.cohort
+    if analysis.choices.cohort.trust_patient or (cohort and cohort.grouping.parted):
         st.checkbox(
             "Rows with one identifier are one patient, even if their sex or age differs",
             help="Tick this if the differences are slips, or to keep a family or a site together.",
             **bind(
                 "trust_patient",
-                page_state.choices.trust_patient,
-                lambda trusted: page_state.change(trust_patient=trusted, time=None, reduction=None),
+                analysis.choices.cohort.trust_patient,
+                lambda trusted: choose_cohort(trust_patient=trusted, time=None, reduction=None),
             ),
         )
     if cohort and cohort.flow.patients == cohort.flow.rows_kept:
         st.caption("Each patient has one row.")
         return
-    chosen = page_state.resolved
+    chosen = analysis.resolved
     reduction, time, window = st.columns(3)
     with reduction:
         pick(
             "From a patient's several rows, use each column's",
             REDUCTIONS,
             chosen.reduction,
-            lambda how: page_state.change(reduction=how),
+            lambda how: choose_cohort(reduction=how),
             key="reduction",
             help="Later values look more accurate, but are not there yet when you triage.",
         )
-    clocks = [c.name for c in table.columns if c.kind in ("date", "number")]
+    clocks = [
+        c.name for c in table.columns if c.kind in ("date", "number") or c.name == chosen.time
+    ]
     with time:
         pick(
             "Rows are put in order by",
             {"": "Their order in the file"}
             | as_they_are([name for name in clocks if name != chosen.outcome]),
             chosen.time,
-            lambda name: page_state.change(time=name),
+            lambda name: choose_cohort(time=name),
             key="time",
             help="The column that says when each row was taken.",
         )
@@ -152,12 +155,13 @@ def show_reduction(page_state: CohortPageState, table: Table) -> None:
         placeholder="No limit",
         disabled=not chosen.time or chosen.reduction == "rows",
         help="Later rows are not used. Clear the box to use the whole stay.",
-        **bind("window", chosen.window, lambda hours: page_state.change(window=hours)),
+        **bind("window", chosen.window, lambda hours: choose_cohort(window=hours)),
     )
 
 
-def show_filters(page_state: CohortPageState, table: Table) -> None:
-    filters = page_state.choices.filters
+def show_filters(analysis: Analysis) -> None:
+    table = analysis.table
+    filters = analysis.choices.cohort.filters
     column, sign, value, add = st.columns([3, 1, 3, 2], vertical_alignment="bottom")
     name = column.selectbox(
         "Keep only rows where",
@@ -181,12 +185,12 @@ def show_filters(page_state: CohortPageState, table: Table) -> None:
             "Add the filter",
             key="add_filter",
             disabled=not text or rule in filters,
-            on_click=lambda: page_state.change(filters=(*filters, rule)),
+            on_click=lambda: choose_cohort(filters=(*filters, rule)),
         )
     for place, old in enumerate(filters):
         st.button(
             escape_markdown(f"Remove the filter {old.column} {old.operator} {old.value}"),
             key=f"remove_filter_{place}",
-            on_click=page_state.choose,
-            args=(replace(page_state.choices, filters=filters[:place] + filters[place + 1 :]),),
+            on_click=choose_cohort,
+            kwargs={"filters": filters[:place] + filters[place + 1 :]},
         )

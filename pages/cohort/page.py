@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from wardlight.core.analysis.analysis import Analysis
+from wardlight.core.analysis.source import Source
 from wardlight.core.intake.choices import ChoiceNeededError
 from wardlight.core.intake.cohort import Cohort, NoPredictorsError
 from wardlight.core.intake.outcome import EventNeededError
@@ -10,21 +12,23 @@ from wardlight.core.phrases import counted
 from wardlight.data.examples import EXAMPLES
 from wardlight.pages.cohort import choices as cohort_choices
 from wardlight.pages.cohort import views as cohort_views
-from wardlight.pages.cohort.predictors import show_predictors
-from wardlight.pages.cohort.state import (
-    CohortPageState,
-    Failure,
-    Source,
-    page_state,
-    settled_or_progress,
+from wardlight.pages.cohort.changes import (
+    change_question,
+    choose_cohort,
+    open_example,
+    open_file,
+    read_again,
 )
+from wardlight.pages.cohort.predictors import show_predictors
 from wardlight.pages.shared.cohort_notes import READING, doubt, offer_outliers
 from wardlight.pages.shared.frame import link_to
 from wardlight.pages.shared.layout import open_tab
 from wardlight.pages.shared.pick import pick
 from wardlight.pages.shared.reading import ask, show_failure, show_reading
+from wardlight.pages.shared.state import Unread, visitor
 from wardlight.pages.shared.text import escape_markdown
 
+_BOXES, _WORKED = "upload_boxes", "choices_that_worked"
 PREDICTORS, ROWS = "Predictors", "Rows and filters"
 VIEWS = {
     "Table 1": cohort_views.show_table_one,
@@ -34,34 +38,39 @@ VIEWS = {
 
 
 def show() -> None:
-    if not settled_or_progress():
+    state = visitor()
+    if not state.settled_or_progress():
         return
-    own = page_state()
-    _show_sources(own)
-    if own.failure:
-        _show_failure(own, own.failure)
-    elif own.table is not None:
-        cohort_choices.show_outcome(own, own.table)
-        with st.container():
-            _show_answer(own, own.table)
-        if own.choices.outcome:
-            _show_tabs(own, own.table)
-        else:
-            _show_reading(own, own.table)
+    analysis = state.analysis
+    _show_sources(analysis.files.cohort)
+    if state.unread:
+        _show_failure(analysis.files.cohort, state.unread)
+        return
+    cohort_choices.show_outcome(analysis)
+    with st.container():
+        _show_answer(analysis)
+    if analysis.choices.cohort.outcome:
+        _show_tabs(analysis)
+    else:
+        _show_reading(analysis.table)
 
 
-def _show_sources(own: CohortPageState) -> None:
-    # A new key empties the box, so that it never shows a file that is not the one in use.
-    key = f"upload_{own.uploads_cleared}"
+def _empty_box() -> None:
+    """A new key empties the box, so that it never shows a file that is not the one in use."""
+    view = visitor().view
+    view[_BOXES] = view.get(_BOXES, 0) + 1
+
+
+def _show_sources(source: Source) -> None:
+    key = f"upload_{visitor().view.get(_BOXES, 0)}"
 
     def open_upload() -> None:
         if file := st.session_state[key]:
-            content = file.getvalue()
-            own.open(Source(file.name, lambda: content))
+            open_file(Source(file.name, file.getvalue()))
 
-    def open_example(name: str) -> None:
-        own.uploads_cleared += 1
-        own.open(Source.of_example(name))
+    def pick_example(name: str) -> None:
+        _empty_box()
+        open_example(name)
 
     upload, examples = st.columns(2)
     upload.container(key="cohort_file").file_uploader(
@@ -74,18 +83,18 @@ def _show_sources(own: CohortPageState) -> None:
         pick(
             "Or pick an example",
             {k: e.title if e.offline else f"{e.title} (download)" for k, e in EXAMPLES.items()},
-            own.source.example,
-            open_example,
+            source.example or None,
+            pick_example,
             key="example",
             prompt="Choose an example",
             help="Those marked “download” are public files, fetched when you pick them.",
         )
-    if not own.source.example and not st.session_state[key]:
+    if not source.example and not st.session_state[key]:
         upload.caption(
-            escape_markdown(f"{own.source.name} is in use. Upload another file to replace it.")
+            escape_markdown(f"{source.name} is in use. Upload another file to replace it.")
         )
-    if own.source.example:
-        example = EXAMPLES[own.source.example]
+    if source.example:
+        example = EXAMPLES[source.example]
         examples.caption(
             escape_markdown(
                 f"{example.description} Source: {example.source}. Licence: {example.licence}."
@@ -93,40 +102,59 @@ def _show_sources(own: CohortPageState) -> None:
         )
 
 
-def _show_failure(own: CohortPageState, failure: Failure) -> None:
-    if failure.source.example and failure.source is not own.source:
-        st.error(escape_markdown(failure.error))
-    elif (options := show_failure(failure.error, failure.options)) != failure.options:
-        own.open(failure.source, options)
+def _show_failure(source: Source, unread: Unread) -> None:
+    def go_back() -> None:
+        visitor().unread = None
+        _empty_box()
+
+    if unread.retry is None:
+        st.error(escape_markdown(unread.error))
+    elif (options := show_failure(unread.error, unread.options)) != unread.options:
+        unread.retry(options)
         st.rerun()
     st.button(
-        escape_markdown(f"Go back to {own.source.name} as it was"),
+        escape_markdown(f"Go back to {source.name} as it was"),
         key="go_back",
         help="Nothing has changed: the other pages still use it.",
-        on_click=own.forget_failure,
+        on_click=go_back,
     )
 
 
-def _show_answer(own: CohortPageState, table: Table) -> None:
-    if own.cohort:
-        _show_summary(own.cohort)
-    elif isinstance(own.problem, EventNeededError):
-        st.info(f"{escape_markdown(own.problem.question)} Choose it above.")
-    elif isinstance(own.problem, ChoiceNeededError):
-        if changes := ask(own.problem):
-            own.change(**changes)
-            st.rerun()
-    elif isinstance(own.problem, AmbiguousFileError):
-        if options := ask(own.problem):
-            own.open(own.source, options)
-            st.rerun()
-    elif isinstance(own.problem, NoPredictorsError):
-        st.info("No column is left to predict from. Tick at least one below.")
-    elif own.problem:
-        st.error(escape_markdown(own.problem))
-    else:
+def _show_answer(analysis: Analysis) -> None:
+    problem, table = analysis.problem, analysis.table
+    if problem is None:
+        visitor().view[_WORKED] = (table.file_digest, analysis.choices)
+        _show_summary(analysis.cohort)
+    elif not analysis.choices.cohort.outcome:
         size = f"{counted(len(table.values), 'row')} and {counted(len(table.columns), 'column')}"
         st.info(f"{escape_markdown(table.name)} has {size}. Choose above what you want to predict.")
+    elif isinstance(problem, EventNeededError):
+        st.info(f"{escape_markdown(problem.question)} Choose it above.")
+    elif isinstance(problem, ChoiceNeededError):
+        if changes := ask(problem):
+            choose_cohort(**changes)
+            st.rerun()
+    elif isinstance(problem, AmbiguousFileError):
+        if options := ask(problem):
+            read_again(options)
+            st.rerun()
+    elif isinstance(problem, NoPredictorsError):
+        st.info("No column is left to predict from. Tick at least one below.")
+    else:
+        st.error(escape_markdown(problem))
+        _offer_undo(table)
+
+
+def _offer_undo(table: Table) -> None:
+    """Whichever control led to an error, this leads out of it."""
+    digest, worked = visitor().view.get(_WORKED, ("", None))
+    if digest == table.file_digest:
+        st.button(
+            "Go back to the last choices that worked",
+            key="undo_choices",
+            on_click=change_question,
+            args=(lambda now: now.with_reading(worked.reading).with_cohort(worked.cohort),),
+        )
 
 
 def _show_summary(cohort: Cohort) -> None:
@@ -151,24 +179,23 @@ def _show_summary(cohort: Cohort) -> None:
         offer_outliers(cohort)
 
 
-def _show_tabs(own: CohortPageState, table: Table) -> None:
+def _show_tabs(analysis: Analysis) -> None:
     label, tab = open_tab([PREDICTORS, ROWS, READING, *VIEWS], "cohort_tab")
-    judged = own.cohort or (own.problem if isinstance(own.problem, NoPredictorsError) else None)
     with tab:
         if label == READING:
-            _show_reading(own, table)
+            _show_reading(analysis.table)
         elif label == ROWS:
-            cohort_choices.show_reduction(own, table)
-            cohort_choices.show_filters(own, table)
-        elif label == PREDICTORS and judged:
-            show_predictors(own, judged.roles, judged.set_aside)
-        elif own.cohort:
-            VIEWS[label](own.cohort)
+            cohort_choices.show_reduction(analysis)
+            cohort_choices.show_filters(analysis)
+        elif label == PREDICTORS and (judged := analysis.judged):
+            show_predictors(analysis, judged.roles, judged.set_aside)
+        elif not analysis.problem:
+            VIEWS[label](analysis.cohort)
         else:
             st.caption("This follows once the choices above give a cohort.")
 
 
-def _show_reading(own: CohortPageState, table: Table) -> None:
+def _show_reading(table: Table) -> None:
     if (options := show_reading(table)) != table.options:
-        own.open(own.source, options)
+        read_again(options)
         st.rerun()

@@ -3,22 +3,27 @@
 import pandas as pd
 import streamlit as st
 
+from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.intake.account import possible_codes
 from wardlight.core.intake.cohort import Cohort
-from wardlight.core.intake.roles import BY_CHOICE, Role, strongest_first, with_predictors
+from wardlight.core.intake.roles import BY_CHOICE, Role, strongest_first
 from wardlight.core.phrases import counted, listed
-from wardlight.pages.cohort.state import CohortPageState
+from wardlight.pages.cohort.changes import (
+    change_question,
+    choose_cohort,
+    read_again,
+)
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.pick import as_they_are, pick
+from wardlight.pages.shared.state import current, visitor
 from wardlight.pages.shared.text import escape_markdown
 
 MOST_REASONS = 8
 MOST_CHIPS = 30
+_TICKS = "ticks"
 
 
-def show_predictors(
-    page_state: CohortPageState, roles: dict[str, Role], set_aside: dict[str, str]
-) -> None:
+def show_predictors(analysis: Analysis, roles: dict[str, Role], set_aside: dict[str, str]) -> None:
     names = strongest_first(roles)
     used = {name for name in names if name not in set_aside}
     question, beside = st.columns([3, 2], gap="medium")
@@ -27,10 +32,10 @@ def show_predictors(
             "**Which of these are known when you triage?** Untick anything learnt later. "
             "The strongest come first, since hindsight makes a column strong."
         )
-        _show_ticks(page_state, roles, names, used)
+        _show_ticks(analysis, roles, names, used)
     with beside:
-        if page_state.cohort:
-            _show_confirmation(page_state, page_state.cohort)
+        if not analysis.problem:
+            _show_confirmation(analysis.cohort)
         unused = [name for name in names if name not in used]
         if len(unused) <= MOST_CHIPS:
             st.multiselect(
@@ -40,13 +45,7 @@ def show_predictors(
                 select_all=False,
                 wrap=True,
                 help="The unticked columns. Remove one from this list to put it back.",
-                **bind(
-                    "exclude",
-                    unused,
-                    lambda out: page_state.choose(
-                        with_predictors(page_state.choices, roles, {*names} - {*out})
-                    ),
-                ),
+                **bind("exclude", unused, lambda out: _tick({*names} - {*out})),
             )
         reasons = [(name, why) for name, why in set_aside.items() if why != BY_CHOICE]
         lines = [
@@ -56,22 +55,24 @@ def show_predictors(
         if len(reasons) > MOST_REASONS:
             lines.append(f"The table gives the reasons for {len(reasons) - MOST_REASONS:,} more.")
         st.caption("  \n".join(lines))
-        if page_state.cohort:
-            _show_codes(page_state, page_state.cohort)
+        if not analysis.problem:
+            _show_codes(analysis.cohort)
 
 
 def _show_ticks(
-    page_state: CohortPageState, roles: dict[str, Role], names: list[str], used: set[str]
+    analysis: Analysis, roles: dict[str, Role], names: list[str], used: set[str]
 ) -> None:
-    key = f"ticks_{page_state.revision}"
+    key = _ticks_key(analysis)
 
     def store() -> None:
         edits = st.session_state[key]["edited_rows"]
         ticks = {names[int(row)]: edit["Known"] for row, edit in edits.items()}
         wanted = {name for name in names if ticks.get(name, name in used)}
-        page_state.choose(with_predictors(page_state.choices, roles, wanted), renew=False)
+        _tick(wanted)
+        view = visitor().view
+        view[_TICKS] = (view[_TICKS][0], hash(current().derived_cohort().key))
 
-    binary = page_state.resolved.kind != "continuous"
+    binary = analysis.resolved.kind != "continuous"
     found = [roles[name].strength for name in names]
     frame = pd.DataFrame(
         {
@@ -103,22 +104,29 @@ def _show_ticks(
         column_config={"Known": st.column_config.CheckboxColumn(width=80), "Strength": strength},
     )
     every, none, _ = st.columns([1, 1, 2])
-    sound = {name for name in names if not roles[name].objection}
-    for place, label, wanted, help_text in (
-        (every, "Reset ticks", sound, "Tick every column that was not set aside."),
-        (none, "Untick all", set(), "Then tick the few that you want."),
-    ):
-        place.button(
-            label,
-            type="tertiary",
-            help=help_text,
-            on_click=lambda w=wanted: page_state.choose(
-                with_predictors(page_state.choices, roles, w)
-            ),
-        )
+    every.button(
+        "Reset ticks",
+        type="tertiary",
+        help="Tick every column that was not set aside.",
+        on_click=lambda: choose_cohort(include=(), exclude=(), only=()),
+    )
+    help = "Then tick the few that you want."
+    none.button("Untick all", type="tertiary", help=help, on_click=_tick, args=(set(),))
 
 
-def _show_confirmation(page_state: CohortPageState, cohort: Cohort) -> None:
+def _tick(wanted: set[str]) -> None:
+    change_question(lambda now: now.with_predictors(wanted))
+
+
+def _ticks_key(analysis: Analysis) -> str:
+    """The table replays its edits, so it is renewed by any change but its own."""
+    view, shown = visitor().view, analysis.derived_cohort().key
+    number, expected = view.get(_TICKS, (0, None))
+    view[_TICKS] = (number + (expected != hash(shown)), hash(shown))
+    return f"ticks_{view[_TICKS][0]}"
+
+
+def _show_confirmation(cohort: Cohort) -> None:
     count = counted(len(cohort.sample.features), "predictor")
     if cohort.confirmed:
         st.success(f"{count}, confirmed as known at triage.")
@@ -128,20 +136,18 @@ def _show_confirmation(page_state: CohortPageState, cohort: Cohort) -> None:
         type="primary",
         key="confirm",
         help="Until then, results say “predictors not confirmed”.",
-        on_click=lambda: page_state.change(confirmed=True),
+        on_click=lambda: change_question(Analysis.confirming),
     )
 
 
-def _show_codes(page_state: CohortPageState, cohort: Cohort) -> None:
+def _show_codes(cohort: Cohort) -> None:
     names = possible_codes(cohort.sample)
     if not names:
         return
 
     def read_as_category(name: str) -> None:
         key = next(column.key for column in cohort.table.columns if column.name == name)
-        page_state.open(
-            page_state.source, cohort.table.options.with_columns([key], kind="category")
-        )
+        read_again(cohort.table.options.with_columns([key], kind="category"))
 
     pick(
         "Are any of these labels with no order, such as 1 = walked in, 2 = ambulance?",

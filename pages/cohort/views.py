@@ -1,9 +1,6 @@
 """Know the cohort: Table 1, what is missing, and each column by outcome."""
 
-from dataclasses import dataclass
-
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from wardlight.core.figures.cohort import MOST_COLUMNS, distribution, missing_map, missing_shares
@@ -13,22 +10,13 @@ from wardlight.core.intake.table_one import CAPTION, one_column, table_one
 from wardlight.core.phrases import counted
 from wardlight.core.storage.spreadsheet import to_csv, to_xlsx
 from wardlight.pages.server.downloads import download
-from wardlight.pages.shared.binding import bind_field
 from wardlight.pages.shared.charts import chart
-from wardlight.pages.shared.state import visitor
-
-
-@dataclass
-class Views:
-    column: str = ""
-    table_one: tuple[str, pd.DataFrame] | None = None  # with its cohort's digest
+from wardlight.pages.shared.layout import bind_view, in_view
+from wardlight.pages.shared.state import current
 
 
 def show_table_one(cohort: Cohort) -> None:
-    views = visitor().own(Views)
-    if views.table_one is None or views.table_one[0] != cohort.digest:
-        views.table_one = (cohort.digest, table_one(cohort))
-    frame = views.table_one[1]
+    frame = current().cache.derive(table_one, current().derived_cohort(), keep=1).get()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(CAPTION)
         download("Table 1 as CSV", lambda: to_csv(frame), "table-1.csv", key="table_one_csv")
@@ -52,19 +40,18 @@ def show_missing(cohort: Cohort) -> None:
 
 
 def show_distribution(cohort: Cohort) -> None:
-    views, hidden = visitor().own(Views), cohort.identifying
+    hidden = cohort.identifying
     names = [name for name in strongest_first(cohort.roles) if name not in hidden]
     if not names:
         st.info("Only identifiers, dates and free text are left, and those are not drawn.")
         return
-    if views.column not in names:
-        views.column = next((name for name in names if name not in cohort.set_aside), names[0])
+    column = in_view(sorted(names, key=cohort.set_aside.__contains__), "distribution_column")
     control, picture = st.columns([1, 3])
     control.selectbox(
         "Column",
         names,
         help="The strongest predictors come first.",
-        **bind_field(views, "column", "distribution_column"),
+        **bind_view("distribution_column", column),
     )
     with picture:
-        chart(distribution(one_column(cohort, views.column)), "distribution")
+        chart(distribution(one_column(cohort, column)), "distribution")

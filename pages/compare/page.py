@@ -1,54 +1,49 @@
 """Compare: which model should I use, and is the difference real?"""
 
-from dataclasses import dataclass, field
 from functools import partial
 
 import streamlit as st
 
+from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.intake.cohort import Cohort
-from wardlight.core.validation.comparison import Comparison, compare
+from wardlight.core.recipe import Recipe
+from wardlight.core.validation.comparison import Comparison
 from wardlight.core.validation.leaderboard import failure_notes
-from wardlight.core.validation.lineup import Result
-from wardlight.core.validation.rival import evaluate_rivals, rival_columns
+from wardlight.core.validation.lineup import SOURCES
 from wardlight.pages.compare import results as compare_results
-from wardlight.pages.compare.lineup import choose_source, chosen_lineup
-from wardlight.pages.compare.runs import finished, run_on_request
+from wardlight.pages.compare.runs import results_or_progress, run_on_request
 from wardlight.pages.compare.sweep import show_sweep
 from wardlight.pages.shared import method_controls
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.cohort_notes import show_cautions
-from wardlight.pages.shared.jobs import Job, wait_for
 from wardlight.pages.shared.layout import open_tab
-from wardlight.pages.shared.results import cohort_or_prompt
-from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.results import cohort_or_prompt, result_or_progress
+from wardlight.pages.shared.state import change, choose, current
 from wardlight.pages.shared.text import escape_markdown
 
 SWEEP = "Sweep a setting"
-
-
-@dataclass
-class _Choices:
-    rivals: list[str] = field(default_factory=list)
-    # Finding them reads every column, so they are kept for the cohort with this digest.
-    columns: tuple[str, list[str]] | None = None
 
 
 def show() -> None:
     cohort = cohort_or_prompt()
     if cohort is None:
         return
-    candidates = chosen_lineup()
+    analysis = current()
+    candidates = analysis.lineup
     with st.container(horizontal=True, vertical_alignment="bottom"):
         action = st.container(width="content")
-        choose_source()
-        rivals = _choose_rivals(cohort)
+        _choose_source(analysis)
+        _choose_rivals(analysis)
         _show_method(cohort)
-        _show_pinned()
-    is_running = run_on_request("comparison", candidates, "model", action)
-    if is_running:
+        _show_pinned(analysis)
+    if run_on_request("comparison", candidates, "model", action):
         return
-    results = finished(candidates)
-    comparison = _comparison_or_progress(cohort, results, rivals, len(candidates))
+    if (results := results_or_progress("comparison", candidates)) is None:
+        return
+    comparison = None
+    if results:
+        derived, label = current().comparison(), "Ranking the models"
+        comparison = result_or_progress("cohort/standings", derived, label, patience=1.0)
     if comparison is not None:
         _show_answer(comparison)
     for note in failure_notes(results):
@@ -66,70 +61,59 @@ def show() -> None:
                 "whether its lead is more than chance. Add your own with **Pin for Compare** on "
                 "the Model page."
             )
-    st.caption(f"Tested by {visitor().study().splits.description}.")
+    st.caption(f"Tested by {analysis.study().get().splits.description}.")
     show_cautions(cohort)
 
 
-def _choose_rivals(cohort: Cohort) -> list[str]:
-    choices = visitor().own(_Choices)
-    if choices.columns is None or choices.columns[0] != cohort.digest:
-        choices.columns = (cohort.digest, rival_columns(cohort))
-    columns = choices.columns[1]
-    rivals = [column for column in choices.rivals if column in columns]
+def _choose_source(analysis: Analysis) -> None:
+    sources = dict[str, str](SOURCES.items(), pinned="Only those pinned")
+    source = analysis.choices.lineup
+    st.selectbox(
+        "Settings",
+        list(sources if analysis.pinned or source == "pinned" else SOURCES),
+        format_func=sources.__getitem__,
+        help="The defaults are those that the Model page starts from. The paper's settings were "
+        "chosen for its own patients, and may suit yours badly.",
+        width=190,
+        **bind("compare_source", source, lambda source: choose(lineup=source)),
+    )
+
+
+def _choose_rivals(analysis: Analysis) -> None:
     st.multiselect(
         "Current practice, as a rival",
-        columns,
+        analysis.rival_columns(),
         placeholder="No rival",
         select_all=False,
         help="Columns that hold what is used today, such as a nurse's level or a score.",
         width=280,
-        **bind("rival", rivals, partial(setattr, choices, "rivals")),
+        **bind("rival", list(analysis.rival_names), lambda names: choose(rivals=tuple(names))),
     )
-    return rivals
 
 
 def _show_method(cohort: Cohort) -> None:
     with st.popover("Validation and features"):
-        method_controls.show_validation_and_features(cohort.sample)
-    if cohort.sample.outcome.is_binary:
+        method_controls.show_validation_and_features(cohort.sample, current().choices.selection)
+    if cohort.sample.outcome.type.has_threshold:
         with st.popover("Threshold"):
             method_controls.show_threshold(cohort.sample)
 
 
-def _show_pinned() -> None:
-    state = visitor()
-    if not state.pinned:
+def _show_pinned(analysis: Analysis) -> None:
+    if not analysis.pinned:
         return
-    with st.popover(f"Pinned ({len(state.pinned)})", key="pinned"):
-        for place, recipe in enumerate(state.pinned):
+    with st.popover(f"Pinned ({len(analysis.pinned)})", key="pinned"):
+        for place, recipe in enumerate(analysis.pinned):
             st.button(
-                f"Unpin {escape_markdown(recipe.describe(state.kind))}",
+                f"Unpin {escape_markdown(recipe.describe(analysis.kind))}",
                 key=f"unpin_{place}",
                 help="It leaves the list, but still counts among the settings tried.",
-                on_click=partial(state.pinned.remove, recipe),
+                on_click=partial(_unpin, recipe),
             )
 
 
-def _comparison_or_progress(
-    cohort: Cohort, results: list[Result], columns: list[str], planned: int
-) -> Comparison | None:
-    if not results:
-        return None
-    study = visitor().study()
-    tried = (*study.tried().values(), *(r.evaluation for r in finished() if r.evaluation))
-
-    def rank(job: Job[Comparison | None]) -> Comparison | None:
-        return compare(results, tried, evaluate_rivals(study, cohort, columns), planned)
-
-    key = (
-        study,
-        tuple(each.candidate for each in results),
-        frozenset(tried),
-        tuple(columns),
-        planned,
-    )
-    job = visitor().jobs.start("cohort/standings", key, rank)
-    return wait_for(job, "Ranking the models", patience=1.0)
+def _unpin(recipe: Recipe) -> None:
+    change(lambda now: now.with_pinned(*(each for each in now.pinned if each != recipe)))
 
 
 def _show_answer(comparison: Comparison) -> None:

@@ -1,8 +1,6 @@
 """A finished comparison: the ranking, the curves and the confusion matrices."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
 
 import streamlit as st
 
@@ -16,21 +14,16 @@ from wardlight.core.validation.comparison import Comparison, RankedResult
 from wardlight.core.validation.leaderboard import Row, leaderboard
 from wardlight.core.validation.rival import ranking_of
 from wardlight.pages.compare.runs import TABLE_ROW_HEIGHT
-from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.charts import chart
 from wardlight.pages.shared.frame import page
-from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.layout import bind_view
+from wardlight.pages.shared.state import change, current, visitor
 from wardlight.pages.shared.text import escape_markdown
 
 FIRST_CURVES = 4
 MOST_CURVES = len(SERIES) - 1
 CURVE_HEIGHT = 330
 ACROSS = 4
-
-
-@dataclass
-class _Overlaid:
-    labels: list[str] | None = None  # None follows the ranking
 
 
 def views_for(kind: OutcomeKind) -> dict[str, Callable[[Comparison], None]]:
@@ -69,7 +62,7 @@ def offer_leader(comparison: Comparison) -> None:
 
 
 def _open(recipe: Recipe) -> None:
-    visitor().use_recipe(recipe)
+    change(lambda now: now.with_recipe(recipe))
     st.switch_page(page("model"))
 
 
@@ -81,22 +74,21 @@ def _show_ranking(comparison: Comparison) -> None:
         + (", never by accuracy, which depends on a threshold." if _is_binary(comparison) else ".")
     )
     recipes = [None if each.is_rival else each.evaluation.recipe for each in comparison.ranking]
-    table_that_opens(leaderboard(comparison, visitor().threshold), recipes, "leaderboard")
+    table_that_opens(leaderboard(comparison, current().threshold), recipes, "leaderboard")
 
 
 def _show_curves(comparison: Comparison) -> None:
-    state = visitor().own(_Overlaid)
     by_label = {each.label: each.evaluation for each in comparison.ranking}
     rivals = [each.label for each in comparison.ranking if each.is_rival][: MOST_CURVES - 1]
     leaders = comparison.models[: min(FIRST_CURVES, MOST_CURVES - len(rivals))]
     usual = [*(each.label for each in leaders), *rivals]
-    shown = [name for name in state.labels or () if name in by_label] or usual
+    shown = [name for name in visitor().view.get("overlaid", ()) if name in by_label] or usual
     st.multiselect(
         "Models to overlay",
         list(by_label),
         max_selections=MOST_CURVES,
         help="As many as there are colours that can be told apart.",
-        **bind("overlaid", shown, partial(setattr, state, "labels")),
+        **bind_view("overlaid", shown),
     )
     left, right = st.columns(2)
     left.caption("ROC: higher and further left is better")
@@ -110,7 +102,7 @@ def _show_curves(comparison: Comparison) -> None:
 
 
 def _show_matrices(comparison: Comparison) -> None:
-    threshold = visitor().threshold
+    threshold = current().threshold
 
     def draw(ranked_result: RankedResult, key: str) -> None:
         evaluation = ranked_result.evaluation

@@ -1,48 +1,27 @@
 """Run a list of models in the background. What has finished outlives a cancel."""
 
-from dataclasses import dataclass, field, replace
-from weakref import WeakKeyDictionary
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from wardlight.core.phrases import counted
-from wardlight.core.recipe import Recipe
-from wardlight.core.validation import lineup
 from wardlight.core.validation.leaderboard import Row, failure_notes, finished_rows
 from wardlight.core.validation.lineup import Candidate, Result
-from wardlight.core.validation.study import Study
 from wardlight.pages.shared.jobs import Job, wait_for
-from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.results import result_or_progress
+from wardlight.pages.shared.state import current, visitor
 from wardlight.pages.shared.text import escape_markdown
 
 TABLE_ROW_HEIGHT = 28
-
-
-@dataclass
-class _Finished:
-    # Weak, so that results go with their cohort.
-    by_study: WeakKeyDictionary[Study, dict[Recipe, Result]] = field(
-        default_factory=WeakKeyDictionary
-    )
-
-
-def finished(candidates: list[Candidate] | None = None) -> list[Result]:
-    """The results that `candidates` have on the present folds; by default, all that there are."""
-    known = dict(_results())
-    if candidates is None:
-        return list(known.values())
-    return [replace(known[e.recipe], candidate=e) for e in candidates if e.recipe in known]
 
 
 def run_on_request(
     name: str, candidates: list[Candidate], noun: str, action: DeltaGenerator
 ) -> bool:
     """Put Run or Cancel in `action`, and list results as they come. True while it is running."""
-    state, known, slot = visitor(), _results(), f"cohort/{name}"
-    study = state.study()
-    key = (study, tuple(candidates))
-    job = state.jobs.find(slot, key)
+    state, slot = visitor(), f"cohort/{name}"
+    analysis = state.analysis
+    wanted = analysis.results(candidates)
+    job = state.jobs.find(slot, wanted)
     if job is not None and not job.finished.is_set():
         action.button("Cancel", key=f"{name}_cancel", on_click=state.jobs.drop, args=(slot,))
         wait_for(job, f"Running the {noun}s", _show_so_far, patience=0)
@@ -52,16 +31,20 @@ def run_on_request(
     if job is not None and job.failure:
         st.error(job.failure)
     state.jobs.drop(slot)
-    done, waiting = finished(candidates), [each for each in candidates if each.recipe not in known]
+    # Read again, since the job may have recorded its last result a moment ago.
+    analysis = state.analysis
+    done = analysis.finished(candidates)
+    waiting = [each for each in candidates if each not in done]
 
     def work(job: Job[None]) -> None:
-        for result in lineup.run(study, waiting, job.progress):
-            known[result.candidate.recipe] = result
-            done.append(result)
-            job.publish((finished_rows(reversed(done)), failure_notes(done)))
+        results = list(analysis.results(done).get())
+        for result, finished in analysis.run(waiting, job.progress):
+            state.record(finished, analysis)
+            results.append(result)
+            job.publish((finished_rows(reversed(results)), failure_notes(results)))
 
     def start() -> None:
-        state.jobs.start(slot, key, work)
+        state.jobs.start(slot, wanted, work)
 
     more = "more " if done else ""
     action.button(
@@ -77,9 +60,11 @@ def run_on_request(
     return False
 
 
-def _results() -> dict[Recipe, Result]:
-    state = visitor()
-    return state.own(_Finished).by_study.setdefault(state.study(), {})
+def results_or_progress(name: str, candidates: list[Candidate]) -> list[Result] | None:
+    """Of those that have been run. They are fitted again if the file has changed since."""
+    derived = current().results(current().finished(candidates))
+    results = result_or_progress(f"cohort/{name} again", derived, "Running them again")
+    return None if results is None else list(results)
 
 
 def _show_so_far(so_far: tuple[list[Row], list[str]]) -> None:

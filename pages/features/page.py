@@ -4,19 +4,21 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from wardlight.core.analysis.checks import CHECKS
 from wardlight.core.arrays import Floats
 from wardlight.core.dataset import Dataset
 from wardlight.core.figures.ranking import relief_bars
 from wardlight.core.fitting.training_set import ranked, select
 from wardlight.core.relief import sampling_note
+from wardlight.core.report.check_sections import section_of
 from wardlight.core.storage.spreadsheet import to_csv
-from wardlight.pages.features.stability import show_relief_stability
 from wardlight.pages.server.downloads import download
 from wardlight.pages.shared.charts import chart
 from wardlight.pages.shared.layout import controls_and_results, open_tab
 from wardlight.pages.shared.method_controls import show_relief, show_selection
+from wardlight.pages.shared.on_request import check_on_request, show_section
 from wardlight.pages.shared.results import cohort_or_prompt, relief_or_progress
-from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.state import current
 from wardlight.pages.shared.text import escape_markdown
 
 MOST_BARS = 80
@@ -35,7 +37,7 @@ def show() -> None:
     controls, results = controls_and_results()
     with controls:
         show_relief(cohort.sample)
-        show_selection(cohort.sample)
+        show_selection(cohort.sample, current().recipe.selection)
         st.caption(
             "A feature gains weight when it differs between patients whose outcomes "
             "differ. This ranking is of the whole cohort; in validation each training fold "
@@ -45,17 +47,24 @@ def show() -> None:
         name, tab = open_tab(["Ranking", STEADY], "features_tab")
         with tab:
             if name == STEADY:
-                show_relief_stability()
+                _show_stability()
             elif (weights := relief_or_progress()) is not None:
                 _show_ranking(cohort.sample, weights)
 
 
+def _show_stability() -> None:
+    request = current().check_request("relief-stability")
+    st.caption(CHECKS[request.name].question)
+    if checked := check_on_request(request, "Check how steady it is", "run_relief_stability"):
+        show_section(section_of(checked, None), "relief_stability")
+
+
 def _show_ranking(sample: Dataset, weights: Floats) -> None:
     names = [feature.name for feature in sample.features]
-    order, kept = ranked(weights), select(weights, visitor().selection)
+    order, kept = ranked(weights), select(weights, current().recipe.selection)
     leaders = ", ".join(names[index] for index in order[:3] if weights[index] > 0)
     opening = f"Relief puts first: {leaders}." if leaders else "No feature has a positive weight."
-    if visitor().relief.algorithm == "classic":
+    if current().recipe.relief.algorithm == "classic":
         st.warning(CLASSIC)
     st.markdown(
         f"#### {escape_markdown(opening)} {len(kept):,} of {len(names):,} are kept.", anchors=False

@@ -1,65 +1,34 @@
 """The patients for a paper's rerun: a public cohort, its built-in stand-in, or an upload."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
 
+from wardlight.core.analysis.derived import Derived
+from wardlight.core.analysis.setup import Setup
+from wardlight.core.analysis.source import Files, Source
 from wardlight.core.errors import WardlightError
-from wardlight.core.intake.cohort import Cohort, CohortChoices, build_cohort
-from wardlight.core.intake.read import read_table
-from wardlight.core.intake.table import NO_OVERRIDES, ReadOptions, Table
+from wardlight.core.intake.cohort import Cohort, CohortChoices
+from wardlight.core.intake.table import Table
 from wardlight.core.intake.values import values_of
 from wardlight.data.examples import EXAMPLES
 from wardlight.lessons.parts.cohorts import UPLOAD, example, is_at_hand
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.pick import as_they_are, pick
 from wardlight.pages.shared.reading import show_failure
-from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.state import current, visitor
 from wardlight.pages.shared.text import escape_markdown
 
 MOST_OUTCOME_VALUES = 20
+# In the view, and so apart from the Cohort page's file, which a lesson must not disturb.
+_UPLOADED = "lesson_upload"
 
 
 @dataclass(frozen=True)
 class Chosen:
-    key: Hashable
-    load: Callable[[], Cohort]
+    cohort: Derived[Cohort]
     note: str = ""
-
-
-@dataclass
-class _Upload:
-    """Apart from the Cohort page's file, which a lesson must not disturb."""
-
-    name: str = ""
-    content: bytes = b""
-    options: ReadOptions = NO_OVERRIDES
-    table: Table | None = None
-    failure: WardlightError | None = None
-    choices: CohortChoices = field(default_factory=lambda: CohortChoices(""))
-    files_read: int = 0
-
-    def take_file(self) -> None:
-        if file := st.session_state["lesson_file"]:
-            self.name, self.content = file.name, file.getvalue()
-            self.read(NO_OVERRIDES)
-        else:
-            self.content, self.table, self.failure = b"", None, None
-
-    def read(self, options: ReadOptions) -> None:
-        self.options, self.table, self.failure = options, None, None
-        self.choices = CohortChoices("")
-        self.files_read += 1
-        try:
-            self.table = read_table(self.content, self.name, options)
-        except WardlightError as error:
-            self.failure = error
-
-    def choose(self, **changes: Any) -> None:
-        self.choices = replace(self.choices, **changes)
 
 
 def choose_cohort(wanted: str, stand_in: str) -> Chosen:
@@ -71,7 +40,7 @@ def choose_cohort(wanted: str, stand_in: str) -> Chosen:
 
 
 def _example(key: str) -> Chosen:
-    return Chosen(key, partial(example, key), f"Source: {EXAMPLES[key].source}.")
+    return Chosen(current().cache.derive(example, key, keep=0), f"Source: {EXAMPLES[key].source}.")
 
 
 def _public(key: str) -> Chosen | None:
@@ -90,32 +59,47 @@ def _public(key: str) -> Chosen | None:
 
 
 def _uploaded() -> Chosen | None:
-    own = visitor().own(_Upload)
+    view = visitor().view
+
+    def take_file() -> None:
+        file = st.session_state["lesson_file"]
+        view[_UPLOADED] = Setup(Files(Source(file.name, file.getvalue()))) if file else None
+
     st.file_uploader(
         "The file",
         key="lesson_file",
-        on_change=own.take_file,
+        on_change=take_file,
         help="One row for each patient. It is read as on the Cohort page, for this lesson alone.",
     )
-    if own.failure and (options := show_failure(own.failure, own.options)) != own.options:
-        own.read(options)
-        st.rerun()
-    if own.table is None:
+    upload: Setup | None = view.get(_UPLOADED)
+    if upload is None:
         return None
-    _show_choices(own, own.table)
-    if not own.choices.events:
+    try:
+        table = upload.table
+    except WardlightError as error:
+        if (options := show_failure(error, upload.choices.reading)) != upload.choices.reading:
+            view[_UPLOADED] = upload.with_(reading=options)
+            st.rerun()
         return None
-    return Chosen((own.files_read, own.choices), partial(build_cohort, own.table, own.choices))
+    _show_choices(upload.choices.cohort, table)
+    return Chosen(upload.derived_cohort()) if upload.choices.cohort.events else None
 
 
-def _show_choices(own: _Upload, table: Table) -> None:
+def _choose(**changes: Any) -> None:
+    view = visitor().view
+    view[_UPLOADED] = view[_UPLOADED].with_(
+        cohort=replace(view[_UPLOADED].choices.cohort, **changes)
+    )
+
+
+def _show_choices(choices: CohortChoices, table: Table) -> None:
     names = [column.name for column in table.columns]
-    outcome = own.choices.outcome
+    outcome = choices.outcome
     pick(
         "Outcome",
         as_they_are([n for n in names if 2 <= table.values[n].nunique() <= MOST_OUTCOME_VALUES]),
         outcome or None,
-        lambda name: setattr(own, "choices", CohortChoices(name)),
+        lambda name: _choose(outcome=name, events=(), exclude=()),
         key="lesson_outcome",
         help="The column that says how ill each patient became.",
     )
@@ -125,11 +109,11 @@ def _show_choices(own: _Upload, table: Table) -> None:
         "Severe means",
         list(values_of(table.values[outcome])),
         help="The values that count as the event.",
-        **bind("lesson_events", list(own.choices.events), lambda v: own.choose(events=tuple(v))),
+        **bind("lesson_events", list(choices.events), lambda v: _choose(events=tuple(v))),
     )
     st.multiselect(
         "Leave out",
         [name for name in names if name != outcome],
         help="Columns that give the outcome away, such as later treatment.",
-        **bind("lesson_out", list(own.choices.exclude), lambda v: own.choose(exclude=tuple(v))),
+        **bind("lesson_out", list(choices.exclude), lambda v: _choose(exclude=tuple(v))),
     )

@@ -6,15 +6,18 @@ from typing import Any
 
 import streamlit as st
 
+from wardlight.core.analysis.derived import Watcher
+from wardlight.core.intake.cohort import Cohort
+from wardlight.core.work import Progress
 from wardlight.lessons import all_lessons
 from wardlight.lessons.parts.lesson import Answer, Control, Lesson, Values, View
 from wardlight.pages.learn.cohort import choose_cohort
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.charts import chart
 from wardlight.pages.shared.frame import say_in_use
-from wardlight.pages.shared.jobs import Job, wait_for
+from wardlight.pages.shared.jobs import wait_for
 from wardlight.pages.shared.layout import open_tab
-from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.state import current, visitor
 from wardlight.pages.shared.text import escape_markdown
 
 # The old picture stays up this long, which is kinder to an audience than a flashing bar.
@@ -67,7 +70,7 @@ class Place:
 
 def show() -> None:
     say_in_use("Lessons bring their own patients. Your cohort and model stay as they are.")
-    place, lessons = visitor().own(Place), all_lessons()
+    place, lessons = visitor().page_state(Place), all_lessons()
     place.keep_in_step_with_link()
     lesson, values = lessons[place.name], dict(place.values)
     side, stage = st.columns([1, 3.1], gap="medium")
@@ -84,20 +87,21 @@ def show() -> None:
         chosen = choose_cohort(values["cohort"], lesson.stand_in) if lesson.stand_in else None
         st.markdown(f"**Try this.** {lesson.try_this}")
 
-    def work(job: Job[Answer]) -> Answer:
-        if chosen is None:
-            return lesson.answer(**values)
-        return lesson.answer(**values | {"cohort": chosen.load()}, progress=job.progress)
-
-    key = (place.name, *values.values(), chosen and chosen.key)
+    cohort = chosen.cohort if chosen else None
+    wanted = current().cache.derive(_answer, place.name, values, cohort, Watcher.PROGRESS, keep=0)
     # A rerun has a slot of its own, so that a look at another lesson does not lose it.
-    job = visitor().jobs.start(f"learn/{place.name if chosen else ''}", key, work)
+    job = visitor().jobs.start(f"learn/{place.name if chosen else ''}", wanted)
     with stage:
         st.subheader(lesson.question, anchor=False)
         with st.container(gap="xsmall"):
             if answer := wait_for(job, "Fitting", patience=0 if chosen else PATIENCE_SECONDS):
                 _show_answer(place.name, answer, chosen.note if chosen else "")
         _show_equation(lesson)
+
+
+def _answer(name: str, values: Values, cohort: Cohort | None, progress: Progress) -> Answer:
+    given = {"cohort": cohort, "progress": progress} if cohort else {}
+    return all_lessons()[name].answer(**values | given)
 
 
 def _show_controls(place: Place, controls: list[Control]) -> None:

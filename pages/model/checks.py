@@ -1,114 +1,43 @@
 """The checks that run on request, and the record of those that have run."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from weakref import WeakKeyDictionary
+from dataclasses import replace
 
 import streamlit as st
 
+from wardlight.core.analysis.checks import CHECKS
 from wardlight.core.figures.checks import refit_scatter
 from wardlight.core.intake.cohort import Cohort
-from wardlight.core.report.check_sections import Check, section_of
-from wardlight.core.validation.checks.by_group import held_out_groups, subgroups
-from wardlight.core.validation.checks.groups import grouping_columns, groups_by
-from wardlight.core.validation.checks.importance import importance
-from wardlight.core.validation.checks.learning_curve import learning_curve
-from wardlight.core.validation.checks.stability import Stability, stability
+from wardlight.core.report.check_sections import section_of
+from wardlight.core.validation.checks.groups import grouping_columns
+from wardlight.core.validation.checks.stability import Stability
 from wardlight.core.validation.evaluation import Evaluation
-from wardlight.core.validation.study import Study
-from wardlight.core.work import Progress
-from wardlight.pages.shared.binding import bind_field
-from wardlight.pages.shared.on_request import on_request, show_section
-from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.layout import bind_view, in_view
+from wardlight.pages.shared.on_request import check_on_request, show_section
+from wardlight.pages.shared.state import current
 
 MOST_PATIENTS_LISTED = 500
 
-
-@dataclass(frozen=True)
-class _Request:
-    cohort: Cohort
-    study: Study
-    evaluation: Evaluation
-    column: str
-    progress: Progress
-
-
-@dataclass(frozen=True)
-class _Offer:
-    question: str
-    run: Callable[[_Request], Check]
-    needs_column: bool = False
-
-
-OFFERS = {
-    "Learning curve": _Offer(
-        "Would more patients help? The model is fitted again to smaller shares of the cohort.",
-        lambda r: learning_curve(r.study, r.evaluation.recipe, r.progress),
-    ),
-    "Subgroups": _Offer(
-        "Does it serve every kind of patient equally well?",
-        lambda r: subgroups(r.evaluation, groups_by(r.cohort, r.column), r.progress),
-        needs_column=True,
-    ),
-    "Sites or periods": _Offer(
-        "Would it work in a place or at a time that it has never seen? Each is held out in turn.",
-        lambda r: held_out_groups(
-            r.study, r.evaluation.recipe, groups_by(r.cohort, r.column), r.progress
-        ),
-        needs_column=True,
-    ),
-    "Stability": _Offer(
-        "Would each patient get the same answer had other patients been recruited?",
-        lambda r: stability(r.study.sample, r.evaluation.recipe, r.progress),
-    ),
-    "Importance": _Offer(
-        "Which features does it lean on? Each is shuffled among patients that it has not seen.",
-        lambda r: importance(r.study, r.evaluation.recipe, r.progress),
-    ),
-}
-
-
-@dataclass
-class _Checks:
-    name: str = next(iter(OFFERS))
-    column: str = ""
-    # By the check's name and column. They last as long as the evaluation that they are about.
-    done: WeakKeyDictionary[Evaluation, dict[tuple[str, str], Check]] = field(
-        default_factory=WeakKeyDictionary
-    )
-
-
-def finished_checks(evaluation: Evaluation) -> list[Check]:
-    return list(visitor().own(_Checks).done.get(evaluation, {}).values())
+# Relief's own check is on the Features page.
+OFFERED = [name for name, entry in CHECKS.items() if "relief" not in entry.takes]
 
 
 def show_checks(evaluation: Evaluation) -> None:
-    state = visitor()
-    own, cohort, study = state.own(_Checks), state.cohort, state.study()
-    assert cohort is not None
+    analysis, name = current(), in_view(OFFERED, "check")
+    cohort = analysis.cohort
     st.radio(
         "Check",
-        list(OFFERS),
+        OFFERED,
+        format_func=lambda name: CHECKS[name].title,
         horizontal=True,
         help="Each check that you run for these settings goes into the report.",
-        **bind_field(own, "name", "check"),
+        **bind_view("check", name),
     )
-    name, offer = own.name, OFFERS[own.name]
-    st.caption(offer.question)
-    column = _choose_column(own, cohort) if offer.needs_column else ""
-    done = own.done.setdefault(evaluation, {})
-
-    def work(progress: Progress) -> Check:
-        # Recorded here, so that it reaches the report even if this page has been left.
-        done[name, column] = offer.run(_Request(cohort, study, evaluation, column, progress))
-        return done[name, column]
-
-    check = done.get((name, column)) or on_request(
-        f"cohort/check/{name}", (evaluation, column), work, "Run this check", "run_check"
-    )
+    st.caption(CHECKS[name].question)
+    column = _choose_column(cohort) if CHECKS[name].needs_column else ""
+    check = check_on_request(analysis.check_request(name, column), "Run this check", "run_check")
     if check is None:
         return
-    cut = evaluation.cut(state.threshold) if cohort.sample.outcome.is_binary else None
+    cut = evaluation.cut(analysis.threshold)
     section = section_of(check, cut)
     if isinstance(check, Stability):
         panel = replace(section.panels[0], figure=refit_scatter(check))
@@ -118,18 +47,17 @@ def show_checks(evaluation: Evaluation) -> None:
         show_section(section, "check")
 
 
-def _choose_column(own: _Checks, cohort: Cohort) -> str:
+def _choose_column(cohort: Cohort) -> str:
     columns = grouping_columns(cohort)
-    if own.column not in columns:
-        own.column = columns[0]
+    column = in_view(columns, "check_column")
     st.selectbox(
         "Group by",
         columns,
         width=360,
         help="Any column of the file. Amounts are cut into quarters, and dates into periods.",
-        **bind_field(own, "column", "check_column"),
+        **bind_view("check_column", column),
     )
-    return own.column
+    return column
 
 
 def _list_patients(check: Stability, cohort: Cohort, cut: float | None) -> None:

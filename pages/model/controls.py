@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.models.catalogue import (
     CATALOGUE,
     choices_for,
@@ -11,32 +12,30 @@ from wardlight.core.models.catalogue import (
     models_for,
     presets_for,
 )
-from wardlight.core.models.entry import Hyperparameter, Preset, Value
-from wardlight.core.recipe import Recipe
-from wardlight.pages.shared.binding import bind, bind_field
-from wardlight.pages.shared.state import Visitor, visitor
+from wardlight.core.models.entry import Hyperparameter, Value
+from wardlight.pages.shared.binding import bind
+from wardlight.pages.shared.state import change, choose, current
 
 AUTO = "auto"
 
 
 def show_model_controls() -> None:
-    state = visitor()
+    recipe, kind = current().recipe, current().kind
     st.selectbox(
         "Model",
-        [entry.name for entry in models_for(state.kind)],
+        [entry.name for entry in models_for(kind)],
         format_func=lambda name: CATALOGUE[name].title,
-        help=CATALOGUE[state.model].description,
-        **bind_field(state, "model"),
+        help=CATALOGUE[recipe.model].description,
+        **bind("model", recipe.model, lambda name: choose(model=name)),
     )
-    if not CATALOGUE[state.model].hyperparameters:
+    if not CATALOGUE[recipe.model].hyperparameters:
         st.caption("It tunes itself, so there is nothing to set.")
-    for parameter, value in controls(state.model, state.settings.get(state.model, {}), state.kind):
-        _show_hyperparameter(state, parameter, value)
+    for parameter, value in controls(recipe.model, dict(recipe.settings), kind):
+        _show_hyperparameter(recipe.model, parameter, value)
 
 
 def show_presets() -> None:
-    state = visitor()
-    presets = presets_for(state.model, state.kind)
+    presets = presets_for(current().recipe.model, current().kind)
     if not presets:
         return
     with st.popover("The paper's settings", width="stretch", size="small"):
@@ -46,22 +45,19 @@ def show_presets() -> None:
                 preset.label,
                 key=f"preset_{index}",
                 width="stretch",
-                on_click=partial(_use_preset, state, preset),
+                on_click=partial(change, partial(Analysis.with_preset, preset=preset)),
             )
 
 
-def _use_preset(state: Visitor, preset: Preset) -> None:
-    method = {"selection": state.selection, "relief": state.relief, "seed": state.validation.seed}
-    state.use_recipe(Recipe.as_published(state.model, state.kind, preset, **method))
+def _show_hyperparameter(model: str, parameter: Hyperparameter, value: Value) -> None:
+    def store(chosen: Value) -> None:
+        change(lambda now: now.with_setting(model, parameter.key, chosen))
 
-
-def _show_hyperparameter(state: Visitor, parameter: Hyperparameter, value: Value) -> None:
-    store = partial(state.change_setting, state.model, parameter.key)
-    key = f"{state.model}_{parameter.key}"
+    key = f"{model}_{parameter.key}"
     if parameter.choices:
         st.selectbox(
             parameter.label,
-            choices_for(parameter, state.kind),
+            choices_for(parameter, current().kind),
             format_func=parameter.choices.__getitem__,
             help=parameter.help,
             **bind(key, value, store),

@@ -1,15 +1,19 @@
 """External validation: the frozen model on another cohort, and the offer to recalibrate it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
+from typing import Final
 
 import streamlit as st
 
-from wardlight.core.external.recalibration import Recalibration, recalibrate
-from wardlight.core.external.validation import External, validate_externally
+from wardlight.core.analysis.later import LaterChoices
+from wardlight.core.analysis.source import OpenedModel, Source
+from wardlight.core.external.validation import External
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.new_patients import NewPatients
 from wardlight.core.report.content import both_cohorts
 from wardlight.core.report.external_sections import external_section, recalibration_section
+from wardlight.core.triage.bands import BandRule
 from wardlight.core.triage.matching.matched_file import spare_columns
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.validation.evaluation import Evaluation
@@ -17,87 +21,60 @@ from wardlight.data.later_cohorts import later_cohort
 from wardlight.pages.shared import matching_columns as ward_columns
 from wardlight.pages.shared import matching_questions as ward_questions
 from wardlight.pages.shared.frame import link_to
-from wardlight.pages.shared.jobs import Job, wait_for
+from wardlight.pages.shared.later_file import (
+    ask_for_file,
+    decide,
+    later_file,
+    map_columns,
+    use_file,
+)
 from wardlight.pages.shared.layout import open_tab
-from wardlight.pages.shared.matching_state import WardFile
 from wardlight.pages.shared.on_request import on_request, show_section
-from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.results import result_or_progress, saved_model_or_progress
+from wardlight.pages.shared.state import current, visitor
 from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.shared.verdict import list_findings, show_findings
 from wardlight.pages.triage import card as triage_card
-from wardlight.pages.triage.model import OpenedModel, hand_to_triage, saved_model_or_progress
-from wardlight.pages.triage.state import TriagePageState
+from wardlight.pages.triage.model import hand_to_triage
 
 RESULTS, COHORTS, RECALIBRATE, FILE = TABS = ("Results", "The two cohorts", "Recalibrate", "File")
-_RECALIBRATION = "external/recalibration"
+ROLE: Final = "external"
 
 
-@dataclass
-class ExternalPageState(TriagePageState):
-    """A file is matched to the model just as on the Triage page."""
-
-    slot = "external"
-
-    source: str = ""  # the digest of the table that the model's cohort came from
-    shown: tuple[Evaluation, WardFile, External] | None = None
-
-
-def finished_external(evaluation: Evaluation) -> tuple[External | None, Recalibration | None]:
-    """What this tab last showed, if it was of this evaluation and of the file still in use."""
-    state = visitor()
-    page_state = state.own(ExternalPageState)
-    if page_state.shown is None or page_state.shown[:2] != (evaluation, page_state.file):
-        return None, None
-    job = state.jobs.find(_RECALIBRATION, page_state.shown[2])
-    return page_state.shown[2], job.result if job else None
-
-
-def show_external(evaluation: Evaluation) -> None:
-    state = visitor()
-    page_state, cohort = state.own(ExternalPageState), state.cohort
-    assert cohort is not None
-    if page_state.source != cohort.table.digest:
-        page_state.source, page_state.shown = cohort.table.digest, None
-        page_state.use_file(None)
-    _ask_for_file(page_state, cohort)
-    if page_state.file is None or (saved := saved_model_or_progress()) is None:
+def show_external(_: Evaluation) -> None:
+    cohort = current().cohort
+    _ask_for_file(cohort)
+    if current().files.external is None or (saved := saved_model_or_progress()) is None:
         return
-    page_state.use_model(saved)
-    if (patients := ward_columns.patients_or_failure(page_state)) is None:
+    if (patients := ward_columns.patients_or_failure(ROLE, saved)) is None:
         return
     name, tab = open_tab(TABS, "external_tab")
     with tab:
         if name == FILE:
-            ward_columns.show_file(page_state, patients)
+            ward_columns.show_file(ROLE, patients)
         elif patients.y is None:
-            _ask_for_outcome(page_state, patients)
-        elif ward := ward_questions.ward_or_questions(page_state, patients):
-            job: Job[External] = state.jobs.start(
-                "external/validate", ward, lambda _: validate_externally(ward, cohort.sample)
-            )
-            if external := wait_for(job, "Testing the model on them"):
-                page_state.shown = (evaluation, page_state.file, external)
-                _show_result(name, page_state, cohort, external)
+            _ask_for_outcome(patients)
+        elif ward_questions.ward_or_questions(ROLE):
+            validation, label = later_file(ROLE).validation(), "Testing the model on them"
+            if external := result_or_progress("external/validate", validation, label):
+                _show_result(name, cohort, external)
 
 
-def _ask_for_file(page_state: ExternalPageState, cohort: Cohort) -> None:
-    def open_file() -> None:
-        file = st.session_state["external_file"]
-        page_state.use_file(WardFile(file.name, file.getvalue()) if file else None)
-
+def _ask_for_file(cohort: Cohort) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.file_uploader(
+        ask_for_file(
+            ROLE,
             "Other patients, with their outcomes",
-            key="external_file",
-            on_change=open_file,
-            help="From another hospital or a later time. The model learns nothing from them.",
+            "external_file",
+            "From another hospital or a later time. The model learns nothing from them.",
         )
-        example = later_cohort(cohort)
+        example = None if current().files.external else later_cohort(cohort)
         if example and st.button("Try this example's other patients", key="external_example"):
-            page_state.use_file(WardFile(example.name, example.content()))
+            use_file(ROLE, Source(example.name, example.content()))
+            st.rerun()
 
 
-def _ask_for_outcome(page_state: ExternalPageState, patients: NewPatients) -> None:
+def _ask_for_outcome(patients: NewPatients) -> None:
     outcome = patients.schema.choices.outcome
     st.warning(
         escape_markdown(f"{patients.table.name} has no column {outcome}, so nothing can be tested.")
@@ -111,14 +88,12 @@ def _ask_for_outcome(page_state: ExternalPageState, patients: NewPatients) -> No
         help="Its values must be written as they were in the cohort.",
     )
     if column:
-        page_state.map({outcome: column})
+        map_columns(ROLE, {outcome: column})
         st.rerun()
 
 
-def _show_result(
-    tab: str, page_state: ExternalPageState, cohort: Cohort, external: External
-) -> None:
-    _show_cautions(page_state, external)
+def _show_result(tab: str, cohort: Cohort, external: External) -> None:
+    _show_cautions(external)
     if tab == RESULTS:
         show_findings(external.findings, "external_verdict")
         show_section(external_section(external), "external")
@@ -127,10 +102,10 @@ def _show_result(
         st.caption(escape_markdown(both.caption))
         st.dataframe(both.table, hide_index=True)
     else:
-        _offer_recalibration(page_state, external)
+        _offer_recalibration(external)
 
 
-def _show_cautions(page_state: ExternalPageState, external: External) -> None:
+def _show_cautions(external: External) -> None:
     if not external.cautions:
         return
     lines = "".join(f"\n- {escape_markdown(line)}" for line in external.cautions)
@@ -141,22 +116,27 @@ def _show_cautions(page_state: ExternalPageState, external: External) -> None:
                 "Treat the likely codes as missing",
                 key="external_treat_codes",
                 help=f"To choose among them, or to undo it, open the {FILE} tab.",
-                on_click=setattr,
-                args=(
-                    page_state,
-                    "options",
-                    replace(page_state.options, likely_codes_missing=True),
-                ),
+                on_click=decide,
+                args=(ROLE, _with_likely_codes_missing),
             )
 
 
-def _offer_recalibration(page_state: ExternalPageState, external: External) -> None:
+def _with_likely_codes_missing(choices: LaterChoices) -> LaterChoices:
+    return replace(choices, reading=replace(choices.reading, likely_codes_missing=True))
+
+
+def _offer_recalibration(external: External) -> None:
     st.caption(
         "If the model runs high or low for these patients, a correction can fit it to their "
         "population. It does not change who comes first."
     )
     done = on_request(
-        _RECALIBRATION, external, lambda _: recalibrate(external), "Recalibrate", "recalibrate"
+        "external/recalibration",
+        later_file(ROLE).recalibration(),
+        current().choices.recalibrate,
+        partial(visitor().change, lambda now: now.with_(recalibrate=True)),
+        "Recalibrate",
+        "recalibrate",
     )
     if done is None:
         return
@@ -164,11 +144,11 @@ def _offer_recalibration(page_state: ExternalPageState, external: External) -> N
     st.markdown(f"##### {escape_markdown(done.saved.card.verdict_title)}")
     list_findings(done.saved.card.verdict)
     with st.container(horizontal=True, vertical_alignment="center"):
-        _offer_using(page_state, done.saved, f"Recalibrated on {external.name}")
+        _offer_using(done.saved, f"Recalibrated on {external.name}")
 
 
-def _offer_using(page_state: ExternalPageState, saved: SavedModel, name: str) -> None:
-    if visitor().own(OpenedModel).saved is saved:
+def _offer_using(saved: SavedModel, name: str) -> None:
+    if (opened := current().files.model) and opened.saved is saved:
         link_to("triage", "The Triage page now uses it")
     else:
         st.button(
@@ -176,6 +156,6 @@ def _offer_using(page_state: ExternalPageState, saved: SavedModel, name: str) ->
             key="use_recalibrated",
             help="The Triage page will rank patients with the recalibrated model.",
             on_click=hand_to_triage,
-            args=(saved, name),
+            args=(OpenedModel(saved, name),),
         )
-    triage_card.offer_saving(page_state, saved, primary=True)
+    triage_card.offer_saving(saved, BandRule(), primary=True)

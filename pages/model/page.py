@@ -14,9 +14,13 @@ from wardlight.pages.model.tried import show_tried
 from wardlight.pages.server.failures import show_errors
 from wardlight.pages.shared import method_controls
 from wardlight.pages.shared.cohort_notes import offer_column_notes, show_cautions
-from wardlight.pages.shared.layout import controls_and_results, open_tab, tab_in_view
+from wardlight.pages.shared.layout import (
+    controls_and_results,
+    in_view,
+    open_tab,
+)
 from wardlight.pages.shared.results import cohort_or_prompt, evaluation_or_progress
-from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.state import change, current
 from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.shared.verdict import show_verdict
 
@@ -42,7 +46,7 @@ def show() -> None:
         evaluation = evaluation_or_progress(model_results.show_provisional)
         overview = st.container()
     # No threshold changes the figures, so beside them it reruns only what it does change.
-    is_alone = tab_in_view(list(DETAILS), "model_details") == "Figures"
+    is_alone = in_view(list(DETAILS), "model_details") == "Figures"
     with threshold:
         draw = st.fragment(_show_at_threshold) if is_alone else _show_at_threshold
         draw(cohort, evaluation, overview)
@@ -54,33 +58,35 @@ def show() -> None:
 def _show_at_threshold(
     cohort: Cohort, evaluation: Evaluation | None, place: DeltaGenerator
 ) -> None:
-    if cohort.sample.outcome.is_binary:
+    if cohort.sample.outcome.type.has_threshold:
         method_controls.show_threshold(cohort.sample)
     if evaluation is not None:
         with place, show_errors():
             model_results.show_overview(evaluation)
-            show_verdict(evaluation)
+            show_verdict()
 
 
 def _show_method(cohort: Cohort) -> None:
-    state, sample = visitor(), cohort.sample
-    recipe = state.recipe
+    analysis = current()
+    recipe, is_pinned = analysis.recipe, analysis.recipe in analysis.pinned
     with st.popover("Validation and features", width="stretch", size="small"):
-        method_controls.show_validation_and_features(sample, recipe.takes_scaling(state.kind))
+        method_controls.show_validation_and_features(
+            cohort.sample, recipe.selection, recipe.takes_scaling(analysis.kind)
+        )
     show_presets()
     st.button(
-        "Pinned for Compare" if recipe in state.pinned else "Pin for Compare",
+        "Pinned for Compare" if is_pinned else "Pin for Compare",
         key="pin",
         help="Add these settings to the models that the Compare page runs.",
-        disabled=recipe in state.pinned,
-        on_click=lambda: state.pinned.append(recipe),
+        disabled=is_pinned,
+        on_click=lambda: change(lambda now: now.with_pinned(*now.pinned, recipe)),
         width="stretch",
         size="small",
     )
 
 
 def _show_details(cohort: Cohort, evaluation: Evaluation) -> None:
-    study = visitor().study()
+    study = current().study().get()
     tested = f"Tested by {study.splits.description}."
     notes = [tested, *(note.text for note in cohort.patient_notes)]
     with st.container(key="notes", gap="xsmall"):

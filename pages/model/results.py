@@ -1,22 +1,22 @@
 """An evaluation's metrics, figures and insides."""
 
-from collections.abc import Callable
-
 import plotly.graph_objects as go
 import streamlit as st
 
+from wardlight.core.arrays import Floats
+from wardlight.core.dataset import Dataset
 from wardlight.core.figures import performance, regression
 from wardlight.core.figures.diagnostics import training_curve
 from wardlight.core.figures.ranking import relief_bars, weight_bars
-from wardlight.core.fitting.training_set import ranked, select
+from wardlight.core.fitting.training_set import Selection, ranked, select
 from wardlight.core.validation import cuts
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.formats import RATIO
 from wardlight.core.validation.summary import headline, threshold_note
-from wardlight.pages.shared.charts import chart, kept_figure
+from wardlight.pages.shared.charts import chart
 from wardlight.pages.shared.layout import metric_row
 from wardlight.pages.shared.results import relief_or_progress
-from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.state import current
 from wardlight.pages.shared.text import escape_markdown
 
 TOP_FEATURES = 8
@@ -25,13 +25,13 @@ SHORT = 225
 
 def show_provisional(evaluation: Evaluation) -> None:
     st.caption(f"Provisional: from the first {evaluation.fold.max() + 1} of the folds.")
-    metric_row(evaluation.metrics(visitor().threshold), key="provisional")
+    metric_row(evaluation.metrics(current().threshold), key="provisional")
 
 
 def show_overview(evaluation: Evaluation) -> None:
-    threshold, held_out = visitor().threshold, evaluation.held_out
+    threshold, held_out = current().threshold, evaluation.held_out
     st.markdown(f"#### {escape_markdown(headline(evaluation, threshold))}", anchors=False)
-    if held_out.outcome.is_binary and threshold.sensitivity is not None:
+    if threshold.sensitivity is not None:
         st.caption(threshold_note(evaluation, threshold))
     metric_row(evaluation.metrics(threshold))
     left, middle, right = st.columns(3)
@@ -65,27 +65,29 @@ def show_figures(evaluation: Evaluation) -> None:
         with right:
             _show_weights(evaluation)
         return
-    model = {"Model": held_out}
 
     # No threshold changes these, and on a large cohort each sorts every risk.
-    def curve(title: str, key: str, draw: Callable[[], go.Figure]) -> None:
-        _titled(title, key, kept_figure((key, held_out), draw))
-
+    roc, precision, calibration, decision = (
+        current().cache.derive(_curves, current().evaluation(), keep=6).get()
+    )
     with left:
-        curve(
-            "ROC: events found against false alarms", "roc", lambda: performance.roc_curves(model)
-        )
-        curve(
-            "Precision and recall",
-            "precision",
-            lambda: performance.precision_recall_curve(held_out),
-        )
+        _titled("ROC: events found against false alarms", "roc", roc)
+        _titled("Precision and recall", "precision", precision)
     with right:
         slope = RATIO.format(evaluation.calibration.slope.value)
         title = f"Calibration: slope {slope} (1 is right)"
-        curve(title, "calibration", lambda: performance.calibration_plot(held_out))
-        title = "Decision curve: useful where it lies above both grey lines"
-        curve(title, "decision", lambda: performance.decision_curves(model))
+        _titled(title, "calibration", calibration)
+        _titled("Decision curve: useful where it lies above both grey lines", "decision", decision)
+
+
+def _curves(evaluation: Evaluation) -> tuple[go.Figure, ...]:
+    held_out = evaluation.held_out
+    return (
+        performance.roc_curves({"Model": held_out}),
+        performance.precision_recall_curve(held_out),
+        performance.calibration_plot(held_out),
+        performance.decision_curves({"Model": held_out}),
+    )
 
 
 def show_diagnostics(evaluation: Evaluation) -> None:
@@ -111,15 +113,16 @@ def _show_weights(evaluation: Evaluation) -> None:
 
 
 def _show_top_features() -> None:
-    st.caption(f"Top features by {visitor().relief.title}")
-    weights = relief_or_progress()
-    if weights is not None:
-        state = visitor()
-        names = [feature.name for feature in state.everyone().features]
-        kept, shown = select(weights, state.selection), ranked(weights)[:TOP_FEATURES]
-        key = ("top_features", weights.tobytes(), state.selection, *(names[i] for i in shown))
-        bars = kept_figure(key, lambda: relief_bars(names, weights, kept, shown, SHORT))
-        chart(bars, "top_features")
+    analysis = current()
+    st.caption(f"Top features by {analysis.recipe.relief.title}")
+    if relief_or_progress() is not None:
+        inputs = (analysis.dataset(), analysis.relief_weights(), analysis.recipe.selection)
+        chart(analysis.cache.derive(_top_features, *inputs).get(), "top_features")
+
+
+def _top_features(sample: Dataset, weights: Floats, selection: Selection) -> go.Figure:
+    names, shown = [feature.name for feature in sample.features], ranked(weights)[:TOP_FEATURES]
+    return relief_bars(names, weights, select(weights, selection), shown, SHORT)
 
 
 def _titled(title: str, key: str, figure: go.Figure) -> None:

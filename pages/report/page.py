@@ -3,23 +3,19 @@
 import streamlit as st
 
 from wardlight.core.intake.cohort import Cohort
-from wardlight.core.report.content import Report, build_report
+from wardlight.core.report.content import Report
 from wardlight.core.report.render import render
-from wardlight.core.validation.baseline_finding import baseline_for
-from wardlight.core.validation.evaluation import Evaluation
-from wardlight.core.validation.optimism import Tries
-from wardlight.pages.compare.lineup import comparison_turnout
-from wardlight.pages.features.stability import finished_relief_stability
-from wardlight.pages.model.checks import finished_checks
-from wardlight.pages.model.external import finished_external
 from wardlight.pages.server.downloads import download
 from wardlight.pages.shared.cohort_notes import show_cautions
 from wardlight.pages.shared.frame import link_to
-from wardlight.pages.shared.jobs import Job, wait_for
-from wardlight.pages.shared.results import cohort_or_prompt, evaluation_or_progress
-from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.results import (
+    cohort_or_prompt,
+    evaluation_or_progress,
+    result_or_progress,
+)
+from wardlight.pages.shared.state import current
 from wardlight.pages.shared.text import escape_markdown
-from wardlight.pages.shared.verdict import list_findings, published_in_use
+from wardlight.pages.shared.verdict import list_findings
 
 
 def show() -> None:
@@ -27,7 +23,7 @@ def show() -> None:
     evaluation = evaluation_or_progress() if cohort else None
     if cohort is None or evaluation is None:
         return
-    report = wait_for(_write(cohort, evaluation), "Writing the report")
+    report = result_or_progress("cohort/report", current().report(), "Writing the report")
     if report is None:
         return
     st.markdown(f"#### {escape_markdown(report.performance.sentence)}", anchors=False)
@@ -50,43 +46,6 @@ def show() -> None:
             st.markdown(f"**{heading}.** {escape_markdown(paragraph)}")
 
 
-def _write(cohort: Cohort, evaluation: Evaluation) -> Job[Report]:
-    state = visitor()
-    study, threshold, everyone = state.study(), state.threshold, state.everyone()
-    published, (external, recalibration) = published_in_use(), finished_external(evaluation)
-    checks = [*finished_checks(evaluation), *filter(None, [finished_relief_stability()])]
-    turnout = comparison_turnout()
-
-    def write(_: Job[Report]) -> Report:
-        return build_report(
-            cohort,
-            study,
-            evaluation,
-            threshold,
-            published,
-            full_training_set=everyone,
-            tries=Tries(tuple(study.tried().values())),
-            turnout=turnout,
-            checks=checks,
-            external=external,
-            recalibration=recalibration,
-        )
-
-    tried = frozenset(study.tried()) | {baseline_for(evaluation.recipe, state.kind)}
-    key = (
-        cohort,
-        evaluation,
-        threshold,
-        published,
-        tried,
-        turnout,
-        *checks,
-        external,
-        recalibration,
-    )
-    return state.jobs.start("cohort/report", key, write)
-
-
 def _show_contents(cohort: Cohort, report: Report) -> None:
     st.markdown("##### Verdict", anchors=False)
     list_findings(report.findings)
@@ -101,6 +60,12 @@ def _show_contents(cohort: Cohort, report: Report) -> None:
         f"The TRIPOD+AI items, with the {blanks} that only you can answer left blank",
     ]
     st.markdown("\n".join(f"- {escape_markdown(line)}" for line in contents))
+    if (source := current().files.external) and not report.external:
+        st.warning(
+            escape_markdown(
+                f"{source.name} is left out. The Model page says why, under “Another cohort”."
+            )
+        )
     link_to("model", "To add further checks or another cohort, run them on the Model page")
     st.markdown("##### The command that reproduces it", anchors=False)
     st.code(report.command, language=None, wrap_lines=True)

@@ -13,6 +13,31 @@ from streamlit.runtime.scriptrunner import add_script_run_ctx, get_script_run_ct
 from wardlight.core.errors import WardlightError, log_without_data
 
 MIME = "application/octet-stream"
+# A typed value reaches the server only as its box loses focus, which may be by the very click on
+# a download. Such a click is made again once the page has caught up.
+WAIT_FOR_TYPING = """<script>
+if (!window.downloadsWait) {
+    window.downloadsWait = true;
+    let typed = false;
+    document.addEventListener("input", (event) => {
+        typed ||= event.target.matches("input[type=number], input[type=text]");
+    }, true);
+    document.addEventListener("click", (event) => {
+        const holder = event.target.closest(".stDownloadButton")?.closest("[class*=st-key-]");
+        if (!holder || !typed) return;
+        typed = false;
+        event.stopPropagation();
+        const key = [...holder.classList].find((name) => name.startsWith("st-key-"));
+        const again = (tries) => {
+            const idle = document.querySelector("[data-test-script-state=notRunning]");
+            const button = document.querySelector(`.${key}:not([data-stale=true]) button`);
+            if (idle && button) button.click();
+            else if (tries) setTimeout(again, 100, tries - 1);
+        };
+        setTimeout(again, 300, 600);
+    }, true);
+}
+</script>"""
 
 
 def download(

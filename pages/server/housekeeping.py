@@ -35,7 +35,7 @@ def first_page_imports() -> Future[None]:
         try:
             numerical_settings.__enter__()  # for good, since the server owns its process
             import_module("wardlight.pages.model.page")
-            import_module("wardlight.pages.shared.state").opening_cohort()
+            import_module("wardlight.pages.shared.state").opening_analysis()
             gc.freeze()
         finally:
             gc.enable()

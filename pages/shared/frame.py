@@ -7,6 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
 from wardlight.core.figures.theme import figure, line
+from wardlight.pages.server.downloads import WAIT_FOR_TYPING
 from wardlight.pages.server.failures import show_errors
 from wardlight.pages.server.housekeeping import first_page_imports
 from wardlight.pages.shared.style import STYLE
@@ -48,6 +49,7 @@ def show_in_frame(current: StreamlitPage) -> None:
     from wardlight.pages.shared.state import visitor
 
     st.html(STYLE)
+    st.container(key="scripts").html(WAIT_FOR_TYPING, unsafe_allow_javascript=True)
     in_use = st.container(key="in_use")
     st.session_state["said_in_use"] = ""
     with show_errors():

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
+from wardlight.core.analysis.derived import Derived
 from wardlight.core.errors import log_without_data
 from wardlight.core.work import Cancelled, cancellable
 from wardlight.pages.server.failures import explain, show_errors
@@ -60,16 +61,19 @@ class Jobs:
         self._slots: dict[str, Job[Any]] = {}
         weakref.finalize(self, _cancel_all, self._slots)
 
-    def find(self, slot: str, key: Hashable) -> Job[Any] | None:
+    def find(self, slot: str, wanted: Derived[Any]) -> Job[Any] | None:
         job = self._slots.get(slot)
-        return job if job is not None and job.key == key else None
+        return job if job is not None and job.key == wanted.key else None
 
-    def start(self, slot: str, key: Hashable, work: Callable[[Job[Result]], Result]) -> Job[Result]:
-        """The slot's job for `key`, which must name everything that the result depends on."""
-        job = self.find(slot, key)
+    def start(
+        self, slot: str, wanted: Derived[Result], work: Callable[[Job[Any]], Any] | None = None
+    ) -> Job[Result]:
+        """The slot's job for `wanted`. It does `work` if there is more to do than getting it."""
+        job = self.find(slot, wanted)
         if job is None:
             self.drop(slot)
-            job = self._slots[slot] = Job(key, work)
+            work = work or (lambda job: wanted.get(job.progress, job.publish))
+            job = self._slots[slot] = Job(wanted.key, work)
         return job
 
     def drop(self, slot: str) -> None:
@@ -91,6 +95,7 @@ def wait_for(
     label: str,
     show_so_far: Callable[[Any], None] | None = None,
     patience: float = PATIENCE_SECONDS,
+    show_failure: bool = True,
 ) -> Result | None:
     """The job's result; or None, having drawn its failure or its progress.
 
@@ -103,7 +108,7 @@ def wait_for(
         job.finished.wait(max(job.started + patience * ON_COURSE - monotonic(), 0))
         bar.empty()
     if job.finished.is_set():
-        if job.failure:
+        if job.failure and show_failure:
             st.error(job.failure)
         return job.result
 

@@ -1,7 +1,7 @@
 """Pieces of layout that pages share."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -15,21 +15,21 @@ from wardlight.pages.shared.state import visitor
 _COLOURS = {"good": "green", "caution": "orange", "poor": "red"}
 
 
-@dataclass
-class _OpenTabs:
-    by_key: dict[str, str] = field(default_factory=dict)
+def in_view(options: Sequence[str], key: str) -> str:
+    """The option that a control of the view was left at, or else the first."""
+    chosen: str = visitor().view.get(key, "")
+    return chosen if chosen in options else options[0]
 
 
-def tab_in_view(labels: Sequence[str], key: str) -> str:
-    opened = visitor().own(_OpenTabs).by_key
-    return opened[key] if opened.get(key) in labels else labels[0]
+def bind_view(key: str, value: Any) -> dict[str, Any]:
+    view = visitor().view
+    return bind(key, value, lambda chosen: view.update({key: chosen}))
 
 
 def open_tab(labels: Sequence[str], key: str) -> tuple[str, DeltaGenerator]:
     """Draw tabs and return the open one, so that hidden ones cost nothing."""
-    opened, current = visitor().own(_OpenTabs).by_key, tab_in_view(labels, key)
-    tabs = st.tabs(labels, **bind(key, current, lambda label: opened.update({key: label})))
-    return current, tabs[labels.index(current)]
+    label = in_view(labels, key)
+    return label, st.tabs(labels, **bind_view(key, label))[labels.index(label)]
 
 
 def controls_and_results() -> tuple[DeltaGenerator, DeltaGenerator]:

@@ -1,33 +1,55 @@
 """The columns that a model needs, and how a later file was read."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
+from wardlight.core.analysis.later import LaterChoices
+from wardlight.core.analysis.setup import LaterRole
 from wardlight.core.errors import WardlightError
+from wardlight.core.intake.corrections import carry_corrections
 from wardlight.core.intake.new_patients import NewPatients
+from wardlight.core.intake.table import ReadOptions, Table
 from wardlight.core.storage.spreadsheet import to_csv
 from wardlight.core.triage import export
 from wardlight.core.triage.matching.matched_file import ColumnFixes, spare_columns
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.pages.server.downloads import download
-from wardlight.pages.shared.matching_state import MatchingState
+from wardlight.pages.shared.later_file import (
+    PATIENCE_SECONDS,
+    decide,
+    later_file,
+    map_columns,
+)
 from wardlight.pages.shared.reading import show_failure, show_reading
+from wardlight.pages.shared.results import result_or_progress
 from wardlight.pages.shared.text import escape_markdown
 
 
-def patients_or_failure(page_state: MatchingState) -> NewPatients | None:
-    """The desk's file as read; or None, having drawn its progress or why it cannot be read."""
-    assert page_state.saved is not None
-    patients = page_state.read_or_progress()
-    if not isinstance(patients, WardlightError):
-        return patients
-    if (options := show_failure(patients, page_state.options)) != page_state.options:
-        page_state.options = options
-        st.rerun()
-    with st.container(horizontal=True):
-        offer_template(page_state.saved)
-        offer_undo(page_state)
-    return None
+def patients_or_failure(role: LaterRole, saved: SavedModel) -> NewPatients | None:
+    """The file as read; or None, having drawn its progress or why it cannot be read."""
+    later = later_file(role)
+
+    def show_refusal(error: WardlightError) -> None:
+        if (options := show_failure(error, later.choices.reading)) != later.choices.reading:
+            _read_again(role, None, options)
+        with st.container(horizontal=True):
+            offer_template(saved)
+            offer_undo(role)
+
+    return result_or_progress(
+        f"{role}/read", later.patients(), "Reading the file", None, PATIENCE_SECONDS, show_refusal
+    )
+
+
+def _read_again(role: LaterRole, before: Table | None, options: ReadOptions) -> None:
+    # If the file cannot be read that way, the next run says so beside the form.
+    with suppress(WardlightError):
+        options = carry_corrections(later_file(role).source.content, before, options)
+    decide(role, lambda choices: replace(choices, reading=options))
+    st.rerun()
 
 
 def offer_template(saved: SavedModel) -> None:
@@ -40,13 +62,15 @@ def offer_template(saved: SavedModel) -> None:
     )
 
 
-def offer_undo(page_state: MatchingState) -> None:
-    if page_state.mapping or page_state.fixes != ColumnFixes():
+def offer_undo(role: LaterRole) -> None:
+    choices = later_file(role).choices
+    if choices.mapping or choices.fixes != ColumnFixes():
         st.button(
             "Undo my changes to the columns",
             key="undo_columns",
             help="Go back to the file as it was uploaded.",
-            on_click=page_state.start_again,
+            on_click=decide,
+            args=(role, lambda _: LaterChoices()),
         )
 
 
@@ -58,29 +82,29 @@ def show_expected(saved: SavedModel) -> None:
     st.dataframe(table, hide_index=True, column_config={table.columns[-1]: share})
 
 
-def show_file(page_state: MatchingState, patients: NewPatients) -> None:
-    matched = [f"{theirs} stands for {ours}." for ours, theirs in page_state.mapping.items()]
-    lines = [*(note.text for note in patients.notes), *matched, *page_state.fixes.in_words()]
+def show_file(role: LaterRole, patients: NewPatients) -> None:
+    choices = later_file(role).choices
+    matched = [f"{theirs} stands for {ours}." for ours, theirs in choices.mapping.items()]
+    lines = [*(note.text for note in patients.notes), *matched, *choices.fixes.in_words()]
     st.markdown(f"**{escape_markdown(patients.table.name)}.** {escape_markdown(' '.join(lines))}")
-    _ask_for_roles(page_state, patients)
-    offer_undo(page_state)
-    if (options := show_reading(patients.table)) != page_state.options:
-        page_state.options = options
-        st.rerun()
+    _ask_for_roles(role, patients)
+    offer_undo(role)
+    if (options := show_reading(patients.table)) != patients.table.options:
+        _read_again(role, patients.table, options)
 
 
-def _ask_for_roles(page_state: MatchingState, patients: NewPatients) -> None:
+def _ask_for_roles(role: LaterRole, patients: NewPatients) -> None:
     """The patient and the time are not needed for a list, so they never stop one."""
     choices, has = patients.schema.choices, patients.table.values.columns
-    for name, role in ((choices.patient, "identifies the patient"), (choices.time, "is the time")):
+    for name, job in ((choices.patient, "identifies the patient"), (choices.time, "is the time")):
         if name and name not in has:
             column = st.selectbox(
-                f"Which column {role}?",
+                f"Which column {job}?",
                 spare_columns(patients),
                 index=None,
                 width=300,
                 help=escape_markdown(f"In the cohort it was {name}."),
             )
             if column:
-                page_state.map({name: column})
+                map_columns(role, {name: column})
                 st.rerun()

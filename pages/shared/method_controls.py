@@ -6,13 +6,14 @@ from typing import Any
 import streamlit as st
 
 from wardlight.core.dataset import Dataset
+from wardlight.core.fitting.training_set import Selection
 from wardlight.core.models.entry import SCALINGS
 from wardlight.core.relief import ALGORITHMS
 from wardlight.core.validation import cuts
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.splits import MOST_REPEATS
-from wardlight.pages.shared.binding import bind, bind_field
-from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.binding import bind
+from wardlight.pages.shared.state import change, choose, current
 from wardlight.pages.shared.text import escape_markdown
 
 RISK_STOPS = (0.001, 0.002, 0.005, *(percent / 100 for percent in range(1, 100)))
@@ -22,14 +23,14 @@ SCHEMES = {"folds": "Cross-validation", "holdout": "Hold-out"}
 
 
 def show_threshold(sample: Dataset) -> None:
-    state = visitor()
-    wanted, rate = state.threshold.sensitivity, cuts.cut_near(float(sample.y.mean()))
+    threshold = current().threshold
+    wanted, rate = threshold.sensitivity, cuts.cut_near(float(sample.y.mean()))
 
-    def store(**threshold: float | None) -> None:
-        state.threshold = Threshold(**threshold)
+    def store(**fields: float | None) -> None:
+        change(lambda now: now.with_threshold(Threshold(**fields)))
 
     if wanted is None:
-        risk = rate if state.threshold.risk is None else state.threshold.risk
+        risk = rate if threshold.risk is None else threshold.risk
         st.select_slider(
             "Flag at a risk of",
             sorted({*RISK_STOPS, rate, risk}),
@@ -60,12 +61,11 @@ def show_threshold(sample: Dataset) -> None:
 
 
 def show_relief(sample: Dataset) -> None:
-    state = visitor()
-    relief = state.relief
+    relief = current().recipe.relief
     usual = replace(relief, neighbours=None).neighbours_for(sample.y, sample.outcome.kind)
 
-    def change(**fields: Any) -> None:
-        state.relief = replace(state.relief, **fields)
+    def store(**fields: Any) -> None:
+        change(lambda now: now.with_relief(replace(now.recipe.relief, **fields)))
 
     st.radio(
         "Relief",
@@ -73,7 +73,7 @@ def show_relief(sample: Dataset) -> None:
         format_func=ALGORITHMS.__getitem__,
         help="On ranks is fair to every kind of column. The classic algorithm favours yes-or-no "
         "findings over skewed results: use it to repeat a paper.",
-        **bind("relief", relief.algorithm, lambda algorithm: change(algorithm=algorithm)),
+        **bind("relief", relief.algorithm, lambda algorithm: store(algorithm=algorithm)),
     )
     st.select_slider(
         "Neighbours",
@@ -81,49 +81,47 @@ def show_relief(sample: Dataset) -> None:
         format_func=lambda count: str(count or "auto"),
         help="How many similar patients each one is compared with. More is steadier. "
         f"For this cohort, auto is {usual}.",
-        **bind(
-            "neighbours", relief.neighbours or 0, lambda count: change(neighbours=count or None)
-        ),
+        **bind("neighbours", relief.neighbours or 0, lambda count: store(neighbours=count or None)),
     )
 
 
-def show_selection(sample: Dataset) -> None:
-    state = visitor()
+def show_selection(sample: Dataset, selection: Selection) -> None:
     count = len(sample.features)
 
     def store(rule: Any) -> None:
-        state.selection = min(10, count) if rule == "top" else rule
+        change(lambda now: now.with_selection(min(10, count) if rule == "top" else rule))
 
     st.radio(
         "Features to keep",
         list(SELECTIONS),
         format_func=SELECTIONS.__getitem__,
         help="Each training fold runs Relief afresh. The severity paper keeps positive weights.",
-        **bind("selection", "top" if isinstance(state.selection, int) else state.selection, store),
+        **bind("selection", "top" if isinstance(selection, int) else selection, store),
     )
-    if isinstance(state.selection, int):
+    if isinstance(selection, int):
         st.number_input(
             "How many",
             1,
-            max(count, state.selection),
+            max(count, selection),
             help="The number of features to keep from the top of the ranking.",
-            **bind("top", state.selection, lambda top: setattr(state, "selection", top)),
+            **bind("top", selection, store),
         )
 
 
-def show_validation_and_features(sample: Dataset, with_scaling: bool = False) -> None:
+def show_validation_and_features(
+    sample: Dataset, selection: Selection, with_scaling: bool = False
+) -> None:
     """Side by side, since a popover gives no sign of what lies below its edge."""
     validation, inputs = st.container(width=460).columns(2, gap="medium")
     with validation:
         _show_validation(sample)
     with inputs:
-        show_selection(sample)
+        show_selection(sample, selection)
         if with_scaling:
             _show_scaling()
 
 
 def _show_scaling() -> None:
-    state = visitor()
     st.radio(
         "Scaling",
         list(SCALINGS),
@@ -131,19 +129,20 @@ def _show_scaling() -> None:
         horizontal=True,
         help="Robust sets outliers aside, and gives each input mean 0 and spread 1. By rank also "
         "evens out skewed results. Standard and 0 to 1 are the papers', and one slip upsets them.",
-        **bind_field(state, "scaling"),
+        **bind(
+            "scaling", current().recipe.scaling, lambda to: change(lambda now: now.with_scaling(to))
+        ),
     )
 
 
 def _show_validation(sample: Dataset) -> None:
-    state = visitor()
-    validation = state.validation
+    validation = current().choices.validation
 
-    def change(**fields: Any) -> None:
-        state.validation = replace(state.validation, **fields)
+    def store(**fields: Any) -> None:
+        choose(validation=replace(current().choices.validation, **fields))
 
     def bound(name: str) -> dict[str, Any]:
-        return bind(name, getattr(validation, name), lambda value: change(**{name: value}))
+        return bind(name, getattr(validation, name), lambda value: store(**{name: value}))
 
     st.radio(
         "Validation",

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from wardlight.core.errors import WardlightError
+from wardlight.core.intake.corrections import with_missing_codes
 from wardlight.core.intake.table import (
     FATES,
     AmbiguousFileError,
@@ -96,9 +97,7 @@ def _offer_likely_codes(table: Table) -> ReadOptions:
             help="Remove any column in which the value is a real result.",
         )
         if st.button("Treat as missing", key="reading_treat_codes", disabled=not chosen):
-            for key in chosen:
-                codes = (*coded[key].missing_codes, *coded[key].likely_codes)
-                options = options.with_columns([key], missing_codes=codes)
+            return with_missing_codes(options, {key: coded[key].likely_codes for key in chosen})
     return options
 
 

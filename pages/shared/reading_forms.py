@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from operator import attrgetter
 from typing import Any, get_args
 
 import pandas as pd
 import streamlit as st
 
+from wardlight.core.intake.corrections import with_missing_codes
 from wardlight.core.intake.reading.delimited import SEPARATORS
 from wardlight.core.intake.table import Kind, Layout, ReadOptions, Table
+from wardlight.core.phrases import listed
+from wardlight.pages.shared.text import escape_markdown
 
 _ENCODINGS = [
     "utf-8", "utf-16-le", "utf-16-be", *(f"windows-{page}" for page in range(1250, 1259)),
@@ -93,10 +95,7 @@ def file_form(options: ReadOptions, layout: Layout, version: str) -> ReadOptions
         )
         if not st.form_submit_button("Read again", key="reading_again"):
             return options
-    wanted = replace(options, **changes)
-    # These change the columns' names, by which their own corrections are known.
-    naming = attrgetter("sheet", "encoding", "separator", "header_row")
-    return wanted if naming(wanted) == naming(options) else replace(wanted, columns={})
+    return replace(options, **changes)
 
 
 def columns_form(options: ReadOptions, table: Table) -> ReadOptions:
@@ -129,11 +128,31 @@ def columns_form(options: ReadOptions, table: Table) -> ReadOptions:
                 key = f"reading_their_{field}_{version}"
                 changes[field] = _choice(label, choices, None, key, help, wording, "No change")
         with last:
-            codes = _codes_input((), f"reading_their_codes_{version}", "Replaces any given before.")
-        changes["missing_codes"] = codes or None
+            codes = _codes_input((), f"reading_their_codes_{version}", "Added to those in force.")
+        is_replacing = _show_codes_given(options, names, version)
         if not st.form_submit_button("Apply to these columns", key="reading_apply"):
             return options
-    return options.with_columns(keys, **{f: v for f, v in changes.items() if v is not None})
+    options = options.with_columns(keys, **{f: v for f, v in changes.items() if v is not None})
+    if is_replacing:
+        options = options.with_columns(keys, missing_codes=())
+    return with_missing_codes(options, dict.fromkeys(keys, codes))
+
+
+def _show_codes_given(options: ReadOptions, names: dict[str, str], version: str) -> bool:
+    """Returns whether they are to be withdrawn."""
+    given = [
+        f"{name} ({'; '.join(codes)})"
+        for key, name in names.items()
+        if (codes := options.of_column(key).missing_codes)
+    ]
+    if not given:
+        return False
+    st.caption(escape_markdown(f"Codes for missing in force: {listed(given, 30)}."))
+    return st.checkbox(
+        "Withdraw the codes that these columns were given before",
+        key=f"reading_withdraw_{version}",
+        help="Those values then count as results again.",
+    )
 
 
 def rename_form(options: ReadOptions, table: Table) -> ReadOptions:

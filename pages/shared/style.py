@@ -4,6 +4,7 @@ STYLE = """<style>
 .stMainBlockContainer { padding-left: 2rem; padding-right: 2rem; }
 .stPageLink a, .stPageLink a * { height: auto; white-space: normal; }
 .stPageLink p { line-height: 1.5; }
+[data-testid=stLayoutWrapper]:has(> .st-key-scripts) { display: none; }
 [role=combobox] { text-overflow: ellipsis; }
 /* A brief wait's bar has no words, and moves nothing. */
 .stElementContainer:has(> .stProgress):not(:has(p)) { position: absolute; left: 0; }

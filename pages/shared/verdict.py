@@ -1,56 +1,31 @@
 """The verdict as a strip of headlines, each with its evidence a click away."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import streamlit as st
 
 from wardlight.core.errors import WardlightError
-from wardlight.core.validation.baseline_finding import baseline_for
-from wardlight.core.validation.evaluation import Evaluation
-from wardlight.core.validation.sample_size import NOTHING_PUBLISHED, Published, sample_size
-from wardlight.core.validation.verdict import verdict
+from wardlight.core.validation.sample_size import Published
 from wardlight.core.validation.verdict_item import VerdictItem
 from wardlight.pages.shared.binding import bind
-from wardlight.pages.shared.jobs import Job, rerun_when_done
+from wardlight.pages.shared.jobs import rerun_when_done
 from wardlight.pages.shared.layout import sign
-from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.state import change, current, visitor
 from wardlight.pages.shared.text import escape_markdown
 
 _SLOT = "cohort/baseline"
+_REFUSAL = "published_refusal"
 
 
-@dataclass
-class PublishedInput:
-    """A published figure, which belongs to the cohort that it was entered for."""
-
-    digest: str = ""
-    published: Published = NOTHING_PUBLISHED
-    refusal: str = ""
-
-
-def published_in_use() -> Published:
-    return _entered().published
-
-
-def show_verdict(evaluation: Evaluation) -> None:
-    """Takes a finished evaluation, and never waits for the baseline."""
-    state = visitor()
-    study, threshold, published = state.study(), state.threshold, published_in_use()
-    findings = verdict(study, evaluation, threshold, published, fit_baseline=False)
-    if findings[-1].status == "pending":
-        baseline = baseline_for(evaluation.recipe, state.kind)
-        # One job serves every recipe, so that moving a slider does not start it again.
-        job: Job[Evaluation] = state.jobs.start(
-            _SLOT, (study, baseline), lambda _: study.evaluate(baseline)
-        )
-        if not job.finished.is_set():
-            show_findings(findings, "verdict")
-            rerun_when_done(job)
-            return
-        findings = verdict(study, evaluation, threshold, published)
-    state.jobs.drop(_SLOT)
-    show_findings(findings, "verdict")
+def show_verdict() -> None:
+    """Of a finished evaluation. It never waits for the baseline."""
+    jobs, analysis = visitor().jobs, current()
+    # One job serves every recipe, so that moving a slider does not start it again.
+    job = None if analysis.baseline().is_ready else jobs.start(_SLOT, analysis.baseline())
+    is_pending = job is not None and not job.finished.is_set()
+    show_findings(analysis.verdict(with_baseline=not is_pending).get(), "verdict")
+    if job and is_pending:
+        rerun_when_done(job)
 
 
 def show_findings(findings: Sequence[VerdictItem], key: str) -> None:
@@ -78,28 +53,20 @@ def _show_evidence(finding: VerdictItem) -> None:
         _ask_for_published()
 
 
-def _entered() -> PublishedInput:
-    state = visitor()
-    entered, digest = state.own(PublishedInput), state.cohort.digest if state.cohort else ""
-    if entered.digest != digest:
-        entered.digest, entered.published, entered.refusal = digest, NOTHING_PUBLISHED, ""
-    return entered
-
-
 def _ask_for_published() -> None:
-    entered, sample = _entered(), visitor().study().sample
+    view, analysis = visitor().view, current()
+    sample = analysis.cohort.sample
 
     def ask(field: str, label: str, help: str) -> None:
         def store(value: float | None) -> None:
             try:
-                published = Published(**{field: value})
-                sample_size(sample, published)
+                change(lambda now: now.with_published(Published(**{field: value})))
             except WardlightError as error:
-                entered.refusal = str(error)
+                view[_REFUSAL] = (analysis.outcome_id, str(error))
             else:
-                entered.published, entered.refusal = published, ""
+                view.pop(_REFUSAL, None)
 
-        bound = bind(f"published_{field}", getattr(entered.published, field), store)
+        bound = bind(f"published_{field}", getattr(analysis.published, field), store)
         st.number_input(label, value=None, step=0.01, format="%.3f", help=help, **bound)
 
     earlier = "of an earlier model for this outcome, from the literature. Never this model's own."
@@ -109,5 +76,6 @@ def _ask_for_published() -> None:
             ask("r2", "or published R²", f"The Cox-Snell R² {earlier}")
         else:
             ask("r2", "Published R²", f"The adjusted R² {earlier}")
-    if entered.refusal:
-        st.error(escape_markdown(entered.refusal))
+    outcome_id, refusal = view.get(_REFUSAL, ("", ""))
+    if outcome_id == analysis.outcome_id:
+        st.error(escape_markdown(refusal))

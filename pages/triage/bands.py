@@ -10,26 +10,26 @@ from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.triage_list import TriageList
 from wardlight.pages.shared.binding import bind
+from wardlight.pages.shared.state import change, current
 from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.triage.state import TriagePageState
 
 THRESHOLDS, SENSITIVITY, CAPACITY = "Thresholds", "Sensitivity", "Capacity"
 
 
-def show_band_controls(
-    page_state: TriagePageState, saved: SavedModel, bands: Bands, has_ward: bool
-) -> None:
-    rule, is_binary = page_state.rule, saved.outcome.is_binary
+def show_band_controls(saved: SavedModel, bands: Bands, has_ward: bool) -> None:
+    rule, is_binary = current().bands, saved.outcome.is_binary
 
-    def change(**changes: Any) -> None:
-        page_state.rule = replace(page_state.rule, **changes)
+    def store(**changes: Any) -> None:
+        _use(replace(current().bands, **changes))
 
     def choose_way(way: str) -> None:
         sensitivity, capacity = 0.9 if way == SENSITIVITY else None, 6 if way == CAPACITY else None
-        change(high=None, sensitivity=sensitivity, capacity=capacity)
+        store(high=None, sensitivity=sensitivity, capacity=capacity)
 
     way = CAPACITY if rule.capacity else SENSITIVITY if rule.sensitivity else THRESHOLDS
-    ways = [THRESHOLDS, *[SENSITIVITY] * is_binary, *[CAPACITY] * (has_ward or way == CAPACITY)]
+    offered = {THRESHOLDS: True, SENSITIVITY: is_binary, CAPACITY: has_ward or way == CAPACITY}
+    ways = [name for name, is_offered in offered.items() if is_offered]
     with st.popover("Set the bands", key="set_bands"):
         st.radio(
             "Set the high band by",
@@ -47,7 +47,7 @@ def show_band_controls(
                 **bind(
                     "band_sensitivity",
                     round(100 * (rule.sensitivity or 0)),
-                    lambda share: change(sensitivity=share / 100),
+                    lambda share: store(sensitivity=share / 100),
                 ),
             )
         elif way == CAPACITY:
@@ -55,14 +55,14 @@ def show_band_controls(
                 "Beds or places that I have",
                 min_value=1,
                 help="That many go in the high band, and any who tie with the last of them.",
-                **bind("band_capacity", rule.capacity, lambda count: change(capacity=count)),
+                **bind("band_capacity", rule.capacity, lambda count: store(capacity=count)),
             )
         else:
-            _ask_for_limit(page_state, saved, bands, "high", "High band starts at")
+            _ask_for_limit(saved, bands, "high", "High band starts at")
         if caught := descriptions.caught(saved, bands):
             st.caption(escape_markdown(caught))
         side = "above" if bands.lowest_first else "below"
-        _ask_for_limit(page_state, saved, bands, "low", f"Low band lies {side}")
+        _ask_for_limit(saved, bands, "low", f"Low band lies {side}")
         if not is_binary:
             st.toggle(
                 "Lower is more urgent",
@@ -70,13 +70,13 @@ def show_band_controls(
                 **bind(
                     "lowest_first",
                     bands.lowest_first,
-                    lambda on: change(lowest_first=on, high=None, low=None),
+                    lambda on: store(lowest_first=on, high=None, low=None),
                 ),
             )
         st.button(
             "Back to the model's own bands",
             disabled=rule == BandRule(),
-            on_click=lambda: setattr(page_state, "rule", BandRule()),
+            on_click=lambda: _use(BandRule()),
         )
 
 
@@ -106,19 +106,16 @@ def show_band_tiles(page_state: TriagePageState, triage: TriageList) -> None:
             st.caption(escape_markdown(descriptions.band_record(saved, triage.bands, band)))
 
 
-def _ask_for_limit(
-    page_state: TriagePageState, saved: SavedModel, bands: Bands, limit: str, label: str
-) -> None:
+def _use(rule: BandRule) -> None:
+    change(lambda now: now.with_bands(rule))
+
+
+def _ask_for_limit(saved: SavedModel, bands: Bands, limit: str, label: str) -> None:
     is_binary = saved.outcome.is_binary
     scale = 100 if is_binary else 1
 
     def store(value: float) -> None:
-        changes: dict[str, Any] = {limit: value / scale}
-        rule = replace(page_state.rule, **changes)
-        if rule.high is not None and rule.low is not None:
-            milder = max if bands.lowest_first else min
-            rule = replace(rule, low=milder(rule.low, rule.high))
-        page_state.rule = rule
+        _use(current().bands.with_limit(limit, value / scale, bands.lowest_first))
 
     st.number_input(
         f"{label} (%)" if is_binary else label,

@@ -5,28 +5,30 @@ from dataclasses import replace
 import streamlit as st
 
 from wardlight.core.storage import model_file
-from wardlight.core.triage.bands import MARKS, NAMES, RANKED
+from wardlight.core.triage.bands import MARKS, NAMES, RANKED, BandRule
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.validation import cuts
 from wardlight.pages.server.downloads import download
-from wardlight.pages.shared.binding import bind_field
+from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.layout import metric_row
 from wardlight.pages.shared.matching_columns import show_expected
+from wardlight.pages.shared.state import current, visitor
 from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.shared.verdict import list_findings
 from wardlight.pages.triage.bands import show_band_controls
-from wardlight.pages.triage.model import OpenedModel
+from wardlight.pages.triage.model import hand_to_triage
 from wardlight.pages.triage.restore import offer_restoring
-from wardlight.pages.triage.state import TriagePageState
+
+_CONSENT = "include_patient_rows"
 
 
-def show_card(page_state: TriagePageState, saved: SavedModel, opened: OpenedModel) -> None:
-    card, bands = saved.card, saved.bands_by(page_state.rule)
+def show_card(saved: SavedModel) -> None:
+    card, bands = saved.card, saved.bands_by(current().bands)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown(f"**{escape_markdown(descriptions.purpose(saved))}**", width="stretch")
-        show_band_controls(page_state, saved, bands, has_ward=False)
-        offer_saving(page_state, saved, primary=True)
+        show_band_controls(saved, bands, has_ward=False)
+        offer_saving(saved, current().bands, primary=True)
     about = [*descriptions.provenance(saved), descriptions.interval_note(saved)]
     st.container(key="model_card").markdown(escape_markdown(" ".join(about)))
     trial = card.recalibration or card.development
@@ -49,29 +51,31 @@ def show_card(page_state: TriagePageState, saved: SavedModel, opened: OpenedMode
         )
     st.markdown("##### What it needs")
     show_expected(saved)
-    if opened.saved:
+    if current().files.model:
         with st.expander("For whoever made this model"):
             st.markdown(escape_markdown(f"The method: {card.method}."))
             offer_restoring(saved)
             st.button(
                 "Close it, and use the Model page's model",
                 key="close_model",
-                on_click=lambda: setattr(opened, "saved", None),
+                on_click=lambda: hand_to_triage(None),
             )
 
 
-def offer_saving(page_state: TriagePageState, saved: SavedModel, primary: bool = False) -> None:
-    saved = replace(saved, bands=saved.bands_by(page_state.rule))
+def offer_saving(saved: SavedModel, rule: BandRule, primary: bool = False) -> None:
+    # Consent is for one model's rows, so the view holds that model.
+    view, model = visitor().view, saved.model
+    include = view.get(_CONSENT) is model
+    saved = replace(saved, bands=saved.bands_by(rule))
     if saved.holds_patient_rows:
         st.checkbox(
             "Include the patients' rows",
             help="This model holds its patients' values, so guard its file like the cohort's.",
-            **bind_field(page_state, "include_patient_rows"),
+            **bind(_CONSENT, include, lambda on: view.update({_CONSENT: model if on else None})),
         )
-        if not page_state.include_patient_rows:
+        if not include:
             st.button("Save the model", disabled=True, help="It cannot work without those rows.")
             return
-    include = page_state.include_patient_rows
     download(
         "Save the model",
         lambda: model_file.to_bytes(saved, include),

@@ -7,7 +7,6 @@ import streamlit as st
 
 from wardlight.core.arrays import Floats
 from wardlight.core.figures import triage as figures
-from wardlight.core.triage.assessment import Assessment, assess
 from wardlight.core.triage.bands import MARKS, NAMES
 from wardlight.core.triage.explaining import patient_words
 from wardlight.core.triage.explaining.explanation import (
@@ -19,8 +18,10 @@ from wardlight.core.triage.explaining.explanation import (
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.triage_list import TriageList
+from wardlight.core.triage.typed_in import assess_typed
 from wardlight.pages.shared.binding import bind, bind_field
 from wardlight.pages.shared.charts import chart
+from wardlight.pages.shared.state import current
 from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.triage.model import failed_checks
 from wardlight.pages.triage.state import LIST, TriagePageState
@@ -32,7 +33,8 @@ _MOST_OPTIONS = 500
 
 def show_patient(page_state: TriagePageState, saved: SavedModel, triage: TriageList | None) -> None:
     entry, name = _pick(page_state, triage) if triage else (TYPED_IN, "")
-    assessment = _assess(page_state, saved, triage, entry)
+    ward = triage.ward if triage and entry != TYPED_IN else None
+    assessment = assess_typed(saved, page_state.typed, ward, entry)
     values = assessment.X[0]
     # The answer comes first, so that the keyboard need not pass every field to reach it.
     result, form = st.columns([3, 1], gap="medium")
@@ -51,7 +53,7 @@ def show_patient(page_state: TriagePageState, saved: SavedModel, triage: TriageL
         if why is None:
             st.warning(f"{who} **Assess this patient by hand.** The model gives no answer.")
         else:
-            bands = triage.bands if triage else saved.bands_by(page_state.rule)
+            bands = triage.bands if triage else saved.bands_by(current().bands)
             band = int(bands.assign(assessment.predicted)[0])
             lead = escape_markdown(patient_words.lead(saved, why.predicted))
             st.markdown(f"{who} **{MARKS[band]} {NAMES[band]} priority. {lead}**")
@@ -100,22 +102,6 @@ def _pick(page_state: TriagePageState, triage: TriageList) -> tuple[int, str]:
             **bind("patient_in_view", entry, page_state.look_at),
         )
     return entry, names.get(entry, "")
-
-
-def _assess(
-    page_state: TriagePageState, saved: SavedModel, triage: TriageList | None, entry: int
-) -> Assessment:
-    typed = list(page_state.typed)
-    if triage is None or entry == TYPED_IN:
-        values = np.full((1, len(saved.model.features)), nan)
-        values[0, typed] = list(page_state.typed.values())
-        return assess(saved, values)
-    ward = triage.ward
-    values = ward.X[[entry]]
-    values[0, typed] = list(page_state.typed.values())
-    unseen, unreadable = ward.unseen[[entry]], ward.patients.unreadable[[entry]]
-    unseen[0, typed] = False
-    return assess(saved, values, unseen, unreadable, ward.fixes.accepted)
 
 
 def _show_form(

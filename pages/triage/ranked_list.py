@@ -1,18 +1,21 @@
 """The list itself, and the ways to take it away."""
 
+import numpy as np
 import streamlit as st
 
+from wardlight.core.analysis.derived import Derived, Watcher
 from wardlight.core.arrays import Ints
 from wardlight.core.storage.spreadsheet import EXCEL_ROWS, to_csv, to_xlsx
 from wardlight.core.triage import export
 from wardlight.core.triage.bands import BY_HAND, NAMES
 from wardlight.core.triage.handover import handover_sheet
 from wardlight.core.triage.saved import descriptions
-from wardlight.core.triage.triage_list import TriageList
+from wardlight.core.triage.triage_list import ScoredWard, TriageList
+from wardlight.core.work import Progress
 from wardlight.pages.server.downloads import download
 from wardlight.pages.shared.binding import bind
-from wardlight.pages.shared.jobs import Job, wait_for
-from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.jobs import wait_for
+from wardlight.pages.shared.state import current, visitor
 from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.triage.bands import show_band_controls, show_band_tiles
 from wardlight.pages.triage.model import failed_checks
@@ -29,7 +32,7 @@ def show_list(page_state: TriagePageState, triage: TriageList) -> None:
     st.html(STYLE)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.container(key="triage_headline").markdown(f"**{escape_markdown(triage.headline())}**")
-        show_band_controls(page_state, saved, triage.bands, has_ward=True)
+        show_band_controls(saved, triage.bands, has_ward=True)
         is_explained = _offer_exports(triage)
     show_band_tiles(page_state, triage)
     notes = [f"From {triage.ward.patients.table.name}.", *triage.notes()]
@@ -38,13 +41,18 @@ def show_list(page_state: TriagePageState, triage: TriageList) -> None:
     entries = _entries_in_view(page_state, triage, is_explained)
     scored = triage.scored
     if scored.unexplained(entries):
-        job: Job[None] = visitor().jobs.start(
-            "triage/explain",
-            (scored, entries.tobytes()),
-            lambda job: scored.explain(entries, job.progress),
-        )
+        job = visitor().jobs.start("triage/explain", _explaining(scored, entries))
         wait_for(job, "Finding what weighs most", patience=1.0)
     show_rows(page_state, triage, entries)
+
+
+def _explaining(scored: ScoredWard, entries: Ints | None) -> Derived[None]:
+    """The findings are kept by `scored` itself, a page at a time."""
+    return current().cache.derive(_explain, scored, entries, Watcher.PROGRESS, keep=0)
+
+
+def _explain(scored: ScoredWard, entries: Ints | None, progress: Progress) -> None:
+    scored.explain(np.arange(len(scored.ward.X)) if entries is None else entries, progress)
 
 
 def _offer_exports(triage: TriageList) -> bool:
@@ -78,7 +86,8 @@ def _offer_exports(triage: TriageList) -> bool:
 
 def _offer_full_explanation(triage: TriageList) -> None:
     jobs, scored, slot = visitor().jobs, triage.scored, "triage/explain all"
-    job = jobs.find(slot, scored)
+    everyone = _explaining(scored, None)
+    job = jobs.find(slot, everyone)
     if job is None:
         jobs.drop(slot)
         if st.button(
@@ -86,7 +95,7 @@ def _offer_full_explanation(triage: TriageList) -> None:
             key="explain_all",
             help="So far they are worked out only for the rows in view.",
         ):
-            jobs.start(slot, scored, lambda job: scored.explain(triage.order, job.progress))
+            jobs.start(slot, everyone)
             st.rerun()
         return
     with st.container(width=320):

@@ -2,30 +2,40 @@
 
 import streamlit as st
 
+from wardlight.core.analysis.analysis import Analysis
+from wardlight.core.analysis.source import Source
 from wardlight.core.errors import WardlightError
-from wardlight.core.recipe import Recipe
+from wardlight.core.intake.choices import CohortChoices
 from wardlight.core.triage.saved.saved_model import SavedModel
-from wardlight.pages.cohort.state import Source
-from wardlight.pages.cohort.state import page_state as cohort_desk
 from wardlight.pages.shared.frame import link_to
-from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.state import current, visitor
 from wardlight.pages.shared.text import escape_markdown
 
 _NOT_KEPT = " Set again any filter or event that names a patient or a rare value: no file keeps it."
 
 
-def restore_beside_cohort(saved: SavedModel) -> None:
-    """If the model's own cohort is loaded, set every page as it was when the model was made."""
-    own = cohort_desk()
-    if saved.source.matches(own.source.content()):
+def restore_beside_cohort(saved: SavedModel, source: Source | None = None) -> None:
+    """If the model's own cohort is loaded, or is `source`, set every page as it was."""
+    if source is None and not current().is_cohort_of(saved):
+        return
+    said: list[str] = []
+
+    def restore(analysis: Analysis) -> Analysis:
         try:
-            _restore(saved)
+            if source:
+                analysis = analysis.with_source(source, CohortChoices(""), saved.source.options)
+            analysis = analysis.restoring(saved)
         except WardlightError as error:
-            st.toast(escape_markdown(f"The model's settings could not be restored. {error}"))
-        else:
-            is_whole = own.cohort and own.cohort.flow.patients == saved.card.development.patients
-            rest = "" if is_whole else _NOT_KEPT
-            st.toast(f"This model's cohort is loaded, so its settings were restored.{rest}")
+            said.append(f"The model's settings could not be restored. {error}")
+            return analysis
+        patients = None if analysis.problem else analysis.cohort.flow.patients
+        rest = "" if patients == saved.card.development.patients else _NOT_KEPT
+        said.append(f"This model's cohort is loaded, so its settings were restored.{rest}")
+        return analysis
+
+    visitor().change_cohort("Restoring the model's settings", restore)
+    for sentence in said:
+        st.toast(escape_markdown(sentence))
 
 
 def offer_restoring(saved: SavedModel) -> None:
@@ -40,10 +50,9 @@ def offer_restoring(saved: SavedModel) -> None:
                 )
             )
             return
-        cohort_desk().open(Source(file.name, lambda: content), source.options)
-        restore_beside_cohort(saved)
+        restore_beside_cohort(saved, Source(file.name, content))
 
-    if saved.source.matches(cohort_desk().source.content()):
+    if current().is_cohort_of(saved):
         st.button(
             "Restore its settings",
             key="restore",
@@ -59,14 +68,3 @@ def offer_restoring(saved: SavedModel) -> None:
             on_change=open_cohort,
             help="It takes the place of the cohort on the other pages.",
         )
-
-
-def _restore(saved: SavedModel) -> None:
-    state, recipe = visitor(), saved.recipe
-    # Refuses a model or a setting that this release does not have, before anything changes.
-    Recipe.of(recipe.model, saved.outcome.kind, dict(recipe.settings))
-    if (table := cohort_desk().table) is None or table.options != saved.source.options:
-        cohort_desk().open(cohort_desk().source, saved.source.options)
-    cohort_desk().choose(saved.schema.choices)
-    state.validation, state.threshold = saved.validation, saved.threshold
-    state.use_recipe(recipe)

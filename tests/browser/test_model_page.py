@@ -37,7 +37,7 @@ def test_settings_and_results_survive_a_page_switch(visit):
     go_to(page, "Model")
     assert (shown_metrics(page), keyed(page, "in_use").inner_text()) == before
     click(page, "Settings tried", "tab")
-    expect(page.get_by_text("Picking the best flatters it")).to_be_visible()
+    expect(page.get_by_text("tries is partly lucky")).to_be_visible()
 
 
 def test_a_threshold_moved_during_a_fit_shows_what_a_whole_redrawing_shows(visit):

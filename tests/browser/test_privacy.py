@@ -176,8 +176,8 @@ def test_an_unexpected_error_is_calm_keeps_the_work_and_logs_no_value(browser, t
 
 def test_an_error_while_a_control_is_stored_logs_no_value(tmp_path):
     fault = (
-        "import wardlight.pages.shared.state as state\n"
-        f"state.Visitor.change_setting = lambda *_: int({MARKER[:3]!r} + {MARKER[3:]!r})"
+        "from wardlight.core.analysis.analysis import Analysis\n"
+        f"Analysis.with_setting = lambda *_: int({MARKER[:3]!r} + {MARKER[3:]!r})"
     )
     with serve_changed(tmp_path, fault) as server, WireVisitor(server.url) as visitor:
         visitor.go_to("")

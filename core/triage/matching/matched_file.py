@@ -74,6 +74,10 @@ class MatchedFile:
     def is_ready(self) -> bool:
         return not (self.absent or self.shifts)
 
+    def refuse_unless_ready(self) -> None:
+        if columns := [*(each.name for each in self.absent), *(s.column for s in self.shifts)]:
+            raise WardlightError(f"Absent, or unlike the cohort's: {listed(columns)}.")
+
     def spell_for_report(self, column: str, value: str) -> str:
         """One of the file's categories, unless too few of its patients hold it."""
         patients = self.patients

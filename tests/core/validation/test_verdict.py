@@ -68,14 +68,9 @@ def test_trees_beat_the_baseline_only_where_the_truth_is_not_a_line():
     assert statuses(linear_sample(500, [1] * 6), TREES)["baseline"] == "poor"
 
 
-def test_it_can_answer_without_fitting_the_baseline_and_survives_json():
+def test_it_survives_json():
     study = Study(linear_sample(100, [1, 1]))
-    evaluation = study.evaluate(TREES)
-    assert verdict(study, evaluation, Threshold(), fit_baseline=False)[-1].status == "pending"
-    assert list(study.tried()) == [TREES]
-    study.evaluate(LOGISTIC)
-    findings = verdict(study, evaluation, Threshold(), fit_baseline=False)
-    assert findings[-1].status != "pending"
+    findings = verdict(study, study.evaluate(TREES), Threshold())
     assert (
         msgspec.json.decode(msgspec.json.encode(findings), type=tuple[VerdictItem, ...]) == findings
     )
