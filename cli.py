@@ -5,8 +5,8 @@ import io
 import os
 import signal
 import sys
+import threading
 import traceback
-from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from types import FrameType
@@ -18,6 +18,7 @@ COMMANDS = {
     "rank": "rank the predictors by Relief",
     "train": "validate a model, and save it or report on it",
     "compare": "run several models on the same folds",
+    "rerun": "as train, from a saved analysis",
     "triage": "rank new patients with a saved model",
     "validate": "evaluate a saved model on another cohort",
 }
@@ -74,15 +75,18 @@ def stop_at_ctrl_c(_: int, frame: FrameType | None) -> None:
 def main(words: list[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else words
     # Not where the caller ignores Ctrl-C, or handles it in its own way.
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        with suppress(ValueError):  # outside the main thread
-            signal.signal(signal.SIGINT, stop_at_ctrl_c)
+    is_usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if takes_ctrl_c := is_usual and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, stop_at_ctrl_c)
     try:
         if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
             return open_dashboard(words)
         return run_command(words)
     except KeyboardInterrupt:
         return INTERRUPTED
+    finally:
+        if takes_ctrl_c:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 if __name__ == "__main__":

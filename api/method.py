@@ -129,12 +129,14 @@ def with_method(analysis: Analysis, given: Given) -> Analysis:
 def with_model(analysis: Analysis, given: Given) -> Analysis:
     """A model that is named starts from its defaults. Otherwise the present one is changed."""
     settings = _settings("--set", given.get("set", ()))
-    if model := given.get("model", None if analysis.choices.model else DEFAULT_MODEL):
+    if model := given.get("model"):
         analysis = analysis.with_recipe(_recipe(analysis, model, settings, given.get("scaling")))
     elif settings:
         now = analysis.recipe
         changed = Recipe.of(now.model, analysis.kind, {**dict(now.settings), **settings})
         analysis = analysis.with_recipe(replace(now, settings=changed.settings))
+    if "scaling" in given:
+        analysis = analysis.with_scaling(given["scaling"])
     if given.keys() & {"published_r2", "published_auroc"}:
         published = Published(given.get("published_r2"), given.get("published_auroc"))
         analysis = analysis.with_published(published)

@@ -1,5 +1,6 @@
 """The options that say how to read a file, and the file or DataFrame itself."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -108,3 +109,15 @@ def file_content(path: FilePath) -> bytes:
             return file.read(MAX_BYTES + 1)  # a pipe has no size to check
     except OSError as error:
         raise WardlightError(f"{path} could not be opened: {error.strerror}.") from error
+
+
+def paths_among(*data: Data) -> tuple[Path, ...]:
+    return tuple(Path(each).resolve() for each in data if not isinstance(each, pd.DataFrame))
+
+
+def refuse_to_overwrite(inputs: Iterable[Data], outputs: Iterable[FilePath | None]) -> None:
+    taken = set(paths_among(*inputs))
+    for path in filter(None, outputs):
+        if Path(path).resolve() in taken:
+            raise WardlightError(f"{path} is already used here. Choose another name.")
+        taken.add(Path(path).resolve())

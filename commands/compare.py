@@ -4,15 +4,18 @@ from argparse import ArgumentParser, Namespace
 
 from wardlight.api.cohort import analysis_of
 from wardlight.api.method import LineupOptions, MethodOptions, with_lineup, with_method
+from wardlight.api.reading import refuse_to_overwrite
 from wardlight.commands.flags import add_options, given
-from wardlight.commands.learning import add_cohort
+from wardlight.commands.learning import add_cohort, add_save_analysis, save_analysis
 from wardlight.commands.output import add_json, print_json, progress_bar
+from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.analysis.dictionaries import finished_comparison, of_comparison
 from wardlight.core.process import numerical_settings
 from wardlight.core.validation.leaderboard import Row, failure_notes, leaderboard
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    add_save_analysis(parser)
     add_json(parser)
     add_cohort(parser)
     add_options(parser, "the line-up", LineupOptions)
@@ -21,19 +24,26 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 @numerical_settings
 def run(arguments: Namespace) -> None:
+    refuse_to_overwrite([arguments.file], [arguments.save_analysis])
     options = given(arguments)
     analysis = with_method(analysis_of(arguments.file, options), options)
     analysis = with_lineup(analysis, options)
     with progress_bar("Running models") as progress:
         analysis = analysis.comparing(progress)
-    result = of_comparison(analysis)
+    best = finished_comparison(analysis).best.evaluation.recipe
+    save_analysis(analysis.with_recipe(best), arguments)
     if arguments.json:
-        print_json(result)
-        return
+        print_json(of_comparison(analysis))
+    else:
+        print_comparison(analysis)
+
+
+def print_comparison(analysis: Analysis) -> None:
+    result = of_comparison(analysis)
     print(f"{result['patients']:,} patients, tested by {result['validation']}.\n")
     print(*result["summary"], "", sep="\n")
     _print_table(leaderboard(finished_comparison(analysis), analysis.threshold))
-    failures = failure_notes(analysis.results(analysis.lineup).get())
+    failures = failure_notes(analysis.results(analysis.finished(analysis.lineup)).get())
     print("", *failures, *(note.text for note in result["notes"]), sep="\n")
 
 

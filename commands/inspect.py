@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from wardlight.api.reading import ReadingOptions, file_content, reading_from
+from wardlight.api.reading import ReadingOptions, file_content, reading_from, refuse_to_overwrite
 from wardlight.commands.flags import add_options, given
-from wardlight.commands.output import add_json, print_json, refuse_to_overwrite
+from wardlight.commands.output import add_json, print_json
 from wardlight.core.intake.read import read_table
 from wardlight.core.intake.table import Table
 from wardlight.core.phrases import counted

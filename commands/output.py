@@ -2,14 +2,12 @@
 
 import sys
 from argparse import ArgumentParser
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from wardlight.core.errors import WardlightError
 from wardlight.core.work import Progress
 
 if TYPE_CHECKING:
@@ -22,7 +20,7 @@ def add_json(parser: ArgumentParser) -> None:
 
 
 def add_patient_rows(parser: ArgumentParser) -> None:
-    text = "allow saving a model that holds patients' values"
+    text = "allow a saved model or analysis to hold patients' values"
     parser.add_argument("--include-patient-rows", action="store_true", help=text)
 
 
@@ -45,14 +43,6 @@ def print_metrics(metrics: Mapping[str, "Estimate"]) -> None:
 def print_section(section: "ReportSection") -> None:
     table = [] if section.table is None else [section.table.to_string(index=False)]
     print(section.sentence, *table, section.method, sep="\n\n")
-
-
-def refuse_to_overwrite(inputs: Sequence[str | Path], outputs: Sequence[str | Path | None]) -> None:
-    taken = {Path(path).resolve() for path in inputs}
-    for path in filter(None, outputs):
-        if Path(path).resolve() in taken:
-            raise WardlightError(f"{path} is already used by this command. Choose another name.")
-        taken.add(Path(path).resolve())
 
 
 @contextmanager

@@ -3,31 +3,33 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import astuple
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wardlight.api.cohort import analysis_of
-from wardlight.api.method import MethodOptions, ModelOptions, with_method, with_model
+from wardlight.api.method import DEFAULT_MODEL, MethodOptions, ModelOptions, with_method, with_model
+from wardlight.api.reading import refuse_to_overwrite
 from wardlight.api.report import report_file
 from wardlight.commands.flags import add_options, given
-from wardlight.commands.learning import add_cohort
+from wardlight.commands.learning import add_cohort, add_save_analysis, save_analysis
 from wardlight.commands.output import (
     add_json,
-    add_patient_rows,
     print_json,
     print_metrics,
     print_section,
     progress_bar,
-    refuse_to_overwrite,
 )
 from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.analysis.checks import CHECKS
 from wardlight.core.analysis.choices import Work
-from wardlight.core.analysis.dictionaries import check_sections, of_evaluation, of_section
+from wardlight.core.analysis.dictionaries import check_section, of_evaluation, of_section
 from wardlight.core.process import numerical_settings
 from wardlight.core.storage import model_file
 from wardlight.core.storage.atomic import write_atomically
 from wardlight.core.validation import cuts
 from wardlight.core.validation.summary import headline
+
+if TYPE_CHECKING:
+    from wardlight.core.report.section import ReportSection
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -43,43 +45,54 @@ def add_outputs(parser: ArgumentParser) -> None:
     add("--check", action="append", metavar="NAME", help=f"{', '.join(names)} (repeatable)")
     add("--save", type=Path, metavar="MODEL", help="fit on everyone, and save")
     add("--report", type=Path, metavar="OUT.html", help="write the report")
-    add_patient_rows(parser)
+    add_save_analysis(parser)
     add_json(parser)
+
+
+def outputs(arguments: Namespace) -> list[Path | None]:
+    return [arguments.save, arguments.report, arguments.save_analysis]
 
 
 @numerical_settings
 def run(arguments: Namespace) -> None:
-    refuse_to_overwrite([arguments.file], [arguments.save, arguments.report])
-    options = given(arguments)
-    analysis = with_method(analysis_of(arguments.file, options), options)
-    evaluate(with_model(analysis, options), arguments)
+    refuse_to_overwrite([arguments.file], outputs(arguments))
+    options = {"model": DEFAULT_MODEL} | given(arguments)
+    analysis = with_model(with_method(analysis_of(arguments.file, options), options), options)
+    analysis, checks = evaluate_and_write(analysis, arguments)
+    if arguments.json:
+        print_json(as_json(analysis, checks))
+    else:
+        print_evaluation(analysis, checks)
 
 
-def evaluate(analysis: Analysis, arguments: Namespace) -> None:
-    """Run its model and its checks, write the files that were asked for, and print the results."""
+def evaluate_and_write(
+    analysis: Analysis, arguments: Namespace
+) -> "tuple[Analysis, list[ReportSection]]":
+    """Run its model and its checks, and write the files that were asked for."""
     for text in arguments.check or ():
         analysis = analysis.checking(*text.partition("=")[::2])
     with progress_bar("Fitting folds") as progress:
         analysis.evaluation().get(progress)
     analysis = analysis.recording(Work(tried=(analysis.recipe,)))
-    with progress_bar("Checking") as progress:
-        checks = check_sections(analysis, progress)
+    checks = []
+    for check in analysis.checks():
+        with progress_bar("Checking") as progress:
+            checks.append(check_section(analysis, check, progress))
     if arguments.save:
         saved = analysis.saved_model().get()
         model_file.write(arguments.save, saved, arguments.include_patient_rows)
     if arguments.report:
         write_atomically(arguments.report, report_file(analysis))
+    save_analysis(analysis, arguments)
+    return analysis, checks
+
+
+def as_json(analysis: Analysis, checks: "list[ReportSection]") -> dict[str, Any]:
+    return of_evaluation(analysis) | {"checks": list(map(of_section, checks))}
+
+
+def print_evaluation(analysis: Analysis, checks: "list[ReportSection]") -> None:
     result = of_evaluation(analysis)
-    if arguments.json:
-        print_json(result | {"checks": list(map(of_section, checks))})
-        return
-    _print_text(analysis, result)
-    for section in checks:
-        print(f"\n{section.title}")
-        print_section(section)
-
-
-def _print_text(analysis: Analysis, result: dict[str, Any]) -> None:
     print(f"{analysis.recipe.describe(analysis.kind)}, by {result['validation']}.")
     print(f"{result['patients']:,} patients, {len(result['predictors']):,} predictors.")
     print(f"\n{headline(analysis.evaluation().get(), analysis.threshold)}\n")
@@ -92,3 +105,6 @@ def _print_text(analysis: Analysis, result: dict[str, Any]) -> None:
         )
     print("", *(f"{item.headline}. {item.sentence}" for item in result["verdict"]), sep="\n")
     print("", *(note.text for note in result["notes"]), sep="\n")
+    for section in checks:
+        print(f"\n{section.title}")
+        print_section(section)

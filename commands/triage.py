@@ -5,19 +5,17 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from wardlight.api.matching import BandOptions, bands_from, later_file
-from wardlight.api.reading import file_content
+from wardlight.api.reading import file_content, refuse_to_overwrite
 from wardlight.commands.applying import add_model_and_file
 from wardlight.commands.flags import add_options, given
-from wardlight.commands.output import progress_bar, refuse_to_overwrite
+from wardlight.commands.output import progress_bar
+from wardlight.core.analysis.dictionaries import triage_notes
 from wardlight.core.process import numerical_settings
 from wardlight.core.storage import model_file
 from wardlight.core.storage.atomic import write_atomically
 from wardlight.core.storage.spreadsheet import to_file
 from wardlight.core.triage import export
-from wardlight.core.triage.bands import NAMES, RANKED
 from wardlight.core.triage.handover import handover_sheet
-from wardlight.core.triage.saved import descriptions
-from wardlight.core.triage.triage_list import TriageList
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -47,20 +45,8 @@ def run(arguments: Namespace) -> None:
     write_atomically(arguments.out, to_file(table, arguments.out))
     if arguments.handover:
         write_atomically(arguments.handover, handover_sheet(triage).encode())
-    _report(triage, len(table))
-
-
-def _report(triage: TriageList, lines_written: int) -> None:
-    """On standard error, since the list itself may be going to standard output."""
-    saved = triage.ward.saved
-    lines = [triage.headline(), *triage.notes(), descriptions.interval_note(saved)]
-    if lines_written > len(triage.order):
-        lines.append("Each row bears its patient's answer. --per-patient writes one line each.")
-    lines += [
-        f"{NAMES[band]}, {descriptions.band_range(saved.outcome, triage.bands, band)}: "
-        f"{triage.counts[band]:,}. {descriptions.band_record(saved, triage.bands, band)}"
-        for band in RANKED
-    ]
-    lines.append(descriptions.caught(saved, triage.bands))
-    lines += [*descriptions.provenance(saved), *descriptions.warnings(saved)]
-    print(*filter(None, lines), sep="\n", file=sys.stderr)
+    notes = triage_notes(triage)
+    if len(table) > len(triage.order):
+        notes.insert(1, "Each row bears its patient's answer. --per-patient writes one line each.")
+    # On standard error, since the list itself may be going to standard output.
+    print(*notes, sep="\n", file=sys.stderr)

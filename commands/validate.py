@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from wardlight.api.matching import later_file
-from wardlight.api.reading import file_content
+from wardlight.api.reading import file_content, refuse_to_overwrite
 from wardlight.commands.applying import add_model_and_file
 from wardlight.commands.flags import given
 from wardlight.commands.output import (
@@ -13,7 +13,6 @@ from wardlight.commands.output import (
     add_patient_rows,
     print_json,
     print_section,
-    refuse_to_overwrite,
 )
 from wardlight.core.analysis.dictionaries import of_external
 from wardlight.core.external.recalibration import Recalibration
@@ -44,11 +43,13 @@ def run(arguments: Namespace) -> None:
         model_file.write(arguments.recalibrate, done.saved, arguments.include_patient_rows)
     if arguments.json:
         print_json(of_external(external, done))
-    else:
-        _print_text(external, done)
+        return
+    print_validation(external, done)
+    if not done:
+        print("To recalibrate the model to these patients, add --recalibrate OUT.")
 
 
-def _print_text(external: External, done: Recalibration | None) -> None:
+def print_validation(external: External, done: Recalibration | None) -> None:
     if external.cautions:
         print("Before you read the figures:", *external.cautions, sep="\n  ")
         if external.doubtful_codes:
@@ -60,8 +61,6 @@ def _print_text(external: External, done: Recalibration | None) -> None:
     if done:
         print_section(external_sections.recalibration_section(external, done))
         _print_findings(done.saved.card.verdict)
-    else:
-        print("To recalibrate the model to these patients, add --recalibrate OUT.")
 
 
 def _print_findings(findings: Iterable[VerdictItem]) -> None:

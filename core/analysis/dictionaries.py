@@ -6,15 +6,19 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.training_set import ranked
 from wardlight.core.intake.table import Note
 from wardlight.core.recipe import Recipe
+from wardlight.core.triage.bands import NAMES, RANKED
+from wardlight.core.triage.saved import descriptions
+from wardlight.core.triage.triage_list import TriageList
 from wardlight.core.validation.calibration_finding import calibration_of
-from wardlight.core.validation.leaderboard import failure_notes
 from wardlight.core.validation.metrics import overall_metrics
 from wardlight.core.work import Progress, no_progress
 
 if TYPE_CHECKING:
     from wardlight.core.analysis.analysis import Analysis
+    from wardlight.core.analysis.derived import Derived
     from wardlight.core.external.recalibration import Recalibration
     from wardlight.core.external.validation import External
+    from wardlight.core.report.check_sections import Check
     from wardlight.core.report.section import ReportSection
     from wardlight.core.validation.comparison import Comparison, RankedResult
 
@@ -44,14 +48,14 @@ def of_evaluation(analysis: "Analysis") -> dict[str, Any]:
     }
 
 
-def check_sections(analysis: "Analysis", progress: Progress = no_progress) -> "list[ReportSection]":
-    """Run the checks that were asked for. As in the report, none names a patient."""
-    if not (checks := analysis.checks()):
-        return []
+def check_section(
+    analysis: "Analysis", check: "Derived[Check]", progress: Progress = no_progress
+) -> "ReportSection":
+    """As in the report, it names no patient."""
     from wardlight.core.report.check_sections import nameless_section  # Plotly is slow to load
 
-    cut = analysis.evaluation().get(progress).cut(analysis.threshold)
-    return [nameless_section(check.get(progress), cut) for check in checks]
+    cut = analysis.evaluation().get().cut(analysis.threshold)
+    return nameless_section(check.get(progress), cut)
 
 
 def of_section(section: "ReportSection") -> dict[str, Any]:
@@ -64,9 +68,11 @@ def of_section(section: "ReportSection") -> dict[str, Any]:
 
 
 def finished_comparison(analysis: "Analysis") -> "Comparison":
+    from wardlight.core.validation.leaderboard import failure_notes  # it loads scikit-learn
+
     if comparison := analysis.comparison().get():
         return comparison
-    failures = failure_notes(analysis.results(analysis.lineup).get())
+    failures = failure_notes(analysis.results(analysis.finished(analysis.lineup)).get())
     raise WardlightError(f"No model could be fitted. {failures[0]}")
 
 
@@ -106,7 +112,7 @@ def of_comparison(analysis: "Analysis") -> dict[str, Any]:
         "rivals": as_given,
         "failed": [
             identify(each.candidate.label, each.candidate.recipe) | {"reason": each.failure}
-            for each in analysis.results(analysis.lineup).get()
+            for each in analysis.results(analysis.finished(analysis.lineup)).get()
             if each.failure
         ],
         "notes": [*rivals_notes, *analysis.notes(comparison.best.evaluation.recipe).get()],
@@ -135,3 +141,17 @@ def of_external(external: "External", done: "Recalibration | None" = None) -> di
             "verdict": done.saved.card.verdict,
         },
     }
+
+
+def triage_notes(triage: TriageList) -> list[str]:
+    """The list's headline, and all that should be read beside it."""
+    saved = triage.ward.saved
+    lines = [triage.headline(), *triage.notes(), descriptions.interval_note(saved)]
+    lines += [
+        f"{NAMES[band]}, {descriptions.band_range(saved.outcome, triage.bands, band)}: "
+        f"{triage.counts[band]:,}. {descriptions.band_record(saved, triage.bands, band)}"
+        for band in RANKED
+    ]
+    lines.append(descriptions.caught(saved, triage.bands))
+    lines += [*descriptions.provenance(saved), *descriptions.warnings(saved)]
+    return [line for line in lines if line]

@@ -64,6 +64,7 @@ class Cohort:
     choices: CohortChoices  # with every default resolved
     sample: Dataset
     values: pd.DataFrame  # all columns, one row per row of the sample
+    first_rows: Ints  # for each row of the sample, its first in the table
     patient_notes: tuple[Note, ...]  # on the outcome and the rows
     column_notes: tuple[Note, ...]
     outliers: pd.DataFrame
@@ -152,6 +153,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
         choices=choices,
         sample=sample,
         values=values,
+        first_rows=file_rows,
         patient_notes=notes,
         column_notes=(
             *account.of_readings(table, unused, coding),

@@ -121,6 +121,14 @@ class Format(Generic[S]):
         return data
 
 
+def format_of(data: bytes) -> str:
+    """The name of the format that a file claims, if any."""
+    try:
+        return msgspec.json.decode(data, type=_Heading).format
+    except (ValueError, RecursionError):
+        return ""
+
+
 def _checksum(content: msgspec.Raw) -> str:
     """Without the layout, which an editor or Git may change."""
     return hashlib.sha256(msgspec.json.format(content, indent=-1)).hexdigest()

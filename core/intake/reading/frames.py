@@ -58,7 +58,7 @@ def frame_content(frame: pd.DataFrame) -> bytes:
 
 def _cells(column: "pd.Series[Any]") -> tuple[bytes, bytes]:
     if isinstance(column.dtype, pd.SparseDtype):
-        column = column.sparse.to_dense()
+        column = pd.Series(np.asarray(column))
     # Arrow is much quicker, but gives a long float an exponent, which would spoil an identifier.
     if column.dtype.kind in "iu" or (column.dtype.kind == "f" and not column.abs().ge(1e10).any()):
         texts = pa.array(column, from_pandas=True).cast(TEXT).fill_null("").to_pylist()

@@ -1,0 +1,314 @@
+"""A cohort and the question asked of it, for Python."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, Unpack
+
+import pandas as pd
+
+from wardlight.api import method
+from wardlight.api.calls import python_call
+from wardlight.api.cohort import CohortOptions, analysis_of
+from wardlight.api.matching import MatchingOptions, later_file
+from wardlight.api.method import LineupOptions, MethodOptions, ModelOptions, ReliefOptions
+from wardlight.api.model import Model, external_performance
+from wardlight.api.options import declared, read_keywords
+from wardlight.api.reading import Data, FilePath, ReadingOptions, paths_among, refuse_to_overwrite
+from wardlight.api.report import report_file
+from wardlight.api.results import Performance, Result, comparison_table
+from wardlight.api.rows import Rows
+from wardlight.core.analysis import analysis as core
+from wardlight.core.analysis import dictionaries
+from wardlight.core.analysis.choices import Work
+from wardlight.core.storage import analysis_file
+from wardlight.core.storage.atomic import write_atomically
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+class AnalysisOptions(ReadingOptions, CohortOptions, MethodOptions, ModelOptions, total=False):
+    pass
+
+
+class Analysis:
+    """A cohort, what to predict in it, and how. It gives the same numbers as the pages.
+
+    What a method is given holds for that call only. The analysis remembers which models were tried
+    and which checks were run, since the report must tell of them.
+
+    Parameters
+    ----------
+    data : DataFrame or path
+        The patient table.
+    outcome : str
+        The column to predict.
+    **options
+        Those of `wardlight train`, with `_` for `-`. A repeatable one takes a value or a list, or a
+        dictionary in place of COLUMN=VALUE.
+
+    Examples
+    --------
+    >>> analysis = wardlight.Analysis(cohort, outcome="died", event="1", exclude=["los"])
+    >>> analysis.predictors
+    ['age', 'sex', 'crp', 'spo2']
+    """
+
+    def __init__(self, data: Data, outcome: str, **options: Unpack[AnalysisOptions]) -> None:
+        with python_call():
+            given = {"outcome": str(outcome), "model": method.DEFAULT_MODEL}
+            given |= read_keywords(options, AnalysisOptions)
+            self._core = method.with_model(
+                method.with_method(analysis_of(data, given), given), given
+            )
+            self._rows = Rows.of(data, self._core.files.cohort.content)
+            self._sources = paths_among(data)
+
+    @classmethod
+    def _reopened(cls, opened: core.Analysis, data: Sequence[Data]) -> Self:
+        analysis = cls.__new__(cls)
+        analysis._core, analysis._sources = opened, paths_among(*data)
+        analysis._rows = Rows.among(data, opened.files.cohort.content)
+        return analysis
+
+    @property
+    def predictors(self) -> list[str]:
+        """The columns that models learn from."""
+        return [feature.name for feature in self._core.cohort.sample.features]
+
+    @property
+    def set_aside(self) -> dict[str, str]:
+        """Each column that is not a predictor, with the reason."""
+        return dict(self._core.cohort.set_aside)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was decided about the patients and the columns, and what looks doubtful."""
+        return [note.text for note in self._core.cohort.notes]
+
+    @python_call()
+    def rank(self, **options: Unpack[ReliefOptions]) -> "pd.Series[float]":
+        """Each predictor's Relief weight, highest first, as `wardlight rank` gives.
+
+        Parameters
+        ----------
+        **options
+            `relief`, `neighbours` and `seed`.
+
+        Examples
+        --------
+        >>> weights = analysis.rank(relief="classic", neighbours=10)
+        """
+        analysis = method.with_method(self._core, read_keywords(options, ReliefOptions))
+        return pd.Series(dictionaries.of_ranking(analysis)["weights"], name="weight")
+
+    @python_call()
+    def evaluate(self, model: str | None = None, **options: Any) -> Performance:
+        """Test a model on held-out patients, as `wardlight train` does.
+
+        Parameters
+        ----------
+        model : str, optional
+            Such as "logistic" or "svm". By default it is the analysis's own, which is
+            "recommended" unless you named another.
+        **options
+            The model's settings, such as `kernel="rbf"`, and any options of the method, such as
+            `features=6`, `folds=5` or `sensitivity=0.9`.
+
+        Examples
+        --------
+        >>> result = analysis.evaluate("svm", kernel="rbf")
+        >>> list(result.metrics.loc["auroc"].index)
+        ['value', 'low', 'high']
+        """
+        analysis = self._tried(model, options)
+        evaluation = analysis.evaluation().get()
+        rows = analysis.cohort.first_rows[evaluation.row]
+        predictions = self._rows.predictions(evaluation.held_out, rows).assign(fold=evaluation.fold)
+        facts = dictionaries.of_evaluation(analysis)
+        return Performance(facts, predictions, lambda: analysis.report().get().performance)
+
+    @python_call()
+    def compare(self, models: str | Iterable[str] | None = None, **options: Any) -> pd.DataFrame:
+        """Run several models on the same folds, as `wardlight compare` does.
+
+        Parameters
+        ----------
+        models : list of str, optional
+            Each a name, with any settings, as in "svm:kernel=linear,C=3". By default, all of them.
+        **options
+            `rival`, a column that holds current practice; `settings="papers"`; and any options of
+            the method.
+
+        Returns
+        -------
+        DataFrame
+            A row for each model, best first, then one for each rival. `.attrs["summary"]` says
+            whether the best is clearly so, and `.attrs["notes"]` names any model that failed.
+
+        Examples
+        --------
+        >>> table = analysis.compare(["logistic", "svm:kernel=linear"], rival="crp")
+        >>> aurocs = table[["auroc", "auroc_low", "auroc_high"]]
+        """
+        return comparison_table(dictionaries.of_comparison(self._compared(models, options)))
+
+    @python_call()
+    def comparison_figure(
+        self, models: str | Iterable[str] | None = None, **options: Any
+    ) -> "Figure":
+        """The Compare page's figure. No model is fitted twice.
+
+        Parameters
+        ----------
+        models, **options
+            As for `compare`.
+
+        Examples
+        --------
+        >>> figure = analysis.comparison_figure(["logistic", "svm:kernel=linear"])
+        """
+        from wardlight.core.figures.comparison import forest_plot  # Plotly is slow to load
+
+        return forest_plot(dictionaries.finished_comparison(self._compared(models, options)))
+
+    @python_call()
+    def check(self, name: str, model: str | None = None, *, by: str = "", **options: Any) -> Result:
+        """Run a further check. It goes into the report on the same model.
+
+        Parameters
+        ----------
+        name : str
+            "learning-curve", "subgroups", "sites", "stability", "importance" or "relief-stability".
+        by : str
+            The column to group by, for "subgroups" and "sites".
+        model, **options
+            As for `evaluate`.
+
+        Examples
+        --------
+        >>> table = analysis.check("subgroups", "logistic", by="sex").table
+        """
+        analysis = self._tried(model, options)
+        request = analysis.check_request(name, by)
+        section = dictionaries.check_section(analysis, analysis.check(request))
+        self._remember(analysis.recording(Work(checks=(request,))))
+        return Result(lambda: section)
+
+    @python_call()
+    def validate(self, data: Data, model: str | None = None, **options: Any) -> Performance:
+        """Fit a model, and test it on another cohort. That cohort goes into the report.
+
+        Parameters
+        ----------
+        data : DataFrame or path
+            Other patients, with their outcomes.
+        model, **options
+            As for `evaluate`, and any options of `Model.validate`.
+
+        Examples
+        --------
+        >>> verdict = analysis.validate(other, "logistic").verdict
+        """
+        matching = {name: options.pop(name) for name in declared(MatchingOptions).keys() & options}
+        analysis = self._tried(model, options)
+        saved = analysis.saved_model().get()
+        matched = later_file(saved, data, read_keywords(matching, MatchingOptions))
+
+        def beside(analysis: core.Analysis) -> core.Analysis:
+            return analysis.with_later("external", matched.source).with_(external=matched.choices)
+
+        later = beside(analysis).later("external")
+        assert later is not None
+        result = external_performance(later, data)
+        self._core, self._sources = beside(self._core), (*self._sources, *paths_among(data))
+        return result
+
+    @python_call()
+    def fit(self, model: str | None = None, **options: Any) -> Model:
+        """Fit a model to the whole cohort, ready for triage.
+
+        Parameters
+        ----------
+        model, **options
+            As for `evaluate`. It is evaluated first, since its bands come from held-out patients.
+
+        Examples
+        --------
+        >>> model = analysis.fit("logistic", sensitivity=0.9)
+        """
+        return Model(self._tried(model, options).saved_model().get(), self._sources)
+
+    @python_call()
+    def report(self, path: FilePath, model: str | None = None, **options: Any) -> None:
+        """Write the report on a model, as one HTML file that names no patient.
+
+        Parameters
+        ----------
+        path : path
+        model, **options
+            As for `evaluate`.
+
+        Examples
+        --------
+        >>> analysis.report("report.html", "logistic")
+        """
+        refuse_to_overwrite(self._sources, [path])
+        write_atomically(Path(path), report_file(self._tried(model, options)))
+
+    @python_call()
+    def save(
+        self,
+        path: FilePath,
+        model: str | None = None,
+        *,
+        include_patient_rows: bool = False,
+        **options: Any,
+    ) -> None:
+        """Write the analysis file, for `wardlight.load`, `wardlight rerun` or the pages' Open.
+
+        Parameters
+        ----------
+        path : path
+        model, **options
+            As for `evaluate`: the model that it opens with.
+        include_patient_rows : bool
+            Put the data in the file too.
+
+        Examples
+        --------
+        >>> analysis.save("ward.wardlight-analysis", "logistic")
+        """
+        refuse_to_overwrite(self._sources, [path])
+        analysis_file.write(Path(path), self._chosen(model, options), include_patient_rows)
+
+    def _chosen(self, model: str | None, options: dict[str, Any]) -> core.Analysis:
+        """A keyword that is no option is one of the model's settings."""
+        known = declared(MethodOptions, ModelOptions)
+        settings = {name: value for name, value in options.items() if name not in known}
+        own = {name: value for name, value in options.items() if name in known}
+        own |= {"model": model, "set": [own.get("set") or (), method.as_settings(settings)]}
+        given = read_keywords(own, MethodOptions, ModelOptions)
+        return method.with_model(method.with_method(self._core, given), given)
+
+    def _tried(self, model: str | None, options: dict[str, Any]) -> core.Analysis:
+        analysis = self._chosen(model, options)
+        analysis.evaluation().get()
+        return self._remember(analysis.recording(Work(tried=(analysis.recipe,))))
+
+    def _compared(self, models: Any, options: dict[str, Any]) -> core.Analysis:
+        named = {} if models is None else {"model": models}
+        given = read_keywords(options | named, MethodOptions, LineupOptions)
+        analysis = method.with_lineup(method.with_method(self._core, given), given)
+        return self._remember(analysis.comparing())
+
+    def _remember(self, analysis: core.Analysis) -> core.Analysis:
+        self._core = self._core.with_(work=analysis.choices.work)
+        return analysis
+
+    def __repr__(self) -> str:
+        sample = self._core.cohort.sample
+        return (
+            f"<Analysis of {sample.outcome.column}: {sample.patient_count:,} patients, "
+            f"{len(sample.features):,} predictors>"
+        )

@@ -1,0 +1,149 @@
+"""A fitted model, for Python."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from wardlight.api.calls import python_call
+from wardlight.api.matching import BandOptions, MatchingOptions, bands_from, later_file
+from wardlight.api.options import read_keywords
+from wardlight.api.reading import Data, FilePath, paths_among, refuse_to_overwrite
+from wardlight.api.results import Performance
+from wardlight.api.rows import Rows
+from wardlight.core.analysis.dictionaries import of_external, triage_notes
+from wardlight.core.analysis.later import LaterFile
+from wardlight.core.storage import model_file
+from wardlight.core.triage.matching.matched_file import needed_columns
+from wardlight.core.triage.saved.saved_model import SavedModel
+
+
+class TriageOptions(MatchingOptions, BandOptions, total=False):
+    pass
+
+
+class Model:
+    """A model fitted to a whole cohort. `Analysis.fit` and `wardlight.load` give one."""
+
+    def __init__(self, saved: SavedModel, sources: Sequence[FilePath] = ()) -> None:
+        self._saved, self._sources = saved, sources
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that it predicts from."""
+        return list(needed_columns(self._saved))
+
+    @python_call()
+    def triage(
+        self,
+        data: Data,
+        *,
+        explain: bool = False,
+        per_patient: bool = False,
+        **options: Unpack[TriageOptions],
+    ) -> pd.DataFrame:
+        """Rank patients, as `wardlight triage` does.
+
+        Parameters
+        ----------
+        data : DataFrame or path
+            The patients to rank.
+        explain : bool
+            Add each patient's three weightiest findings.
+        per_patient : bool
+            Give one line where a patient's rows are reduced to one.
+        **options
+            The bands, such as `capacity=4`; the columns that differ from the cohort's, such as
+            `map={"crp": "CRP"}`; and how to read the data.
+
+        Returns
+        -------
+        DataFrame
+            `row`, `risk` or `prediction`, `band` and `flags`, then the data's own columns, under
+            the data's own index. Those to assess by hand come first and have no risk; the rest
+            follow by urgency. `.attrs["notes"]` holds the sentences that the command prints.
+
+        Examples
+        --------
+        >>> ranked = model.triage(today, capacity=3)
+        >>> int((ranked["band"] == "high").sum())
+        3
+        """
+        given = read_keywords(options, TriageOptions)
+        later = later_file(self._saved, data, given)
+        triage = later.triage_list(bands_from(given)).get()
+        table = Rows.of(data, later.source.content).triage(triage, explain, per_patient)
+        table.attrs["notes"] = triage_notes(triage)
+        return table
+
+    @python_call()
+    def validate(self, data: Data, **options: Unpack[MatchingOptions]) -> Performance:
+        """Test the model, unchanged, on another cohort, as `wardlight validate` does.
+
+        Parameters
+        ----------
+        data : DataFrame or path
+            Other patients, with their outcomes.
+        **options
+            The columns that differ from the cohort's, and how to read the data.
+
+        Examples
+        --------
+        >>> auroc = model.validate(other).metrics.loc["auroc", "value"]
+        """
+        return external_performance(self._beside(data, options), data)
+
+    @python_call()
+    def recalibrate(self, data: Data, **options: Unpack[MatchingOptions]) -> "Model":
+        """A copy whose predictions are corrected to suit another cohort.
+
+        Parameters
+        ----------
+        data, **options
+            As for `validate`.
+
+        Examples
+        --------
+        >>> model.recalibrate(other).save("other_ward.wardlight")
+        """
+        saved = self._beside(data, options).recalibration().get().saved
+        return Model(saved, (*self._sources, *paths_among(data)))
+
+    @python_call()
+    def save(self, path: FilePath, *, include_patient_rows: bool = False) -> None:
+        """Write the model file, which the Triage page and the commands open too.
+
+        Parameters
+        ----------
+        path : path
+        include_patient_rows : bool
+            Allow saving a model that holds patients' values, as a kernel model does.
+
+        Examples
+        --------
+        >>> model.save("ward.wardlight")
+        """
+        refuse_to_overwrite(self._sources, [path])
+        model_file.write(Path(path), self._saved, include_patient_rows)
+
+    def _beside(self, data: Data, options: Any) -> LaterFile:
+        return later_file(self._saved, data, read_keywords(options, MatchingOptions))
+
+    def __repr__(self) -> str:
+        saved = self._saved
+        return (
+            f"<Model {saved.recipe.model!r} of {saved.outcome.column}: {len(self.columns)} columns>"
+        )
+
+
+def external_performance(later: LaterFile, data: Data) -> Performance:
+    from wardlight.core.report.external_sections import external_section  # Plotly is slow to load
+
+    external = later.validation().get()
+    patients = external.ward.patients
+    assert patients.y is not None
+    rows = patients.first_rows[~np.isnan(patients.y)]
+    predictions = Rows.of(data, later.source.content).predictions(external.predictions, rows)
+    return Performance(of_external(external), predictions, lambda: external_section(external))
