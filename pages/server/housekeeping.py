@@ -1,7 +1,6 @@
 """What the server does besides drawing pages: get ready early, and forget visitors who left."""
 
 import asyncio
-import ctypes
 import gc
 import subprocess
 import sys
@@ -30,15 +29,9 @@ def first_page_imports() -> Future[None]:
     """They take about as long as the browser takes to load, so the two overlap."""
 
     def load() -> None:
-        # The libraries never become garbage, so collections need not walk them.
-        gc.disable()
-        try:
-            numerical_settings.__enter__()  # for good, since the server owns its process
-            import_module("wardlight.pages.model.page")
-            import_module("wardlight.pages.shared.state").opening_analysis()
-            gc.freeze()
-        finally:
-            gc.enable()
+        numerical_settings.__enter__()  # for good, since the server owns its process
+        import_module("wardlight.pages.model.page")
+        import_module("wardlight.pages.shared.state").opening_analysis()
 
     # Whole before any page is drawn, since Plotly would use a half-imported pandas.
     import_module("pandas")
@@ -48,10 +41,8 @@ def first_page_imports() -> Future[None]:
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     keep_messages_out_of_streamlits_log()
-    # Otherwise an upload over 1 MB passes through a temporary file.
+    # Otherwise an upload over 1 MB passes through a temporary file, and Streamlit has no option.
     MultiPartParser.spool_max_size = sys.maxsize
-    # A page's thread waits this long for the interpreter whenever a fit is running.
-    sys.setswitchinterval(0.001)
     print(where_to_open(), flush=True)
     first_page_imports()
     chores = asyncio.create_task(_do_chores())
@@ -70,7 +61,7 @@ async def _do_chores() -> None:
     while True:
         with _going_on_after_errors():
             _forget_departed_visitors(sessions)
-            _release_memory()
+            gc.collect()
         await asyncio.sleep(SECONDS_BETWEEN_SWEEPS)
 
 
@@ -104,15 +95,4 @@ def _forget(session: Any) -> None:
     # Emptied, since Streamlit keeps hold of the last session that it served.
     session._session_state = SessionState()
     session._fragment_storage.clear()
-    # A visitor who came during start-up was frozen along with the libraries.
-    gc.unfreeze()
     session.shutdown()
-
-
-def _release_memory() -> None:
-    gc.collect()
-    if pyarrow := sys.modules.get("pyarrow"):
-        pyarrow.default_memory_pool().release_unused()
-    # Where the C library is glibc, it keeps freed memory until asked.
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)

@@ -3,7 +3,6 @@
 import threading
 import weakref
 from collections.abc import Callable, Hashable
-from time import monotonic
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
@@ -16,9 +15,7 @@ from wardlight.pages.server.failures import explain, show_errors
 Result = TypeVar("Result")
 
 # Work that ends this soon is drawn at once, with no flash of a progress bar.
-PATIENCE_SECONDS = 0.12
-# Work then on course to end within this many times as long gets a thin bar over the old results.
-ON_COURSE = 4
+PATIENCE_SECONDS = 0.4
 POLL_SECONDS = 0.25
 
 
@@ -27,7 +24,6 @@ class Job(Generic[Result]):
         self.key = key
         self.cancel = threading.Event()
         self.finished = threading.Event()
-        self.started = monotonic()
         self.steps = (0, 0)
         self.so_far: Any = None
         self.result: Result | None = None
@@ -101,13 +97,7 @@ def wait_for(
 
     The page reruns by itself when the job ends.
     """
-    # Always there, so that the charts after it keep their places and are not built afresh.
-    bar = st.empty()
-    if not job.finished.wait(patience) and job.steps[0] * ON_COURSE > job.steps[1]:
-        bar.progress(job.steps[0] / job.steps[1])
-        job.finished.wait(max(job.started + patience * ON_COURSE - monotonic(), 0))
-        bar.empty()
-    if job.finished.is_set():
+    if job.finished.wait(patience):
         if job.failure and show_failure:
             st.error(job.failure)
         return job.result

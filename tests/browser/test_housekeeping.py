@@ -22,11 +22,11 @@ FAULTS = {
     "nothing goes wrong": "",
     "no process can be started": "chores.subprocess = None",
     "the first sweep fails": """
-real, faults = chores._release_memory, [OSError()]
-def faulty():
+real, faults = chores._forget_departed_visitors, [OSError()]
+def faulty(sessions):
     if faults: raise faults.pop()
-    real()
-chores._release_memory = faulty
+    real(sessions)
+chores._forget_departed_visitors = faulty
 """,
     "a session cannot be closed": "chores.SessionState = None",
     "Streamlit drops the session first": """
