@@ -6,6 +6,7 @@ from starlette.middleware import Middleware
 from wardlight.pages.server.failures import show_error
 from wardlight.pages.server.headers import PrivacyHeaders
 from wardlight.pages.server.housekeeping import lifespan
+from wardlight.pages.server.reload import NamedTabs
 from wardlight.pages.shared.frame import PAGES, page, show_in_frame
 
 
@@ -17,6 +18,6 @@ def main() -> None:
 app = st.App(
     main,
     lifespan=lifespan,
-    middleware=[Middleware(PrivacyHeaders)],
+    middleware=[Middleware(PrivacyHeaders), Middleware(NamedTabs)],
     on_script_error=show_error,
 )

@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 from wardlight.core.analysis.choices import Choices, KindChoices, ModelChoices, OutcomeChoices
 from wardlight.core.analysis.derived import Cache, Derived
 from wardlight.core.analysis.later import LaterChoices
+from wardlight.core.analysis.restoring import has_its_predictors, questions_behind, reading_behind
 from wardlight.core.analysis.source import Files, OpenedModel, Source
 from wardlight.core.dataset import Dataset, OutcomeKind
 from wardlight.core.errors import WardlightError
@@ -176,17 +177,17 @@ class Setup:
 
     def restoring(self, saved: SavedModel) -> Self:
         """With the choices that made `saved`, whose cohort's file this must be."""
-        recipe, cohort = saved.recipe, saved.schema.choices
+        recipe = saved.recipe
         # Refuses a model or a setting that this release does not have.
         Recipe.of(recipe.model, saved.outcome.kind, dict(recipe.settings))
-        new = (
-            self.with_reading(saved.source.options)
-            .with_cohort(cohort)
-            .with_(validation=saved.validation)
-        )
+        read = self.with_reading(reading_behind(saved, self.files.cohort.content))
+        read = read.with_(validation=saved.validation)
+        ways = [read.with_cohort(question) for question in questions_behind(saved)]
+        fitting = (way for way in ways if not way.problem and has_its_predictors(saved, way.cohort))
+        new = next(fitting, ways[0])
         if new.problem:
             return new
-        new = new.confirming() if cohort.confirmed else new
+        new = new.confirming() if saved.schema.choices.confirmed else new
         return new.with_recipe(recipe)._for_outcome(threshold=saved.threshold)
 
     @property
@@ -201,18 +202,21 @@ class Setup:
     @cached_property
     def outcome_id(self) -> str:
         """Tells one outcome from another, whatever the file's rows."""
-        chosen = self.cohort.choices
-        return _digest(self.file_names[chosen.outcome], chosen.kind, sorted(chosen.events))
+        chosen, events = self.cohort.choices, self.cohort.coding.events
+        return _digest(self.file_names[chosen.outcome], chosen.kind, sorted(events))
 
     @cached_property
     def folds_id(self) -> str:
         """Tells one question and validation from another, so a newer extract has the same one."""
         chosen, names = self.cohort.choices, self.file_names
+        # An analysis file holds this digest, from which a patient's number could be guessed.
+        private = self.cohort.private_filters
+        filters = [replace(rule, value="?") if rule in private else rule for rule in chosen.filters]
         rows = (chosen.patient and names[chosen.patient], chosen.time and names[chosen.time])
         return _digest(
             self.outcome_id,
             [names[feature.name] for feature in self.cohort.sample.features],
-            sorted((names[rule.column], rule.operator, rule.value) for rule in chosen.filters),
+            sorted((names[rule.column], rule.operator, rule.value) for rule in filters),
             (*rows, chosen.reduction, chosen.window, chosen.trust_patient),
             vars(self.choices.validation),
         )

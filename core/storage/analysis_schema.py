@@ -71,6 +71,7 @@ class LaterChoices(Schema):
 class Choices(Schema):
     reading: shared.ReadOptions
     cohort: shared.CohortChoices
+    asked_before: dict[str, shared.CohortChoices]
     confirmed: Names
     model: str
     selection: Selection

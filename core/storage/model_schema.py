@@ -112,6 +112,7 @@ class Column(Schema):
     undetected: float | None = None
     aliases: tuple[tuple[str, str], ...] = ()
     magnitude: float | None = None
+    zeros_matter: bool = False
 
 
 class Reading(Schema):

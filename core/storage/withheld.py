@@ -20,7 +20,7 @@ from wardlight.core.intake.rare import RARE
 from wardlight.core.intake.values import COMPARISONS, as_in_column, equals_any, is_date, value_key
 from wardlight.core.phrases import spelled
 
-Role = Literal["cohort", "external", "triage"]
+Role = Literal["cohort", "asked_before", "external", "triage"]
 # Given a file, a column and a value: what stands for the value, or None to drop its choice.
 Quote = Callable[[Role, str, str], str | None]
 LATER_ROLES: tuple[LaterRole, ...] = ("external", "triage")
@@ -43,7 +43,7 @@ def withholding(analysis: Analysis) -> tuple[Choices, dict[str, int | None]]:
         return name
 
     cohort = _requoted_cohort(analysis.choices.cohort, stand_in)
-    return replace(_requoted_later(analysis.choices, stand_in), cohort=cohort), rows
+    return replace(_requoted_rest(analysis.choices, stand_in), cohort=cohort), rows
 
 
 def restoring(
@@ -56,30 +56,35 @@ def restoring(
         if value not in rows:
             return value
         values, row = _values(analysis, role, column), rows[value]
-        if row is not None and 0 <= row < len(values) and (has_own_cohort or role != "cohort"):
+        if row is not None and 0 <= row < len(values) and (has_own_cohort or role in LATER_ROLES):
             found = values.iloc[row]
             return f"{found:%Y-%m-%d}" if is_date(values) else spelled(found)
-        lost.append(column)
+        if role != "asked_before":  # which is asked again if that outcome returns
+            lost.append(column)
         return None
 
     # A later file is read as its cohort was, so the cohort's choices come back first.
     analysis = analysis.with_(cohort=_requoted_cohort(analysis.choices.cohort, value_of))
-    restored = replace(analysis, choices=_requoted_later(analysis.choices, value_of))
+    restored = replace(analysis, choices=_requoted_rest(analysis.choices, value_of))
     return restored, list(dict.fromkeys(lost))
 
 
-def _requoted_cohort(cohort: CohortChoices, quote: Quote) -> CohortChoices:
-    events = [quote("cohort", cohort.outcome, event) for event in cohort.events]
+def _requoted_cohort(cohort: CohortChoices, quote: Quote, role: Role = "cohort") -> CohortChoices:
+    events = [quote(role, cohort.outcome, event) for event in cohort.events]
     filters = []
     for rule in cohort.filters:
         is_bound = rule.operator in COMPARISONS
-        value = rule.value if is_bound else quote("cohort", rule.column, rule.value)
+        value = rule.value if is_bound else quote(role, rule.column, rule.value)
         if value is not None:
             filters.append(replace(rule, value=value))
     return replace(cohort, events=tuple(filter(None, events)), filters=tuple(filters))
 
 
-def _requoted_later(choices: Choices, quote: Quote) -> Choices:
+def _requoted_rest(choices: Choices, quote: Quote) -> Choices:
+    asked = {
+        outcome: _requoted_cohort(cohort, quote, "asked_before")
+        for outcome, cohort in choices.asked_before.items()
+    }
     later: dict[str, Any] = {}
     for role in LATER_ROLES:
         own = getattr(choices, role)
@@ -88,7 +93,7 @@ def _requoted_later(choices: Choices, quote: Quote) -> Choices:
             for column, pairs in own.fixes.recoded.items()
         }
         later[role] = own.fixed(recoded=recoded)
-    return replace(choices, **later)
+    return replace(choices, asked_before=asked, **later)
 
 
 def _is_private(analysis: Analysis, column: str, value: str) -> bool:
@@ -105,7 +110,7 @@ def _is_private(analysis: Analysis, column: str, value: str) -> bool:
 def _values(analysis: Analysis, role: Role, column: str) -> pd.Series:
     """Empty if the file, or its column, is not there."""
     try:
-        if role == "cohort":
+        if role in ("cohort", "asked_before"):
             return analysis.table.values[find_column(analysis.table, column)]
         if later := analysis.later(role):
             table = later.patients().get().table

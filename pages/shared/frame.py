@@ -46,11 +46,14 @@ def show_in_frame(current: StreamlitPage) -> None:
         _show_starting(starting.container())
     first_page_imports().result()
     starting.empty()
+    from wardlight.pages.shared.save_and_open import show_opening_notes, show_save_and_open
     from wardlight.pages.shared.state import visitor
 
     st.html(STYLE)
     st.container(key="scripts").html(WAIT_FOR_TYPING, unsafe_allow_javascript=True)
     in_use = st.container(key="in_use")
+    show_save_and_open()
+    show_opening_notes()
     st.session_state["said_in_use"] = ""
     with show_errors():
         current.run()

@@ -1,4 +1,4 @@
-"""All that is one visitor's. It lives in their session and is shared with nobody."""
+"""All that is one visitor's. It lives in their tab's session and is shared with nobody."""
 
 import threading
 from collections.abc import Callable
@@ -14,6 +14,7 @@ from wardlight.core.analysis.source import Files, Source
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.table import ReadOptions
 from wardlight.data.examples import EXAMPLES
+from wardlight.pages.server.reload import kept_across_reloads
 from wardlight.pages.shared.jobs import Job, Jobs, wait_for
 from wardlight.pages.shared.text import escape_markdown
 
@@ -124,10 +125,14 @@ def opening_analysis() -> Analysis:
     return analysis
 
 
+def _new_visitor() -> Visitor:
+    opening = opening_analysis()
+    return Visitor(replace(opening, cache=opening.cache.copy()))
+
+
 def visitor() -> Visitor:
     if "visitor" not in st.session_state:
-        opening = opening_analysis()
-        st.session_state["visitor"] = Visitor(replace(opening, cache=opening.cache.copy()))
+        st.session_state["visitor"] = kept_across_reloads(_new_visitor)
     state: Visitor = st.session_state["visitor"]
     return state
 

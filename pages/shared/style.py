@@ -16,17 +16,27 @@ a:focus-visible, :is(.stCheckbox, .stRadio) label:has(input:focus-visible) {
     outline: 2px solid #2B87C2 !important; outline-offset: 1px; border-radius: 0.5rem;
 }
 
+/* Save and Open stand at the right of the header, clear of Streamlit's menu and its status. */
+[data-testid=stLayoutWrapper]:has(> .st-key-save_and_open) { position: absolute; }
+.st-key-save_and_open {
+    position: fixed; top: 0; right: 3.2rem; width: auto; height: 3.75rem; z-index: 999991;
+    align-items: center;
+}
+.st-key-save_and_open button { min-height: 2rem; padding: 0 0.6rem; }
+.st-key-save_and_open button [aria-hidden=true] { display: none; }
+[data-testid=stStatusWidget] { margin-right: 7.5rem; }
+
 /* The cohort and model in use stay beside the menu, where there is room. */
 @media (min-width: 760px) {
     [data-testid=stLayoutWrapper]:has(> .st-key-in_use) { position: absolute; }
     .st-key-in_use {
-        position: fixed; top: 0; left: 30rem; width: calc(100vw - 39rem); height: 3.75rem;
+        position: fixed; top: 0; left: 30rem; width: calc(100vw - 48rem); height: 3.75rem;
         z-index: 999991; justify-content: center; overflow: hidden; pointer-events: none;
     }
     .st-key-in_use p { line-height: 1.15; text-align: right; }
 }
 @media (min-width: 760px) and (max-width: 1100px) {
-    .st-key-in_use { width: calc(100vw - 33.5rem); }
+    .st-key-in_use { width: calc(100vw - 41rem); }
     .st-key-in_use p { font-size: 0.75rem; }
 }
 

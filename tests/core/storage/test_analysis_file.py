@@ -193,3 +193,22 @@ def test_neither_kind_of_file_passes_for_the_other():
         model_file.from_bytes(DATA)
     with pytest.raises(WardlightError, match="not a Wardlight analysis"):
         from_bytes(model_file.to_bytes(saved_model()))
+
+
+def test_a_withheld_value_cannot_be_guessed_from_a_digest():
+    def without(patient):
+        analysis = begun(patients(), replace(QUESTION, filters=(Filter("id", "!=", patient),)))
+        content = json.loads(to_bytes(analysis.recording(Work((analysis.recipe,)))))["content"]
+        return content["choices"]
+
+    assert without("P0-0007") == without("P0-0008")
+
+
+def test_an_earlier_outcome_keeps_its_event_and_names_nobody():
+    question = replace(PRIVATE["Secretfate"], filters=PRIVATE["Secretward"].filters)
+    analysis = begun(marked(), question).with_outcome("saturation")
+    assert b"secret" not in to_bytes(analysis).lower()
+    back = reopened(analysis, analysis.files.cohort).analysis.with_outcome("status")
+    assert np.array_equal(back.cohort.sample.y, begun(marked(), question).cohort.sample.y)
+    newer = reopened(analysis, source(marked(250)), without_withheld=True).analysis
+    assert newer.with_outcome("status").choices.cohort.events == ()
