@@ -123,7 +123,7 @@ def _show_failure(source: Source, unread: Unread) -> None:
 def _show_answer(analysis: Analysis) -> None:
     problem, table = analysis.problem, analysis.table
     if problem is None:
-        visitor().view[_WORKED] = (table.file_digest, analysis.choices)
+        visitor().view[_WORKED] = (table.file_hash.digest(), analysis.choices)
         _show_summary(analysis.cohort)
     elif not analysis.choices.cohort.outcome:
         size = f"{counted(len(table.values), 'row')} and {counted(len(table.columns), 'column')}"
@@ -148,7 +148,7 @@ def _show_answer(analysis: Analysis) -> None:
 def _offer_undo(table: Table) -> None:
     """Whichever control led to an error, this leads out of it."""
     digest, worked = visitor().view.get(_WORKED, ("", None))
-    if digest == table.file_digest:
+    if digest == table.file_hash.digest():
         st.button(
             "Go back to the last choices that worked",
             key="undo_choices",

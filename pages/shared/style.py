@@ -19,10 +19,9 @@ a:focus-visible, :is(.stCheckbox, .stRadio) label:has(input:focus-visible) {
 /* Save and Open stand at the right of the header, clear of Streamlit's menu and its status. */
 [data-testid=stLayoutWrapper]:has(> .st-key-save_and_open) { position: absolute; }
 .st-key-save_and_open {
-    position: fixed; top: 0; right: 3.2rem; width: auto; height: 3.75rem; z-index: 999991;
-    align-items: center;
+    position: fixed; top: 0.875rem; right: 3.2rem; width: auto; z-index: 999991;
 }
-.st-key-save_and_open button { min-height: 2rem; padding: 0 0.6rem; }
+.st-key-save_and_open button { min-height: 2rem; padding: 0 0.4rem 0 0.7rem; }
 .st-key-save_and_open button [aria-hidden=true] { display: none; }
 [data-testid=stStatusWidget] { margin-right: 7.5rem; }
 
@@ -36,8 +35,11 @@ a:focus-visible, :is(.stCheckbox, .stRadio) label:has(input:focus-visible) {
     .st-key-in_use p { line-height: 1.15; text-align: right; }
 }
 @media (min-width: 760px) and (max-width: 1100px) {
-    .st-key-in_use { width: calc(100vw - 41rem); }
-    .st-key-in_use p { font-size: 0.75rem; }
+    .st-key-in_use { left: 28.5rem; width: calc(100vw - 39rem); }
+    .st-key-in_use p {
+        font-size: 0.75rem; overflow: hidden;
+        display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 4;
+    }
 }
 
 /* A long column of controls closes up, to stay on one screen. */
