@@ -1,7 +1,6 @@
 """Everything that a report says, as data. None of it is about a single patient."""
 
 import platform
-import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,7 +23,6 @@ from wardlight.core.relief import sampling_note
 from wardlight.core.report import external_sections as external_exhibits
 from wardlight.core.report.calibration_section import calibration_measures, calibration_panel
 from wardlight.core.report.check_sections import MOST_SHOWN, Check, nameless_section
-from wardlight.core.report.command import train_command
 from wardlight.core.report.methods import MOST_NAMED, imbalance, methods
 from wardlight.core.report.section import Panel, ReportSection
 from wardlight.core.report.tripod import Item, tripod_items
@@ -75,7 +73,6 @@ class Report:
     checks: tuple[ReportSection, ...]
     external: ExternalSection | None
     tripod: tuple[Item, ...]
-    command: str
     versions: dict[str, str]
 
 
@@ -117,7 +114,6 @@ def build_report(
             external=external is not None,
             recalibrated=recalibration is not None,
         ),
-        command=shlex.join(train_command(cohort, recipe, study.validation, threshold, published)),
         versions={"Python": platform.python_version()} | {p: _version(p) for p in _PACKAGES},
     )
 

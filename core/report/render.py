@@ -29,11 +29,18 @@ for (const box of document.querySelectorAll("[data-figure]")) {
 """
 
 
-def render(report: Report) -> bytes:
+def render(report: Report, command: str) -> bytes:
+    """`command` is the one that makes the report again."""
     # A browser reads every line ending as a line feed before it checks a script's hash.
     scripts = ["\n".join(get_plotlyjs().split("\r\n")), _DRAW]
     hashes = [base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts]
     page = _TEMPLATES.get_template("report.html").render(
-        report=report, scripts=scripts, hashes=hashes, config=CONFIG, signs=SIGNS, words=WORDS
+        report=report,
+        command=command,
+        scripts=scripts,
+        hashes=hashes,
+        config=CONFIG,
+        signs=SIGNS,
+        words=WORDS,
     )
     return page.encode()

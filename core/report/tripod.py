@@ -65,7 +65,7 @@ def tripod_items(
         ("20b", "Characteristics of patients", "See Table 1."),
         ("20c", "The evaluation cohort beside the development cohort", beside),
         ("21", "Patients and events in each analysis", "See Patients, and Methods: Validation."),
-        ("22", "The full model", "The command, with --save, writes it to a file."),
+        ("22", "The full model", "The command can also save it to a file."),
         ("23a", "Performance, with intervals", "See Performance."),
         ("23b", "Differences between sites: results", by_site),
         ("24", "Updating: results", updated),

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from wardlight.api.report import train_command
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.report.content import Report
 from wardlight.core.report.render import render
@@ -26,11 +27,12 @@ def show() -> None:
     report = result_or_progress("cohort/report", current().report(), "Writing the report")
     if report is None:
         return
+    command = train_command(current())
     st.markdown(f"#### {escape_markdown(report.performance.sentence)}", anchors=False)
     with st.container(horizontal=True, vertical_alignment="center"):
         download(
             "Download the report",
-            lambda: render(report),
+            lambda: render(report, command),
             "report.html",
             key="report",
             help="One file that opens offline in any browser. Print it from there for a PDF.",
@@ -39,14 +41,14 @@ def show() -> None:
         st.caption("One file, with summaries only: it holds no patient's row or identifier.")
     left, right = st.columns(2, gap="large")
     with left:
-        _show_contents(cohort, report)
+        _show_contents(cohort, report, command)
     with right:
         st.markdown("##### Methods", anchors=False)
         for heading, paragraph in report.methods.items():
             st.markdown(f"**{heading}.** {escape_markdown(paragraph)}")
 
 
-def _show_contents(cohort: Cohort, report: Report) -> None:
+def _show_contents(cohort: Cohort, report: Report, command: str) -> None:
     st.markdown("##### Verdict", anchors=False)
     list_findings(report.findings)
     show_cautions(cohort)
@@ -68,4 +70,4 @@ def _show_contents(cohort: Cohort, report: Report) -> None:
         )
     link_to("model", "To add further checks or another cohort, run them on the Model page")
     st.markdown("##### The command that reproduces it", anchors=False)
-    st.code(report.command, language=None, wrap_lines=True)
+    st.code(command, language=None, wrap_lines=True)

@@ -83,7 +83,7 @@ def test_a_long_check_can_be_cancelled(visit):
 
 def test_the_report_draws_offline_and_asks_for_nothing(browser, tmp_path):
     path = tmp_path / "report.html"
-    path.write_bytes(render(full_report("died")[2]))
+    path.write_bytes(render(full_report("died")[2], ""))
     with browser.new_context(offline=True) as context:
         context.set_default_timeout(TIMEOUT_MS)
         page, asked, complaints = context.new_page(), [], []

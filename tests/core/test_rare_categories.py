@@ -10,6 +10,8 @@ import pytest
 
 from tests.core.intake.cohorts import as_file, cohort_of, simulated_patients
 from tests.core.validation.known_truth import LOGISTIC
+from wardlight.api.cohort import cohort_options
+from wardlight.api.options import words
 from wardlight.core.external.validation import validate_externally
 from wardlight.core.intake.choices import Filter
 from wardlight.core.intake.cohort import CohortChoices, build_cohort
@@ -53,7 +55,8 @@ def shared_files(cohort, later, fixes=None):
     checks = [subgroups(evaluation, groups_by(cohort, "diagnosis")), importance(study, LOGISTIC)]
     external = validate_externally(ward_of(saved, later, fixes))
     report = build_report(cohort, study, evaluation, Threshold(), checks=checks, external=external)
-    return render(report).lower(), model_file.to_bytes(saved, include_patient_rows=True).lower()
+    page = render(report, " ".join(words(cohort_options(cohort))))
+    return page.lower(), model_file.to_bytes(saved, include_patient_rows=True).lower()
 
 
 def with_status(*rare):

@@ -11,7 +11,11 @@ import pytest
 from tests.core.report.marked_cohort import HOSTILE, MARKS, full_report, marked_patients
 from tests.core.validation.known_truth import LOGISTIC, as_csv, cohort_of, linear_sample
 from wardlight import cli
-from wardlight.core.intake.cohort import Filter
+from wardlight.api.report import report_file, train_command
+from wardlight.core.analysis.analysis import Analysis
+from wardlight.core.analysis.choices import Choices
+from wardlight.core.analysis.source import Files, Source
+from wardlight.core.intake.choices import CohortChoices, Filter
 from wardlight.core.recipe import Recipe
 from wardlight.core.report.content import build_report
 from wardlight.core.report.methods import imbalance
@@ -27,7 +31,7 @@ class Page(HTMLParser):
     def __init__(self, report):
         super().__init__()
         self.tags, self.attributes, self.figures, self.text = [], set(), [], ""
-        self.feed(render(report).decode())
+        self.feed(render(report, "wardlight train cohort.csv").decode())
 
     def handle_starttag(self, tag, attributes):
         self.tags.append(tag)
@@ -143,14 +147,16 @@ def test_the_command_gives_the_same_report(
     outcome, model, settings, validation, threshold, published, tmp_path, monkeypatch
 ):
     patients = marked_patients()
-    cohort = cohort_of(patients, outcome, filters=(Filter("lactate", ">", "1.2"),))
-    study = Study(cohort.sample, validation)
-    recipe = Recipe.of(model, cohort.sample.outcome.kind, settings, selection=2, seed=3)
-    report = build_report(cohort, study, study.evaluate(recipe), threshold, published)
+    choices = CohortChoices(outcome, filters=(Filter("lactate", ">", "1.2"),))
+    files = Files(Source("cohort.csv", as_csv(patients)))
+    analysis = Analysis(files, Choices(cohort=choices, validation=validation))
+    recipe = Recipe.of(model, analysis.kind, settings, selection=2, seed=3)
+    analysis = analysis.with_recipe(recipe).with_threshold(threshold).with_published(published)
+    analysis = analysis.checking("subgroups", "lactate")
     monkeypatch.chdir(tmp_path)
     (tmp_path / "cohort.csv").write_bytes(as_csv(patients))
-    assert cli.main(shlex.split(report.command)[1:]) == 0
-    assert (tmp_path / "report.html").read_bytes() == render(report)
+    assert cli.main(shlex.split(train_command(analysis))[1:]) == 0
+    assert (tmp_path / "report.html").read_bytes() == report_file(analysis)
 
 
 def test_a_wide_cohort_gives_a_report_of_bounded_length():
@@ -178,7 +184,7 @@ def test_a_correction_for_imbalance_is_declared(model, settings, words):
 
 def test_cautions_about_the_other_cohorts_file_stand_above_its_figures():
     report = full_report("died")[2]
-    html = render(report).decode()
+    html = render(report, "").decode()
     caution = html.index("Unreadable, so missing: pulse (1 value)")
     assert caution < html.index(report.external.section.sentence)
     assert html.index("Recalibrated, it flags") < html.index("Calibration not yet tested")
