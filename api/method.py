@@ -115,6 +115,8 @@ def with_method(analysis: Analysis, given: Given) -> Analysis:
         analysis = analysis.with_relief(
             Relief(algorithm, given.get("neighbours", relief.neighbours))
         )
+    if "scaling" in given:
+        analysis = analysis.with_scaling_for_all(given["scaling"])
     if "features" in given:
         analysis = analysis.with_selection(given["features"])
     if given.keys() & {"threshold", "sensitivity"}:
@@ -130,13 +132,11 @@ def with_model(analysis: Analysis, given: Given) -> Analysis:
     """A model that is named starts from its defaults. Otherwise the present one is changed."""
     settings = _settings("--set", given.get("set", ()))
     if model := given.get("model"):
-        analysis = analysis.with_recipe(_recipe(analysis, model, settings, given.get("scaling")))
+        analysis = analysis.with_recipe(_recipe(analysis, model, settings))
     elif settings:
         now = analysis.recipe
         changed = Recipe.of(now.model, analysis.kind, {**dict(now.settings), **settings})
         analysis = analysis.with_recipe(replace(now, settings=changed.settings))
-    if "scaling" in given:
-        analysis = analysis.with_scaling(given["scaling"])
     if given.keys() & {"published_r2", "published_auroc"}:
         published = Published(given.get("published_r2"), given.get("published_auroc"))
         analysis = analysis.with_published(published)
@@ -145,25 +145,23 @@ def with_model(analysis: Analysis, given: Given) -> Analysis:
 
 def with_lineup(analysis: Analysis, given: Given) -> Analysis:
     """Each "model" is NAME[:KEY=VALUE,...]. With none, "settings" may choose the line-up."""
-    recipes, scaling = [], given.get("scaling")
+    recipes = []
     for text in given.get("model", ()):
         name, _, pairs = text.partition(":")
         own = _settings(f"--model {name}", filter(None, pairs.split(",")))
-        recipes.append(_recipe(analysis, name.strip(), own, scaling))
+        recipes.append(_recipe(analysis, name.strip(), own))
     if "settings" in given:
         analysis = analysis.with_(lineup=given["settings"])
-    if scaling and not recipes:
-        recipes = [replace(each.recipe, scaling=scaling) for each in analysis.lineup]
     if recipes:
         analysis = analysis.with_pinned(*recipes).with_(lineup="pinned")
     return analysis.with_rivals(*given["rival"]) if "rival" in given else analysis
 
 
-def _recipe(analysis: Analysis, model: str, settings: Settings, scaling: Scaling | None) -> Recipe:
+def _recipe(analysis: Analysis, model: str, settings: Settings) -> Recipe:
     choices = analysis.choices
     shared = {"selection": choices.selection, "relief": choices.relief}
     return Recipe.of(
-        model, analysis.kind, settings, scaling, seed=choices.validation.seed, **shared
+        model, analysis.kind, settings, choices.scaling, seed=choices.validation.seed, **shared
     )
 
 

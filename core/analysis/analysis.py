@@ -145,7 +145,11 @@ class Analysis(Setup):
         choices, kind = self.choices, self.kind
         if choices.lineup == "pinned":
             return lineup.distinct(lineup.candidate_for(each, kind) for each in self.pinned)
-        method = {"selection": choices.selection, "relief": choices.relief}
+        method = {
+            "scaling": choices.scaling,
+            "selection": choices.selection,
+            "relief": choices.relief,
+        }
         standard = lineup.standard_lineup(
             kind, choices.lineup, seed=choices.validation.seed, **method
         )

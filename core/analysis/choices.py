@@ -73,6 +73,7 @@ class Choices:
     asked_before: Mapping[str, CohortChoices] = field(default_factory=dict)  # by outcome column
     confirmed: tuple[str, ...] = ()  # the columns that are known at triage
     model: str = ""  # "" for plain regression
+    scaling: Scaling | None = None  # for every model; None leaves each its usual one
     selection: Selection = "all"
     relief: Relief = DEFAULT_RELIEF
     validation: Validation = field(default_factory=Validation)

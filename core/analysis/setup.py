@@ -235,7 +235,7 @@ class Setup:
         return Recipe(
             model,
             tuple((parameter.key, value) for parameter, value in active),
-            own.scaling or CATALOGUE[model].scaling,
+            own.scaling or choices.scaling or CATALOGUE[model].scaling,
             own.selection or choices.selection,
             own.relief or choices.relief,
             choices.validation.seed,
@@ -259,6 +259,9 @@ class Setup:
 
     def with_scaling(self, scaling: Scaling) -> Self:
         return self._for_model(self.recipe.model, scaling=scaling)
+
+    def with_scaling_for_all(self, scaling: Scaling) -> Self:
+        return self._for_every_model(scaling=None).with_(scaling=scaling)
 
     def with_selection(self, selection: Selection) -> Self:
         return self._for_every_model(selection=None).with_(selection=selection)

@@ -74,6 +74,7 @@ class Choices(Schema):
     asked_before: dict[str, shared.CohortChoices]
     confirmed: Names
     model: str
+    scaling: Scaling | None
     selection: Selection
     relief: Relief
     validation: shared.Validation
