@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.discreet import Discreet
 
 if TYPE_CHECKING:
     from wardlight.core.outcomes import OutcomeType
@@ -55,7 +56,7 @@ class Feature:
 
 
 @dataclass(frozen=True, eq=False)
-class Dataset:
+class Dataset(Discreet):
     X: Floats  # rows × features, NaN where missing
     y: Floats  # never missing, and coded by the outcome's type
     patients: Ints  # rows of one patient share a number

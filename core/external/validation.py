@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from wardlight.core.dataset import Dataset
+from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.external.file_notes import doubtful_codes, file_notes
 from wardlight.core.external.overlap import overlap
@@ -30,7 +31,7 @@ _QUESTIONS = {"calibration": "if it is calibrated", "benefit": "if it helps"}
 
 
 @dataclass(frozen=True, eq=False)
-class External:
+class External(Discreet):
     ward: MatchedFile
     sample: Dataset
     predictions: Predictions

@@ -6,10 +6,11 @@ import numpy as np
 
 from wardlight.core.arrays import Ints
 from wardlight.core.dataset import Dataset
+from wardlight.core.discreet import Discreet
 
 
 @dataclass(frozen=True, eq=False)
-class PatientStrata:
+class PatientStrata(Discreet):
     """A sample's patients, numbered from 0, in strata that folds share out evenly."""
 
     of_row: Ints

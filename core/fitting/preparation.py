@@ -6,6 +6,7 @@ import numpy as np
 
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Feature
+from wardlight.core.discreet import Discreet
 from wardlight.core.models.entry import Scaling
 from wardlight.core.models.row_blocks import row_blocks
 from wardlight.core.quantiles import SortedColumns, column_quantiles, knot_scores
@@ -20,7 +21,7 @@ RANK_KNOTS = 33
 
 
 @dataclass(frozen=True, eq=False)
-class Preparation:
+class Preparation(Discreet):
     """Each array has one entry per model input."""
 
     source: Ints  # the feature that it comes from

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Bools, Ints
+from wardlight.core.discreet import Discreet
 from wardlight.core.intake import words
 from wardlight.core.intake.features import as_numbers
 from wardlight.core.intake.table import Column, Table
@@ -34,7 +35,7 @@ NO_FACTS = FixedFacts()
 
 
 @dataclass(frozen=True, eq=False)
-class Identities:
+class Identities(Discreet):
     patients: Ints
     facts: FixedFacts = NO_FACTS
     differing: tuple[str, ...] = ()  # the facts that told people apart
@@ -150,9 +151,7 @@ def _named_facts(table: Table, identifier: str, patients: Ints) -> list[_Fact]:
             # It may be the age on entry, or the age on each row's own date. A birthday may pass.
             readings = [_Fact(name, age - years, 1) for years in _clocks(table, patients)]
             facts.append(min(readings, key=lambda fact: fact.differs(patients).sum()))
-        elif (
-            words.names_fixed_fact(name) or _holds_sexes(table, column)
-        ):
+        elif words.names_fixed_fact(name) or _holds_sexes(table, column):
             facts.append(_Fact(name, _as_fact(table, column).values))
     return [fact for fact in facts if fact.values.count()]
 

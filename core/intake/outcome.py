@@ -9,6 +9,7 @@ import pandas as pd
 
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Outcome, OutcomeKind, outcome_type
+from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake import words
 from wardlight.core.intake.censored import Censored, censored_in, inside_limits
@@ -44,7 +45,7 @@ class EventNeededError(WardlightError):
 
 
 @dataclass(frozen=True)
-class OutcomeCoding:
+class OutcomeCoding(Discreet):
     """Turns an outcome column into numbers, in the cohort and in any later file."""
 
     outcome: Outcome

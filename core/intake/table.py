@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Bools
+from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 
 T = TypeVar("T")
@@ -26,7 +27,7 @@ FATES: dict[str, str] = {
 
 
 @dataclass(frozen=True)
-class Note:
+class Note(Discreet):
     """One decision or finding, in a plain sentence. `column` is None for the whole file."""
 
     column: str | None
@@ -101,7 +102,7 @@ class AmbiguousFileError(QuestionError[ReadOptions]):
 
 
 @dataclass(frozen=True)
-class OddCell:
+class OddCell(Discreet):
     """A spelling that was not taken at face value, and what became of it."""
 
     text: str
@@ -112,7 +113,7 @@ class OddCell:
 
 
 @dataclass(frozen=True)
-class Column:
+class Column(Discreet):
     name: str
     kind: Kind
     missing: int  # blank, marked as missing or unreadable
@@ -145,7 +146,7 @@ class Layout:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Table(Discreet):
     name: str
     file_hash: Hash  # SHA-256 of the file's bytes
     digest: str  # of those and how they were read; only for telling tables apart while running

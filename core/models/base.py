@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from wardlight.core.arrays import Floats, Ints
+from wardlight.core.discreet import Discreet
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.scoring_function import ScoringFunction
 
@@ -19,7 +20,7 @@ ScoreScale = Literal["outcome", "log_odds", "signed_risk", "uncalibrated"]
 
 
 @dataclass(frozen=True, eq=False)
-class TrainingData:
+class TrainingData(Discreet):
     """All that an estimator may learn from."""
 
     X: Floats  # finite and C-ordered

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from wardlight.core.arrays import Floats
+from wardlight.core.discreet import Discreet
 
 
 @dataclass(frozen=True, eq=False)
-class LinearPredictor:
+class LinearPredictor(Discreet):
     weights: Floats
     bias: float
 

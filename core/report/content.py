@@ -10,6 +10,7 @@ from importlib import metadata
 import pandas as pd
 
 from wardlight import __version__
+from wardlight.core.discreet import Discreet
 from wardlight.core.external.recalibration import Recalibration
 from wardlight.core.external.validation import External
 from wardlight.core.figures import performance, regression
@@ -44,13 +45,13 @@ _PACKAGES = ("wardlight", "numpy", "scipy", "pandas", "scikit-learn", "numba", "
 
 
 @dataclass(frozen=True, eq=False)
-class CohortTable:
+class CohortTable(Discreet):
     table: pd.DataFrame
     caption: str
 
 
 @dataclass(frozen=True, eq=False)
-class ExternalSection:
+class ExternalSection(Discreet):
     cautions: tuple[str, ...]
     section: ReportSection
     findings: tuple[VerdictItem, ...]
@@ -60,7 +61,7 @@ class ExternalSection:
 
 
 @dataclass(frozen=True, eq=False)
-class Report:
+class Report(Discreet):
     title: str
     subtitle: str
     warning: str

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 import pandas as pd
 import plotly.graph_objects as go
 
+from wardlight.core.discreet import Discreet
+
 
 @dataclass(frozen=True, eq=False)
-class Panel:
+class Panel(Discreet):
     caption: str
     figure: go.Figure
 
 
 @dataclass(frozen=True, eq=False)
-class ReportSection:
+class ReportSection(Discreet):
     """The answer in a sentence, then the pictures, then the detail. It holds no single patient."""
 
     title: str

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.discreet import Discreet
 from wardlight.core.triage.saved.saved_model import SavedModel
 
 TOO_LITTLE = "Not enough data: assess by hand"
@@ -19,7 +20,7 @@ _LARGEST = 1e30
 
 
 @dataclass(frozen=True, eq=False)
-class Assessment:
+class Assessment(Discreet):
     saved: SavedModel
     X: Floats
     predicted: Floats  # for everyone, but never to be shown where `by_hand`

@@ -8,6 +8,7 @@ import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.dataset import Outcome
+from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.triage.saved.binned_outcomes import BinnedOutcomes, bin_outcomes
 from wardlight.core.validation.evaluation import Cut
@@ -45,7 +46,7 @@ class Bands:
 
 
 @dataclass(frozen=True, eq=False)
-class Rankable:
+class Rankable(Discreet):
     """The entries of a ward that have an answer."""
 
     predicted: Floats

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from wardlight.core.arrays import Bools, Ints
+from wardlight.core.discreet import Discreet
 from wardlight.core.phrases import counted, listed
 from wardlight.core.triage.assessment import Assessment, assess
 from wardlight.core.triage.bands import BY_HAND, HIGH, MARKS, NAMES, BandRule, Bands, Rankable
@@ -16,7 +17,7 @@ from wardlight.core.work import Progress, no_progress
 
 
 @dataclass(frozen=True, eq=False)
-class ScoredWard:
+class ScoredWard(Discreet):
     """All that does not depend on the bands."""
 
     ward: MatchedFile
@@ -44,7 +45,7 @@ def score(ward: MatchedFile) -> ScoredWard:
 
 
 @dataclass(frozen=True)
-class Line:
+class Line(Discreet):
     """One patient in words."""
 
     identifier: str
@@ -59,7 +60,7 @@ class Line:
 
 
 @dataclass(frozen=True, eq=False)
-class TriageList:
+class TriageList(Discreet):
     scored: ScoredWard
     bands: Bands
     band: Ints  # of each entry

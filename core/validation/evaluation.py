@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.recipe import Recipe
@@ -47,7 +48,7 @@ class FirstFold:
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class Evaluation(Discreet):
     recipe: Recipe
     held_out: Predictions
     row: Ints  # each prediction's row in the sample

@@ -8,10 +8,11 @@ import numpy as np
 
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Dataset, Outcome
+from wardlight.core.discreet import Discreet
 
 
 @dataclass(frozen=True, eq=False)
-class Predictions:
+class Predictions(Discreet):
     """Under repeated validation a row appears once in each repeat."""
 
     outcome: Outcome

@@ -7,6 +7,7 @@ import numpy as np
 
 from wardlight.core.arrays import Ints
 from wardlight.core.dataset import Dataset
+from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.folds import PatientStrata
 
@@ -34,7 +35,7 @@ class Validation:
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class Split(Discreet):
     repeat: int
     fold: int
     test: Ints

@@ -48,7 +48,7 @@ def assemble(
     drafts = read_columns(arranged, names, resolved, schema, known)
     file_hash = hashlib.sha256(data)
     digest = file_hash.copy()
-    digest.update(repr((options, known)).encode())
+    digest.update(msgspec.json.encode((options, known), enc_hook=str))
     notes = (*(Note(None, text) for text in arranged.notes), *column_notes(drafts))
     values = {
         name: draft.scanned.values if draft.kind == "number" else draft.values

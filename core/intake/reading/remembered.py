@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+from wardlight.core.discreet import Discreet
 from wardlight.core.intake.table import Brackets, Kind, Mark
 
 
 @dataclass(frozen=True)
-class ColumnSchema:
+class ColumnSchema(Discreet):
     name: str
     key: str  # its name in the cohort's file, before any renaming
     place: int  # in the cohort's file, from 0

@@ -6,6 +6,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from wardlight.core.arrays import Floats
+from wardlight.core.discreet import Discreet
 from wardlight.core.models.kernels.functions import Kernel, gaussian, kernel_blocks, pair_blocks
 
 # With k the kernel between a row and each centre: the sum k·weights, the mean k·weights / k·masses,
@@ -19,7 +20,7 @@ SHRINKAGE = 0.95
 
 
 @dataclass(frozen=True, eq=False)
-class KernelPredictor:
+class KernelPredictor(Discreet):
     centres: Floats  # training rows
     weights: Floats
     bias: float

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from wardlight.core.arrays import Floats
+from wardlight.core.discreet import Discreet
 from wardlight.core.jit import kernel
 from wardlight.core.models.row_blocks import row_blocks
 
 
 @dataclass(frozen=True, eq=False)
-class NetworkPredictor:
+class NetworkPredictor(Discreet):
     hidden_weights: Floats  # units × inputs
     hidden_biases: Floats
     output_weights: Floats

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
+from wardlight.core.discreet import Discreet
 from wardlight.core.jit import kernel
 from wardlight.core.models.trees.growth import FEATURE, LEFT, THRESHOLD, VALUE
 from wardlight.core.work import on_all_cores
@@ -21,7 +22,7 @@ _Arrays = tuple[Ints, Ints, Ints, Floats, Floats]
 
 
 @dataclass(frozen=True, eq=False)
-class TreePredictor:
+class TreePredictor(Discreet):
     """The score is `offset` plus the `value` of the leaf that a row reaches in each tree.
 
     Tree t holds the nodes from `starts[t]` up to `starts[t + 1]`, root first. A row goes to the

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.discreet import Discreet
 from wardlight.core.triage import wording
 from wardlight.core.triage.explaining.shapley import shapley_values
 from wardlight.core.triage.saved.saved_model import SavedModel
@@ -21,7 +22,7 @@ _MIDDLE_90 = (SHARES >= 0.05) & (SHARES <= 0.95)
 
 
 @dataclass(frozen=True, eq=False)
-class Explanation:
+class Explanation(Discreet):
     """`typical` + the `contributions` + `rest` = `predicted`."""
 
     typical: float

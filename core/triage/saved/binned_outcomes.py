@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
+from wardlight.core.discreet import Discreet
 from wardlight.core.validation.predictions import Predictions
 
 FEWEST_IN_GROUP = 5
@@ -13,7 +14,7 @@ _MOST_GROUPS = 200
 
 
 @dataclass(frozen=True, eq=False)
-class BinnedOutcomes:
+class BinnedOutcomes(Discreet):
     """Group g holds predictions from `edges[g - 1]` up to `edges[g]`; the ends are open."""
 
     edges: Floats

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.discreet import Discreet
 from wardlight.core.quantiles import knot_scores
 
 _MOST_FEATURES = 20
@@ -15,7 +16,7 @@ _MARGIN = 1.5
 
 
 @dataclass(frozen=True, eq=False)
-class MahalanobisOutlierDetector:
+class MahalanobisOutlierDetector(Discreet):
     """A Mahalanobis distance between normal scores of the amounts that the model most relies on."""
 
     features: Ints

@@ -7,6 +7,7 @@ import numpy as np
 
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Dataset
+from wardlight.core.discreet import Discreet
 from wardlight.core.fitting.fitted import FittedModel
 from wardlight.core.quantiles import column_quantiles
 from wardlight.core.triage.saved.mahalanobis import MahalanobisOutlierDetector, fit_outlier_detector
@@ -21,7 +22,7 @@ _MOST_PROBED_CELLS = 40_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class CohortSummary:
+class CohortSummary(Discreet):
     """Each array has one entry, or one row, per feature."""
 
     typical: Floats  # the median, or the commonest level

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
+from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.fit import fit
 from wardlight.core.fitting.training_set import TrainingSet
@@ -22,7 +23,7 @@ from wardlight.core.work import Progress, checkpoint, no_progress
 
 
 @dataclass(frozen=True, eq=False)
-class GroupResult:
+class GroupResult(Discreet):
     label: str
     predictions: Predictions
     # The overall metrics and "bias": observed : expected, or the mean error. Empty if too small.

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Ints
+from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.rare import FEWEST_PATIENTS
@@ -17,7 +18,7 @@ _PERIODS = ("Y", "Q", "M", "W")
 
 
 @dataclass(frozen=True, eq=False)
-class Groups:
+class Groups(Discreet):
     column: str
     labels: tuple[str, ...]
     of_row: Ints  # for each row of the sample, its place in `labels`

@@ -6,6 +6,7 @@ import numpy as np
 
 from wardlight.core.arrays import Bools, Floats
 from wardlight.core.dataset import Dataset
+from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.folds import PatientStrata
 from wardlight.core.fitting.training_set import TrainingSet
@@ -22,7 +23,7 @@ FALSE_ALARMS = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class ReliefStability:
+class ReliefStability(Discreet):
     """Each array has an entry per feature."""
 
     names: tuple[str, ...]

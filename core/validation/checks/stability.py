@@ -7,6 +7,7 @@ import pandas as pd
 
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.dataset import Dataset, Outcome
+from wardlight.core.discreet import Discreet
 from wardlight.core.fitting.fit import fit
 from wardlight.core.fitting.fitted import finite
 from wardlight.core.fitting.folds import PatientStrata
@@ -24,7 +25,7 @@ ROWS_PER_BAND = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Stability:
+class Stability(Discreet):
     outcome: Outcome
     rows: Ints  # of the cohort's sample
     original: Floats  # each row's prediction by the fit to all of these rows
