@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+import msgspec
 import pandas as pd
 
 from wardlight.core.errors import WardlightError
