@@ -5,7 +5,7 @@ import numpy as np
 from wardlight.core.dataset import Dataset, Feature, Outcome
 from wardlight.core.fitting.fit import fit
 from wardlight.core.fitting.training_set import TrainingSet
-from wardlight.core.models.catalogue import BASELINE, CATALOGUE, presets_for
+from wardlight.core.models.catalogue import BASELINE, models_for, presets_for
 from wardlight.core.recipe import Recipe
 
 ROWS = 40
@@ -19,7 +19,7 @@ def compile_kernels() -> None:
     )
     training = TrainingSet(sample)
     fit(Recipe.of(BASELINE["binary"], "binary", selection="relief"), training)
-    for name in (name for name, entry in CATALOGUE.items() if "binary" in entry.outcomes):
+    for name in (entry.name for entry in models_for("binary")):
         for settings in [{}, *(preset.settings for preset in presets_for(name, "binary"))]:
             fit(Recipe.of(name, "binary", settings), training).model.predict(sample.X)
 

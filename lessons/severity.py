@@ -63,7 +63,7 @@ def _rows() -> Iterator[_Row]:
 
 
 def answer(cohort: Cohort, draw: int, progress: Progress) -> Answer:
-    if not cohort.sample.outcome.is_binary:
+    if cohort.sample.outcome.kind != "binary":
         raise WardlightError("The paper's outcome has two sides. Say which values are severe.")
     sample = cohort.sample.take(cohorts.draw(cohort.sample, PATIENTS, draw))
     studies = [

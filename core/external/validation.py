@@ -146,10 +146,10 @@ def _size_finding(sample: Dataset) -> VerdictItem:
 
 
 def _missed_target(
-    threshold: Threshold, metrics: dict[str, Estimate], events: int
+    threshold: Threshold, metrics: dict[str, Estimate], events: int | None
 ) -> list[VerdictItem]:
     wanted, reached = threshold.sensitivity, metrics.get("sensitivity")
-    if wanted is None or reached is None or not threshold.is_missed_by(reached.value):
+    if not (wanted and reached and events) or not threshold.is_missed_by(reached.value):
         return []
     # Near 100%, Wilson's interval runs short by about half an event.
     is_clear = reached.high + 0.5 / events < wanted

@@ -46,17 +46,13 @@ def _group_of(ranked_result: RankedResult, comparison: Comparison) -> str:
 def forest_plot(comparison: Comparison) -> go.Figure:
     """A row for each model: how it ranks, how far off it is, and its paired gap from the best."""
     ranking, error = comparison.ranking, comparison.metric
-    skill = "auroc" if error == "brier" else "mae"
-    better = "higher" if skill == "auroc" else "lower"
+    kind = comparison.best.evaluation.held_out.outcome.type
     panels = {
-        f"{METRICS[skill].label} ({better} is better)": [
-            each.evaluation.overall[skill] for each in ranking
-        ],
-        f"{METRICS[error].label} (lower is better)": [
-            each.evaluation.overall[error] for each in ranking
-        ],
-        f"{METRICS[error].label} minus the best's": [each.behind[error] for each in ranking],
-    }
+        f"{METRICS[name].label} ({METRICS[name].better} is better)": [
+            each.evaluation.overall[name] for each in ranking
+        ]
+        for name in (kind.card_metric, error)
+    } | {f"{METRICS[error].label} minus the best's": [each.behind[error] for each in ranking]}
     groups = [_group_of(each, comparison) for each in ranking]
     traces, axes = [], {}
     for panel, (title, estimates) in enumerate(panels.items()):
@@ -70,7 +66,7 @@ def forest_plot(comparison: Comparison) -> go.Figure:
             "gridcolor": FAINT,
             "zeroline": panel == 2,
             "zerolinecolor": MUTED,
-        } | _range_without_outliers(estimates, error == "mse")
+        } | _range_without_outliers(estimates, unbounded=not kind.scale.is_risk)
         for group, colour in _GROUPS.items():
             if rows := [row for row, name in enumerate(groups) if name == group]:
                 dots = interval_dots("x", [estimates[row] for row in rows], colour)

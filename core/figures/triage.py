@@ -117,7 +117,7 @@ def what_if_curve(
         "marker": {"color": EVENT, "size": 12, "symbol": "diamond"},
     }
     y = _answer_axis(saved.outcome) | {"hoverformat": ".3g"}
-    if saved.outcome.type.scale.limits[0] == 0:
+    if saved.outcome.type.scale.is_risk:
         y["rangemode"] = "tozero"
     return figure([trace] if np.isnan(now[0]) else [trace, own], x=x, y=y, height=260)
 

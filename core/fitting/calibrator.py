@@ -36,36 +36,37 @@ def log_odds(risk: Floats) -> Floats:
     return result
 
 
-def platt(score: Floats, y: Floats) -> Calibrator:
+def platt(score: Floats, y: Floats, weights: Floats | None = None) -> Calibrator:
     """Platt scaling of held-out scores. Its softened targets keep separable classes finite."""
-    events = y.sum()
-    target = np.where(y == 1, (events + 1) / (events + 2), 1 / (len(y) - events + 2))
+    events, others = (np.sum(side * (1 if weights is None else weights)) for side in (y, 1 - y))
+    target = np.where(y == 1, (events + 1) / (events + 2), 1 / (others + 2))
     centre, spread = score.mean(), score.std()
     if spread > 1e-12 * max(abs(centre), 1e-12):
         design = np.column_stack([np.ones(len(y)), (score - centre) / spread])
-        (intercept, slope), _ = unpenalised_logistic(design, target)
+        (intercept, slope), _ = unpenalised_logistic(design, target, weights=weights)
         # A falling line would turn the model's own ranking upside down on the strength of noise.
         if slope > 0:
             slope /= spread
             return Calibrator("logistic", float(intercept - slope * centre), float(slope))
-    return Calibrator("logistic", float(logit(target.mean())), 0.0)
+    return Calibrator("logistic", float(logit(np.average(target, weights=weights))), 0.0)
 
 
 def unpenalised_logistic(
-    design: Floats, target: Floats, offset: Floats | float = 0.0
+    design: Floats, target: Floats, offset: Floats | float = 0.0, weights: Floats | None = None
 ) -> tuple[Floats, Floats]:
     """Coefficients and their information matrix, for a column or two and targets from 0 to 1."""
+    weight = 1.0 if weights is None else weights
 
     def loss(coefficients: Floats) -> float:
         line = design @ coefficients + offset
-        return float((np.logaddexp(0, line) - target * line).sum())
+        return float((weight * (np.logaddexp(0, line) - target * line)).sum())
 
     coefficients = np.zeros(design.shape[1])
     current = loss(coefficients)
     for _ in range(100):
         risk = expit(design @ coefficients + offset)
-        information = (design.T * (risk * (1 - risk))) @ design
-        step = np.linalg.lstsq(information, design.T @ (target - risk))[0]
+        information = (design.T * (weight * risk * (1 - risk))) @ design
+        step = np.linalg.lstsq(information, design.T @ (weight * (target - risk)))[0]
         while (trial := loss(coefficients + step)) > current:
             step /= 2
         coefficients = coefficients + step

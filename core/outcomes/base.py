@@ -1,7 +1,8 @@
 """The interface of a kind of outcome. Nothing else asks which kind it has.
 
-`y` and `predicted` have an entry for each row, which may be several numbers: only the kind reads
-them. Shared code ranks models by `losses`, and ranks patients by `triage_score`.
+`y` is one number for each row. A prediction may be several, which only the kind reads: shared code
+ranks models by `losses`, and patients by `triage_score`. `Predictions.weights` counts in metrics,
+calibration and comparisons, but not in training, bands, curves or the verdict's own rules.
 """
 
 from abc import ABC, abstractmethod
@@ -117,6 +118,7 @@ class OutcomeType(ABC):
     # One column alone
 
     association_name: ClassVar[str]
+    association_title: ClassVar[str]  # of a table's column
     association_floor: ClassVar[float]
     judges_blanks: ClassVar[bool] = False  # whether being filled in can give the outcome away
 
@@ -135,7 +137,7 @@ class OutcomeType(ABC):
         return predicted
 
     @abstractmethod
-    def calibrate(self, scores: Floats, y: Floats) -> Calibrator:
+    def calibrate(self, scores: Floats, y: Floats, weights: Floats | None = None) -> Calibrator:
         """From held-out scores to predictions."""
 
     @abstractmethod
@@ -162,9 +164,12 @@ class OutcomeType(ABC):
         """One number for each row. Less is better, and the truth is best on average."""
         return (predicted - y) ** 2
 
-    def guess(self, predictions: Predictions) -> Floats:
-        """The best prediction that ignores who the patient is."""
-        return np.full(len(predictions), predictions.mean(predictions.y))
+    def certain(self, y: Floats) -> Floats:
+        """The prediction that is sure of each outcome."""
+        return y
+
+    def beats_chance(self, metrics: Metrics) -> bool:
+        return metrics[self.skill_metric].low > self.chance
 
     @abstractmethod
     def error_metrics(self, predictions: Predictions) -> Metrics:
@@ -253,6 +258,14 @@ class OutcomeType(ABC):
     def with_events(self, count: int | None) -> str:
         """A clause to follow a number of patients."""
         return ""
+
+    def in_brief(self, sample: Dataset) -> str:
+        """For a page's header."""
+        return f"predicting {self.outcome.column}"
+
+    @abstractmethod
+    def distribution(self, sample: Dataset) -> str:
+        """How the outcome falls in a cohort, as a clause."""
 
     def coding_notes(self, coding: OutcomeCoding) -> list[str]:
         return []

@@ -23,7 +23,7 @@ from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.validation import cuts
 from wardlight.core.validation.benefit_finding import net_benefit_finding
 from wardlight.core.validation.calibration import calibration, observed_to_expected
-from wardlight.core.validation.calibration_finding import _of_risks
+from wardlight.core.validation.calibration_finding import judge_risks
 from wardlight.core.validation.confusion import Confusion, threshold_metrics
 from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.intervals import Estimate, mean_over_patients
@@ -45,7 +45,8 @@ class Binary(OutcomeType):
     # An event that differs within so few patients is a slip or a readmission, not a time series.
     tolerated_changes = 0.05
     stratum_count = 2
-    association_name, association_floor, judges_blanks = "AUROC", 0.5, True
+    association_name, association_title = "AUROC", "AUROC alone"
+    association_floor, judges_blanks = 0.5, True
     loss_metric, skill_metric, chance = "brier", "auroc", 0.5
     check_metric = card_metric = "auroc"
     rankings = (Ranking("auroc", auroc, auroc_difference, auroc_in_draws),)
@@ -94,12 +95,12 @@ class Binary(OutcomeType):
     def link(self, predicted: Floats) -> Floats:
         return log_odds(predicted)
 
-    def calibrate(self, scores: Floats, y: Floats) -> Calibrator:
-        return platt(scores, y)
+    def calibrate(self, scores: Floats, y: Floats, weights: Floats | None = None) -> Calibrator:
+        return platt(scores, y, weights)
 
     def recalibrate(self, predictions: Predictions, slope: float) -> Calibrator:
         ones, offset = np.ones((len(predictions), 1)), slope * log_odds(predictions.predicted)
-        (intercept,), _ = unpenalised_logistic(ones, predictions.y, offset)
+        (intercept,), _ = unpenalised_logistic(ones, predictions.y, offset, predictions.weights)
         return Calibrator("logistic", float(intercept), slope)
 
     def blend_loss(self, scores: Floats, y: Floats) -> BlendLoss:
@@ -142,7 +143,7 @@ class Binary(OutcomeType):
         return binary_sample_size(sample, parameters, published)
 
     def calibration_item(self, predictions: Predictions) -> VerdictItem:
-        return _of_risks(predictions)
+        return judge_risks(predictions)
 
     def benefit_item(self, predictions: Predictions, metrics: Metrics, cut: float) -> VerdictItem:
         return net_benefit_finding(predictions, predictions.predicted >= cut, cut)
@@ -186,6 +187,14 @@ class Binary(OutcomeType):
 
     def with_events(self, count: int | None) -> str:
         return f", {count or 0:,} with “{self.subject}”"
+
+    def in_brief(self, sample: Dataset) -> str:
+        return f"{self.subject}: {sample.event_count:,}"
+
+    def distribution(self, sample: Dataset) -> str:
+        events = self.event_count(sample)
+        share = f"{100 * events / sample.patient_count:.3g}%"
+        return f"{events:,} ({share}) had the event “{self.subject}”"
 
     def coding_notes(self, coding: OutcomeCoding) -> list[str]:
         others = listed(coding.others) if len(coding.others) > 4 else self.outcome.other_label

@@ -21,7 +21,7 @@ from wardlight.core.triage.bands import Bands
 from wardlight.core.triage.saved.conformal import Conformal, conformal
 from wardlight.core.triage.wording import number
 from wardlight.core.validation.benefit_finding import explained_finding
-from wardlight.core.validation.calibration_finding import _amount_slope, _of_amounts, mean_error
+from wardlight.core.validation.calibration_finding import judge_values, mean_error, value_slope
 from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.intervals import Estimate, mean_over_patients, resample_patients
 from wardlight.core.validation.metrics import METRICS
@@ -38,7 +38,7 @@ class Continuous(OutcomeType):
     relief = "RReliefF"
     # Linear regression's default solver is ridge, and least squares is linear regression too.
     baseline_name = "ridge regression"
-    association_name, association_floor = "rank correlation", 0.0
+    association_name, association_title, association_floor = "rank correlation", "Correlation", 0.0
     loss_metric, skill_metric, chance = "mse", "r2", 0.0
     check_metric, card_metric = "rmse", "mae"
     guess_name = "mean"
@@ -85,10 +85,11 @@ class Continuous(OutcomeType):
         r = (a * b).sum(axis=1) / np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1))
         return np.abs(np.nan_to_num(r)), gammaln(count + 1)
 
-    def calibrate(self, scores: Floats, y: Floats) -> Calibrator:
-        centred = scores - scores.mean()
-        slope = float(centred @ y / (centred @ centred)) if np.ptp(scores) else 0.0
-        return Calibrator("none", float(y.mean() - slope * scores.mean()), slope)
+    def calibrate(self, scores: Floats, y: Floats, weights: Floats | None = None) -> Calibrator:
+        centre, level = (np.average(values, weights=weights) for values in (scores, y))
+        weighted = (scores - centre) * (1 if weights is None else weights)
+        slope = float(weighted @ y / (weighted @ (scores - centre))) if np.ptp(scores) else 0.0
+        return Calibrator("none", float(level - slope * centre), slope)
 
     def recalibrate(self, predictions: Predictions, slope: float) -> Calibrator:
         shift = predictions.mean(predictions.y - slope * predictions.predicted)
@@ -112,15 +113,17 @@ class Continuous(OutcomeType):
             [squares, centred, centred**2, np.ones(len(squares))],
             lambda errors, total, spread, rows: 1 - errors / (spread - total**2 / rows),
         ).stretched(predictions.widening)
+        # The variance about the patients' own mean runs 1/n small, and as much again in a resample.
+        high = r2.high + 2 * (1 - r2.high) / max(predictions.patient_count, 2)
         return {
             "mse": mse,
             "rmse": mse.mapped(sqrt),
             "mae": mean_over_patients(predictions, np.abs(predictions.predicted - predictions.y)),
-            "r2": Estimate(r2.value, r2.low, min(r2.high, 1.0)),
+            "r2": Estimate(r2.value, r2.low, min(high, 1.0)),
         }
 
     def calibration(self, predictions: Predictions) -> Metrics:
-        return {"mean_error": mean_error(predictions), "slope": _amount_slope(predictions)}
+        return {"mean_error": mean_error(predictions), "slope": value_slope(predictions)}
 
     def bias(self, predictions: Predictions) -> Estimate:
         return mean_error(predictions)
@@ -141,7 +144,7 @@ class Continuous(OutcomeType):
         return continuous_sample_size(parameters, published)
 
     def calibration_item(self, predictions: Predictions) -> VerdictItem:
-        return _of_amounts(predictions)
+        return judge_values(predictions)
 
     def benefit_item(self, predictions: Predictions, metrics: Metrics, cut: None) -> VerdictItem:
         return explained_finding(metrics)
@@ -155,6 +158,9 @@ class Continuous(OutcomeType):
 
     def interval(self, predictions: Predictions) -> Conformal | None:
         return conformal(predictions)
+
+    def distribution(self, sample: Dataset) -> str:
+        return f"{self.outcome.column} runs from {sample.y.min():.4g} to {sample.y.max():.4g}"
 
     def headline(self, evaluation: Evaluation, cut: None) -> str:
         error, explained = (evaluation.overall[name].value for name in ("mae", "r2"))

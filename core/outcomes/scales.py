@@ -11,6 +11,7 @@ class Scale:
     noun = "prediction"
     link_noun = "prediction"  # what a recalibration shifts
     valid = "a number"
+    is_risk = False
     is_reversible = True  # whether the user may say that the low end is the urgent one
     # As people read and type it: multiplied by `factor`, between the limits, and with the suffix.
     factor, suffix, tick_format = 1, "", ""
@@ -41,7 +42,7 @@ class RiskScale(Scale):
     noun = "risk"
     link_noun = "log-odds"
     valid = "a risk between 0 and 1, such as 0.2"
-    is_reversible = False
+    is_risk, is_reversible = True, False
     factor, suffix, tick_format = 100, "%", ".0%"
     limits = (0.0, 100.0)
     # No model can promise 0% or 100%.

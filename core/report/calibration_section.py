@@ -1,8 +1,5 @@
-"""Calibration as a picture and as table rows, for either kind of outcome."""
+"""Calibration as table rows."""
 
-from wardlight.core.figures import performance
-from wardlight.core.figures.checks import amount_calibration
-from wardlight.core.report.section import Panel
 from wardlight.core.validation.calibration_finding import calibration_of
 from wardlight.core.validation.formats import AMOUNT, RATIO, with_interval
 from wardlight.core.validation.predictions import Predictions
@@ -13,11 +10,6 @@ _CALIBRATION = {
     "slope": "Calibration slope",
     "mean_error": "Mean error",
 }
-
-
-def calibration_panel(predictions: Predictions, caption: str = "Calibration") -> Panel:
-    draw = performance.calibration_plot if predictions.outcome.is_binary else amount_calibration
-    return Panel(caption, draw(predictions))
 
 
 def calibration_measures(predictions: Predictions) -> dict[str, str]:

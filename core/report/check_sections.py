@@ -7,25 +7,22 @@ from wardlight.core.fitting.training_set import ranked
 from wardlight.core.phrases import listed
 from wardlight.core.report.group_section import group_section, without_names
 from wardlight.core.report.section import Panel, ReportSection
-from wardlight.core.validation import cuts
+from wardlight.core.report.views import view_of
 from wardlight.core.validation.checks.by_group import ByGroup
 from wardlight.core.validation.checks.importance import Importance
 from wardlight.core.validation.checks.learning_curve import LearningCurve
 from wardlight.core.validation.checks.relief_stability import ReliefStability
 from wardlight.core.validation.checks.stability import Stability
-from wardlight.core.validation.formats import AMOUNT
+from wardlight.core.validation.evaluation import Cut
 from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.metrics import METRICS
 
 Check = LearningCurve | ByGroup | Stability | Importance | ReliefStability
 
 MOST_SHOWN = 15
-# A patient whom this share of the refits would move across the threshold is in doubt.
-IN_DOUBT = 0.1
 
 
-def section_of(check: Check, cut: float | None) -> ReportSection:
-    """`cut` is the risk at which patients are flagged, if the outcome is binary."""
+def section_of(check: Check, cut: Cut) -> ReportSection:
     match check:
         case LearningCurve():
             return _of_learning(check)
@@ -39,7 +36,7 @@ def section_of(check: Check, cut: float | None) -> ReportSection:
             return _of_relief(check)
 
 
-def nameless_section(check: Check, cut: float | None) -> ReportSection:
+def nameless_section(check: Check, cut: Cut) -> ReportSection:
     """For what leaves the page, where no group may bear a patient's name."""
     return section_of(without_names(check) if isinstance(check, ByGroup) else check, cut)
 
@@ -58,18 +55,9 @@ def _of_learning(curve: LearningCurve) -> ReportSection:
     return ReportSection("Learning curve", sentence, (panel,), curve.method)
 
 
-def _of_stability(checked: Stability, cut: float | None) -> ReportSection:
-    moved = float(checked.mean_difference.mean())
-    opening = "Had other patients been recruited, a patient's"
-    if cut is None:
-        sentence = f"{opening} prediction would differ by {AMOUNT.format(moved)} on average."
-    else:
-        doubtful = (checked.crossing(cut) >= IN_DOUBT).mean()
-        sentence = (
-            f"{opening} risk would differ by {100 * moved:.1f} points on average. For "
-            f"{doubtful:.0%} of them, at least one refit in ten falls on the other side of the "
-            f"{cuts.printed(cut)} threshold."
-        )
+def _of_stability(checked: Stability, cut: Cut) -> ReportSection:
+    moved = view_of(checked.outcome).instability(checked, cut)
+    sentence = f"Had other patients been recruited, a patient's {moved}"
     panel = Panel("The narrower the band, the steadier the model", figures.stability_plot(checked))
     return ReportSection(
         "Stability of each patient's prediction", sentence, (panel,), checked.method

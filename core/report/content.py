@@ -13,7 +13,6 @@ from wardlight import __version__
 from wardlight.core.discreet import Discreet
 from wardlight.core.external.recalibration import Recalibration
 from wardlight.core.external.validation import External
-from wardlight.core.figures import performance, regression
 from wardlight.core.figures.ranking import relief_bars
 from wardlight.core.fitting.training_set import TrainingSet, ranked, select
 from wardlight.core.intake.cohort import Cohort
@@ -22,17 +21,16 @@ from wardlight.core.intake.table_one import CAPTION, side_by_side, table_one
 from wardlight.core.phrases import counted, listed
 from wardlight.core.relief import sampling_note
 from wardlight.core.report import external_sections as external_exhibits
-from wardlight.core.report.calibration_section import calibration_measures, calibration_panel
+from wardlight.core.report.calibration_section import calibration_measures
 from wardlight.core.report.check_sections import MOST_SHOWN, Check, nameless_section
-from wardlight.core.report.methods import MOST_NAMED, imbalance, methods
+from wardlight.core.report.methods import MOST_NAMED, methods
 from wardlight.core.report.section import Panel, ReportSection
 from wardlight.core.report.tripod import Item, tripod_items
-from wardlight.core.validation import cuts
+from wardlight.core.report.views import view_of
 from wardlight.core.validation.checks.by_group import ByGroup
 from wardlight.core.validation.evaluation import Evaluation, Threshold
-from wardlight.core.validation.formats import with_interval
+from wardlight.core.validation.formats import cells
 from wardlight.core.validation.lineup import Turnout
-from wardlight.core.validation.metrics import METRICS
 from wardlight.core.validation.optimism import NO_TRIES, Tries
 from wardlight.core.validation.sample_size import NOTHING_PUBLISHED, Published
 from wardlight.core.validation.study import Study
@@ -92,10 +90,10 @@ def build_report(
 ) -> Report:
     """`full_training_set` may hold the whole cohort's Relief weights already."""
     outcome, recipe = cohort.sample.outcome, evaluation.recipe
-    cut = evaluation.cut(threshold) if outcome.is_binary else None
+    cut = evaluation.cut(threshold)
     held_out = {check.is_held_out for check in checks if isinstance(check, ByGroup)}
     return Report(
-        title=f"Predicting {outcome.event_label if outcome.is_binary else outcome.column}",
+        title=f"Predicting {outcome.type.subject}",
         subtitle=f"{cohort.name} · {recipe.describe(outcome.kind)} · {date.today().isoformat()}",
         warning="" if cohort.confirmed else UNCONFIRMED,
         findings=verdict(study, evaluation, threshold, published),
@@ -109,7 +107,7 @@ def build_report(
         checks=tuple(nameless_section(check, cut) for check in checks),
         external=_external(cohort, external, recalibration) if external else None,
         tripod=tripod_items(
-            imbalance(recipe) if outcome.is_binary else "Does not apply to an amount.",
+            view_of(outcome).imbalance(recipe) or "Does not apply to an amount.",
             subgroups=False in held_out,
             sites=True in held_out,
             external=external is not None,
@@ -131,24 +129,9 @@ def _performance(
     study: Study, evaluation: Evaluation, threshold: Threshold, full_training_set: TrainingSet
 ) -> ReportSection:
     held_out, recipe, shape = evaluation.held_out, evaluation.recipe, study.sample.X.shape
-    measures = {
-        METRICS[name].label: with_interval(METRICS[name], estimate)
-        for name, estimate in evaluation.metrics(threshold).items()
-    } | calibration_measures(held_out)
-    panels = [calibration_panel(held_out)]
-    if held_out.outcome.is_binary:
-        cut, model = evaluation.cut(threshold), {"Model": held_out}
-        matrix = performance.confusion_matrix(evaluation.confusion(threshold), held_out.outcome)
-        panels = [
-            Panel(f"Confusion matrix at {cuts.printed(cut)}", matrix),
-            Panel("Risk by outcome", performance.risk_distribution(held_out, cut)),
-            Panel("ROC curve", performance.roc_curves(model)),
-            Panel("Precision and recall", performance.precision_recall_curve(held_out)),
-            *panels,
-            Panel("Decision curve", performance.decision_curves(model)),
-        ]
-    else:
-        panels.append(Panel("Errors", regression.error_histogram(held_out)))
+    metrics = evaluation.metrics(threshold)
+    measures = cells(metrics, *metrics) | calibration_measures(held_out)
+    panels = view_of(held_out.outcome).report_panels(evaluation, evaluation.cut(threshold))
     weights = full_training_set.relief(recipe.relief, recipe.seed)
     names = [feature.name for feature in full_training_set.features]
     bars = relief_bars(
@@ -171,9 +154,8 @@ def _flow(cohort: Cohort) -> tuple[tuple[str, tuple[str, ...]], ...]:
         is_reduced = len(cohort.sample) == flow.patients
         how = "Reduced to one row per patient" if is_reduced else "Every row is used"
         stages.append((f"{counted(flow.rows_kept, 'row')} kept", (how,)))
-    analysed = f"{counted(flow.patients, 'patient')} analysed"
-    if flow.events is not None:
-        analysed += f", {flow.events:,} with “{outcome.event_label}”"
+    events = outcome.type.with_events(flow.events)
+    analysed = f"{counted(flow.patients, 'patient')} analysed{events}"
     return (*stages, (analysed, ()))
 
 

@@ -7,11 +7,11 @@ import pandas as pd
 from wardlight.core.figures.checks import interval_plot
 from wardlight.core.phrases import listed
 from wardlight.core.report.section import Panel, ReportSection
-from wardlight.core.validation import cuts
+from wardlight.core.report.views import view_of
+from wardlight.core.report.views.base import OutcomeView
 from wardlight.core.validation.checks.by_group import ByGroup, GroupResult
-from wardlight.core.validation.confusion import threshold_metrics
-from wardlight.core.validation.formats import AMOUNT, RATIO, with_interval
-from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.evaluation import Cut
+from wardlight.core.validation.formats import with_interval
 from wardlight.core.validation.metrics import METRICS
 
 BY_CHANCE = "By chance alone, about one interval in twenty will stand out."
@@ -25,10 +25,10 @@ def without_names(checked: ByGroup) -> ByGroup:
     return replace(checked, results=tuple(results))
 
 
-def group_section(checked: ByGroup, cut: float | None) -> ReportSection:
-    is_binary = cut is not None
-    key, right = ("auroc", 1.0) if is_binary else ("rmse", 0.0)
-    bias_name = "Observed : expected" if is_binary else "Mean error"
+def group_section(checked: ByGroup, cut: Cut) -> ReportSection:
+    outcome = checked.results[0].predictions.outcome
+    key, view = outcome.type.check_metric, view_of(outcome)
+    bias = view.bias
     rated = [result for result in checked.results if result.metrics]
     names = [result.label for result in rated]
     overall = checked.overall[key].value
@@ -38,36 +38,23 @@ def group_section(checked: ByGroup, cut: float | None) -> ReportSection:
             interval_plot(names, [r.metrics[key] for r in rated], METRICS[key].label, overall),
         ),
         Panel(
-            f"Right of the line, {'risks are too low' if is_binary else 'it predicts too high'}",
-            interval_plot(names, [r.metrics["bias"] for r in rated], bias_name, right),
+            f"Right of the line, {bias.above.lower()}",
+            interval_plot(names, [r.metrics["bias"] for r in rated], bias.metric.label, bias.right),
         ),
     )
     title = f"{'Each group held out' if checked.is_held_out else 'Subgroups'}: {checked.column}"
-    table = pd.DataFrame([_row(result, cut, bias_name) for result in checked.results]).fillna("–")
-    method = f"{checked.method} {BY_CHANCE}"
-    if cut is not None:
-        method += f" Sensitivity and specificity are at a risk of {cuts.printed(cut)}."
-    return ReportSection(title, _sentence(checked, rated, key, right), panels, method, table)
+    table = pd.DataFrame([_row(result, cut, view) for result in checked.results]).fillna("–")
+    method = f"{checked.method} {BY_CHANCE}{view.group_method(cut)}"
+    return ReportSection(title, _sentence(checked, rated, key, view), panels, method, table)
 
 
-def _sentence(checked: ByGroup, rated: list[GroupResult], key: str, right: float) -> str:
-    overall = checked.overall[key]
-    above = [r.label for r in rated if r.metrics["bias"].low > right]
-    below = [r.label for r in rated if r.metrics["bias"].high < right]
-    if key == "auroc":
-        worse = [r.label for r in rated if r.metrics[key].high < overall.value]
-        faults = {
-            "It ranks less well": worse,
-            "Risks are too low": above,
-            "Risks are too high": below,
-        }
-    else:
-        worse = [r.label for r in rated if r.metrics[key].low > overall.value]
-        faults = {
-            "Errors are larger": worse,
-            "It predicts too high": above,
-            "It predicts too low": below,
-        }
+def _sentence(checked: ByGroup, rated: list[GroupResult], key: str, view: OutcomeView) -> str:
+    overall, bias, is_worse = checked.overall[key], view.bias, METRICS[key].is_clearly_worse
+    faults = {
+        view.worse_words: [r.label for r in rated if is_worse(r.metrics[key], overall.value)],
+        bias.above: [r.label for r in rated if r.metrics["bias"].low > bias.right],
+        bias.below: [r.label for r in rated if r.metrics["bias"].high < bias.right],
+    }
     found = [
         f"{fault} for {listed([f'“{n}”' for n in names])}."
         for fault, names in faults.items()
@@ -81,18 +68,9 @@ def _sentence(checked: ByGroup, rated: list[GroupResult], key: str, right: float
     )
 
 
-def _row(result: GroupResult, cut: float | None, bias_name: str) -> dict[str, str]:
-    predictions = result.predictions
-    row = {"Group": result.label, "Patients": f"{predictions.patient_count:,}"}
+def _row(result: GroupResult, cut: Cut, view: OutcomeView) -> dict[str, str]:
+    row = {"Group": result.label, "Patients": f"{result.predictions.patient_count:,}"}
     if not result.metrics:
         return row
-    shown: dict[str, Estimate] = {
-        name: result.metrics[name] for name in ("auroc", "rmse", "mae") if name in result.metrics
-    }
-    if cut is not None:
-        row["Events"] = f"{predictions.take(predictions.y == 1).patient_count:,}"
-        at_cut = threshold_metrics(predictions, predictions.predicted >= cut)
-        shown |= {name: at_cut[name] for name in ("sensitivity", "specificity")}
-    row |= {METRICS[name].label: with_interval(METRICS[name], e) for name, e in shown.items()}
-    row[bias_name] = with_interval(AMOUNT if cut is None else RATIO, result.metrics["bias"])
-    return row
+    bias = {view.bias.metric.label: with_interval(view.bias.metric, result.metrics["bias"])}
+    return row | view.group_cells(result, cut) | bias

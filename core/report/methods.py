@@ -11,14 +11,15 @@ from wardlight.core.models.catalogue import CATALOGUE, controls
 from wardlight.core.models.entry import SETS_OUTLIERS_ASIDE, Member
 from wardlight.core.phrases import counted, listed
 from wardlight.core.recipe import Recipe
-from wardlight.core.validation import cuts
+from wardlight.core.report.views import view_of
 from wardlight.core.validation.baseline_finding import baseline_for
 from wardlight.core.validation.calibration_finding import LEVEL_UNTESTED
 from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.lineup import Turnout
+from wardlight.core.validation.metrics import METRICS
 from wardlight.core.validation.optimism import Tries, corrected_winner, luck_sentence
 from wardlight.core.validation.study import Study
-from wardlight.core.validation.summary import UNCONFIRMED, method_notes, threshold_note
+from wardlight.core.validation.summary import UNCONFIRMED, method_notes
 
 MOST_NAMED = 100
 _SCALINGS = {
@@ -50,7 +51,7 @@ def methods(
         "Preparation": _preparation(cohort, recipe, members),
         "Model": _model(cohort, recipe, members),
         "Validation": _validation(study, evaluation, tries, turnout),
-        "Output": _output(evaluation, threshold),
+        "Output": view_of(cohort.sample.outcome).output(evaluation, threshold),
     }
     return {heading: " ".join(filter(None, parts)) for heading, parts in paragraphs.items()}
 
@@ -73,14 +74,9 @@ def _data(cohort: Cohort) -> list[str]:
 
 def _predictors(cohort: Cohort) -> list[str]:
     sample, outcome = cohort.sample, cohort.sample.outcome
-    what = (
-        f"“{outcome.event_label}” against “{outcome.other_label}”"
-        if outcome.is_binary
-        else "an amount"
-    )
     names = listed((feature.name for feature in sample.features), MOST_NAMED)
     return [
-        f"The outcome was {outcome.column}: {what}.",
+        f"The outcome was {outcome.column}: {view_of(outcome).outcome_words}.",
         f"{counted(len(sample.features), 'candidate predictor')} entered: {names}.",
         "All were confirmed as known at triage." if cohort.confirmed else UNCONFIRMED,
     ]
@@ -112,7 +108,7 @@ def _preparation(cohort: Cohort, recipe: Recipe, members: tuple[Member, ...]) ->
 
 
 def _relief(cohort: Cohort, recipe: Recipe) -> str:
-    name = "ReliefF" if cohort.sample.outcome.is_binary else "RReliefF"
+    name = cohort.sample.outcome.type.relief
     if recipe.relief.algorithm == "classic":
         count = recipe.relief.neighbours_for(cohort.sample.y, cohort.sample.outcome.kind)
         return f"{name} with {counted(count, 'neighbour')}"
@@ -136,21 +132,7 @@ def _model(cohort: Cohort, recipe: Recipe, members: tuple[Member, ...]) -> list[
         parts.append(f"Its members were: {names}. Their weights were {inside}.")
     elif members[0].estimator.score_scale == "uncalibrated":
         parts.append(f"Scores became risks by Platt scaling, {inside}.")
-    return [*parts, imbalance(recipe)] if kind == "binary" else parts
-
-
-def imbalance(recipe: Recipe) -> str:
-    if dict(recipe.settings).get("method") == "rusboost":
-        return (
-            "RUSBoost undersamples the commoner outcome, so its risks were recalibrated on "
-            "patients at the cohort's own event rate."
-        )
-    if dict(recipe.settings).get("balance") == "outcomes":
-        return (
-            "The two outcomes were given equal weight in training, so the risks were recalibrated "
-            "on patients at the cohort's own event rate."
-        )
-    return "No correction was made for imbalance between the outcomes."
+    return [*parts, view_of(cohort.sample.outcome).imbalance(recipe)]
 
 
 def _validation(
@@ -158,27 +140,17 @@ def _validation(
 ) -> list[str]:
     sample, recipe = study.sample, evaluation.recipe
     first = sample.take(study.training_set(0).rows)
-    events = f" ({first.event_count:,} with the event)" if sample.outcome.is_binary else ""
-    intervals = "Intervals are 95%, from resampling patients."
-    if sample.outcome.is_binary:
-        compared = "only patients whom the same fit tested"
-        if evaluation.held_out.standardised is not None:
-            compared = "log-odds that were standardised for each fit"
-        intervals = (
-            f"AUROC and the ROC curve compare {compared}. "
-            "Intervals are 95%: Wilson's for proportions, DeLong's on the logit scale for AUROC, "
-            "Wald's for the calibration slope, and from resampling patients for the rest."
-        )
-    widened = "AUROC" if sample.outcome.is_binary else "R²"
+    kind, view = sample.outcome.type, view_of(sample.outcome)
+    events, widened = view.training_events(first), METRICS[kind.skill_metric].label
     shortfall = turnout.shortfall("model") if turnout else ""
     return [
         f"Performance was estimated by {study.splits.description}, with seed {recipe.seed}.",
-        "Splits were stratified by outcome." * sample.outcome.is_binary,
+        "Splits were stratified by outcome." if kind.stratum_count > 1 else "",
         "A patient's rows always stayed together, and intervals allow for their likeness."
         * (len(sample) > sample.patient_count),
         f"The first split learnt from {first.patient_count:,} patients{events}, and the model for "
         f"use is fitted to all {sample.patient_count:,}.",
-        intervals,
+        view.intervals(evaluation.held_out),
         f"Those of {widened} and the calibration slope were widened, since folds share patients."
         * (evaluation.held_out.instability > 0),
         LEVEL_UNTESTED,
@@ -199,14 +171,3 @@ def _picking(evaluation: Evaluation, tries: Tries) -> str:
     if winner.evaluation is not evaluation:
         return f"{opening}, and this was not the one with the least squared error."
     return f"{opening}, and this did best. {luck_sentence(winner.among, winner.corrected)}"
-
-
-def _output(evaluation: Evaluation, threshold: Threshold) -> list[str]:
-    outcome = evaluation.held_out.outcome
-    if not outcome.is_binary:
-        return [f"The model gives a predicted {outcome.column}, in that column's own units."]
-    return [
-        f"The model gives a risk of “{outcome.event_label}”, from 0 to 1. A patient is flagged at "
-        f"{cuts.printed(evaluation.cut(threshold))} or more.",
-        threshold_note(evaluation, threshold),
-    ]

@@ -104,7 +104,7 @@ class BandRule:
         if sum(way is not None for way in (self.high, self.sensitivity, self.capacity)) > 1:
             raise WardlightError("Set the high band one way: threshold, sensitivity or capacity.")
         kind = outcome.type
-        if not all(cut is None or kind.scale.holds(cut) for cut in (self.high, self.low)):
+        if not all(limit is None or kind.scale.holds(limit) for limit in (self.high, self.low)):
             raise WardlightError(f"A band's limit must be {kind.scale.valid}.")
         if self.sensitivity is not None and not (kind.has_threshold and 0 < self.sensitivity <= 1):
             raise WardlightError(

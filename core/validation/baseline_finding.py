@@ -9,15 +9,9 @@ from wardlight.core.models.catalogue import BASELINE
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.formats import with_interval
-from wardlight.core.validation.metrics import METRICS, beats_chance
-from wardlight.core.validation.paired import clear_sign, error_metric, paired_difference
+from wardlight.core.validation.metrics import METRICS
+from wardlight.core.validation.paired import clear_sign, paired_difference
 from wardlight.core.validation.verdict_item import VerdictItem
-
-# Linear regression's default solver is ridge, and least squares is linear regression too.
-BASELINE_NAMES: dict[OutcomeKind, str] = {
-    "binary": "logistic regression",
-    "continuous": "ridge regression",
-}
 
 
 def baseline_for(recipe: Recipe, kind: OutcomeKind) -> Recipe:
@@ -33,8 +27,8 @@ def pending_baseline(outcome: Outcome) -> VerdictItem:
 def baseline_finding(
     evaluation: Evaluation, evaluate_baseline: Callable[[], Evaluation]
 ) -> VerdictItem:
-    kind = evaluation.held_out.outcome.kind
-    recipe, name = baseline_for(evaluation.recipe, kind), BASELINE_NAMES[kind]
+    outcome = evaluation.held_out.outcome
+    recipe, name = baseline_for(evaluation.recipe, outcome.kind), outcome.type.baseline_name
     # With every predictor kept, the choice of Relief changes nothing.
     if recipe == replace(evaluation.recipe, relief=recipe.relief):
         sentence = f"This is {name}, which every other model is measured against."
@@ -60,18 +54,23 @@ def _compared(evaluation: Evaluation, baseline: Evaluation, name: str) -> Verdic
         f"The baseline is {name} on every predictor, with its weights shrunk as far as the "
         "training patients favour.",
     )
-    key, ranking = error_metric(evaluation.held_out.outcome), gaps.get("auroc")
-    sign = clear_sign(gaps[key], baseline.held_out)
-    if sign < 0 and beats_chance(evaluation.overall) and not (ranking and ranking.value < 0):
+    kind = evaluation.held_out.outcome.type
+    rankings = [gaps[ranking.name] for ranking in kind.rankings]
+    sign = clear_sign(gaps[kind.loss_metric], baseline.held_out)
+    if (
+        sign < 0
+        and kind.beats_chance(evaluation.overall)
+        and not any(r.value < 0 for r in rankings)
+    ):
         sentence = f"On the same folds it beats {name} by more than chance would explain."
         return VerdictItem("baseline", "good", f"Beats {name}", sentence, evidence)
-    if sign > 0 and not (ranking and ranking.low > 0):
+    if sign > 0 and not any(r.low > 0 for r in rankings):
         advice = ". Use that instead."
-        if not beats_chance(baseline.overall):
+        if not kind.beats_chance(baseline.overall):
             advice = ", though it is not clearly better than guessing."
         sentence = f"On the same folds {name} does better{advice}"
         return VerdictItem("baseline", "poor", f"Worse than {name}", sentence, evidence)
     sentence = f"It is not clearly better than {name}, which is the usual first choice."
-    if not (beats_chance(evaluation.overall) or beats_chance(baseline.overall)):
+    if not (kind.beats_chance(evaluation.overall) or kind.beats_chance(baseline.overall)):
         sentence = f"Neither it nor {name} is clearly better than guessing."
     return VerdictItem("baseline", "caution", f"No clear gain on {name}", sentence, evidence)

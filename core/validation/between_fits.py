@@ -6,7 +6,6 @@ import numpy as np
 
 from wardlight.core.arrays import Floats
 from wardlight.core.dataset import Dataset
-from wardlight.core.fitting.calibrator import log_odds
 from wardlight.core.validation.predictions import Predictions
 
 MOST_COMMON_ROWS = 100
@@ -21,8 +20,8 @@ def common_rows(sample: Dataset) -> Floats:
 
 def allowing_for_fits(held_out: Predictions, common: Floats, folds: int) -> Predictions:
     """`common` is fits × common rows, and `folds` the number of fits in one repeat."""
-    is_binary = held_out.outcome.is_binary
-    scores = log_odds(common) if is_binary else common
+    kind = held_out.outcome.type
+    scores = np.array([kind.triage_score(kind.link(predicted)) for predicted in common])
     level, spread = scores.mean(axis=1), scores.std(axis=1)
     spread[spread <= _ROUNDING * np.abs(level)] = 0
     scale = np.where(spread > 0, spread, np.inf)
@@ -32,9 +31,10 @@ def allowing_for_fits(held_out: Predictions, common: Floats, folds: int) -> Pred
     whole = float(np.square(spread).mean())
     instability = unsettled / whole if unsettled < whole else float(folds > 1)
     held_out = replace(held_out, instability=instability, unevenness=_unevenness(standard))
-    if is_binary and held_out.fold is not None and folds >= held_out.patient_count == len(common):
+    is_one_each = folds >= held_out.patient_count == len(common)
+    if kind.rankings and is_one_each and held_out.fold is not None:
         # A fold of one patient holds no pair, so the fits are put on one scale instead.
-        beyond = log_odds(held_out.predicted) - level[held_out.fold]
+        beyond = kind.triage_score(kind.link(held_out.predicted)) - level[held_out.fold]
         return replace(held_out, standardised=(beyond / scale[held_out.fold]).round(9))
     return held_out
 

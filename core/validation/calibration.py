@@ -41,13 +41,13 @@ def _level(predictions: Predictions) -> tuple[Estimate, Estimate]:
     The ratio's interval is the intercept's, as the events that each end would expect. Unlike the
     event rate's own, it leaves out the variation that the risks explain.
     """
-    odds, expected = log_odds(predictions.predicted), float(predictions.predicted.mean())
+    odds, expected = log_odds(predictions.predicted), predictions.mean(predictions.predicted)
     if len(np.unique(predictions.y)) < 2:
         rate, intercept = event_rate(predictions), Estimate()
     else:
         intercept = _last_coefficient(predictions, np.ones((len(odds), 1)), odds)
-        ends, seen = intercept.mapped(lambda a: float(expit(odds + a).mean())), predictions.y.mean()
-        rate = replace(ends, value=float(seen))
+        ends = intercept.mapped(lambda shift: predictions.mean(expit(odds + shift)))
+        rate = replace(ends, value=predictions.mean(predictions.y))
     return rate.mapped(lambda each: each / expected) if expected else Estimate(), intercept
 
 
@@ -72,8 +72,9 @@ def _last_coefficient(
 
     With few events that runs too small, so the regression's own variance is a floor.
     """
-    coefficients, information = unpenalised_logistic(design, predictions.y, offset)
-    residual = predictions.y - expit(design @ coefficients + offset)
+    y, weights = predictions.y, predictions.weights
+    coefficients, information = unpenalised_logistic(design, y, offset, weights)
+    residual = predictions.weighted(y - expit(design @ coefficients + offset))
     covariance = np.linalg.pinv(information)[-1]
     influence = np.bincount(predictions.patient_index, residual * (design @ covariance))
     reach = Z * sqrt(max(influence @ influence, covariance[-1] * predictions.repeat_count))

@@ -30,7 +30,7 @@ WRONG_RISK = 0.05
 # The same two limits for a continuous outcome's mean error, in standard deviations.
 WRONG_BIAS, RIGHT_BIAS = 0.1, 0.25
 # Predictions hug the average when their SD is below this: in log-odds, or in the outcome's SDs.
-FLAT_LOG_ODDS, FLAT_AMOUNT = 0.2, 0.15
+FLAT_LOG_ODDS, FLAT_VALUES = 0.2, 0.15
 # Ten groups share one test's errors, so each one's interval is stretched to 99.7%.
 _SURELY_IN_A_GROUP = 2.968 / Z
 
@@ -40,16 +40,9 @@ LEVEL_UNTESTED = (
 )
 
 
-def calibration_finding(predictions: Predictions) -> VerdictItem:
-    return (_of_risks if predictions.outcome.is_binary else _of_amounts)(predictions)
-
-
 def calibration_of(predictions: Predictions) -> dict[str, Estimate]:
     """The measures of calibration that could have come out badly. See `LEVEL_UNTESTED`."""
-    if predictions.outcome.is_binary:
-        measures: dict[str, Estimate] = vars(calibration(predictions))
-    else:
-        measures = {"mean_error": mean_error(predictions), "slope": _amount_slope(predictions)}
+    measures = predictions.outcome.type.calibration(predictions)
     return {"slope": measures["slope"]} if predictions.is_internal else measures
 
 
@@ -58,7 +51,7 @@ def mean_error(predictions: Predictions) -> Estimate:
     return mean_over_patients(predictions, predictions.predicted - predictions.y)
 
 
-def _amount_slope(predictions: Predictions) -> Estimate:
+def value_slope(predictions: Predictions) -> Estimate:
     """Of the outcome on the prediction, by least squares."""
     if np.ptp(predictions.predicted) == 0:
         return Estimate()
@@ -70,7 +63,7 @@ def _amount_slope(predictions: Predictions) -> Estimate:
     ).stretched(predictions.widening)
 
 
-def _of_risks(predictions: Predictions) -> VerdictItem:
+def judge_risks(predictions: Predictions) -> VerdictItem:
     measured = calibration(predictions)
     ratio, slope = measured.observed_to_expected, measured.slope
     level = [
@@ -87,7 +80,8 @@ def _of_risks(predictions: Predictions) -> VerdictItem:
         level.insert(1, f"For “{other}”, which is rarer, it is {with_interval(RATIO, ratio)}.")
     faults = [f"too {'low' if is_low else 'high'} overall"] if _is_wrong(ratio) else []
     evidence = _evidence(predictions, level, slope, faults)
-    faults += _slope_faults(predictions, slope)
+    is_flat = bool(log_odds(predictions.predicted).std() < FLAT_LOG_ODDS)
+    faults += _slope_faults(slope, is_flat)
     groups, widening = calibration_groups(predictions), predictions.widening
     surely = _SURELY_IN_A_GROUP * widening
     risk, seen = max(groups, key=lambda group: _beyond(group[1].stretched(surely), group[0]))
@@ -99,20 +93,20 @@ def _of_risks(predictions: Predictions) -> VerdictItem:
     if _beyond(seen.stretched(surely), risk) > WRONG_RISK:
         faults = faults or [f"wrong for patients at about {risk:.0%}"]
     is_right = _is_right(ratio) and _is_right(slope) and not is_suspect
-    return _conclude(predictions, slope, faults, is_right, evidence)
+    return _conclude(predictions, slope, faults, is_right, is_flat, evidence)
 
 
-def _of_amounts(predictions: Predictions) -> VerdictItem:
-    bias, slope, spread = mean_error(predictions), _amount_slope(predictions), predictions.y.std()
+def judge_values(predictions: Predictions) -> VerdictItem:
+    bias, slope, spread = mean_error(predictions), value_slope(predictions), predictions.y.std()
     level = [f"Mean of predicted minus observed {with_interval(AMOUNT, bias)}. 0 is right."]
     faults = []
     if _beyond(bias.stretched(SURELY), 0) > WRONG_BIAS * spread:
         faults.append("too high overall" if bias.value > 0 else "too low overall")
     evidence = _evidence(predictions, level, slope, faults)
     is_right = max(-bias.low, bias.high) < RIGHT_BIAS * spread and _is_right(slope)
-    return _conclude(
-        predictions, slope, faults + _slope_faults(predictions, slope), is_right, evidence
-    )
+    is_flat = bool(predictions.predicted.std() < FLAT_VALUES * spread)
+    faults += _slope_faults(slope, is_flat)
+    return _conclude(predictions, slope, faults, is_right, is_flat, evidence)
 
 
 def _evidence(
@@ -129,9 +123,10 @@ def _conclude(
     slope: Estimate,
     faults: list[str],
     is_right: bool,
+    is_flat: bool,
     evidence: list[str],
 ) -> VerdictItem:
-    subject = "risks" if predictions.outcome.is_binary else "predictions"
+    subject = f"{predictions.outcome.type.scale.noun}s"
     if faults:
         sentence = f"Its {subject} are {' and '.join(faults)}: do not take them at their word."
         return VerdictItem("calibration", "poor", "Poorly calibrated", sentence, tuple(evidence))
@@ -139,7 +134,7 @@ def _conclude(
         sentence = f"Its {subject} agree with what happened to patients that it had not seen."
         return VerdictItem("calibration", "good", "Well calibrated", sentence, tuple(evidence))
     sentence = f"These patients cannot show whether its {subject} can be taken at their word."
-    if _is_flat(predictions) and not slope.low > 0:
+    if is_flat and not slope.low > 0:
         sentence = f"Its {subject} hug the average, and are no guide to what happened."
     return VerdictItem("calibration", "caution", "Calibration uncertain", sentence, tuple(evidence))
 
@@ -149,15 +144,9 @@ def _beyond(estimate: Estimate, value: float) -> float:
     return max(estimate.low - value, value - estimate.high)
 
 
-def _is_flat(predictions: Predictions) -> bool:
-    if predictions.outcome.is_binary:
-        return bool(log_odds(predictions.predicted).std() < FLAT_LOG_ODDS)
-    return bool(predictions.predicted.std() < FLAT_AMOUNT * predictions.y.std())
-
-
-def _slope_faults(predictions: Predictions, slope: Estimate) -> list[str]:
+def _slope_faults(slope: Estimate, is_flat: bool) -> list[str]:
     # Predictions that hug the average cannot be too extreme by enough to mislead.
-    if not _is_wrong(slope) or (slope.value < 1 and _is_flat(predictions)):
+    if not _is_wrong(slope) or (slope.value < 1 and is_flat):
         return []
     if slope.value <= 0:
         return ["no guide to what happened"]

@@ -10,13 +10,11 @@ from wardlight.core.phrases import listed
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.lineup import Result, Turnout
-from wardlight.core.validation.metrics import METRICS, beats_chance
+from wardlight.core.validation.metrics import METRICS
 from wardlight.core.validation.optimism import correct_for_picking, luck_sentence
 from wardlight.core.validation.paired import (
     clear_sign,
-    error_metric,
     paired_difference,
-    squared_errors,
 )
 from wardlight.core.validation.rival import Rival, recorded, shared_rows
 from wardlight.core.work import checkpoint
@@ -36,7 +34,7 @@ class RankedResult:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    ranking: list[RankedResult]  # by Brier score or MSE, least first
+    ranking: list[RankedResult]  # by loss, least first
     best: RankedResult  # among the models
     among: int  # the settings that it was picked from, those tried by hand included
     corrected: dict[str, Estimate]  # for that picking
@@ -46,7 +44,7 @@ class Comparison:
 
     @property
     def metric(self) -> str:
-        return error_metric(self.best.evaluation.held_out.outcome)
+        return self.best.evaluation.held_out.outcome.type.loss_metric
 
     @property
     def models(self) -> list[RankedResult]:
@@ -65,7 +63,9 @@ class Comparison:
     @property
     def has_clear_winner(self) -> bool:
         """Among the models that ran. To be the least bad of useless models is not to win."""
-        return len(self.models) > 1 and not self.tied and beats_chance(self.best.evaluation.overall)
+        best = self.best.evaluation
+        is_alone = len(self.models) > 1 and not self.tied
+        return is_alone and best.held_out.outcome.type.beats_chance(best.overall)
 
     def headline(self) -> str:
         best, tied, shortfall = self.best.label, self.tied, self.turnout.shortfall("model")
@@ -117,10 +117,11 @@ class Comparison:
 
     def _against_guessing(self) -> str:
         held_out = self.best.evaluation.held_out
-        if self.corrected[self.metric].value < held_out.y.var():
+        kind = held_out.outcome.type
+        of_guess = held_out.mean(kind.losses(held_out.y, held_out.guess))
+        if self.corrected[self.metric].value < of_guess:
             return ""
-        guess = "event rate" if held_out.outcome.is_binary else "mean"
-        return f"None can be expected to beat giving every patient the cohort's {guess}."
+        return f"None can be expected to beat giving every patient the cohort's {kind.guess_name}."
 
     def _simplest(self) -> str:
         plain = BASELINE[self.best.evaluation.held_out.outcome.kind]
@@ -186,14 +187,12 @@ def _row_count(evaluation: Evaluation) -> int:
 
 
 def _error(evaluation: Evaluation) -> float:
-    return float(squared_errors(evaluation.held_out).mean())
+    return evaluation.held_out.mean(evaluation.held_out.losses)
 
 
 def _ranked_result(label: str, evaluation: Evaluation, best: Evaluation) -> RankedResult:
     checkpoint()
     behind = paired_difference(evaluation.held_out, best.held_out)
-    if "auroc" in behind and isinstance(evaluation, Rival):
-        behind["auroc"] = paired_difference(evaluation.ranking, best.held_out)["auroc"]
-    name = error_metric(best.held_out.outcome)
+    name = best.held_out.outcome.type.loss_metric
     is_behind = clear_sign(behind[name], evaluation.held_out) > 0
     return RankedResult(label, evaluation, behind, is_behind)

@@ -32,15 +32,17 @@ def concordance(predictions: Predictions) -> Concordance:
     """Ties count a half."""
     event, score = predictions.y == 1, predictions.ranked_by
     right, pairs = np.zeros(len(event)), np.zeros(len(event))
-    flat = 0.0
+    flat, sides = 0.0, [predictions.weighted(side) for side in (event, ~event)]
     for rows in predictions.comparable():
         _, rank = np.unique(score[rows], return_inverse=True)
-        events, others = np.bincount(rank, event[rows]), np.bincount(rank, ~event[rows])
+        events, others = (np.bincount(rank, side[rows]) for side in sides)
         others_below = others.cumsum() - others / 2
         events_above = events.sum() - events.cumsum() + events / 2
         right[rows] = np.where(event[rows], others_below[rank], events_above[rank])
         pairs[rows] = np.where(event[rows], others.sum(), events.sum())
         flat += float(events @ others) if len(events) == 1 else 0
+    if predictions.weights is not None:
+        right, pairs = right * predictions.weights, pairs * predictions.weights
     if not (total := pairs[event].sum()):
         return Concordance(nan, np.full(predictions.patient_count, nan))
     value = float(right[event].sum() / total)
@@ -54,10 +56,9 @@ def concordance(predictions: Predictions) -> Concordance:
 
 def places(predictions: Predictions) -> Floats:
     """Each row's mid-rank among those that it can be compared with, from 0 to 1."""
-    placed = np.empty(len(predictions))
+    placed, weights = np.empty(len(predictions)), predictions.weighted(np.ones(len(predictions)))
     for rows in predictions.comparable():
-        _, rank, counts = np.unique(
-            predictions.ranked_by[rows], return_inverse=True, return_counts=True
-        )
-        placed[rows] = (counts.cumsum() - counts / 2)[rank] / len(rows)
+        _, rank = np.unique(predictions.ranked_by[rows], return_inverse=True)
+        counts = np.bincount(rank, weights[rows])
+        placed[rows] = (counts.cumsum() - counts / 2)[rank] / counts.sum()
     return placed

@@ -25,7 +25,7 @@ class Confusion:
     @classmethod
     def of(cls, predictions: Predictions, flagged: Bools) -> "Confusion":
         repeats = predictions.repeat_count
-        counts = [int(cell.sum()) for cell in _cells(predictions, flagged)]
+        counts = [predictions.weighted(cell).sum().item() for cell in _cells(predictions, flagged)]
         return cls(*(count / repeats if repeats > 1 else count for count in counts))
 
     @property
@@ -38,7 +38,7 @@ class Confusion:
 
 
 def threshold_metrics(predictions: Predictions, flagged: Bools) -> dict[str, Estimate]:
-    if not predictions.has_repeated_patients:
+    if predictions.weights is None and not predictions.has_repeated_patients:
         return Confusion.of(predictions, flagged).metrics()
     cells = map(predictions.count_by_patient, _cells(predictions, flagged))
     return _six_metrics(wilson_over_patients, *cells)

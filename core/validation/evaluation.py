@@ -11,7 +11,6 @@ from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.recipe import Recipe
-from wardlight.core.validation.calibration import Calibration, calibration
 from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.metrics import overall_metrics
 from wardlight.core.validation.predictions import Predictions
@@ -62,10 +61,6 @@ class Evaluation(Discreet):
     @cached_property
     def overall(self) -> dict[str, Estimate]:
         return overall_metrics(self.held_out)
-
-    @cached_property
-    def calibration(self) -> Calibration:
-        return calibration(self.held_out)
 
     def on_rows(self, rows: Ints) -> Self:
         """The same fits and thresholds, judged on only those rows of the sample."""

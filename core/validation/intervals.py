@@ -84,7 +84,7 @@ def resample_patients(
     group = predictions.patient_index
     if predictions.patient_count > count:
         group = np.random.default_rng(0).permutation(predictions.patient_count)[group] % count
-    sums = np.array([np.bincount(group, column, count) for column in columns])
+    sums = np.array([np.bincount(group, predictions.weighted(each), count) for each in columns])
     with np.errstate(divide="ignore", invalid="ignore"):
         value = float(statistic(*sums.sum(axis=1)))
         drawn = statistic(*(sums @ _draws(count)))

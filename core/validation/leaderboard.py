@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from wardlight.core.validation.comparison import Comparison
 from wardlight.core.validation.evaluation import Evaluation, Threshold
-from wardlight.core.validation.formats import with_interval
+from wardlight.core.validation.formats import cells, with_interval
 from wardlight.core.validation.lineup import Result
 from wardlight.core.validation.metrics import METRICS
 
@@ -39,11 +39,8 @@ def failure_notes(results: Iterable[Result]) -> list[str]:
 
 def _headline_metrics(evaluation: Evaluation) -> Row:
     kind = evaluation.held_out.outcome.type
-    return {
-        METRICS[name].label: with_interval(METRICS[name], estimate)
-        for name, estimate in evaluation.overall.items()
-        if name in (kind.loss_metric, kind.skill_metric)
-    }
+    shown = (name for name in evaluation.overall if name in (kind.loss_metric, kind.skill_metric))
+    return cells(evaluation.overall, *shown)
 
 
 def _duration(evaluation: Evaluation) -> str:

@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 from math import floor, isnan, log10, sqrt
+from typing import Literal
 
-import numpy as np
 from scipy.special import expit, logit, stdtrit
 
 from wardlight.core.validation.concordance import concordance
 from wardlight.core.validation.intervals import (
     Estimate,
     Z,
-    mean_over_patients,
-    resample_patients,
     wilson,
 )
 from wardlight.core.validation.predictions import Predictions
@@ -22,6 +20,10 @@ class Metric:
     label: str
     help: str
     spec: str
+    better: Literal["higher", "lower"] = "higher"
+
+    def is_clearly_worse(self, estimate: Estimate, than: float) -> bool:
+        return estimate.high < than if self.better == "higher" else estimate.low > than
 
     def format(self, value: float) -> str:
         if isnan(value):
@@ -50,39 +52,22 @@ METRICS = {
     "auroc": Metric(
         "AUROC", "How often a patient with the event outranks one without. 0.5 is chance.", ".3f"
     ),
-    "brier": Metric("Brier score", "The mean squared error of the risk. Lower is better.", ".3f"),
-    "mse": Metric("MSE", "The mean squared error. Lower is better.", ".4g"),
-    "rmse": Metric("RMSE", "The root of the mean squared error, in the outcome's units.", ".4g"),
-    "mae": Metric("MAE", "The mean size of the error, in the outcome's units.", ".4g"),
+    "brier": Metric(
+        "Brier score", "The mean squared error of the risk. Lower is better.", ".3f", "lower"
+    ),
+    "mse": Metric("MSE", "The mean squared error. Lower is better.", ".4g", "lower"),
+    "rmse": Metric(
+        "RMSE", "The root of the mean squared error, in the outcome's units.", ".4g", "lower"
+    ),
+    "mae": Metric("MAE", "The mean size of the error, in the outcome's units.", ".4g", "lower"),
     "r2": Metric("R²", "The share of variance explained. Below 0, the mean does better.", ".3f"),
 }
 
 
 def overall_metrics(predictions: Predictions) -> dict[str, Estimate]:
-    """AUROC and Brier score; or MSE, RMSE, MAE and R²."""
-    error = predictions.predicted - predictions.y
-    squared = mean_over_patients(predictions, error**2)
-    if predictions.outcome.is_binary:
-        return {"auroc": auroc(predictions), "brier": squared}
-    centred = predictions.y - predictions.y.mean()
-    r2 = resample_patients(
-        predictions,
-        [error**2, centred, centred**2, np.ones(len(error))],
-        lambda errors, total, squares, rows: 1 - errors / (squares - total**2 / rows),
-    ).stretched(predictions.widening)
-    # The variance about the patients' own mean runs 1/n small, and as much again in a resample.
-    high = r2.high + 2 * (1 - r2.high) / max(predictions.patient_count, 2)
-    return {
-        "mse": squared,
-        "rmse": squared.mapped(sqrt),
-        "mae": mean_over_patients(predictions, np.abs(error)),
-        "r2": Estimate(r2.value, r2.low, min(high, 1.0)),
-    }
-
-
-def beats_chance(overall: dict[str, Estimate]) -> bool:
-    """Whether it clearly ranks patients, or clearly does better than their mean."""
-    return overall["auroc"].low > 0.5 if "auroc" in overall else overall["r2"].low > 0
+    kind = predictions.outcome.type
+    rankings = {ranking.name: ranking.estimate(predictions) for ranking in kind.rankings}
+    return rankings | kind.error_metrics(predictions)
 
 
 def auroc_difference(first: Predictions, second: Predictions) -> Estimate:

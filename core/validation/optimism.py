@@ -73,10 +73,10 @@ def correct_for_picking(tried: Sequence[Predictions]) -> tuple[int, dict[str, Es
     group = random.permutation(first.patient_count)[first.patient_index] % count
     draws = random.multinomial(count, np.full(count, 1 / count), RESAMPLES).astype(np.float64)
     left_out = (draws == 0).astype(np.float64)
-    errors = np.array([np.bincount(group, each.losses, count) for each in tried])
+    errors = np.array([np.bincount(group, first.weighted(each.losses), count) for each in tried])
     best, picked = int(errors.sum(axis=1).argmin()), (draws @ errors.T).argmin(axis=1)
 
-    corrected = {}
+    corrected, sizes = {}, np.bincount(group, first.weights)
     with np.errstate(divide="ignore", invalid="ignore"):
         for ranking in kind.rankings:
             of_picked = np.empty(RESAMPLES)
@@ -87,8 +87,8 @@ def correct_for_picking(tried: Sequence[Predictions]) -> tuple[int, dict[str, Es
             of_best = ranking.in_draws(tried[best], group, left_out)
             apparent = ranking.estimate(tried[best])
             corrected[ranking.name] = _shifted(apparent, of_picked, of_best, 1.0)
-        means = left_out @ errors.T / (left_out @ np.bincount(group))[:, None]
-    apparent = Estimate(float(errors[best].sum() / len(first)))
+        means = left_out @ errors.T / (left_out @ sizes)[:, None]
+    apparent = Estimate(float(errors[best].sum() / sizes.sum()))
     corrected[kind.loss_metric] = _shifted(
         apparent, means[np.arange(RESAMPLES), picked], means[:, best], np.inf
     )
@@ -118,7 +118,7 @@ def auroc_in_draws(predictions: Predictions, group: Ints, kept: Floats) -> Float
     cell = group * ranks + rank * ranks // (rank.max() + 1)
     events, others = (
         kept @ np.bincount(cell, side, kept.shape[1] * ranks).reshape(-1, ranks)
-        for side in (predictions.y, 1 - predictions.y)
+        for side in map(predictions.weighted, (predictions.y, 1 - predictions.y))
     )
     outranked = (events * (others.cumsum(axis=1) - others / 2)).sum(axis=1)
     aurocs: Floats = outranked / (events.sum(axis=1) * others.sum(axis=1))

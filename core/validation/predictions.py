@@ -28,6 +28,8 @@ class Predictions(Discreet):
     unevenness: float = 0.0
     # With one patient to a fold: the predictions on a scale that all the fits share.
     standardised: Floats | None = None
+    # How many times each row counts for its patient, in metrics and calibration. None is once.
+    weights: Floats | None = None
 
     @classmethod
     def of(cls, sample: Dataset, predicted: Floats) -> "Predictions":
@@ -48,6 +50,7 @@ class Predictions(Discreet):
             self.instability,
             self.unevenness,
             None if self.standardised is None else self.standardised[which],
+            None if self.weights is None else self.weights[which],
         )
 
     @property
@@ -60,7 +63,16 @@ class Predictions(Discreet):
 
     def mean(self, values: Floats) -> float:
         """Of one value for each row."""
-        return float(values.mean())
+        return float(np.average(values, weights=self.weights))
+
+    def weighted(self, values: Floats | Bools) -> Floats | Bools:
+        return values if self.weights is None else values * self.weights
+
+    @property
+    def guess(self) -> Floats:
+        """For every row, the best prediction that ignores who the patient is."""
+        certain = self.outcome.type.certain(self.y)
+        return np.broadcast_to(np.average(certain, 0, self.weights), certain.shape)
 
     @cached_property
     def repeat_count(self) -> int:
@@ -89,7 +101,9 @@ class Predictions(Discreet):
 
     def count_by_patient(self, which: Bools) -> Floats:
         """How many of each patient's rows are marked, on average over the repeats."""
-        return np.bincount(self.patient_index[which], None, self.patient_count) / self.repeat_count
+        weights = None if self.weights is None else self.weights[which]
+        counts = np.bincount(self.patient_index[which], weights, self.patient_count)
+        return counts / self.repeat_count
 
     @property
     def is_internal(self) -> bool:

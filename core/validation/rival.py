@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import reduce
 from time import perf_counter
 
 import numpy as np
@@ -18,8 +18,6 @@ from wardlight.core.intake.values import is_date, is_number
 from wardlight.core.phrases import listed
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.evaluation import Evaluation, FirstFold
-from wardlight.core.validation.intervals import Estimate
-from wardlight.core.validation.metrics import overall_metrics
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.splits import FEWEST_PATIENTS, FEWEST_PER_OUTCOME
 from wardlight.core.validation.study import Study
@@ -43,21 +41,6 @@ class Rival(Evaluation):
     def for_flags(self) -> Predictions:
         """A score is cut between its values. Each fold's own risk would flag only part of a tie."""
         return replace(self.held_out, predicted=self.mean_risk[self.row])
-
-    @cached_property
-    def ranking(self) -> Predictions:
-        """For AUROC and ROC. Each fold's own calibration would break ties, against the rival."""
-        return replace(self.held_out, predicted=self.score)
-
-    @cached_property
-    def overall(self) -> dict[str, Estimate]:
-        rankings = self.held_out.outcome.type.rankings
-        by_place = {each.name: each.estimate(self.ranking) for each in rankings}
-        return overall_metrics(self.held_out) | by_place
-
-
-def ranking_of(evaluation: Evaluation) -> Predictions:
-    return evaluation.ranking if isinstance(evaluation, Rival) else evaluation.held_out
 
 
 def rival_columns(cohort: Cohort) -> list[str]:
@@ -85,7 +68,7 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
     codes, levels = pd.factorize(values, sort=True)
     numbers = np.asarray(levels, dtype=np.float64) if is_number(values) else None
     counts = np.bincount(codes[codes >= 0])
-    tested, predicted, places, total_risk = [], [], [], np.zeros(len(counts))
+    tested, predicted, places, risks = [], [], [], []
     for split in study.splits.each:
         checkpoint()
         rows, test = (part[codes[part] >= 0] for part in (split.training(len(sample)), split.test))
@@ -93,7 +76,7 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
         if len(np.unique(y)) < 2:
             raise _too_few([column])
         place, risk = _learn(codes[rows], y, counts, numbers, sample.outcome)
-        total_risk += risk
+        risks.append(risk)
         tested.append(test)
         predicted.append(risk[codes[test]])
         places.append(place[codes[test]])
@@ -102,20 +85,21 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
     row = np.concatenate(tested)
     fold = np.repeat(np.arange(len(predicted)), [len(part) for part in predicted])
     repeat = np.array([split.repeat for split in study.splits.each])[fold]
+    held_out = Predictions.of(sample.take(row), np.concatenate(predicted))
+    score = np.concatenate(places)
     return Rival(
         Recipe("current practice", (("column", column),)),
-        Predictions(
-            sample.outcome, sample.y[row], np.concatenate(predicted), sample.patients[row], repeat
-        ),
+        # Each fold's own calibration would break ties against the rival, so its places rank it.
+        replace(held_out, repeat=repeat, standardised=score),
         row,
         fold,
-        score=np.concatenate(places),
+        score=score,
         event_rate=float(sample.y.mean()),
         first_fold=FirstFold((), {}, training),
         seconds=perf_counter() - started,
         column=column,
         notes=_notes(cohort, column),
-        mean_risk=total_risk[codes] / len(predicted),
+        mean_risk=reduce(np.add, risks)[codes] / len(risks),
     )
 
 
@@ -158,16 +142,17 @@ def _learn(
     codes: Ints, y: Floats, counts: Ints, numbers: Floats | None, outcome: Outcome
 ) -> tuple[Floats, Floats]:
     """Each level's place and its prediction."""
-    mean = y.mean()
-    if numbers is None:
-        # One imaginary average patient steadies a rare level, and stands in for an unseen one.
-        totals = np.bincount(codes, y, len(counts)) + mean
-        order = totals / (np.bincount(codes, minlength=len(counts)) + 1)
-        return _places(order, counts), order
-    place = _places(numbers, counts)
-    direction = -1 if place[codes] @ (y - mean) < 0 else 1
-    # A score is linear in its points, and a skewed marker nearer so in its ranks.
     kind = outcome.type
+    seen = kind.certain(y)
+    if numbers is None:
+        totals = np.zeros((len(counts), *seen.shape[1:]))
+        np.add.at(totals, codes, seen)
+        # One imaginary average patient steadies a rare level, and stands in for an unseen one.
+        means = ((totals + seen.mean(axis=0)).T / (np.bincount(codes, None, len(counts)) + 1)).T
+        return _places(kind.triage_score(means), counts), means
+    place, scores = _places(numbers, counts), kind.triage_score(seen)
+    direction = -1 if place[codes] @ (scores - scores.mean()) < 0 else 1
+    # A score is linear in its points, and a skewed marker nearer so in its ranks.
     scales = [direction * scale for scale in (numbers, ndtri(place + 0.5))]
     fits = [kind.calibrate(scale[codes], y).apply(scale) for scale in scales]
     return direction * place, min(fits, key=lambda each: float(kind.losses(y, each[codes]).sum()))

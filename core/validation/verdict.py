@@ -1,7 +1,6 @@
 """Can this model be trusted? Four questions, each answered in a sentence with its evidence."""
 
 from wardlight.core.dataset import Dataset
-from wardlight.core.fitting.folds import PatientStrata
 from wardlight.core.models.catalogue import BASELINE
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.baseline_finding import (
@@ -47,15 +46,12 @@ def size_finding(sample: Dataset, recipe: Recipe, published: Published) -> Verdi
         source = f"from the published AUROC of {published.auroc:g}"
     else:
         source = "as published" if published.r2 else "a cautious default"
-    is_binary = sample.outcome.is_binary
     evidence = [
         f"Riley's criteria, for {size.parameters:,} candidate parameters and an expected "
-        f"{'Cox-Snell ' if is_binary else ''}R² of {size.r2:.3f} ({source}):",
+        f"{size.r2_name} of {size.r2:.3f} ({source}):",
         *(f"{count:,} patients for {aim}." for aim, count in size.criteria.items()),
+        *size.remarks,
     ]
-    if is_binary:
-        fewer = PatientStrata.of(sample).smallest_stratum
-        evidence.append(f"Per parameter, {fewer / size.parameters:.3g} have the rarer outcome.")
     is_regression = recipe.model == BASELINE[sample.outcome.kind]
     if not is_regression:
         evidence.append("The criteria are for regression models. This one may need many more.")

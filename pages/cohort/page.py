@@ -158,13 +158,7 @@ def _offer_undo(table: Table) -> None:
 
 
 def _show_summary(cohort: Cohort) -> None:
-    flow, outcome = cohort.flow, cohort.sample.outcome
-    if flow.events is None:
-        y = cohort.sample.y
-        aim = f"{outcome.column} runs from {y.min():.4g} to {y.max():.4g}"
-    else:
-        share = f"{100 * flow.events / flow.patients:.3g}%"
-        aim = f"{flow.events:,} ({share}) had the event “{outcome.event_label}”"
+    flow, aim = cohort.flow, cohort.sample.outcome.type.distribution(cohort.sample)
     rows = f" in {counted(flow.rows_kept, 'row')}" if flow.rows_kept > flow.patients else ""
     predictors = counted(len(cohort.sample.features), "predictor")
     unconfirmed = "" if cohort.confirmed else " (not confirmed)"

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from wardlight.core.analysis.analysis import Analysis
+from wardlight.core.dataset import outcome_type
 from wardlight.core.intake.account import possible_codes
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.roles import BY_CHOICE, Role, strongest_first
@@ -72,7 +73,7 @@ def _show_ticks(
         view = visitor().view
         view[_TICKS] = (view[_TICKS][0], hash(current().derived_cohort().key))
 
-    binary = analysis.resolved.kind != "continuous"
+    kind = outcome_type(analysis.resolved.kind or "binary")
     found = [roles[name].strength for name in names]
     frame = pd.DataFrame(
         {
@@ -87,8 +88,8 @@ def _show_ticks(
     if len(objections) <= MOST_REASONS and used.isdisjoint(objections):
         frame = frame.iloc[:, :-1]
     strength = st.column_config.ProgressColumn(
-        "AUROC alone" if binary else "Correlation",
-        min_value=0.5 if binary else 0.0,
+        kind.association_title,
+        min_value=kind.association_floor,
         max_value=1.0,
         format="%.2f",
         width=130,

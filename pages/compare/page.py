@@ -48,7 +48,7 @@ def show() -> None:
         _show_answer(comparison)
     for note in failure_notes(results):
         st.warning(escape_markdown(note))
-    views = compare_results.views_for(cohort.sample.outcome.kind)
+    views = compare_results.views_for(cohort.sample.outcome)
     name, tab = open_tab([*views, SWEEP], "compare_view")
     with tab:
         if name == SWEEP:

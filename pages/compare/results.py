@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from wardlight.core.dataset import OutcomeKind
+from wardlight.core.dataset import Outcome
 from wardlight.core.figures import performance, regression
 from wardlight.core.figures.comparison import forest_plot
 from wardlight.core.figures.theme import SERIES
 from wardlight.core.recipe import Recipe
+from wardlight.core.report.views import view_of
 from wardlight.core.validation import cuts
 from wardlight.core.validation.comparison import Comparison, RankedResult
 from wardlight.core.validation.leaderboard import Row, leaderboard
-from wardlight.core.validation.rival import ranking_of
 from wardlight.pages.compare.runs import TABLE_ROW_HEIGHT
 from wardlight.pages.shared.charts import chart
 from wardlight.pages.shared.frame import page
@@ -26,14 +26,13 @@ CURVE_HEIGHT = 330
 ACROSS = 4
 
 
-def views_for(kind: OutcomeKind) -> dict[str, Callable[[Comparison], None]]:
-    if kind == "continuous":
-        return {"Ranking": _show_ranking, "Predicted against true": _show_fits}
-    return {
-        "Ranking": _show_ranking,
-        "ROC and decision curves": _show_curves,
-        "Confusion matrices": _show_matrices,
+def views_for(outcome: Outcome) -> dict[str, Callable[[Comparison], None]]:
+    tabs = {
+        "curves": ("ROC and decision curves", _show_curves),
+        "matrices": ("Confusion matrices", _show_matrices),
+        "fits": ("Predicted against true", _show_fits),
     }
+    return {"Ranking": _show_ranking} | dict(tabs[name] for name in view_of(outcome).comparisons)
 
 
 def table_that_opens(rows: list[Row], recipes: Sequence[Recipe | None], key: str) -> None:
@@ -71,7 +70,7 @@ def _show_ranking(comparison: Comparison) -> None:
     st.caption(
         "Lines are 95% intervals. On the right, each model meets the best on the same patients: "
         "a line that reaches 0 is no proven loss. Models are ranked by squared error"
-        + (", never by accuracy, which depends on a threshold." if _is_binary(comparison) else ".")
+        f"{view_of(comparison.best.evaluation.held_out.outcome).ranking_caveat}."
     )
     recipes = [None if each.is_rival else each.evaluation.recipe for each in comparison.ranking]
     table_that_opens(leaderboard(comparison, current().threshold), recipes, "leaderboard")
@@ -93,11 +92,10 @@ def _show_curves(comparison: Comparison) -> None:
     left, right = st.columns(2)
     left.caption("ROC: higher and further left is better")
     right.caption("Decision curve: at your threshold, the highest line does the most good")
+    risks = {name: by_label[name].held_out for name in shown}
     with left:
-        ranked = {name: ranking_of(by_label[name]) for name in shown}
-        chart(performance.roc_curves(ranked, CURVE_HEIGHT), "compare_roc")
+        chart(performance.roc_curves(risks, CURVE_HEIGHT), "compare_roc")
     with right:
-        risks = {name: by_label[name].held_out for name in shown}
         chart(performance.decision_curves(risks, CURVE_HEIGHT), "compare_decision")
 
 
@@ -137,7 +135,3 @@ def _show_grid(comparison: Comparison, draw: Callable[[RankedResult, str], None]
                 ):
                     _open(each.evaluation.recipe)
                 draw(each, f"compared_{place}")
-
-
-def _is_binary(comparison: Comparison) -> bool:
-    return comparison.best.evaluation.held_out.outcome.is_binary

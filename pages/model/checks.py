@@ -10,7 +10,7 @@ from wardlight.core.intake.cohort import Cohort
 from wardlight.core.report.check_sections import section_of
 from wardlight.core.validation.checks.groups import grouping_columns
 from wardlight.core.validation.checks.stability import Stability
-from wardlight.core.validation.evaluation import Evaluation
+from wardlight.core.validation.evaluation import Cut, Evaluation
 from wardlight.pages.shared.layout import bind_view, in_view
 from wardlight.pages.shared.on_request import check_on_request, show_section
 from wardlight.pages.shared.state import current
@@ -60,13 +60,15 @@ def _choose_column(cohort: Cohort) -> str:
     return column
 
 
-def _list_patients(check: Stability, cohort: Cohort, cut: float | None) -> None:
+def _list_patients(check: Stability, cohort: Cohort, cut: Cut) -> None:
     table = check.least_steady(cut, MOST_PATIENTS_LISTED)
     if cohort.choices.patient:
         table.insert(0, "Patient", cohort.values[cohort.choices.patient].to_numpy()[table.index])
     else:
         table.insert(0, "Patient, counted from the top of the cohort", table.index + 1)
-    style = st.column_config.NumberColumn(format="%.4g" if cut is None else "percent")
+    style = st.column_config.NumberColumn(
+        format="percent" if check.outcome.type.scale.is_risk else "%.4g"
+    )
     st.caption("The least steady patients first. This list stays out of the report.")
     st.dataframe(
         table, hide_index=True, height=250, column_config=dict.fromkeys(table.columns[1:], style)

@@ -5,13 +5,12 @@ import streamlit as st
 
 from wardlight.core.arrays import Floats
 from wardlight.core.dataset import Dataset
-from wardlight.core.figures import performance, regression
 from wardlight.core.figures.diagnostics import training_curve
 from wardlight.core.figures.ranking import relief_bars, weight_bars
 from wardlight.core.fitting.training_set import Selection, ranked, select
-from wardlight.core.validation import cuts
+from wardlight.core.report.section import Panel
+from wardlight.core.report.views import view_of
 from wardlight.core.validation.evaluation import Evaluation
-from wardlight.core.validation.formats import RATIO
 from wardlight.core.validation.summary import headline, threshold_note
 from wardlight.pages.shared.charts import chart
 from wardlight.pages.shared.layout import metric_row
@@ -34,60 +33,29 @@ def show_overview(evaluation: Evaluation) -> None:
     if threshold.sensitivity is not None:
         st.caption(threshold_note(evaluation, threshold))
     metric_row(evaluation.metrics(threshold))
-    left, middle, right = st.columns(3)
-    if held_out.outcome.is_binary:
-        cut = evaluation.cut(threshold)
-        matrix = performance.confusion_matrix(
-            evaluation.confusion(threshold), held_out.outcome, SHORT
-        )
-        with left:
-            _titled(f"Confusion matrix at {cuts.printed(cut)}", "confusion", matrix)
-        with middle:
-            _titled("Risk by outcome", "risks", performance.risk_distribution(held_out, cut, SHORT))
-    else:
-        with left:
-            _titled("Held-out rows", "test_fit", regression.predicted_against_true(held_out, SHORT))
-        with middle:
-            _titled("Held-out errors", "errors", regression.error_histogram(held_out, SHORT))
-    with right:
+    panels = view_of(held_out.outcome).overview(held_out, evaluation.cut(threshold), SHORT)
+    *columns, last = st.columns(len(panels) + 1)
+    for column, (key, panel) in zip(columns, panels.items(), strict=True):
+        with column:
+            _titled(panel.caption, key, panel.figure)
+    with last:
         _show_top_features()
 
 
 def show_figures(evaluation: Evaluation) -> None:
-    held_out = evaluation.held_out
+    # No threshold changes these, and on a large cohort each sorts every risk.
+    panels = current().cache.derive(_figures, current().evaluation(), keep=6).get()
     left, right = st.columns(2)
-    if not held_out.outcome.is_binary:
-        training = regression.predicted_against_true(evaluation.first_fold.training)
-        with left:
-            _titled(
-                "Training rows of the first fold, which flatter the model", "train_fit", training
-            )
+    for place, (key, panel) in enumerate(panels.items()):
+        with left if 2 * place < len(panels) else right:
+            _titled(panel.caption, key, panel.figure)
+    if view_of(evaluation.held_out.outcome).weights_tab == "figures":
         with right:
             _show_weights(evaluation)
-        return
-
-    # No threshold changes these, and on a large cohort each sorts every risk.
-    roc, precision, calibration, decision = (
-        current().cache.derive(_curves, current().evaluation(), keep=6).get()
-    )
-    with left:
-        _titled("ROC: events found against false alarms", "roc", roc)
-        _titled("Precision and recall", "precision", precision)
-    with right:
-        slope = RATIO.format(evaluation.calibration.slope.value)
-        title = f"Calibration: slope {slope} (1 is right)"
-        _titled(title, "calibration", calibration)
-        _titled("Decision curve: useful where it lies above both grey lines", "decision", decision)
 
 
-def _curves(evaluation: Evaluation) -> tuple[go.Figure, ...]:
-    held_out = evaluation.held_out
-    return (
-        performance.roc_curves({"Model": held_out}),
-        performance.precision_recall_curve(held_out),
-        performance.calibration_plot(held_out),
-        performance.decision_curves({"Model": held_out}),
-    )
+def _figures(evaluation: Evaluation) -> dict[str, Panel]:
+    return view_of(evaluation.held_out.outcome).figures(evaluation)
 
 
 def show_diagnostics(evaluation: Evaluation) -> None:
@@ -101,7 +69,8 @@ def show_diagnostics(evaluation: Evaluation) -> None:
         with st.container(horizontal=True):
             for index, name in enumerate(name for name, curve in inside.curves.items() if curve):
                 chart(training_curve(inside, name), f"curve_{member}_{index}")
-    if evaluation.held_out.outcome.is_binary and evaluation.first_fold.weights:
+    is_here = view_of(evaluation.held_out.outcome).weights_tab == "diagnostics"
+    if is_here and evaluation.first_fold.weights:
         _show_weights(evaluation)
 
 

@@ -6,7 +6,6 @@ import streamlit as st
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.metrics import METRICS
 from wardlight.core.validation.optimism import corrected_winner, luck_sentence
-from wardlight.core.validation.paired import error_metric
 from wardlight.pages.shared.results import result_or_progress
 from wardlight.pages.shared.state import current
 from wardlight.pages.shared.text import escape_markdown
@@ -26,7 +25,7 @@ def show_tried(evaluation: Evaluation) -> None:
     if winner := result_or_progress("cohort/winner", corrected, "Allowing for luck"):
         best = escape_markdown(winner.evaluation.recipe.describe(analysis.kind))
         st.markdown(f"The best is **{best}**. {luck_sentence(winner.among, winner.corrected)}")
-    error = error_metric(evaluation.held_out.outcome)
+    error = evaluation.held_out.outcome.type.loss_metric
     rows = [
         {METRICS[name].label: METRICS[name].format(m.value) for name, m in each.overall.items()}
         | {"Settings": each.recipe.describe(analysis.kind)}

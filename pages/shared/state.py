@@ -104,10 +104,7 @@ class Visitor:
             return "No cohort is ready yet."
         sample, outcome = analysis.cohort.sample, analysis.cohort.sample.outcome
         parts = [analysis.cohort.name, f"{sample.patient_count:,} patients"]
-        if outcome.is_binary:
-            parts.append(f"{outcome.event_label}: {sample.event_count:,}")
-        else:
-            parts.append(f"predicting {outcome.column}")
+        parts.append(outcome.type.in_brief(sample))
         return " · ".join([*parts, analysis.recipe.describe(analysis.kind)])
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from wardlight.core.errors import WardlightError
+from wardlight.core.report.views import view_of
 from wardlight.core.validation.sample_size import Published
 from wardlight.core.validation.verdict_item import VerdictItem
 from wardlight.pages.shared.binding import bind
@@ -71,11 +72,8 @@ def _ask_for_published() -> None:
 
     earlier = "of an earlier model for this outcome, from the literature. Never this model's own."
     with st.container(horizontal=True):
-        if sample.outcome.is_binary:
-            ask("auroc", "Published AUROC", f"The AUROC {earlier}")
-            ask("r2", "or published R²", f"The Cox-Snell R² {earlier}")
-        else:
-            ask("r2", "Published R²", f"The adjusted R² {earlier}")
+        for field, (label, name) in view_of(sample.outcome).published.items():
+            ask(field, label, f"The {name} {earlier}")
     outcome_id, refusal = view.get(_REFUSAL, ("", ""))
     if outcome_id == analysis.outcome_id:
         st.error(escape_markdown(refusal))

@@ -18,7 +18,7 @@ THRESHOLDS, SENSITIVITY, CAPACITY = "Thresholds", "Sensitivity", "Capacity"
 
 
 def show_band_controls(saved: SavedModel, bands: Bands, has_ward: bool) -> None:
-    rule, is_binary = current().bands, saved.outcome.is_binary
+    rule, kind = current().bands, saved.outcome.type
 
     def store(**changes: Any) -> None:
         _use(replace(current().bands, **changes))
@@ -28,7 +28,11 @@ def show_band_controls(saved: SavedModel, bands: Bands, has_ward: bool) -> None:
         store(high=None, sensitivity=sensitivity, capacity=capacity)
 
     way = CAPACITY if rule.capacity else SENSITIVITY if rule.sensitivity else THRESHOLDS
-    offered = {THRESHOLDS: True, SENSITIVITY: is_binary, CAPACITY: has_ward or way == CAPACITY}
+    offered = {
+        THRESHOLDS: True,
+        SENSITIVITY: kind.has_threshold,
+        CAPACITY: has_ward or way == CAPACITY,
+    }
     ways = [name for name, is_offered in offered.items() if is_offered]
     with st.popover("Set the bands", key="set_bands"):
         st.radio(
@@ -63,7 +67,7 @@ def show_band_controls(saved: SavedModel, bands: Bands, has_ward: bool) -> None:
             st.caption(escape_markdown(caught))
         side = "above" if bands.lowest_first else "below"
         _ask_for_limit(saved, bands, "low", f"Low band lies {side}")
-        if not is_binary:
+        if kind.scale.is_reversible:
             st.toggle(
                 "Lower is more urgent",
                 help="For an outcome such as a clearance, where a low value is the bad one.",
@@ -111,18 +115,17 @@ def _use(rule: BandRule) -> None:
 
 
 def _ask_for_limit(saved: SavedModel, bands: Bands, limit: str, label: str) -> None:
-    is_binary = saved.outcome.is_binary
-    scale = 100 if is_binary else 1
+    scale = saved.outcome.type.scale
 
     def store(value: float) -> None:
-        _use(current().bands.with_limit(limit, value / scale, bands.lowest_first))
+        _use(current().bands.with_limit(limit, value / scale.factor, bands.lowest_first))
 
     st.number_input(
-        f"{label} (%)" if is_binary else label,
-        min_value=0.0 if is_binary else None,
-        max_value=100.0 if is_binary else None,
+        f"{label} ({scale.suffix})" if scale.suffix else label,
+        min_value=scale.limits[0],
+        max_value=scale.limits[1],
         step=1.0,
         format="%.4g",
         help="The medium band lies between the two limits.",
-        **bind(f"band_{limit}", scale * float(getattr(bands, limit)), store),
+        **bind(f"band_{limit}", scale.factor * float(getattr(bands, limit)), store),
     )

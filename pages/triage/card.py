@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import streamlit as st
 
+from wardlight.core.report.views import view_of
 from wardlight.core.storage import model_file
 from wardlight.core.triage.bands import MARKS, NAMES, RANKED, BandRule
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
-from wardlight.core.validation import cuts
 from wardlight.pages.server.downloads import download
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.layout import metric_row
@@ -33,7 +33,7 @@ def show_card(saved: SavedModel) -> None:
     st.container(key="model_card").markdown(escape_markdown(" ".join(about)))
     trial = card.recalibration or card.development
     metric_row(trial.metrics)
-    cut = "" if card.threshold is None else f", flagging from {cuts.printed(card.threshold)}"
+    cut = view_of(saved.outcome).flagging(card.threshold)
     st.caption(escape_markdown(f"From {trial.how}{cut}. Made on {card.made}."))
     verdict, band_results = st.columns([3, 2], gap="medium")
     with verdict:

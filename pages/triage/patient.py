@@ -156,7 +156,7 @@ def _show_field(page_state: TriagePageState, saved: SavedModel, place: int, valu
 
 def _show_why(saved: SavedModel, values: Floats, why: Explanation) -> None:
     outcome, fall = saved.outcome, st.container()
-    if outcome.is_binary:
+    if outcome.type.scale.is_risk:
         crowd, fall = st.columns([1, 2.4])
         with crowd:
             chart(figures.hundred_figures(why.predicted), "hundred_figures")

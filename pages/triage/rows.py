@@ -55,7 +55,7 @@ def show_rows(page_state: TriagePageState, triage: TriageList, entries: Ints) ->
         st.info("Nobody in the list fits that. Clear the search, or show everyone.")
         return
     outcome, predicted = triage.ward.saved.outcome, triage.scored.assessment.predicted
-    shares = predicted[entries] if outcome.is_binary else np.full(len(entries), np.nan)
+    shares = predicted[entries] if outcome.type.scale.is_risk else np.full(len(entries), np.nan)
     headings = (outcome.type.answer_title, "Band", wording.reasons_title(outcome))
     lines = triage.lines(entries)
     flags = ["Flags"] * any(line.flags for line in lines)

@@ -47,7 +47,7 @@ def explain(saved: SavedModel, values: Floats) -> Explanation:
     player_of[players] = np.minimum(np.arange(len(players)), MOST_PLAYERS)
     game = partial(_coalition_answers, saved, values, player_of)
     count = min(len(players), MOST_PLAYERS + 1)
-    shares = shapley_values(game, count, saved.outcome.is_binary) if count else np.empty(0)
+    shares = shapley_values(game, count, saved.outcome.type.scale.is_risk) if count else np.empty(0)
     start, end = saved.model.triage_scores(np.array([typical, values])).tolist()
     order = np.argsort(-np.abs(shares[:MOST_PLAYERS]), kind="stable")
     order = order[np.abs(shares[order]) > 1e-12 * max(abs(start), abs(end))]

@@ -11,6 +11,7 @@ from wardlight.core.fitting.blend import blend
 from wardlight.core.fitting.fit import fit
 from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.recipe import Recipe
+from wardlight.core.validation.calibration import calibration
 from wardlight.core.validation.splits import Validation
 from wardlight.core.validation.study import Study
 
@@ -55,7 +56,8 @@ def test_it_is_accurate_and_calibrated_on_breast_cancer():
     evaluation = evaluate(sample_of(*load_breast_cancer(return_X_y=True)))
     assert evaluation.overall["auroc"].value > 0.99
     assert evaluation.overall["brier"].value < 0.03
-    assert evaluation.calibration.slope.low < 1 < evaluation.calibration.slope.high
+    slope = calibration(evaluation.held_out).slope
+    assert slope.low < 1 < slope.high
 
 
 def test_it_follows_curves_that_a_line_cannot_and_keeps_up_with_a_line():

@@ -10,6 +10,7 @@ import pytest
 
 from tests.core.report.marked_cohort import HOSTILE, MARKS, full_report, marked_patients
 from tests.core.validation.known_truth import LOGISTIC, as_csv, cohort_of, linear_sample
+from tests.samples import BINARY
 from wardlight import cli
 from wardlight.api.report import report_file, train_command
 from wardlight.core.analysis.analysis import Analysis
@@ -18,8 +19,8 @@ from wardlight.core.analysis.source import Files, Source
 from wardlight.core.intake.choices import CohortChoices, Filter
 from wardlight.core.recipe import Recipe
 from wardlight.core.report.content import build_report
-from wardlight.core.report.methods import imbalance
 from wardlight.core.report.render import render
+from wardlight.core.report.views import view_of
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.optimism import Tries
 from wardlight.core.validation.sample_size import Published
@@ -179,7 +180,7 @@ def test_a_wide_cohort_gives_a_report_of_bounded_length():
     ],
 )
 def test_a_correction_for_imbalance_is_declared(model, settings, words):
-    assert words in imbalance(Recipe.of(model, "binary", settings))
+    assert words in view_of(BINARY).imbalance(Recipe.of(model, "binary", settings))
 
 
 def test_cautions_about_the_other_cohorts_file_stand_above_its_figures():

@@ -10,6 +10,7 @@ from wardlight.core.intake.cohort import CohortChoices, build_cohort
 from wardlight.core.intake.read import read_table
 from wardlight.core.models.catalogue import BASELINE
 from wardlight.core.recipe import Recipe
+from wardlight.core.validation.calibration import observed_to_expected
 from wardlight.core.validation.comparison import compare
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.leaderboard import leaderboard
@@ -58,7 +59,7 @@ def test_its_auroc_is_the_columns_own_whatever_its_direction_or_spelling(
     rival = evaluate_rival(Study(cohort.sample, validation), cohort, column)
     expected = roc_auc_score(cohort.sample.y, -cohort.values["level"])
     assert rival.overall["auroc"].value == pytest.approx(expected)
-    assert rival.calibration.observed_to_expected.value == pytest.approx(1, abs=0.03)
+    assert observed_to_expected(rival.held_out).value == pytest.approx(1, abs=0.03)
     assert rival.metrics(Threshold(sensitivity=0.9))["sensitivity"].value >= 0.88
 
 

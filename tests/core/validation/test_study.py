@@ -13,6 +13,7 @@ from tests.samples import mixed_sample, sample_of
 from wardlight.core.fitting.fit import fit
 from wardlight.core.models.catalogue import models_for
 from wardlight.core.recipe import Recipe
+from wardlight.core.validation.calibration import calibration
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.splits import Validation
 from wardlight.core.validation.study import Study
@@ -95,7 +96,7 @@ def test_held_out_predictions_equal_a_scikit_learn_pipeline():
 @pytest.mark.parametrize("model", ["svm", "grnn", "ensemble"])
 def test_scores_become_calibrated_risks(model):
     study = Study(mixed_sample(1500), Validation(folds=3))
-    found = study.evaluate(Recipe.of(model, "binary")).calibration
+    found = calibration(study.evaluate(Recipe.of(model, "binary")).held_out)
     assert found.slope.value == pytest.approx(1, abs=0.25)
     assert found.observed_to_expected.value == pytest.approx(1, abs=0.08)
 

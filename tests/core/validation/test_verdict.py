@@ -19,7 +19,7 @@ from wardlight.core.external.validation import judge, measure
 from wardlight.core.recipe import Recipe
 from wardlight.core.relief import CLASSIC_RELIEF
 from wardlight.core.validation.benefit_finding import net_benefit_finding
-from wardlight.core.validation.calibration_finding import calibration_finding, calibration_of
+from wardlight.core.validation.calibration_finding import calibration_of
 from wardlight.core.validation.comparison import compare
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.lineup import candidate_for, run
@@ -29,6 +29,10 @@ from wardlight.core.validation.verdict import size_finding, verdict
 from wardlight.core.validation.verdict_item import VerdictItem
 
 TREES = Recipe.of("ensemble", "binary", {"method": "bag"})
+
+
+def calibration_finding(predictions):
+    return predictions.outcome.type.calibration_item(predictions)
 
 
 def statuses(sample, recipe):

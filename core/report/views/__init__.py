@@ -1,0 +1,12 @@
+"""How each kind of outcome is shown, the same on a page and in the report."""
+
+from wardlight.core.dataset import Outcome, OutcomeKind
+from wardlight.core.report.views.base import OutcomeView
+from wardlight.core.report.views.binary import BinaryView
+from wardlight.core.report.views.continuous import ContinuousView
+
+VIEWS: dict[OutcomeKind, type[OutcomeView]] = {"binary": BinaryView, "continuous": ContinuousView}
+
+
+def view_of(outcome: Outcome) -> OutcomeView:
+    return VIEWS[outcome.kind](outcome)
