@@ -23,7 +23,7 @@ def wave(rows, seed=0, noise=0.2):
 def test_learns_a_ring_that_no_line_can(trainer):
     X, y = make_circles(800, noise=0.1, factor=0.4, random_state=0)
     model = PerceptronClassifier(trainer).fit(X[:400], y[:400])
-    assert model.decision_function(X[400:], y[400:]) > 0.95
+    assert model.score(X[400:], y[400:]) > 0.95
 
 
 @every_trainer
@@ -151,4 +151,4 @@ def test_each_bound_on_cost_is_stated_and_still_learns(
     model = PerceptronRegressor(trainer, hidden_units=17 if value == 50 else 10)
     model.fit(X[order], y[order])
     assert note in model.diagnostics_.notes[0]
-    assert model.decision_function(*wave(200, seed=1, noise=0)) > 0.95
+    assert model.score(*wave(200, seed=1, noise=0)) > 0.95

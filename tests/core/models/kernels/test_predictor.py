@@ -73,7 +73,7 @@ def test_scoring_can_be_cancelled():
     cancel = Event()
     cancel.set()
     with cancellable(cancel), pytest.raises(Cancelled):
-        SUM.score(SUM.centres)
+        SUM.decision_function(SUM.centres)
 
 
 @given(events=st.integers(1, 999), most=st.integers(2, 1200))

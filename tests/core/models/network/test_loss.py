@@ -18,7 +18,10 @@ def network(seed, rows, columns, units):
 
     def errors(weights):
         hidden, output, bias = layers(weights, units)
-        return NetworkPredictor(hidden[:, :-1], hidden[:, -1], output, bias).score(X) - target
+        return (
+            NetworkPredictor(hidden[:, :-1], hidden[:, -1], output, bias).decision_function(X)
+            - target
+        )
 
     nudges = 1e-6 * np.eye(len(weights))
     J = np.column_stack([errors(weights + h) - errors(weights - h) for h in nudges]) / 2e-6

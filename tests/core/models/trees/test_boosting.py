@@ -52,7 +52,7 @@ def test_adaboosts_loss_bounds_its_error_and_each_tree_ends_at_chance(seed):
     wrong = tree_outputs(rounds[-1], X) != y
     weights = np.array([each.weights for each in rounds])
     errors = (weights * wrong).sum(axis=1)
-    margins = y * rounds[-1].predictor().score(X)
+    margins = y * rounds[-1].predictor().decision_function(X)
     assert np.exp(-margins).mean() == pytest.approx(np.prod(2 * np.sqrt(errors * (1 - errors))))
     assert (margins <= 0).mean() <= np.exp(-margins).mean()
     assert_allclose((weights[1:] * wrong[:-1]).sum(axis=1), 0.5)

@@ -44,7 +44,9 @@ def test_the_last_round_is_the_fitted_model_and_earlier_rounds_stay_as_they_were
     assert [len(each.says) for each in rounds] == list(range(1, len(rounds) + 1))
     for count in (3, len(rounds)):
         fitted = build(method=method, trees=count).fit(X, y)
-        assert_array_equal(rounds[count - 1].predictor().score(X), fitted.decision_function(X))
+        assert_array_equal(
+            rounds[count - 1].predictor().decision_function(X), fitted.decision_function(X)
+        )
     for each in rounds:
         assert each.weights.sum() == pytest.approx(1)
         assert np.abs(each.margins(X, y)).max() <= 1 + 1e-12

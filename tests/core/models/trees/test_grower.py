@@ -76,7 +76,9 @@ def test_both_searches_grow_the_same_tree_and_the_predictor_agrees(seed, rows, s
         Grower(X, splits, two_class=choice).grow(weights, target) for choice in (True, False)
     )
     assert_array_equal(by_table.nodes, by_column.nodes)
-    assert_array_equal(TreePredictor.of([by_table.nodes], np.ones(1)).score(X), by_table.output)
+    assert_array_equal(
+        TreePredictor.of([by_table.nodes], np.ones(1)).decision_function(X), by_table.output
+    )
 
 
 @both_searches
@@ -99,7 +101,7 @@ def test_ties_go_to_the_first_feature_and_the_lowest_cut(two_class):
 def test_a_cut_parts_neighbouring_and_huge_numbers(pair):
     X, target = np.array(pair)[:, None], np.array([-1.0, 1])
     tree = Grower(X, 1).grow(np.ones(2), target)
-    assert_array_equal(TreePredictor.of([tree.nodes], np.ones(1)).score(X), target)
+    assert_array_equal(TreePredictor.of([tree.nodes], np.ones(1)).decision_function(X), target)
 
 
 def test_draws_count_as_repeated_rows():

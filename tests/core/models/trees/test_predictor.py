@@ -23,7 +23,7 @@ TWO_STUMPS = TreePredictor(
 
 def test_a_value_on_the_threshold_goes_left():
     TWO_STUMPS.check(2)
-    assert_array_equal(TWO_STUMPS.score(np.array([[1.0, 6], [2, 5]])), [121, 112])
+    assert_array_equal(TWO_STUMPS.decision_function(np.array([[1.0, 6], [2, 5]])), [121, 112])
 
 
 @pytest.mark.parametrize("splits", [1, 20, None])
@@ -31,19 +31,21 @@ def test_small_and_deep_trees_score_as_a_plain_walk_does(splits):
     *_, last = Bag(5, splits).rounds(*noisy(rows=900, noise=3))
     X, _ = noisy(1, rows=300)
     assert splits or min(map(len, last.trees)) > 128
-    assert_allclose(last.predictor().score(X), tree_outputs(last, X).mean(axis=0), atol=1e-14)
+    assert_allclose(
+        last.predictor().decision_function(X), tree_outputs(last, X).mean(axis=0), atol=1e-14
+    )
 
 
 def test_no_rows_and_many_rows():
     X = np.array([[1.0, 6], [2, 5], [0, 0]])
-    assert TWO_STUMPS.score(X[:0]).shape == (0,)
-    many = TWO_STUMPS.score(np.tile(X, (700_000, 1)))
+    assert TWO_STUMPS.decision_function(X[:0]).shape == (0,)
+    many = TWO_STUMPS.decision_function(np.tile(X, (700_000, 1)))
     assert_array_equal(many, np.tile([121, 112, 111], 700_000))
 
 
 def test_too_few_columns_are_refused():
     with pytest.raises(ValueError, match="2 columns"):
-        TWO_STUMPS.score(np.zeros((3, 1)))
+        TWO_STUMPS.decision_function(np.zeros((3, 1)))
 
 
 @pytest.mark.parametrize(
@@ -80,5 +82,5 @@ def test_whatever_passes_check_ends_at_a_leaf(left):
     )
     with suppress(ValueError):
         one_tree.check(2)
-        reached = one_tree.score(np.array([[-9.0, -9], [-9, 9], [9, -9], [9, 9]])) - 100
+        reached = one_tree.decision_function(np.array([[-9.0, -9], [-9, 9], [9, -9], [9, 9]])) - 100
         assert not one_tree.left[reached.astype(int)].any()

@@ -69,6 +69,6 @@ def test_pooling_the_margins_of_many_rows_keeps_the_potential():
     X, y = noisy(rows=8000)
     model = RobustBoost(30, 3, 0.1)
     *_, last = model.rounds(X, y)
-    z = standardised(model, y * last.predictor().score(X), last.measures["Clock"])
+    z = standardised(model, y * last.predictor().decision_function(X), last.measures["Clock"])
     assert len(last.trees) == 30
     assert norm.sf(z).mean() == pytest.approx(0.1, abs=1e-5)

@@ -27,7 +27,7 @@ def test_scores_differ_from_each_other_and_from_zero_or_are_the_same(model, coar
     X, target = noisy(noise=3)
     X = coarsen(X)
     predictor = model.fit(X, target).predictor_
-    assert smallest_gap(replace(predictor, decimals=None).score(X)) < 1e-12
+    assert smallest_gap(replace(predictor, decimals=None).decision_function(X)) < 1e-12
     assert smallest_gap(predictor.decision_function(X)) > 1e-12
 
 
