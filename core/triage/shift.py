@@ -91,9 +91,9 @@ def lone_shifts(
     places, whose = likeness.features, None if patients is None else patients[::step]
     values = np.where(np.isin(places, list(trusted)), X[::step, places], np.nan)
     implied, known, reliance = likeness.implied(values), ~np.isnan(values), summary.reliance[places]
-    # Only where the other findings say as much about the patient as this one does.
+    # Only where the other findings say at least half as much about the patient as this one.
     witnessed = (known.sum(axis=1) > _FEWEST_WITNESSES)[:, None] & (
-        (known @ reliance)[:, None] >= 2 * reliance
+        (known @ reliance)[:, None] >= 1.5 * reliance
     )
     shifts = {}
     for index, place in enumerate(places.tolist()):
