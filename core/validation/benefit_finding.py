@@ -1,6 +1,7 @@
 """Whether acting on a model beats doing without one."""
 
 from dataclasses import replace
+from math import sqrt
 
 import numpy as np
 
@@ -46,7 +47,9 @@ def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) ->
         rival = "treating all or none"
     gain = 100 * (of_model - max(of_all, 0))
     opening = f"At a threshold of {cuts.printed(cut)}, acting on it"
-    if above.low > cut > below.high:
+    # Needing both intervals clear allows for the usual widening, but not for erratic fits.
+    erratic = max(predictions.widening / sqrt(2), 1)
+    if above.stretched(erratic).low > cut > below.stretched(erratic).high:
         sentence = f"{opening} is worth {gain:.2g} more events found per 100 {unit} than {rival}."
         return Finding("benefit", "good", "Beats treating all or none", sentence, evidence)
     is_slight = _most_gain(predictions, flagged, cut, above, below) < SLIGHT_GAIN

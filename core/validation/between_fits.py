@@ -10,6 +10,8 @@ from core.sample import Sample
 from core.validation.predictions import Predictions
 
 MOST_COMMON_ROWS = 100
+# The jackknife magnifies a fit's own randomness by the number of folds, so it needs a bound.
+MOST_INSTABILITY = 3.0
 # Scores that vary by less than this share of their size differ only by rounding.
 _ROUNDING = 1e-9
 
@@ -25,24 +27,14 @@ def allowing_for_fits(held_out: Predictions, common: Floats, folds: int) -> Pred
     scores = log_odds(common) if is_binary else common
     level, spread = scores.mean(axis=1), scores.std(axis=1)
     spread[spread <= _ROUNDING * np.abs(level)] = 0
-    scale = np.where(spread > 0, spread, np.inf)
-    standard = (scores - level[:, None]) / scale[:, None]
     # The jackknife: how much of the predictions' variance other training patients would change.
     unsettled = (folds - 1) * float((scores - level[:, None]).var(axis=0).mean())
     whole = float(np.square(spread).mean())
-    instability = unsettled / whole if unsettled < whole else float(folds > 1)
-    held_out = replace(held_out, instability=instability, unevenness=_unevenness(standard))
+    instability = min(unsettled / whole, MOST_INSTABILITY) if whole else float(folds > 1)
+    held_out = replace(held_out, instability=instability)
     if is_binary and held_out.fold is not None and folds >= held_out.patient_count == len(common):
         # A fold of one patient holds no pair, so the fits are put on one scale instead.
+        scale = np.where(spread > 0, spread, np.inf)[held_out.fold]
         beyond = log_odds(held_out.predicted) - level[held_out.fold]
-        return replace(held_out, standardised=(beyond / scale[held_out.fold]).round(9))
+        return replace(held_out, standardised=(beyond / scale).round(9))
     return held_out
-
-
-def _unevenness(standard: Floats) -> float:
-    """A fit's skill is taken to follow its agreement with the rest, which needs no outcomes.
-
-    A network's depends on its random start, and so will that of the one fitted to everyone.
-    """
-    agreement = standard @ standard.mean(axis=0)
-    return min(float(agreement.std() / agreement.mean()), 1.0) if agreement.mean() > 0 else 0.0

@@ -90,7 +90,6 @@ def auroc(predictions: Predictions) -> Estimate:
         # Perfect separation shows no variance, yet a few patients cannot prove it.
         return wilson(round(value) * fewest, fewest)
     variance = (found.error * predictions.widening) ** 2
-    variance += (predictions.unevenness * (value - 0.5)) ** 2
     if predictions.is_internal:
         # A fit that ties everyone shows no variance, and nothing of how another fit would rank.
         variance += found.flat_share * sum(1 / count for count in counts) / 12

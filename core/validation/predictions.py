@@ -21,10 +21,9 @@ class Predictions:
     repeat: Ints
     # The fit behind each prediction, if the model was validated inside its own cohort.
     fold: Ints | None = None
-    # From 0 to 1: the share of the predictions' variance that is luck in the training patients.
+    # The share of the predictions' variance that is luck in the training patients. It passes 1
+    # where the fits differ by their own randomness too, as networks do.
     instability: float = 0.0
-    # From 0 to 1: how much the fits differ in skill, as its SD over its mean.
-    unevenness: float = 0.0
     # With one patient to a fold: the predictions on a scale that all the fits share.
     standardised: Floats | None = None
 
@@ -45,7 +44,6 @@ class Predictions:
             self.repeat[which],
             None if self.fold is None else self.fold[which],
             self.instability,
-            self.unevenness,
             None if self.standardised is None else self.standardised[which],
         )
 
@@ -87,7 +85,8 @@ class Predictions:
         """What a standard error must be multiplied by, since folds are not independent.
 
         Each patient helps to train the fits that test the others. So luck that the fits learn
-        from counts twice, and at worst the variance doubles.
+        from counts twice, which can double the variance. Fits that differ by more than that say
+        still less about the one that is fitted to everyone.
         """
         return sqrt(1 + self.instability)
 
