@@ -57,7 +57,9 @@ def test_folds_that_hold_no_pair_leave_it_undefined():
 @pytest.mark.parametrize("validation", [{}, {"repeats": 3}, {"folds": 45}])
 def test_a_predictor_that_never_varies_scores_exactly_a_half(validation):
     sample = sample_of(np.ones((45, 1)), np.arange(45) < 13)
-    assert auroc(held_out(sample, **validation)).value == 0.5
+    found = auroc(held_out(sample, **validation))
+    assert found.value == 0.5
+    assert found.high > 0.65
 
 
 def test_holding_out_each_patient_gives_one_predictor_its_own_auroc():

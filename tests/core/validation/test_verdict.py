@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
+from benchmarks.verdict import Task, simulate
 from core.recipe import Recipe
 from core.relief import CLASSIC_RELIEF
 from core.triage.external import judge, measure
@@ -15,7 +16,9 @@ from core.validation.calibration_finding import calibration_finding, calibration
 from core.validation.comparison import compare
 from core.validation.evaluation import Threshold
 from core.validation.finding import Finding
+from core.validation.intervals import Estimate
 from core.validation.lineup import entrant_for, run
+from core.validation.paired import clear_sign
 from core.validation.sample_size import Published
 from core.validation.study import Study
 from core.validation.verdict import size_finding, verdict
@@ -148,6 +151,22 @@ def test_a_small_external_cohort_is_too_early_to_tell_unless_the_fault_is_gross(
     found = judge(sample_of(odds[:, None], y), predictions, metrics, Threshold(), 0.3)[1]
     assert found.status == status
     assert found.headline.startswith("Too early to tell") == (status == "caution")
+
+
+def test_a_gap_of_under_two_patients_error_is_never_clear():
+    beside = predictions_of(np.zeros(80), np.ones(80), AMOUNT)
+    assert clear_sign(Estimate(0.02, 0.01, 0.03), beside) == 0
+    assert clear_sign(Estimate(-0.03, -0.04, -0.02), beside) == -1
+
+
+def test_the_benchmark_finds_true_risks_calibrated_and_catches_a_rule_that_errs(monkeypatch):
+    def calibration():
+        cells = simulate(Task("development", "true risks", 300, runs=30, seed=0))
+        return next(cell for cell in cells if cell.topic == "calibration")
+
+    assert calibration().of_limit == 0
+    monkeypatch.setattr("core.validation.calibration_finding.SURELY", 0)
+    assert calibration().of_limit > 1
 
 
 def test_the_least_bad_of_useless_models_is_no_clear_winner():
