@@ -161,12 +161,12 @@ def test_a_gap_of_under_two_patients_error_is_never_clear():
 
 def test_the_benchmark_finds_true_risks_calibrated_and_catches_a_rule_that_errs(monkeypatch):
     def calibration():
-        cells = simulate(Task("development", "true risks", 300, runs=30, seed=0))
+        cells = simulate(Task("development", "true risks", 300, runs=100, seed=0))
         return next(cell for cell in cells if cell.topic == "calibration")
 
-    assert calibration().of_limit == 0
+    assert calibration().falsely("poor") <= 0.05
     monkeypatch.setattr("core.validation.calibration_finding.SURELY", 0)
-    assert calibration().of_limit > 1
+    assert calibration().falsely("poor") > 0.05
 
 
 def test_the_least_bad_of_useless_models_is_no_clear_winner():
