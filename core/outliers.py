@@ -55,6 +55,15 @@ def is_outlier(X: Floats, limits: Floats) -> Bools:
     return (limits[:, 0] > X) | (limits[:, 1] < X)
 
 
+def is_beyond_belief(X: Floats, categorical: Bools) -> Bools:
+    """Outliers that a long tail does not explain, since they stand apart on a log scale too."""
+    logs = np.log(X, out=np.full(X.shape, np.nan), where=X > 0)
+    as_given, as_logs = (
+        is_outlier(each, outlier_limits(SortedColumns(each), categorical)) for each in (X, logs)
+    )
+    return as_given & (as_logs | (X <= 0))
+
+
 def stand_ins(X: Floats, y: Floats, patients: Ints, limits: Floats, typical: Floats) -> Floats:
     """Columns × 2: the value that a model learns from in place of a low or a high outlier.
 

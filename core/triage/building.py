@@ -1,6 +1,5 @@
 """From an evaluation to a model that can be saved."""
 
-from dataclasses import replace
 from datetime import date
 
 from core.fitted import FittedModel
@@ -45,7 +44,7 @@ def build_saved_model(
         threshold,
         Origin(table.name, table.digest, table.options, bool(categories & cohort.identifying)),
         remember_cohort(cohort),
-        summarise(replace(sample, X=training.without_outliers()), model, training.typical()),
+        summarise(sample, model, training.typical()),
         bands,
         record,
         None if sample.outcome.is_binary else conformal(evaluation.held_out),

@@ -7,6 +7,7 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.fitted import FittedModel
+from core.outliers import is_beyond_belief
 from core.quantiles import column_quantiles
 from core.sample import Sample
 from core.triage.likeness import Likeness, learn_likeness
@@ -91,7 +92,9 @@ class CohortSummary:
 
 
 def summarise(sample: Sample, model: FittedModel, typical: Floats) -> CohortSummary:
-    X, used = sample.X, model.used_features
+    # A slip in the cohort must not make a slip on the ward look ordinary.
+    X = np.where(is_beyond_belief(sample.X, sample.categorical), typical, sample.X)
+    used = model.used_features
     present = ~np.isnan(X)
     quantiles = column_quantiles(X, SHARES)
     reliance = _reliance(model, X, typical)

@@ -12,7 +12,7 @@ from core.fitting import fit
 from core.intake.cohort import CohortChoices, build_cohort
 from core.intake.read import read_table
 from core.models.catalogue import models_for
-from core.outliers import is_outlier, outlier_limits
+from core.outliers import is_beyond_belief, is_outlier, outlier_limits
 from core.quantiles import SortedColumns
 from core.recipe import Recipe
 from core.training_set import TrainingSet
@@ -176,3 +176,10 @@ def test_a_slip_in_the_cohort_does_not_make_a_slip_on_the_ward_look_ordinary():
     saved = build_saved_model(cohort, study, evaluation, Threshold())
     ward = np.array([[60, 130, 80, 37], [60, 1300, 80, 37]], float)
     assert assess(saved, ward).by_hand.tolist() == [False, True]
+
+
+def test_a_long_tails_last_value_is_believed_and_a_slip_is_not():
+    marker = np.exp(np.linspace(0, 6, 200))
+    X = np.column_stack([np.r_[marker, last] for last in (2_000, 2e7, -900)])
+    assert all(outliers(column) == [200] for column in X.T)
+    assert is_beyond_belief(X, np.zeros(3, bool)).sum(axis=0).tolist() == [0, 1, 1]
