@@ -72,7 +72,7 @@ def show_figures(evaluation: Evaluation) -> None:
         _titled(title, key, kept_figure((key, held_out), draw))
 
     with left:
-        curve("ROC: events found against false alarms", "roc", lambda: performance.roc_curves(model))
+        curve("ROC: events found and false alarms", "roc", lambda: performance.roc_curves(model))
         curve(
             "Precision and recall",
             "precision",
