@@ -62,7 +62,7 @@ class BinaryView(OutcomeView):
         slope = RATIO.format(self.outcome.type.calibration(held_out)["slope"].value)
         benefit = "Decision curve: useful where it lies above both grey lines"
         return {
-            "roc": Panel("ROC: events found against false alarms", performance.roc_curves(model)),
+            "roc": Panel("ROC: events found and false alarms", performance.roc_curves(model)),
             "precision": Panel(
                 "Precision and recall", performance.precision_recall_curve(held_out)
             ),

@@ -95,9 +95,9 @@ def lone_shifts(
         ~np.isnan(values),
         summary.importance[places],
     )
-    # Only where the other findings say as much about the patient as this one does.
+    # Only where the other findings say at least half as much about the patient as this one.
     witnessed = (known.sum(axis=1) > _FEWEST_WITNESSES)[:, None] & (
-        (known @ importance)[:, None] >= 2 * importance
+        (known @ importance)[:, None] >= 1.5 * importance
     )
     shifts = {}
     for index, place in enumerate(places.tolist()):

@@ -1,6 +1,5 @@
 """From an evaluation to a model that can be saved."""
 
-from dataclasses import replace
 from datetime import date
 
 from wardlight.core.fitting.fit import fit
@@ -49,7 +48,7 @@ def build_saved_model(
             bool(categories & cohort.identifying),
         ),
         cohort_schema(cohort),
-        summarise(replace(sample, X=training.without_outliers()), model, training.typical()),
+        summarise(sample, model, training.typical()),
         bands,
         binned_outcomes,
         sample.outcome.type.interval(evaluation.held_out),

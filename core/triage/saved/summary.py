@@ -9,6 +9,7 @@ from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Dataset
 from wardlight.core.discreet import Discreet
 from wardlight.core.fitting.fitted import FittedModel
+from wardlight.core.outliers import is_beyond_belief
 from wardlight.core.quantiles import column_quantiles
 from wardlight.core.triage.saved.mahalanobis import MahalanobisOutlierDetector, fit_outlier_detector
 from wardlight.core.work import checkpoint
@@ -92,7 +93,9 @@ class CohortSummary(Discreet):
 
 
 def summarise(sample: Dataset, model: FittedModel, typical: Floats) -> CohortSummary:
-    X, used = sample.X, model.used_features
+    # A slip in the cohort must not make a slip on the ward look ordinary.
+    X = np.where(is_beyond_belief(sample.X, sample.categorical), typical, sample.X)
+    used = model.used_features
     present = ~np.isnan(X)
     quantiles = column_quantiles(X, SHARES)
     importance = _importance(model, X, typical)

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
+from benchmarks.verdict import Task, simulate
 from tests.core.validation.known_truth import (
     AMOUNT,
     LINEAR,
@@ -22,7 +23,9 @@ from wardlight.core.validation.benefit_finding import net_benefit_finding
 from wardlight.core.validation.calibration_finding import calibration_of
 from wardlight.core.validation.comparison import compare
 from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.lineup import candidate_for, run
+from wardlight.core.validation.paired import clear_sign
 from wardlight.core.validation.sample_size import Published
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.verdict import size_finding, verdict
@@ -149,6 +152,22 @@ def test_a_small_external_cohort_is_too_early_to_tell_unless_the_fault_is_gross(
     found = judge(sample_of(odds[:, None], y), predictions, metrics, Threshold(), 0.3)[1]
     assert found.status == status
     assert found.headline.startswith("Too early to tell") == (status == "caution")
+
+
+def test_a_gap_of_under_two_patients_error_is_never_clear():
+    beside = predictions_of(np.zeros(80), np.ones(80), AMOUNT)
+    assert clear_sign(Estimate(0.02, 0.01, 0.03), beside) == 0
+    assert clear_sign(Estimate(-0.03, -0.04, -0.02), beside) == -1
+
+
+def test_the_benchmark_finds_true_risks_calibrated_and_catches_a_rule_that_errs(monkeypatch):
+    def calibration():
+        cells = simulate(Task("development", "true risks", 300, runs=100, seed=0))
+        return next(cell for cell in cells if cell.topic == "calibration")
+
+    assert calibration().falsely("poor") <= 0.05
+    monkeypatch.setattr("wardlight.core.validation.calibration_finding.SURELY", 0)
+    assert calibration().falsely("poor") > 0.05
 
 
 def test_the_least_bad_of_useless_models_is_no_clear_winner():
