@@ -9,7 +9,8 @@ from wardlight.core.analysis.checks import CHECKS
 from wardlight.core.analysis.choices import CheckRequest, Work
 from wardlight.core.analysis.derived import Derived, Unresolved, Watcher
 from wardlight.core.analysis.later import LaterFile
-from wardlight.core.analysis.setup import LaterRole, Setup
+from wardlight.core.analysis.method import Method
+from wardlight.core.analysis.setup import LaterRole
 from wardlight.core.arrays import Floats
 from wardlight.core.dataset import Dataset
 from wardlight.core.errors import WardlightError
@@ -51,7 +52,7 @@ MOST_STUDIES = 3
 MOST_CELLS_KEPT_TWICE = 5_000_000
 
 
-class Analysis(Setup):
+class Analysis(Method):
     """Each result is a `Derived`, kept under the values that it was worked out from."""
 
     def dataset(self) -> Derived[Dataset]:

@@ -1,7 +1,7 @@
 """Every choice that a user can make, as one frozen value that msgspec can store.
 
 A choice that does not apply at present, such as a pin for another kind of outcome, stays here
-until it applies again. `Setup` says which are in force.
+until it applies again. `Method` says which are in force.
 """
 
 from collections.abc import Mapping

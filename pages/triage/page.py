@@ -45,21 +45,21 @@ STYLE = """<style>
 def show() -> None:
     page_state = visitor().page_state(TriagePageState)
     _show_sources(page_state)
+    files = current().files
+    if files.model:
+        say_in_use(f"{files.model.name} · {descriptions.in_brief(files.model.saved)}")
     if page_state.model_failure:
         st.error(escape_markdown(page_state.model_failure))
         st.button(
             "Go on with the model in use", on_click=setattr, args=(page_state, "model_failure", "")
         )
         return
-    files = current().files
     saved = files.model.saved if files.model else saved_model_or_progress()
     if saved is None:
         if current().problem:
             st.caption("Or upload a saved model above, which needs no cohort.")
         return
     page_state.use_features(saved.model.features)
-    if files.model:
-        say_in_use(f"{files.model.name} · {descriptions.in_brief(saved)}")
     tabs = st.tabs(TABS, **bind_field(page_state, "tab", "triage_tab"))
     with tabs[TABS.index(page_state.tab)]:
         if page_state.tab == CARD:
@@ -89,8 +89,7 @@ def _show_sources(page_state: TriagePageState) -> None:
 def _ask_for_model(page_state: TriagePageState) -> None:
     def open_model() -> None:
         file = st.session_state["model_file"]
-        if not file and page_state.is_model_in_box:
-            hand_to_triage(None)
+        # A box is emptied before another file replaces its own, so that closes no model.
         page_state.model_failure, page_state.is_model_in_box = "", False
         if not file:
             return

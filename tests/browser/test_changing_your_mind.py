@@ -1,0 +1,76 @@
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driver import choose, click, download, go_to, keyed, settle, upload
+from tests.browser.test_triage_page import open_model, written
+from tests.wards import patients, saved_model, ward
+
+
+@pytest.mark.parametrize(
+    ("way", "key", "text", "high"),
+    [("Capacity", "band_capacity", "3", 3), ("Thresholds", "band_high", "100", 0)],
+)
+def test_a_download_clicked_straight_after_typing_is_what_the_page_then_shows(
+    visit, tmp_path, way, key, text, high
+):
+    page = open_model(visit, tmp_path, saved_model())
+    upload(page, "ward_file", written(tmp_path / "ward.csv", ward()))
+    click(page, "Set the bands")
+    keyed(page, "band_way").get_by_text(way).click()
+    settle(page)
+    keyed(page, key).locator("input").fill(text)
+    listed = pd.read_csv(download(page, "list_csv"))
+    assert (listed["band"].str.lower() == "high").sum() == high
+    expect(keyed(page, "only_band_1")).to_contain_text(f"High: {high}")
+
+
+def test_a_file_that_is_no_model_leaves_the_open_one(visit, tmp_path):
+    page = open_model(visit, tmp_path, saved_model())
+    upload(page, "model_file", written(tmp_path / "ward.csv", ward()))
+    click(page, "Go on with the model in use")
+    expect(keyed(page, "in_use")).to_contain_text("model.wardlight")
+    click(page, "model.wardlight is open. Close it")
+    expect(keyed(page, "in_use")).to_contain_text("Simulated")
+
+
+def test_codes_add_up_every_error_has_a_way_out_and_another_cohort_can_be_closed(visit, tmp_path):
+    page = visit("cohort")
+    upload(page, "cohort_file", written(tmp_path / "cohort.csv", patients(80)))
+    choose(page, "outcome", "days")
+    choose(page, "outcome_kind", "An event")
+    choose(page, "outcome_kind", "An amount")
+    click(page, "How the file was read", "tab")
+
+    def correct(column, fill):
+        click(page, "Correct it", "tab")
+        page.get_by_role("combobox", name="Some columns").fill(column)
+        page.get_by_role("option", name=column, exact=True).click()
+        page.keyboard.press("Escape")
+        fill()
+        click(page, "Apply to these columns")
+
+    for code in ("-1", "-2"):
+        box = page.get_by_role("textbox", name="Codes for missing").last
+        correct("age", lambda box=box, code=code: box.fill(code))
+    expect(page.get_by_text("in force: age (-1; -2)")).to_have_count(1)
+
+    def as_category():
+        page.get_by_role("combobox", name="Read as").click()
+        page.get_by_role("option", name="category").click()
+
+    correct("days", as_category)
+    expect(page.get_by_text("days does not hold numbers")).to_be_visible()
+    expect(keyed(page, "outcome_kind").locator("input")).to_be_enabled()
+    click(page, "Go back to the last choices that worked")
+    expect(keyed(page, "cohort_summary")).to_contain_text("days runs from")
+
+    go_to(page, "Model")
+    click(page, "Another cohort", "tab")
+    upload(page, "external_file", written(tmp_path / "other.csv", patients(60, seed=2)))
+    expect(keyed(page, "external_verdict")).to_be_visible()
+    click(page, "Figures", "tab")
+    click(page, "Another cohort", "tab")
+    click(page, "other.csv is open. Close it")
+    go_to(page, "Report")
+    assert "other.csv" not in download(page, "report").read_text(encoding="utf-8")
