@@ -9,11 +9,11 @@ from wardlight.api.reading import Data, ReadingOptions, name_and_content, readin
 from wardlight.core.analysis.later import LaterChoices, LaterFile
 from wardlight.core.analysis.source import Source
 from wardlight.core.errors import WardlightError
+from wardlight.core.intake.conversion import Conversion
 from wardlight.core.intake.names import fold_name
 from wardlight.core.intake.values import value_key
 from wardlight.core.phrases import listed
 from wardlight.core.triage.bands import BandRule
-from wardlight.core.triage.matching.conversion import Conversion
 from wardlight.core.triage.matching.matched_file import AbsentColumn, ColumnFixes, column_named
 from wardlight.core.triage.matching.shift import Shift
 from wardlight.core.triage.saved.saved_model import SavedModel

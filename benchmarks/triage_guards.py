@@ -15,11 +15,11 @@ from benchmarks.harness import print_markdown
 from wardlight.core.arrays import Floats
 from wardlight.core.dataset import Dataset
 from wardlight.core.intake.cohort import Cohort, build_cohort
+from wardlight.core.intake.conversion import NAMED, Conversion
 from wardlight.core.intake.new_patients import read_patients
 from wardlight.core.intake.read import read_table
 from wardlight.core.recipe import Recipe
 from wardlight.core.triage.assessment import assess
-from wardlight.core.triage.matching.conversion import NAMED, Conversion
 from wardlight.core.triage.matching.matched_file import match_to_model
 from wardlight.core.triage.matching.shift import amount_shift, lone_shifts
 from wardlight.core.triage.saved.building import build_saved_model

@@ -18,8 +18,10 @@ def doubtful_codes(ward: MatchedFile) -> tuple[str, ...]:
     """A sentence for each column in use whose likely code for missing was taken as a result."""
     tested, sentences = _tested(ward), []
     for column in _columns_in_use(ward):
-        codes = [float(code) for code in column.likely_codes]
-        if codes and (count := int(ward.patients.values[column.name][tested].isin(codes).sum())):
+        if not (codes := [float(code) for code in column.likely_codes]):
+            continue
+        unconverted = ward.patients.entries.reduce(ward.patients.table.values[[column.name]])
+        if count := int(unconverted[column.name][tested].isin(codes).sum()):
             sentences.append(
                 f"{column.name} is {' or '.join(column.likely_codes)} for {_share(ward, count)}. "
                 "That may mean “not measured”, but it was taken as a result."

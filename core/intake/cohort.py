@@ -13,22 +13,21 @@ from wardlight.core.dataset import Dataset, Outcome
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake import account, outlier_list
 from wardlight.core.intake.choices import CohortChoices, Filter, Reduction, find_column, renamed
-from wardlight.core.intake.features import describe_feature, encode_columns
+from wardlight.core.intake.features import describe_feature
 from wardlight.core.intake.filters import apply_filters, names_rare_value
 from wardlight.core.intake.outcome import OutcomeCoding, code_outcome, without_rare_values
 from wardlight.core.intake.patients import (
     Grouping,
+    GroupingRules,
     find_patient_column,
-    first_rows,
-    group_rows,
     varies_within,
 )
+from wardlight.core.intake.pipeline import Entries, Rows, prepare_rows
 from wardlight.core.intake.questions import ask_about_blanks, ask_about_identifier, ask_about_limits
-from wardlight.core.intake.reduction import find_time_column, reduce_outcome, reduce_rows
+from wardlight.core.intake.reduction import find_time_column
 from wardlight.core.intake.roles import Role, assign_roles, set_aside
 from wardlight.core.intake.table import Note, Table
 from wardlight.core.phrases import listed
-from wardlight.core.work import checkpoint
 
 __all__ = ["Cohort", "CohortChoices", "Filter", "Flow", "NoPredictorsError", "build_cohort"]
 
@@ -99,8 +98,8 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     asked = choices = _checked(table, choices)
     if choices.patient is None:
         choices = replace(choices, patient=find_patient_column(table, choices.outcome))
-    checkpoint()
-    grouping = group_rows(table, choices.patient or "", trusted=choices.trust_patient)
+    rows = prepare_rows(table, GroupingRules(choices.patient or "", choices.trust_patient))
+    grouping = rows.grouping
     ask_about_identifier(grouping, choices)
     ask_about_blanks(table, grouping.patients, choices)
     keep, left_out = _filtered(table, grouping.patients, choices)
@@ -118,25 +117,16 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     if unknown := int(keep.sum() - known.sum()):
         left_out.append((f"{choices.outcome} is blank or unknown", unknown))
 
-    values = table.values if known.all() else table.values[known].reset_index(drop=True)
-    y, patients = y[known], pd.factorize(grouping.patients[known])[0]
+    rows, y = rows.take(known), y[known]
     if choices.time is None:
         taken = (choices.outcome, choices.patient or "")
-        choices = replace(
-            choices, time=find_time_column(values, patients, taken) if repeated else ""
-        )
-    checkpoint()
-    file_rows = np.flatnonzero(known)
-    if choices.reduction != "rows":
-        file_rows = file_rows[first_rows(patients)]
-        values, y = _one_row_each(coding.outcome, values, y, patients, choices)
-        patients = np.arange(len(y))
-    if y.min() == y.max():
-        raise WardlightError(f"Every patient has the same {choices.outcome}: nothing to predict.")
-
-    sample, roles, reasons = _sample(table, values, y, patients, choices, coding.outcome)
+        time = find_time_column(rows.values, rows.patients, taken) if repeated else ""
+        choices = replace(choices, time=time)
+    entries = rows.reduce(choices, coding.outcome, y)
+    values = _with_own_columns(rows, entries, y, coding.outcome, choices)
+    sample, roles, reasons = _sample(table, entries, values, choices, coding.outcome)
     events = sample.event_count
-    flow = Flow(len(keep), tuple(left_out), int(known.sum()), int(patients.max()) + 1, events)
+    flow = Flow(len(keep), tuple(left_out), int(known.sum()), sample.patient_count, events)
     notes = (
         *account.of_outcome(coding, flow.left_out),
         *grouping.notes,
@@ -153,13 +143,13 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
         choices=choices,
         sample=sample,
         values=values,
-        first_rows=file_rows,
+        first_rows=rows.first_places(entries),
         patient_notes=notes,
         column_notes=(
             *account.of_readings(table, unused, coding),
             *account.of_columns(sample, roles, reasons),
         ),
-        outliers=outlier_list.list_outliers(sample, file_rows),
+        outliers=outlier_list.list_outliers(sample, rows.first_places(entries)),
         set_aside=reasons,
         flow=flow,
         roles=roles,
@@ -234,26 +224,28 @@ def _reduction(outcome: Outcome, choices: CohortChoices, repeated: int, changing
     return "first" if changing <= outcome.type.tolerated_changes * repeated else "rows"
 
 
-def _one_row_each(
-    outcome: Outcome, values: pd.DataFrame, y: Floats, patients: Ints, choices: CohortChoices
-) -> tuple[pd.DataFrame, Floats]:
-    reduced = reduce_rows(values, patients, choices)
-    outcomes, name = reduce_outcome(outcome, y, values, patients, choices), outcome.column
-    reduced[name] = outcome.type.reduced_column(values[name], y, outcomes, patients)
+def _with_own_columns(
+    rows: Rows, entries: Entries, y: Floats, outcome: Outcome, choices: CohortChoices
+) -> pd.DataFrame:
+    """The entries' values, where the outcome and the identifier are not reduced as findings are."""
+    if entries.reduction == "rows":
+        return entries.values
+    assert entries.y is not None
+    values, name = entries.values.copy(deep=False), outcome.column
+    values[name] = outcome.type.reduced_column(rows.values[name], y, entries.y, rows.patients)
     if choices.patient:
-        reduced[choices.patient] = values[choices.patient].groupby(patients).first().array
-    return reduced, outcomes
+        values[choices.patient] = rows.values[choices.patient].groupby(rows.patients).first().array
+    return values
 
 
 def _sample(
-    table: Table,
-    values: pd.DataFrame,
-    y: Floats,
-    patients: Ints,
-    choices: CohortChoices,
-    outcome: Outcome,
+    table: Table, entries: Entries, values: pd.DataFrame, choices: CohortChoices, outcome: Outcome
 ) -> tuple[Dataset, dict[str, Role], dict[str, str]]:
     """The predictors as numbers, with each column's role and the reasons for those set aside."""
+    y, patients = entries.y, entries.patients
+    assert y is not None
+    if y.min() == y.max():
+        raise WardlightError(f"Every patient has the same {choices.outcome}: nothing to predict.")
     columns = {str(name): series for name, series in values.items()}
     roles = assign_roles(table, columns, outcome, y, choices)
     reasons = set_aside(roles, choices)
@@ -267,5 +259,5 @@ def _sample(
     if not used:
         raise NoPredictorsError(roles, reasons)
     features = tuple(describe_feature(table, c, columns[c.name], patients) for c in used)
-    X, _ = encode_columns([columns[column.name] for column in used], features, len(y))
+    X, _ = entries.encode(features)
     return Dataset(X, y, patients, features, outcome), roles, reasons

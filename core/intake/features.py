@@ -1,6 +1,6 @@
 """Columns to features, and their values to the numbers that models see."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -95,22 +95,20 @@ def _level_numbers(values: pd.Series, levels: tuple[str, ...]) -> Floats:
     return np.array([*places, np.nan])[codes]
 
 
-def encode(values: pd.DataFrame, features: Sequence[Feature]) -> tuple[Floats, Bools]:
+def encode(
+    values: pd.DataFrame, features: Sequence[Feature], too_rare: Collection[str] = ()
+) -> tuple[Floats, Bools]:
     """Rows × features, and a mask of values that no level names. Absent columns stay missing.
 
-    Such a value is one of the rare categories if the feature has any, and otherwise missing.
+    Such a value is one of the feature's rare categories, or missing if it has none or they are
+    `too_rare` to speak for others.
     """
-    columns = [values.get(feature.name) for feature in features]
-    return encode_columns(columns, features, len(values))
-
-
-def encode_columns(
-    columns: Sequence[pd.Series | None], features: Sequence[Feature], rows: int
-) -> tuple[Floats, Bools]:
+    rows = len(values)
     coded = [np.full(rows, np.nan)] * len(features)
     unseen = np.zeros((len(features), rows), dtype=bool)
-    for place, (feature, column) in enumerate(zip(features, columns, strict=True)):
+    for place, feature in enumerate(features):
         checkpoint()
+        column = values.get(feature.name)
         if column is None:
             continue
         if feature.is_categorical:
@@ -119,7 +117,7 @@ def encode_columns(
             coded[place] = as_numbers(column)
             continue
         unseen[place] = np.isnan(coded[place]) & pd.notna(column.array)
-        if RARE in feature.levels:
+        if RARE in feature.levels and feature.name not in too_rare:
             coded[place] = np.where(unseen[place], feature.levels.index(RARE), coded[place])
     X = np.empty((rows, len(features)))
     # Turning columns into rows a block at a time stays in the cache and needs no second copy.

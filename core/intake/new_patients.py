@@ -1,6 +1,6 @@
 """A later file, read and reduced exactly as the cohort was."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,19 +11,19 @@ from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Dataset, Feature
 from wardlight.core.intake.choices import CohortChoices
 from wardlight.core.intake.cohort import Cohort
-from wardlight.core.intake.features import encode
+from wardlight.core.intake.fixes import NO_FIXES, InputFixes
 from wardlight.core.intake.identity import NO_FACTS, FixedFacts
 from wardlight.core.intake.names import FORMULA
 from wardlight.core.intake.outcome import OutcomeCoding
 from wardlight.core.intake.patients import (
+    GroupingRules,
     find_patient_column,
     first_rows,
-    group_rows,
     varies_within,
 )
+from wardlight.core.intake.pipeline import Entries, Rows, prepare_rows
 from wardlight.core.intake.rare import RARE, is_rare
 from wardlight.core.intake.reading.remembered import ReadingSchema
-from wardlight.core.intake.reduction import reduce_outcome, reduce_rows, rows_in_order
 from wardlight.core.intake.schema import read_like, reading_schema
 from wardlight.core.intake.table import NO_OVERRIDES, Note, ReadOptions, Table
 from wardlight.core.intake.words import names_identifier
@@ -47,6 +47,14 @@ class CohortSchema:
     facts: FixedFacts = NO_FACTS
 
     @property
+    def inputs(self) -> tuple[Feature, ...]:
+        """The columns that a file or a form supplies, and from which the features are made."""
+        return self.features
+
+    def inputs_of(self, features: Iterable[int]) -> list[str]:
+        return [self.features[place].name for place in features]
+
+    @property
     def reduces(self) -> bool:
         return self.choices.reduction not in (None, "rows")
 
@@ -57,19 +65,33 @@ class NewPatients:
 
     table: Table
     schema: CohortSchema
-    values: pd.DataFrame  # the file's columns, one row per entry
+    entries: Entries
     X: Floats  # entries × the cohort's features
     unseen: Bools  # like X: a category that the model cannot name, so rare or missing in X
     unreadable: Bools  # like X: missing in X because a cell could not be read
-    absent: tuple[str, ...]  # features that the file lacks, so missing in X throughout
+    absent: tuple[str, ...]  # inputs that the file lacks, so missing in X throughout
     identifiers: pd.Series  # text, in the file's own spelling; "Row 3" where there is none
-    entry_of_row: Ints  # for each row of the table, its entry
-    patients: Ints  # for each entry; those of one patient share a number
-    y: Floats | None  # NaN where blank or unknown to the cohort; None with no outcome column
     notes: tuple[Note, ...]
 
     def __len__(self) -> int:
         return len(self.X)
+
+    @property
+    def values(self) -> pd.DataFrame:
+        return self.entries.values
+
+    @property
+    def entry_of_row(self) -> Ints:
+        return self.entries.entry_of_row
+
+    @property
+    def patients(self) -> Ints:
+        return self.entries.patients
+
+    @property
+    def y(self) -> Floats | None:
+        """NaN where blank or unknown to the cohort; None with no outcome column."""
+        return self.entries.y
 
     @cached_property
     def first_rows(self) -> Ints:
@@ -135,71 +157,59 @@ def read_patients(
     return patients_in(read_like(data, name, schema.reading, dict(mapping or {}), options), schema)
 
 
-def patients_in(table: Table, schema: CohortSchema) -> NewPatients:
+def patients_in(table: Table, schema: CohortSchema, fixes: InputFixes = NO_FIXES) -> NewPatients:
     """The patients of a table whose columns already bear the cohort's names."""
-    has = table.values.columns
-    choices = schema.choices
+    has, choices = table.values.columns, schema.choices
     patient = choices.patient if choices.patient and choices.patient in has else ""
-    label = patient or _label_column(table, schema)
-    steady = [name for name in schema.steady if name in has]
-    timed = schema.reduces and bool(choices.time) and choices.time in has
-    grouping = group_rows(table, patient, schema.filled_down or timed, steady, schema.facts)
-    notes = list(grouping.notes) if schema.reduces else []
-    values, patients = table.values, grouping.patients
-    entries = np.arange(len(values))
+    time = choices.time if choices.time and choices.time in has else ""
+    rules = GroupingRules(
+        patient,
+        expect_gaps=schema.filled_down or (schema.reduces and bool(time)),
+        steady=[name for name in schema.steady if name in has],
+        facts=schema.facts,
+    )
+    rows = prepare_rows(table, rules, schema.inputs, fixes)
+    has_repeats = rows.patients.max(initial=-1) + 1 < len(rows.patients)
+    in_force = replace(choices, time=time, reduction=choices.reduction if has_repeats else "rows")
     y = schema.coding.of_rows(table) if choices.outcome in has else None
-    unreadable = _unreadable(table, schema.features)
-
-    if schema.reduces and choices.patient and not patient:
-        text = f"The file has no {choices.patient}, so each row is taken as a patient."
-        notes.append(Note(choices.patient, text))
-    if schema.reduces and len(entries) and patients.max() + 1 < len(entries):
-        if choices.time and choices.time not in has:
-            text = f"The file has no {choices.time}, so all rows count, in the order of the file."
-            notes.append(Note(choices.time, text))
-            choices = replace(choices, time="")
-        elif choices.time and (lost := _unreadable_times(table, choices.time)):
-            text = f"{choices.time} cannot be read on {counted(lost, 'row')}, so they are undated."
-            notes.append(Note(choices.time, text))
-        entries, patients = patients, np.arange(patients.max() + 1)
-        used = rows_in_order(values, entries, choices.time or "", choices.window)
-        unreadable = pd.DataFrame(unreadable[used]).groupby(entries[used]).any().to_numpy()
-        y = (
-            None
-            if y is None
-            else reduce_outcome(schema.coding.outcome, y, values, entries, choices)
-        )
-        values = reduce_rows(values, entries, choices)
-        text = (
-            f"{counted(len(entries), 'row')} became {counted(len(values), 'patient')}, "
-            f"by each column's {choices.reduction} value, as in the cohort."
-        )
-        notes.append(Note(patient, text))
-
-    X, unseen = encode(values, schema.features)
-    if schema.too_rare:
-        X[unseen & [feature.name in schema.too_rare for feature in schema.features]] = np.nan
+    entries = rows.reduce(in_force, schema.coding.outcome, y)
+    X, unseen = entries.encode(schema.features, schema.too_rare)
+    label = patient or _label_column(table, schema)
+    filled_down = rows.grouping.filled_down and not schema.reduces
     return NewPatients(
-        table=table,
+        table=rows.table,
         schema=schema,
-        values=values,
+        entries=entries,
         X=X,
         unseen=unseen,
-        unreadable=unreadable & np.isnan(X),
-        absent=tuple(feature.name for feature in schema.features if feature.name not in has),
-        identifiers=_identifiers(
-            table, label, first_rows(entries), grouping.filled_down and not schema.reduces
-        ),
-        entry_of_row=entries,
-        patients=patients,
-        y=y,
-        notes=tuple(notes),
+        unreadable=entries.any_row(_unreadable(table, schema.features)) & np.isnan(X),
+        absent=tuple(each.name for each in schema.inputs if each.name not in has),
+        identifiers=_identifiers(table, label, rows.first_places(entries), filled_down),
+        notes=tuple(_notes(rows, entries, choices)) if schema.reduces else (),
+    )
+
+
+def _notes(rows: Rows, entries: Entries, cohort: CohortChoices) -> Iterator[Note]:
+    table, patient, time = rows.table, cohort.patient, cohort.time
+    yield from rows.grouping.notes
+    if patient and patient not in table.values:
+        yield Note(patient, f"The file has no {patient}, so each row is taken as a patient.")
+    if entries.reduction == "rows":
+        return
+    if time and time not in table.values:
+        yield Note(time, f"The file has no {time}, so all rows count, in the order of the file.")
+    elif time and (lost := int(table.cells_that_are("unreadable", table.column(time)).sum())):
+        yield Note(time, f"{time} cannot be read on {counted(lost, 'row')}, so they are undated.")
+    yield Note(
+        patient,
+        f"{counted(len(rows.values), 'row')} became {counted(len(entries.values), 'patient')}, "
+        f"by each column's {entries.reduction} value, as in the cohort.",
     )
 
 
 def _label_column(table: Table, schema: CohortSchema) -> str:
     """A column by which the ward knows its patients, where the cohort's is not there."""
-    used = {schema.choices.outcome, *(feature.name for feature in schema.features)}
+    used = {schema.choices.outcome, *(each.name for each in schema.inputs)}
     spare = [column for column in table.columns if column.name not in used]
     if not spare:
         return ""
@@ -217,10 +227,6 @@ def _unreadable(table: Table, features: tuple[Feature, ...]) -> Bools:
         if feature.name in columns:
             mask[:, place] = table.cells_that_are("unreadable", columns[feature.name])
     return mask
-
-
-def _unreadable_times(table: Table, time: str) -> int:
-    return int(table.cells_that_are("unreadable", table.column(time)).sum())
 
 
 def _identifiers(table: Table, column: str, rows: Ints, filled_down: bool) -> pd.Series:

@@ -21,6 +21,16 @@ _COLUMNS_SEARCHED = 40
 _BLANK_SHARE = 0.25
 
 
+@dataclass(frozen=True)
+class GroupingRules:
+    column: str  # "" if each row is a patient
+    trusted: bool = False  # so that rows need not agree on their facts
+    # For a later file, what its cohort showed:
+    expect_gaps: bool = True  # identifiers may be written once per patient
+    steady: Sequence[str] = ()  # columns that never changed within a patient
+    facts: FixedFacts | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Grouping:
     patients: Ints  # for each row; numbered from 0 in order of appearance
@@ -117,27 +127,15 @@ def _written_once(values: pd.Series) -> bool:
     return bool(codes[0] >= 0 and not ((codes[1:] == codes[:-1]) & (codes[1:] >= 0)).any())
 
 
-def group_rows(
-    table: Table,
-    column: str,
-    expect_gaps: bool = True,
-    steady: Sequence[str] = (),
-    facts: FixedFacts | None = None,
-    trusted: bool = False,
-) -> Grouping:
-    """Number the patients. Rows are never merged without evidence, nor against their facts.
-
-    For a later file, `expect_gaps` says whether its identifiers may be written once per
-    patient, `steady` names columns that never changed within one of the cohort's patients, and
-    `facts` are the cohort's. A `trusted` identifier needs no agreement of facts.
-    """
-    rows = np.arange(len(table.values))
+def group_rows(table: Table, rules: GroupingRules) -> Grouping:
+    """Number the patients. Rows are never merged without evidence, nor against their facts."""
+    column, rows = rules.column, np.arange(len(table.values))
     if not column or _all_differ(table, column):
         return Grouping(rows)
     codes, nameless, shortened, padded = read_identifiers(table, column)
     labels = pd.Series(np.where(nameless | shortened, len(rows) + rows, codes), name=column)
-    grouping = _by_label(table, labels.where(labels >= 0), expect_gaps, steady)
-    found = tell_apart(table, column, grouping.patients, facts, trusted)
+    grouping = _by_label(table, labels.where(labels >= 0), rules)
+    found = tell_apart(table, column, grouping.patients, rules.facts, rules.trusted)
     texts = [
         f"{column} {fault} on {counted(count, 'row')}; each is taken as a patient of its own."
         for fault, count in (
@@ -150,7 +148,7 @@ def group_rows(
         texts.append(f"{column} is written with and without leading zeros for the same patients.")
     if found.differing:
         texts.append(_parting_in_words(column, found))
-    if trusted and found.facts.changing:
+    if rules.trusted and found.facts.changing:
         differing = listed(found.facts.changing)
         texts.append(
             f"Rows with the same {column} differ in {differing}, but were joined as asked."
@@ -181,9 +179,7 @@ def _parting_in_words(column: str, found: Identities) -> str:
     )
 
 
-def _by_label(
-    table: Table, values: pd.Series, expect_gaps: bool, steady: Sequence[str]
-) -> Grouping:
+def _by_label(table: Table, values: pd.Series, rules: GroupingRules) -> Grouping:
     column, rows = str(values.name), np.arange(len(values))
     codes = pd.factorize(values)[0]
     blank = codes < 0
@@ -192,9 +188,9 @@ def _by_label(
     blanks = counted(int(blank.sum()), "row")
     if not blank[0]:
         filled = pd.factorize(values.ffill())[0]
-        laid_out_so = expect_gaps and blank.mean() >= _BLANK_SHARE and _written_once(values)
+        laid_out_so = rules.expect_gaps and blank.mean() >= _BLANK_SHARE and _written_once(values)
         if laid_out_so or _has_witness(table, filled, blank):
-            for name in steady:
+            for name in rules.steady:
                 strangers = blank & varies_within(table.values[name], filled)
                 filled = pd.factorize(np.where(strangers, len(rows) + rows, filled))[0]
             joined = counted(int(pd.Series(filled).duplicated()[blank].sum()), "row")

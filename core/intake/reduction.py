@@ -1,13 +1,12 @@
-"""Several rows per patient to one. The cohort and every later file go through here."""
+"""Several rows per patient to one."""
 
 import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Floats, Ints
-from wardlight.core.dataset import Outcome
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake import words
-from wardlight.core.intake.choices import CohortChoices
+from wardlight.core.intake.choices import Reduction
 from wardlight.core.intake.patients import varies_within
 from wardlight.core.intake.values import is_date, is_number
 
@@ -44,39 +43,28 @@ def _hours(times: pd.Series, patients: Ints) -> Floats:
     return np.asarray(elapsed * (words.hours_per_unit(str(times.name)) or 1.0), dtype=float)
 
 
-def rows_in_order(values: pd.DataFrame, patients: Ints, time: str, window: float | None) -> Ints:
+def rows_in_order(times: pd.Series | None, patients: Ints, window: float | None) -> Ints:
     """The rows that count, earliest first. Every patient keeps at least one."""
-    if not time:
-        return np.arange(len(values))
-    hours = _hours(values[time], patients)
+    if times is None:
+        return np.arange(len(patients))
+    hours = _hours(times, patients)
     dated = pd.Series(~np.isnan(hours))
     # Undated rows above a patient's first dated one are their baseline. Later ones could be
     # from any day, so they come last and fall outside every window.
     baseline = dated.groupby(patients).cumsum().to_numpy() == 0
     hours = np.where(baseline, -1.0, np.where(dated, hours, np.inf))
     order = np.argsort(hours, kind="stable")
-    if window is None or not has_clock(values[time]):
+    if window is None or not has_clock(times):
         return order
     return order[hours[order] <= window + 1e-9]
 
 
-def reduce_rows(values: pd.DataFrame, patients: Ints, choices: CohortChoices) -> pd.DataFrame:
-    """One row per patient, in order of patient number. Blanks are skipped, column by column."""
-    assert choices.reduction is not None
-    order = rows_in_order(values, patients, choices.time or "", choices.window)
+def reduce_rows(values: pd.DataFrame, patients: Ints, order: Ints, how: Reduction) -> pd.DataFrame:
+    """One row per patient, from the rows in `order`. Blanks are skipped, column by column."""
     kept, groups = values.take(order), patients[order]
-    if choices.reduction in ("first", "last"):
-        return kept.groupby(groups).agg(choices.reduction).reset_index(drop=True)
-    numbers = kept.select_dtypes(float)
-    amounts = numbers.groupby(groups).agg(AGGREGATES[choices.reduction])
-    others = kept.drop(columns=numbers.columns).groupby(groups).first()
-    return pd.concat([amounts, others], axis=1)[values.columns].reset_index(drop=True)
-
-
-def reduce_outcome(
-    outcome: Outcome, y: Floats, values: pd.DataFrame, patients: Ints, choices: CohortChoices
-) -> Floats:
-    """No window applies: outcomes come late."""
-    assert choices.reduction is not None
-    order = rows_in_order(values, patients, choices.time or "", None)
-    return outcome.type.reduce(y[order], patients[order], choices.reduction)
+    if how in ("first", "last"):
+        return kept.groupby(groups).agg(how).reset_index(drop=True)
+    numeric = kept.select_dtypes(float)
+    numbers = numeric.groupby(groups).agg(AGGREGATES[how])
+    others = kept.drop(columns=numeric.columns).groupby(groups).first()
+    return pd.concat([numbers, others], axis=1)[values.columns].reset_index(drop=True)

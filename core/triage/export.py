@@ -101,7 +101,7 @@ def _cells_used(patients: NewPatients) -> pd.DataFrame:
     """For each patient, the cell that each column was reduced to."""
     table, entries = patients.table, patients.entry_of_row
     columns = {}
-    for name, reduced in patients.values.items():
+    for name, reduced in patients.entries.reduce(table.values).items():
         whole = table.values[str(name)]
         source = np.flatnonzero(whole.to_numpy() == reduced.to_numpy()[entries])[::-1]
         # Where nothing was chosen, the first row's own mark for a gap stands.

@@ -4,8 +4,8 @@ import streamlit as st
 
 from wardlight.core.analysis.setup import LaterRole
 from wardlight.core.errors import WardlightError
+from wardlight.core.intake.conversion import Conversion
 from wardlight.core.phrases import counted, listed
-from wardlight.core.triage.matching.conversion import Conversion
 from wardlight.core.triage.matching.matched_file import MOST_SUGGESTED, MatchedFile, spare_columns
 from wardlight.core.triage.matching.shift import Shift
 from wardlight.pages.cohort.changes import change_question

@@ -1,17 +1,17 @@
 """Columns that are coded in another way than the cohort's, and recoding them."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
 from wardlight.core.dataset import Feature
-from wardlight.core.errors import WardlightError
 from wardlight.core.intake.new_patients import NewPatients
 from wardlight.core.intake.rare import RARE
+from wardlight.core.intake.reading.levels import synonym_among
 from wardlight.core.intake.table import Column, Table
-from wardlight.core.intake.values import equals_any, is_number, number_in, value_key
+from wardlight.core.intake.values import equals_any, is_number, number_in
 from wardlight.core.phrases import listed, spelled
 from wardlight.core.triage.matching.shift import Shift
 
@@ -53,20 +53,29 @@ def coding_shift(
     return Shift(name, sentence, unreadable=unknown[0])
 
 
-def recoded(table: Table, feature: Feature, changes: Mapping[str, str]) -> pd.Series:
-    """The column's values, with each of the file's categories changed to one of the cohort's."""
-    before, cells = table.values[feature.name], table.cells[feature.name]
-    levels = {value_key(level): level for level in feature.levels}
-    after = before if is_number(before) else before.astype("str")
-    for old, new in changes.items():
-        if value_key(new) not in levels:
-            had = listed(feature.levels) or "numbers"
-            raise WardlightError(f"{feature.name} was never {new!r} in the cohort. It had {had}.")
-        # A word in a column of numbered codes has no value, only its cell.
-        rows = equals_any(before, [old]) | (before.isna().to_numpy() & equals_any(cells, [old]))
-        level = levels[value_key(new)]
-        after = after.mask(rows, float(level) if is_number(before) else level)
-    return after if is_number(before) else after.astype("category")
+def lone_code_shift(table: Table, feature: Feature, features: Sequence[Feature]) -> Shift | None:
+    """A 1 is yes beside a 0, and no beside a 2. Alone, it needs a 0 in a similar column."""
+    if not _is_worded(table, feature) or table.column(feature.name).blank == "no":
+        return None
+    cells = table.cells[feature.name][table.values[feature.name].notna()]
+    if cells.empty or not equals_any(cells, ["1"]).all():
+        return None
+    alike = (table.cells[each.name] for each in features if _is_worded(table, each))
+    if any(equals_any(column, ["0"]).any() for column in alike):
+        return None
+    sentence = (
+        f"{feature.name} holds only 1 here, and was {listed(feature.levels, 6)} in the cohort. "
+        "Which does 1 mean?"
+    )
+    return Shift(feature.name, sentence, unknown=("1",))
+
+
+def _is_worded(table: Table, feature: Feature) -> bool:
+    """Whether the file has this column, in which the cohort wrote yes and no as words."""
+    if not feature.is_categorical or feature.name not in table.values:
+        return False
+    yes = synonym_among(feature.levels, "1")
+    return yes not in (None, "1") and "1" not in dict(table.column(feature.name).aliases)
 
 
 def _renumbered(feature: Feature, values: pd.Series) -> tuple[str, ...]:

@@ -1,20 +1,18 @@
 """Today's file beside a model: what is absent or shifted, and what the user decided about it."""
 
 import difflib
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-
-import numpy as np
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from wardlight.core.arrays import Bools, Floats
 from wardlight.core.errors import WardlightError
+from wardlight.core.intake.fixes import InputFixes
 from wardlight.core.intake.names import fold_name
 from wardlight.core.intake.new_patients import NewPatients, patients_in
 from wardlight.core.intake.rare import is_rare
 from wardlight.core.intake.values import equals_any
 from wardlight.core.phrases import listed
-from wardlight.core.triage.matching.coding import coding_shift, recoded
-from wardlight.core.triage.matching.conversion import Conversion
+from wardlight.core.triage.matching.coding import coding_shift, lone_code_shift
 from wardlight.core.triage.matching.shift import Shift, amount_shift, lone_shifts, unit_shift
 from wardlight.core.triage.saved.saved_model import SavedModel
 
@@ -22,13 +20,7 @@ MOST_SUGGESTED = 24
 
 
 @dataclass(frozen=True)
-class ColumnFixes:
-    """Each is by the name of one of the model's features."""
-
-    converted: Mapping[str, Conversion] = field(default_factory=dict)
-    # The file's category → the cohort's.
-    recoded: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    left_out: frozenset[str] = frozenset()
+class ColumnFixes(InputFixes):
     accepted: frozenset[str] = frozenset()
 
     def in_words(self, spell: Callable[[str, str], str] = lambda _, value: value) -> list[str]:
@@ -90,7 +82,8 @@ def match_to_model(
     saved: SavedModel, patients: NewPatients, fixes: ColumnFixes | None = None
 ) -> MatchedFile:
     fixes = fixes or ColumnFixes()
-    patients = _decided(patients, fixes)
+    if fixes.recoded or fixes.converted or fixes.left_out:
+        patients = patients_in(patients.table, patients.schema, fixes)
     undecided = set(patients.absent) - fixes.left_out
     spare = spare_columns(patients)
     absent = tuple(
@@ -106,13 +99,13 @@ def has_repeats(patients: NewPatients) -> bool:
 
 
 def needed_columns(saved: SavedModel) -> list[str]:
-    return [saved.model.features[place].name for place in saved.model.used_features]
+    return saved.schema.inputs_of(saved.model.used_features)
 
 
 def spare_columns(patients: NewPatients) -> list[str]:
     """The file's columns that the model has no use for, and so could stand for an absent one."""
     choices = patients.schema.choices
-    taken = {choices.outcome, choices.patient, *(each.name for each in patients.schema.features)}
+    taken = {choices.outcome, choices.patient, *(each.name for each in patients.schema.inputs)}
     return [column.name for column in patients.table.columns if column.name not in taken]
 
 
@@ -127,30 +120,6 @@ def column_named(saved: SavedModel, name: str) -> str:
     return alike[0]
 
 
-def _decided(patients: NewPatients, fixes: ColumnFixes) -> NewPatients:
-    table, features = patients.table, patients.schema.features
-    if fixes.recoded:
-        # Before a patient's rows are reduced, since the highest code need not stay the highest.
-        values = table.values.copy(deep=False)
-        for feature in features:
-            if feature.name in fixes.recoded and feature.name in values:
-                values[feature.name] = recoded(table, feature, fixes.recoded[feature.name])
-        patients = patients_in(replace(table, values=values), patients.schema)
-    if not (fixes.converted or fixes.left_out):
-        return patients
-    X, unseen = patients.X.copy(), patients.unseen.copy()
-    for place, feature in enumerate(features):
-        if conversion := fixes.converted.get(feature.name):
-            if feature.is_categorical:
-                raise WardlightError(
-                    f"{feature.name} holds categories, so it has no unit to convert."
-                )
-            X[:, place] = conversion.apply(X[:, place])
-        if feature.name in fixes.left_out:
-            X[:, place], unseen[:, place] = np.nan, False
-    return replace(patients, X=X, unseen=unseen)
-
-
 def _shifts(saved: SavedModel, patients: NewPatients, fixes: ColumnFixes) -> tuple[Shift, ...]:
     features, settled = saved.model.features, fixes.left_out | fixes.accepted
     columns = {column.name: column for column in patients.table.columns}
@@ -159,6 +128,8 @@ def _shifts(saved: SavedModel, patients: NewPatients, fixes: ColumnFixes) -> tup
     def shift_in(place: int) -> Shift | None:
         feature, column = features[place], columns[features[place].name]
         shift = coding_shift(patients, place, column, saved.summary.level_shares[place])
+        if not shift and feature.name not in fixes.recoded:
+            shift = lone_code_shift(patients.table, feature, features)
         if shift or feature.is_categorical:
             return shift
         shift = amount_shift(feature, place, saved.summary, patients.X[:, place], whose)

@@ -10,9 +10,9 @@ from scipy.special import bdtrc
 
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Feature
+from wardlight.core.intake.conversion import Conversion, suggest
 from wardlight.core.intake.names import fold_name
 from wardlight.core.intake.table import Column
-from wardlight.core.triage.matching.conversion import Conversion, suggest
 from wardlight.core.triage.saved.summary import CohortSummary
 from wardlight.core.triage.wording import amount, number
 

@@ -7,7 +7,7 @@ import pytest
 
 from wardlight.core.intake.cohort import CohortChoices, build_cohort
 from wardlight.core.intake.new_patients import cohort_schema, read_patients
-from wardlight.core.intake.patients import find_patient_column, group_rows
+from wardlight.core.intake.patients import GroupingRules, find_patient_column, group_rows
 from wardlight.core.intake.read import read_table
 from wardlight.core.intake.table import ReadOptions
 from wardlight.data.examples import TONGJI_MARKERS
@@ -88,4 +88,4 @@ def test_the_authors_rule_has_its_known_accuracy(cohorts, reduction, own, later)
 
 def test_redcap_rows_are_grouped_by_record(cohorts):
     table = table_of(cohorts / "covican_redcap.csv")
-    assert group_rows(table, find_patient_column(table)).patients.max() + 1 == 190
+    assert group_rows(table, GroupingRules(find_patient_column(table))).patients.max() + 1 == 190

@@ -13,10 +13,10 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.external.recalibration import recalibrate
 from wardlight.core.external.validation import validate_externally
 from wardlight.core.intake.cohort import Filter, build_cohort
+from wardlight.core.intake.conversion import Conversion
 from wardlight.core.intake.new_patients import read_patients
 from wardlight.core.report.external_sections import recalibration_section
 from wardlight.core.storage import model_file
-from wardlight.core.triage.matching.conversion import Conversion
 from wardlight.core.triage.matching.matched_file import ColumnFixes, match_to_model
 from wardlight.core.triage.saved.building import build_saved_model
 from wardlight.core.validation.calibration_finding import calibration_of

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from tests.wards import CHOICES, admitted, patients, ranked, saved_from, saved_model, ward
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.cohort import CohortChoices
+from wardlight.core.intake.conversion import NAMED, Conversion
 from wardlight.core.triage.bands import BY_HAND
-from wardlight.core.triage.matching.conversion import NAMED, Conversion
 from wardlight.core.triage.matching.matched_file import AbsentColumn, ColumnFixes, column_named
 
 

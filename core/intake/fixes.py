@@ -1,0 +1,73 @@
+"""Bringing a later file's columns into the cohort's codes and units."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from wardlight.core.dataset import Feature
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.conversion import Conversion
+from wardlight.core.intake.features import DATE_UNIT
+from wardlight.core.intake.table import Table
+from wardlight.core.intake.values import equals_any, is_number, value_key
+from wardlight.core.phrases import listed
+
+
+@dataclass(frozen=True)
+class InputFixes:
+    """Each is by the name of one of the model's inputs."""
+
+    converted: Mapping[str, Conversion] = field(default_factory=dict)
+    # The file's category → the cohort's.
+    recoded: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    left_out: frozenset[str] = frozenset()
+
+
+NO_FIXES = InputFixes()
+
+
+def recode(table: Table, inputs: Sequence[Feature], fixes: InputFixes) -> Table:
+    changed = {
+        each.name: _recoded(table, each, fixes.recoded[each.name])
+        for each in inputs
+        if each.name in fixes.recoded and each.name in table.values
+    }
+    return _with_values(table, changed)
+
+
+def convert(table: Table, inputs: Sequence[Feature], fixes: InputFixes) -> Table:
+    changed = {}
+    for each in inputs:
+        if conversion := fixes.converted.get(each.name):
+            if each.is_categorical or each.unit == DATE_UNIT:
+                held = "categories" if each.is_categorical else "dates"
+                raise WardlightError(f"{each.name} holds {held}, so it has no unit to convert.")
+            if each.name in table.values and is_number(values := table.values[each.name]):
+                changed[each.name] = pd.Series(conversion.apply(values.to_numpy()))
+    return _with_values(table, changed)
+
+
+def _with_values(table: Table, changed: Mapping[str, pd.Series]) -> Table:
+    if not changed:
+        return table
+    values = table.values.copy(deep=False)
+    for name, column in changed.items():
+        values[name] = column
+    return replace(table, values=values)
+
+
+def _recoded(table: Table, feature: Feature, changes: Mapping[str, str]) -> pd.Series:
+    """The column's values, with each of the file's categories changed to one of the cohort's."""
+    before, cells = table.values[feature.name], table.cells[feature.name]
+    levels = {value_key(level): level for level in feature.levels}
+    after = before if is_number(before) else before.astype("str")
+    for old, new in changes.items():
+        if value_key(new) not in levels:
+            had = listed(feature.levels) or "numbers"
+            raise WardlightError(f"{feature.name} was never {new!r} in the cohort. It had {had}.")
+        # By its cell too: a word among numbered codes has no value, and a 1 may have become yes.
+        rows = equals_any(before, [old]) | equals_any(cells, [old])
+        level = levels[value_key(new)]
+        after = after.mask(rows, float(level) if is_number(before) else level)
+    return after if is_number(before) else after.astype("category")
