@@ -127,7 +127,7 @@ def _show_field(page_state: TriagePageState, saved: SavedModel, place: int, valu
     def store(typed: float | None) -> None:
         page_state.typed[place] = nan if typed is None else typed
 
-    feature = saved.model.features[place]
+    feature = saved.schema.inputs[place]
     label = escape_markdown(f"{feature.name} ({feature.unit})" if feature.unit else feature.name)
     help = escape_markdown(
         f"In the cohort: {descriptions.usual_values(saved, place)}. Blank is missing."

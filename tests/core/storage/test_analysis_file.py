@@ -16,13 +16,13 @@ from wardlight.core.analysis.later import LaterChoices
 from wardlight.core.analysis.source import Files, OpenedModel, Source
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.choices import CohortChoices, Filter
+from wardlight.core.intake.conversion import Conversion
 from wardlight.core.intake.table import ColumnOptions, ReadOptions
 from wardlight.core.recipe import Recipe
 from wardlight.core.storage import model_file
 from wardlight.core.storage.analysis_file import from_bytes, to_bytes
 from wardlight.core.storage.saved_analysis import WithheldError
 from wardlight.core.triage.bands import BandRule
-from wardlight.core.triage.matching.conversion import Conversion
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.sample_size import Published
 from wardlight.core.validation.splits import Validation
