@@ -55,7 +55,9 @@ def each_alone(training: TrainingSet) -> Floats:
     X = rankdata(impute(training.X, training.typical()), axis=0)
     y = rankdata(training.y)
     covariance = np.abs((y - y.mean()) @ X)
-    return covariance if training.outcome.is_binary else covariance / np.maximum(X.std(0), 1e-9)
+    return (
+        covariance if training.outcome.kind == "binary" else covariance / np.maximum(X.std(0), 1e-9)
+    )
 
 
 RANKINGS: dict[str, Callable[[TrainingSet], Floats]] = {

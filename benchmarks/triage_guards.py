@@ -103,7 +103,9 @@ def _false_alarms(saved: SavedModel, pool: Dataset) -> str:
 
 def ordinary_row(name: str, saved: SavedModel, held_out: Dataset) -> list[str]:
     assessment = assess(saved, held_out.X)
-    is_sicker = held_out.y == 1 if saved.outcome.is_binary else held_out.y > np.median(held_out.y)
+    is_sicker = (
+        held_out.y == 1 if saved.outcome.kind == "binary" else held_out.y > np.median(held_out.y)
+    )
     return [
         name,
         f"{len(held_out):,} × {len(saved.by_importance)}",

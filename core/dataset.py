@@ -33,10 +33,6 @@ class Outcome:
     other_label: str = ""
 
     @property
-    def is_binary(self) -> bool:
-        return self.kind == "binary"
-
-    @property
     def type(self) -> "OutcomeType":
         """All that differs between kinds of outcome."""
         return outcome_type(self.kind)(self)

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.arrays import Floats, Ints
 from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.models.diagnostics import TrainingDiagnostics
@@ -84,9 +84,6 @@ class Evaluation(Discreet):
     def for_flags(self) -> Predictions:
         """The predictions that are set against a threshold."""
         return self.held_out
-
-    def flagged(self, threshold: Threshold) -> Bools:
-        return self.for_flags.triage_scores >= float(self.cut(threshold))
 
     def confusion(self, threshold: Threshold) -> Any:
         """Such as a `Confusion`. None for a kind with no threshold."""

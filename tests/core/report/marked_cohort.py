@@ -48,7 +48,7 @@ def full_report(outcome):
     include = ("surname",)
     cohort = cohort_of(marked_patients(), outcome, patient="patient_id", include=include)
     sample, study = cohort.sample, Study(cohort.sample)
-    recipe = LOGISTIC if sample.outcome.is_binary else LINEAR
+    recipe = LOGISTIC if sample.outcome.kind == "binary" else LINEAR
     evaluation = study.evaluate(recipe)
     saved = build_saved_model(cohort, study, evaluation, Threshold())
     later = marked_patients(seed=1)

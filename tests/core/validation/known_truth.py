@@ -24,7 +24,7 @@ def linear_sample(rows, weights, outcome=BINARY, seed=0):
     random = np.random.default_rng(seed)
     X = random.standard_normal((rows, len(weights)))
     line = X @ np.array(weights, dtype=float)
-    if outcome.is_binary:
+    if outcome.kind == "binary":
         return sample_of(X, random.random(rows) < expit(line))
     return sample_of(X, line + random.standard_normal(rows), outcome)
 

@@ -71,7 +71,7 @@ def test_at_any_threshold_it_flags_as_some_cut_of_the_score_does(cohort, column)
     risks = [np.median(rival.held_out.predicted[level == each]) for each in range(1, 5)]
     wanted = [Threshold(sensitivity=share) for share in (0.5, 0.8, 0.9, 0.97)]
     for threshold in [*map(Threshold, risks), *wanted]:
-        flagged = rival.flagged(threshold)
+        flagged = rival.for_flags.predicted >= rival.cut(threshold)
         assert np.array_equal(flagged, level <= level[flagged].max(initial=0))
         assert not threshold.is_missed_by(flagged[rival.held_out.y == 1].mean())
 
