@@ -8,12 +8,13 @@ import pandas as pd
 
 from wardlight.api import method
 from wardlight.api.calls import python_call
-from wardlight.api.cohort import CohortOptions, analysis_of
+from wardlight.api.cohort import CohortOptions
 from wardlight.api.matching import MatchingOptions, later_file
-from wardlight.api.method import LineupOptions, MethodOptions, ModelOptions, ReliefOptions
+from wardlight.api.method import LineupOptions, MethodOptions, ModelOptions
 from wardlight.api.model import Model, external_performance
 from wardlight.api.options import declared, read_keywords
 from wardlight.api.reading import Data, FilePath, ReadingOptions, paths_among, refuse_to_overwrite
+from wardlight.api.relief import ReliefOptions
 from wardlight.api.report import report_file
 from wardlight.api.results import Performance, Result, comparison_table
 from wardlight.api.rows import Rows
@@ -58,9 +59,7 @@ class Analysis:
         with python_call():
             given = {"outcome": str(outcome), "model": method.DEFAULT_MODEL}
             given |= read_keywords(options, AnalysisOptions)
-            self._core = method.with_model(
-                method.with_method(analysis_of(data, given), given), given
-            )
+            self._core = method.with_model(method.analysis_of(data, given), given)
             self._rows = Rows.of(data, self._core.files.cohort.content)
             self._sources = paths_among(data)
 
@@ -100,7 +99,8 @@ class Analysis:
         >>> weights = analysis.rank(relief="classic", neighbours=10)
         """
         analysis = method.with_method(self._core, read_keywords(options, ReliefOptions))
-        return pd.Series(dictionaries.of_ranking(analysis)["weights"], name="weight")
+        ranking = dictionaries.of_ranking(analysis.cohort, analysis.relief_weights().get())
+        return pd.Series(ranking["weights"], name="weight")
 
     @python_call()
     def evaluate(self, model: str | None = None, **options: Any) -> Performance:

@@ -7,6 +7,9 @@ from contextlib import contextmanager
 from wardlight.core.errors import WardlightError
 from wardlight.core.process import numerical_settings
 
+# One that follows a command's name, as in "train --save", has no keyword.
+_FLAG = re.compile(r"(?<![^\s(])(?<!train )(?<!triage )--([a-z][a-z0-9-]+)")
+
 
 @contextmanager
 def python_call() -> Iterator[None]:
@@ -15,7 +18,7 @@ def python_call() -> Iterator[None]:
         with numerical_settings:
             yield
     except WardlightError as error:
-        if flags := dict.fromkeys(re.findall(r"(?<!\S)\(?--([a-z][a-z0-9-]+)", str(error))):
-            keywords = ", ".join(f"{name.replace('-', '_')}=" for name in flags)
-            error.__notes__ = [f"In Python, each option is a keyword: {keywords}"]
+        if names := dict.fromkeys(_FLAG.findall(str(error))):
+            keywords = ", ".join(f"{name.replace('-', '_')}=" for name in names)
+            error.__notes__ = [f"In Python, write: {keywords}"]
         raise

@@ -2,18 +2,12 @@
 
 from typing import Annotated, Any, TypedDict, get_args
 
-import pandas as pd
-
 from wardlight.api.options import Given, Many, Option
-from wardlight.api.reading import Data, name_and_content, reading_from
-from wardlight.core.analysis.analysis import Analysis
-from wardlight.core.analysis.choices import Choices
-from wardlight.core.analysis.source import Files, Source
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.choices import DEFAULT_WINDOW, CohortChoices, Reduction, parse_filter
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.rare import RARE
-from wardlight.core.intake.reading.frames import with_categories
+from wardlight.core.intake.table import Table
 from wardlight.core.intake.values import number_in
 from wardlight.core.phrases import spelled
 
@@ -47,17 +41,11 @@ class CohortOptions(TypedDict, total=False):
     confirm_predictors: Annotated[bool, Option("every predictor is known at triage")]
 
 
-def analysis_of(data: Data, given: Given) -> Analysis:
-    """`given` holds the outcome, and any of the reading's and the cohort's options."""
+def choices_from(table: Table, given: Given) -> CohortChoices:
     hours = given.get("window", spelled(DEFAULT_WINDOW))
     if (window := number_in(hours)) is None and hours != NO_LIMIT:
         raise WardlightError(f"The window is a number of hours or {NO_LIMIT}, not {hours!r}.")
-    source, reading = Source(*name_and_content(data)), reading_from(given)
-    if isinstance(data, pd.DataFrame):
-        # As a choice, so that a saved analysis reads a file of the same data in the same way.
-        reading = with_categories(reading, data)
-    analysis = Analysis(Files(source), Choices(reading=reading))
-    choices = CohortChoices(
+    return CohortChoices(
         outcome=given["outcome"],
         events=tuple(given.get("event", ())),
         kind="continuous" if given.get("continuous") else None,
@@ -66,13 +54,12 @@ def analysis_of(data: Data, given: Given) -> Analysis:
         include=tuple(given.get("include", ())),
         exclude=tuple(given.get("exclude", ())),
         only=tuple(given.get("only", ())),
-        filters=tuple(parse_filter(analysis.table, text) for text in given.get("filter", ())),
+        filters=tuple(parse_filter(table, text) for text in given.get("filter", ())),
         reduction=given.get("reduce"),
         window=window,
         trust_patient=given.get("trust_patient", False),
+        confirmed=given.get("confirm_predictors", False),
     )
-    analysis = analysis.with_cohort(choices)
-    return analysis.confirming() if given.get("confirm_predictors") else analysis
 
 
 def cohort_options(cohort: Cohort) -> dict[str, Any]:

@@ -5,25 +5,26 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Annotated, Any, TypedDict
 
+import pandas as pd
+
+from wardlight.api.cohort import choices_from
 from wardlight.api.options import Given, Many, Option, one_each
+from wardlight.api.reading import Data, name_and_content, reading_from
+from wardlight.api.relief import ReliefOptions, relief_from
 from wardlight.core.analysis.analysis import Analysis
+from wardlight.core.analysis.choices import Choices
+from wardlight.core.analysis.source import Files, Source
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.training_set import Selection
+from wardlight.core.intake.reading.frames import with_categories
 from wardlight.core.models.catalogue import CATALOGUE
 from wardlight.core.models.entry import SCALINGS, Scaling, Settings
 from wardlight.core.recipe import Recipe
-from wardlight.core.relief import ALGORITHMS, Algorithm, Relief
+from wardlight.core.validation import lineup
 from wardlight.core.validation.evaluation import Threshold
-from wardlight.core.validation.lineup import SOURCES, Source
 from wardlight.core.validation.sample_size import Published
 
 DEFAULT_MODEL = next(iter(CATALOGUE))
-
-
-def _seed(text: str) -> int:
-    if not text.isdecimal() or int(text) >= 2**31:
-        raise ArgumentTypeError(f"'{text}' is not a whole number from 0 to {2**31 - 1}")
-    return int(text)
 
 
 def _selection(text: str) -> Selection:
@@ -32,17 +33,6 @@ def _selection(text: str) -> Selection:
     if text not in ("all", "relief"):
         raise ArgumentTypeError(f"'{text}' is not all, relief or a number")
     return "all" if text == "all" else "relief"
-
-
-class ReliefOptions(TypedDict, total=False):
-    relief: Annotated[
-        Algorithm,
-        Option(
-            "on ranks (the default), or the classic algorithm as published", choices=(*ALGORITHMS,)
-        ),
-    ]
-    neighbours: Annotated[int, Option("for Relief; by default, it suits the cohort", "K")]
-    seed: Annotated[int, Option("of every random choice", "N", _seed)]
 
 
 class MethodOptions(ReliefOptions, total=False):
@@ -80,10 +70,10 @@ class ModelOptions(TypedDict, total=False):
 
 class LineupOptions(TypedDict, total=False):
     settings: Annotated[
-        Source,
+        lineup.Source,
         Option(
             "run the whole line-up at Wardlight's defaults, as is usual, or as the papers set it",
-            choices=(*SOURCES,),
+            choices=(*lineup.SOURCES,),
             one_of="candidates",
         ),
     ]
@@ -100,9 +90,21 @@ class LineupOptions(TypedDict, total=False):
     ]
 
 
+def analysis_of(data: Data, given: Given) -> Analysis:
+    """From the outcome, and any options of the reading, the cohort and the method."""
+    source, reading = Source(*name_and_content(data)), reading_from(given)
+    if isinstance(data, pd.DataFrame):
+        # As a choice, so that a saved analysis reads a file of the same data in the same way.
+        reading = with_categories(reading, data)
+    analysis = Analysis(Files(source), Choices(reading=reading))
+    choices = choices_from(analysis.table, given)
+    analysis = analysis.with_cohort(choices)
+    return with_method(analysis.confirming() if choices.confirmed else analysis, given)
+
+
 def with_method(analysis: Analysis, given: Given) -> Analysis:
     """What `given` does not mention stays as it is."""
-    validation, relief = analysis.choices.validation, analysis.choices.relief
+    validation = analysis.choices.validation
     if counts := {name: given[name] for name in ("folds", "repeats") if name in given}:
         validation = replace(validation, scheme="folds", **counts)
     if "holdout" in given:
@@ -111,10 +113,7 @@ def with_method(analysis: Analysis, given: Given) -> Analysis:
         validation=replace(validation, seed=given.get("seed", validation.seed))
     )
     if given.keys() & {"relief", "neighbours"}:
-        algorithm = given.get("relief", relief.algorithm)
-        analysis = analysis.with_relief(
-            Relief(algorithm, given.get("neighbours", relief.neighbours))
-        )
+        analysis = analysis.with_relief(relief_from(given, analysis.choices.relief))
     if "scaling" in given:
         analysis = analysis.with_scaling_for_all(given["scaling"])
     if "features" in given:

@@ -10,11 +10,12 @@ import pandas as pd
 
 from wardlight.api.options import Given, Many, Option, flag, one_each
 from wardlight.core.errors import WardlightError
+from wardlight.core.intake.read import read_table
 from wardlight.core.intake.reading.delimited import SEPARATORS
 from wardlight.core.intake.reading.frames import frame_content
 from wardlight.core.intake.reading.limits import MAX_BYTES, check_bytes
 from wardlight.core.intake.reading.settle import MARK_NAMES
-from wardlight.core.intake.table import Blank, Brackets, ColumnOptions, Kind, ReadOptions
+from wardlight.core.intake.table import Blank, Brackets, ColumnOptions, Kind, ReadOptions, Table
 
 FilePath = str | PathLike[str]
 Data = pd.DataFrame | FilePath
@@ -96,9 +97,15 @@ def reading_options(reading: ReadOptions) -> dict[str, Any]:
     return options
 
 
+def table_of(path: FilePath, given: Given) -> Table:
+    return read_table(file_content(path), Path(path).name, reading_from(given))
+
+
 def name_and_content(data: Data) -> tuple[str, bytes]:
     if isinstance(data, pd.DataFrame):
         return "DataFrame", frame_content(data)
+    if not isinstance(data, str | PathLike):
+        raise TypeError(f"Give a pandas DataFrame or a file's path, not a {type(data).__name__}.")
     return Path(data).name, file_content(data)
 
 

@@ -2,8 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from wardlight.api.cohort import analysis_of
-from wardlight.api.method import LineupOptions, MethodOptions, with_lineup, with_method
+from wardlight.api.method import LineupOptions, MethodOptions, analysis_of, with_lineup
 from wardlight.api.reading import refuse_to_overwrite
 from wardlight.commands.flags import add_options, given
 from wardlight.commands.learning import add_cohort, add_save_analysis, save_analysis
@@ -26,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     refuse_to_overwrite([arguments.file], [arguments.save_analysis])
     options = given(arguments)
-    analysis = with_method(analysis_of(arguments.file, options), options)
+    analysis = analysis_of(arguments.file, options)
     analysis = with_lineup(analysis, options)
     with progress_bar("Running models") as progress:
         analysis = analysis.comparing(progress)

@@ -3,10 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from wardlight.api.reading import ReadingOptions, file_content, reading_from, refuse_to_overwrite
+from wardlight.api.reading import (
+    ReadingOptions,
+    refuse_to_overwrite,
+    table_of,
+)
 from wardlight.commands.flags import add_options, given
 from wardlight.commands.output import add_json, print_json
-from wardlight.core.intake.read import read_table
 from wardlight.core.intake.table import Table
 from wardlight.core.phrases import counted
 from wardlight.core.storage.atomic import write_atomically
@@ -22,8 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     refuse_to_overwrite([Path(arguments.file)], [arguments.clean])
-    content, name = file_content(arguments.file), Path(arguments.file).name
-    table = read_table(content, name, reading_from(given(arguments)))
+    table = table_of(arguments.file, given(arguments))
     if arguments.clean:
         write_atomically(arguments.clean, to_csv(table.values, for_excel=False))
     if arguments.json:

@@ -2,12 +2,15 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from wardlight.api.cohort import CohortOptions
 from wardlight.api.reading import ReadingOptions
 from wardlight.commands.flags import add_options
 from wardlight.commands.output import add_patient_rows
-from wardlight.core.analysis.analysis import Analysis
+
+if TYPE_CHECKING:
+    from wardlight.core.analysis.analysis import Analysis
 
 
 def add_cohort(parser: ArgumentParser) -> None:
@@ -23,7 +26,7 @@ def add_save_analysis(parser: ArgumentParser) -> None:
     add_patient_rows(parser)
 
 
-def save_analysis(analysis: Analysis, arguments: Namespace) -> None:
+def save_analysis(analysis: "Analysis", arguments: Namespace) -> None:
     if arguments.save_analysis:
         from wardlight.core.storage import analysis_file
 

@@ -5,8 +5,13 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from wardlight.api.cohort import analysis_of
-from wardlight.api.method import DEFAULT_MODEL, MethodOptions, ModelOptions, with_method, with_model
+from wardlight.api.method import (
+    DEFAULT_MODEL,
+    MethodOptions,
+    ModelOptions,
+    analysis_of,
+    with_model,
+)
 from wardlight.api.reading import refuse_to_overwrite
 from wardlight.api.report import report_file
 from wardlight.commands.flags import add_options, given
@@ -57,7 +62,7 @@ def outputs(arguments: Namespace) -> list[Path | None]:
 def run(arguments: Namespace) -> None:
     refuse_to_overwrite([arguments.file], outputs(arguments))
     options = {"model": DEFAULT_MODEL} | given(arguments)
-    analysis = with_model(with_method(analysis_of(arguments.file, options), options), options)
+    analysis = with_model(analysis_of(arguments.file, options), options)
     analysis, checks = evaluate_and_write(analysis, arguments)
     if arguments.json:
         print_json(as_json(analysis, checks))

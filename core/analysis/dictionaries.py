@@ -2,8 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
+from wardlight.core.arrays import Floats
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.training_set import ranked
+from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.table import Note
 from wardlight.core.recipe import Recipe
 from wardlight.core.triage.bands import NAMES, RANKED
@@ -23,10 +25,10 @@ if TYPE_CHECKING:
     from wardlight.core.validation.comparison import Comparison, RankedResult
 
 
-def of_ranking(analysis: "Analysis") -> dict[str, Any]:
-    weights, features = analysis.relief_weights().get(), analysis.cohort.sample.features
+def of_ranking(cohort: Cohort, weights: Floats) -> dict[str, Any]:
+    features = cohort.sample.features
     by_name = {features[index].name: float(weights[index]) for index in ranked(weights)}
-    return {"weights": by_name, "notes": analysis.cohort.notes}
+    return {"weights": by_name, "notes": cohort.notes}
 
 
 def of_evaluation(analysis: "Analysis") -> dict[str, Any]:

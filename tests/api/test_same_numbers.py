@@ -70,8 +70,9 @@ def test_the_pages_analysis_gives_the_same(frames):
 @pytest.mark.parametrize("method", [{}, {"scaling": "range"}])
 def test_ranking_and_comparing_agree(frames, command, method):
     analysis = wardlight.Analysis(frames[0], **DIED, **method)
-    weights = command("rank", "cohort.csv", outcome="died", exclude="los")["weights"]
-    assert list(analysis.rank().items()) == list(weights.items())
+    for relief in ({}, {"relief": "classic", "neighbours": 5, "seed": 2}):
+        weights = command("rank", "cohort.csv", outcome="died", exclude="los", **relief)["weights"]
+        assert list(analysis.rank(**relief).items()) == list(weights.items())
     models = ["logistic", "svm:kernel=linear"]
     printed = command("compare", "cohort.csv", model=models, rival="age", **DIED, **method)
     rows = [*printed["models"], *printed["rivals"]]

@@ -3,7 +3,8 @@ from argparse import ArgumentParser
 import pytest
 
 from tests.core.intake.cohorts import DRAWS, predictors
-from wardlight.api.cohort import analysis_of, cohort_options
+from wardlight.api.cohort import cohort_options
+from wardlight.api.method import analysis_of
 from wardlight.api.options import words
 from wardlight.api.reading import reading_options
 from wardlight.commands.flags import given

@@ -27,10 +27,18 @@ def test_names_survive_an_output_that_cannot_encode_them(tmp_path):
     assert json.loads(printed)["columns"][0]["name"] == "年龄"
 
 
-def test_triage_does_not_wait_for_the_training_libraries(tmp_path):
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["inspect", "ward.csv"],
+        ["rank", "ward.csv", "--outcome", "age"],
+        ["triage", "model.wardlight", "ward.csv", "--out", "list.csv"],
+    ],
+    ids=lambda words: words[0],
+)
+def test_a_command_that_fits_nothing_does_not_wait_for_the_training_libraries(tmp_path, words):
     model_file.write(tmp_path / "model.wardlight", saved_model())
     (tmp_path / "ward.csv").write_bytes(as_csv(ward()))
-    words = ["triage", "model.wardlight", "ward.csv", "--out", "list.csv"]
     imports = run(tmp_path, *words, PYTHONPROFILEIMPORTTIME="1").stderr
     assert b" numpy" in imports
     assert b" sklearn" not in imports
