@@ -164,9 +164,10 @@ def _holds_sexes(table: Table, column: Column) -> bool:
 
 def _as_fact(table: Table, column: Column) -> _Fact:
     values = table.values[column.name]
-    if column.kind == "text":
-        values = values.str.lower()
-    numbers = pd.Series(as_numbers(values))
+    compared = values
+    if column.kind in ("text", "category"):  # SMITH John is Smith, John
+        compared = values.astype("str").str.lower().str.replace(r"[\s,.'-]", "", regex=True)
+    numbers = pd.Series(as_numbers(compared))
     if column.kind != "date":
         numbers = numbers.mask(equals_any(values, [*words.UNKNOWN, "u", *column.likely_codes]))
     # A count of years, under whatever name, may go up by one.

@@ -228,3 +228,7 @@ def test_leading_zeros_part_only_those_who_differ():
     assert len(ward_of(frame[:6])) == 3
     strangers = people(patient_id=[f"{'0' * (n % 2)}{1 + n // 2}" for n in range(120)], sex="F")
     assert cohort_of(strangers, patient="patient_id").flow.patients == 120
+
+
+def test_a_name_is_the_same_however_it_is_punctuated():
+    assert len(ward_of(people(1, rows=2).assign(name=["Simulated, Pat", "SIMULATED Pat"]))) == 1
