@@ -68,7 +68,7 @@ class SavedAnalysis:
         analysis, lost = withheld.restoring(analysis, self.content.withheld, "cohort" in own)
         notes = []
         if lost:
-            what = f"A choice about {listed(lost)} named a value that could point to a patient"
+            what = f"A choice about {some(lost)} named a value that could point to a patient"
             if "cohort" not in own and not without_withheld:
                 raise WithheldError(
                     f"{what}, so the analysis file does not hold it. Without it the figures would "

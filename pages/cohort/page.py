@@ -27,8 +27,9 @@ from wardlight.pages.shared.pick import pick
 from wardlight.pages.shared.reading import ask, show_failure, show_reading
 from wardlight.pages.shared.state import Unread, visitor
 from wardlight.pages.shared.text import escape_markdown
+from wardlight.pages.shared.upload_box import empty_upload_boxes, upload_box
 
-_BOXES, _WORKED = "upload_boxes", "choices_that_worked"
+_WORKED = "choices_that_worked"
 PREDICTORS, ROWS = "Predictors", "Rows and filters"
 VIEWS = {
     "Table 1": cohort_views.show_table_one,
@@ -55,30 +56,19 @@ def show() -> None:
         _show_reading(analysis.table)
 
 
-def _empty_box() -> None:
-    """A new key empties the box, so that it never shows a file that is not the one in use."""
-    view = visitor().view
-    view[_BOXES] = view.get(_BOXES, 0) + 1
-
-
 def _show_sources(source: Source) -> None:
-    key = f"upload_{visitor().view.get(_BOXES, 0)}"
-
-    def open_upload() -> None:
-        if file := st.session_state[key]:
-            open_file(Source(file.name, file.getvalue()))
+    def open_upload(file: Source | None) -> None:
+        if file:
+            open_file(file)
 
     def pick_example(name: str) -> None:
-        _empty_box()
+        empty_upload_boxes()
         open_example(name)
 
     upload, examples = st.columns(2)
-    upload.container(key="cohort_file").file_uploader(
-        "Upload your patients",
-        key=key,
-        on_change=open_upload,
-        help="CSV, text, Excel, SPSS, Stata or SAS, as it is. It goes only to this Wardlight.",
-    )
+    with upload.container(key="cohort_file"):
+        help = "CSV, text, Excel, SPSS, Stata or SAS, as it is. It goes only to this Wardlight."
+        in_box = upload_box("Upload your patients", "upload", help, open_upload)
     with examples:
         pick(
             "Or pick an example",
@@ -89,7 +79,7 @@ def _show_sources(source: Source) -> None:
             prompt="Choose an example",
             help="Those marked “download” are public files, fetched when you pick them.",
         )
-    if not source.example and not st.session_state[key]:
+    if not source.example and not in_box:
         upload.caption(
             escape_markdown(f"{source.name} is in use. Upload another file to replace it.")
         )
@@ -105,7 +95,7 @@ def _show_sources(source: Source) -> None:
 def _show_failure(source: Source, unread: Unread) -> None:
     def go_back() -> None:
         visitor().unread = None
-        _empty_box()
+        empty_upload_boxes()
 
     if unread.retry is None:
         st.error(escape_markdown(unread.error))

@@ -10,6 +10,7 @@ from wardlight.core.analysis.setup import LaterRole
 from wardlight.core.analysis.source import Source
 from wardlight.pages.shared.state import change, current, visitor
 from wardlight.pages.shared.text import escape_markdown
+from wardlight.pages.shared.upload_box import upload_box
 
 PATIENCE_SECONDS = 0.5
 
@@ -40,12 +41,11 @@ def map_columns(role: LaterRole, mapping: dict[str, str]) -> None:
 def ask_for_file(
     role: LaterRole, label: str, key: str, help: str, then: Callable[[], None] = lambda: None
 ) -> None:
-    def take() -> None:
-        file = st.session_state[key]
-        use_file(role, Source(file.name, file.getvalue()) if file else None)
+    def take(file: Source | None = None) -> None:
+        use_file(role, file)
         then()
 
-    in_box = st.file_uploader(label, key=key, on_change=take, help=help)
+    in_box = upload_box(label, key, help, take)
     if (source := getattr(current().files, role)) and not in_box:
         offer_closing(f"{source.name} is open. Close it", f"close_{key}", take)
 

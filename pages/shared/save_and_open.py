@@ -18,13 +18,14 @@ from wardlight.pages.server.downloads import download
 from wardlight.pages.server.failures import explain, show_errors
 from wardlight.pages.shared.state import Visitor, visitor
 from wardlight.pages.shared.text import escape_markdown
+from wardlight.pages.shared.upload_box import empty_upload_boxes
 
 
 @dataclass
 class OpeningState:
     opened: int = 0  # renews the widgets, which closes the panel and lets go of its uploads
     notes: tuple[str, ...] = ()
-    about: Source | None = None  # the cohort's file, for as long as which the notes hold
+    about: int = 0  # the hash of the cohort's file, with which the notes go
     refusal: WardlightError | None = None
 
 
@@ -42,10 +43,8 @@ def show_opening_notes() -> None:
     """They stay above every page until they are acknowledged."""
     state = visitor()
     opening = state.page_state(OpeningState)
-    if opening.about is not state.analysis.files.cohort:
-        opening.notes, opening.about = (), None
-    if opening.notes:
-        with st.container(key="opening_notes", horizontal=True, vertical_alignment="center"):
+    if opening.notes and opening.about == hash(state.analysis.files.cohort):
+        with st.container(key="opening_notes", horizontal=True, wrap=False):
             st.warning("  \n".join(map(escape_markdown, opening.notes)))
             st.button("OK", key="notes_read", on_click=setattr, args=(opening, "notes", ()))
 
@@ -130,8 +129,10 @@ def _open(state: Visitor, opening: OpeningState, reopen: Callable[[], Reopened])
             return before
         state.jobs.drop_all()
         state.unread, opening.refusal = None, None
-        opening.notes, opening.about = reopened.notes, reopened.analysis.files.cohort
+        opening.notes, opening.about = reopened.notes, hash(reopened.analysis.files.cohort)
         opening.opened += 1
         return reopened.analysis
 
     state.change_cohort("Opening the analysis", opened)
+    if not opening.refusal:
+        empty_upload_boxes()

@@ -21,7 +21,7 @@ a:focus-visible, :is(.stCheckbox, .stRadio) label:has(input:focus-visible) {
 .st-key-save_and_open {
     position: fixed; top: 0.875rem; right: 3.2rem; width: auto; z-index: 999991;
 }
-.st-key-save_and_open button { min-height: 2rem; padding: 0 0.4rem 0 0.7rem; }
+.st-key-save_and_open button { min-height: 2rem; padding: 0 0.9rem 0 0.6rem; }
 .st-key-save_and_open button [aria-hidden=true] { display: none; }
 [data-testid=stStatusWidget] { margin-right: 7.5rem; }
 

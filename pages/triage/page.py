@@ -22,6 +22,7 @@ from wardlight.pages.shared.later_file import (
 from wardlight.pages.shared.results import result_or_progress, saved_model_or_progress
 from wardlight.pages.shared.state import current, visitor
 from wardlight.pages.shared.text import escape_markdown
+from wardlight.pages.shared.upload_box import upload_box
 from wardlight.pages.triage.card import offer_saving, show_card
 from wardlight.pages.triage.model import hand_to_triage
 from wardlight.pages.triage.patient import show_patient
@@ -87,14 +88,13 @@ def _show_sources(page_state: TriagePageState) -> None:
 
 
 def _ask_for_model(page_state: TriagePageState) -> None:
-    def open_model() -> None:
-        file = st.session_state["model_file"]
+    def open_model(file: Source | None) -> None:
         # A box is emptied before another file replaces its own, so that closes no model.
         page_state.model_failure, page_state.is_model_in_box = "", False
         if not file:
             return
         try:
-            saved = model_file.from_bytes(file.getvalue())
+            saved = model_file.from_bytes(file.content)
         except WardlightError as error:
             page_state.model_failure = str(error)
             return
@@ -102,12 +102,8 @@ def _ask_for_model(page_state: TriagePageState) -> None:
         page_state.is_model_in_box = True
         restore_beside_cohort(saved)
 
-    in_box = st.file_uploader(
-        "Saved model",
-        key="model_file",
-        on_change=open_model,
-        help=f"A {model_file.SUFFIX} file. Without one, the Model page's model is used.",
-    )
+    help = f"A {model_file.SUFFIX} file. Without one, the Model page's model is used."
+    in_box = upload_box("Saved model", "model_file", help, open_model)
     if (opened := current().files.model) and not (in_box and page_state.is_model_in_box):
         label = f"{opened.name} is open. Close it, and use the Model page's model"
         offer_closing(label, "close_opened", lambda: hand_to_triage(None))

@@ -1,4 +1,4 @@
-"""A stand-in OpenID Connect provider on loopback, which admits whoever asks."""
+"""A stand-in OpenID Connect provider on loopback, to which each login is a new user."""
 
 import json
 import threading
@@ -40,8 +40,8 @@ def provider():
         def do_POST(self):
             self.rfile.read(int(self.headers["Content-Length"]))
             now = int(time.time())
-            claims = {"iss": url, "sub": "ward", "aud": asked["client_id"], "nonce": asked["nonce"]}
-            claims |= {"iat": now, "exp": now + 600}
+            claims = {"iss": url, "aud": asked["client_id"], "nonce": asked["nonce"]}
+            claims |= {"sub": asked["state"][-20:], "iat": now, "exp": now + 600}
             token = jwt.encode({"alg": "RS256", "kid": key.kid}, claims, key)
             self.answer({"access_token": "unused", "token_type": "Bearer", "id_token": token})
 

@@ -70,6 +70,8 @@ def test_behind_nginx_a_password_is_needed_and_nothing_is_spooled(browser, serve
         page = context.new_page()
         driver.open_page(page, proxy.url)
         assert len(triage_own_file(page, tmp_path)) == 4001
+        page.reload()
+        expect(keyed(page, "in_use")).to_contain_text("simulated.csv")
     assert "temporary file" not in proxy.log.read_text()
 
 
@@ -98,3 +100,14 @@ def test_with_openid_nothing_is_shown_until_the_visitor_logs_in(browser, tmp_pat
             expect(keyed(page, "in_use")).to_contain_text("imulated")
             settle(page)
             assert len(triage_own_file(page, tmp_path)) == 4001
+            page.reload()
+            expect(keyed(page, "in_use")).to_contain_text("simulated.csv")
+
+            context.clear_cookies()
+            other = context.new_page()
+            other.goto(server.url)
+            keyed(other, "log_in").get_by_role("button").click()
+            expect(keyed(other, "in_use")).to_contain_text("imulated")
+            page.reload()
+            expect(keyed(page, "in_use")).to_contain_text("patients")
+            expect(keyed(page, "in_use")).not_to_contain_text("simulated.csv")
