@@ -39,7 +39,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Feature:
+class Feature(Discreet):
     """One predictor column. A categorical one has `levels`, and its values index them."""
 
     name: str

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from wardlight.core.dataset import OutcomeKind
+from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.names import fold_name
 from wardlight.core.intake.table import QuestionError, Table
@@ -19,7 +20,7 @@ OPERATORS = ("=", "!=", *COMPARISONS)
 
 
 @dataclass(frozen=True)
-class Filter:
+class Filter(Discreet):
     """Rows to keep. Several "=" filters on one column are alternatives; all others must hold."""
 
     column: str
@@ -31,7 +32,7 @@ class Filter:
 
 
 @dataclass(frozen=True)
-class CohortChoices:
+class CohortChoices(Discreet):
     """None leaves a choice to Wardlight; a built cohort holds what was then chosen."""
 
     outcome: str

@@ -5,11 +5,13 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import msgspec
 import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Dataset, Outcome
+from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake import account, outlier_list
 from wardlight.core.intake.choices import CohortChoices, Filter, Reduction, find_column, renamed
@@ -45,7 +47,7 @@ class NoPredictorsError(WardlightError):
 
 
 @dataclass(frozen=True)
-class Flow:
+class Flow(Discreet):
     """From the file's rows to the patients analysed."""
 
     rows: int
@@ -56,7 +58,7 @@ class Flow:
 
 
 @dataclass(frozen=True, eq=False)
-class Cohort:
+class Cohort(Discreet):
     name: str
     digest: str  # changes whenever the sample does
     table: Table
@@ -135,7 +137,9 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     )
     unused = reasons.keys() - {choices.time, *(rule.column for rule in choices.filters)}
     decisive = (table.digest, replace(choices, include=(), exclude=(), only=(), confirmed=False))
-    digest = hashlib.sha256(repr((decisive, sample.features)).encode()).hexdigest()
+    digest = hashlib.sha256(
+        msgspec.json.encode((decisive, sample.features), enc_hook=str)
+    ).hexdigest()
     return Cohort(
         name=table.name,
         digest=digest,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from wardlight.core.dataset import Feature
+from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.conversion import Conversion
 from wardlight.core.intake.features import DATE_UNIT
@@ -15,7 +16,7 @@ from wardlight.core.phrases import listed
 
 
 @dataclass(frozen=True)
-class InputFixes:
+class InputFixes(Discreet):
     """Each is by the name of one of the model's inputs."""
 
     converted: Mapping[str, Conversion] = field(default_factory=dict)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Dataset, Feature
+from wardlight.core.discreet import Discreet
 from wardlight.core.intake.choices import CohortChoices
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.fixes import NO_FIXES, InputFixes
@@ -60,7 +61,7 @@ class CohortSchema:
 
 
 @dataclass(frozen=True, eq=False)
-class NewPatients:
+class NewPatients(Discreet):
     """One entry per patient; or per row, if the cohort's rows were not reduced."""
 
     table: Table

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Bools, Ints
+from wardlight.core.discreet import Discreet
 from wardlight.core.intake import words
 from wardlight.core.intake.identifiers import is_shortened, read_identifiers
 from wardlight.core.intake.identity import NO_FACTS, FixedFacts, Identities, tell_apart
@@ -32,7 +33,7 @@ class GroupingRules:
 
 
 @dataclass(frozen=True, eq=False)
-class Grouping:
+class Grouping(Discreet):
     patients: Ints  # for each row; numbered from 0 in order of appearance
     filled_down: bool = False
     notes: tuple[Note, ...] = ()

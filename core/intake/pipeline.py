@@ -16,6 +16,7 @@ import pandas as pd
 
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Feature, Outcome
+from wardlight.core.discreet import Discreet
 from wardlight.core.intake.choices import CohortChoices, Reduction
 from wardlight.core.intake.features import encode
 from wardlight.core.intake.fixes import NO_FIXES, InputFixes, convert, recode
@@ -26,7 +27,7 @@ from wardlight.core.work import checkpoint
 
 
 @dataclass(frozen=True, eq=False)
-class Entries:
+class Entries(Discreet):
     """What a model answers for: one entry to a patient, or to a row if rows are not reduced."""
 
     values: pd.DataFrame

@@ -38,7 +38,7 @@ class Threshold:
 
 
 @dataclass(frozen=True, eq=False)
-class FirstFold:
+class FirstFold(Discreet):
     """A look inside one of the fits."""
 
     diagnostics: tuple[TrainingDiagnostics, ...]

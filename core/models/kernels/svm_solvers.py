@@ -61,9 +61,7 @@ def _solve_dual(problem: Problem) -> Solution | None:
     limit = min(MOST_ITERATIONS, MOST_ROW_ITERATIONS // len(matrix))
     settings = {"kernel": "precomputed", "C": largest, "max_iter": limit}
     machine = (
-        SVC(**settings)
-        if problem.epsilon is None
-        else SVR(**settings, epsilon=problem.epsilon)
+        SVC(**settings) if problem.epsilon is None else SVR(**settings, epsilon=problem.epsilon)
     )
     machine.random_state = 0  # or it would draw from the process's generator
     machine.fit(matrix, problem.target, sample_weight=problem.cost)

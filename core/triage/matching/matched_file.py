@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from wardlight.core.arrays import Bools, Floats
+from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.fixes import InputFixes
 from wardlight.core.intake.names import fold_name
@@ -46,7 +47,7 @@ class AbsentColumn:
 
 
 @dataclass(frozen=True, eq=False)
-class MatchedFile:
+class MatchedFile(Discreet):
     saved: SavedModel
     patients: NewPatients  # after the decisions; the table's cells are still the file's own
     fixes: ColumnFixes

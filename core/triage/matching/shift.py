@@ -10,6 +10,7 @@ from scipy.special import bdtrc
 
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Feature
+from wardlight.core.discreet import Discreet
 from wardlight.core.intake.conversion import Conversion, suggest
 from wardlight.core.intake.names import fold_name
 from wardlight.core.intake.table import Column
@@ -33,7 +34,7 @@ _FEWEST_WITNESSES = 2
 
 
 @dataclass(frozen=True)
-class Shift:
+class Shift(Discreet):
     column: str
     sentence: str
     suggestion: Conversion | None = None
