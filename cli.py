@@ -32,6 +32,7 @@ def open_dashboard(streamlit_flags: list[str]) -> int:
 
 
 def run_command(words: list[str]) -> int:
+    from wardlight.api.options import as_flags
     from wardlight.commands.flags import refuse_repeats
     from wardlight.core.errors import WardlightError
 
@@ -55,7 +56,7 @@ def run_command(words: list[str]) -> int:
         arguments = parser.parse_args(words)
         arguments.run(arguments)
     except WardlightError as error:
-        print(f"wardlight: {error}", file=sys.stderr)
+        print(f"wardlight: {error.worded(as_flags)}", file=sys.stderr)
         return 2
     except BrokenPipeError:
         return 1

@@ -12,7 +12,7 @@ from wardlight.api.cohort import CohortOptions
 from wardlight.api.matching import MatchingOptions, later_file
 from wardlight.api.method import LineupOptions, MethodOptions, ModelOptions
 from wardlight.api.model import Model, external_performance
-from wardlight.api.options import declared, read_keywords
+from wardlight.api.options import as_keywords, declared, read_keywords
 from wardlight.api.reading import Data, FilePath, ReadingOptions, paths_among, refuse_to_overwrite
 from wardlight.api.relief import ReliefOptions
 from wardlight.api.report import report_file
@@ -83,7 +83,7 @@ class Analysis:
     @property
     def notes(self) -> list[str]:
         """What was decided about the patients and the columns, and what looks doubtful."""
-        return [note.text for note in self._core.cohort.notes]
+        return [note.worded(as_keywords) for note in self._core.cohort.notes]
 
     @python_call()
     def rank(self, **options: Unpack[ReliefOptions]) -> "pd.Series[float]":

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from wardlight.api.options import as_keywords
 from wardlight.core.errors import WardlightError
 from wardlight.core.process import numerical_settings
 
@@ -18,6 +19,7 @@ def python_call() -> Iterator[None]:
         with numerical_settings:
             yield
     except WardlightError as error:
+        error.args = (error.worded(as_keywords),)
         if names := dict.fromkeys(_FLAG.findall(str(error))):
             keywords = ", ".join(f"{name.replace('-', '_')}=" for name in names)
             error.__notes__ = [f"In Python, write: {keywords}"]

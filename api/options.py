@@ -4,12 +4,13 @@ A keyword's value is spelled as on the command line and then read in the same wa
 """
 
 import difflib
+import shlex
 from argparse import ArgumentTypeError
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, get_args, get_type_hints
 
-from wardlight.core.errors import WardlightError
+from wardlight.core.errors import Remedy, WardlightError
 
 # Of a repeatable option: one value, several, or a mapping in place of COLUMN=VALUE pairs.
 Many = str | float | Iterable[str | float] | Mapping[str, Any]
@@ -53,6 +54,18 @@ def words(options: Given) -> list[str]:
         for text in _texts(value):
             typed += [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
     return typed
+
+
+def as_flags(remedy: Remedy) -> str:
+    typed = (
+        [flag(name)] if value is None else words({name: value}) for name, value in remedy.items()
+    )
+    # Windows knows only double quotation marks.
+    return ", ".join(" ".join(shlex.quote(x) if x else '""' for x in each) for each in typed)
+
+
+def as_keywords(remedy: Remedy) -> str:
+    return ", ".join(f"{name}={'...' if x is None else repr(x)}" for name, x in remedy.items())
 
 
 def read_keywords(keywords: Mapping[str, Any], *groups: Any) -> dict[str, Any]:

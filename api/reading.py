@@ -30,6 +30,7 @@ class ReadingOptions(TypedDict, total=False):
         Brackets, Option("the sign of a number such as (2.5)", choices=get_args(Brackets))
     ]
     keep_all_rows: Annotated[bool, Option("keep rows that look like units or totals")]
+    trust_quotes: Annotated[bool, Option("quoted text is one cell, even if it looks like rows")]
     missing_likely: Annotated[bool, Option("treat the likely codes as missing")]
     decimal: Annotated[Many, Option("the decimal mark: point or comma", "[COLUMN=]MARK")]
     dates: Annotated[Many, Option("day-first or month-first", "[COLUMN=]ORDER")]
@@ -45,6 +46,7 @@ _SEPARATOR_OF = {name: sign for sign, name in SEPARATORS.items()} | {"\\t": "\t"
 # Each option's field in ReadOptions...
 _OF_FILE = {name: name for name in ("sheet", "encoding", "separator", "header_row", "brackets")} | {
     "keep_all_rows": "keep_all_rows",
+    "trust_quotes": "trust_quotes",
     "missing_likely": "likely_codes_missing",
 }
 # ...or in ColumnOptions too, with what each of its words means.

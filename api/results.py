@@ -8,6 +8,7 @@ import msgspec
 import pandas as pd
 
 from wardlight.api.calls import python_call
+from wardlight.api.options import as_keywords
 from wardlight.core.errors import WardlightError
 
 if TYPE_CHECKING:
@@ -102,7 +103,7 @@ class Performance(Result):
         self.threshold: float | None = plain["threshold"]
         self.confusion = pd.Series(plain["confusion"]) if plain["confusion"] else None
         self.verdict = pd.DataFrame(plain["verdict"]).set_index("topic")
-        self.notes: list[str] = [note["text"] for note in plain["notes"]]
+        self.notes: list[str] = [note.worded(as_keywords) for note in facts["notes"]]
         self.predictions = predictions
 
     def to_dict(self) -> dict[str, Any]:
@@ -134,5 +135,5 @@ def comparison_table(facts: Mapping[str, Any]) -> pd.DataFrame:
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("label")
     failed = [f"{each['label']} failed. {each['reason']}" for each in facts["failed"]]
     table.attrs["summary"] = " ".join(facts["summary"])
-    table.attrs["notes"] = [*failed, *(note.text for note in facts["notes"])]
+    table.attrs["notes"] = [*failed, *(note.worded(as_keywords) for note in facts["notes"])]
     return table

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from wardlight.api.method import LineupOptions, MethodOptions, analysis_of, with_lineup
+from wardlight.api.options import as_flags
 from wardlight.api.reading import refuse_to_overwrite
 from wardlight.commands.flags import add_options, given
 from wardlight.commands.learning import add_cohort, add_save_analysis, save_analysis
@@ -43,7 +44,7 @@ def print_comparison(analysis: Analysis) -> None:
     print(*result["summary"], "", sep="\n")
     _print_table(leaderboard(finished_comparison(analysis), analysis.threshold))
     failures = failure_notes(analysis.results(analysis.finished(analysis.lineup)).get())
-    print("", *failures, *(note.text for note in result["notes"]), sep="\n")
+    print("", *failures, *(note.worded(as_flags) for note in result["notes"]), sep="\n")
 
 
 def _print_table(rows: list[Row]) -> None:

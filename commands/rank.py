@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from wardlight.api.cohort import choices_from
+from wardlight.api.options import as_flags
 from wardlight.api.reading import table_of
 from wardlight.api.relief import ReliefOptions, relief_from
 from wardlight.commands.flags import add_options, given
@@ -37,4 +38,4 @@ def run(arguments: Namespace) -> None:
         return
     for name, weight in result["weights"].items():
         print(f"{weight:9.4f}  {name}")
-    print("", *(note.text for note in result["notes"]), sep="\n")
+    print("", *(note.worded(as_flags) for note in result["notes"]), sep="\n")

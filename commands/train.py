@@ -12,6 +12,7 @@ from wardlight.api.method import (
     analysis_of,
     with_model,
 )
+from wardlight.api.options import as_flags
 from wardlight.api.reading import refuse_to_overwrite
 from wardlight.api.report import report_file
 from wardlight.commands.flags import add_options, given
@@ -109,7 +110,7 @@ def print_evaluation(analysis: Analysis, checks: "list[ReportSection]") -> None:
             f"{fn} missed, {fp} false alarms, {tn} rightly cleared."
         )
     print("", *(f"{item.headline}. {item.sentence}" for item in result["verdict"]), sep="\n")
-    print("", *(note.text for note in result["notes"]), sep="\n")
+    print("", *(note.worded(as_flags) for note in result["notes"]), sep="\n")
     for section in checks:
         print(f"\n{section.title}")
         print_section(section)

@@ -17,6 +17,8 @@ from wardlight.core.intake.table import FATES, Note, Table
 from wardlight.core.intake.values import is_number, number_in
 from wardlight.core.phrases import counted, listed
 
+SET_ASIDE = "set_aside"
+
 
 def of_outcome(coding: OutcomeCoding, left_out: tuple[tuple[str, int], ...]) -> Iterator[Note]:
     for text in coding.outcome.type.coding_notes(coding):
@@ -119,7 +121,9 @@ def of_readings(table: Table, unused: Collection[str], coding: OutcomeCoding) ->
         yield Note(
             names[0] if len(names) == 1 else None,
             f"In {listed(names, 30)}, {' or '.join(codes)} may mean “not measured”, but was "
-            "read as a result. If so, treat it as missing (--missing-likely).",
+            "read as a result. If so, treat it as missing.",
+            "likely_codes",
+            {"missing_likely": True},
         )
 
 
@@ -140,7 +144,7 @@ def of_columns(sample: Dataset, roles: dict[str, Role], reasons: dict[str, str])
             if role.objection:
                 yield Note(name, f"{name} is a predictor at your request. {role.objection}")
         elif reasons[name] != BY_CHOICE:
-            yield Note(name, f"{name} is set aside. {reasons[name]}")
+            yield Note(name, f"{name} is set aside. {reasons[name]}", SET_ASIDE)
     if names := [feature.name for feature in sample.features if RARE in feature.levels]:
         yield Note(
             None,

@@ -40,7 +40,9 @@ class NoPredictorsError(WardlightError):
     def __init__(self, roles: dict[str, Role], reasons: dict[str, str]) -> None:
         why = listed((f"{name} ({reason.rstrip('.')})" for name, reason in reasons.items()), 5)
         super().__init__(
-            f"No column is left to predict from. Set aside: {why}. Put one back with --include."
+            f"No column is left to predict from. Set aside: {why}. Put one back.",
+            "no_predictors",
+            {"include": None},
         )
         self.roles = roles
         self.set_aside = reasons

@@ -10,7 +10,7 @@ import pandas as pd
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Outcome, OutcomeKind, outcome_type
 from wardlight.core.discreet import Discreet
-from wardlight.core.errors import WardlightError
+from wardlight.core.errors import Spelling, WardlightError
 from wardlight.core.intake import words
 from wardlight.core.intake.censored import Censored, censored_in, inside_limits
 from wardlight.core.intake.choices import CohortChoices
@@ -38,10 +38,15 @@ _COMPARISON = re.compile(r"\s*(<=|>=|<|>)\s*(.+)")
 class EventNeededError(WardlightError):
     """Nothing in the file says which values of the outcome are the event."""
 
-    def __init__(self, question: str, could_be_amount: bool) -> None:
-        amount = ", or use --continuous if it is an amount" if could_be_amount else ""
-        super().__init__(f"{question} Name it with --event{amount}.")
-        self.question = question
+    def __init__(self, question: str, could_be_continuous: bool) -> None:
+        super().__init__(question, "event", {"event": None})
+        self.could_be_continuous = could_be_continuous
+
+    def worded(self, spell: Spelling) -> str:
+        ways = spell({"event": None})
+        if self.could_be_continuous:
+            ways += f", or use {spell({'continuous': True})} if it is an amount"
+        return f"{self.message} Name it with {ways}."
 
 
 @dataclass(frozen=True)
@@ -147,7 +152,7 @@ def _obvious_event(values: pd.Series, unknown: frozenset[str]) -> tuple[str, ...
         return (yes[0],)
     raise EventNeededError(
         f"Which value of {name} is the event to find? It holds {listed(levels, 12)}.",
-        could_be_amount=is_number(values) and len(levels) > 2,
+        could_be_continuous=is_number(values) and len(levels) > 2,
     )
 
 

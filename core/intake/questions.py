@@ -1,6 +1,5 @@
 """What a file that was read can still leave open about its cohort."""
 
-import shlex
 from collections.abc import Sequence
 from typing import Any, get_args
 
@@ -24,14 +23,15 @@ def ask_about_identifier(grouping: Grouping, choices: CohortChoices) -> None:
     if not grouping.doubt:
         return
     answers: list[Answer[dict[str, Any]]] = [
-        Answer("one patient to a row", '--patient ""', {"patient": ""})
+        Answer("one patient to a row", {"patient": ""}, {"patient": ""})
     ]
     if grouping.parted:
         label = f"one patient to each {choices.patient} all the same"
-        answers.append(Answer(label, "--trust-patient", {"trust_patient": True}))
+        answers.append(Answer(label, {"trust_patient": True}, {"trust_patient": True}))
     raise ChoiceNeededError(
         f"{choices.patient} does not tell patients apart: {grouping.doubt}. If a patient can have "
         "several rows, choose another identifier or export the file again.",
+        "identifier",
         tuple(answers),
     )
 
@@ -52,12 +52,13 @@ def ask_about_limits(
     if not texts:
         return
     filters = [Filter(name, "!=", text.strip()) for text in texts]
-    flag = " ".join(f"--filter {shlex.quote(str(each))}" for each in filters)
+    remedy = {"filter": list(map(str, filters))}
     rows = counted(int(counts[texts].sum()), "row")
     raise ChoiceNeededError(
         f"{name} is {some(texts)} on {rows}, which may or may not be {rule}. Choose a rule that "
         "the limit settles, or leave those rows out.",
-        (Answer(f"leaving out {rows}", flag, {"filters": (*choices.filters, *filters)}),),
+        "filter_at_limit",
+        (Answer(f"leaving out {rows}", remedy, {"filters": (*choices.filters, *filters)}),),
     )
 
 
@@ -80,14 +81,15 @@ def ask_about_blanks(table: Table, patients: Ints, choices: CohortChoices) -> No
 
     def answer(meaning: Blank) -> Answer[Any]:
         scopes = [""] if ticks else [f"{key}=" for key in keys]
-        flag = " ".join(f"--blank {shlex.quote(scope + meaning)}" for scope in scopes)
+        remedy = {"blank": [scope + meaning for scope in scopes]}
         label = "reading blanks as no" if meaning == "no" else "leaving blanks missing"
-        return Answer(label, flag, table.options.with_columns(keys, blank=meaning))
+        return Answer(label, remedy, table.options.with_columns(keys, blank=meaning))
 
     if refused:
         raise AmbiguousFileError(
             f"If its blanks are missing, the outcome {choices.outcome} has only one value, so "
             "there is nothing to predict.",
+            "blanks",
             (answer("no"),),
         )
     mark = table.cells[columns[0].name][table.values[columns[0].name].first_valid_index()]
@@ -95,6 +97,7 @@ def ask_about_blanks(table: Table, patients: Ints, choices: CohortChoices) -> No
     raise AmbiguousFileError(
         f"{some([column.name for column in columns])} {held} or a blank. Does a blank mean no, "
         "or that nothing was recorded?",
+        "blanks",
         tuple(map(answer, get_args(Blank))),
     )
 

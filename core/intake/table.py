@@ -9,7 +9,7 @@ import pandas as pd
 
 from wardlight.core.arrays import Bools
 from wardlight.core.discreet import Discreet
-from wardlight.core.errors import WardlightError
+from wardlight.core.errors import Remedy, Spelling, WardlightError, with_remedy
 
 T = TypeVar("T")
 Hash = Any  # what hashlib returns, whose type has no public name
@@ -32,6 +32,11 @@ class Note(Discreet):
 
     column: str | None
     text: str
+    code: str = ""  # for the notes that a front end or the report treats apart
+    remedy: Remedy | None = field(default=None, hash=False)
+
+    def worded(self, spell: Spelling) -> str:
+        return with_remedy(self.text, self.remedy, spell)
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,7 @@ class ReadOptions:
     keep_all_rows: bool = False  # also those that look like units, totals or footnotes
     columns: dict[str, ColumnOptions] = field(default_factory=dict)  # by the name in the file
     blank: Blank | None = None  # in the columns that hold only ticks
+    trust_quotes: bool = False  # quoted text is one cell, even if it looks like rows or cells
 
     def of_column(self, key: str) -> ColumnOptions:
         return self.columns.get(key, _NO_COLUMN_OPTIONS)
@@ -83,18 +89,20 @@ class Answer(Generic[T]):
     """One way to settle a question."""
 
     label: str
-    flag: str  # the same choice on the command line
-    options: T
+    remedy: Remedy
+    options: T  # the choices with that remedy applied
 
 
 class QuestionError(WardlightError, Generic[T]):
     """Only the user can say. A command names each answer's option, and a page offers buttons."""
 
-    def __init__(self, question: str, answers: tuple[Answer[T], ...]) -> None:
-        ways = "; or ".join(f"{answer.flag} for {answer.label}" for answer in answers)
-        super().__init__(f"{question} Use {ways}.")
-        self.question = question
+    def __init__(self, question: str, code: str, answers: tuple[Answer[T], ...]) -> None:
+        super().__init__(question, code)
         self.answers = answers
+
+    def worded(self, spell: Spelling) -> str:
+        ways = [f"{how} for {each.label}" for each in self.answers if (how := spell(each.remedy))]
+        return f"{self.message} Use {'; or '.join(ways)}." if ways else self.message
 
 
 class AmbiguousFileError(QuestionError[ReadOptions]):

@@ -1,4 +1,4 @@
-"""How a model declares itself to the catalogue. Widgets, `--set` and tests all derive from it."""
+"""How a model declares itself to the catalogue. Widgets, options and tests all derive from it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

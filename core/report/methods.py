@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from wardlight.core.fitting.training_set import INNER_FOLDS
+from wardlight.core.intake.account import SET_ASIDE
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.table import FATES
 from wardlight.core.models.catalogue import CATALOGUE, controls
@@ -62,13 +63,12 @@ def _data(cohort: Cohort) -> list[str]:
     odd: Counter[str] = Counter()
     for cell in (cell for column in table.columns for cell in column.odd_cells):
         odd[cell.reason] += cell.count
-    listed_apart = tuple(set(cohort.set_aside.values()))
     read_as = f", read as {layout.encoding}" if layout.encoding else ""
     return [
         f"The data came from {table.name}{read_as}: {counted(len(table.values), 'row')} and "
         f"{counted(len(table.columns), 'column')}.",
         *(f"Cells {FATES[reason]}: {count:,}." for reason, count in odd.items()),
-        *(note.text for note in cohort.notes if not note.text.endswith(listed_apart)),
+        *(note.text for note in cohort.notes if note.code != SET_ASIDE),  # those have a table
     ]
 
 

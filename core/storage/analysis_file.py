@@ -20,7 +20,7 @@ from wardlight.core.storage.withheld import withholding
 SUFFIX = ".wardlight-analysis"
 FORMAT = Format(
     "analysis",
-    f"One ends in {SUFFIX}, and is made by Save on any page or by train --save-analysis.",
+    f"One ends in {SUFFIX}, and is made by Save on any page or by the train command.",
     stored.Content,
 )
 

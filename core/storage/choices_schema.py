@@ -37,6 +37,7 @@ class ReadOptions(Schema):
     columns: dict[str, ColumnOptions]
     brackets: Brackets = None
     blank: Blank = None
+    trust_quotes: bool = False
 
 
 class Filter(Schema):

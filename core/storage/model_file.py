@@ -22,7 +22,7 @@ from wardlight.core.triage.saved.saved_model import SavedModel
 SUFFIX = ".wardlight"
 FORMAT = Format(
     "model",
-    f"One ends in {SUFFIX}, and is saved from the Triage page or by train --save.",
+    f"One ends in {SUFFIX}, and is saved from the Triage page or by the train command.",
     stored.Content,
     upgrades=(from_format_1,),
 )
@@ -38,7 +38,9 @@ def to_bytes(saved: SavedModel, include_patient_rows: bool = False) -> bytes:
     if saved.holds_patient_rows and not include_patient_rows:
         raise WardlightError(
             "This model holds its patients' own values, so its file would too. Choose another "
-            "model, or use --include-patient-rows and guard the file as you would the cohort."
+            "model, or allow them and guard the file as you would the cohort.",
+            "patient_rows",
+            {"include_patient_rows": True},
         )
     about = copied(replace(saved, model=replace(saved.model, members=())), stored.About)
     return FORMAT.encode(stored.Content(about, tuple(map(_stored, saved.model.members))))

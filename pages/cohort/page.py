@@ -119,7 +119,7 @@ def _show_answer(analysis: Analysis) -> None:
         size = f"{counted(len(table.values), 'row')} and {counted(len(table.columns), 'column')}"
         st.info(f"{escape_markdown(table.name)} has {size}. Choose above what you want to predict.")
     elif isinstance(problem, EventNeededError):
-        st.info(f"{escape_markdown(problem.question)} Choose it above.")
+        st.info(f"{escape_markdown(problem.message)} Choose it above.")
     elif isinstance(problem, ChoiceNeededError):
         if changes := ask(problem):
             choose_cohort(**changes)

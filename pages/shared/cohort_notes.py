@@ -8,6 +8,7 @@ from wardlight.core.phrases import counted, listed
 from wardlight.core.validation.summary import UNCONFIRMED
 from wardlight.pages.shared.frame import link_to
 from wardlight.pages.shared.layout import sign
+from wardlight.pages.shared.remedies import as_controls
 from wardlight.pages.shared.text import escape_markdown
 
 READING = "How the file was read"
@@ -49,6 +50,10 @@ def offer_column_notes(cohort: Cohort) -> None:
     if not notes:
         return
     with st.popover(f"{counted(len(notes), 'note')} on the columns", size="small"):
-        st.markdown("\n".join(f"- {escape_markdown(note.text)}" for note in notes[:MOST_NOTES]))
+        st.markdown(
+            "\n".join(
+                f"- {escape_markdown(note.worded(as_controls))}" for note in notes[:MOST_NOTES]
+            )
+        )
         if len(notes) > MOST_NOTES:
             st.caption(f"The Cohort page has the other {len(notes) - MOST_NOTES:,}.")

@@ -16,6 +16,7 @@ from wardlight.core.intake.table import (
 )
 from wardlight.core.phrases import counted, listed
 from wardlight.pages.shared.reading_forms import columns_form, file_form, offer_reset, rename_form
+from wardlight.pages.shared.remedies import as_controls
 from wardlight.pages.shared.text import escape_markdown
 
 _PREVIEW_ROWS = 20
@@ -46,7 +47,7 @@ def show_reading(table: Table) -> ReadOptions:
 
 def ask(error: QuestionError[T]) -> T | None:
     """Draw the question with a button for each answer. Returns what the one clicked holds."""
-    st.warning(escape_markdown(error.question))
+    st.warning(escape_markdown(error.message))
     with st.container(horizontal=True):
         for place, answer in enumerate(error.answers):
             if st.button(
@@ -62,7 +63,7 @@ def show_failure(error: WardlightError, options: ReadOptions) -> ReadOptions:
         if answered := ask(error):
             return answered
     else:
-        st.error(escape_markdown(error))
+        st.error(escape_markdown(error.worded(as_controls)))
     with st.expander("Say how to read the file"):
         return offer_reset(file_form(options, Layout(), str(hash(repr(options)))))
 

@@ -30,7 +30,9 @@ def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     if np.count_nonzero(start < 9) > max(2, len(start) // 5):
         raise WardlightError(
             "The file is not text or a workbook. Save the table as CSV or xlsx. "
-            "If it is UTF-16 text, choose that encoding (--encoding utf-16-le)."
+            "If it is UTF-16 text, choose that encoding.",
+            "encoding",
+            {"encoding": "utf-16-le"},
         )
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -40,7 +42,9 @@ def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
 def wrong_encoding(label: str | None) -> WardlightError:
     what = f"is not valid {label} text" if label else "holds text in an unknown encoding"
     return WardlightError(
-        f"The file {what}. Choose its encoding (--encoding), or save it again as UTF-8."
+        f"The file {what}. Save it again as UTF-8, or choose its encoding.",
+        "encoding",
+        {"encoding": None},
     )
 
 

@@ -17,6 +17,7 @@ from wardlight.core.intake.reading.grid import TEXT, Grid
 from wardlight.core.intake.reading.limits import HEAD_ROWS, MAX_BYTES, MAX_COLUMNS, check_shape
 from wardlight.core.intake.reading.quotes import QuoteCheck
 from wardlight.core.intake.reading.spelling import parse_number
+from wardlight.core.intake.table import ReadOptions
 from wardlight.core.process import Borrowed
 from wardlight.core.work import checkpoint
 
@@ -34,8 +35,9 @@ def _cells_of_any_length() -> Iterator[None]:
 
 
 @_cells_of_any_length
-def read_delimited(text: bytes, separator: str | None) -> tuple[Grid, str]:
+def read_delimited(text: bytes, options: ReadOptions) -> tuple[Grid, str]:
     """Split UTF-8 text into cells. Returns the separator too."""
+    separator = options.separator
     if declared := re.match(rb'"?sep=([\t -~])"?[,;\t]*(?=\n)', text, re.IGNORECASE):
         separator = separator or declared[1].decode()
         text = text[declared.end() :]  # its line stays, so that rows keep their numbers
@@ -52,9 +54,9 @@ def read_delimited(text: bytes, separator: str | None) -> tuple[Grid, str]:
         if b'"' not in text:
             raise
         # Quoted cells may span lines, so only counting the rows can tell.
-        return _split_irregular(text, separator, head), separator
+        return _split_irregular(text, separator, head, options), separator
     regular = _split_regular(text, separator, line_count, width)
-    return regular or _split_irregular(text, separator, head), separator
+    return regular or _split_irregular(text, separator, head, options), separator
 
 
 def _head_lines(text: bytes) -> list[str]:
@@ -135,9 +137,11 @@ def _quotes_follow_spaces(text: bytes, separator: str) -> bool:
     return b'"' in text and f'{separator} "'.encode() in text
 
 
-def _split_irregular(text: bytes, separator: str, head: list[list[str]]) -> Grid:
+def _split_irregular(
+    text: bytes, separator: str, head: list[list[str]], options: ReadOptions
+) -> Grid:
     spaced = separator == " " or _quotes_follow_spaces(text, separator)
-    quotes = QuoteCheck(head, separator, spaced) if b'"' in text else None
+    quotes = QuoteCheck(head, separator, spaced, options) if b'"' in text else None
     pending: list[str] = []  # the lines of the row being read
 
     def lines() -> Iterator[str]:

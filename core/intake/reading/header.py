@@ -143,9 +143,10 @@ def _names_columns(head: Head, place: int, full_rows_above: int, options: ReadOp
         row = int(head.rows[place]) + 1
         raise AmbiguousFileError(
             f"Row {row} mixes words and numbers. Does it hold the column names or a patient?",
+            "header_row",
             (
-                Answer("column names", f"--header-row {row}", replace(options, header_row=row)),
-                Answer("a patient", "--header-row 0", replace(options, header_row=0)),
+                Answer("column names", {"header_row": row}, replace(options, header_row=row)),
+                Answer("a patient", {"header_row": 0}, replace(options, header_row=0)),
             ),
         )
     return False

@@ -114,7 +114,7 @@ def _open(
         text, encoding = as_utf8(data, options.encoding)
         if not text or text.isspace():
             raise WardlightError(_EMPTY)
-        grid, separator = read_delimited(text, options.separator)
+        grid, separator = read_delimited(text, options)
         split = f"separated by {SEPARATORS.get(separator, repr(separator))}s"
         note = f"Read as {encoding} text, {split if grid.width > 1 else 'in one column'}."
         return Sheet(grid), Layout(encoding=encoding, separator=separator), note, False

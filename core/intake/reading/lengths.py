@@ -30,7 +30,9 @@ def check_lengths(
         raise WardlightError(
             f"Row {row + 1:,} has {lengths[row]:,} cells, but the header in row {header + 1:,} has "
             f"{names:,}. Put quotation marks around any cell that holds the separator, name every "
-            "column, or choose another separator or header row (--separator, --header-row)."
+            "column, or choose another separator or header row.",
+            "long_row",
+            {"separator": None, "header_row": None},
         )
     notes = []
     if len(long):

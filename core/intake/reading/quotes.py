@@ -7,17 +7,21 @@ shape of what lies between them shows that it was meant as rows, or as several c
 import csv
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.reading.header import VALUE, WORD, sort_cell
+from wardlight.core.intake.table import AmbiguousFileError, Answer, ReadOptions
 
 
 class QuoteCheck:
     """Judges a record against the first records of its file."""
 
-    def __init__(self, head: list[list[str]], separator: str, spaced: bool) -> None:
-        self.separator, self.spaced = separator, spaced
+    def __init__(
+        self, head: list[list[str]], separator: str, spaced: bool, options: ReadOptions
+    ) -> None:
+        self.separator, self.spaced, self.options = separator, spaced, options
         mark = re.escape(separator)
         gap = " +" if separator == " " else mark
         self._cell = re.compile(rf'(?:^|{gap})( *"(?:[^"]|"")*" *(?={mark}|$)|[^{mark}]*)')
@@ -33,15 +37,21 @@ class QuoteCheck:
         """Refuse the row, which was read from these lines, if it has swallowed others' cells."""
         if len(lines) > 1 or (row and row[-1].endswith("\n")):
             if not self._is_closed(lines):
-                raise _stray(first_line, "is not closed properly")
+                raise WardlightError(_stray(first_line, "is not closed properly"))
             if self._holds_rows(lines, first_line):
                 last = first_line + len(lines) - 1
                 swallowed = f"closes only on line {last:,}, so several rows would be read as one"
-                raise _stray(first_line, swallowed)
+                self._ask(first_line, swallowed)
         elif len(row) < self.usual and '"' in lines[0] and self._holds_cells(row, lines[0]):
-            raise _stray(
-                first_line, "closes in a later column, so several cells would be read as one"
-            )
+            self._ask(first_line, "closes in a later column, so several cells would be read as one")
+
+    def _ask(self, line: int, what: str) -> None:
+        """A real note can have the shape of rows, and only its reader can tell."""
+        if not self.options.trust_quotes:
+            trusting = replace(self.options, trust_quotes=True)
+            answer = Answer("keeping all quoted text whole", {"trust_quotes": True}, trusting)
+            question = f"{_stray(line, what)} Or is the quoted text truly one cell, such as a note?"
+            raise AmbiguousFileError(question, "quotes", (answer,))
 
     def _cells(self, line: str) -> list[str]:
         """The line on its own, where a mark that it does not close is an ordinary letter."""
@@ -90,8 +100,8 @@ def _share_unlike(one: list[str], other: list[str]) -> float:
     return pairs.count({VALUE, WORD}) / max(1, sum(VALUE in pair for pair in pairs))
 
 
-def _stray(line: int, what: str) -> WardlightError:
-    return WardlightError(
+def _stray(line: int, what: str) -> str:
+    return (
         f'Line {line:,} opens a quotation mark (") that {what}. '
         "Remove it, or close it at the end of its cell."
     )

@@ -1,6 +1,5 @@
 """What 1,250 and 01/02/2024 mean: the user's word, then the file's evidence, or else a question."""
 
-import shlex
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import get_args
@@ -59,6 +58,7 @@ class Conventions:
         raise AmbiguousFileError(
             f"In the column {quoted(key)}, does {quoted(text)} (data row {row:,}) mean "
             f"{' or '.join(readings.values())}? Nothing in the file settles it.",
+            "decimal_mark",
             tuple(
                 self._decimal_answer(key, reading, choice) for choice, reading in readings.items()
             ),
@@ -86,8 +86,9 @@ class Conventions:
             raise AmbiguousFileError(
                 f"In the column {quoted(key)}, does {quoted(text)} (data row "
                 f"{cells[0].first_row:,}) mean -{digits} or {digits}?",
+                "brackets",
                 tuple(
-                    Answer(label, f"--brackets {sign}", replace(self.options, brackets=sign))
+                    Answer(label, {"brackets": sign}, replace(self.options, brackets=sign))
                     for sign, label in zip(
                         get_args(Brackets), (f"-{digits}", f"{digits}"), strict=True
                     )
@@ -114,9 +115,12 @@ class Conventions:
         raise AmbiguousFileError(
             f"In the column {quoted(key)}, does {quoted(column.example)} start with the day or "
             "the month? Nothing in the file settles it.",
+            "date_order",
             tuple(
                 Answer(
-                    f"{part} first", f"--dates {part}-first", replace(self.options, day_first=day)
+                    f"{part} first",
+                    {"dates": f"{part}-first"},
+                    replace(self.options, day_first=day),
                 )
                 for part, day in (("day", True), ("month", False))
             ),
@@ -128,15 +132,16 @@ class Conventions:
         return AmbiguousFileError(
             f"In the column {quoted(key)}, do the dates start with the year? If so, save the file "
             "with four-digit years.",
+            "date_order",
             (
-                Answer("day first", f"--dates {shlex.quote(f'{key}=day-first')}", day_first),
-                Answer("leaving them as text", f"--kind {shlex.quote(f'{key}=text')}", as_text),
+                Answer("day first", {"dates": f"{key}=day-first"}, day_first),
+                Answer("leaving them as text", {"kind": f"{key}=text"}, as_text),
             ),
         )
 
     def _decimal_answer(self, key: str, label: str, mark: Mark) -> Answer[ReadOptions]:
         word = MARK_NAMES[mark]
         if not self.marks:  # then one answer serves the whole file
-            return Answer(label, f"--decimal {word}", replace(self.options, decimal=mark))
+            return Answer(label, {"decimal": word}, replace(self.options, decimal=mark))
         options = self.options.with_columns([key], decimal=mark)
-        return Answer(label, f"--decimal {shlex.quote(f'{key}={word}')}", options)
+        return Answer(label, {"decimal": f"{key}={word}"}, options)

@@ -21,7 +21,7 @@ def answers(frame, **choices):
 def test_a_column_of_ticks_is_asked_about_and_the_answer_remembered(marks):
     frame = simulated_patients(smoker=[*marks, "", "", ""] * 12)
     no, missing = answers(frame)
-    assert (no.flag, missing.flag) == ("--blank no", "--blank missing")
+    assert (no.remedy, missing.remedy) == ({"blank": ["no"]}, {"blank": ["missing"]})
     for options in (no.options, BLANK_IS_NO):
         cohort = cohort_of(frame, options=options)
         ticked, blank = cohort.sample.X[[0, 2], -1]

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from tests.core.intake.cohorts import cohort_of, simulated_patients
+from tests.remedies import offers
 from wardlight.core.intake.choices import ChoiceNeededError, parse_filter
 from wardlight.core.intake.new_patients import cohort_schema, read_patients
 
@@ -52,7 +53,7 @@ def test_a_limit_that_leaves_the_rule_open_is_not_guessed(cell, rule):
         cohort_of(frame, "result", events=(rule,))
     rest = cohort_of(frame, "result", events=(rule,), **asked.value.answers[0].options)
     assert rest.flow.patients == 60
-    with pytest.raises(ChoiceNeededError, match="--filter"):
+    with pytest.raises(ChoiceNeededError, check=offers("--filter")):
         filtered(frame, f"result{rule}")
     assert filtered(frame, f"result{rule}", f"result!={cell}").flow.patients == rest.flow.events
 

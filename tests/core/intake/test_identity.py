@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.core.intake.cohorts import as_file, cohort_of, said, simulated_patients
+from tests.remedies import offers
 from wardlight.core.intake.choices import ChoiceNeededError
 from wardlight.core.intake.cohort import build_cohort
 from wardlight.core.intake.new_patients import cohort_schema, read_patients
@@ -119,7 +120,7 @@ def test_a_placeholder_in_a_cohort_joins_nobody():
 def test_a_cohort_whose_identifiers_are_lost_is_asked_about(shared):
     frame = people(rows=2, patient_id=shared)
     with pytest.raises(
-        ChoiceNeededError, match=r'does not tell patients apart.*--patient ""'
+        ChoiceNeededError, match="does not tell patients apart", check=offers('--patient ""')
     ) as asked:
         cohort_of(frame, patient="patient_id")
     assert cohort_of(frame, **asked.value.answers[0].options).flow.patients == 240

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from tests.core.intake.cohorts import cohort_of, said, simulated_patients
+from tests.remedies import offers
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.outcome import EventNeededError, code_values
 
@@ -25,7 +26,7 @@ def test_an_obvious_event_is_taken_and_shown(values):
     "values", [["Died", "Survived"], ["Cardiac", "NonCardiac"], [1, 2], [0, 1, 2, 3], [0.5, 1, 2]]
 )
 def test_any_other_event_is_asked_for(values):
-    with pytest.raises(EventNeededError, match="--event"):
+    with pytest.raises(EventNeededError, check=offers("--event")):
         with_outcome(values)
 
 

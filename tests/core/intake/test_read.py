@@ -182,4 +182,4 @@ def test_a_read_can_be_cancelled_while_its_cells_are_split():
     cancel = threading.Event()
     cancel.set()
     with cancellable(cancel), pytest.raises(Cancelled):
-        read_delimited(b"a,b\n1,2\n", None)
+        read_delimited(b"a,b\n1,2\n", ReadOptions())

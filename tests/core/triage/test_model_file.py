@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.remedies import offers
 from tests.wards import CHOICES, admitted, patients, saved_from, saved_model, ward
 from wardlight import cli
 from wardlight.core.errors import WardlightError
@@ -118,7 +119,7 @@ def test_there_is_a_fixture_of_each_shape():
 
 @pytest.mark.parametrize("model", ["grnn", "rbf", "svm"])
 def test_patient_rows_are_saved_only_on_request(model, tmp_path):
-    with pytest.raises(WardlightError, match="--include-patient-rows"):
+    with pytest.raises(WardlightError, check=offers("--include-patient-rows")):
         model_file.write(tmp_path / "model", saved_model(model))
     assert not list(tmp_path.iterdir())
 
@@ -126,7 +127,7 @@ def test_patient_rows_are_saved_only_on_request(model, tmp_path):
 def test_names_used_as_a_predictor_need_the_request_too():
     frame = patients().assign(**{"patient name": [f"Name {n % 80}" for n in range(240)]})
     saved = saved_from(frame, replace(CHOICES["binary"], include=("patient name",)))
-    with pytest.raises(WardlightError, match="--include-patient-rows"):
+    with pytest.raises(WardlightError, check=offers("--include-patient-rows")):
         to_bytes(saved)
 
 

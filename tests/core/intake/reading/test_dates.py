@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from tests.core.intake.reading.files import column, one_column, read, values
+from tests.remedies import offers
 from wardlight.core.intake.read import read_table
 from wardlight.core.intake.table import AmbiguousFileError
 
@@ -32,7 +33,7 @@ def test_times(text):
 
 def test_an_unsettled_order_is_asked_about():
     data = b"n,x\n1,01/02/2024\n2,03/04/2024"
-    with pytest.raises(AmbiguousFileError, match="--dates day-first") as asked:
+    with pytest.raises(AmbiguousFileError, check=offers("--dates day-first")) as asked:
         read(data)
     months = [values(read_table(data, "", a.options))[0].month for a in asked.value.answers]
     assert months == [2, 1]

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from tests.core.intake.reading.files import account, column, read, values
+from tests.remedies import offers
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.read import read_table
 from wardlight.core.intake.table import AmbiguousFileError
@@ -118,7 +119,7 @@ def test_unusual_headers(text):
 
 def test_a_first_row_that_could_be_either_is_asked_about():
     data = b"61,high,3\n70,4.5,1\n55,2.5,4\n"
-    with pytest.raises(AmbiguousFileError, match="--header-row 0") as asked:
+    with pytest.raises(AmbiguousFileError, check=offers("--header-row 0")) as asked:
         read(data)
     assert [len(read_table(data, "", a.options).values) for a in asked.value.answers] == [2, 3]
 

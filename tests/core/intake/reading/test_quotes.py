@@ -91,3 +91,15 @@ def test_real_notes_that_span_lines_are_read(separator, column, notes):
 )
 def test_honest_marks_pass(text):
     assert values(read(text), "age") == [61, 70]
+
+
+def test_a_note_that_looks_like_rows_is_kept_whole_on_request():
+    note = "BP 120, 80, 70\nBP 110, 70, 65"
+    text = f'id,age,note\nP0,50,ok\nP1,61,"{note}"\nP2,70,ok\n'
+    with pytest.raises(WardlightError, match="Line 3 opens") as asked:
+        read(text)
+    assert asked.value.answers[0].options.trust_quotes
+    table = read(text, trust_quotes=True)
+    assert (values(table, "age"), table.cells["note"][1]) == ([50, 61, 70], note)
+    with pytest.raises(WardlightError, match="not closed"):
+        read(text.replace('65"', "65"), trust_quotes=True)
