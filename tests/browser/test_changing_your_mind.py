@@ -42,11 +42,17 @@ def test_codes_add_up_every_error_has_a_way_out_and_another_cohort_can_be_closed
     choose(page, "outcome_kind", "An amount")
     click(page, "How the file was read", "tab")
 
+    def pick(label, option):
+        box = page.get_by_role("combobox", name=label)
+        box.evaluate("box => box.scrollIntoView({block: 'center'})")
+        settle(page)
+        box.click()
+        page.get_by_role("option", name=option, exact=True).click()
+        page.keyboard.press("Escape")
+
     def correct(column, fill):
         click(page, "Correct it", "tab")
-        page.get_by_role("combobox", name="Some columns").fill(column)
-        page.get_by_role("option", name=column, exact=True).click()
-        page.keyboard.press("Escape")
+        pick("Some columns", column)
         fill()
         click(page, "Apply to these columns")
 
@@ -55,11 +61,7 @@ def test_codes_add_up_every_error_has_a_way_out_and_another_cohort_can_be_closed
         correct("age", lambda box=box, code=code: box.fill(code))
     expect(page.get_by_text("in force: age (-1; -2)")).to_have_count(1)
 
-    def as_category():
-        page.get_by_role("combobox", name="Read as").click()
-        page.get_by_role("option", name="category").click()
-
-    correct("days", as_category)
+    correct("days", lambda: pick("Read as", "category"))
     expect(page.get_by_text("days does not hold numbers")).to_be_visible()
     expect(keyed(page, "outcome_kind").locator("input")).to_be_enabled()
     click(page, "Go back to the last choices that worked")
