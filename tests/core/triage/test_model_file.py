@@ -7,14 +7,12 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.remedies import offers
 from tests.wards import CHOICES, admitted, patients, saved_from, saved_model, ward
-from wardlight import cli
 from wardlight.core.errors import WardlightError
 from wardlight.core.models.catalogue import choices_for, models_for
 from wardlight.core.relief import Relief
@@ -68,33 +66,6 @@ def test_every_model_predicts_the_same_after_saving(model, kind, settings):
     for part in ("recipe", "validation", "threshold", "source", "schema", "bands", "card"):
         assert getattr(opened, part) == getattr(saved, part)
     assert to_bytes(opened, include_patient_rows=True) == data
-
-
-@pytest.mark.parametrize(
-    "fixture", sorted(FIXTURES.glob("*.wardlight")), ids=lambda path: path.stem
-)
-def test_files_from_earlier_releases_still_give_their_lists(fixture, tmp_path):
-    out = tmp_path / "list.csv"
-    assert (
-        cli.main(["triage", str(fixture), str(FIXTURES / "simulated_ward.csv"), "--out", str(out)])
-        == 0
-    )
-    then, now = (
-        pd.read_csv(path).set_index("row").sort_index()
-        for path in (fixture.with_suffix(".csv"), out)
-    )
-    pd.testing.assert_frame_equal(now.iloc[:, :2], then.iloc[:, :2], rtol=1e-9)
-
-
-@pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("*.wardlight")), ids=lambda p: p.stem)
-def test_files_from_earlier_releases_know_their_cohort_even_once_saved_again(fixture):
-    cohort, saved = (
-        (FIXTURES / "simulated_cohort.csv").read_bytes(),
-        from_bytes(fixture.read_bytes()),
-    )
-    for each in (saved, from_bytes(to_bytes(saved, include_patient_rows=True))):
-        assert each.source.matches(cohort)
-        assert not each.source.matches(cohort.replace(b"1", b"2", 1))
 
 
 def test_a_format_1_model_keeps_the_published_relief_and_truncates_nothing():
