@@ -11,7 +11,7 @@ class Discreet:
 
     def __init_subclass__(cls) -> None:
         # `dataclass` writes over a `__repr__` that is merely inherited.
-        cls.__repr__ = _sizes  # type: ignore[method-assign, assignment]
+        cls.__repr__ = _sizes  # type: ignore[method-assign]
 
 
 def _sizes(value: Any) -> str:
