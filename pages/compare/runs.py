@@ -46,11 +46,10 @@ def run_on_request(
     def start() -> None:
         state.jobs.start(slot, wanted, work)
 
+    over = f"All {len(candidates)} have run" if len(candidates) > 1 else "Nothing to run"
     more = "more " if done else ""
     action.button(
-        f"Run {counted(len(waiting), more + noun)}"
-        if waiting
-        else f"All {len(candidates)} have run",
+        f"Run {counted(len(waiting), more + noun)}" if waiting else over,
         key=f"{name}_run",
         type="primary",
         disabled=not waiting,

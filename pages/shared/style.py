@@ -5,6 +5,7 @@ STYLE = """<style>
 .stPageLink a, .stPageLink a * { height: auto; white-space: normal; }
 .stPageLink p { line-height: 1.5; }
 [data-testid=stLayoutWrapper]:has(> .st-key-scripts) { display: none; }
+.st-key-close_external_file p { text-decoration: underline; }
 [role=combobox] { text-overflow: ellipsis; }
 /* A brief wait's bar has no words, and moves nothing. */
 .stElementContainer:has(> .stProgress):not(:has(p)) { position: absolute; left: 0; }
