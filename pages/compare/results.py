@@ -128,7 +128,7 @@ def _show_grid(comparison: Comparison, draw: Callable[[RankedResult, str], None]
             with column.container(gap=None):
                 if st.button(
                     escape_markdown(each.label),
-                    key=f"open_{place}",
+                    key=f"open_compared_{place}",
                     type="tertiary",
                     help=None if each.is_rival else "Open it on the Model page.",
                     disabled=each.is_rival,
