@@ -20,7 +20,7 @@ T = TypeVar("T")
 S = TypeVar("S", bound="Schema")
 
 
-class Schema(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Schema(msgspec.Struct, forbid_unknown_fields=True):
     """A part of a file. Its attributes are those of the class that it is copied to and from.
 
     `field(name=...)` keeps the stored key when the code takes another word. A default says what a

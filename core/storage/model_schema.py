@@ -143,7 +143,7 @@ class Cohort(Schema):
     filled_down: bool
     steady: Names
     too_rare: Names = ()
-    facts: Facts = Facts()
+    facts: Facts = field(default_factory=Facts)
 
 
 class OutlierDetector(Schema):

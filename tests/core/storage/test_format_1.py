@@ -86,3 +86,13 @@ def test_it_knows_its_cohort_and_restores_its_settings(model):
         development.events,
     )
     assert [each.name for each in sample.features] == [each.name for each in saved.model.features]
+
+
+# The labelled ends of a scale were then missing values, and are now read as its numbers.
+@pytest.mark.parametrize("model", [each for each in MODELS if each.stem != "labels"], ids=stem)
+def test_its_restored_settings_give_the_error_on_its_card(model):
+    saved = from_bytes(model.read_bytes())
+    restored = Analysis(Files(Source("cohort", cohort_of(model).read_bytes()))).restoring(saved)
+    then, now = saved.card.development.metrics, restored.evaluation().get().metrics(saved.threshold)
+    error = "brier" if "brier" in then else "mse"
+    assert now[error].value == pytest.approx(then[error].value, rel=1e-5)

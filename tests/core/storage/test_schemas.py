@@ -34,7 +34,12 @@ def leaves(info, path, as_stored):
                 place = f"{path}.{field.encode_name if as_stored else field.name}"
                 yield from leaves(field.type, place, as_stored)
                 if as_stored and not field.required:
-                    yield place, f"absent, for {msgspec.json.encode(field.default).decode()}"
+                    default = (
+                        field.default_factory()
+                        if callable(field.default_factory)
+                        else field.default
+                    )
+                    yield place, f"absent, for {msgspec.json.encode(default).decode()}"
         case inspect.UnionType():
             for each in info.types:
                 yield from leaves(each, path, as_stored)
