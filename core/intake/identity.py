@@ -165,7 +165,8 @@ def _holds_sexes(table: Table, column: Column) -> bool:
 def _as_fact(table: Table, column: Column) -> _Fact:
     values = table.values[column.name]
     compared = values
-    if column.kind in ("text", "category"):  # SMITH John is Smith, John
+    if column.kind == "text" or (column.kind == "category" and words.names_person(column.name)):
+        # SMITH John is Smith, John.
         compared = values.astype("str").str.lower().str.replace(r"[\s,.'-]", "", regex=True)
     numbers = pd.Series(as_numbers(compared))
     if column.kind != "date":
