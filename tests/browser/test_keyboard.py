@@ -31,7 +31,8 @@ def test_triage_from_the_upload_to_one_patient_and_the_download(visit, tmp_path)
     tab_to(page, page.get_by_role("link", name="Triage"), within=7)
     enter(page)
     for key, name in (("model_file", "model.wardlight"), ("ward_file", "ward.csv")):
-        tab_to(page, keyed(page, key).locator("section"), within=7)
+        # The header's Save and Open take two of the presses.
+        tab_to(page, keyed(page, key).locator("section"), within=9)
         with page.expect_file_chooser() as asked:
             page.keyboard.press("Enter")
         with uploading(page):
