@@ -35,7 +35,7 @@ def by_value(value: Any) -> Hashable:
         hash(value)
     except TypeError:
         if is_dataclass(value):
-            return (type(value), *(by_value(getattr(value, each.name)) for each in fields(value)))
+            value = (type(value), *(getattr(value, each.name) for each in fields(value)))
         return tuple(map(by_value, value))
     return cast(Hashable, value)
 

@@ -53,7 +53,7 @@ def results(analysis):
 
     wanted = {
         "evaluation": lambda: dictionaries.of_evaluation(analysis),
-        "relief": lambda: dictionaries.of_ranking(analysis),
+        "relief": lambda: analysis.relief_weights().get().tolist(),
         "comparison": comparison,
         "model file": lambda: model_file.to_bytes(analysis.saved_model().get(), True),
         "external": later("external", lambda f: dictionaries.of_external(f.validation().get())),
