@@ -5,7 +5,7 @@ until it applies again. `Method` says which are in force.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from wardlight.core.analysis.derived import by_value
@@ -64,6 +64,11 @@ class Work:
     tried: tuple[Recipe, ...] = ()  # one at a time
     compared: tuple[Recipe, ...] = ()  # in a line-up or a sweep
     checks: tuple[CheckRequest, ...] = ()
+
+    def rekeyed(self, keys: Mapping[str, str]) -> "Work":
+        """Once the file's own names for its columns are read differently."""
+        checks = (replace(each, column=keys.get(each.column, each.column)) for each in self.checks)
+        return replace(self, checks=tuple(checks))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A later file beside a model: its triage list, or its external validation."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +30,17 @@ class LaterChoices:
 
     def fixed(self, **changes: Any) -> "LaterChoices":
         return replace(self, fixes=replace(self.fixes, **changes))
+
+    def renamed(self, name_of: Callable[[str], str]) -> "LaterChoices":
+        """The same decisions, once the model's columns have other names."""
+        fixes = ColumnFixes(
+            {name_of(name): how for name, how in self.fixes.converted.items()},
+            {name_of(name): pairs for name, pairs in self.fixes.recoded.items()},
+            frozenset(map(name_of, self.fixes.left_out)),
+            frozenset(map(name_of, self.fixes.accepted)),
+        )
+        mapping = {name_of(name): column for name, column in self.mapping.items()}
+        return replace(self, mapping=mapping, fixes=fixes)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 from wardlight.core.analysis.choices import Choices, OutcomeChoices
 from wardlight.core.analysis.derived import Cache, Derived
@@ -20,6 +20,7 @@ from wardlight.core.intake.roles import with_predictors
 from wardlight.core.intake.table import NO_OVERRIDES, ReadOptions, Table
 
 LaterRole = Literal["external", "triage"]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,12 +72,36 @@ class Setup:
         keys, names = new_keys(before, after), {each.key: each.name for each in after.columns}
         name_of = {c.name: names[keys[c.key]] for c in before.columns if c.key in keys}.get
         asked = (renamed(each, name_of) for each in choices.asked_before.values())
-        return named.with_(
+        roles = ("external",) if self.files.model else ("external", "triage")
+        later = {r: getattr(choices, r).renamed(lambda name: name_of(name) or name) for r in roles}
+        new = named.with_(
             reading=reading,
             cohort=renamed(choices.cohort, name_of),
             asked_before={each.outcome: each for each in asked},
             confirmed=tuple(filter(None, map(name_of, choices.confirmed))),
             rivals=tuple(filter(None, map(name_of, choices.rivals))),
+            work={folds: work.rekeyed(keys) for folds, work in choices.work.items()},
+            **later,
+        )
+        has_same_keys = all(old == key for old, key in keys.items())
+        if has_same_keys or named.problem or new.problem:
+            return new
+        return new.inheriting(named.outcome_id, named.folds_id)
+
+    def inheriting(self, outcome_id: str, folds_id: str) -> Self:
+        """With what was filed under these, which are an earlier name for the same question."""
+        return self.with_(
+            by_outcome=_moved(self.choices.by_outcome, outcome_id, self.outcome_id),
+            work=_moved(self.choices.work, folds_id, self.folds_id),
+        )
+
+    def with_cohort_of(self, earlier: Choices) -> Self:
+        """Back to an earlier reading of this file, and all that was then said of its columns."""
+        return self.with_reading(earlier.reading).with_(
+            cohort=earlier.cohort,
+            asked_before=earlier.asked_before,
+            confirmed=earlier.confirmed,
+            rivals=earlier.rivals,
         )
 
     def with_later(self, role: LaterRole, source: Source | None) -> Self:
@@ -190,6 +215,13 @@ def _titled_and_confirmed(cohort: Cohort, title: str, confirmed: tuple[str, ...]
     is_confirmed = cohort.confirmed or {f.name for f in cohort.sample.features} <= set(confirmed)
     choices = replace(cohort.choices, confirmed=is_confirmed)
     return replace(cohort, name=title or cohort.name, choices=choices)
+
+
+def _moved(by_id: Mapping[str, T], old: str, new: str) -> dict[str, T]:
+    kept = dict(by_id)
+    if old in kept:
+        kept[new] = kept.pop(old)
+    return kept
 
 
 def _digest(*parts: Any) -> str:

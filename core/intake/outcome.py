@@ -156,7 +156,7 @@ def _obvious_event(values: pd.Series, unknown: frozenset[str]) -> tuple[str, ...
     )
 
 
-def _comparison(values: pd.Series, event: str) -> tuple[str, str] | None:
+def comparison_in(values: pd.Series, event: str) -> tuple[str, str] | None:
     match = _COMPARISON.fullmatch(event) if is_number(values) else None
     return (match[1], match[2]) if match else None
 
@@ -164,7 +164,7 @@ def _comparison(values: pd.Series, event: str) -> tuple[str, str] | None:
 def _is_event(values: pd.Series, events: tuple[str, ...]) -> Bools:
     hit = equals_any(values, events)
     for event in events:
-        if comparison := _comparison(values, event):
+        if comparison := comparison_in(values, event):
             hit = hit | compares(values, *comparison)
     return hit
 
@@ -179,7 +179,7 @@ def _code_event(
             raise WardlightError(f"No row has {name} {event!r}. It holds {held}.")
     hit = _is_event(values, events)
     # A result beyond a limit has no number under which it could be listed.
-    by_comparison = censored or any(_comparison(values, event) for event in events)
+    by_comparison = censored or any(comparison_in(values, event) for event in events)
     rest = values[~hit].drop_duplicates().head(MOST_VALUES) if by_comparison else values[~hit]
     others = _known_values(rest, unknown)
     if not others:

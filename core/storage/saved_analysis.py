@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from wardlight import __version__
 from wardlight.core.analysis.analysis import Analysis
@@ -15,7 +14,6 @@ from wardlight.core.phrases import counted, listed, some
 from wardlight.core.storage import analysis_schema as stored
 from wardlight.core.storage import model_file, withheld
 
-T = TypeVar("T")
 _USES = {
     "external": "was validated on",
     "triage": "ranked the patients of",
@@ -52,9 +50,19 @@ class SavedAnalysis:
         return [file for role, file in self.content.files.items() if role not in known]
 
     def beside(self, sources: Sequence[Source] = (), without_withheld: bool = False) -> Reopened:
-        """Its own files are known by their bytes. One other is a newer extract of the cohort."""
+        """Its own files are known by their bytes. One other is a newer extract of the cohort.
+
+        A file that bears the name of its other cohort, or of its ward's file, replaces that.
+        """
         own, name = self._own_files(sources), self.cohort_file.name
-        newer = [source for source in sources if not self.knows(source)]
+        unknown = [source for source in sources if not self.knows(source)]
+        updated = {
+            role: source
+            for role in withheld.LATER_ROLES
+            for source in unknown
+            if (file := self.content.files.get(role)) and source.name == file.name != name
+        }
+        newer = [source for source in unknown if source not in updated.values()]
         if len(newer) > 1:
             raise WardlightError(
                 f"Only one file can take the place of {name}, but the analysis knows none of "
@@ -78,8 +86,14 @@ class SavedAnalysis:
         if newer:
             analysis = replace(analysis, files=replace(analysis.files, cohort=newer[0]))
             notes.append(
-                f"{newer[0].name} is not the file that the analysis was saved with, so every "
-                "figure is worked out afresh."
+                f"{newer[0].name} is not the file that the analysis was saved with. It is taken "
+                f"as the cohort in place of {name}, and every figure is worked out afresh."
+            )
+        for role, source in updated.items():
+            analysis = analysis.with_later(role, source)
+            notes.append(
+                f"{source.name} has changed since the analysis was saved. Correct its units and "
+                "codes again if you did before."
             )
         if self.content.release != __version__:
             notes.append(f"Wardlight {self.content.release} saved it, so its figures may differ.")
@@ -89,7 +103,7 @@ class SavedAnalysis:
         notes += [
             f"The analysis {_USES[role]} {file.name}. That file is not here, so this is left out."
             for role, file in self.content.files.items()
-            if role in _USES and role not in own
+            if role in _USES and role not in own and role not in updated
         ]
         return Reopened(analysis, tuple(notes))
 
@@ -153,9 +167,7 @@ def _asking_the_same(analysis: Analysis, before: stored.Cohort) -> tuple[Analysi
     now = outline(analysis)
     if _size(now) != _size(before):
         notes.insert(0, f"It has {_size(now)}, where the saved analysis had {_size(before)}.")
-    by_outcome = _moved(analysis.choices.by_outcome, before.outcome_id, now.outcome_id)
-    work = _moved(analysis.choices.work, before.folds_id, now.folds_id)
-    return analysis.with_(by_outcome=by_outcome, work=work), notes
+    return analysis.inheriting(before.outcome_id, before.folds_id), notes
 
 
 def _predicting_from(analysis: Analysis, names: Sequence[str]) -> Analysis:
@@ -185,10 +197,3 @@ def _with_its_columns(analysis: Analysis, used: Sequence[str]) -> Analysis:
 def _size(cohort: stored.Cohort) -> str:
     events = "" if cohort.events is None else f" and {counted(cohort.events, 'event')}"
     return counted(cohort.patients, "patient") + events
-
-
-def _moved(by_id: Mapping[str, T], old: str, new: str) -> dict[str, T]:
-    kept = dict(by_id)
-    if old in kept:
-        kept[new] = kept.pop(old)
-    return kept

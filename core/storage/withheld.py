@@ -16,6 +16,7 @@ from wardlight.core.analysis.choices import Choices
 from wardlight.core.analysis.setup import LaterRole
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.choices import CohortChoices, find_column
+from wardlight.core.intake.outcome import comparison_in
 from wardlight.core.intake.rare import RARE
 from wardlight.core.intake.values import COMPARISONS, as_in_column, equals_any, is_date, value_key
 from wardlight.core.phrases import spelled
@@ -34,6 +35,8 @@ def withholding(analysis: Analysis) -> tuple[Choices, dict[str, int | None]]:
         if not value or (role == "cohort" and not _is_private(analysis, column, value)):
             return value
         values = _values(analysis, role, column)
+        if role not in LATER_ROLES and comparison_in(values, value):
+            return value  # a limit such as ">0", which no row holds
         try:
             holders = np.flatnonzero(equals_any(values, [as_in_column(values, value)]))
         except WardlightError:  # a date that cannot be read
@@ -71,6 +74,8 @@ def restoring(
 
 def _requoted_cohort(cohort: CohortChoices, quote: Quote, role: Role = "cohort") -> CohortChoices:
     events = [quote(role, cohort.outcome, event) for event in cohort.events]
+    if role == "asked_before" and None in events:
+        events = []  # some of its values would be another event, with no note to say so
     filters = []
     for rule in cohort.filters:
         is_bound = rule.operator in COMPARISONS

@@ -118,6 +118,7 @@ def _show_answer(analysis: Analysis) -> None:
     elif not analysis.choices.cohort.outcome:
         size = f"{counted(len(table.values), 'row')} and {counted(len(table.columns), 'column')}"
         st.info(f"{escape_markdown(table.name)} has {size}. Choose above what you want to predict.")
+        _offer_undo(table)
     elif isinstance(problem, EventNeededError):
         st.info(f"{escape_markdown(problem.message)} Choose it above.")
     elif isinstance(problem, ChoiceNeededError):
@@ -136,14 +137,14 @@ def _show_answer(analysis: Analysis) -> None:
 
 
 def _offer_undo(table: Table) -> None:
-    """Whichever control led to an error, this leads out of it."""
+    """Whichever control led to an error, or lost the outcome's column, this leads out of it."""
     digest, worked = visitor().view.get(_WORKED, ("", None))
     if digest == table.file_hash.digest():
         st.button(
             "Go back to the last choices that worked",
             key="undo_choices",
             on_click=change_question,
-            args=(lambda now: now.with_reading(worked.reading).with_cohort(worked.cohort),),
+            args=(lambda now: now.with_cohort_of(worked),),
         )
 
 

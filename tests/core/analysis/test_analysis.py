@@ -9,9 +9,11 @@ from tests.wards import CHOICES, FINDINGS, as_csv, patients, saved_model, ward
 from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.analysis.checks import CHECKS
 from wardlight.core.analysis.choices import Choices
+from wardlight.core.analysis.later import LaterChoices
 from wardlight.core.analysis.source import Files, OpenedModel, Source
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.choices import CohortChoices, Filter
+from wardlight.core.intake.conversion import Conversion
 from wardlight.core.intake.corrections import with_missing_codes
 from wardlight.core.intake.table import ReadOptions
 from wardlight.core.triage.bands import BandRule
@@ -161,3 +163,41 @@ def test_a_capacity_carries_to_another_model_of_the_outcome_and_a_limit_does_not
     assert opened.bands == BandRule(capacity=4)
     assert "4 are high" in opened.later("triage").triage_list(opened.bands).get().headline()
     assert opened.with_opened(None).bands == rule
+
+
+@pytest.mark.parametrize("role", ["external", "triage"])
+def test_renaming_a_column_keeps_what_was_decided_about_it_in_a_later_file(role):
+    other = Source("other.csv", as_csv(patients(30, seed=2).rename(columns={"age": "years"})))
+    decided = LaterChoices(mapping={"age": "years"}).fixed(
+        converted={"crp": Conversion(1.5)}, left_out=frozenset({"saturation"})
+    )
+    before = analysis_of().with_later(role, other).with_(**{role: decided})
+    options = ReadOptions()
+    for key, name in {"crp": "Protein", "age": "Age at entry", "saturation": "SpO2"}.items():
+        options = options.with_columns([key], name=name)
+    after = before.with_reading(options)
+    np.testing.assert_array_equal(
+        *(each.later(role).matched().get().patients.X for each in (before, after))
+    )
+
+
+def test_another_encoding_keeps_the_threshold_the_bands_and_the_work():
+    frame = patients(90).rename(columns={"status": "état", "sex": "sexé"})
+    garbled = analysis_of(frame, replace(CHOICES["binary"], outcome="Ã©tat"))
+    garbled = compared(garbled.with_(reading=ReadOptions(encoding="windows-1252")))
+    garbled = garbled.with_threshold(Threshold(0.2)).with_bands(BandRule(capacity=3))
+    mended = garbled.checking("subgroups", "sexÃ©").with_reading(ReadOptions(encoding="utf-8"))
+    assert (mended.threshold, mended.bands) == (Threshold(0.2), BandRule(capacity=3))
+    assert len(mended.finished(mended.lineup)) == 2
+    assert [each.key for each in mended.checks()] == [
+        mended.check(mended.check_request("subgroups", "sexé")).key
+    ]
+
+
+def test_all_that_a_wrong_separator_took_can_be_had_back():
+    worked = asking(analysis_of(), filters=(Filter("age", ">", "30"),)).confirming()
+    worked = worked.with_reading(with_missing_codes(ReadOptions(), {"crp": ["-1"]}))
+    worked = worked.with_rivals("saturation")
+    lost = worked.with_reading(replace(worked.choices.reading, separator=";"))
+    assert not lost.choices.cohort.outcome
+    assert lost.with_cohort_of(worked.choices).choices == worked.choices

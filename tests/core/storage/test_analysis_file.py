@@ -212,3 +212,30 @@ def test_an_earlier_outcome_keeps_its_event_and_names_nobody():
     assert np.array_equal(back.cohort.sample.y, begun(marked(), question).cohort.sample.y)
     newer = reopened(analysis, source(marked(250)), without_withheld=True).analysis
     assert newer.with_outcome("status").choices.cohort.events == ()
+
+
+def test_an_event_given_by_limits_is_kept_while_it_is_not_in_force():
+    analysis = begun(patients(), CohortChoices("days", ("<5", ">10")))
+    own = analysis.files.cohort
+    unticked = reopened(analysis.with_predictors([]), own)
+    assert (unticked.notes, unticked.analysis.choices.cohort.events) == ((), ("<5", ">10"))
+    back = reopened(analysis.with_outcome("status"), own).analysis.with_outcome("days")
+    assert np.array_equal(back.cohort.sample.y, analysis.cohort.sample.y)
+
+
+def test_an_earlier_event_never_returns_in_part():
+    frame = patients().assign(grade=np.resize([0, 1, 2, 3, 4], 240))
+    analysis = begun(frame, CohortChoices("grade", ("0", ">3"))).with_outcome("status")
+    newer = reopened(analysis, source(frame[:200])).analysis
+    assert newer.with_outcome("grade").choices.cohort.events == ()
+
+
+@pytest.mark.parametrize("role", ["external", "triage"])
+def test_a_changed_later_file_does_not_become_the_cohort(role):
+    analysis = begun(patients()).with_later(role, source(patients(60, seed=2), "other.csv"))
+    analysis = analysis.with_(**{role: LaterChoices().fixed(converted={"crp": Conversion(10)})})
+    changed = source(patients(70, seed=3), "other.csv")
+    again = reopened(analysis, analysis.files.cohort, changed)
+    assert again.analysis.files == replace(analysis.files, **{role: changed})
+    assert getattr(again.analysis.choices, role) == LaterChoices()
+    assert [note.startswith("other.csv has changed") for note in again.notes] == [True]
