@@ -111,7 +111,7 @@ def development(size: int) -> dict[str, Scenario]:
 
 
 def confirmation(size: int) -> dict[str, Scenario]:
-    """Other event rates, predictors, models and splits, on which no rule was tuned."""
+    """Other event rates, predictors, models and splits, to check rules set on the first."""
     faint = sqrt(80 / size)
     is_small = size < 1000
     rare, common = Population(0.1, 5, 1.2, is_skewed=True), Population(0.75, 15, 1.0)
