@@ -5,7 +5,7 @@ import sys
 
 ALL = [
     "relief", "ensembles", "networks", "kernels", "reading", "triage", "live", "lessons", "scale",
-    "classroom", "compare", "recommended", "verdict",
+    "classroom", "compare", "recommended", "verdict", "relief_quality", "outliers",
 ]  # fmt: skip
 
 results = [
