@@ -4,6 +4,7 @@ A file is one JSON document, which holds numbers and text and never code.
 """
 
 import hashlib
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from types import SimpleNamespace
@@ -122,11 +123,9 @@ class Format(Generic[S]):
 
 
 def format_of(data: bytes) -> str:
-    """The name of the format that a file claims, if any."""
-    try:
-        return msgspec.json.decode(data, type=_Heading).format
-    except (ValueError, RecursionError):
-        return ""
+    """The name of the format that a file claims, if any, even if the rest of it is damaged."""
+    claim = re.search(rb'"format"\s*:\s*"([a-z-]+)"', data)
+    return claim[1].decode() if claim else ""
 
 
 def _checksum(content: msgspec.Raw) -> str:

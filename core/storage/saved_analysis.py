@@ -151,18 +151,19 @@ def outline(analysis: Analysis) -> stored.Cohort:
 def _asking_the_same(analysis: Analysis, before: stored.Cohort) -> tuple[Analysis, list[str]]:
     """With the predictors and the work of `before`, and notes on what differs from it."""
     analysis = _with_its_columns(analysis, (*before.predictors, *before.also_used))
+    predictors = [find_column(analysis.table, name) for name in before.predictors]
     if analysis.problem:
         # The file raises a question of its own. No other column may join once that is answered.
-        return _predicting_from(analysis, before.predictors), []
+        return _predicting_from(analysis, predictors), []
     notes, cohort = [], analysis.cohort
-    used, saved = {feature.name for feature in cohort.sample.features}, set(before.predictors)
+    used, saved = {feature.name for feature in cohort.sample.features}, set(predictors)
     notes += [
         f"{name} was a predictor, but is set aside in this file. {cohort.set_aside[name]}"
-        for name in before.predictors
+        for name in predictors
         if name in cohort.set_aside
     ]
     if joined := sorted(used - saved):
-        analysis = _predicting_from(analysis, sorted(used & saved) or before.predictors)
+        analysis = _predicting_from(analysis, sorted(used & saved) or predictors)
         notes.append(f"It leaves out {listed(joined)}, which the saved analysis did not use.")
     now = outline(analysis)
     if _size(now) != _size(before):
@@ -179,11 +180,11 @@ def _with_its_columns(analysis: Analysis, used: Sequence[str]) -> Analysis:
     cohort, table = analysis.choices.cohort, analysis.table
 
     def if_present(column: str) -> str | None:
+        """Its name in this file, which may differ in case or spacing."""
         try:
-            find_column(table, column)
+            return find_column(table, column)
         except WardlightError:
             return None
-        return column
 
     roles = (cohort.outcome, cohort.patient, cohort.time, *(each.column for each in cohort.filters))
     if absent := [name for name in dict.fromkeys((*roles, *used)) if name and not if_present(name)]:
@@ -191,7 +192,11 @@ def _with_its_columns(analysis: Analysis, used: Sequence[str]) -> Analysis:
             f"{table.name} lacks {counted(len(absent), 'column')} that the analysis uses: "
             f"{some(absent)}. Export it with the same columns, under the same names."
         )
-    return analysis.with_(cohort=renamed(cohort, if_present))
+    return analysis.with_(
+        cohort=renamed(cohort, if_present),
+        confirmed=tuple(if_present(name) or name for name in analysis.choices.confirmed),
+        rivals=tuple(if_present(name) or name for name in analysis.choices.rivals),
+    )
 
 
 def _size(cohort: stored.Cohort) -> str:

@@ -97,6 +97,14 @@ def test_a_newer_extract_is_named_and_asked_the_same_question():
     assert (again.analysis.work, again.analysis.threshold) == (fresh.work, Threshold(0.2))
 
 
+def test_an_extract_with_its_names_in_capitals_is_asked_the_same_question():
+    analysis, frame = worked_on(patients()), patients()
+    again = reopened(analysis, source(frame.assign(lactate=frame["crp"]).rename(columns=str.upper)))
+    assert again.notes[1:] == ("It leaves out LACTATE, which the saved analysis did not use.",)
+    assert np.array_equal(risks(again.analysis), risks(analysis))
+    assert (again.analysis.rival_names, again.analysis.cohort.confirmed) == (("SATURATION",), True)
+
+
 def test_a_predictor_that_is_now_empty_is_named_and_the_tries_still_count():
     analysis = worked_on(patients())
     again = reopened(analysis, source(patients().assign(creatinine=np.nan)))
