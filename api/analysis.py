@@ -55,12 +55,14 @@ class Analysis:
     ['age', 'sex', 'crp', 'spo2']
     """
 
+    _last_compared: core.Analysis | None = None
+
     def __init__(self, data: Data, outcome: str, **options: Unpack[AnalysisOptions]) -> None:
         with python_call():
             given = {"outcome": str(outcome), "model": method.DEFAULT_MODEL}
             given |= read_keywords(options, AnalysisOptions)
             self._core = method.with_model(method.analysis_of(data, given), given)
-            self._rows = Rows.of(data, self._core.files.cohort.content)
+            self._rows = Rows.of(data)
             self._sources = paths_among(data)
 
     @classmethod
@@ -124,7 +126,7 @@ class Analysis:
         analysis = self._tried(model, options)
         evaluation = analysis.evaluation().get()
         rows = analysis.cohort.first_rows[evaluation.row]
-        predictions = self._rows.predictions(evaluation.held_out, rows).assign(fold=evaluation.fold)
+        predictions = self._rows.predictions(evaluation.held_out, rows, fold=evaluation.fold)
         facts = dictionaries.of_evaluation(analysis)
         return Performance(facts, predictions, lambda: analysis.report().get().performance)
 
@@ -289,7 +291,12 @@ class Analysis:
         own = {name: value for name, value in options.items() if name in known}
         own |= {"model": model, "set": [own.get("set") or (), method.as_settings(settings)]}
         given = read_keywords(own, MethodOptions, ModelOptions)
-        return method.with_model(method.with_method(self._core, given), given)
+        analysis = method.with_model(method.with_method(self._core, given), given)
+        if last := self._last_compared:
+            # The report and the analysis file tell of the last comparison, as it was asked for.
+            analysis = analysis.with_pinned(*last.pinned)
+            analysis = analysis.with_(lineup=last.choices.lineup, rivals=last.choices.rivals)
+        return analysis
 
     def _tried(self, model: str | None, options: dict[str, Any]) -> core.Analysis:
         analysis = self._chosen(model, options)
@@ -300,7 +307,8 @@ class Analysis:
         named = {} if models is None else {"model": models}
         given = read_keywords(options | named, MethodOptions, LineupOptions)
         analysis = method.with_lineup(method.with_method(self._core, given), given)
-        return self._remember(analysis.comparing())
+        self._last_compared = self._remember(analysis.comparing())
+        return self._last_compared
 
     def _remember(self, analysis: core.Analysis) -> core.Analysis:
         self._core = self._core.with_(work=analysis.choices.work)

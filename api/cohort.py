@@ -42,6 +42,8 @@ class CohortOptions(TypedDict, total=False):
 
 
 def choices_from(table: Table, given: Given) -> CohortChoices:
+    if given.get("only") == []:
+        raise WardlightError("only names no column, which leaves nothing to predict from.")
     hours = given.get("window", spelled(DEFAULT_WINDOW))
     if (window := number_in(hours)) is None and hours != NO_LIMIT:
         raise WardlightError(f"The window is a number of hours or {NO_LIMIT}, not {hours!r}.")

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, overload
 from wardlight.api.calls import python_call
 from wardlight.api.model import Model
 from wardlight.api.reading import Data, FilePath, file_content
-from wardlight.core.errors import WardlightError
 from wardlight.core.storage import model_file
 from wardlight.core.storage.document import format_of
 
@@ -37,9 +36,7 @@ def load(path: FilePath, /, *data: Data) -> "Model | Analysis":
     """
     with python_call():
         content = file_content(path)
-        if format_of(content) != "wardlight-analysis":
-            if data:
-                raise WardlightError(f"{path} is not an analysis file, so it takes no data.")
+        if not data and format_of(content) != "wardlight-analysis":
             return Model(model_file.from_bytes(content))
         # A model has no need of scikit-learn, which these load.
         from wardlight.api.analysis import Analysis

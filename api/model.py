@@ -74,7 +74,7 @@ class Model:
         given = read_keywords(options, TriageOptions)
         later = later_file(self._saved, data, given)
         triage = later.triage_list(bands_from(given)).get()
-        table = Rows.of(data, later.source.content).triage(triage, explain, per_patient)
+        table = Rows.of(data).triage(triage, explain, per_patient)
         table.attrs["notes"] = triage_notes(triage)
         return table
 
@@ -145,5 +145,5 @@ def external_performance(later: LaterFile, data: Data) -> Performance:
     patients = external.ward.patients
     assert patients.y is not None
     rows = patients.first_rows[~np.isnan(patients.y)]
-    predictions = Rows.of(data, later.source.content).predictions(external.predictions, rows)
+    predictions = Rows.of(data).predictions(external.predictions, rows)
     return Performance(of_external(external), predictions, lambda: external_section(external))

@@ -8,6 +8,7 @@ import wardlight
     [
         ({"exlude": "los"}, "Did you mean exclude"),
         ({"exclude": "loss"}, "Did you mean los"),
+        ({"only": []}, "only names no column"),
         ({"folds": 2.5}, "folds cannot be 2.5"),
         ({"seed": -1}, "seed cannot be -1"),
         ({"scaling": "minmax"}, "scaling is one of robust"),

@@ -101,7 +101,7 @@ def test_answers_lie_beside_their_own_rows(frames):
     cohort.loc["r3"], cohort.loc["r8", "died"] = np.nan, np.nan
     analysis = wardlight.Analysis(cohort, **DIED, filter="age>50")
     held_out = analysis.evaluate("logistic").predictions
-    assert set(held_out.index) == set(cohort.query("age > 50").dropna(subset="died").index)
+    assert list(held_out.index) == list(cohort.query("age > 50").dropna(subset="died").index)
     assert held_out["outcome"].tolist() == cohort.loc[held_out.index, "died"].tolist()
     assert roc_auc_score(held_out["outcome"], held_out["risk"]) > 0.7
 
@@ -109,8 +109,46 @@ def test_answers_lie_beside_their_own_rows(frames):
     risks = model.triage(today)["risk"]
     with_a_blank_row = today.reindex([11, 99, *range(11)]).astype({"sex": "category"})
     ranked = model.triage(with_a_blank_row)
-    assert ranked["risk"].to_dict() == risks.to_dict()
+    assert ranked.iloc[0][["row", "band"]].tolist() == [2, "assess by hand"]
+    assert ranked["risk"].drop(99).to_dict() == risks.to_dict()
     pd.testing.assert_frame_equal(ranked[list(today)], with_a_blank_row.loc[ranked.index])
+
+
+@pytest.mark.parametrize("index", [["bed"], ["ward", "bed"]])
+def test_a_named_index_stays_the_index_so_that_the_list_joins(frames, index):
+    model = wardlight.Analysis(frames[0], **DIED).fit("logistic")
+    today = frames[2].assign(ward=list("AB") * 6, bed=range(12, 0, -1)).set_index(index)
+    ranked = model.triage(today)
+    assert list(ranked)[4:] == list(today)
+    assert today.join(ranked["risk"])["risk"].tolist() == ranked.sort_values("row")["risk"].tolist()
+
+
+def test_a_blank_row_takes_nobody_elses_risk(frames):
+    cohort, _, today = (frame.assign(patient_id=frame.index + 500) for frame in frames)
+    analysis = wardlight.Analysis(cohort.reindex([0, -1, *range(1, 300)]), **DIED)
+    plain = wardlight.Analysis(cohort, **DIED)
+    same(analysis.evaluate("logistic").predictions, plain.evaluate("logistic").predictions)
+    ranked = analysis.fit("logistic").triage(today.reindex([0, -1, *range(1, 12), -2]))
+    assert list(ranked.index[ranked["risk"].isna()]) == [-1, -2]
+
+
+def test_pythons_last_comparison_reruns_with_its_models_and_its_rival(frames, command):
+    models = ["logistic", "svm:kernel=linear"]
+    first = command("compare", "cohort.csv", model=models, rival="age", **DIED)
+    analysis = wardlight.Analysis("cohort.csv", **DIED)
+    analysis.compare(models, rival="age")
+    analysis.save("a", "logistic")
+    again = command("rerun", "a")["comparison"]
+    assert again["summary"] == first["summary"]
+    assert again["rivals"][0]["metrics"] == first["rivals"][0]["metrics"]
+
+
+def test_a_damaged_analysis_file_is_called_damaged(frames, tmp_path):
+    wardlight.Analysis(frames[0], **DIED).save("a")
+    (tmp_path / "a").write_bytes((tmp_path / "a").read_bytes()[:300])
+    for data in ([], frames[:1]):
+        with pytest.raises(wardlight.WardlightError, match="analysis file is damaged"):
+            wardlight.load("a", *data)
 
 
 def test_a_saved_analysis_reruns_through_either_door(frames, command):

@@ -55,7 +55,8 @@ def arrange(data: bytes, options: ReadOptions, known: frozenset[str] = frozenset
     """Given a cohort's `known` folded names, any row that might be a patient is kept."""
     sheet, layout, opened, labelled = _open(data, options, known)
     grid, notes = sheet.grid, [opened]
-    rows = grid.filled_rows.copy()
+    # A file's blank line is a gap, but a DataFrame's blank row may be a patient with no results.
+    rows = grid.filled_rows | data.startswith(frames.SIGNATURE)
     if not rows.any():
         raise WardlightError(_EMPTY)
     head = Head(grid)
