@@ -1,5 +1,6 @@
 """A DataFrame as a file's content, so that it is read, hashed and saved as any file is."""
 
+from decimal import Decimal
 from typing import Any
 
 import msgspec
@@ -75,8 +76,12 @@ def _plain(cell: Any) -> Any:
         return cell.to_pydatetime(warn=False)
     if isinstance(cell, pd.Timedelta):
         return cell.to_pytimedelta()
-    if isinstance(cell, np.floating):
+    if isinstance(cell, Decimal) and cell == cell.to_integral_value() and cell.is_finite():
+        return int(cell)  # a long identifier keeps its digits
+    if isinstance(cell, np.floating | Decimal):
         return float(str(cell))
+    if isinstance(cell, bytes):  # as pandas reads a SAS file's text
+        return cell.decode(errors="backslashreplace")
     return str(cell) if isinstance(cell, bool) else cell
 
 

@@ -1,5 +1,7 @@
 """A DataFrame reads as the same data does in a file."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -55,6 +57,19 @@ def test_a_named_index_is_a_column_and_long_identifiers_keep_their_digits():
     assert list(values(frame)) == ["mrn", "age"]
     cells = read_table(frame_content(frame.set_index("mrn")), "frame").cells
     assert cells.to_dict("list") == {"mrn": ["123456789012", ""], "age": ["61", "72"]}
+
+
+def test_a_databases_decimals_are_numbers_and_its_bytes_are_text():
+    frame = pd.DataFrame(
+        {
+            "crp": [Decimal("27.200"), Decimal("1.500")],
+            "mrn": [Decimal(10**18 + 1), Decimal(10**18 + 2)],
+            "sex": [b"F", b"M"],
+        }
+    )
+    table = read_table(frame_content(frame), "frame")
+    assert table.values["crp"].tolist() == [27.2, 1.5]
+    assert table.cells.iloc[0, 1:].tolist() == [str(10**18 + 1), "F"]
 
 
 def test_times_are_the_wards_own_and_durations_are_hours():
