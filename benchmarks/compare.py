@@ -8,6 +8,7 @@ imports and `setup` are not counted, nor is the compiling of our kernels, which 
 
 import argparse
 from collections.abc import Iterator, Sequence
+from functools import partial
 from time import perf_counter
 
 import numpy as np
@@ -28,7 +29,8 @@ def time_lineup(sample: Dataset, folds: int) -> list[float]:
     """The seconds until each model's row was ready. The last includes ranking them all."""
     started, results, times = perf_counter(), [], []
     study = Study(sample, Validation(folds=folds))
-    for result in lineup.run(study, lineup.standard_lineup("binary")):
+    for candidate in lineup.standard_lineup("binary"):
+        result = lineup.attempt(candidate, partial(study.evaluate, candidate.recipe))
         if result.failure:
             raise SystemExit(f"{result.candidate.label} failed. {result.failure}")
         results.append(result)

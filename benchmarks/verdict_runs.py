@@ -22,7 +22,7 @@ from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.lineup import Candidate, Result
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.study import Study
-from wardlight.core.validation.verdict import verdict
+from wardlight.core.validation.verdict import benefit_item, verdict
 from wardlight.core.validation.verdict_item import VerdictItem
 
 # New patients' true risks are used, not drawn outcomes, so this many fix the truth closely.
@@ -66,7 +66,7 @@ def internal_run(scenario: Internal, size: int, random: np.random.Generator) -> 
             yield _covered(evaluation.overall["auroc"], truth, case)
             for name, threshold in _other_thresholds(scenario.population.rate or 0).items():
                 claims = {"benefit": truth.benefit(evaluation.cut(threshold))}
-                findings = verdict(study, evaluation, threshold)
+                findings = (benefit_item(evaluation, threshold),)
                 yield from _checked(findings, claims, f"{case}, {name}", {})
     if len(results) > 1:
         yield from _winner(results, list(truths.values()), scenario.shows.get("winner"))

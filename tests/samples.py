@@ -1,9 +1,12 @@
 """Small seeded samples and predictions for tests."""
 
+from functools import partial
+
 import numpy as np
 from scipy.special import expit
 
 from wardlight.core.dataset import Dataset, Feature, Outcome
+from wardlight.core.validation.lineup import attempt
 from wardlight.core.validation.predictions import Predictions
 
 BINARY = Outcome("outcome", "binary", "Died", "Survived")
@@ -40,3 +43,7 @@ def predictions_of(y, predicted, patients=None, repeat=None):
         np.arange(len(y)) if patients is None else np.asarray(patients),
         np.zeros(len(y), dtype=int) if repeat is None else np.asarray(repeat),
     )
+
+
+def results_of(study, candidates):
+    return [attempt(each, partial(study.evaluate, each.recipe)) for each in candidates]

@@ -36,7 +36,7 @@ from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.lineup import Candidate, Result, Turnout
 from wardlight.core.validation.optimism import Tries
 from wardlight.core.validation.rival import Rival, evaluate_rivals, rival_columns
-from wardlight.core.validation.study import MOST_KEPT_EVALUATIONS, MOST_KEPT_PREDICTIONS, Study
+from wardlight.core.validation.study import Study
 from wardlight.core.validation.summary import UNCONFIRMED, method_notes, threshold_note
 from wardlight.core.validation.sweep import sweep_lineup, sweepable
 from wardlight.core.validation.verdict import benefit_item, calibration_item, size_finding
@@ -47,6 +47,8 @@ if TYPE_CHECKING:
     from wardlight.core.report.check_sections import Check
     from wardlight.core.report.content import Report
 
+MOST_KEPT_EVALUATIONS = 200
+MOST_KEPT_PREDICTIONS = 4_000_000
 MOST_STUDIES = 3
 # Each study holds its cohort's numbers, so past this many only one is kept.
 MOST_CELLS_KEPT_TWICE = 5_000_000
@@ -272,7 +274,7 @@ class Analysis(Method):
     def saved_model(self) -> Derived[SavedModel]:
         """The recipe, fitted to the whole cohort."""
         cohort, training = self.derived_cohort(), self.full_training_set()
-        arguments = (self.study(), self.evaluation(), self.threshold, training, self.published)
+        arguments = (self.study(), self.evaluation(), self.threshold, training, self.verdict())
         return self.cache.derive(build_saved_model, cohort, *arguments)
 
     def later(self, role: LaterRole) -> LaterFile | None:
@@ -293,7 +295,7 @@ class Analysis(Method):
         return self.cache.derive(
             build_report,
             *(self.derived_cohort(), self.study(), self.evaluation(), self.threshold),
-            self.published,
+            self.verdict(),
             self.full_training_set(),
             self.tries_with_present(),
             self.cache.derive(_turnout, self.results(begun), len(self.lineup), keep=0),

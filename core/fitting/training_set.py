@@ -21,7 +21,6 @@ from wardlight.core.fitting.preparation import (
 from wardlight.core.models.entry import SETS_OUTLIERS_ASIDE, Scaling
 from wardlight.core.outliers import outlier_limits, stand_ins
 from wardlight.core.quantiles import SortedColumns
-from wardlight.core.recent import cached
 from wardlight.core.relief import DEFAULT_RELIEF, Relief
 
 Learnt = TypeVar("Learnt")
@@ -168,5 +167,8 @@ class TrainingSet:
 
     def _cached(self, key: Hashable, learn: Callable[[], Learnt]) -> Learnt:
         with self._lock:
-            learnt: Learnt = cached(self._learnt, key, learn, MOST_CACHED)
+            learnt: Learnt = self._learnt.pop(key) if key in self._learnt else learn()
+            self._learnt[key] = learnt  # last, so that the least recently used one goes first
+            if len(self._learnt) > MOST_CACHED:
+                del self._learnt[next(iter(self._learnt))]
             return learnt

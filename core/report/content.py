@@ -32,7 +32,6 @@ from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.formats import cells
 from wardlight.core.validation.lineup import Turnout
 from wardlight.core.validation.optimism import NO_TRIES, Tries
-from wardlight.core.validation.sample_size import NOTHING_PUBLISHED, Published
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.summary import UNCONFIRMED, headline
 from wardlight.core.validation.verdict import verdict
@@ -80,7 +79,7 @@ def build_report(
     study: Study,
     evaluation: Evaluation,
     threshold: Threshold,
-    published: Published = NOTHING_PUBLISHED,
+    findings: tuple[VerdictItem, ...] = (),
     full_training_set: TrainingSet | None = None,
     tries: Tries = NO_TRIES,
     turnout: Turnout | None = None,
@@ -88,7 +87,7 @@ def build_report(
     external: External | None = None,
     recalibration: Recalibration | None = None,
 ) -> Report:
-    """`full_training_set` may hold the whole cohort's Relief weights already."""
+    """`findings` and `full_training_set` are worked out here unless the caller has them."""
     outcome, recipe = cohort.sample.outcome, evaluation.recipe
     cut = evaluation.cut(threshold)
     held_out = {check.is_held_out for check in checks if isinstance(check, ByGroup)}
@@ -96,7 +95,7 @@ def build_report(
         title=f"Predicting {outcome.type.subject}",
         subtitle=f"{cohort.name} · {recipe.describe(outcome.kind)} · {date.today().isoformat()}",
         warning="" if cohort.confirmed else UNCONFIRMED,
-        findings=verdict(study, evaluation, threshold, published),
+        findings=findings or verdict(study, evaluation, threshold),
         performance=_performance(
             study, evaluation, threshold, full_training_set or TrainingSet(study.sample)
         ),

@@ -1,8 +1,7 @@
-"""Which models enter a comparison, and running them one after another on a study's folds."""
+"""Which models enter a comparison, and how each of them fared."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Literal
 
 from wardlight.core.dataset import OutcomeKind
@@ -11,8 +10,6 @@ from wardlight.core.models.catalogue import BASELINE, choices_for, controls, mod
 from wardlight.core.models.entry import PAPERS, Preset, Settings
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.evaluation import Evaluation
-from wardlight.core.validation.study import Study
-from wardlight.core.work import Progress, checkpoint, no_progress
 
 # Choices that can take longer than all the rest together. They run last, so rows come early.
 _SLOW = {"br", "lpboost", "totalboost"}
@@ -88,17 +85,6 @@ def distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
             label = f"{candidate.label} [{use}]" if use > 1 else candidate.label
             kept[candidate.recipe] = Candidate(label, candidate.recipe)
     return list(kept.values())
-
-
-def run(
-    study: Study, candidates: list[Candidate], progress: Progress = no_progress
-) -> Iterator[Result]:
-    """Yield each entrant's result as it finishes. A failure is a result too."""
-    for done, candidate in enumerate(candidates):
-        checkpoint()
-        progress(done, len(candidates))
-        yield attempt(candidate, partial(study.evaluate, candidate.recipe))
-    progress(len(candidates), len(candidates))
 
 
 def attempt(candidate: Candidate, evaluate: Callable[[], Evaluation]) -> Result:

@@ -1,6 +1,5 @@
-"""One cohort under one validation: the folds that all recipes share, and what has been tried."""
+"""One cohort under one validation: the folds that all recipes share."""
 
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from time import perf_counter
@@ -21,8 +20,6 @@ from wardlight.core.validation.splits import Validation, make_splits
 from wardlight.core.work import Progress, no_progress, on_all_cores
 
 MOST_KEPT_SPLITS = 50
-MOST_KEPT_EVALUATIONS = 200
-MOST_KEPT_PREDICTIONS = 4_000_000
 MOST_TRAINING_PREDICTIONS = 6_000
 SECONDS_BETWEEN_EARLY_RESULTS = 0.25
 
@@ -41,13 +38,6 @@ class Study:
         self.validation = validation or Validation()
         self.splits = make_splits(sample, self.validation)
         self._training_sets: dict[int, TrainingSet] = {}
-        self._tried: dict[Recipe, Evaluation] = {}
-        self._lock = threading.Lock()
-
-    def tried(self) -> dict[Recipe, Evaluation]:
-        """What has been evaluated on these folds; past a bound on memory, the latest of it."""
-        with self._lock:
-            return dict(self._tried)
 
     def training_set(self, index: int) -> TrainingSet:
         """The rows that split `index` learns from, with their preparation and Relief weights."""
@@ -65,8 +55,6 @@ class Study:
         early_result: Callable[[Evaluation], None] | None = None,
     ) -> Evaluation:
         """Fit on each split and predict its held-out rows. `early_result` sees the folds so far."""
-        if known := self.tried().get(recipe):
-            return known
         started = shown = perf_counter()
         count = len(self.splits.each)
         tested: list[_Tested] = []
@@ -78,9 +66,7 @@ class Study:
             if early_result and is_due and len(tested) < count:
                 early_result(self._gather(recipe, tested, perf_counter() - started))
                 shown = perf_counter()
-        evaluation = self._gather(recipe, tested, perf_counter() - started)
-        self._keep(evaluation)
-        return evaluation
+        return self._gather(recipe, tested, perf_counter() - started)
 
     def _test(self, recipe: Recipe, index: int) -> _Tested:
         training = self.training_set(index)
@@ -131,10 +117,3 @@ class Study:
             first_fold=first_fold,
             seconds=seconds,
         )
-
-    def _keep(self, evaluation: Evaluation) -> None:
-        room = min(MOST_KEPT_EVALUATIONS, max(MOST_KEPT_PREDICTIONS // len(evaluation.row), 2))
-        with self._lock:
-            self._tried[evaluation.recipe] = evaluation
-            if len(self._tried) > room:
-                del self._tried[next(iter(self._tried))]

@@ -12,7 +12,6 @@ from wardlight.core.triage.saved.card import ModelCard, PerformanceSummary
 from wardlight.core.triage.saved.saved_model import SavedModel, SourceFile
 from wardlight.core.triage.saved.summary import summarise
 from wardlight.core.validation.evaluation import Evaluation, Threshold
-from wardlight.core.validation.sample_size import NOTHING_PUBLISHED, Published
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.verdict import verdict
 from wardlight.core.validation.verdict_item import VerdictItem
@@ -24,7 +23,7 @@ def build_saved_model(
     evaluation: Evaluation,
     threshold: Threshold,
     training: TrainingSet | None = None,
-    published: Published = NOTHING_PUBLISHED,
+    findings: tuple[VerdictItem, ...] = (),
 ) -> SavedModel:
     """Fit the evaluated recipe on the whole cohort, which `training` may hold already prepared."""
     sample, recipe, table = cohort.sample, evaluation.recipe, cohort.table
@@ -57,7 +56,7 @@ def build_saved_model(
             date.today().isoformat(),
             development,
             cut,
-            verdict(study, evaluation, threshold, published) + _flat_finding(model),
+            (findings or verdict(study, evaluation, threshold)) + _flat_finding(model),
         ),
     )
 

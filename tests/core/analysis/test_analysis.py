@@ -1,5 +1,6 @@
 """Work that must not be lost, and results that must not be stale, one case at a time."""
 
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +20,8 @@ from wardlight.core.intake.table import ReadOptions
 from wardlight.core.triage.bands import BandRule
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
+from wardlight.core.work import Cancelled, cancellable
 
 
 def analysis_of(frame=None, cohort=CHOICES["binary"]):
@@ -40,6 +43,39 @@ def predictors(analysis):
 def compared(analysis):
     pins = (analysis.recipe, analysis.with_setting("logistic", "penalty", 100).recipe)
     return analysis.with_pinned(*pins).with_(lineup="pinned").comparing()
+
+
+def test_a_cancelled_evaluation_leaves_nothing():
+    evaluation = analysis_of().with_(validation=Validation(repeats=20)).evaluation()
+    cancel = threading.Event()
+    with cancellable(cancel), pytest.raises(Cancelled):
+        evaluation.get(lambda done, _: done and cancel.set())
+    assert not evaluation.is_ready
+
+
+def test_cancelling_a_comparison_stops_before_the_next_model():
+    analysis, cancel = analysis_of(), threading.Event()
+    with cancellable(cancel):
+        results = analysis.run(analysis.lineup)
+        next(results)
+        cancel.set()
+        with pytest.raises(Cancelled):
+            next(results)
+    assert not analysis.evaluation(analysis.lineup[1].recipe).is_ready
+
+
+def test_the_verdict_the_report_and_the_saved_model_share_one_baseline(monkeypatch):
+    fitted, evaluate = [], Study.evaluate
+
+    def counting(study, recipe, *watchers):
+        fitted.append(recipe)
+        return evaluate(study, recipe, *watchers)
+
+    monkeypatch.setattr(Study, "evaluate", counting)
+    analysis = analysis_of().with_setting("logistic", "penalty", 100)
+    analysis.saved_model().get()
+    assert analysis.report().get().findings == analysis.verdict().get()
+    assert len(fitted) == 2
 
 
 def test_the_reports_other_cohort_follows_the_threshold_and_goes_with_its_file():

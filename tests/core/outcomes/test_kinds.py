@@ -9,6 +9,7 @@ import pytest
 
 from tests import wards
 from tests.core.outcomes import levels
+from tests.samples import results_of
 from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.external.recalibration import correction, recalibrate
@@ -38,7 +39,7 @@ from wardlight.core.validation.checks.stability import stability
 from wardlight.core.validation.comparison import compare
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.leaderboard import leaderboard
-from wardlight.core.validation.lineup import Candidate, run
+from wardlight.core.validation.lineup import Candidate
 from wardlight.core.validation.metrics import METRICS, overall_metrics
 from wardlight.core.validation.optimism import correct_for_picking
 from wardlight.core.validation.paired import paired_difference
@@ -178,7 +179,7 @@ def test_recalibration_puts_the_level_right(case):
 
 def test_a_fitted_model_beats_a_crippled_one_and_rivals_that_know_less(case):
     crippled = replace(case.recipe, selection=1)
-    results = run(case.study, [Candidate("One", crippled), Candidate("All", case.recipe)])
+    results = results_of(case.study, [Candidate("One", crippled), Candidate("All", case.recipe)])
     rivals = evaluate_rivals(case.study, case.cohort, ["age", "sex"])
     comparison = compare(results, rivals=rivals)
     labels = [row["Model"] for row in leaderboard(comparison, Threshold())]

@@ -118,10 +118,10 @@ def test_what_was_not_run_is_not_claimed_and_the_authors_items_are_blank():
 def test_the_methods_follow_the_recipe():
     cohort = cohort_of(marked_patients(), "died", exclude=("score",))
     study = Study(cohort.sample, Validation(folds=3))
-    study.evaluate(Recipe.of("logistic", "binary", {"penalty": 1e5}))
+    blunt = Recipe.of("logistic", "binary", {"penalty": 1e5})
     recipe = Recipe.of("ensemble", "binary", {"method": "rusboost"}, selection=2, scaling="range")
-    study.evaluate(LOGISTIC)
-    evaluation, tries = study.evaluate(recipe), Tries(tuple(study.tried().values()))
+    evaluation = study.evaluate(recipe)
+    tries = Tries((study.evaluate(blunt), study.evaluate(LOGISTIC), evaluation))
     report = build_report(cohort, study, evaluation, Threshold(sensitivity=0.9), tries=tries)
     text = " ".join(report.methods.values())
     for words in ("top 2", "from 0 to 1", "Platt", "undersamples", "3-fold", "sensitivity of 90"):

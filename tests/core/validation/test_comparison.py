@@ -1,11 +1,10 @@
 from collections import Counter
 from dataclasses import replace
-from threading import Event
 
 import numpy as np
 import pytest
 
-from tests.samples import mixed_sample, sample_of
+from tests.samples import mixed_sample, results_of, sample_of
 from wardlight.core.errors import WardlightError
 from wardlight.core.figures.comparison import forest_plot
 from wardlight.core.models.catalogue import models_for
@@ -16,13 +15,11 @@ from wardlight.core.validation.lineup import (
     Candidate,
     candidate_for,
     distinct,
-    run,
     standard_lineup,
 )
 from wardlight.core.validation.splits import Validation
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.sweep import sweep_lineup, sweep_points, sweep_summary, sweepable
-from wardlight.core.work import Cancelled, cancellable
 
 
 def candidate(model, kind="binary", **settings):
@@ -76,30 +73,19 @@ def test_a_recipe_enters_once_and_no_label_twice():
 def test_one_failure_does_not_stop_the_rest(amounts):
     diverges = candidate("linear", "continuous", solver="gd", learning_rate=10)
     broken = Candidate("Broken", Recipe("linear", (("no such setting", 1),)))
-    results = list(run(amounts, [diverges, broken, candidate("linear", "continuous")]))
+    results = results_of(amounts, [diverges, broken, candidate("linear", "continuous")])
     assert "diverges" in results[0].failure
     assert results[1].failure == "It stopped unexpectedly (ValueError)."
     assert [each.label for each in compare(results).ranking] == ["Linear regression (Ridge)"]
     assert compare(results[:2]) is None
 
 
-def test_cancelling_stops_before_the_next_model(study):
-    cancel = Event()
-    with cancellable(cancel):
-        results = run(study, [candidate("logistic"), candidate("grnn")])
-        next(results)
-        cancel.set()
-        with pytest.raises(Cancelled):
-            next(results)
-    assert len(study.tried()) == 1
-
-
 def test_a_wide_lead_is_a_clear_win_and_a_narrow_one_is_not(study):
     blunt, sharp, twin = (candidate("logistic", penalty=value) for value in (1e5, 1, 1.1))
-    wide = compare(run(study, [blunt, sharp]))
+    wide = compare(results_of(study, [blunt, sharp]))
     assert [each.label for each in wide.ranking] == [sharp.label, blunt.label]
     assert "is the clear winner" in wide.headline()
-    narrow = compare(run(study, [blunt, sharp, twin]))
+    narrow = compare(results_of(study, [blunt, sharp, twin]))
     assert narrow.headline().startswith("No clear winner")
     assert len(narrow.tied) == 1
     dots = [trace for trace in forest_plot(narrow).data if trace.xaxis == "x2"]
@@ -115,21 +101,21 @@ def test_the_heading_of_an_unfinished_comparison_says_how_many_ran(study):
         ([blunt, sharp, broken], None, "Only 2 of 3 models ran (1 failed). Among those,"),
         ([sharp, broken], 21, "Only 1 of 21 models ran (1 failed)."),
     ]:
-        headline = compare(run(study, candidates), planned=planned).headline()
+        headline = compare(results_of(study, candidates), planned=planned).headline()
         assert headline.startswith(opening)
         assert "winner" not in headline
 
 
 def test_two_solvers_of_one_problem_tie(amounts):
     solvers = [candidate("linear", "continuous", solver=name) for name in ("lls", "cg", "gd")]
-    assert len(compare(run(amounts, solvers)).tied) == 2
+    assert len(compare(results_of(amounts, solvers)).tied) == 2
 
 
 def test_settings_tried_by_hand_count_towards_the_correction(study):
-    results = list(run(study, [candidate("logistic", penalty=1e5)]))
+    results = results_of(study, [candidate("logistic", penalty=1e5)])
     assert compare(results).among == 1
     by_hand = study.evaluate(candidate("logistic").recipe)
-    comparison = compare(results, study.tried().values())
+    comparison = compare(results, [by_hand])
     assert comparison.among == 2
     assert comparison.corrected["brier"].value == pytest.approx(by_hand.overall["brier"].value)
     assert "tried by hand" in comparison.findings()[-1]
@@ -138,7 +124,9 @@ def test_settings_tried_by_hand_count_towards_the_correction(study):
 def test_on_noise_it_says_that_nothing_beats_guessing():
     random = np.random.default_rng(1)
     study = Study(sample_of(random.normal(size=(80, 10)), np.arange(80) % 2), Validation(folds=4))
-    comparison = compare(run(study, [candidate("logistic", penalty=p) for p in (0.01, 1, 100)]))
+    comparison = compare(
+        results_of(study, [candidate("logistic", penalty=p) for p in (0.01, 1, 100)])
+    )
     assert any("None can be expected" in sentence for sentence in comparison.findings())
 
 
@@ -155,7 +143,7 @@ def test_every_hyperparameter_can_be_swept(kind):
 
 def test_a_sweep_shows_overfitting(amounts):
     candidates = sweep_lineup(Recipe.of("grnn", "continuous"), "spread", "continuous")
-    points = sweep_points(run(amounts, candidates))
+    points = sweep_points(results_of(amounts, candidates))
     held_out = [point.evaluation.overall["mse"].value for point in points]
     assert points[0].training["mse"].value < 0.01 * held_out[0]
     assert 0 < np.argmin(held_out) < len(points) - 1
@@ -167,7 +155,7 @@ def test_a_comparison_says_which_features_its_models_kept(study):
         candidates = [
             candidate_for(Recipe.of("logistic", "binary", **m), "binary") for m in methods
         ]
-        return " ".join(compare(run(study, distinct(candidates))).findings())
+        return " ".join(compare(results_of(study, distinct(candidates))).findings())
 
     assert "Features kept" not in said({})
     assert "Features kept: Relief's top 2." in said({"selection": 2})

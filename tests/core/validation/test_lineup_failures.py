@@ -1,5 +1,6 @@
 from tests.core.validation.known_truth import LOGISTIC
-from wardlight.core.validation.lineup import Candidate, run
+from tests.samples import results_of
+from wardlight.core.validation.lineup import Candidate
 
 
 def test_a_crash_is_logged_with_its_place_and_without_its_message(caplog):
@@ -9,7 +10,7 @@ def test_a_crash_is_logged_with_its_place_and_without_its_message(caplog):
         def evaluate(self, recipe):
             return {}[cell]
 
-    (result,) = run(Crashing(), [Candidate("Logistic regression", LOGISTIC)])
+    (result,) = results_of(Crashing(), [Candidate("Logistic regression", LOGISTIC)])
     assert "Unexpected KeyError" in caplog.text
     assert "in evaluate" in caplog.text
     assert cell not in caplog.text + result.failure

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
+from tests.samples import results_of
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.cohort import CohortChoices, build_cohort
 from wardlight.core.intake.read import read_table
@@ -14,7 +15,7 @@ from wardlight.core.validation.calibration import observed_to_expected
 from wardlight.core.validation.comparison import compare
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.leaderboard import leaderboard
-from wardlight.core.validation.lineup import candidate_for, run
+from wardlight.core.validation.lineup import candidate_for
 from wardlight.core.validation.paired import paired_difference
 from wardlight.core.validation.rival import evaluate_rival, evaluate_rivals, rival_columns
 from wardlight.core.validation.splits import Validation
@@ -91,7 +92,7 @@ def test_held_out_outcomes_do_not_reach_it(cohort, column):
 def against(cohort, columns, validation=None):
     study = Study(cohort.sample, validation)
     kind = cohort.sample.outcome.kind
-    results = list(run(study, [candidate_for(Recipe.of(BASELINE[kind], kind), kind)]))
+    results = results_of(study, [candidate_for(Recipe.of(BASELINE[kind], kind), kind)])
     return compare(results, rivals=evaluate_rivals(study, cohort, columns)), results[0].evaluation
 
 

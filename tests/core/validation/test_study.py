@@ -1,4 +1,3 @@
-import threading
 from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
@@ -17,7 +16,6 @@ from wardlight.core.validation.calibration import calibration
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.splits import Validation
 from wardlight.core.validation.study import Study
-from wardlight.core.work import Cancelled, cancellable
 from wardlight.data.examples import EXAMPLES
 
 BINARY_MODELS = [entry.name for entry in models_for("binary")]
@@ -120,11 +118,3 @@ def test_a_narrow_kernel_is_no_worse_than_the_event_rate(spread):
 def test_the_threshold_starts_at_the_event_rate():
     sample = mixed_sample()
     assert Study(sample).evaluate(LOGISTIC).cut(Threshold()) == round(sample.y.mean(), 3)
-
-
-def test_a_recipe_is_fitted_once_and_a_cancelled_one_leaves_nothing():
-    study, cancel = Study(mixed_sample(), Validation(repeats=20)), threading.Event()
-    with cancellable(cancel), pytest.raises(Cancelled):
-        study.evaluate(LOGISTIC, lambda done, _: done and cancel.set())
-    assert not study.tried()
-    assert study.evaluate(LOGISTIC) is study.evaluate(Recipe.of("logistic", "binary"))

@@ -16,6 +16,7 @@ from tests.core.validation.known_truth import (
     predictions_of,
     sample_of,
 )
+from tests.samples import results_of
 from wardlight.core.external.validation import judge, measure
 from wardlight.core.recipe import Recipe
 from wardlight.core.relief import CLASSIC_RELIEF
@@ -24,7 +25,7 @@ from wardlight.core.validation.calibration_finding import calibration_of
 from wardlight.core.validation.comparison import compare
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.intervals import Estimate
-from wardlight.core.validation.lineup import candidate_for, run
+from wardlight.core.validation.lineup import candidate_for
 from wardlight.core.validation.paired import clear_sign
 from wardlight.core.validation.sample_size import Published
 from wardlight.core.validation.study import Study
@@ -173,7 +174,7 @@ def test_the_benchmark_finds_true_risks_calibrated_and_catches_a_rule_that_errs(
 def test_the_least_bad_of_useless_models_is_no_clear_winner():
     study = Study(linear_sample(100, [0] * 70, AMOUNT))
     recipes = [LINEAR, Recipe.of("linear", "continuous", {"solver": "lls"})]
-    comparison = compare(run(study, [candidate_for(each, "continuous") for each in recipes]))
+    comparison = compare(results_of(study, [candidate_for(each, "continuous") for each in recipes]))
     assert not comparison.tied
     assert "not clearly better than guessing" in comparison.headline()
 
