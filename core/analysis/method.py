@@ -180,7 +180,10 @@ class Method(Setup):
         if new.problem:
             return new
         new = new.confirming() if saved.schema.choices.confirmed else new
-        return new.with_recipe(recipe)._for_outcome(threshold=saved.threshold)
+        bands = new._of_outcome.bands
+        if bool(bands.lowest_first) != saved.bands.lowest_first:
+            bands = replace(bands, lowest_first=saved.bands.lowest_first, high=None, low=None)
+        return new.with_recipe(recipe)._for_outcome(threshold=saved.threshold, bands=bands)
 
 
 def _needed(cohort: Cohort, published: Published) -> int:

@@ -59,8 +59,11 @@ class Setup:
             return new
         self.cache.forget(self.files.cohort)
         triage = self.choices.triage if self.files.model else LaterChoices()
-        outcomes = self.choices.by_outcome.items()
-        by_outcome = {name: OutcomeChoices(each.threshold) for name, each in outcomes}
+        # Limits and published figures were judged on the last file. Which end is urgent was not.
+        by_outcome = {
+            name: OutcomeChoices(each.threshold, bands=replace(each.bands, high=None, low=None))
+            for name, each in self.choices.by_outcome.items()
+        }
         return new.with_later("external", None).with_(work={}, triage=triage, by_outcome=by_outcome)
 
     def with_reading(self, reading: ReadOptions) -> Self:

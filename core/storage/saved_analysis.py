@@ -14,10 +14,11 @@ from wardlight.core.phrases import counted, listed, some
 from wardlight.core.storage import analysis_schema as stored
 from wardlight.core.storage import model_file, withheld
 
-_USES = {
-    "external": "was validated on",
-    "triage": "ranked the patients of",
-    "model": "ranked patients by the saved model",
+_ABSENT = {
+    "external": "The analysis was validated on {}. That file is not here, so this is left out.",
+    "triage": "The analysis ranked the patients of {}. That file is not here, so this is left out.",
+    "model": "The analysis ranked patients by the saved model {}. That file is not here, so its "
+    "own model ranks them, without the bands and corrections that you set for the saved one.",
 }
 
 
@@ -101,9 +102,9 @@ class SavedAnalysis:
             analysis, changes = _asking_the_same(analysis, self.content.cohort)
             notes += changes
         notes += [
-            f"The analysis {_USES[role]} {file.name}. That file is not here, so this is left out."
+            _ABSENT[role].format(file.name)
             for role, file in self.content.files.items()
-            if role in _USES and role not in own and role not in updated
+            if role in _ABSENT and role not in own and role not in updated
         ]
         return Reopened(analysis, tuple(notes))
 

@@ -89,7 +89,7 @@ def _offer_opening(state: Visitor, opening: OpeningState) -> None:
     examples = files_of_example(saved.cohort_file.example)
     lacking = saved.lacking(at_hand)
     wanted = [each for each in lacking if each.name not in examples]
-    names = escape_markdown(listed(each.name for each in wanted))
+    names = escape_markdown(listed(dict.fromkeys(each.name for each in wanted)))
     uploads = st.file_uploader(
         f"Its data: {names}" if wanted else "Its data is here. You may add a newer extract.",
         accept_multiple_files=True,
