@@ -106,7 +106,7 @@ class SavedAnalysis:
             for role, file in self.content.files.items()
             if role in _ABSENT and role not in own and role not in updated
         ]
-        return Reopened(analysis, tuple(notes))
+        return Reopened(analysis, tuple(dict.fromkeys(notes)))
 
     def _own_files(self, sources: Sequence[Source]) -> dict[str, Source]:
         given = {digest(source): source for source in sources}
