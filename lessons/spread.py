@@ -135,7 +135,7 @@ LESSON = Lesson(
     "have told you where to stop?",
     r"\hat y(x)=\frac{\sum_i y_i\,k(x,x_i)}{\sum_i k(x,x_i)}\qquad "
     r"k(x,x_i)=e^{-\lVert x-x_i\rVert^2/2\sigma^2}",
-    "The GRNN: a mean of the training outcomes yᵢ = ±1, weighted by likeness k. σ is the spread. "
+    "The GRNN: a mean of the training outcomes yᵢ = ±1, weighted by similarity k. σ is the spread. "
     "The RBF network and the SVM learn a weight for each k instead.",
     answer,
 )

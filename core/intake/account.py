@@ -128,7 +128,7 @@ def of_readings(table: Table, unused: Collection[str], coding: OutcomeCoding) ->
 
 
 def possible_codes(sample: Dataset) -> list[str]:
-    """Predictors used as amounts whose few whole numbers might be labels."""
+    """Predictors used as measurements whose few whole numbers might be labels."""
     return [
         feature.name
         for feature, numbers in zip(sample.features, sample.X[:2000].T, strict=True)
@@ -154,6 +154,6 @@ def of_columns(sample: Dataset, roles: dict[str, Role], reasons: dict[str, str])
     if names := possible_codes(sample):
         yield Note(
             None,
-            f"Used as amounts, though they hold only a few whole numbers: {listed(names)}. "
+            f"Used as measurements, though they hold only a few whole numbers: {listed(names)}. "
             "If the numbers are labels with no order, read those columns as categories.",
         )

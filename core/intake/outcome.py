@@ -45,7 +45,7 @@ class EventNeededError(WardlightError):
     def worded(self, spell: Spelling) -> str:
         ways = spell({"event": None})
         if self.could_be_continuous:
-            ways += f", or use {spell({'continuous': True})} if it is an amount"
+            ways += f", or use {spell({'continuous': True})} if it is continuous"
         return f"{self.message} Name it with {ways}."
 
 
@@ -91,7 +91,7 @@ def code_outcome(table: Table, kept: Bools, choices: CohortChoices) -> OutcomeCo
     values = inside_limits(table, name)[kept]
     distinct = values.nunique()
     if is_date(values):
-        raise WardlightError(f"{name} holds dates. An outcome is an event or an amount.")
+        raise WardlightError(f"{name} holds dates. An outcome is an event or a number.")
     if distinct < 2:
         held = f"only one value, {listed(values_of(values))}" if distinct else "no values"
         raise WardlightError(f"The outcome {name} has {held}, so there is nothing to predict.")

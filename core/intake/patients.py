@@ -59,13 +59,13 @@ def find_patient_column(table: Table, outcome: str = "") -> str:
     """The column that identifies patients, by its name or else by its values; "" if none does."""
     named = []
     for column in table.columns:
-        likeness = words.patient_likeness(column.name)
-        if likeness and column.name != outcome and column.kind != "date":
+        score = words.patient_name_score(column.name)
+        if score and column.name != outcome and column.kind != "date":
             values = table.values[column.name]
             distinct = values.nunique()
             shortened = is_shortened(table.cells[column.name].iloc[:5]).any()
             if shortened or (_could_label(values) and not _is_grouping(values, distinct)):
-                named.append((-likeness, distinct, column.name))
+                named.append((-score, distinct, column.name))
     if named:
         return min(named)[2]
     corner = table.values.iloc[:_ROWS_SEARCHED, :_COLUMNS_SEARCHED]

@@ -106,7 +106,7 @@ def words_in(name: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=65536)
-def patient_likeness(name: str) -> int:
+def patient_name_score(name: str) -> int:
     """2 for a name such as "patient_id", 1 for one such as "id" or "record_no", else 0."""
     if re.search("患者(编号|id)|病人(编号|id)|住院号|病案号|病历号", name.casefold()):
         return 2
@@ -125,7 +125,7 @@ def patient_likeness(name: str) -> int:
 def names_identifier(name: str) -> bool:
     parts = words_in(name)
     found = set(parts)
-    if patient_likeness(name) or (parts and parts[-1] in ("id", "identifier", "uuid")):
+    if patient_name_score(name) or (parts and parts[-1] in ("id", "identifier", "uuid")):
         return True
     if found & _NAME:
         return _is_about(name, _NAME, _NAME_COMPANY)
@@ -167,7 +167,7 @@ def names_fixed_fact(name: str) -> bool:
 
 def names_person(name: str) -> bool:
     """A person's name or their own number. One person may have several records or cases."""
-    numbered = patient_likeness(name) == 2 and {"record", "case"}.isdisjoint(words_in(name))
+    numbered = patient_name_score(name) == 2 and {"record", "case"}.isdisjoint(words_in(name))
     return numbered or _is_about(name, _NAME, _NAME_COMPANY)
 
 

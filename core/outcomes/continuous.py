@@ -50,7 +50,7 @@ class Continuous(OutcomeType):
         if choices.events:
             raise WardlightError("A continuous outcome has no event. Choose one or the other.")
         if not is_number(table.values[name]):
-            raise WardlightError(f"{name} does not hold numbers, so it cannot be an amount.")
+            raise WardlightError(f"{name} does not hold numbers, so it cannot be continuous.")
         return OutcomeCoding(Outcome(name, "continuous"))
 
     def code(self, coding: OutcomeCoding, table: Table) -> Floats:

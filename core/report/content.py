@@ -20,7 +20,7 @@ from wardlight.core.intake.roles import BY_CHOICE
 from wardlight.core.intake.table_one import CAPTION, side_by_side, table_one
 from wardlight.core.phrases import counted, listed
 from wardlight.core.relief import sampling_note
-from wardlight.core.report import external_sections as external_exhibits
+from wardlight.core.report import external_sections
 from wardlight.core.report.calibration_section import calibration_measures
 from wardlight.core.report.check_sections import MOST_SHOWN, Check, nameless_section
 from wardlight.core.report.methods import MOST_NAMED, methods
@@ -106,7 +106,7 @@ def build_report(
         checks=tuple(nameless_section(check, cut) for check in checks),
         external=_external(cohort, external, recalibration) if external else None,
         tripod=tripod_items(
-            view_of(outcome).imbalance(recipe) or "Does not apply to an amount.",
+            view_of(outcome).imbalance(recipe) or "Does not apply to a continuous outcome.",
             subgroups=False in held_out,
             sites=True in held_out,
             external=external is not None,
@@ -118,8 +118,8 @@ def build_report(
 
 def both_cohorts(cohort: Cohort, external: External) -> CohortTable:
     sides = {
-        external_exhibits.DEVELOPMENT: cohort.sample,
-        external_exhibits.EXTERNAL: external.sample,
+        external_sections.DEVELOPMENT: cohort.sample,
+        external_sections.EXTERNAL: external.sample,
     }
     return _bounded(side_by_side(sides, hidden=cohort.identifying))
 
@@ -175,10 +175,10 @@ def _bounded(table: pd.DataFrame) -> CohortTable:
 def _external(cohort: Cohort, external: External, done: Recalibration | None) -> ExternalSection:
     return ExternalSection(
         external.cautions,
-        external_exhibits.external_section(external),
+        external_sections.external_section(external),
         external.findings,
         both_cohorts(cohort, external),
-        external_exhibits.recalibration_section(external, done) if done else None,
+        external_sections.recalibration_section(external, done) if done else None,
         done.saved.card.verdict if done else (),
     )
 

@@ -84,6 +84,7 @@ def _predictors(cohort: Cohort) -> list[str]:
 
 def _preparation(cohort: Cohort, recipe: Recipe, members: tuple[Member, ...]) -> list[str]:
     missing = np.isnan(cohort.sample.X)
+    has_indicators = any(member.missing_indicators for member in members)
     used = [member.scaling or recipe.scaling for member in members]
     scalings = dict.fromkeys(_SCALINGS[scaling] for scaling in used)
     selection = "No predictor was dropped by selection."
@@ -99,7 +100,7 @@ def _preparation(cohort: Cohort, recipe: Recipe, members: tuple[Member, ...]) ->
         f"Of the predictors' values, {missing.sum():,} ({missing.mean():.1%}) were missing.",
         "A missing value is replaced by the median, or the commonest category, without regard to "
         "the outcome and in the same way in development and in use.",
-        "Indicators of missingness were added." * any(m.missing_indicators for m in members),
+        "Indicators of missingness were added." if has_indicators else "",
         _OUTLIERS if used[0] in SETS_OUTLIERS_ASIDE else "",
         selection,
         f"Categories became indicators, and inputs were scaled {', or '.join(scalings)}"
@@ -125,7 +126,7 @@ def _model(cohort: Cohort, recipe: Recipe, members: tuple[Member, ...]) -> list[
     for parameter, value in controls(recipe.model, dict(recipe.settings), kind):
         shown = "worked out from the training patients" if value is None else str(value)
         settings.append(f"{parameter.label}: {parameter.choices.get(shown, shown)}")
-    parts = [f"{entry.title}. {entry.description}", "; ".join(settings) + "." * bool(settings)]
+    parts = [f"{entry.title}. {entry.description}", f"{'; '.join(settings)}." if settings else ""]
     inside = f"learnt by {INNER_FOLDS}-fold cross-validation inside the training patients"
     if len(members) > 1:
         names = listed(member.name for member in members)
@@ -146,7 +147,7 @@ def _validation(
     return [
         f"Performance was estimated by {study.splits.description}, with seed {recipe.seed}.",
         "Splits were stratified by outcome." if kind.stratum_count > 1 else "",
-        "A patient's rows always stayed together, and intervals allow for their likeness."
+        "A patient's rows always stayed together, and intervals allow for their correlation."
         * (len(sample) > sample.patient_count),
         f"The first split learnt from {first.patient_count:,} patients{events}, and the model for "
         f"use is fitted to all {sample.patient_count:,}.",

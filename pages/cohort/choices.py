@@ -15,7 +15,7 @@ from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.pick import as_they_are, pick
 from wardlight.pages.shared.text import escape_markdown
 
-KINDS = {"binary": "An event", "continuous": "An amount"}
+KINDS = {"binary": "An event", "continuous": "Continuous"}
 REDUCTIONS = {
     "first": "First value (what triage has)",
     "last": "Last value",
@@ -52,9 +52,9 @@ def show_outcome(analysis: Analysis) -> None:
             chosen.kind or (None if could_be_continuous else "binary"),
             lambda kind: choose_cohort(kind=kind, events=()),
             key="outcome_kind",
-            prompt="An event or an amount",
+            prompt="An event, or continuous",
             disabled=not could_be_continuous and chosen.kind != "continuous",
-            help="An event happens or does not. An amount is a number on a scale.",
+            help="An event happens or does not. A continuous outcome is a number on a scale.",
         )
     if chosen.kind == "continuous":
         patient = event

@@ -157,5 +157,5 @@ def _show_codes(cohort: Cohort) -> None:
         read_as_category,
         key="codes",
         prompt=listed(names, 3),
-        help="These few whole numbers are used as amounts. Pick a column to make it a category.",
+        help="These few whole numbers are used as measurements. Pick one to make it a category.",
     )

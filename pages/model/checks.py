@@ -54,7 +54,7 @@ def _choose_column(cohort: Cohort) -> str:
         "Group by",
         columns,
         width=360,
-        help="Any column of the file. Amounts are cut into quarters, and dates into periods.",
+        help="Any column of the file. Numbers are cut into quarters, and dates into periods.",
         **bind_view("check_column", column),
     )
     return column

@@ -18,8 +18,7 @@ from wardlight.core.triage.matching.matched_file import spare_columns
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.data.later_cohorts import later_cohort
-from wardlight.pages.shared import matching_columns as ward_columns
-from wardlight.pages.shared import matching_questions as ward_questions
+from wardlight.pages.shared import matching_columns, matching_questions
 from wardlight.pages.shared.frame import link_to
 from wardlight.pages.shared.later_file import (
     ask_for_file,
@@ -46,15 +45,15 @@ def show_external(_: Evaluation) -> None:
     _ask_for_file(cohort)
     if current().files.external is None or (saved := saved_model_or_progress()) is None:
         return
-    if (patients := ward_columns.patients_or_failure(ROLE, saved)) is None:
+    if (patients := matching_columns.patients_or_failure(ROLE, saved)) is None:
         return
     name, tab = open_tab(TABS, "external_tab")
     with tab:
         if name == FILE:
-            ward_columns.show_file(ROLE, patients)
+            matching_columns.show_file(ROLE, patients)
         elif patients.y is None:
             _ask_for_outcome(patients)
-        elif ward_questions.ward_or_questions(ROLE):
+        elif matching_questions.ward_or_questions(ROLE):
             validation, label = later_file(ROLE).validation(), "Testing the model on them"
             if external := result_or_progress("external/validate", validation, label):
                 _show_result(name, cohort, external)

@@ -1,4 +1,4 @@
-"""Work that starts on a click and can be cancelled, and the exhibit that it ends in."""
+"""Work that starts on a click and can be cancelled, and the section that it ends in."""
 
 from collections.abc import Callable
 from functools import partial

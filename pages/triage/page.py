@@ -8,8 +8,7 @@ from wardlight.core.storage import model_file
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.data.examples import EXAMPLES
-from wardlight.pages.shared import matching_columns as ward_columns
-from wardlight.pages.shared import matching_questions as ward_questions
+from wardlight.pages.shared import matching_columns, matching_questions
 from wardlight.pages.shared.binding import bind_field
 from wardlight.pages.shared.frame import say_in_use
 from wardlight.pages.shared.later_file import (
@@ -128,21 +127,21 @@ def _show_welcome(page_state: TriagePageState, saved: SavedModel, is_opened: boo
             help="No file is needed.",
             on_click=lambda: setattr(page_state, "tab", PATIENT),
         )
-        ward_columns.offer_template(saved)
+        matching_columns.offer_template(saved)
         if not is_opened:
             offer_saving(saved, current().bands)
-    ward_columns.show_expected(saved)
+    matching_columns.show_expected(saved)
 
 
 def _show_ward(page_state: TriagePageState, saved: SavedModel) -> None:
-    patients = ward_columns.patients_or_failure("triage", saved)
+    patients = matching_columns.patients_or_failure("triage", saved)
     if patients is None:
         return
     page_state.use_patients(patients)
     if page_state.tab == FILE:
-        ward_columns.show_file("triage", patients)
+        matching_columns.show_file("triage", patients)
         return
-    if ward_questions.ward_or_questions("triage") is None:
+    if matching_questions.ward_or_questions("triage") is None:
         return
     listed = later_file("triage").triage_list(current().bands)
     triage = result_or_progress(

@@ -39,7 +39,7 @@ def test_codes_add_up_every_error_has_a_way_out_and_another_cohort_can_be_closed
     upload(page, "cohort_file", written(tmp_path / "cohort.csv", patients(80)))
     choose(page, "outcome", "days")
     choose(page, "outcome_kind", "An event")
-    choose(page, "outcome_kind", "An amount")
+    choose(page, "outcome_kind", "Continuous")
     click(page, "How the file was read", "tab")
 
     def pick(label, option):

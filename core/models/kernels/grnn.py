@@ -1,4 +1,4 @@
-"""The general regression neural network: a mean of training outcomes, weighted by likeness."""
+"""The general regression neural network: a mean of training outcomes, weighted by similarity."""
 
 from dataclasses import replace
 

@@ -112,7 +112,7 @@ def _best_count(errors: Floats, patients: int) -> int:
 ENTRY = ModelEntry(
     name="rbf",
     title="Radial basis function network",
-    description="Picks a few telling patients and scores others by their likeness to each.",
+    description="Picks a few telling patients and scores others by their similarity to each.",
     outcomes=("binary", "continuous"),
     hyperparameters=(
         SPREAD,

@@ -43,7 +43,7 @@ class ContinuousView(OutcomeView):
 
     @property
     def outcome_words(self) -> str:
-        return "an amount"
+        return "a continuous outcome"
 
     def output(self, evaluation: Evaluation, threshold: Threshold) -> list[str]:
         return [f"The model gives a predicted {self.outcome.column}, in that column's own units."]

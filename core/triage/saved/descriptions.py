@@ -54,7 +54,7 @@ def provenance(saved: SavedModel) -> list[str]:
         sentences.append(f"It takes each patient's {reduction(saved)}.")
     sentences.append(f"Tested by {trial.how}: {_performance(trial, saved.outcome)}.")
     if (wanted := saved.threshold.sensitivity) and (reached := trial.metrics.get("sensitivity")):
-        missed = ", which that test missed" * saved.threshold.is_missed_by(reached.value)
+        missed = ", which that test missed" if saved.threshold.is_missed_by(reached.value) else ""
         sentences.append(f"Its threshold was set for a sensitivity of {100 * wanted:g}%{missed}.")
     if card.recalibration:
         sentences.append(
