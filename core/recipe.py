@@ -61,6 +61,12 @@ class Recipe:
         members = CATALOGUE[self.model].build(dict(self.settings), kind, self.seed)
         return not all(member.scaling for member in members)
 
+    def is_seeded(self, kind: OutcomeKind) -> bool:
+        from wardlight.core.models.catalogue import CATALOGUE
+
+        members = CATALOGUE[self.model].build(dict(self.settings), kind, self.seed)
+        return any("random_state" in member.estimator.get_params() for member in members)
+
     def describe(self, kind: OutcomeKind) -> str:
         """The model's title, its variant, and whatever else differs from the defaults."""
         from wardlight.core.models.catalogue import CATALOGUE, controls

@@ -11,6 +11,8 @@ from wardlight.core.validation.predictions import Predictions
 MOST_COMMON_ROWS = 100
 # The jackknife magnifies a fit's own randomness by the number of folds, so it needs a bound.
 MOST_INSTABILITY = 3.0
+# Two fits to one split show half their variance. This magnifies it about as ten folds would.
+_LONE_SPLIT_FACTOR = 16
 # Scores that vary by less than this share of their size differ only by rounding.
 _ROUNDING = 1e-9
 
@@ -27,7 +29,9 @@ def allowing_for_fits(held_out: Predictions, common: Floats, folds: int) -> Pred
     level, spread = scores.mean(axis=1), scores.std(axis=1)
     spread[spread <= _ROUNDING * np.abs(level)] = 0
     # The jackknife: how much of the predictions' variance other training patients would change.
-    unsettled = (folds - 1) * float((scores - level[:, None]).var(axis=0).mean())
+    unsettled = (folds - 1 or _LONE_SPLIT_FACTOR) * float(
+        (scores - level[:, None]).var(axis=0).mean()
+    )
     whole = float(np.square(spread).mean())
     instability = min(unsettled / whole, MOST_INSTABILITY) if whole else float(folds > 1)
     held_out = replace(held_out, instability=instability)

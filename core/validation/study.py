@@ -1,7 +1,7 @@
 """One cohort under one validation: the folds that all recipes share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 
 import numpy as np
@@ -28,7 +28,7 @@ SECONDS_BETWEEN_EARLY_RESULTS = 0.25
 class _Tested:
     score: Floats
     predicted: Floats
-    common: Floats  # its predictions for the rows that every fit predicts
+    common: list[Floats]  # its predictions for the rows that every fit predicts
     first_fold: FirstFold | None
 
 
@@ -73,10 +73,14 @@ class Study:
         fitted = fit(recipe, training)
         scores = fitted.model.member_scores(self.sample.X[self.splits.each[index].test])
         predicted = finite(fitted.model.predict_from(scores))
+        models = [fitted.model]
+        if len(self.splits.each) == 1 and recipe.is_seeded(self.sample.outcome.kind):
+            # A lone fit cannot show how much depends on its random start. A second one can.
+            models.append(fit(replace(recipe, seed=recipe.seed ^ 1), training).model)
         return _Tested(
             scores.mean(axis=0),
             predicted,
-            fitted.model.predict(common_rows(self.sample)),
+            [model.predict(common_rows(self.sample)) for model in models],
             self._diagnose(fitted, training) if index == 0 else None,
         )
 
@@ -103,7 +107,7 @@ class Study:
             np.repeat([split.repeat for split in splits], sizes),
             fold,
         )
-        common = np.array([result.common for result in tested])
+        common = np.array([each for result in tested for each in result.common])
         held_out = allowing_for_fits(held_out, common, self.splits.each[-1].fold + 1)
         first_fold = tested[0].first_fold
         assert first_fold is not None

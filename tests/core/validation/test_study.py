@@ -118,3 +118,12 @@ def test_a_narrow_kernel_is_no_worse_than_the_event_rate(spread):
 def test_the_threshold_starts_at_the_event_rate():
     sample = mixed_sample()
     assert Study(sample).evaluate(LOGISTIC).cut(Threshold()) == round(sample.y.mean(), 3)
+
+
+def test_a_hold_out_allows_for_a_networks_random_start_and_leaves_a_regression_alone():
+    study = Study(mixed_sample(200), Validation("holdout"))
+    network, regression = (
+        study.evaluate(Recipe.of(name, "binary")) for name in ("mlp", "logistic")
+    )
+    assert network.held_out.instability > 0.1
+    assert regression.held_out.instability == 0
