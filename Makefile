@@ -3,13 +3,16 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 SOURCE := __init__.py cli.py dashboard.py api commands core data lessons pages
 
-.PHONY: run test lint bench
+.PHONY: run test test-fast lint bench
 
 run: $(VENV)/.installed
 	$(BIN)/python -m streamlit run dashboard.py
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -n auto --dist loadfile --durations=20
+
+test-fast: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest -n auto --dist loadfile -m "not slow and not browser"
 
 # The checkers know a package by its folder, so the source is linked into one named `wardlight`.
 lint: $(VENV)/.installed-dev

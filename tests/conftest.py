@@ -15,3 +15,8 @@ def cohorts():
     if not folder:
         pytest.skip("WARDLIGHT_DATA is unset, so the real cohorts are not at hand")
     return Path(folder).resolve()
+
+
+def pytest_itemcollected(item):
+    if item.path.parent.name == "browser":
+        item.add_marker("browser")

@@ -3,9 +3,12 @@
 import doctest
 import inspect
 
+import pytest
+
 import wardlight
 
 
+@pytest.mark.slow
 def test_the_manuals_code_runs(examples, names):
     for code in examples[1:]:
         exec(code, names)

@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 from threading import Event, Thread
 
+import pytest
+
 import wardlight
 from wardlight.core.process import Borrowed
 
@@ -49,6 +51,7 @@ def run(code, folder):
     assert (ended.returncode, ended.stderr.decode(), ended.stdout) == (0, "", b"")
 
 
+@pytest.mark.slow
 def test_nothing_has_changed_after_any_part_of_the_manual(examples, tmp_path):
     from_a_file = "cohort.to_csv('a.csv', index=False); wardlight.Analysis('a.csv', 'died')"
     # The last example imports more of scikit-learn, which adds filters of its own.

@@ -43,6 +43,7 @@ def reachable(*roots):
 
 
 @pytest.mark.parametrize(("outcome", "model"), [("died", "recommended"), ("los", "grnn")])
+@pytest.mark.slow
 def test_no_repr_holds_a_planted_value(names, outcome, model):
     cohort, other, today = (planted(names[name]) for name in ("cohort", "other", "today"))
     question = {"continuous": outcome == "los", "filter": "mrn!=QZ0007", "folds": 2}

@@ -151,6 +151,7 @@ def test_a_damaged_analysis_file_is_called_damaged(frames, tmp_path):
             wardlight.load("a", *data)
 
 
+@pytest.mark.slow
 def test_a_saved_analysis_reruns_through_either_door(frames, command):
     cohort, other, _ = frames
     options = DIED | {"model": "svm", "set": {"C": 3}, "threshold": 0.3}

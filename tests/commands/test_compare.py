@@ -21,6 +21,7 @@ def command(tmp_path, capsys):
 
 
 @pytest.mark.parametrize(("options", "count"), [([], 18), (["--settings", "papers"], 21)])
+@pytest.mark.slow
 def test_the_whole_lineup_runs_and_is_ranked_by_brier_score(command, options, count):
     result = command("compare", *options, "--json")
     briers = [model["metrics"]["brier"]["value"] for model in result["models"]]

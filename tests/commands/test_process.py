@@ -19,6 +19,7 @@ def run(folder, *words, **environment):
     )
 
 
+@pytest.mark.slow
 def test_names_survive_an_output_that_cannot_encode_them(tmp_path):
     (tmp_path / "ward.csv").write_text("年龄,crp\n61,3.5\n72,9.1\n", encoding="utf-8")
     printed = run(tmp_path, "inspect", "ward.csv", PYTHONIOENCODING="cp1252").stdout
@@ -36,6 +37,7 @@ def test_names_survive_an_output_that_cannot_encode_them(tmp_path):
     ],
     ids=lambda words: words[0],
 )
+@pytest.mark.slow
 def test_a_command_that_fits_nothing_does_not_wait_for_the_training_libraries(tmp_path, words):
     model_file.write(tmp_path / "model.wardlight", saved_model())
     (tmp_path / "ward.csv").write_bytes(as_csv(ward()))

@@ -28,6 +28,7 @@ def simulated(tmp_path):
     return [path, "--outcome", OUTCOME, "--event", EVENT]
 
 
+@pytest.mark.slow
 def test_train_prints_the_promised_object(run, simulated):
     result = run("train", *simulated, "--json")
     assert result["patients"] == sum(result["confusion"].values()) == 90
@@ -70,6 +71,7 @@ def test_bad_options_exit_2_with_one_message(capsys, simulated, options, cause):
 @pytest.mark.parametrize(
     ("motor", "mse", "r2"), [("--include", 15.38, 0.866), ("--exclude", 128.55, -0.123)]
 )
+@pytest.mark.slow
 def test_parkinsons_with_each_patient_held_out(run, cohorts, motor, mse, r2):
     result = run(
         *("train", cohorts / "parkinsons_updrs.data", "--outcome", "total_UPDRS"),

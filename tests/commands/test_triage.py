@@ -105,6 +105,7 @@ def test_bad_options_get_one_message_and_no_list(triage, options):
     assert (status, listed, said.count("\n")) == (2, None, 1)
 
 
+@pytest.mark.slow
 def test_tongjis_later_patients_pass_and_every_row_comes_back(cohorts, tmp_path, capsys):
     model, out = str(tmp_path / "model"), str(tmp_path / "list.csv")
     train = ["train", str(cohorts / "time_series_375_prerpocess_en.xlsx"), "--save", model]

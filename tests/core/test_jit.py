@@ -44,6 +44,7 @@ def run(core, first="", **environment):
     return answer, bool(hits)
 
 
+@pytest.mark.slow
 def test_a_kernel_is_compiled_again_only_when_something_that_it_imports_changes(core):
     assert run(core) == (21, False)
     (core / "unrelated.py").write_text("DOSE = 5")

@@ -95,6 +95,7 @@ CASES = {
 
 
 @pytest.mark.parametrize(("frame", "choices"), CASES.values(), ids=CASES)
+@pytest.mark.slow
 def test_a_rare_category_is_in_neither_file_and_a_common_one_is_in_both(frame, choices):
     for content in shared_files(cohort_of(frame, **choices), frame):
         assert MARK.encode() not in content

@@ -65,6 +65,7 @@ def test_the_generator_is_seeded_and_resembles_its_paper():
         assert medians[name].tolist() == pytest.approx(published, rel=0.3)
 
 
+@pytest.mark.slow
 def test_the_first_screen_needs_neither_scikit_learn_nor_pooch():
     code = (
         "import sys; from wardlight.data.examples import EXAMPLES; EXAMPLES['simulated'].load();"

@@ -29,6 +29,7 @@ def test_lessons_are_numbered_in_turn_with_defaults_on_offer():
 @pytest.mark.parametrize("name", QUICK)
 @settings(max_examples=12)
 @given(data=st.data())
+@pytest.mark.slow
 def test_any_settings_give_an_answer(name, data):
     result = answer(name, **data.draw(any_values(LESSONS[name])))
     words = " ".join([result.sentence, *(readout.text for readout in result.readouts.values())])

@@ -17,6 +17,7 @@ from wardlight.data.simulated import EVENT, OUTCOME, simulated_cohort
 from wardlight.lessons.parts.printed import TABLES
 
 
+@pytest.mark.slow
 def test_the_leader_swings_more_between_splits_than_it_leads_by(cohorts):
     result = answer("severity")
     assert result.ran_on.startswith("80 drawn from the 375 patients of Tongji")
@@ -28,6 +29,7 @@ def test_the_leader_swings_more_between_splits_than_it_leads_by(cohorts):
     assert found["Best here"] > found["Always guessing"] + 0.15
 
 
+@pytest.mark.slow
 def test_an_upload_of_eighty_is_used_whole_and_gives_the_five_tables():
     table = read_table(simulated_cohort(80).to_csv(index=False).encode(), "s1.csv")
     steps = []
@@ -65,6 +67,7 @@ def test_no_printed_g_mean_exceeds_what_its_row_allows():
 
 @pytest.mark.parametrize("whole_patients", [False, True])
 @pytest.mark.parametrize("without_motor", [False, True])
+@pytest.mark.slow
 def test_the_updrs_fit_rests_on_two_leaks(cohorts, whole_patients, without_motor):
     X = pd.read_csv(cohorts / "parkinsons_updrs.data").drop(columns="test_time")
     y, patients = X.pop("total_UPDRS"), X.pop("subject#")

@@ -15,6 +15,7 @@ def values_of(result):
 
 
 @pytest.mark.parametrize("model", spread.MODELS)
+@pytest.mark.slow
 def test_a_kernel_is_praised_only_if_it_beats_guessing_and_does_not_memorise(model):
     spreads = spread.SPREADS if model in spread.WITH_SPREAD else [0.05]
     costs = [1] if model in ("grnn", "network") else spread.COSTS
@@ -47,6 +48,7 @@ def test_patients_whose_votes_cancel_are_neither_right_nor_wrong(method):
     assert tied > len(held_out) / 2
 
 
+@pytest.mark.slow
 def test_printed_weights_give_the_printed_sum_and_gaps():
     likenesses = ridge.LESSON.controls[0].options
     for likeness, penalty in product(likenesses, ridge.PENALTIES):

@@ -30,6 +30,7 @@ def fetches(monkeypatch, tmp_path):
     return asked
 
 
+@pytest.mark.slow
 def test_a_link_downloads_nothing_and_a_failed_click_leaves_the_stand_in(fetches, monkeypatch):
     monkeypatch.setattr(
         "wardlight.pages.learn.page.wait_for",

@@ -167,6 +167,7 @@ def test_opening_a_pin_with_another_selection_leaves_the_lineup():
 
 
 @pytest.mark.parametrize("name", CHECKS)
+@pytest.mark.slow
 def test_a_check_is_reported_only_for_what_it_was_run_on(name):
     analysis = analysis_of().checking(name, "sex")
     assert len(analysis.report().get().checks) == 1

@@ -6,6 +6,7 @@ from unittest.mock import patch
 
 import msgspec
 import numpy as np
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -218,7 +219,7 @@ class User(RuleBasedStateMachine):
         assert not fresh["report"].startswith("Refused")
 
 
-TestUser = User.TestCase
+TestUser = pytest.mark.slow(User.TestCase)
 TestUser.settings = settings(
     max_examples=4,
     phases=[Phase.generate],
@@ -227,6 +228,7 @@ TestUser.settings = settings(
 )
 
 
+@pytest.mark.slow
 def test_each_change_in_turn():
     """A short random sequence leaves some changes out, and each must have its chance to fail."""
     user = User()

@@ -55,6 +55,7 @@ def test_an_identifier_that_names_nobody_joins_not_even_look_alikes(shared):
         max_size=9,
     )
 )
+@pytest.mark.slow
 def test_no_entry_of_a_ward_holds_two_sexes_or_ages(rows):
     ward = pd.DataFrame(rows, columns=["patient_id", "age", "sex"]).assign(crp=5, height=170)
     entries = ward.groupby(ward_of(ward).entry_of_row)

@@ -47,6 +47,7 @@ def visits(seed, most_rows=3, blank_share=0.0):
     window=st.sampled_from([None, 0, 24]),
     outcome=st.sampled_from(["died", "age"]),
 )
+@pytest.mark.slow
 def test_a_cohorts_own_file_gives_its_own_matrix(
     seed, most_rows, blank_share, shuffled, reduction, window, outcome
 ):

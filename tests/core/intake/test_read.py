@@ -83,6 +83,7 @@ def assert_same(table, written):
         st.sampled_from(["", "NA", "?", "#N/A"]),
     ),
 )
+@pytest.mark.slow
 def test_any_dialect_reads_back(
     written, separator, encoding, line_end, quoting, title, compiled, style
 ):
@@ -136,6 +137,7 @@ def real(cohorts, name, **options):
         ("gusto.csv", (40830, 29), "day30 == 1", 2851),
     ],
 )
+@pytest.mark.slow
 def test_real_cohorts(cohorts, name, shape, outcome, events):
     table = real(cohorts, name)
     assert table.values.shape == table.cells.shape == shape
@@ -166,6 +168,7 @@ def test_ovarian_censoring_and_hcv_gaps(cohorts):
     assert sum(each.missing for each in real(cohorts, "hcv.csv").columns) == 31
 
 
+@pytest.mark.slow
 def test_both_data_sheets_of_the_cardiotocograms(cohorts):
     assert real(cohorts, "CTG.xls").values["FileName"].nunique() == 352
     other = real(cohorts, "CTG.xls", sheet="Data")

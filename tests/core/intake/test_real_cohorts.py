@@ -45,6 +45,7 @@ def build(path, outcome, *events, **choices):
         ("ionosphere.data", None, "b", 351, 126, set()),
     ],
 )
+@pytest.mark.slow
 def test_counts_and_roles(cohorts, file, outcome, events, patients, with_event, aside):
     cohort = build(cohorts / file, outcome, *events)
     assert (cohort.flow.patients, cohort.flow.events) == (patients, with_event)

@@ -82,6 +82,7 @@ def fitted(case):
 
 @every_case
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+@pytest.mark.slow
 def test_passes_scikit_learns_checks(case):
     for estimator in case.estimators():
         check_estimator(estimator)
@@ -106,6 +107,7 @@ def test_the_same_seed_gives_the_same_model_and_leaves_the_rows_alone(case):
 
 
 @every_case
+@pytest.mark.slow
 def test_a_recipe_trains_the_model_that_the_estimator_does(case):
     X, y = cohort(case.kind)
     recipe = Recipe.of(case.model, case.kind, dict(case.choices))
@@ -167,6 +169,7 @@ def test_separable_rows_are_ranked_with_finite_scores(case):
 
 
 @every_case
+@pytest.mark.slow
 def test_constant_predictors_give_everyone_one_finite_score(case):
     X = np.tile([0.0, 0.1, 7.0], (40, 1))
     for score in scores(case.fit(X, outcome(case.kind, np.arange(40.0))), X):
@@ -180,6 +183,7 @@ def test_a_constant_outcome_is_predicted(case):
 
 
 @every_case
+@pytest.mark.slow
 def test_twin_and_constant_columns_do_no_harm(case):
     def padded(X):
         return np.column_stack([X, X[:, 0], -X[:, 0], np.zeros(len(X))])
@@ -192,6 +196,7 @@ def test_twin_and_constant_columns_do_no_harm(case):
 
 @every_case
 @pytest.mark.parametrize(("rows", "columns"), [(2, 2), (3, 2), (6, 40), (30, 300)])
+@pytest.mark.slow
 def test_tiny_and_wide_cohorts_give_a_sound_predictor(case, rows, columns):
     X, y = cohort(case.kind, rows, columns)
     for estimator in case.fit(X, y):
@@ -200,6 +205,7 @@ def test_tiny_and_wide_cohorts_give_a_sound_predictor(case, rows, columns):
 
 
 @every_case
+@pytest.mark.slow
 def test_every_slider_shown_has_an_effect_and_is_safe_at_both_ends(case):
     X, y = cohort(case.kind)
     for parameter, _ in controls(case.model, dict(case.choices), case.kind):
@@ -275,6 +281,7 @@ def test_controls_are_well_declared(entry):
         for preset in entry.presets
     ],
 )
+@pytest.mark.slow
 def test_the_papers_presets_learn(name, preset):
     kind = "binary" if preset.paper == "severity" else "continuous"
     X, y = cohort(kind)

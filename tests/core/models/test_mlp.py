@@ -35,6 +35,7 @@ def test_learns_a_wave_in_the_outcomes_units(trainer):
 
 
 @every_trainer
+@pytest.mark.slow
 def test_ranks_the_breast_cancer_cohort_unscaled(trainer):
     X, y = load_breast_cancer(return_X_y=True)
     model = PerceptronClassifier(trainer).fit(X[::2], y[::2])
@@ -75,6 +76,7 @@ def test_says_when_the_epoch_limit_cut_it_short(trainer):
 @pytest.mark.parametrize(
     ("rows", "units", "holds_back"), [(2000, 20, True), (2000, 10, False), (1000, 20, False)]
 )
+@pytest.mark.slow
 def test_the_evidence_needs_validation_rows_once_its_sample_is_short_of_the_weights(
     rows, units, holds_back
 ):
@@ -83,6 +85,7 @@ def test_the_evidence_needs_validation_rows_once_its_sample_is_short_of_the_weig
     assert ("Validation rows" in diagnostics.facts) == holds_back
 
 
+@pytest.mark.slow
 def test_bayesian_regularisation_finds_the_noise_and_uses_few_of_its_weights():
     diagnostics = PerceptronRegressor("br", hidden_units=20).fit(*wave(500)).diagnostics_
     assert diagnostics.facts["Noise SD"] == pytest.approx(0.2, rel=0.1)
@@ -112,6 +115,7 @@ def test_bayesian_regularisation_settles_on_weak_signals(seed):
 
 
 @every_trainer
+@pytest.mark.slow
 def test_repeated_patients_are_not_memorised(trainer):
     random = np.random.default_rng(0)
     traits, patients = random.normal(size=(260, 3)), np.repeat(np.arange(60), 20)

@@ -97,6 +97,7 @@ def test_a_mistyped_value_cannot_run_away_with_the_risk():
     assert 0.001 < risks.min() <= risks.max() < 0.999
 
 
+@pytest.mark.slow
 def test_it_finds_a_few_strong_markers_among_hundreds():
     random = np.random.default_rng(0)
     X = random.normal(size=(240, 600))

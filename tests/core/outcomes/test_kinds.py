@@ -216,6 +216,7 @@ def test_another_cohort_with_one_outcome_is_refused(case):
         validate_externally(wards.admitted(later, case.saved))
 
 
+@pytest.mark.slow
 def test_the_report_holds_every_check_and_another_cohort(case):
     groups = groups_by(case.cohort, "sex")
     checks = [

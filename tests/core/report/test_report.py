@@ -61,6 +61,7 @@ def made(request):
     return cohort, evaluation, Page(report)
 
 
+@pytest.mark.slow
 def test_it_holds_every_section_and_each_check_that_was_run(made):
     _, _, page = made
     for words in (
@@ -144,6 +145,7 @@ def test_the_methods_follow_the_recipe():
         ("score", "linear", {}, Validation(seed=3), Threshold(), Published(r2=0.4)),
     ],
 )
+@pytest.mark.slow
 def test_the_command_gives_the_same_report(
     outcome, model, settings, validation, threshold, published, tmp_path, monkeypatch
 ):

@@ -134,6 +134,7 @@ PRIVATE = {
 
 
 @pytest.mark.parametrize("secret", PRIVATE)
+@pytest.mark.slow
 def test_a_value_that_points_to_a_patient_comes_back_only_from_the_original_file(secret):
     analysis = begun(marked(), PRIVATE[secret]).with_threshold(Threshold(0.3))
     own, newer = analysis.files.cohort, source(marked(260)[::-1], "may.csv")

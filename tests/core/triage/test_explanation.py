@@ -73,6 +73,7 @@ def test_sampled_values_are_near_the_exact_ones(interaction, tolerance):
 
 
 @pytest.mark.parametrize(("model", "kind"), EVERY_MODEL)
+@pytest.mark.slow
 def test_contributions_add_up_for_every_model(model, kind):
     saved, X = saved_model(model, kind), admitted(ward(8)).X
     for values, predicted in zip(X, saved.model.predict(X), strict=True):

@@ -58,6 +58,7 @@ def numbers_in(part):
 
 
 @pytest.mark.parametrize(("model", "kind", "settings"), list(every_model()))
+@pytest.mark.slow
 def test_every_model_predicts_the_same_after_saving(model, kind, settings):
     saved = saved_from(patients(70), CHOICES[kind], model, folds=2, **settings)
     data = to_bytes(saved, include_patient_rows=True)
@@ -103,6 +104,7 @@ def test_names_used_as_a_predictor_need_the_request_too():
 
 
 @pytest.mark.parametrize("kind", ["binary", "continuous"])
+@pytest.mark.slow
 def test_the_file_holds_no_identifier_outcome_or_prediction_of_a_patient(kind):
     frame = patients().assign(days=lambda each: each["days"] + np.pi * 1e-4)
     saved = saved_from(frame, CHOICES[kind], "recommended")

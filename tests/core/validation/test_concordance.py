@@ -69,6 +69,7 @@ def test_holding_out_each_patient_gives_one_predictor_its_own_auroc():
     assert auc(*curves.roc(predictions)) == pytest.approx(auroc(predictions).value)
 
 
+@pytest.mark.slow
 def test_noise_averages_a_half_and_its_interval_covers_that():
     found = [auroc(held_out(linear_sample(80, [0] * 8, seed=seed))) for seed in range(100)]
     assert np.mean([each.value for each in found]) == pytest.approx(0.5, abs=0.02)

@@ -79,6 +79,7 @@ def test_the_best_of_many_guesses_is_brought_back_to_chance():
 
 
 @pytest.mark.parametrize("rows", [120, 1500])
+@pytest.mark.slow
 def test_the_correction_agrees_with_the_published_loop(rows):
     tried, random = equals(3, rows, count=8), np.random.default_rng(9)
     y, risks, scores = tried[0].y, np.array([each.predicted for each in tried]), []

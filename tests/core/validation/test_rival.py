@@ -117,6 +117,7 @@ def test_a_rival_with_gaps_is_judged_where_it_is_recorded(cohort):
 @pytest.mark.parametrize(
     "validation", [Validation(folds=3, repeats=2), Validation("holdout"), Validation(folds=150)]
 )
+@pytest.mark.slow
 def test_with_several_rivals_every_row_is_on_the_patients_who_have_them_all(outcome, validation):
     columns = ["level", "patchy", "scarce", "PATCHY"]
     comparison, model = against(simulated(outcome), columns, validation)

@@ -131,6 +131,7 @@ def test_a_models_own_cohort_gives_no_evidence_of_its_overall_level(recipe):
     assert "Only another cohort" in level
 
 
+@pytest.mark.slow
 def test_noise_never_beats_the_baseline():
     svm = Recipe.of("svm", "binary")
     found = [statuses(linear_sample(80, [0] * 8, seed=seed), svm)["baseline"] for seed in range(15)]
@@ -161,6 +162,7 @@ def test_a_gap_of_under_two_patients_error_is_never_clear():
     assert clear_sign(Estimate(-0.03, -0.04, -0.02), beside) == -1
 
 
+@pytest.mark.slow
 def test_the_benchmark_finds_true_risks_calibrated_and_catches_a_rule_that_errs(monkeypatch):
     def calibration():
         cells = simulate(Task("development", "true risks", 300, runs=100, seed=0))

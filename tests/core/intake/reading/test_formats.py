@@ -7,6 +7,7 @@ import pyreadstat
 import pytest
 
 from tests.core.intake.reading.files import account, column, read, values, workbook
+from tests.remedies import offers
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.reading import limits
 
@@ -116,7 +117,7 @@ def archive(name, content):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_is_no_table_is_named(data, message):
-    with pytest.raises(WardlightError, match=message):
+    with pytest.raises(WardlightError, check=offers(message)):
         read(data)
 
 
@@ -132,6 +133,7 @@ def test_what_is_no_table_is_named(data, message):
         (lambda: b'"a",b\n' * 40_000 + b"1," * 40_000, "100,000,000 cells"),
     ],
 )
+@pytest.mark.slow
 def test_text_past_a_limit(make, message):
     with pytest.raises(WardlightError, match=message):
         read(make())

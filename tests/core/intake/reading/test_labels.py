@@ -37,6 +37,7 @@ def file(tmp_path):
         ([1, 2, 3], {1: "0", 2: "5", 3: "10"}, [0, 5, 10]),
     ],
 )
+@pytest.mark.slow
 def test_a_scale_stays_a_number_and_categories_take_their_labels(file, cells, labels, right):
     assert values(read(file(cells, labels))) == right
 
@@ -69,6 +70,7 @@ def test_a_scale_stays_a_number_and_categories_take_their_labels(file, cells, la
         (([4, 5, 6, 99], {99: "refused"}), ([99, 5],), [None, 5]),
     ],
 )
+@pytest.mark.slow
 def test_a_later_file_is_read_as_its_cohort_was(file, cohort, ward, right):
     assert values(read_as_later(read(file(*cohort)), file(*ward))) == right
 

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.core.intake.reading.files import account, column, one_column, read, values
+from tests.remedies import offers
 from wardlight.core.intake.read import read_table
 from wardlight.core.intake.reading import plain
 from wardlight.core.intake.reading.spelling import parse_number
@@ -52,6 +53,7 @@ def test_spellings(cells, expected):
 
 
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=50))
+@pytest.mark.slow
 def test_floats_come_back_to_the_last_bit(numbers):
     for threshold in (0, 10**12):
         with patch.object(plain, "COMPILE_FROM_CELLS", threshold):
@@ -63,7 +65,9 @@ def test_floats_come_back_to_the_last_bit(numbers):
 
 def test_an_unsettled_mark_is_asked_about_and_each_answer_works():
     data = b'age,platelets\n61,"1,250"\n70,980\n'
-    with pytest.raises(AmbiguousFileError, match=r"platelets.*1,250.*--decimal") as asked:
+    with pytest.raises(
+        AmbiguousFileError, match=r"platelets.*1,250", check=offers("--decimal")
+    ) as asked:
         read(data)
     readings = {
         answer.label: read_table(data, "", answer.options).values["platelets"][0]

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from tests.core.intake.reading.files import column, package_file, read, read_as_later, values
+from tests.remedies import offers
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.reading.unpacking.packages import _as_typed
 
@@ -109,6 +110,7 @@ def test_identifiers_keep_the_zeros_of_their_format(form, display, tmp_path):
         (["да", "нет"], "windows-1251", "windows-1251"),
     ],
 )
+@pytest.mark.slow
 def test_the_text_of_an_older_stata_file(version, words, encoding, option):
     raw = [word.encode(encoding).decode("latin-1") for word in words]
     table = read(stata({"x": raw, "labelled": pd.Categorical(raw)}, version), encoding=option)
@@ -116,7 +118,7 @@ def test_the_text_of_an_older_stata_file(version, words, encoding, option):
 
 
 def test_the_wrong_encoding_is_named():
-    with pytest.raises(WardlightError, match=r"not valid utf-8 .*--encoding"):
+    with pytest.raises(WardlightError, match="not valid utf-8", check=offers("--encoding")):
         read(stata({"x": ["café"]}, 117), encoding="utf-8")
 
 

@@ -43,6 +43,7 @@ def test_iris_matches_matlab():
 @pytest.mark.usefixtures("solver")
 @pytest.mark.parametrize("kernel", PEERS)
 @pytest.mark.parametrize(("balance", "weight"), [("patients", None), ("outcomes", "balanced")])
+@pytest.mark.slow
 def test_classification_matches_scikit_learns_own_kernels(kernel, balance, weight):
     model = SVMClassifier(kernel, 2.0, 3, 2.0, balance).fit(X, HIGH)
     peer = SVC(C=2, class_weight=weight, tol=1e-6, **PEERS[kernel]).fit(X, HIGH)
@@ -77,6 +78,7 @@ def test_the_solution_is_optimal(seed, C):
     assert primal_objective == pytest.approx(a.sum() - penalty, rel=5e-3)
 
 
+@pytest.mark.slow
 def test_a_problem_too_hard_for_the_dual_solver_is_still_solved():
     random = np.random.default_rng(0)
     rows = random.normal(size=(300, 10))
@@ -103,6 +105,7 @@ def test_the_ends_of_the_sliders_give_finite_scores(kernel, scale, C):
         assert np.isfinite(predictor.decision_function(NEW)).all()
 
 
+@pytest.mark.slow
 def test_approximations_are_announced_and_lose_little(monkeypatch):
     monkeypatch.setattr(svm_solvers, "MOST_CELLS", 400 * 1_500)
     rows, _, high = ring(2_500)

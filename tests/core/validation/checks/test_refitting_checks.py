@@ -93,6 +93,7 @@ def test_each_patients_difference_and_crossings():
     assert checked.least_steady(0.5, 1).index.tolist() == [1]
 
 
+@pytest.mark.slow
 def test_relief_finds_the_signal_and_seldom_any_among_noise():
     checked = relief_stability(linear_sample(200, [3] + [0] * 15))
     assert checked.beats_luck[0]
