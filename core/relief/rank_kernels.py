@@ -43,7 +43,7 @@ def tag(X: Floats, keys: Floats) -> bool:
     return finite
 
 
-@kernel(fastmath={"nnan", "nsz", "contract"}, error_model="numpy")
+@kernel(fastmath={"nnan", "nsz", "contract", "arcp"}, error_model="numpy")
 def sweep(
     keys: Ints,
     categorical: Bools,
@@ -89,8 +89,9 @@ def sweep(
                 earlier += step * share**2
                 mean_gap += 2 * step * share * (1 - share)
             for place in range(start, end):
-                row = keys[f, place] & mask
-                patient = patients[row]
+                # Unsigned, so that no index is tested for counting from the end.
+                row = np.uint64(keys[f, np.uint64(place)] & mask)
+                patient = np.uint64(patients[row])
                 ranks[row, f] = level if coded else rank
                 running += u[row]
                 squares += u[row] * (2 * below[patient] + u[row])

@@ -68,23 +68,22 @@ class Space:
     def nearest(self, visited: Ints, neighbours: int) -> Ints:
         """Visited × classes × neighbours: places in `order`, or −1 where there are too few."""
         from wardlight.core.relief import compiled
-        from wardlight.core.relief.simd import WIDTH
 
         if neighbours < 1:
             raise WardlightError("Relief needs at least one neighbour.")
-        k = min(int(neighbours), len(self.order))
+        k, width = min(int(neighbours), len(self.order)), compiled.WIDTH
         places = self._places[visited]
         found = np.empty((len(places), len(self._starts) - 1, k), np.int64)
         row_cost = len(self.order) * pair_cost(self._rows.shape[1])
-        step = WIDTH * max(1, COMPARISONS_PER_STEP // (row_cost * WIDTH))
+        step = width * max(1, COMPARISONS_PER_STEP // (row_cost * width))
         searched = (self._rows, self._fixed, self._coded, self._one, self._is_rounded)
 
         def search(first: int) -> None:
-            size = (self._fixed.shape[1] + len(self._coded) + len(self.order)) * WIDTH
+            size = (self._fixed.shape[1] + len(self._coded) + len(self.order)) * width
             room = np.empty(size + CACHE_LINE, np.int32)
             # A vector that straddles two cache lines is loaded twice.
             skip = -room.ctypes.data % CACHE_LINE // room.itemsize
-            room, part = room[skip : skip + size].reshape(-1, WIDTH), slice(first, first + step)
+            room, part = room[skip : skip + size].reshape(-1, width), slice(first, first + step)
             compiled.nearest(
                 *searched, self._patients, self._starts, places[part], room, found[part]
             )
