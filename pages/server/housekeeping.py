@@ -29,9 +29,15 @@ def first_page_imports() -> Future[None]:
     """They take about as long as the browser takes to load, so the two overlap."""
 
     def load() -> None:
-        numerical_settings.__enter__()  # for good, since the server owns its process
-        import_module("wardlight.pages.model.page")
-        import_module("wardlight.pages.shared.state").opening_analysis()
+        # The libraries never become garbage, and walking them would delay the first results.
+        gc.disable()
+        try:
+            numerical_settings.__enter__()  # for good, since the server owns its process
+            import_module("wardlight.pages.model.page")
+            import_module("wardlight.pages.shared.state").opening_analysis()
+            gc.freeze()
+        finally:
+            gc.enable()
 
     # Whole before any page is drawn, since Plotly would use a half-imported pandas.
     import_module("pandas")
@@ -95,4 +101,6 @@ def _forget(session: Any) -> None:
     # Emptied, since Streamlit keeps hold of the last session that it served.
     session._session_state = SessionState()
     session._fragment_storage.clear()
+    # A visitor who came during start-up was frozen along with the libraries.
+    gc.unfreeze()
     session.shutdown()

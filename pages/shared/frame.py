@@ -3,8 +3,10 @@
 from importlib import import_module
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
+from wardlight.core.figures.theme import figure, line
 from wardlight.pages.server.downloads import WAIT_FOR_TYPING
 from wardlight.pages.server.failures import show_errors
 from wardlight.pages.server.housekeeping import first_page_imports
@@ -41,7 +43,7 @@ def show_in_frame(current: StreamlitPage) -> None:
     # Imported late, so that the server answers the browser while the numerics are still loading.
     starting = st.empty()
     if not first_page_imports().done():
-        starting.progress(0, "Starting Wardlight")
+        _show_starting(starting.container())
     first_page_imports().result()
     starting.empty()
     from wardlight.pages.shared.save_and_open import show_opening_notes, show_save_and_open
@@ -56,6 +58,16 @@ def show_in_frame(current: StreamlitPage) -> None:
     with show_errors():
         current.run()
     in_use.caption(escape_markdown(st.session_state["said_in_use"] or visitor().describe()))
+
+
+def _show_starting(place: DeltaGenerator) -> None:
+    """The blank chart and metric make the browser fetch their code in the meantime."""
+    with place:
+        st.progress(0, "Starting Wardlight")
+        with st.container(key="loading_ahead"):
+            st.html("<style>.st-key-loading_ahead { visibility: hidden; }</style>")
+            st.plotly_chart(figure([line([], [], "")], height=10))
+            st.metric("Loading", "")
 
 
 def _must_log_in() -> bool:
