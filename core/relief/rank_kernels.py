@@ -64,8 +64,8 @@ def sweep(
     """
     n, mask = len(u), _row_mask(len(u))
     totals, below = np.zeros(n), np.empty(n)
-    for row in range(n):
-        totals[patients[row]] += u[row]
+    for index in range(n):
+        totals[patients[index]] += u[index]
     all_squares = 0.0
     for total in totals:
         all_squares += total * total

@@ -67,11 +67,11 @@ class Space:
 
     def nearest(self, visited: Ints, neighbours: int) -> Ints:
         """Visited × classes × neighbours: places in `order`, or −1 where there are too few."""
-        from wardlight.core.relief import compiled
+        from wardlight.core.relief import compiled, simd
 
         if neighbours < 1:
             raise WardlightError("Relief needs at least one neighbour.")
-        k, width = min(int(neighbours), len(self.order)), compiled.WIDTH
+        k, width = min(int(neighbours), len(self.order)), simd.WIDTH
         places = self._places[visited]
         found = np.empty((len(places), len(self._starts) - 1, k), np.int64)
         row_cost = len(self.order) * pair_cost(self._rows.shape[1])
