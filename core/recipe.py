@@ -9,7 +9,7 @@ from typing import Any
 from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.training_set import Selection
-from wardlight.core.models.entry import Preset, Scaling, Settings, Value
+from wardlight.core.models.entry import Member, Preset, Scaling, Settings, Value
 from wardlight.core.relief import DEFAULT_RELIEF, Relief
 
 _SCALED = {
@@ -55,17 +55,17 @@ class Recipe:
         paper = method | {"scaling": preset.scaling, "relief": relief}
         return cls.of(model, kind, preset.settings, **paper)
 
-    def takes_scaling(self, kind: OutcomeKind) -> bool:
+    def members(self, kind: OutcomeKind) -> tuple[Member, ...]:
+        """The model's estimators, unfitted."""
         from wardlight.core.models.catalogue import CATALOGUE
 
-        members = CATALOGUE[self.model].build(dict(self.settings), kind, self.seed)
-        return not all(member.scaling for member in members)
+        return CATALOGUE[self.model].build(dict(self.settings), kind, self.seed)
+
+    def takes_scaling(self, kind: OutcomeKind) -> bool:
+        return not all(member.scaling for member in self.members(kind))
 
     def is_seeded(self, kind: OutcomeKind) -> bool:
-        from wardlight.core.models.catalogue import CATALOGUE
-
-        members = CATALOGUE[self.model].build(dict(self.settings), kind, self.seed)
-        return any("random_state" in member.estimator.get_params() for member in members)
+        return any("random_state" in each.estimator.get_params() for each in self.members(kind))
 
     def describe(self, kind: OutcomeKind) -> str:
         """The model's title, its variant, and whatever else differs from the defaults."""

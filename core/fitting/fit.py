@@ -13,7 +13,6 @@ from wardlight.core.fitting.fitted import FittedMember, FittedModel
 from wardlight.core.fitting.preparation import Preparation
 from wardlight.core.fitting.training_set import DesignPlan, TrainingSet
 from wardlight.core.models.base import TrainingData
-from wardlight.core.models.catalogue import CATALOGUE
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Member
 from wardlight.core.models.kernels.predictor import KernelPredictor
@@ -47,7 +46,7 @@ class Fit:
 def fit(recipe: Recipe, training: TrainingSet) -> Fit:
     """Impute, select, encode, scale, train and calibrate, all on `training` alone."""
     outcome = training.outcome
-    members = CATALOGUE[recipe.model].build(dict(recipe.settings), outcome.kind, recipe.seed)
+    members = recipe.members(outcome.kind)
     preparations, predictors, diagnostics = zip(
         *(_train(recipe, member, training) for member in members), strict=True
     )

@@ -45,7 +45,7 @@ def methods(
 ) -> dict[str, str]:
     """A paragraph under each heading."""
     recipe, kind = evaluation.recipe, cohort.sample.outcome.kind
-    members = CATALOGUE[recipe.model].build(dict(recipe.settings), kind, recipe.seed)
+    members = recipe.members(kind)
     paragraphs = {
         "Data": _data(cohort),
         "Outcome and predictors": _predictors(cohort),
