@@ -1,5 +1,7 @@
 """Was my file read correctly, who is in it, and what am I predicting?"""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from wardlight.core.analysis.analysis import Analysis
@@ -10,7 +12,6 @@ from wardlight.core.intake.outcome import EventNeededError
 from wardlight.core.intake.table import AmbiguousFileError, Table
 from wardlight.core.phrases import counted
 from wardlight.data.examples import EXAMPLES
-from wardlight.pages.cohort import choices as cohort_choices
 from wardlight.pages.cohort import views as cohort_views
 from wardlight.pages.cohort.changes import (
     change_question,
@@ -19,7 +20,8 @@ from wardlight.pages.cohort.changes import (
     open_file,
     read_again,
 )
-from wardlight.pages.cohort.predictors import show_predictors
+from wardlight.pages.cohort.filters import show_filters
+from wardlight.pages.cohort.question import show_steps
 from wardlight.pages.shared.cohort_notes import READING, doubt, offer_outliers
 from wardlight.pages.shared.frame import link_to
 from wardlight.pages.shared.layout import open_tab
@@ -30,7 +32,11 @@ from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.shared.upload_box import empty_upload_boxes, upload_box
 
 _WORKED = "choices_that_worked"
-PREDICTORS, ROWS = "Predictors", "Rows and filters"
+# Tabs that change the cohort, and so must work while there is none. Each is given the analysis.
+TOOLS: dict[str, Callable[[Analysis], None]] = {
+    READING: lambda analysis: _show_reading(analysis.table),
+    "Filters": show_filters,
+}
 VIEWS = {
     "Table 1": cohort_views.show_table_one,
     "Missing values": cohort_views.show_missing,
@@ -47,13 +53,10 @@ def show() -> None:
     if state.unread:
         _show_failure(analysis.files.cohort, state.unread)
         return
-    cohort_choices.show_outcome(analysis)
     with st.container():
         _show_answer(analysis)
-    if analysis.choices.cohort.outcome:
-        _show_tabs(analysis)
-    else:
-        _show_reading(analysis.table)
+    show_steps(analysis)
+    _show_tabs(analysis)
 
 
 def _show_sources(source: Source) -> None:
@@ -117,10 +120,10 @@ def _show_answer(analysis: Analysis) -> None:
         _show_summary(analysis.cohort)
     elif not analysis.choices.cohort.outcome:
         size = f"{counted(len(table.values), 'row')} and {counted(len(table.columns), 'column')}"
-        st.info(f"{escape_markdown(table.name)} has {size}. Choose above what you want to predict.")
+        st.info(f"{escape_markdown(table.name)} has {size}. Step 3 asks what to predict.")
         _offer_undo(table)
     elif isinstance(problem, EventNeededError):
-        st.info(f"{escape_markdown(problem.message)} Choose it above.")
+        st.info(f"{escape_markdown(problem.message)} Choose it in step 3.")
     elif isinstance(problem, ChoiceNeededError):
         if changes := ask(problem):
             choose_cohort(**changes)
@@ -130,7 +133,7 @@ def _show_answer(analysis: Analysis) -> None:
             read_again(options)
             st.rerun()
     elif isinstance(problem, NoPredictorsError):
-        st.info("No column is left to predict from. Tick at least one below.")
+        st.info("No column is left to predict from. Tick at least one in step 4.")
     else:
         st.error(escape_markdown(problem))
         _offer_undo(table)
@@ -165,15 +168,10 @@ def _show_summary(cohort: Cohort) -> None:
 
 
 def _show_tabs(analysis: Analysis) -> None:
-    label, tab = open_tab([PREDICTORS, ROWS, READING, *VIEWS], "cohort_tab")
+    label, tab = open_tab([*TOOLS, *VIEWS], "cohort_tab")
     with tab:
-        if label == READING:
-            _show_reading(analysis.table)
-        elif label == ROWS:
-            cohort_choices.show_reduction(analysis)
-            cohort_choices.show_filters(analysis)
-        elif label == PREDICTORS and (judged := analysis.judged):
-            show_predictors(analysis, judged.roles, judged.set_aside)
+        if label in TOOLS:
+            TOOLS[label](analysis)
         elif not analysis.problem:
             VIEWS[label](analysis.cohort)
         else:

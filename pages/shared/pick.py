@@ -3,8 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
+from wardlight.core.intake.outcome import MOST_VALUES
+from wardlight.core.intake.values import values_of
 from wardlight.pages.shared.binding import bind
 
 _UNANSWERED = "\0"
@@ -40,3 +43,8 @@ def pick(
 
 def as_they_are(names: list[str]) -> dict[str, str]:
     return dict(zip(names, names, strict=True))
+
+
+def few_values(values: pd.Series) -> list[str]:
+    """A column's values, if they are few enough to pick from."""
+    return list(values_of(values)) if values.nunique() <= MOST_VALUES else []

@@ -133,6 +133,26 @@ def choose(page, key, option):
     settle(page)
 
 
+def open_step(page, number):
+    """Open a step of the Cohort page, if it is not open."""
+    button = keyed(page, f"step_{number}").get_by_role("button")
+    if "chevron_right" in button.text_content():
+        button.click()
+        settle(page)
+
+
+def predict(page, outcome):
+    """Choose the outcome, which leaves its step open."""
+    open_step(page, 3)
+    choose(page, "outcome", outcome)
+
+
+def confirm(page):
+    """Confirm the predictors, for which results wait."""
+    open_step(page, 4)
+    click(page, "Confirm")
+
+
 def nudge(page, key, steps=1):
     """Move a keyed slider by whole steps."""
     slider = keyed(page, key).locator("input").first

@@ -21,7 +21,8 @@ ALLOWED = (
     "core/outcomes/",
     "core/report/views/",
     # Where the user states the kind, or their choice is spelled back to them.
-    "pages/cohort/choices.py",
+    "pages/cohort/kinds/",
+    "pages/cohort/steps/outcome.py",
     "api/cohort.py",
     # The statistics and figures of an event, which only its kind calls.
     "core/figures/performance.py",

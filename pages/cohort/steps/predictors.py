@@ -1,4 +1,4 @@
-"""The one question that no rule can answer: which columns are known at triage?"""
+"""Step 4: which columns are known by then. No rule can answer that."""
 
 import pandas as pd
 import streamlit as st
@@ -19,12 +19,21 @@ from wardlight.pages.shared.pick import as_they_are, pick
 from wardlight.pages.shared.state import current, visitor
 from wardlight.pages.shared.text import escape_markdown
 
+TITLE = "Which columns are known by then?"
 MOST_REASONS = 8
 MOST_CHIPS = 30
 _TICKS = "ticks"
 
 
-def show_predictors(analysis: Analysis, roles: dict[str, Role], set_aside: dict[str, str]) -> None:
+def answer(analysis: Analysis) -> str:
+    return "" if analysis.problem else counted(len(analysis.cohort.sample.features), "predictor")
+
+
+def show(analysis: Analysis) -> None:
+    if (judged := analysis.judged) is None:
+        st.caption("This follows once the steps above give a cohort.")
+        return
+    roles, set_aside = judged.roles, judged.set_aside
     names = strongest_first(roles)
     used = {name for name in names if name not in set_aside}
     question, beside = st.columns([3, 2], gap="medium")
@@ -35,8 +44,6 @@ def show_predictors(analysis: Analysis, roles: dict[str, Role], set_aside: dict[
         )
         _show_ticks(analysis, roles, names, used)
     with beside:
-        if not analysis.problem:
-            _show_confirmation(analysis.cohort)
         unused = [name for name in names if name not in used]
         if len(unused) <= MOST_CHIPS:
             st.multiselect(
@@ -125,20 +132,6 @@ def _ticks_key(analysis: Analysis) -> str:
     number, expected = view.get(_TICKS, (0, None))
     view[_TICKS] = (number + (expected != hash(shown)), hash(shown))
     return f"ticks_{view[_TICKS][0]}"
-
-
-def _show_confirmation(cohort: Cohort) -> None:
-    count = counted(len(cohort.sample.features), "predictor")
-    if cohort.confirmed:
-        st.success(f"{count}, confirmed as known at triage.")
-        return
-    st.button(
-        f"Confirm: {count}, all known at triage",
-        type="primary",
-        key="confirm",
-        help="Until then, results say “predictors not confirmed”.",
-        on_click=lambda: change_question(Analysis.confirming),
-    )
 
 
 def _show_codes(cohort: Cohort) -> None:

@@ -1,0 +1,14 @@
+"""Each kind of outcome's own controls, in step 3.
+
+A module has a `TITLE`, `suits(values)`, which says whether to offer it for a column, and
+`show(analysis)`, which draws a row of controls and must work while there is no cohort.
+"""
+
+from types import ModuleType
+
+from wardlight.pages.cohort.kinds import binary, continuous
+
+KINDS: dict[str, ModuleType] = {
+    "binary": binary,
+    "continuous": continuous,
+}

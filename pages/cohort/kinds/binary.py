@@ -1,0 +1,44 @@
+"""Which values of the outcome are the event."""
+
+import pandas as pd
+import streamlit as st
+
+from wardlight.core.analysis.analysis import Analysis
+from wardlight.core.intake.values import is_number
+from wardlight.pages.cohort.changes import choose_cohort
+from wardlight.pages.shared.binding import bind
+from wardlight.pages.shared.pick import as_they_are, few_values, pick
+
+TITLE = "An event"
+
+
+def suits(values: pd.Series) -> bool:
+    return True
+
+
+def show(analysis: Analysis) -> None:
+    values = analysis.table.values[analysis.resolved.outcome]
+    takes_rule = is_number(values) and values.nunique() > 2
+    levels, events = few_values(values), list(analysis.resolved.events)
+    label, help_text = "The event to find", "The risks that you see are risks of this."
+    if len(levels) == 2:
+        pick(
+            label,
+            as_they_are(levels),
+            next((event for event in events if event in levels), None),
+            lambda event: choose_cohort(events=(event,)),
+            key="event",
+            prompt="Choose the event",
+            help=help_text,
+        )
+        return
+    st.multiselect(
+        label,
+        list(dict.fromkeys(levels + events)),
+        placeholder="Choose values, or type >0" if takes_rule else "Choose one or more values",
+        accept_new_options=takes_rule,
+        select_all=False,
+        wrap=True,
+        help=f"{help_text} Every other value counts as no event.",
+        **bind("events", events, lambda events: choose_cohort(events=tuple(events), kind="binary")),
+    )
