@@ -108,6 +108,16 @@ class OutcomeType(ABC):
     def ranks(y: Floats) -> Floats:
         """One number for each row, on a straight line with the outcome's rank."""
 
+    @classmethod
+    def has_order(cls) -> bool:
+        """Whether Relief asks how far two outcomes differ, or only whether they do."""
+        return cls.relief == "RReliefF"
+
+    @staticmethod
+    def amounts(y: Floats) -> Floats:
+        """The numbers whose differences the classic RReliefF weighs."""
+        return y
+
     def event_count(self, sample: Dataset) -> int | None:
         return None
 

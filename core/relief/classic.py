@@ -36,18 +36,20 @@ def relief_weights(
 ) -> Floats:
     """One weight per column of `X`, which has no gaps and holds categories as codes.
 
-    ReliefF over any number of classes, or RReliefF if `kind` is continuous. A neighbour is never
-    a row of the same patient. Large tables are sampled (see `sampling_note`) unless `exact`.
+    ReliefF over any number of classes, or RReliefF if the outcome has an order. A neighbour is
+    never a row of the same patient. Large tables are sampled (see `sampling_note`) unless `exact`.
     """
-    classes = class_codes(y, kind)
+    by_class = not outcome_type(kind).has_order()
+    classes = class_codes(y, kind) if by_class else np.zeros(len(y), np.int64)
     visited, searched = draw_rows(classes, X.shape[1], seed, exact)
     space = Space(X, categorical, classes, patients, searched)
     found = space.nearest(visited, neighbours)
-    votes = {
-        "ReliefF": lambda: _class_votes(classes, visited, found >= 0),
-        "RReliefF": lambda: _regression_votes(y, visited, space.order[found], found >= 0),
-    }
-    return space.weighted_gaps(visited, found, votes[outcome_type(kind).relief]())
+    if by_class:
+        votes = _class_votes(classes, visited, found >= 0)
+    else:
+        amounts = outcome_type(kind).amounts(y)
+        votes = _regression_votes(amounts, visited, space.order[found], found >= 0)
+    return space.weighted_gaps(visited, found, votes)
 
 
 def row_vote(

@@ -1,4 +1,4 @@
-"""The inner loops of Relief on ranks. `u` is the outcome's rank, with mean 0 and variance 1."""
+"""The inner loops of Relief on ranks. `u` is a contrast of the outcome: mean 0, variance 1."""
 
 import numpy as np
 
@@ -121,7 +121,8 @@ def vote(own: Floats, others: Floats, shares: Floats, found: Ints, votes: Floats
     """Fill `votes`, like `found`, so that they sum to 0. Returns the sum of their squares.
 
     A pair votes −u·u: for a feature where the outcomes are unlike, and against it where they are
-    alike. A row's neighbours in a class together count as that class's share of the rows.
+    alike. A row's neighbours in a class together count as that class's share of the rows. `own`
+    and `others` are rows × contrasts.
     """
     total, count = 0.0, 0
     for q in range(len(own)):
@@ -129,10 +130,12 @@ def vote(own: Floats, others: Floats, shares: Floats, found: Ints, votes: Floats
             k = found.shape[2]
             while k and found[q, c, k - 1] < 0:
                 k -= 1
-            each = -own[q] * shares[c] / (k * len(own))
-            for rank in range(k):
-                votes[q, c, rank] = each * others[found[q, c, rank]]
-                total += votes[q, c, rank]
+            for d in range(own.shape[1]):
+                each = -own[q, d] * shares[c] / (k * len(own))
+                for rank in range(k):
+                    part = each * others[found[q, c, rank], d]
+                    votes[q, c, rank] = votes[q, c, rank] + part if d else part
+                    total += part
             count += k
     squares, mean = 0.0, total / count
     flat_found, flat_votes = found.ravel(), votes.ravel()

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import chi2, chisquare, rankdata
+from sklearn.datasets import load_iris
 from statsmodels.stats.dist_dependence_measures import distance_correlation
 
 from benchmarks.binary_cohorts import load
@@ -177,3 +178,27 @@ def test_the_known_markers_of_real_cohorts_come_first(cohort, published):
     sample = load(cohort)
     top = ranked(TrainingSet(sample).relief())[:2]
     assert {sample.features[index].name for index in top} == published
+
+
+def test_the_order_of_classes_plays_no_part_and_a_middle_class_is_seen():
+    random = np.random.default_rng(0)
+    y = random.integers(0, 4, 300)
+    X, categorical = every_kind_of_column(random, 300)
+    X[:, 0] += 1.5 * np.isin(y, (1, 2))  # no trend from the first class to the last
+    weights = weigh(X, y * 1.0, categorical=categorical)
+    assert weights[0] > 0.1 > 0.02 > abs(weights[1:]).max()
+    renumbered = np.array([2.0, 0, 3, 1])[y]
+    assert_allclose(weigh(X, renumbered, categorical=categorical), weights, atol=1e-9)
+
+
+def test_classes_weigh_as_the_distance_correlation_without_each_rows_own_pair():
+    X, y = load_iris(return_X_y=True)
+    alike = (y[:, None] == y) * 3 - 1.0
+    gaps = abs((R := rankdata(X, axis=0))[:, None] - R)
+    centred = gaps - gaps.mean(axis=0) - gaps.mean(axis=1)[:, None] + gaps.mean(axis=(0, 1))
+    pairs = -alike * (1 - np.eye(150)) / alike.std()
+    expected = np.einsum("ij,ijf->f", pairs, centred) / 150**2 / centred.std(axis=(0, 1))
+    weights = weigh(X, y * 1.0)
+    assert (weights >= expected - 1e-9).all()
+    assert np.isclose(weights, expected).any()
+    assert ranked(weights).tolist()[2:] == [0, 1]  # the sepals come last, as in MATLAB
