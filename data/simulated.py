@@ -6,10 +6,11 @@ narrower than that paper's, so that models overlap and differ as they do on larg
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.random import Generator
 
 from wardlight.core.arrays import Bools, Floats
 
@@ -18,6 +19,16 @@ OUTCOME = "Course"
 EVENT = "Severe"
 SEVERE_SHARE = 27 / 80
 WARD_SIZE = 30
+# The same patients have three other outcomes. Each would give the rest away, so a file holds one.
+SEVERITY, LEVELS = "Severity", ("Mild", "Moderate", "Severe", "Critical")
+COMPLICATION, NO_COMPLICATION = "Complication", "Uncomplicated"
+COMPLICATIONS = {
+    "Respiratory failure": "lungs",
+    "Heart injury": "heart",
+    "Kidney injury": "kidneys",
+}
+STATUS, FOLLOW_UP = "Status", "Follow-up (days)"
+DIED, DISCHARGED, CENSORED = "Died", "Discharged", "In hospital"
 
 # Findings of one system rise and fall together. Each system is this many standard deviations
 # worse in severe patients.
@@ -26,6 +37,8 @@ _SYSTEMS = {
     "clotting": 0.8, "kidneys": 0.5, "liver": 0.4, "gut": 0.6, "none": 0.0,
 }  # fmt: skip
 _SHARED = 0.35  # the systems' loading on how ill the patient is overall
+
+Systems = dict[str, Floats]
 
 
 class Sign(NamedTuple):
@@ -100,8 +113,8 @@ _MEASURES = (
 )
 
 
-def simulated_cohort(patients: int = 400, seed: int = 0) -> pd.DataFrame:
-    """An identifier, 52 findings on admission and the course of the illness."""
+def simulated_cohort(patients: int = 400, seed: int = 0, outcome: str = OUTCOME) -> pd.DataFrame:
+    """An identifier, 52 findings on admission and an outcome. `STATUS` brings its follow-up."""
     random = np.random.default_rng(seed)
     severe = random.permutation(patients) < round(patients * SEVERE_SHARE)
     overall = random.standard_normal(patients)
@@ -130,8 +143,47 @@ def simulated_cohort(patients: int = 400, seed: int = 0) -> pd.DataFrame:
         values = (median * np.exp(spread * blend(systems[system], loading))).round(decimals)
         values[panels[system] < missing] = np.nan
         columns[name] = values
-    columns[OUTCOME] = labels(severe, "Not severe", EVENT)
+    if outcome == OUTCOME:
+        columns[OUTCOME] = labels(severe, "Not severe", EVENT)
+    else:
+        columns |= _OTHER_OUTCOMES[outcome](severe, systems, random)
     return pd.DataFrame(columns, copy=False)
+
+
+def _illness(systems: Systems) -> Floats:
+    """How ill each patient is: about 0 for the milder ones and 1.5 for the severe."""
+    return (systems["frailty"] + systems["lungs"] + systems["inflammation"]) / 3
+
+
+def _severity(severe: Bools, systems: Systems, random: Generator) -> dict[str, Any]:
+    """Each course is split in two, so the upper two levels are the severe patients."""
+    illness = _illness(systems) + random.normal(0, 0.45, len(severe))
+    return {SEVERITY: np.array(LEVELS)[2 * severe + (illness > np.where(severe, 1.75, 0.0))]}
+
+
+def _complication(severe: Bools, systems: Systems, random: Generator) -> dict[str, Any]:
+    """The organ that is furthest from normal fails, if any is far enough."""
+    strain = [systems[name] - 0.4 * _SYSTEMS[name] * severe for name in COMPLICATIONS.values()]
+    chances = 3 * np.array([np.full(len(severe), 1.0), *strain])
+    chosen = (chances + random.gumbel(size=chances.shape)).argmax(axis=0)
+    return {COMPLICATION: np.array([NO_COMPLICATION, *COMPLICATIONS])[chosen]}
+
+
+def _follow_up(severe: Bools, systems: Systems, random: Generator) -> dict[str, Any]:
+    """Death competes with discharge, and the records close while some are still in hospital."""
+    illness, count = _illness(systems), len(severe)
+    days = np.array(
+        [
+            95 * np.exp(-1.05 * illness) * random.weibull(1.4, count),
+            21 * np.exp(0.4 * illness) * random.weibull(2.0, count),
+            random.uniform(3, 90, count),
+        ]
+    )
+    status = np.array([DIED, DISCHARGED, CENSORED])[days.argmin(axis=0)]
+    return {FOLLOW_UP: np.ceil(days.min(axis=0)).astype(np.int64), STATUS: status}
+
+
+_OTHER_OUTCOMES = {SEVERITY: _severity, COMPLICATION: _complication, STATUS: _follow_up}
 
 
 def simulated_ward(patients: int = WARD_SIZE, seed: int = 1) -> pd.DataFrame:
