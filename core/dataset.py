@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from wardlight.core.outcomes import OutcomeType
 
 OutcomeKind = Literal["binary", "continuous"]
+End = Literal["high", "low"]
 
 
 def outcome_type(kind: OutcomeKind) -> "type[OutcomeType]":
@@ -31,6 +32,12 @@ class Outcome:
     # Binary only. Each reads well alone: "Died", or "Death_Event = 1" where the value is a code.
     event_label: str = ""
     other_label: str = ""
+    label: str = ""  # what the user calls it, such as "death within 6 months"
+    worse: End | None = None  # None where nobody has said
+
+    @property
+    def name(self) -> str:
+        return self.label or self.column
 
     @property
     def type(self) -> "OutcomeType":

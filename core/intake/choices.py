@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from wardlight.core.dataset import OutcomeKind
+from wardlight.core.dataset import End, OutcomeKind
 from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.names import fold_name
@@ -48,6 +48,8 @@ class CohortChoices(Discreet):
     window: float | None = DEFAULT_WINDOW  # hours from the patient's first row; None for no limit
     confirmed: bool = False  # that every predictor is known at triage
     trust_patient: bool = False  # rows that share an identifier are one, whatever their facts
+    label: str = ""  # what to call the outcome
+    worse: End | None = None  # the outcome's urgent end
 
     def predicting(self, outcome: str, before: "CohortChoices | None" = None) -> "CohortChoices":
         """These choices for another outcome, which loses any other role that it had.
@@ -69,6 +71,8 @@ class CohortChoices(Discreet):
             outcome=outcome,
             events=before.events,
             kind=before.kind,
+            label=before.label,
+            worse=before.worse,
             patient=role(self.patient, before.patient),
             time=role(self.time, before.time),
             include=ticks(self.include, before.include),

@@ -10,6 +10,7 @@ Mark = Literal[".", ","] | None
 Brackets = Literal["negative", "positive"] | None
 Blank = Literal["no", "missing"] | None
 OutcomeKind = Literal["binary", "continuous"]
+End = Literal["high", "low"] | None
 Settings = tuple[tuple[str, str | int | float | None], ...]
 Scaling = Literal["robust", "rank", "standard", "range"]
 Selection = Literal["all", "relief"] | int
@@ -60,6 +61,8 @@ class CohortChoices(Schema):
     window: float | None
     confirmed: bool
     trust_patient: bool = False
+    label: str = ""
+    worse: End = None
 
 
 class Relief(Schema):

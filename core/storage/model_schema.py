@@ -79,6 +79,8 @@ class Outcome(Schema):
     kind: choices.OutcomeKind
     event_label: str
     other_label: str
+    label: str = ""
+    worse: choices.End = None
 
 
 class Model(Schema):
