@@ -9,14 +9,17 @@ import pytest
 
 from tests import wards
 from tests.core.outcomes import levels
+from tests.core.outcomes.kinds import options_for, patients
 from tests.samples import results_of
+from wardlight.api.cohort import CohortOptions, choices_from
+from wardlight.api.options import read_keywords
 from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.external.recalibration import correction, recalibrate
 from wardlight.core.external.validation import measure, validate_externally
 from wardlight.core.figures.comparison import forest_plot
 from wardlight.core.fitting.training_set import TrainingSet
-from wardlight.core.intake.cohort import CohortChoices, build_cohort
+from wardlight.core.intake.cohort import build_cohort
 from wardlight.core.intake.read import read_table
 from wardlight.core.intake.table_one import by_outcome
 from wardlight.core.models.catalogue import BASELINE
@@ -48,23 +51,15 @@ from wardlight.core.validation.splits import Validation
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.verdict import verdict
 
-# A new kind adds its question here, and its column to `patients`.
-QUESTIONS = {
-    "binary": CohortChoices("status", ("Died",)),
-    "continuous": CohortChoices("days"),
-    "levels": CohortChoices("severity", kind="levels"),
-}
-
-
-def patients(count=240, seed=0):
-    """Simulated. In every outcome, higher is worse and goes with a higher CRP."""
-    frame = wards.patients(count, seed)
-    return frame.assign(severity=pd.cut(frame["days"], [-99, 9, 15, 99], labels=levels.NAMES))
-
 
 def cohort_of(frame, kind):
-    choices = replace(QUESTIONS[kind], patient="id", only=tuple(wards.FINDINGS))
-    return build_cohort(read_table(wards.as_csv(frame), "simulated.csv"), choices)
+    table = read_table(wards.as_csv(frame), "simulated.csv")
+    options = options_for("continuous" if kind == "levels" else kind)
+    given = {"outcome": options.pop("outcome")} | read_keywords(options, CohortOptions)
+    choices = choices_from(table, given)
+    if kind == "levels":
+        choices = replace(choices, outcome="severity", kind="levels")
+    return build_cohort(table, choices)
 
 
 @dataclass
