@@ -126,7 +126,8 @@ class Analysis:
         analysis = self._tried(model, options)
         evaluation = analysis.evaluation().get()
         rows = analysis.cohort.first_rows[evaluation.row]
-        predictions = self._rows.predictions(evaluation.held_out, rows, fold=evaluation.fold)
+        cut = evaluation.cut(analysis.threshold)
+        predictions = self._rows.predictions(evaluation.held_out, rows, cut, fold=evaluation.fold)
         facts = dictionaries.of_evaluation(analysis)
         return Performance(facts, predictions, lambda: analysis.report().get().performance)
 

@@ -145,5 +145,7 @@ def external_performance(later: LaterFile, data: Data) -> Performance:
     patients = external.ward.patients
     assert patients.y is not None
     rows = patients.first_rows[~np.isnan(patients.y)]
-    predictions = Rows.of(data).predictions(external.predictions, rows)
+    predictions = Rows.of(data).predictions(
+        external.predictions, rows, external.saved.card.threshold
+    )
     return Performance(of_external(external), predictions, lambda: external_section(external))

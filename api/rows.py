@@ -11,9 +11,8 @@ from wardlight.core.arrays import Ints
 from wardlight.core.intake.reading.frames import frame_content, with_named_index
 from wardlight.core.triage import export
 from wardlight.core.triage.triage_list import TriageList
+from wardlight.core.validation.evaluation import Cut
 from wardlight.core.validation.predictions import Predictions
-
-_LEADING_COLUMNS = 4  # of a triage list, before the file's own
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,10 +35,13 @@ class Rows:
     def labels(self, rows: Ints) -> pd.Index:
         return pd.Index(rows) if self.frame is None else self.frame.index[rows]
 
-    def predictions(self, predictions: Predictions, rows: Ints, **more: Ints) -> pd.DataFrame:
+    def predictions(
+        self, predictions: Predictions, rows: Ints, cut: Cut, **more: Ints
+    ) -> pd.DataFrame:
         """In the data's own order, so that they line up by place as well as by label."""
-        noun = predictions.outcome.type.scale.noun
-        columns = {"outcome": predictions.y, noun: predictions.predicted, **more}
+        kind = predictions.outcome.type
+        answers = kind.answer_columns(predictions.predicted, cut)
+        columns = {"outcome": kind.written(predictions.y), **answers, **more}
         return pd.DataFrame(columns, index=self.labels(rows)).take(np.argsort(rows, kind="stable"))
 
     def triage(self, triage: TriageList, explain: bool, per_patient: bool) -> pd.DataFrame:
@@ -54,10 +56,11 @@ class Rows:
             own = patients.table.values.take(rows)
         else:
             own = whole.iloc[rows, places]
-        end = _LEADING_COLUMNS + own.shape[1]
-        own = own.set_axis(table.columns[_LEADING_COLUMNS:end], axis=1).reset_index(drop=True)
+        start = list(table.columns).index("flags") + 1  # of the file's own columns
+        end = start + own.shape[1]
+        own = own.set_axis(table.columns[start:end], axis=1).reset_index(drop=True)
         if whole is not None and self.frame is not None:
             # A named index was read as the first columns, and goes back to being the index.
             own = own.loc[:, np.array(places) >= whole.shape[1] - self.frame.shape[1]]
-        parts = [table.iloc[:, :_LEADING_COLUMNS], own, table.iloc[:, end:]]
+        parts = [table.iloc[:, :start], own, table.iloc[:, end:]]
         return pd.concat(parts, axis=1).set_axis(self.labels(rows))

@@ -12,7 +12,7 @@ from wardlight.core.discreet import Discreet
 if TYPE_CHECKING:
     from wardlight.core.outcomes import OutcomeType
 
-OutcomeKind = Literal["binary", "continuous"]
+OutcomeKind = Literal["binary", "continuous", "ordered", "classes"]
 End = Literal["high", "low"]
 
 
@@ -34,6 +34,7 @@ class Outcome:
     other_label: str = ""
     label: str = ""  # what the user calls it, such as "death within 6 months"
     worse: End | None = None  # None where nobody has said
+    levels: tuple[str, ...] = ()  # of ordered levels, mildest first; or of several classes
 
     @property
     def name(self) -> str:

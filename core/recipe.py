@@ -57,9 +57,11 @@ class Recipe:
 
     def members(self, kind: OutcomeKind) -> tuple[Member, ...]:
         """The model's estimators, unfitted."""
-        from wardlight.core.models.catalogue import CATALOGUE
+        from wardlight.core.models.catalogue import CATALOGUE, learnt_as
 
-        return CATALOGUE[self.model].build(dict(self.settings), kind, self.seed)
+        entry = CATALOGUE[self.model]
+        kind = kind if kind in entry.outcomes else learnt_as(kind)
+        return entry.build(dict(self.settings), kind, self.seed)
 
     def takes_scaling(self, kind: OutcomeKind) -> bool:
         return not all(member.scaling for member in self.members(kind))

@@ -185,7 +185,8 @@ class Setup:
     def outcome_id(self) -> str:
         """Tells one outcome from another, whatever the file's rows."""
         chosen, events = self.cohort.choices, self.cohort.coding.events
-        return _digest(self.file_names[chosen.outcome], chosen.kind, sorted(events))
+        levels = list(self.cohort.sample.outcome.levels)
+        return _digest(self.file_names[chosen.outcome], chosen.kind, sorted(events) or levels)
 
     @cached_property
     def folds_id(self) -> str:

@@ -33,6 +33,10 @@ class Recalibration:
     def describe(self) -> str:
         scale = self.saved.outcome.type.scale.link_noun
         times = "" if self.line.slope == 1 else f"{self.line.slope:.3g} × "
+        if self.line.shifts:
+            pairs = zip(self.saved.outcome.type.splits, self.line.shifts, strict=True)
+            shifts = "; ".join(f"{shift:+.3g} for {name}" for name, shift in pairs)
+            return f"New {scale} = {times}old {scale}, then {shifts}."
         shift = f"{'−' if self.line.intercept < 0 else '+'} {abs(self.line.intercept):.3g}"
         return f"New {scale} = {times}old {scale} {shift}. The order of patients does not change."
 
@@ -46,15 +50,12 @@ def recalibrate(external: External) -> Recalibration:
         )
     fold = patients.folds(min(FOLDS, patients.smallest_stratum), np.random.default_rng(0))
     scores = model.outcome.type.link(predictions.predicted)
-    corrected = np.empty_like(scores)
+    corrected = np.empty_like(predictions.predicted)
     for tested in (fold == index for index in np.unique(fold)):
         checkpoint()
         corrected[tested] = correction(predictions.take(~tested)).apply(scores[tested])
-    line = whole = correction(predictions)
-    if earlier := model.recalibration:
-        intercept = line.intercept + line.slope * earlier.intercept
-        whole = replace(line, intercept=intercept, slope=line.slope * earlier.slope)
-    model = replace(model, recalibration=whole)
+    line, earlier = correction(predictions), model.recalibration
+    model = replace(model, recalibration=line.after(earlier) if earlier else line)
     saved = recalibrated(external.saved, model, external.sample, external.name)
     after = validate_externally(replace(external.ward, saved=saved))
     saved = replace(saved, card=judged_again(external, after))

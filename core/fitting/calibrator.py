@@ -1,12 +1,13 @@
 """From a model's score to a risk."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, logit, softmax
 
 from wardlight.core.arrays import Floats
+from wardlight.core.fitting.chances import from_cumulative
 
 # A vote of trees can be unanimous, but no patient's risk is exactly 0 or 1.
 SMALLEST_VOTED_RISK = 0.001
@@ -16,14 +17,30 @@ SMALLEST_VOTED_RISK = 0.001
 class Calibrator:
     """A straight line through the score, then a link. The default changes nothing."""
 
-    link: Literal["none", "logistic", "clipped"] = "none"
+    link: Literal["none", "logistic", "clipped", "cumulative", "softmax"] = "none"
     intercept: float = 0.0
     slope: float = 1.0
     # Of a vote's risk, so that 30 trees in 100 reach a threshold of 30% to the last bit.
     decimals: int | None = None
+    # The last two links give the chance of each level. Each split then has its own shift, and a
+    # row has either one score or one for each split.
+    shifts: tuple[float, ...] = ()
+
+    def after(self, earlier: "Calibrator") -> "Calibrator":
+        """One line in place of `earlier` and then this one."""
+        pairs = zip(self.shifts, earlier.shifts, strict=True)
+        return replace(
+            self,
+            intercept=self.intercept + self.slope * earlier.intercept,
+            slope=self.slope * earlier.slope,
+            shifts=tuple(own + self.slope * old for own, old in pairs),
+        )
 
     def apply(self, score: Floats) -> Floats:
         line = self.intercept + self.slope * score
+        if self.shifts:
+            line = (line if line.ndim == 2 else line[:, None]) + self.shifts
+            return softmax(line, axis=1) if self.link == "softmax" else from_cumulative(expit(line))
         if self.link == "logistic":
             line = expit(line)
         elif self.link == "clipped":

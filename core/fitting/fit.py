@@ -10,12 +10,14 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.blend import blend
 from wardlight.core.fitting.calibrator import Calibrator
 from wardlight.core.fitting.fitted import FittedMember, FittedModel
+from wardlight.core.fitting.lift import SplitSet, titled
 from wardlight.core.fitting.preparation import Preparation
 from wardlight.core.fitting.training_set import DesignPlan, TrainingSet
 from wardlight.core.models.base import TrainingData
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Member
 from wardlight.core.models.kernels.predictor import KernelPredictor
+from wardlight.core.models.linear_predictor import SplitLines
 from wardlight.core.models.scoring_function import ScoringFunction
 from wardlight.core.models.trees.rounds import VOTE_DECIMALS
 from wardlight.core.process import numerical_settings
@@ -47,6 +49,8 @@ def fit(recipe: Recipe, training: TrainingSet) -> Fit:
     """Impute, select, encode, scale, train and calibrate, all on `training` alone."""
     outcome = training.outcome
     members = recipe.members(outcome.kind)
+    if outcome.type.splits:
+        return _fit_splits(recipe, members[0], training)
     preparations, predictors, diagnostics = zip(
         *(_train(recipe, member, training) for member in members), strict=True
     )
@@ -64,6 +68,24 @@ def fit(recipe: Recipe, training: TrainingSet) -> Fit:
         diagnostics = (_blend_diagnostics(members, weights, diagnostics),)
     fitted = tuple(map(FittedMember, preparations, predictors, calibrators))
     return Fit(FittedModel(training.features, outcome, fitted), diagnostics)
+
+
+def _fit_splits(recipe: Recipe, first: Member, training: TrainingSet) -> Fit:
+    """The binary model once for each split, unless the estimator fits them all together."""
+    splits, parts = training.outcome.type.splits, list[tuple[FittedMember, ...]]()
+    if first.estimator.score_scale == "split_log_odds":
+        preparation, joint, inside = _train(recipe, first, training)
+        assert isinstance(joint, SplitLines)
+        parts += [
+            (FittedMember(preparation, line, Calibrator("logistic")),) for line in joint.lines
+        ]
+        diagnostics = [inside]
+    else:
+        fits = [fit(recipe, SplitSet(training, marked)) for marked in splits.values()]
+        parts += [each.model.members for each in fits]
+        diagnostics = titled(list(splits), [each.diagnostics[0] for each in fits])
+    members = tuple(replace(each, split=k) for k, part in enumerate(parts) for each in part)
+    return Fit(FittedModel(training.features, training.outcome, members), tuple(diagnostics))
 
 
 def _blend_diagnostics(

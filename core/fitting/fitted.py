@@ -30,6 +30,7 @@ class FittedMember:
     preparation: Preparation
     predictor: ScoringFunction
     calibrator: Calibrator
+    split: int = 0  # of an outcome with several levels, the one whose risk it helps to give
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +90,9 @@ class FittedModel:
         return np.hstack(list(on_all_cores(score, chunks)))
 
     def predict_from(self, member_scores: Floats) -> Floats:
-        kind, pairs = self.outcome.type, zip(self.members, member_scores, strict=True)
-        predicted = kind.combine([member.calibrator.apply(score) for member, score in pairs])
+        kind = self.outcome.type
+        splits: dict[int, list[Floats]] = {}
+        for member, score in zip(self.members, member_scores, strict=True):
+            splits.setdefault(member.split, []).append(member.calibrator.apply(score))
+        predicted = kind.join([kind.combine(splits[split]) for split in sorted(splits)])
         return self.recalibration.apply(kind.link(predicted)) if self.recalibration else predicted

@@ -50,6 +50,8 @@ class CohortChoices(Discreet):
     trust_patient: bool = False  # rows that share an identifier are one, whatever their facts
     label: str = ""  # what to call the outcome
     worse: End | None = None  # the outcome's urgent end
+    levels: tuple[str, ...] = ()  # an ordered outcome's values, mildest first
+    merged: tuple[tuple[str, ...], ...] = ()  # values that count as one level or class
 
     def predicting(self, outcome: str, before: "CohortChoices | None" = None) -> "CohortChoices":
         """These choices for another outcome, which loses any other role that it had.
@@ -73,6 +75,8 @@ class CohortChoices(Discreet):
             kind=before.kind,
             label=before.label,
             worse=before.worse,
+            levels=before.levels,
+            merged=before.merged,
             patient=role(self.patient, before.patient),
             time=role(self.time, before.time),
             include=ticks(self.include, before.include),

@@ -129,6 +129,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     entries = rows.reduce(choices, coding.outcome, y)
     values = _with_own_columns(rows, entries, y, coding.outcome, choices)
     sample, roles, reasons = _sample(table, entries, values, choices, coding.outcome)
+    coding.outcome.type.check_cohort(sample, coding, choices)
     events = sample.event_count
     flow = Flow(len(keep), tuple(left_out), int(known.sum()), sample.patient_count, events)
     notes = (

@@ -114,7 +114,9 @@ def cohort_schema(cohort: Cohort) -> CohortSchema:
     roles = [name for name in (choices.patient, choices.time, choices.outcome) if name]
     identifiers = [choices.patient] if choices.patient else []
     named = {feature.name: feature.levels for feature in cohort.sample.features}
-    named[choices.outcome] = (*cohort.coding.events, *cohort.coding.others)
+    named[choices.outcome] = sum(
+        cohort.coding.values, (*cohort.coding.events, *cohort.coding.others)
+    )
     reading = reading_schema(table, list(dict.fromkeys(names + roles)), identifiers, named)
     steady: tuple[str, ...] = ()
     if choices.patient and choices.reduction != "rows":

@@ -57,6 +57,7 @@ class OutcomeCoding(Discreet):
     events: tuple[str, ...] = ()
     others: tuple[str, ...] = ()  # empty where a comparison decides
     unknown: tuple[str, ...] = ()  # codes such as 99, which a comparison must pass over
+    values: tuple[tuple[str, ...], ...] = ()  # those of each of the outcome's levels
 
     def of_rows(self, table: Table) -> Floats:
         return self.outcome.type.code(self, table)

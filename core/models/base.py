@@ -16,7 +16,8 @@ from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.scoring_function import ScoringFunction
 
 # What a score already is: the prediction, the log-odds, 2·risk − 1, or in need of calibration.
-ScoreScale = Literal["outcome", "log_odds", "signed_risk", "uncalibrated"]
+# An estimator of several levels gives the log-odds of each split, as `SplitLines`.
+ScoreScale = Literal["outcome", "log_odds", "signed_risk", "uncalibrated", "split_log_odds"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """Every model, declared once, and the settings that each accepts."""
 
-from wardlight.core.dataset import OutcomeKind
+from wardlight.core.dataset import OutcomeKind, outcome_type
 from wardlight.core.errors import WardlightError
 from wardlight.core.models import linear, logistic, mlp, recommended
 from wardlight.core.models.entry import PAPERS, Hyperparameter, ModelEntry, Preset, Settings, Value
@@ -16,13 +16,18 @@ CATALOGUE: dict[str, ModelEntry] = {
 BASELINE: dict[OutcomeKind, str] = {"binary": "logistic", "continuous": "linear"}
 
 
+def learnt_as(kind: OutcomeKind) -> OutcomeKind:
+    """The kind whose settings and presets apply."""
+    return outcome_type(kind).learns_as or kind
+
+
 def models_for(kind: OutcomeKind) -> list[ModelEntry]:
-    return [entry for entry in CATALOGUE.values() if kind in entry.outcomes]
+    return [entry for entry in CATALOGUE.values() if {kind, learnt_as(kind)} & {*entry.outcomes}]
 
 
 def entry_for(name: str, kind: OutcomeKind) -> ModelEntry:
     entry = CATALOGUE.get(name)
-    if entry is None or kind not in entry.outcomes:
+    if entry is None or entry not in models_for(kind):
         names = ", ".join(entry.name for entry in models_for(kind))
         raise WardlightError(f"There is no model '{name}' for a {kind} outcome. Use: {names}.")
     return entry
@@ -30,10 +35,12 @@ def entry_for(name: str, kind: OutcomeKind) -> ModelEntry:
 
 def presets_for(name: str, kind: OutcomeKind) -> list[Preset]:
     """The papers' settings for a model."""
+    kind = learnt_as(kind)
     return [preset for preset in CATALOGUE[name].presets if PAPERS[preset.paper].kind == kind]
 
 
 def choices_for(parameter: Hyperparameter, kind: OutcomeKind) -> list[str]:
+    kind = learnt_as(kind)
     return [name for name in parameter.choices if parameter.only_for.get(name, kind) == kind]
 
 
@@ -41,7 +48,7 @@ def controls(
     name: str, settings: Settings, kind: OutcomeKind
 ) -> list[tuple[Hyperparameter, Value]]:
     """The hyperparameters that have an effect under `settings`, each with its checked value."""
-    chosen: dict[str, Value] = {"outcome": kind}
+    chosen: dict[str, Value] = {"outcome": learnt_as(kind)}
     active = []
     for parameter in entry_for(name, kind).hyperparameters:
         if all(chosen.get(key) in values for key, values in parameter.when.items()):

@@ -11,3 +11,4 @@ class TrainingDiagnostics:
     curves: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # label → value per step
     step_name: str = "Step"  # "Epoch", "Tree", "Neuron"
     notes: tuple[str, ...] = ()  # approximations and failures that the reader must know of
+    title: str = ""  # among several fits

@@ -27,3 +27,21 @@ class LinearPredictor(Discreet):
             raise ValueError(f"The weights do not fit {inputs} inputs.")
         if not (np.isfinite(self.weights).all() and np.isfinite(self.bias)):
             raise ValueError("The weights are not all finite.")
+
+
+@dataclass(frozen=True, eq=False)
+class SplitLines(Discreet):
+    """The log-odds of every split of an outcome's levels, from one joint fit."""
+
+    lines: tuple[LinearPredictor, ...]
+
+    @property
+    def holds_patient_rows(self) -> bool:
+        return False
+
+    def decision_function(self, X: Floats) -> Floats:
+        return np.column_stack([line.decision_function(X) for line in self.lines])
+
+    def check(self, inputs: int) -> None:
+        for line in self.lines:
+            line.check(inputs)

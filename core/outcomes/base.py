@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Bools, Floats, Ints
-from wardlight.core.dataset import Dataset, Outcome
+from wardlight.core.dataset import Dataset, Outcome, OutcomeKind
 from wardlight.core.fitting.calibrator import Calibrator
 from wardlight.core.intake.choices import CohortChoices, Reduction
 from wardlight.core.intake.outcome import OutcomeCoding
@@ -59,6 +59,8 @@ class OutcomeType(ABC):
     has_threshold: ClassVar[bool] = False
     relief: ClassVar[Literal["ReliefF", "RReliefF"]]
     baseline_name: ClassVar[str]
+    # The kind whose models and settings it borrows, where an entry does not list it.
+    learns_as: ClassVar[OutcomeKind | None] = None
 
     def __init__(self, outcome: Outcome) -> None:
         self.outcome = outcome
@@ -84,6 +86,14 @@ class OutcomeType(ABC):
     def reduced_column(self, column: pd.Series, y: Floats, reduced: Floats, patients: Ints) -> Any:
         """Each patient's outcome as the file would write it."""
         return reduced
+
+    def check_cohort(self, sample: Dataset, coding: OutcomeCoding, choices: CohortChoices) -> None:
+        """Raise a question if these patients cannot be studied under that coding."""
+        return
+
+    def written(self, y: Floats) -> Any:
+        """Coded outcomes as a table shows them."""
+        return y
 
     @property
     def numeric_columns(self) -> tuple[str, ...]:
@@ -141,6 +151,19 @@ class OutcomeType(ABC):
     def target(self, y: Floats) -> Floats:
         """What the estimators learn."""
         return y
+
+    @property
+    def splits(self) -> dict[str, Bools]:
+        """The events that a binary model is fitted to, each as the levels that it holds."""
+        return {}
+
+    def join(self, risks: list[Floats]) -> Floats:
+        """The prediction, from that of each split."""
+        return risks[0]
+
+    def linear_score(self, predicted: Floats) -> Floats:
+        """One number for each row, on the scale where fits differ by a straight line."""
+        return self.link(predicted)
 
     def link(self, predicted: Floats) -> Floats:
         """Predictions on the scale where a straight line corrects them."""
@@ -226,6 +249,10 @@ class OutcomeType(ABC):
     def triage_score(self, predicted: Floats) -> Floats:
         """The one number for each row that triage sorts, bands and explains. It is on `scale`."""
         return predicted
+
+    def answer_columns(self, predicted: Floats, cut: Cut) -> dict[str, Any]:
+        """Each row's answer in a table, by heading."""
+        return {self.scale.noun: self.triage_score(predicted)}
 
     @abstractmethod
     def first_bands(self, predictions: Predictions, cut: Cut) -> Bands: ...

@@ -9,7 +9,7 @@ Kind = Literal["number", "category", "date", "text"]
 Mark = Literal[".", ","] | None
 Brackets = Literal["negative", "positive"] | None
 Blank = Literal["no", "missing"] | None
-OutcomeKind = Literal["binary", "continuous"]
+OutcomeKind = Literal["binary", "continuous", "ordered", "classes"]
 End = Literal["high", "low"] | None
 Settings = tuple[tuple[str, str | int | float | None], ...]
 Scaling = Literal["robust", "rank", "standard", "range"]
@@ -63,6 +63,8 @@ class CohortChoices(Schema):
     trust_patient: bool = False
     label: str = ""
     worse: End = None
+    levels: Names = ()
+    merged: tuple[Names, ...] = ()
 
 
 class Relief(Schema):

@@ -20,6 +20,7 @@ def check_saved_model(saved: SavedModel) -> None:
         "Its reading choices are for another model.",
     )
     level_counts = [len(feature.levels) for feature in model.features]
+    _check_splits(saved)
     for member in model.members:
         _check_preparation(member.preparation, np.array(level_counts))
         member.predictor.check(len(member.preparation.source))
@@ -34,6 +35,18 @@ def check_saved_model(saved: SavedModel) -> None:
     with np.errstate(all="ignore"):
         typical = model.triage_scores(saved.summary.typical[None])[0]
     _require(kind.scale.holds(typical), "It gives no answer for a typical patient.")
+
+
+def _check_splits(saved: SavedModel) -> None:
+    model, levels = saved.model, saved.outcome.levels
+    _require(
+        len(set(levels)) == len(levels) == len(saved.schema.coding.values) != 1
+        and bool(levels) == bool(count := len(model.outcome.type.splits))
+        and {member.split for member in model.members} == set(range(count or 1))
+        and not any(member.calibrator.shifts for member in model.members)
+        and (model.recalibration is None or len(model.recalibration.shifts) == count),
+        "Its predictors do not fit the levels of its outcome.",
+    )
 
 
 def _check_preparation(preparation: Preparation, level_counts: Ints) -> None:

@@ -68,6 +68,7 @@ def _stored(member: FittedMember) -> stored.Member:
         shape,
         copied(member.predictor, SHAPES[shape][0]),
         copied(member.calibrator, stored.Calibrator),
+        member.split,
     )
 
 
@@ -77,4 +78,5 @@ def _fitted(member: stored.Member) -> FittedMember:
         copied(member.preparation, Preparation),
         copied(parsed(member.predictor, schema), cls),
         copied(member.calibrator, Calibrator),
+        member.split,
     )

@@ -55,10 +55,11 @@ class Preparation(Schema):
 
 
 class Calibrator(Schema):
-    link: Literal["logistic", "clipped", "none"]
+    link: Literal["logistic", "clipped", "none", "cumulative", "softmax"]
     intercept: float
     slope: float
     decimals: int | None = None
+    shifts: tuple[float, ...] = ()
 
 
 class Member(Schema):
@@ -66,6 +67,7 @@ class Member(Schema):
     shape: Literal["linear", "network", "kernel", "trees"]
     predictor: Any  # laid out as its shape says
     calibrator: Calibrator
+    split: int = 0
 
 
 class Feature(Schema):
@@ -81,6 +83,7 @@ class Outcome(Schema):
     other_label: str
     label: str = ""
     worse: choices.End = None
+    levels: Names = ()
 
 
 class Model(Schema):
@@ -130,6 +133,7 @@ class Coding(Schema):
     events: Names
     others: Names
     unknown: Names = ()
+    values: tuple[Names, ...] = ()
 
 
 class Facts(Schema):

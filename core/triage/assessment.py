@@ -24,6 +24,7 @@ class Assessment(Discreet):
     saved: SavedModel
     X: Floats
     predicted: Floats  # for everyone, but never to be shown where `by_hand`
+    answers: Floats  # the whole predictions, of which `predicted` is the one number that sorts
     too_little: Bools
     unlike: Bools
     # A flag's wording → where it applies, like X. Only the features in use are marked.
@@ -76,12 +77,14 @@ def assess(
     below, above = summary.fences
     far = ((below > X) | (above < X)) & (amounts & ~is_accepted)
     with np.errstate(all="ignore"):
-        predicted = model.triage_scores(X)
+        answers = model.predict(X)
+        predicted = model.outcome.type.triage_score(answers)
     judged = np.where(is_accepted, np.nan, X) if is_accepted.any() else X
     return Assessment(
         saved,
         X,
         predicted,
+        answers,
         summary.has_too_little(~missing, model.used_features),
         far.any(axis=1) | summary.outlier_detector.is_unlike(judged) | ~np.isfinite(predicted),
         {

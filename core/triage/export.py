@@ -17,7 +17,7 @@ from wardlight.core.triage.triage_list import TriageList
 def list_table(
     triage: TriageList, with_reasons: bool = False, per_patient: bool = False
 ) -> pd.DataFrame:
-    """row, risk or prediction, band and flags; the file's own columns; then any extras.
+    """row, the answer, band and flags; the file's own columns; then any extras.
 
     Every row of the file has a line. Where a patient's rows were reduced to one, they lie together
     and share one answer; `per_patient` gives that one line instead.
@@ -30,10 +30,12 @@ def list_table(
         rows = _rows_in_order(triage)
         entries, own = patients.entry_of_row[rows], patients.table.cells.take(rows)
     assessment = triage.scored.assessment
-    predicted = np.where(assessment.by_hand, np.nan, assessment.predicted)[entries]
+    by_hand = assessment.by_hand[entries]
+    predicted = np.where(by_hand, np.nan, assessment.predicted[entries])
+    answers = saved.outcome.type.answer_columns(assessment.answers[entries], saved.card.threshold)
     leading = {
         "row": rows + 1,
-        saved.outcome.type.scale.noun: predicted,
+        **{name: np.where(by_hand, np.nan, column) for name, column in answers.items()},
         "band": pd.array([name.lower() for name in NAMES], "str").take(triage.band[entries]),
         "flags": _flags(triage, entries),
     }

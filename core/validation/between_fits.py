@@ -25,7 +25,7 @@ def common_rows(sample: Dataset) -> Floats:
 def allowing_for_fits(held_out: Predictions, common: Floats, folds: int) -> Predictions:
     """`common` is fits × common rows, and `folds` the number of fits in one repeat."""
     kind = held_out.outcome.type
-    scores = np.array([kind.triage_score(kind.link(predicted)) for predicted in common])
+    scores = np.array([kind.linear_score(predicted) for predicted in common])
     level, spread = scores.mean(axis=1), scores.std(axis=1)
     spread[spread <= _ROUNDING * np.abs(level)] = 0
     # The jackknife: how much of the predictions' variance other training patients would change.
@@ -39,6 +39,6 @@ def allowing_for_fits(held_out: Predictions, common: Floats, folds: int) -> Pred
     if kind.rankings and is_one_each and held_out.fold is not None:
         # A fold of one patient holds no pair, so the fits are put on one scale instead.
         scale = np.where(spread > 0, spread, np.inf)[held_out.fold]
-        beyond = kind.triage_score(kind.link(held_out.predicted)) - level[held_out.fold]
+        beyond = kind.linear_score(held_out.predicted) - level[held_out.fold]
         return replace(held_out, standardised=(beyond / scale).round(9))
     return held_out

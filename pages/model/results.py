@@ -61,6 +61,8 @@ def _figures(evaluation: Evaluation) -> dict[str, Panel]:
 def show_diagnostics(evaluation: Evaluation) -> None:
     st.caption("The model of the first fold. The other folds are trained the same way.")
     for member, inside in enumerate(evaluation.first_fold.diagnostics):
+        if inside.title:
+            st.markdown(f"**For {escape_markdown(inside.title)}**")
         with st.container(horizontal=True):
             for name, value in inside.facts.items():
                 st.metric(name, f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}")

@@ -19,7 +19,7 @@ class BinnedOutcomes(Discreet):
 
     edges: Floats
     rows: Floats  # under repeated validation, the mean over the repeats
-    totals: Floats  # of the outcome, so for a binary one the events
+    totals: Floats  # of the outcome on the scale of triage, so for a binary one the events
 
     def between(self, low: float, high: float) -> tuple[float, float, float, float]:
         """The edges nearest to `low` and `high`, and the rows and the total between them."""
@@ -65,9 +65,10 @@ def bin_outcomes(predictions: Predictions, cuts: tuple[float, ...]) -> BinnedOut
                 start = end
     ordered = np.unique(edges)
     group = np.searchsorted(ordered, predictions.triage_scores, side="right")
+    kind = predictions.outcome.type
     rows, totals = (
         np.bincount(group, weights, len(ordered) + 1) / predictions.repeat_count
-        for weights in (None, predictions.y)
+        for weights in (None, kind.triage_score(kind.certain(predictions.y)))
     )
     return BinnedOutcomes(ordered, rows, totals)
 

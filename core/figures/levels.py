@@ -1,0 +1,87 @@
+"""Figures for an outcome of several levels or classes. None holds a point for each patient."""
+
+from collections.abc import Mapping
+from itertools import cycle
+
+import numpy as np
+import plotly.graph_objects as go
+
+from wardlight.core.figures.theme import (
+    MUTED,
+    SERIES,
+    figure,
+    interval_dots,
+    label,
+    line,
+    shortened,
+)
+from wardlight.core.validation.calibration import calibration_groups
+from wardlight.core.validation.level_confusion import LevelConfusion
+from wardlight.core.validation.predictions import Predictions
+
+RIGHT, UNDER, OVER, _EMPTY = "#B4BDC7", "#F0954F", "#6FB3E0", "#F4F6F8"
+_FAINTEST = 0.3  # so that a single mistake still shows its colour
+
+
+def confusion_by_level(
+    confusion: LevelConfusion, height: int = 240, ordered: bool = False
+) -> go.Figure:
+    """Shaded by the share of each true level. With an order, the two kinds of error differ."""
+    counts, count = np.array(confusion.counts), len(confusion.levels)
+    true, given = np.indices(counts.shape)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
+    shades = np.where(counts > 0, _FAINTEST + (1 - _FAINTEST) * shares, 0)
+    parts = [("Right", given == true, OVER), ("Wrong", given != true, UNDER)]
+    if ordered:
+        parts = [
+            ("Right", given == true, RIGHT),
+            ("Under-triage", given < true, UNDER),
+            ("Over-triage", given > true, OVER),
+        ]
+    spec = ",.0f" if (counts % 1 == 0).all() else ",.1f"
+    texts = np.array([[f"{each:{spec}}" for each in row] for row in counts])
+    cells = [
+        {
+            "type": "heatmap",
+            "name": name,
+            "z": np.where(within, shades, None).tolist(),  # type: ignore[call-overload]
+            "text": np.where(within, texts, "").tolist(),
+            "texttemplate": "%{text}",
+            "textfont": {"size": 13 if count < 7 else 10, "color": "#14202B"},
+            "colorscale": [[0, _EMPTY], [1, colour]],
+            "zmin": 0,
+            "zmax": 1,
+            "xgap": 2,
+            "ygap": 2,
+            "showscale": False,
+            "hoverinfo": "skip",
+        }
+        for name, within, colour in parts
+    ]
+    names = [label(shortened(name, 14)) for name in confusion.levels]
+    axis = {"tickvals": list(range(count)), "ticktext": names, "showgrid": False, "zeroline": False}
+    # The worst level comes first, as the event does in a matrix of two.
+    span = [count - 0.5, -0.5]
+    across, down = (span, span[::-1]) if ordered else (span[::-1], span)
+    return figure(
+        cells,
+        x=axis | {"title": {"text": "Given", "standoff": 4}, "side": "top", "range": across},
+        y=axis | {"title": {"text": "True", "standoff": 4}, "range": down},
+        height=height,
+    )
+
+
+def calibration_by_split(splits: Mapping[str, Predictions], height: int = 300) -> go.Figure:
+    """One curve for each named event."""
+    traces = []
+    for (name, predictions), colour in zip(splits.items(), cycle(SERIES)):
+        risks, rates = zip(*calibration_groups(predictions), strict=True)
+        curve = line(risks, None, label(name), colour) | interval_dots("y", rates, colour)
+        traces.append(curve | {"mode": "lines+markers"})
+    axis = {"tickformat": ".0%", "range": [-0.02, 1.02]}
+    return figure(
+        [*traces, line([0, 1], [0, 1], "Perfect", MUTED, "dot")],
+        x=axis | {"title": {"text": "Predicted chance"}},
+        y=axis | {"title": {"text": "Observed"}},
+        height=height,
+    )
