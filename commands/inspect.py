@@ -50,6 +50,7 @@ def _lines(table: Table) -> list[str]:
         for column in table.columns
     ]
     lines.append("")
+    lines += [f"{each.name} is labelled “{each.label}”." for each in table.columns if each.label]
     lines += [f"{note.column}: {note.text}" if note.column else note.text for note in table.notes]
     if any(column.likely_codes for column in table.columns):
         lines += ["", "To treat the likely codes as missing, add --missing-likely."]

@@ -254,7 +254,7 @@ def _sample(
     if y.min() == y.max():
         raise WardlightError(f"Every patient has the same {choices.outcome}: nothing to predict.")
     columns = {str(name): series for name, series in values.items()}
-    roles = assign_roles(table, columns, outcome, y, choices)
+    roles = assign_roles(table, columns, outcome, y, patients, choices)
     reasons = set_aside(roles, choices)
     used = [c for c in table.columns if c.name in roles and c.name not in reasons]
     if not any(role.usable for role in roles.values()):

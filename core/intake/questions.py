@@ -114,5 +114,7 @@ def _blanks_matter(table: Table, column: Column, choices: CohortChoices) -> bool
         return False
     if column.missing < min(_FEW_BLANKS, _SMALL_SHARE * len(table.values)):
         return False  # a constant, such as consent, that was left out once or twice
-    unwanted = choices.only or name in choices.exclude or words.hindsight_in(name)
+    unwanted = (
+        choices.only or name in choices.exclude or any(map(words.hindsight_in, column.titles))
+    )
     return name in (*choices.include, *choices.only) or not unwanted

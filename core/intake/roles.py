@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from wardlight.core.arrays import Floats
+from wardlight.core.arrays import Floats, Ints
 from wardlight.core.dataset import Outcome
 from wardlight.core.intake import words
 from wardlight.core.intake.choices import CohortChoices
 from wardlight.core.intake.features import as_numbers, whole_numbers
+from wardlight.core.intake.implied import implying_columns
 from wardlight.core.intake.strength import Strength, strengths
 from wardlight.core.intake.table import Column, Layout, Table
 from wardlight.core.work import checkpoint
@@ -31,7 +32,12 @@ class Role:
 
 
 def assign_roles(
-    table: Table, columns: dict[str, pd.Series], outcome: Outcome, y: Floats, choices: CohortChoices
+    table: Table,
+    columns: dict[str, pd.Series],
+    outcome: Outcome,
+    y: Floats,
+    patients: Ints,
+    choices: CohortChoices,
 ) -> dict[str, Role]:
     """Judge each column on the rows that the models will see."""
     roles, rated = {}, {}
@@ -41,8 +47,16 @@ def assign_roles(
             role = roles[column.name] = _role_by_content(column, series, choices, table.layout)
             if role.usable and not role.identifies:
                 rated[column.name] = series
+    implying = dict(implying_columns(rated, y, patients, outcome))
+    labels = {column.name: column.label for column in table.columns}
     for name, strength in strengths(rated, y, outcome).items():
-        objection = roles[name].objection or _hindsight(name) or _leak(strength, outcome)
+        objection = (
+            roles[name].objection
+            or _hindsight(name, "name")
+            or _leak(strength, outcome)
+            or implying.get(name)
+            or _hindsight(labels[name], "label")
+        )
         roles[name] = Role(objection, strength=strength)
     return roles
 
@@ -103,7 +117,7 @@ def _role_by_content(
     low, high = present.min(), present.max()
     if column.kind == "date" or (column.kind == "number" and high > 3000 and words.names_day(name)):
         return Role("It holds dates, which will not recur in new patients.", identifies=True)
-    if words.names_identifier(name) and (high - low > 1 or personal):
+    if any(map(words.names_identifier, column.titles)) and (high - low > 1 or personal):
         # A site's identifier is shared by many patients, and may be used to compare sites.
         shared = len(pd.unique(present[:5000])) <= min(30, len(present) / 10)
         return Role("Its name marks it as an identifier, not a finding.", identifies=not shared)
@@ -149,9 +163,9 @@ def _is_serial(column: Column, present: Floats, low: float, high: float, layout:
     return count >= 30 and bool((steps > 0).all() or (same_width and (present % 10).any()))
 
 
-def _hindsight(name: str) -> str:
-    found = words.hindsight_in(name)
-    return f"Its name (“{found}”) suggests that it is known only after triage." if found else ""
+def _hindsight(text: str, what: str) -> str:
+    found = text and words.hindsight_in(text)
+    return f"Its {what} (“{found}”) suggests that it is known only after triage." if found else ""
 
 
 def _leak(strength: Strength, outcome: Outcome) -> str:

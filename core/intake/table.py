@@ -138,6 +138,12 @@ class Column(Discreet):
     ticked: bool = False  # it holds nothing but blanks and ticks, such as x or 1
     # What else a cell may say, and its reading: a category's code, or the label of a scale's end.
     aliases: tuple[tuple[str, str], ...] = ()
+    label: str = ""  # the variable label of an SPSS, Stata or SAS file
+
+    @property
+    def titles(self) -> tuple[str, ...]:
+        """All that the file calls it."""
+        return (self.name, self.label) if self.label else (self.name,)
 
 
 @dataclass(frozen=True)

@@ -61,26 +61,35 @@ _CLASSIFICATION_COMPANY = _set(
     "admission admitting discharge final ed cause of death"
 )
 _DATED = _set("birth admission admit onset diagnosis surgery visit discharge death")
-_GOOD_OUTCOME = _set(
-    "alive survived survive survivor survival recovered recovery cured healthy benign"
+_GOOD_OUTCOME = re.compile(
+    r"\b(alive|surviv\w*|recover\w*|cured?|healthy?|healed|benign|discharged?|home|success\w*"
+    r"|improve\w*|remission|respon[ds]\w*|good|favou?rable|independen\w*|normal|free)\b"
 )
+_NEGATION = re.compile(r"\b(no|not|non|never|without|un(?=favou?r|succ|heal)\w+|poor|fail\w*)\b")
+_DEATH = (
+    r"death\w*|died|dead(?! space)|deceased|expired?|fatal\w*|mortality|verstorben|deces|muerte"
+    r"|fallec\w*|obito|exitus"
+)
+_NAMES_DEATH = re.compile(rf"\b({_DEATH})\b|死亡")
 
-# These set a column aside, since a mere warning would leave an inflated AUROC standing.
+# These set a column aside, since a mere warning would leave an inflated AUROC standing. A score
+# of a later event is a forecast of it, but a score at a later moment is itself late.
 _HINDSIGHT = re.compile(
-    r"\b(discharg\w*|disch|disposition|los|length of \w* ?stay|lengthofstay|(icu|hospital) stay"
-    r"|stay (days|length|duration)|follow ?up|fu ?(time|days|months|years)|death\w*|died|dead"
-    r"|deceased|expired?|fatal\w*|mortality|surviv\w*|surv|alive|outcomes?|censor\w*|autopsy"
-    r"|readmi\w*|final|(time|days|months|years) (to|until)|(os|pfs|dfs|rfs) (time|days|months"
-    r"|status|event)|(icu|hospital|vent\w*)( free)? days|days (in|on) (icu|hospital|vent\w*)"
-    r"|ever (admitted|ventilated|intubated)|entlass\w*|verweildauer|verstorben|deces|sortie"
-    r"|muerte|fallec\w*|obito|estancia|exitus|taburcu)\b|出院|死亡|住院天数|随访"
+    r"\b(?P<moment>discharg\w*|disch|disposition|follow ?up|fu ?(time|days|months|years)|final"
+    r"|outcomes?|censor\w*|autopsy|entlass\w*|sortie|taburcu)\b"
+    rf"|\b({_DEATH}|los|length of \w* ?stay|lengthofstay|(icu|hospital) stay"
+    r"|stay (days|length|duration)|surviv\w*|surv|alive|readmi\w*"
+    r"|(time|days|months|years) (to|until)|(os|pfs|dfs|rfs) (time|days|months|status|event)"
+    r"|(icu|hospital|vent\w*)( free)? days|days (in|on) (icu|hospital|vent\w*)"
+    r"|ever (admitted|ventilated|intubated)|verweildauer|estancia)\b|出院|死亡|住院天数|随访"
     r"|^(time( (days|weeks|months|years))?|days|months|event|status|stay)$"
 )
-# These turn a word of hindsight into history, a symptom or a score that is known on arrival.
-_KNOWN_EARLY = re.compile(
-    r"\b(prior|previous|prev|past|history|hx|family|predicted|risk|nasal|vaginal|nipple|ear|eye"
-    r"|urethral|wound|purulent|space)\b"
-)
+# A word qualifies only its own phrase: "previous" is about the residence in "discharge to
+# previous residence". "Of", "in" and "for" join, as in "history of readmission".
+_PHRASE_END = re.compile(r"\b(to|at|on|upon|from|with|after|before|by|until|and|or)\b")
+_EARLIER = re.compile(r"\b(prior|previous|prev|past|history|hx|family|predicted)\b")
+_FORECAST = re.compile(r"\b(risk|score|index|probability)\b")
+_SYMPTOM = re.compile(r"\b(nasal|vaginal|nipple|ear|eye|urethral|wound|purulent) discharge")
 _HOURS_IN = {
     "s": 1 / 3600, "sec": 1 / 3600, "second": 1 / 3600, "min": 1 / 60, "minute": 1 / 60,
     "h": 1.0, "hr": 1.0, "hour": 1.0, "d": 24.0, "day": 24.0, "week": 168.0, "month": 730.5,
@@ -178,14 +187,28 @@ def names_nominal(name: str) -> bool:
 
 
 def names_good_outcome(name: str) -> bool:
-    return not _GOOD_OUTCOME.isdisjoint(words_in(name))
+    """As "survived" and "no complication" do, and "did not survive" does not."""
+    text = " ".join(words_in(name))
+    return bool(_GOOD_OUTCOME.search(text)) != bool(_NEGATION.search(text))
+
+
+def names_death(name: str) -> bool:
+    return bool(_NAMES_DEATH.search(" ".join(words_in(name))))
 
 
 def hindsight_in(name: str) -> str | None:
     """The words that suggest that a column is filled in after the outcome."""
-    text = " ".join(words_in(name))
-    match = _HINDSIGHT.search(text)
-    return match.group() if match and not _KNOWN_EARLY.search(text) else None
+    text = _SYMPTOM.sub("symptom", " ".join(words_in(name)))
+    for match in _HINDSIGHT.finditer(text):
+        before = _PHRASE_END.split(text[: match.start()])[-1]
+        phrase = before + _PHRASE_END.split(text[match.end() :])[0]
+        if match["moment"]:
+            is_early = _EARLIER.search(before)
+        else:
+            is_early = _EARLIER.search(phrase) or _FORECAST.search(phrase)
+        if not is_early:
+            return match.group()
+    return None
 
 
 def names_time(name: str) -> bool:

@@ -86,6 +86,7 @@ class Draft:
             self.blank,
             self.ticked,
             tuple(self.heading.aliases.items()),
+            label=self.heading.label and tidy(self.heading.label),
         )
 
 

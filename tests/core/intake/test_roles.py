@@ -34,8 +34,16 @@ NOISE = RANDOM.normal(size=60).round(2)
             (name, NOISE, "only after triage")
             for name in ("LOS", "Length of stay_min", "FollowUpDays", "time", "dischargeCRP")
         ],
+        *[
+            (name, NOISE, "only after triage")
+            for name in (
+                "Discharge to previous residence", "Risk score at discharge", "Discharge score",
+                "Eye opening at discharge", "Discharged with family", "Death from prior cancer",
+                "Glasgow Outcome Score", "CRP prior to death",
+            )
+        ],
     ],
-)
+)  # fmt: skip
 def test_a_doubtful_column_is_set_aside_with_its_reason_and_can_be_put_back(name, values, reason):
     frame = simulated_patients(**{name: values})
     cohort = cohort_of(frame)
@@ -53,6 +61,8 @@ def test_a_doubtful_column_is_set_aside_with_its_reason_and_can_be_put_back(name
     [
         "Prothrombin time", "Nasal discharge", "Family history of sudden death", "Weight loss",
         "Patients number per hour", "PT", "Uric acid", "Lipid", "NO", "Peak flow", "glos",
+        "4C Mortality Score", "Risk of death", "Readmissions in past year", "Dead space",
+        "Mortality prediction index", "Previous discharge destination", "Predicted length of stay",
     ],
 )  # fmt: skip
 def test_a_finding_is_not_set_aside_for_a_word_in_its_name(name):
@@ -119,7 +129,7 @@ def test_what_the_reader_changed_or_doubted_is_said_with_the_cohort():
     patients = simulated_patients(
         sbp=[-999, *range(100, 218, 2)[::-1]],
         cholesterol=[0] * 12 + list(range(150, 294, 3)),
-        potassium=["haemolysed", "<2"] + [3.5, 4.1] * 29,
+        potassium=["haemolysed", "<2"] + [3.5] * 29 + [4.1] * 29,
     )
     notes = said(cohort_of(patients))
     assert "In sbp, -999 counts as missing" in notes

@@ -38,7 +38,9 @@ def package_sheet(data: bytes, package: str, encoding: str) -> Unpacked:
         table.append([decode(name), *(cells if shown is None else map(shown.get, cells))])
         missing = [low for low, high in ranges if low == high]
         missing += [code for code in labels if _within(code, ranges)]
+        label = about.column_names_to_labels.get(name) or ""
         declared[place] = {
+            "label": "" if label == name else decode(label),
             "labels": {as_text(read(code)): decode(text) for code, text in labels.items()},
             "missing_codes": [as_text(read(code)) for code in dict.fromkeys(missing)],
             "counts": {
