@@ -13,7 +13,14 @@ from wardlight.api.matching import MatchingOptions, later_file
 from wardlight.api.method import LineupOptions, MethodOptions, ModelOptions
 from wardlight.api.model import Model, external_performance
 from wardlight.api.options import as_keywords, declared, read_keywords
-from wardlight.api.reading import Data, FilePath, ReadingOptions, paths_among, refuse_to_overwrite
+from wardlight.api.reading import (
+    Data,
+    FilePath,
+    ReadingOptions,
+    files_of,
+    paths_among,
+    refuse_to_overwrite,
+)
 from wardlight.api.relief import ReliefOptions
 from wardlight.api.report import report_file
 from wardlight.api.results import Performance, Result, comparison_table
@@ -63,7 +70,7 @@ class Analysis:
             given |= read_keywords(options, AnalysisOptions)
             self._core = method.with_model(method.analysis_of(data, given), given)
             self._rows = Rows.of(data)
-            self._sources = paths_among(data)
+            self._sources = paths_among(*files_of(data, given))
 
     @classmethod
     def _reopened(cls, opened: core.Analysis, data: Sequence[Data]) -> Self:
@@ -127,7 +134,9 @@ class Analysis:
         evaluation = analysis.evaluation().get()
         rows = analysis.cohort.first_rows[evaluation.row]
         cut = evaluation.cut(analysis.threshold)
-        predictions = self._rows.predictions(evaluation.held_out, rows, cut, fold=evaluation.fold)
+        predictions = self._rows.in_(analysis.table).predictions(
+            evaluation.held_out, rows, cut, fold=evaluation.fold
+        )
         facts = dictionaries.of_evaluation(analysis)
         return Performance(facts, predictions, lambda: analysis.report().get().performance)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Annotated, TypedDict, Unpack
 
 from wardlight.api.options import Given, Many, Option, one_each, words
-from wardlight.api.reading import Data, ReadingOptions, name_and_content, reading_from
+from wardlight.api.reading import Data, ReadingOptions, joined_files, reading_from
 from wardlight.core.analysis.later import LaterChoices, LaterFile
 from wardlight.core.analysis.source import Source
 from wardlight.core.errors import WardlightError
@@ -62,7 +62,7 @@ def bands_from(given: Given) -> BandRule:
 
 def later_file(saved: SavedModel, data: Data, given: Given) -> LaterFile:
     """It is refused while a column is absent or shifted."""
-    source = Source(*name_and_content(data))
+    source = Source(*joined_files(data, given))
     mapping = one_each("--map", _pairs(saved, "--map COLUMN=NAME", given.get("map", [])))
     choices = LaterChoices(reading_from(given), mapping, _fixes(saved, given))
     later = LaterFile.beside(saved, source, choices)

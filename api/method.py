@@ -9,7 +9,7 @@ import pandas as pd
 
 from wardlight.api.cohort import choices_from
 from wardlight.api.options import Given, Many, Option, one_each
-from wardlight.api.reading import Data, name_and_content, reading_from
+from wardlight.api.reading import Data, joined_files, reading_from
 from wardlight.api.relief import ReliefOptions, relief_from
 from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.analysis.choices import Choices
@@ -92,7 +92,7 @@ class LineupOptions(TypedDict, total=False):
 
 def analysis_of(data: Data, given: Given) -> Analysis:
     """From the outcome, and any options of the reading, the cohort and the method."""
-    source, reading = Source(*name_and_content(data)), reading_from(given)
+    source, reading = Source(*joined_files(data, given)), reading_from(given)
     if isinstance(data, pd.DataFrame):
         # As a choice, so that a saved analysis reads a file of the same data in the same way.
         reading = with_categories(reading, data)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from wardlight.api.calls import python_call
 from wardlight.api.matching import BandOptions, MatchingOptions, bands_from, later_file
 from wardlight.api.options import read_keywords
-from wardlight.api.reading import Data, FilePath, paths_among, refuse_to_overwrite
+from wardlight.api.reading import Data, FilePath, files_of, paths_among, refuse_to_overwrite
 from wardlight.api.results import Performance
 from wardlight.api.rows import Rows
 from wardlight.core.analysis.dictionaries import of_external, triage_notes
@@ -74,7 +74,7 @@ class Model:
         given = read_keywords(options, TriageOptions)
         later = later_file(self._saved, data, given)
         triage = later.triage_list(bands_from(given)).get()
-        table = Rows.of(data).triage(triage, explain, per_patient)
+        table = Rows.of(data).in_(triage.ward.patients.table).triage(triage, explain, per_patient)
         table.attrs["notes"] = triage_notes(triage)
         return table
 
@@ -93,7 +93,8 @@ class Model:
         --------
         >>> auroc = model.validate(other).metrics.loc["auroc", "value"]
         """
-        return external_performance(self._beside(data, options), data)
+        given = read_keywords(options, MatchingOptions)
+        return external_performance(later_file(self._saved, data, given), data)
 
     @python_call()
     def recalibrate(self, data: Data, **options: Unpack[MatchingOptions]) -> "Model":
@@ -108,8 +109,9 @@ class Model:
         --------
         >>> model.recalibrate(other).save("other_ward.wardlight")
         """
-        saved = self._beside(data, options).recalibration().get().saved
-        return Model(saved, (*self._sources, *paths_among(data)))
+        given = read_keywords(options, MatchingOptions)
+        saved = later_file(self._saved, data, given).recalibration().get().saved
+        return Model(saved, (*self._sources, *paths_among(*files_of(data, given))))
 
     @python_call()
     def save(self, path: FilePath, *, include_patient_rows: bool = False) -> None:
@@ -128,9 +130,6 @@ class Model:
         refuse_to_overwrite(self._sources, [path])
         model_file.write(Path(path), self._saved, include_patient_rows)
 
-    def _beside(self, data: Data, options: Any) -> LaterFile:
-        return later_file(self._saved, data, read_keywords(options, MatchingOptions))
-
     def __repr__(self) -> str:
         saved = self._saved
         return (
@@ -145,7 +144,9 @@ def external_performance(later: LaterFile, data: Data) -> Performance:
     patients = external.ward.patients
     assert patients.y is not None
     rows = patients.first_rows[~np.isnan(patients.y)]
-    predictions = Rows.of(data).predictions(
-        external.predictions, rows, external.saved.card.threshold
+    predictions = (
+        Rows.of(data)
+        .in_(patients.table)
+        .predictions(external.predictions, rows, external.saved.card.threshold)
     )
     return Performance(of_external(external), predictions, lambda: external_section(external))

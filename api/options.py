@@ -8,12 +8,18 @@ import shlex
 from argparse import ArgumentTypeError
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from os import PathLike
 from typing import Any, get_args, get_type_hints
+
+import pandas as pd
 
 from wardlight.core.errors import Remedy, WardlightError
 
 # Of a repeatable option: one value, several, or a mapping in place of COLUMN=VALUE pairs.
 Many = str | float | Iterable[str | float] | Mapping[str, Any]
+FilePath = str | PathLike[str]
+Data = pd.DataFrame | FilePath
+ManyFiles = Data | Iterable[Data]
 # Options once they are read: only those that were given, and a list of text for a repeatable one.
 Given = Mapping[str, Any]
 
@@ -88,6 +94,8 @@ def read_keywords(keywords: Mapping[str, Any], *groups: Any) -> dict[str, Any]:
 def _read(name: str, option: Option, value: Any) -> Any:
     if option.type == Many:
         return _texts(value)
+    if option.type == ManyFiles:
+        return [value] if isinstance(value, str | PathLike | pd.DataFrame) else list(value)
     if option.type is bool:
         if value not in (True, False):
             raise WardlightError(f"{name} is True or False, not {value!r}.")

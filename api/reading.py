@@ -8,17 +8,23 @@ from typing import Annotated, Any, TypedDict, get_args
 
 import pandas as pd
 
-from wardlight.api.options import Given, Many, Option, flag, one_each
+from wardlight.api.options import Data, FilePath, Given, Many, ManyFiles, Option, flag, one_each
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.read import read_table
+from wardlight.core.intake.reading.combining.bundle import bundled
 from wardlight.core.intake.reading.delimited import SEPARATORS
 from wardlight.core.intake.reading.frames import frame_content
 from wardlight.core.intake.reading.limits import MAX_BYTES, check_bytes
 from wardlight.core.intake.reading.settle import MARK_NAMES
-from wardlight.core.intake.table import Blank, Brackets, ColumnOptions, Kind, ReadOptions, Table
-
-FilePath = str | PathLike[str]
-Data = pd.DataFrame | FilePath
+from wardlight.core.intake.table import (
+    Blank,
+    BlankKey,
+    Brackets,
+    ColumnOptions,
+    Kind,
+    ReadOptions,
+    Table,
+)
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -40,6 +46,14 @@ class ReadingOptions(TypedDict, total=False):
     ]
     kind: Annotated[Many, Option("number, category, date or text", "COLUMN=KIND")]
     rename: Annotated[Many, Option("a new name for a column", "COLUMN=NAME")]
+    join: Annotated[ManyFiles, Option("another file about the same patients", "FILE")]
+    on: Annotated[Many, Option("the column that links the files", "COLUMN[=OTHER]")]
+    blank_key: Annotated[
+        BlankKey, Option("whose a joined row is, if it names nobody", choices=get_args(BlankKey))
+    ]
+    spread: Annotated[
+        Many, Option("a long export's test, value and unit, in turn; '' for none", "COLUMN")
+    ]
 
 
 _SEPARATOR_OF = {name: sign for sign, name in SEPARATORS.items()} | {"\\t": "\t"}
@@ -47,6 +61,7 @@ _SEPARATOR_OF = {name: sign for sign, name in SEPARATORS.items()} | {"\\t": "\t"
 _OF_FILE = {name: name for name in ("sheet", "encoding", "separator", "header_row", "brackets")} | {
     "keep_all_rows": "keep_all_rows",
     "trust_quotes": "trust_quotes",
+    "blank_key": "blank_key",
     "missing_likely": "likely_codes_missing",
 }
 # ...or in ColumnOptions too, with what each of its words means.
@@ -64,6 +79,7 @@ def reading_from(given: Given) -> ReadOptions:
     whole_file = {field: given[name] for name, field in _OF_FILE.items() if name in given}
     if "separator" in given:
         whole_file["separator"] = _SEPARATOR_OF.get(given["separator"], given["separator"])
+    whole_file |= {n: tuple(filter(None, given[n])) for n in ("on", "spread") if n in given}
     columns: dict[str, ColumnOptions] = {}
     for name, (field, meanings) in _OF_COLUMN.items():
         pairs, typed = [text.rpartition("=")[::2] for text in given.get(name, ())], flag(name)
@@ -88,6 +104,7 @@ def reading_options(reading: ReadOptions) -> dict[str, Any]:
     options = {name: getattr(reading, field) for name, field in _OF_FILE.items()}
     if reading.separator == "\t":
         options["separator"] = "tab"
+    options |= {"on": reading.on, "spread": "" if reading.spread == () else reading.spread}
     scopes = {"": reading, **{f"{name}=": column for name, column in reading.columns.items()}}
     for name, (field, meanings) in _OF_COLUMN.items():
         word_for = {meaning: word for word, meaning in reversed(meanings.items())}
@@ -100,7 +117,18 @@ def reading_options(reading: ReadOptions) -> dict[str, Any]:
 
 
 def table_of(path: FilePath, given: Given) -> Table:
-    return read_table(file_content(path), Path(path).name, reading_from(given))
+    name, content = joined_files(path, given)
+    return read_table(content, name, reading_from(given))
+
+
+def files_of(data: Data, given: Given) -> list[Data]:
+    return [data, *(given.get("join") or ())]
+
+
+def joined_files(data: Data, given: Given) -> tuple[str, bytes]:
+    """The first one's name, and the content of them all."""
+    files = [name_and_content(each) for each in files_of(data, given)]
+    return files[0][0], bundled(files)
 
 
 def name_and_content(data: Data) -> tuple[str, bytes]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from wardlight.api.reading import Data, FilePath, file_content, name_and_content
 from wardlight.core.analysis.source import Source
 from wardlight.core.storage import analysis_file
+from wardlight.core.storage.recognising import names_of
 from wardlight.core.storage.saved_analysis import Reopened
 from wardlight.data.examples import EXAMPLES
 
@@ -17,6 +18,7 @@ def reopen(path: FilePath, data: Sequence[Data]) -> tuple[Reopened, Sequence[Dat
     if not data and file.content is None:
         if example := EXAMPLES.get(file.example):
             examples = [Source(file.name, example.file.content())]
-        elif (beside := Path(path).parent / Path(file.name).name).is_file():
-            data = [beside]
+        else:
+            beside = (Path(path).parent / Path(name).name for name in names_of(file))
+            data = [each for each in beside if each.is_file()]
     return saved.beside([*examples, *(Source(*name_and_content(each)) for each in data)]), data

@@ -11,6 +11,7 @@ from wardlight.core.analysis.analysis import Analysis
 
 def train_command(analysis: Analysis) -> str:
     options = cohort_options(analysis.cohort) | reading_options(analysis.choices.reading)
+    options["join"] = analysis.files.cohort.joined_names
     name_of = {key: name for name, key in analysis.file_names.items()}
     in_report = {check.key for check in analysis.checks() if check.or_none().get()}
     checks = dict.fromkeys(

@@ -9,6 +9,7 @@ import pandas as pd
 from wardlight.api.reading import Data
 from wardlight.core.arrays import Ints
 from wardlight.core.intake.reading.frames import frame_content, with_named_index
+from wardlight.core.intake.table import Table
 from wardlight.core.triage import export
 from wardlight.core.triage.triage_list import TriageList
 from wardlight.core.validation.evaluation import Cut
@@ -31,6 +32,10 @@ class Rows:
         """Those of whichever of the data has this content."""
         frames = (each for each in data if isinstance(each, pd.DataFrame))
         return cls.of(next((each for each in frames if frame_content(each) == content), None))
+
+    def in_(self, table: Table) -> "Rows":
+        """Joining or spreading makes rows that are not the frame's."""
+        return Rows(None) if table.layout.is_rearranged else self
 
     def labels(self, rows: Ints) -> pd.Index:
         return pd.Index(rows) if self.frame is None else self.frame.index[rows]

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from wardlight.api.method import LineupOptions, MethodOptions, analysis_of, with_lineup
 from wardlight.api.options import as_flags
-from wardlight.api.reading import refuse_to_overwrite
+from wardlight.api.reading import files_of, refuse_to_overwrite
 from wardlight.commands.flags import add_options, given
 from wardlight.commands.learning import add_cohort, add_save_analysis, save_analysis
 from wardlight.commands.output import add_json, print_json, progress_bar
@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 @numerical_settings
 def run(arguments: Namespace) -> None:
-    refuse_to_overwrite([arguments.file], [arguments.save_analysis])
+    refuse_to_overwrite(files_of(arguments.file, vars(arguments)), [arguments.save_analysis])
     options = given(arguments)
     analysis = analysis_of(arguments.file, options)
     analysis = with_lineup(analysis, options)

@@ -3,7 +3,7 @@
 from argparse import Action, ArgumentParser, Namespace
 from typing import Any
 
-from wardlight.api.options import Many, declared, flag, given_twice
+from wardlight.api.options import Many, ManyFiles, declared, flag, given_twice
 
 
 def add_options(parser: ArgumentParser, title: str, *groups: Any) -> None:
@@ -14,7 +14,7 @@ def add_options(parser: ArgumentParser, title: str, *groups: Any) -> None:
             exclusive[option.one_of] = section.add_mutually_exclusive_group()
         add = exclusive.get(option.one_of, section).add_argument
         text, metavar = option.help, option.metavar
-        if option.type == Many:
+        if option.type in (Many, ManyFiles):
             add(flag(name), action="append", metavar=metavar, help=f"{text} (repeatable)")
         elif option.type is bool:
             add(flag(name), action="store_const", const=True, help=text)

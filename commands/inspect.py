@@ -5,6 +5,7 @@ from pathlib import Path
 
 from wardlight.api.reading import (
     ReadingOptions,
+    files_of,
     refuse_to_overwrite,
     table_of,
 )
@@ -24,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    refuse_to_overwrite([Path(arguments.file)], [arguments.clean])
+    refuse_to_overwrite(files_of(arguments.file, vars(arguments)), [arguments.clean])
     table = table_of(arguments.file, given(arguments))
     if arguments.clean:
         write_atomically(arguments.clean, to_csv(table.values, for_excel=False))

@@ -13,7 +13,7 @@ from wardlight.api.method import (
     with_model,
 )
 from wardlight.api.options import as_flags
-from wardlight.api.reading import refuse_to_overwrite
+from wardlight.api.reading import files_of, refuse_to_overwrite
 from wardlight.api.report import report_file
 from wardlight.commands.flags import add_options, given
 from wardlight.commands.learning import add_cohort, add_save_analysis, save_analysis
@@ -61,7 +61,7 @@ def outputs(arguments: Namespace) -> list[Path | None]:
 
 @numerical_settings
 def run(arguments: Namespace) -> None:
-    refuse_to_overwrite([arguments.file], outputs(arguments))
+    refuse_to_overwrite(files_of(arguments.file, vars(arguments)), outputs(arguments))
     options = {"model": DEFAULT_MODEL} | given(arguments)
     analysis = with_model(analysis_of(arguments.file, options), options)
     analysis, checks = evaluate_and_write(analysis, arguments)

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from wardlight.api.matching import BandOptions, bands_from, later_file
-from wardlight.api.reading import file_content, refuse_to_overwrite
+from wardlight.api.reading import file_content, files_of, refuse_to_overwrite
 from wardlight.commands.applying import add_model_and_file
 from wardlight.commands.flags import add_options, given
 from wardlight.commands.output import progress_bar
@@ -32,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 @numerical_settings
 def run(arguments: Namespace) -> None:
     outputs = [arguments.out, arguments.handover, arguments.template]
-    refuse_to_overwrite([arguments.model, arguments.file], outputs)
+    refuse_to_overwrite([arguments.model, *files_of(arguments.file, vars(arguments))], outputs)
     saved = model_file.from_bytes(file_content(arguments.model))
     if arguments.template:
         write_atomically(arguments.template, to_file(export.template(saved), arguments.template))

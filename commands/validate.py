@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from wardlight.api.matching import later_file
-from wardlight.api.reading import file_content, refuse_to_overwrite
+from wardlight.api.reading import file_content, files_of, refuse_to_overwrite
 from wardlight.commands.applying import add_model_and_file
 from wardlight.commands.flags import given
 from wardlight.commands.output import (
@@ -34,7 +34,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 @numerical_settings
 def run(arguments: Namespace) -> None:
-    refuse_to_overwrite([arguments.model, arguments.file], [arguments.recalibrate])
+    refuse_to_overwrite(
+        [arguments.model, *files_of(arguments.file, vars(arguments))], [arguments.recalibrate]
+    )
     saved = model_file.from_bytes(file_content(arguments.model))
     later = later_file(saved, arguments.file, given(arguments))
     external, done = later.validation().get(), None

@@ -9,14 +9,14 @@ from dataclasses import replace
 from wardlight.core.dataset import Feature
 from wardlight.core.intake.choices import CohortChoices
 from wardlight.core.intake.cohort import Cohort
-from wardlight.core.intake.reading.layout import arrange
+from wardlight.core.intake.reading.combining.files import arrange_files
 from wardlight.core.intake.table import ColumnOptions, ReadOptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 
 
 def reading_behind(saved: SavedModel, content: bytes) -> ReadOptions:
     options = saved.source.options
-    keys = {heading.place: heading.key for heading in arrange(content, options).headings}
+    keys = {heading.place: heading.key for heading in arrange_files(content, "", options).headings}
     moved = [c for c in saved.schema.reading.columns if keys.get(c.place, c.key) != c.key]
     if not moved:
         return options

@@ -66,18 +66,22 @@ class Setup:
         }
         return new.with_later("external", None).with_(work={}, triage=triage, by_outcome=by_outcome)
 
-    def with_reading(self, reading: ReadOptions) -> Self:
-        """The same file read another way. Choices follow their columns to any new names."""
+    def with_reading(self, reading: ReadOptions, source: Source | None = None) -> Self:
+        """The same file read another way, or joined to others. Choices follow their columns."""
         named = self._confirmed_by_name()
         before, choices = named.table, named.choices
-        reading = carry_corrections(self.files.cohort.content, before, reading)
-        after = named.with_(reading=reading).table
+        source = source or self.files.cohort
+        reading = carry_corrections(source.content, before, reading)
+        joined = replace(named, files=replace(self.files, cohort=source))
+        after = joined.with_(reading=reading).table
+        if source != self.files.cohort:
+            self.cache.forget(self.files.cohort)
         keys, names = new_keys(before, after), {each.key: each.name for each in after.columns}
         name_of = {c.name: names[keys[c.key]] for c in before.columns if c.key in keys}.get
         asked = (renamed(each, name_of) for each in choices.asked_before.values())
         roles = ("external",) if self.files.model else ("external", "triage")
         later = {r: getattr(choices, r).renamed(lambda name: name_of(name) or name) for r in roles}
-        new = named.with_(
+        new = joined.with_(
             reading=reading,
             cohort=renamed(choices.cohort, name_of),
             asked_before={each.outcome: each for each in asked},

@@ -1,14 +1,16 @@
 """What was said about a file's columns, once the file is read another way."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from operator import attrgetter
 
-from wardlight.core.intake.reading.layout import Heading, arrange
+from wardlight.core.intake.reading.combining.files import arrange_files
+from wardlight.core.intake.reading.layout import Heading
 from wardlight.core.intake.table import Column, Layout, ReadOptions, Table
 
-_NAMING = attrgetter("sheet", "encoding", "separator", "header_row")
-_GRID = attrgetter("sheet", "separator")
+_NAMING = attrgetter("sheet", "encoding", "separator", "header_row", "on", "spread")
+_GRID = attrgetter("sheet", "separator", "on", "spread", "joined")
 
 
 def with_missing_codes(options: ReadOptions, codes: Mapping[str, Iterable[str]]) -> ReadOptions:
@@ -24,9 +26,12 @@ def with_missing_codes(options: ReadOptions, codes: Mapping[str, Iterable[str]])
 
 def carry_corrections(content: bytes, before: Table | None, wanted: ReadOptions) -> ReadOptions:
     """`wanted`, with each column's corrections under its new key, or gone with the column."""
-    if not wanted.columns or (before and _NAMING(before.options) == _NAMING(wanted)):
+    is_same_file = before and before.file_hash.digest() == hashlib.sha256(content).digest()
+    if not wanted.columns or (
+        before and is_same_file and _NAMING(before.options) == _NAMING(wanted)
+    ):
         return wanted
-    arranged = arrange(content, wanted)
+    arranged = arrange_files(content, before.name if before else "The file", wanted)
     keys = {heading.key: heading.key for heading in arranged.headings}
     if before:
         keys |= _new_keys(before, arranged.layout, arranged.headings)

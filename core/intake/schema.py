@@ -8,8 +8,9 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.intake.names import fold_name
 from wardlight.core.intake.reading.assemble import assemble
 from wardlight.core.intake.reading.classifications import zeros_matter
+from wardlight.core.intake.reading.combining.files import arrange_files
 from wardlight.core.intake.reading.labels import aliases_to_keep
-from wardlight.core.intake.reading.layout import Arranged, arrange
+from wardlight.core.intake.reading.layout import Arranged
 from wardlight.core.intake.reading.numbers import is_zero_or_one
 from wardlight.core.intake.reading.remembered import ColumnSchema, ReadingSchema
 from wardlight.core.intake.reading.shown import magnitude_of
@@ -65,6 +66,8 @@ def reading_schema(
         separator=table.layout.separator,
         mixed_marks={".", ","} <= {column.decimal for column in table.columns},
         brackets=table.options.brackets,
+        on=table.layout.on,
+        spread=table.layout.spread,
     )
 
 
@@ -81,7 +84,8 @@ def read_like(
     their own names, and remembered ones that the file lacks are absent.
     """
     names = [text for column in schema.columns for text in (column.name, column.key)]
-    arranged = arrange(data, options, frozenset(map(fold_name, [*names, *mapping.values()])))
+    folded = frozenset(map(fold_name, [*names, *mapping.values()]))
+    arranged = arrange_files(data, name, options, folded, schema)
     known = _match(arranged, schema, mapping, options)
     return assemble(data, name, arranged, options, schema, known)
 

@@ -17,6 +17,7 @@ Kind = Literal["number", "category", "date", "text"]
 Mark = Literal[".", ","]
 Brackets = Literal["negative", "positive"]  # what (2.5) means
 Blank = Literal["no", "missing"]  # what an empty cell means
+BlankKey = Literal["above", "nobody"]  # whose a joined row is, if it names no patient
 Reason = Literal["missing", "unreadable", "censored", "undetected"]
 FATES: dict[str, str] = {
     "missing": "marked as missing",
@@ -71,6 +72,9 @@ class ReadOptions:
     columns: dict[str, ColumnOptions] = field(default_factory=dict)  # by the name in the file
     blank: Blank | None = None  # in the columns that hold only ticks
     trust_quotes: bool = False  # quoted text is one cell, even if it looks like rows or cells
+    on: tuple[str, ...] = ()  # the columns that link several files
+    blank_key: BlankKey | None = None
+    spread: tuple[str, ...] | None = None  # a long export's test, value and unit; () for none
 
     def of_column(self, key: str) -> ColumnOptions:
         return self.columns.get(key, _NO_COLUMN_OPTIONS)
@@ -147,6 +151,29 @@ class Column(Discreet):
 
 
 @dataclass(frozen=True)
+class JoinedFile:
+    """How one file's keys met those of the files before it."""
+
+    name: str
+    key: str
+    matched: int
+    lacking: int  # keys that it does not have
+    extra: int  # keys that only it has, which are left out
+    repeated: int  # matched keys that it has on several rows
+    blank: int  # its rows with no key
+
+    def sentence(self, first: str) -> str:
+        counts = (
+            (self.repeated, "of them on several rows"),
+            (self.lacking, "not found there"),
+            (self.extra, f"left out for not being in {first}"),
+            (self.blank, f"left out for having no {self.key}"),
+        )
+        rest = "".join(f", {count:,} {what}" for count, what in counts if count)
+        return f"{self.name} was joined by {self.key}: {self.matched:,} matched{rest}."
+
+
+@dataclass(frozen=True)
 class Layout:
     """What was settled about the file as a whole. None where the format has no such thing."""
 
@@ -157,6 +184,15 @@ class Layout:
     header_row: int = 1
     width: int = 0  # with any empty columns
     remarks: tuple[str, ...] = ()  # the notes that must stand beside any list of these patients
+    joined: tuple[JoinedFile, ...] = ()
+    on: tuple[str, ...] = ()  # as in ReadOptions, but as settled
+    spread: tuple[str, ...] = ()
+    patient: str = ""  # the key that holds together the rows which joining or spreading made
+
+    @property
+    def is_rearranged(self) -> bool:
+        """Whether its rows are other than one file's own."""
+        return bool(self.joined or self.spread)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,8 @@ from wardlight.core.storage import analysis_schema as stored
 from wardlight.core.storage import model_file
 from wardlight.core.storage.atomic import write_atomically
 from wardlight.core.storage.document import Format, copied
-from wardlight.core.storage.saved_analysis import SavedAnalysis, digest, outline
+from wardlight.core.storage.recognising import digest, parts_of
+from wardlight.core.storage.saved_analysis import SavedAnalysis, outline
 from wardlight.core.storage.withheld import withholding
 
 SUFFIX = ".wardlight-analysis"
@@ -39,6 +40,7 @@ def to_bytes(analysis: Analysis, include_patient_rows: bool = False) -> bytes:
             source.title,
             source.example,
             source.content if include_patient_rows else None,
+            parts_of(source),
         )
         for role, source in sources.items()
         if source

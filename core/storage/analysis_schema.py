@@ -97,6 +97,7 @@ class File(Schema):
     title: str
     example: str
     content: bytes | None  # only on request
+    parts: tuple[tuple[str, str], ...] = ()  # of joined files: each one's name and digest
 
 
 class Cohort(Schema):

@@ -39,6 +39,9 @@ class ReadOptions(Schema):
     brackets: Brackets = None
     blank: Blank = None
     trust_quotes: bool = False
+    on: Names = ()
+    blank_key: Literal["above", "nobody"] | None = None
+    spread: Names | None = None
 
 
 class Filter(Schema):

@@ -126,6 +126,8 @@ class Reading(Schema):
     separator: str | None
     mixed_marks: bool
     brackets: choices.Brackets = None
+    on: Names = ()
+    spread: Names = ()
 
 
 class Coding(Schema):

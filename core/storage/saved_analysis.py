@@ -1,6 +1,5 @@
 """A saved analysis, and opening it beside its own data or a newer extract."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -13,6 +12,7 @@ from wardlight.core.intake.choices import find_column, renamed
 from wardlight.core.phrases import counted, listed, some
 from wardlight.core.storage import analysis_schema as stored
 from wardlight.core.storage import model_file, withheld
+from wardlight.core.storage.recognising import digest, rejoined
 
 _ABSENT = {
     "external": "The analysis was validated on {}. That file is not here, so this is left out.",
@@ -55,6 +55,7 @@ class SavedAnalysis:
 
         A file that bears the name of its other cohort, or of its ward's file, replaces that.
         """
+        sources = rejoined(self.content.files, sources)
         own, name = self._own_files(sources), self.cohort_file.name
         unknown = [source for source in sources if not self.knows(source)]
         updated = {
@@ -130,10 +131,6 @@ class SavedAnalysis:
             if role not in own:
                 analysis = analysis.with_later(role, None)
         return analysis
-
-
-def digest(source: Source) -> str:
-    return hashlib.sha256(source.content).hexdigest()
 
 
 def outline(analysis: Analysis) -> stored.Cohort:

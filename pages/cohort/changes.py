@@ -33,6 +33,20 @@ def read_again(options: ReadOptions) -> None:
     _read(name, lambda analysis: analysis.with_reading(options), options, read_again)
 
 
+def join_files(source: Source, options: ReadOptions | None = None) -> None:
+    # The keys may have been those of a file that has just been removed.
+    reading = current().choices.reading
+    if len(source.joined_names) < len(current().files.cohort.joined_names):
+        reading = replace(reading, on=(), spread=None)
+    wanted = options or reading
+    _read(
+        source.name,
+        lambda now: now.with_reading(wanted, source),
+        wanted,
+        partial(join_files, source),
+    )
+
+
 def change_question(change: Change) -> None:
     seen = current()
 

@@ -16,6 +16,7 @@ from wardlight.pages.cohort import views as cohort_views
 from wardlight.pages.cohort.changes import (
     change_question,
     choose_cohort,
+    join_files,
     open_example,
     open_file,
     read_again,
@@ -24,6 +25,7 @@ from wardlight.pages.cohort.filters import show_filters
 from wardlight.pages.cohort.question import show_steps
 from wardlight.pages.shared.cohort_notes import READING, doubt, offer_outliers
 from wardlight.pages.shared.frame import link_to
+from wardlight.pages.shared.joining import offer_joining
 from wardlight.pages.shared.layout import open_tab
 from wardlight.pages.shared.pick import pick
 from wardlight.pages.shared.reading import ask, show_failure, show_reading
@@ -86,6 +88,9 @@ def _show_sources(source: Source) -> None:
         upload.caption(
             escape_markdown(f"{source.name} is in use. Upload another file to replace it.")
         )
+    if not source.example:
+        with upload:
+            offer_joining(source, "join_cohort", join_files)
     if source.example:
         example = EXAMPLES[source.example]
         examples.caption(

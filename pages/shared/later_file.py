@@ -8,6 +8,7 @@ import streamlit as st
 from wardlight.core.analysis.later import LaterChoices, LaterFile
 from wardlight.core.analysis.setup import LaterRole
 from wardlight.core.analysis.source import Source
+from wardlight.pages.shared.joining import offer_joining
 from wardlight.pages.shared.state import change, current, visitor
 from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.shared.upload_box import upload_box
@@ -48,6 +49,8 @@ def ask_for_file(
     in_box = upload_box(label, key, help, take)
     if (source := getattr(current().files, role)) and not in_box:
         offer_closing(f"{source.name} is open. Close it", f"close_{key}", take)
+    if source:
+        offer_joining(source, f"join_{key}", take)
 
 
 def offer_closing(label: str, key: str, close: Callable[[], None]) -> None:

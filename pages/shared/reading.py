@@ -15,6 +15,7 @@ from wardlight.core.intake.table import (
     Table,
 )
 from wardlight.core.phrases import counted, listed
+from wardlight.pages.shared.joining import joining_form
 from wardlight.pages.shared.reading_forms import columns_form, file_form, offer_reset, rename_form
 from wardlight.pages.shared.remedies import as_controls
 from wardlight.pages.shared.text import escape_markdown
@@ -40,6 +41,7 @@ def show_reading(table: Table) -> ReadOptions:
         _show_preview(table)
     with correct:
         wanted = file_form(wanted, table.layout, table.digest)
+        wanted = joining_form(wanted, table, table.digest)
         wanted = columns_form(wanted, table)
         wanted = rename_form(wanted, table)
         return offer_reset(wanted)
@@ -64,8 +66,9 @@ def show_failure(error: WardlightError, options: ReadOptions) -> ReadOptions:
             return answered
     else:
         st.error(escape_markdown(error.worded(as_controls)))
-    with st.expander("Say how to read the file"):
-        return offer_reset(file_form(options, Layout(), str(hash(repr(options)))))
+    with st.expander("Say how to read the file", expanded=error.code == "join_key"):
+        key = str(hash(repr(options)))
+        return offer_reset(joining_form(file_form(options, Layout(), key), None, key))
 
 
 def _warn_of_unreadable_cells(table: Table) -> None:

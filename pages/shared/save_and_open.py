@@ -12,6 +12,7 @@ from wardlight.core.analysis.source import Source
 from wardlight.core.errors import WardlightError
 from wardlight.core.phrases import listed
 from wardlight.core.storage import analysis_file
+from wardlight.core.storage.recognising import names_of
 from wardlight.core.storage.saved_analysis import Reopened, WithheldError
 from wardlight.data.later_cohorts import files_of_example
 from wardlight.pages.server.downloads import download
@@ -89,7 +90,9 @@ def _offer_opening(state: Visitor, opening: OpeningState) -> None:
     examples = files_of_example(saved.cohort_file.example)
     lacking = saved.lacking(at_hand)
     wanted = [each for each in lacking if each.name not in examples]
-    names = escape_markdown(listed(dict.fromkeys(each.name for each in wanted)))
+    names = escape_markdown(
+        listed(dict.fromkeys(name for each in wanted for name in names_of(each)))
+    )
     uploads = st.file_uploader(
         f"Its data: {names}" if wanted else "Its data is here. You may add a newer extract.",
         accept_multiple_files=True,

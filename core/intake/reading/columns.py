@@ -122,10 +122,18 @@ def read_columns(
             arranged.headings, names, scan(arranged.body), strict=True
         )
     ]
-    readers = (draft.reader for draft in drafts)
-    conventions = Conventions(options, arranged.layout.separator, readers, schema)
+    of_file = {
+        origin: Conventions(
+            options,
+            origin[1] if origin else arranged.layout.separator,
+            (draft.reader for draft in drafts if draft.heading.origin == origin),
+            schema,
+        )
+        for origin in {heading.origin for heading in arranged.headings}
+    }
     for draft in drafts:
         checkpoint()
+        conventions = of_file[draft.heading.origin]
         try:
             _finish(draft, conventions)
         except AmbiguousFileError:

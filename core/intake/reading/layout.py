@@ -41,6 +41,7 @@ class Heading:
     missing_codes: Sequence[str] = ()  # that the file declares
     counts: Mapping[str, str] = field(default_factory=dict)  # the number stored for each date
     aliases: Mapping[str, str] = field(default_factory=dict)  # as in Column
+    origin: tuple[str, str | None] | None = None  # among several files: its own, and its separator
     label: str = ""
 
 

@@ -10,6 +10,7 @@ MAX_UNPACKING_SECONDS = 600
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 50_000
 MAX_CELLS = 100_000_000
+MAX_FILES = 20
 HEAD_ROWS = 100  # searched for the header, and allowed on top of MAX_ROWS
 
 _REMEDY = "Export only the patients and columns that you need."

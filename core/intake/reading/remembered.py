@@ -33,3 +33,5 @@ class ReadingSchema:
     separator: str | None = None
     mixed_marks: bool = False  # the cohort's columns differed in their decimal marks
     brackets: Brackets | None = None
+    on: tuple[str, ...] = ()  # as in Layout
+    spread: tuple[str, ...] = ()

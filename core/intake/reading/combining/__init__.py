@@ -1,0 +1,1 @@
+"""Several files, or one long export, as a single table."""

@@ -1,0 +1,153 @@
+"""From the files as they were given to the headings and rows of one table."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake.names import fold_name
+from wardlight.core.intake.reading.combining import spreading
+from wardlight.core.intake.reading.combining.bundle import files_in
+from wardlight.core.intake.reading.combining.joining import KeyPair, ManyToManyError, join
+from wardlight.core.intake.reading.combining.keys import (
+    ask_for_key,
+    filled_down,
+    proposed_key,
+    shared_columns,
+    spellings,
+)
+from wardlight.core.intake.reading.combining.part import Part
+from wardlight.core.intake.reading.layout import Arranged, arrange
+from wardlight.core.intake.reading.remembered import ReadingSchema
+from wardlight.core.intake.table import JoinedFile, ReadOptions
+from wardlight.core.phrases import some
+from wardlight.core.work import checkpoint
+
+
+def arrange_files(
+    data: bytes,
+    name: str,
+    options: ReadOptions,
+    known: frozenset[str] = frozenset(),
+    cohort: ReadingSchema | None = None,
+) -> Arranged:
+    """As `arrange`. Later files are joined and spread as their `cohort` was, where they can be."""
+    (name, content), *others = files_in(name, data)
+    first = arrange(content, options, known)
+    if not (others or options.spread) and len(first.headings) > spreading.WIDEST:
+        return first
+    more = [_arrange_other(*file, options, known) for file in others]
+    names = [name, *(file[0] for file in others)]
+    parts = list(map(Part.of, names, [first, *more]))
+    on = _keys(parts, options, cohort)
+    keys = [name for key in on for name in spellings(key)]
+    notes = list(first.notes)
+    for name, each in zip(names[1:], more, strict=True):
+        notes += [f"{name}: {note}" for note in each.notes]
+    spread: tuple[str, ...] = ()
+    for place, part in enumerate(parts):
+        checkpoint()
+        long = _long(part, keys, options, known, cohort)
+        if (place or long) and (key := part.find(keys) or spreading.patient_of(part, ())):
+            part = filled_down(part, key, options)
+        if long:
+            part, said = spreading.spread(part, long, keys)
+            spread, notes = spread or long.names, notes + said
+        parts[place] = part
+    if options.spread and not spread:
+        raise WardlightError(f"No file has the columns to spread: {some(options.spread)}.")
+    if not (others or spread):
+        return first
+    whole, joined = _joined(parts, on, options, known)
+    remarks = [f"{n}: {x}" for n, a in zip(names[1:], more, strict=True) for x in a.layout.remarks]
+    remarks += [each.sentence(whole.name) for each in joined]
+    key = whole.find(keys) if any(each.repeated for each in joined) else None
+    key = spreading.patient_of(whole, keys) if spread else key
+    layout = replace(
+        first.layout,
+        width=len(whole.columns),
+        remarks=(*first.layout.remarks, *remarks),
+        joined=joined,
+        on=on,
+        spread=spread,
+        patient=key.name if key else "",
+    )
+    headings = [replace(each.heading, place=place) for place, each in enumerate(whole.columns)]
+    return Arranged(headings, whole.body(), layout, notes + remarks[len(remarks) - len(joined) :])
+
+
+def _arrange_other(name: str, data: bytes, options: ReadOptions, known: frozenset[str]) -> Arranged:
+    """What was said of the first file's sheet, encoding, separator and header is of it alone."""
+    own = ReadOptions(keep_all_rows=options.keep_all_rows, trust_quotes=options.trust_quotes)
+    try:
+        return arrange(data, own, known)
+    except WardlightError as error:
+        raise WardlightError(f"{name} could not be joined. {error.message}") from error
+
+
+def _keys(parts: list[Part], options: ReadOptions, cohort: ReadingSchema | None) -> tuple[str, ...]:
+    for key in options.on:
+        if sum(bool(part.find(spellings(key))) for part in parts) < min(2, len(parts)):
+            raise WardlightError(f"To join by {key!r}, two of the files must have that column.")
+    if options.on or len(parts) == 1:
+        return options.on
+    if cohort and all(any(part.find(spellings(key)) for key in cohort.on) for part in parts):
+        return cohort.on
+    return (proposed_key(parts, options),)
+
+
+def _long(
+    part: Part,
+    keys: Sequence[str],
+    options: ReadOptions,
+    known: frozenset[str],
+    cohort: ReadingSchema | None,
+) -> spreading.Long | None:
+    if options.spread and len(options.spread) not in (2, 3):
+        raise WardlightError("To spread a file, name its test, its value and any unit, in turn.")
+    if options.spread == ():
+        return None
+    for names in filter(None, (options.spread, cohort and cohort.spread)):
+        if long := spreading.named_long(part, names):
+            return long
+    long = spreading.proposed_long(part, keys, known)
+    # A model that predicts from the value as it stands needs it so.
+    return None if long and fold_name(long.value.name) in known else long
+
+
+def _joined(
+    parts: list[Part], on: tuple[str, ...], options: ReadOptions, known: frozenset[str]
+) -> tuple[Part, tuple[JoinedFile, ...]]:
+    whole, *waiting = parts
+    accounts = []
+    while waiting:
+        checkpoint()
+        # A file may be linked only through another, as results are through admissions.
+        part = next((each for each in waiting if _pairs(whole, each, on)), None)
+        if part is None:
+            raise WardlightError(
+                f"{waiting[0].name} has no column to join by: it lacks {some(on)}.",
+                "join_key",
+                {"on": "COLUMN=OTHER"},
+            )
+        waiting.remove(part)
+        pairs = _pairs(whole, part, on)
+        try:
+            whole, account = join(whole, part, pairs + _times(whole, part, pairs), known)
+        except ManyToManyError as error:
+            used = {pair[0].name for pair in pairs}
+            spare = [name for name in shared_columns([whole, part]) if name not in used]
+            raise ask_for_key(error.message, spare, replace(options, on=on)) from error
+        accounts.append(account)
+    return whole, tuple(accounts)
+
+
+def _pairs(left: Part, right: Part, on: Sequence[str]) -> list[KeyPair]:
+    found = ((left.find(spellings(key)), right.find(spellings(key))) for key in on)
+    return list(dict.fromkeys((ours, theirs) for ours, theirs in found if ours and theirs))
+
+
+def _times(left: Part, right: Part, pairs: list[KeyPair]) -> list[KeyPair]:
+    """Two long exports share one column of times, whatever each calls it."""
+    ours, theirs = ([c for c in part.columns if c.dates_results] for part in (left, right))
+    is_paired = any(pair[1] in theirs for pair in pairs)
+    return [] if is_paired else list(zip(ours[:1], theirs, strict=False))

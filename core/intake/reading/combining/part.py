@@ -1,0 +1,119 @@
+"""One of the files, as columns of text that can be looked up and laid side by side."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wardlight.core.arrays import Ints
+from wardlight.core.intake import words
+from wardlight.core.intake.names import fold_name
+from wardlight.core.intake.reading.dates import looks_like_date
+from wardlight.core.intake.reading.grid import TEXT, Body, Storage
+from wardlight.core.intake.reading.layout import Arranged, Heading
+
+NOWHERE = -1  # in place of a row, for a blank cell
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    heading: Heading
+    texts: pa.Array
+    storage: Storage
+    dates_results: bool = False  # it is the time of a long export that was spread
+
+    @property
+    def name(self) -> str:
+        return self.heading.key
+
+    def called(self, name: str) -> "Cells":
+        return self if name == self.name else replace(self, heading=replace(self.heading, key=name))
+
+    def take(self, rows: Ints) -> "Cells":
+        absent = rows == NOWHERE
+        if not absent.any():
+            return replace(self, texts=self.texts.take(rows), storage=self.storage[rows])
+        # A blank at the end is much quicker than nulls that must then be filled.
+        texts = pa.concat_arrays([self.texts, pa.array([""], TEXT)])
+        rows = np.where(absent, len(self.texts), rows)
+        storage = np.append(self.storage, np.uint8(0))
+        return replace(self, texts=texts.take(rows), storage=storage[rows])
+
+    def then(self, other: "Cells") -> "Cells":
+        texts = pa.concat_arrays([self.texts, other.texts])
+        return replace(self, texts=texts, storage=np.append(self.storage, other.storage))
+
+    @cached_property
+    def coded(self) -> tuple[Ints, pa.Array]:
+        """Each cell's number among the distinct texts, and those texts without their spaces."""
+        found = self.texts.dictionary_encode()
+        return found.indices.to_numpy().astype(np.int64), pc.utf8_trim_whitespace(found.dictionary)
+
+    def codes(self) -> Ints:
+        """Equal for equal texts, and NOWHERE for a blank."""
+        codes, texts = self.coded
+        return np.where(pc.equal(texts, "").to_numpy(zero_copy_only=False)[codes], NOWHERE, codes)
+
+    def tells_time(self) -> bool:
+        first = next(filter(None, map(str.strip, self.texts[:100].to_pylist())), "")
+        return words.names_time(self.name) or words.names_day(self.name) or looks_like_date(first)
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    name: str
+    columns: list[Cells]
+
+    @classmethod
+    def of(cls, name: str, arranged: Arranged) -> "Part":
+        origin = (name, arranged.layout.separator)
+        columns = [
+            Cells(replace(heading, origin=origin), *arranged.body.column(place))
+            for place, heading in enumerate(arranged.headings)
+        ]
+        return cls(name, columns)
+
+    def __len__(self) -> int:
+        return len(self.columns[0].texts)
+
+    def find(self, names: Iterable[str]) -> Cells | None:
+        """The column under any of these names, forgiving case, spaces and accents."""
+        return next((self._by_name[n] for n in map(fold_name, names) if n in self._by_name), None)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Cells]:
+        return {fold_name(column.name): column for column in reversed(self.columns)}
+
+    def body(self) -> Body:
+        texts = pa.concat_arrays([column.texts for column in self.columns])
+        storage = np.concatenate([column.storage for column in self.columns])
+        return Body(
+            texts, storage if storage.any() else storage[:0], len(self.columns), len(self), 0
+        )
+
+
+def combined_codes(columns: Iterable[Ints]) -> Ints:
+    """One number for each combination, from 0 in order of appearance. NOWHERE is a value too."""
+    first, *rest = columns
+    codes: Ints = pd.factorize(first)[0]
+    for column in rest:
+        codes = pd.factorize(codes * (int(column.max()) + 2) + column + 1)[0]
+    return codes
+
+
+def first_places(codes: Ints, size: int) -> Ints:
+    """For each code below `size`, the first row that has it, or NOWHERE."""
+    places = np.full(size + 1, NOWHERE)  # the spare one takes the rows that have no code
+    places[codes[::-1]] = np.arange(len(codes))[::-1]
+    return places[:size]
+
+
+def turns_of(codes: Ints) -> Ints:
+    """How many earlier rows have the same code. The codes are as `combined_codes` gives them."""
+    if np.bincount(codes).max() == 1:
+        return np.zeros_like(codes)
+    return np.asarray(pd.Series(codes).groupby(codes).cumcount())

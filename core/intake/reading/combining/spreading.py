@@ -1,0 +1,177 @@
+"""A long export, with one result to a row, as a table with one column for each test."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wardlight.core.arrays import Ints
+from wardlight.core.errors import WardlightError
+from wardlight.core.intake import words
+from wardlight.core.intake.names import distinct_names, fold_name, tidy
+from wardlight.core.intake.reading.combining.part import (
+    NOWHERE,
+    Cells,
+    Part,
+    combined_codes,
+    first_places,
+    turns_of,
+)
+from wardlight.core.intake.reading.grid import TEXT
+from wardlight.core.intake.reading.layout import Heading
+from wardlight.core.intake.reading.limits import check_shape
+from wardlight.core.intake.reading.spelling import fold_unit
+from wardlight.core.phrases import counted, some
+
+WIDEST = 40  # a long export has few columns, so a wide file is not searched
+_TESTS_SEARCHED = 50
+_TEST = {"test", "analyte", "item", "parameter", "variable", "component", "measurement", "label"}
+_TEST |= {"observation", "assay", "concept", "lab", "measure", "vital", "marker"}
+_VALUE = {"value", "result", "valuenum", "val"}
+_UNIT = {"unit", "units", "uom", "valueuom"}
+_COMPANY = {"name", "description", "text", "num", "numeric", "of", "type", "sign"}
+
+
+@dataclass(frozen=True)
+class Long:
+    """The columns that make a file a long export."""
+
+    test: Cells
+    value: Cells
+    unit: Cells | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in (self.test, self.value, self.unit) if column)
+
+
+def named_long(part: Part, names: Sequence[str]) -> Long | None:
+    """By the names of its test, its value and perhaps its unit."""
+    test, value, *unit = (part.find([name]) for name in names)
+    return Long(test, value, next(iter(unit), None) or _unit(part)) if test and value else None
+
+
+def proposed_long(part: Part, keys: Sequence[str], known: Collection[str]) -> Long | None:
+    """Its headings must say so, and patients must have several tests, or one that is `known`."""
+
+    def about(subject: set[str], barred: set[str]) -> list[Cells]:
+        return [each for each in part.columns if _is_about(each.name, subject, barred)]
+
+    tests, values = about(_TEST, _VALUE | _UNIT), about(_VALUE, _UNIT)
+    patient = patient_of(part, keys)
+    if not (tests and values and patient):
+        return None
+    people = len(patient.coded[1])
+    if len(tests) > 1:  # a name says more than a code, and a test more than its panel
+        tests = [max(tests, key=lambda each: ("name" in each.name.lower(), len(each.coded[1])))]
+    (test,) = tests
+    names = test.coded[1][:_TESTS_SEARCHED].to_pylist()
+    has_several = combined_codes([patient.codes(), test.codes()]).max() >= people
+    are_words = test.heading.labels or any(map(str.isalpha, "".join(names)))
+    if not (has_several and are_words) and not any(fold_name(name) in known for name in names):
+        return None
+    # Where there are two, one is often blank for results such as "<5" or "positive".
+    value = max(values, key=lambda each: int((each.codes() != NOWHERE).sum()))
+    return Long(test, value, _unit(part))
+
+
+def _is_about(name: str, subject: set[str], barred: set[str]) -> bool:
+    found = set(words.words_in(name))
+    return bool(found & subject) and found <= (subject | _TEST | _VALUE | _COMPANY) - barred
+
+
+def _unit(part: Part) -> Cells | None:
+    return next((each for each in part.columns if _is_about(each.name, _UNIT, set())), None)
+
+
+def patient_of(part: Part, keys: Sequence[str]) -> Cells | None:
+    best = max(part.columns, key=lambda column: words.patient_name_score(column.name))
+    return part.find(keys) or (best if words.patient_name_score(best.name) else None)
+
+
+def spread(part: Part, long: Long, keys: Sequence[str]) -> tuple[Part, list[str]]:
+    """One row for each patient and time. A test that is repeated there starts another row."""
+    patient = patient_of(part, keys)
+    if patient is None:
+        question = f"To spread {part.name} into columns, say which one names the patient."
+        raise WardlightError(question, "join_key", {"on": None})
+    others = [each for each in part.columns if each.name not in long.names]
+    times = [each for each in others if each is not patient and each.tells_time()]
+    own = dict.fromkeys([patient, *filter(None, (part.find([key]) for key in keys)), *times])
+    (tests, names), people = _tests(long.test), patient.codes()
+    if not names:
+        raise WardlightError(f"{long.test.name} names no test in {part.name}.")
+    # Results that name nobody must not become one patient.
+    people = np.where(people == NOWHERE, len(part) + np.arange(len(part)), people)
+    draws = combined_codes([people, *(each.codes() for each in list(own)[1:])])
+    rows = combined_codes([draws, turns_of(combined_codes([draws, tests]))])
+    height = int(rows.max()) + 1
+    check_shape(height, len(names) + len(others))
+    # Where most draws are of one test, a result's flag would pass for a fact about the draw.
+    groups = draws if 3 * draws.max() < 2 * len(part) else people
+    finest = max(times, key=lambda each: len(each.coded[1]), default=None)
+    columns, dropped = [], []
+    for column in others:
+        places = first_places(rows, height) if column in own else _shared(column, groups, rows)
+        if places is None:
+            dropped.append(column.name)
+        else:
+            columns.append(replace(column.take(places), dates_results=column is finest))
+    columns += _results(long, tests, np.where(tests == NOWHERE, NOWHERE, rows), names, height)
+    notes = [
+        f"{part.name} has one result to a row. Its {counted(len(part), 'row')} became "
+        f"{height:,}, with a column for each of {counted(len(names), 'test')} in {long.test.name}."
+    ]
+    if dropped:
+        notes.append(f"Left out, for differing from one test to the next: {some(dropped)}.")
+    names = distinct_names([column.name for column in columns])
+    return Part(part.name, list(map(Cells.called, columns, names))), notes
+
+
+def _tests(column: Cells) -> tuple[Ints, list[str]]:
+    """Each row's test, and their names. Spellings that differ only in case or spacing are one."""
+    codes, texts = column.coded
+    check_shape(0, len(texts))
+    spellings = [tidy(column.heading.labels.get(text, text)) for text in texts.to_pylist()]
+    of_spelling, folded = pd.factorize(pd.Series([fold_name(x) or None for x in spellings]))
+    names = [spellings[place] for place in first_places(of_spelling, len(folded))]
+    return of_spelling[codes], names
+
+
+def _shared(column: Cells, groups: Ints, rows: Ints) -> Ints | None:
+    """Where each row finds its value, unless the values differ within a group."""
+    codes = column.codes()
+    filled = codes != NOWHERE
+    firsts = first_places(np.where(filled, groups, NOWHERE), int(groups.max()) + 1)
+    if (codes[firsts[groups[filled]]] != codes[filled]).any():
+        return None
+    return first_places(np.where(filled, rows, NOWHERE), int(rows.max()) + 1)
+
+
+def _results(long: Long, tests: Ints, rows: Ints, names: list[str], height: int) -> list[Cells]:
+    used = np.flatnonzero(rows != NOWHERE)
+    places = np.full((len(names), height), NOWHERE)
+    places[tests[used], rows[used]] = used
+    every = long.value.take(places.ravel())
+    columns = []
+    for place, name in enumerate(names):
+        own = slice(place * height, (place + 1) * height)
+        heading = Heading(name, name, "", 0, origin=long.value.heading.origin)
+        cells = Cells(heading, every.texts[own], every.storage[own])
+        columns.append(_with_units(cells, long.unit, places[place]) if long.unit else cells)
+    return columns
+
+
+def _with_units(cells: Cells, units: Cells, places: Ints) -> Cells:
+    """A test's one unit heads its column. Several stay in the cells, for those to be converted."""
+    codes, texts = units.coded
+    found = texts.take(pd.unique(codes[places[places != NOWHERE]])).to_pylist()
+    stated = {fold_unit(text): text for text in found if text}
+    if len(stated) < 2:
+        return replace(cells, heading=replace(cells.heading, unit=next(iter(stated.values()), "")))
+    both = pc.binary_join_element_wise(cells.texts, units.take(places).texts, pa.scalar(" ", TEXT))
+    joined = pc.if_else(pa.array(cells.codes() == NOWHERE), cells.texts, both)
+    return Cells(cells.heading, joined, np.zeros_like(cells.storage))
