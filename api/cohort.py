@@ -3,6 +3,7 @@
 from typing import Annotated, Any, TypedDict, get_args
 
 from wardlight.api.options import Given, Many, Option
+from wardlight.core.dataset import End
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.choices import DEFAULT_WINDOW, CohortChoices, Reduction, parse_filter
 from wardlight.core.intake.cohort import Cohort
@@ -20,6 +21,8 @@ class CohortOptions(TypedDict, total=False):
         Many, Option("a value of the outcome that is the event, or a rule such as '>0'", "VALUE")
     ]
     continuous: Annotated[bool, Option("the outcome is a measurement, not an event")]
+    label: Annotated[str, Option("what to call the outcome, as in 'death within 6 months'", "TEXT")]
+    worse: Annotated[End, Option("the urgent end of a continuous outcome", choices=get_args(End))]
     exclude: Annotated[Many, Option("leave a column out of the predictors", "COLUMN")]
     include: Annotated[Many, Option("put back a column that was set aside", "COLUMN")]
     only: Annotated[Many, Option("predict from just these columns", "COLUMN")]
@@ -38,7 +41,9 @@ class CohortOptions(TypedDict, total=False):
             "HOURS",
         ),
     ]
-    confirm_predictors: Annotated[bool, Option("every predictor is known at triage")]
+    confirm_predictors: Annotated[
+        bool, Option("every predictor is known when the prediction is made")
+    ]
 
 
 def choices_from(table: Table, given: Given) -> CohortChoices:
@@ -51,6 +56,8 @@ def choices_from(table: Table, given: Given) -> CohortChoices:
         outcome=given["outcome"],
         events=tuple(given.get("event", ())),
         kind="continuous" if given.get("continuous") else None,
+        label=given.get("label", ""),
+        worse=given.get("worse"),
         patient=given.get("patient"),
         time=given.get("time"),
         include=tuple(given.get("include", ())),
@@ -71,6 +78,8 @@ def cohort_options(cohort: Cohort) -> dict[str, Any]:
         "outcome": choices.outcome,
         "event": [WITHHELD if event == RARE else event for event in cohort.coding.events],
         "continuous": choices.kind == "continuous",
+        "label": choices.label or None,
+        "worse": choices.worse,
         "patient": choices.patient or "",
         "trust_patient": choices.trust_patient,
     }

@@ -41,6 +41,11 @@ class Outcome:
         return self.label or self.column
 
     @property
+    def lacks_worse_end(self) -> bool:
+        """Whether nobody has said which end is worse, and the kind itself does not tell."""
+        return self.worse is None and self.type.scale.is_reversible
+
+    @property
     def type(self) -> "OutcomeType":
         """All that differs between kinds of outcome."""
         return outcome_type(self.kind)(self)

@@ -20,7 +20,7 @@ from wardlight.core.validation.study import Study
 FINDINGS = ["age", "sex", "crp", "creatinine", "temperature", "saturation"]
 CHOICES = {
     "binary": CohortChoices("status", ("Died",), patient="id", exclude=("days",)),
-    "continuous": CohortChoices("days", patient="id", exclude=("status",)),
+    "continuous": CohortChoices("days", patient="id", exclude=("status",), worse="high"),
 }
 
 

@@ -105,7 +105,7 @@ def amount_calibration(predictions: Predictions) -> go.Figure:
             line(ends, ends, "Perfect", MUTED, "dot"),
         ],
         x="Predicted",
-        y=f"Mean {label(predictions.outcome.column)}",
+        y=f"Mean {label(predictions.outcome.name)}",
     )
 
 

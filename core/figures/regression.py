@@ -28,7 +28,7 @@ def predicted_against_true(predictions: Predictions, height: int = 300) -> go.Fi
     }
     return figure(
         [dots, line(span[[0, -1]], span[[0, -1]], "Perfect", MUTED, "dot")],
-        x=f"True {label(predictions.outcome.column)}",
+        x=f"True {label(predictions.outcome.name)}",
         y="Predicted",
         height=height,
         showlegend=False,

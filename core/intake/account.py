@@ -8,13 +8,14 @@ import pandas as pd
 from wardlight.core.dataset import Dataset
 from wardlight.core.intake import words
 from wardlight.core.intake.choices import CohortChoices
+from wardlight.core.intake.direction import named_as_good
 from wardlight.core.intake.features import small_codes
 from wardlight.core.intake.outcome import OutcomeCoding
 from wardlight.core.intake.rare import FEWEST_PATIENTS, RARE
 from wardlight.core.intake.reduction import has_clock
 from wardlight.core.intake.roles import BY_CHOICE, Role
 from wardlight.core.intake.table import FATES, Note, Table
-from wardlight.core.intake.values import is_number, number_in
+from wardlight.core.intake.values import is_number, number_in, value_key
 from wardlight.core.phrases import counted, listed
 
 SET_ASIDE = "set_aside"
@@ -25,6 +26,14 @@ def of_outcome(coding: OutcomeCoding, left_out: tuple[tuple[str, int], ...]) -> 
         yield Note(coding.outcome.column, text)
     for reason, rows in left_out:
         yield Note(None, f"{counted(rows, 'row')} left out: {reason}.")
+
+
+def of_good_event(table: Table, coding: OutcomeCoding) -> Iterator[Note]:
+    """Only the user can have chosen such an event, since it is never assumed."""
+    name, events = coding.outcome.column, set(map(value_key, coding.events))
+    if events and events <= words.FOUND and named_as_good(table.column(name)):
+        text = "The event sounds like a good outcome, and the list puts those likeliest to have it first."
+        yield Note(name, text)
 
 
 def of_rows(

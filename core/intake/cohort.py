@@ -28,6 +28,7 @@ from wardlight.core.intake.pipeline import Entries, Rows, prepare_rows
 from wardlight.core.intake.questions import ask_about_blanks, ask_about_identifier, ask_about_limits
 from wardlight.core.intake.reduction import find_time_column
 from wardlight.core.intake.roles import Role, assign_roles, set_aside
+from wardlight.core.intake.sentence import question_of
 from wardlight.core.intake.table import Note, Table
 from wardlight.core.phrases import listed
 
@@ -87,6 +88,10 @@ class Cohort(Discreet):
     def confirmed(self) -> bool:
         return self.choices.confirmed
 
+    @property
+    def question(self) -> str:
+        return question_of(self.choices, self.sample.outcome, len(self.sample.features))
+
     @cached_property
     def doubtful(self) -> list[str]:
         return account.doubtful_readings(self.table, self.set_aside)
@@ -134,6 +139,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     flow = Flow(len(keep), tuple(left_out), int(known.sum()), sample.patient_count, events)
     notes = (
         *account.of_outcome(coding, flow.left_out),
+        *account.of_good_event(table, coding),
         *grouping.notes,
         *account.of_rows(coding, values, choices, asked.patient is None, repeated, changing),
         *account.of_copies(sample),

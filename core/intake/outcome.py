@@ -14,6 +14,8 @@ from wardlight.core.errors import Spelling, WardlightError
 from wardlight.core.intake import words
 from wardlight.core.intake.censored import Censored, censored_in, inside_limits
 from wardlight.core.intake.choices import CohortChoices
+from wardlight.core.intake.direction import check_worse, why_it_may_be_good
+from wardlight.core.intake.names import tidy
 from wardlight.core.intake.questions import ask_about_limits
 from wardlight.core.intake.rare import RARE, common_values
 from wardlight.core.intake.table import Table
@@ -32,6 +34,7 @@ from wardlight.core.phrases import listed
 # A numeric outcome with no more values than this may be codes or grades, so the user is asked.
 FEW_VALUES = 10
 MOST_VALUES = 100
+LONGEST_LABEL = 120
 _COMPARISON = re.compile(r"\s*(<=|>=|<|>)\s*(.+)")
 
 
@@ -97,7 +100,31 @@ def code_outcome(table: Table, kept: Bools, choices: CohortChoices) -> OutcomeCo
         held = f"only one value, {listed(values_of(values))}" if distinct else "no values"
         raise WardlightError(f"The outcome {name} has {held}, so there is nothing to predict.")
     kind = choices.kind or _proposed_kind(values, distinct, choices)
-    return outcome_type(kind).learn_coding(table, kept, choices)
+    coding = outcome_type(kind).learn_coding(table, kept, choices)
+    outcome = _called(coding.outcome, _name_for(coding, table, choices))
+    if outcome.type.scale.is_reversible:
+        outcome = replace(outcome, worse=choices.worse)
+    elif choices.worse:
+        y = coding.of_rows(table)[kept]
+        check_worse(outcome, values[~np.isnan(y)], y[~np.isnan(y)], choices.worse)
+    return replace(coding, outcome=outcome)
+
+
+def _name_for(coding: OutcomeCoding, table: Table, choices: CohortChoices) -> str:
+    """The user's, or else the file's label if that is true of the event."""
+    label = tidy(choices.label)
+    if len(label) > LONGEST_LABEL or not label.isprintable():
+        raise WardlightError(
+            f"The outcome's name is plain text of at most {LONGEST_LABEL} letters."
+        )
+    is_yes = all(value_key(event) in words.FOUND for event in coding.events)
+    return label or (table.column(choices.outcome).label if is_yes else "")
+
+
+def _called(outcome: Outcome, label: str) -> Outcome:
+    if label and outcome.event_label:
+        outcome = replace(outcome, event_label=label, other_label=f"Not {label}")
+    return replace(outcome, label=label)
 
 
 def _proposed_kind(values: pd.Series, distinct: int, choices: CohortChoices) -> OutcomeKind:
@@ -113,7 +140,7 @@ def learn_events(table: Table, kept: Bools, choices: CohortChoices) -> OutcomeCo
         raise WardlightError(f"{name} has {distinct:,} different texts, too many for an outcome.")
     events = tuple(as_in_column(values, event) for event in choices.events)
     unknown = words.UNKNOWN.union(code for code in codes if code != "0")
-    events = events or _obvious_event(values, unknown)
+    events = events or _obvious_event(table, kept, values, unknown, choices)
     undecided = undecided_events(table, name, events)
     ask_about_limits(table, name, undecided, " or ".join(events), kept, choices)
     return _code_event(values, events, unknown, bool(censored_in(table, name)))
@@ -135,7 +162,7 @@ def without_rare_values(
         return side if shown == side else (*shown, RARE)
 
     events, others = named(coding.events), named(coding.others)
-    outcome = _binary(coding.outcome.column, events, others)
+    outcome = _called(_binary(coding.outcome.column, events, others), coding.outcome.label)
     return replace(coding, outcome=outcome, events=events, others=others)
 
 
@@ -143,16 +170,23 @@ def _known_values(values: pd.Series, unknown: frozenset[str]) -> list[str]:
     return [text for text in values_of(values) if value_key(text) not in unknown]
 
 
-def _obvious_event(values: pd.Series, unknown: frozenset[str]) -> tuple[str, ...]:
+def _obvious_event(
+    table: Table, kept: Bools, values: pd.Series, unknown: frozenset[str], choices: CohortChoices
+) -> tuple[str, ...]:
     name = str(values.name)
     levels = _known_values(values, unknown)
     yes = [text for text in levels if value_key(text) in words.FOUND]
     no = [text for text in levels if value_key(text) in words.NOT_FOUND]
-    # Where 1 means "survived", taking it as the event would turn the triage list upside down.
-    if len(levels) == 2 and yes and no and not words.names_good_outcome(name):
-        return (yes[0],)
+    if len(levels) == 2 and choices.worse and is_number(values):
+        return (levels[choices.worse == "high"],)
+    hint = ""
+    if len(levels) == 2 and yes and no:
+        marked, known = equals_any(values, yes), equals_any(values, levels)
+        if not (doubt := why_it_may_be_good(table, name, kept, marked, known)):
+            return (yes[0],)
+        hint = f" The event is the worse value, and {yes[0]} may not be: {doubt}."
     raise EventNeededError(
-        f"Which value of {name} is the event to find? It holds {listed(levels, 12)}.",
+        f"Which value of {name} is the event to find? It holds {listed(levels, 12)}.{hint}",
         could_be_continuous=is_number(values) and len(levels) > 2,
     )
 

@@ -277,20 +277,26 @@ class OutcomeType(ABC):
     @property
     def subject(self) -> str:
         """As in "Predicting …"."""
-        return self.outcome.column
+        return self.outcome.name
 
     @property
     def answer_name(self) -> str:
         """As in "It predicts …"."""
-        return self.outcome.column
+        return self.outcome.name
+
+    @property
+    def question(self) -> str:
+        """As in "What is …?"."""
+        end = {"high": " (higher is worse)", "low": " (lower is worse)", None: ""}
+        return self.answer_name + end[self.outcome.worse]
 
     @property
     def answer_title(self) -> str:
-        return f"Predicted {self.outcome.column}"
+        return f"Predicted {self.outcome.name}"
 
     @property
     def change_unit(self) -> str:
-        return self.outcome.column
+        return self.outcome.name
 
     def with_events(self, count: int | None) -> str:
         """A clause to follow a number of patients."""
@@ -298,7 +304,7 @@ class OutcomeType(ABC):
 
     def in_brief(self, sample: Dataset) -> str:
         """For a page's header."""
-        return f"predicting {self.outcome.column}"
+        return f"predicting {self.outcome.name}"
 
     @abstractmethod
     def distribution(self, sample: Dataset) -> str:

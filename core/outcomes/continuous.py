@@ -75,8 +75,9 @@ class Continuous(OutcomeType):
         return (np.searchsorted(ordered, y) + np.searchsorted(ordered, y, side="right")) * 1.0
 
     def halves(self, y: Floats) -> dict[str, Bools]:
-        name, median = self.outcome.column, float(np.median(y))
-        return {f"{name} > {median:.4g}": y > median, f"{name} ≤ {median:.4g}": y <= median}
+        name, median = self.outcome.name, float(np.median(y))
+        halves = [(f"{name} > {median:.4g}", y > median), (f"{name} ≤ {median:.4g}", y <= median)]
+        return dict(reversed(halves) if self.outcome.worse == "low" else halves)
 
     def association(self, ranks: Floats, present: Bools, y: Floats) -> tuple[Floats, Floats]:
         count, outcome = present.sum(axis=1), pd.Series(y).rank().to_numpy()
@@ -153,19 +154,19 @@ class Continuous(OutcomeType):
         """Thirds of the cohort."""
         thirds = np.quantile(predictions.predicted, [2 / 3, 1 / 3])
         digits = 2 - floor(log10(predictions.y.std() or 1))
-        high, low = (round(float(third), digits) for third in thirds)
-        return Bands(high, low)
+        upper, lower = (round(float(third), digits) for third in thirds)
+        return Bands(lower, upper, True) if self.outcome.worse == "low" else Bands(upper, lower)
 
     def interval(self, predictions: Predictions) -> Conformal | None:
         return conformal(predictions)
 
     def distribution(self, sample: Dataset) -> str:
-        return f"{self.outcome.column} runs from {sample.y.min():.4g} to {sample.y.max():.4g}"
+        return f"{self.outcome.name} runs from {sample.y.min():.4g} to {sample.y.max():.4g}"
 
     def headline(self, evaluation: Evaluation, cut: None) -> str:
         error, explained = (evaluation.overall[name].value for name in ("mae", "r2"))
         opening = (
-            f"For patients it has not seen, its {self.outcome.column} is off by "
+            f"For patients it has not seen, its {self.outcome.name} is off by "
             f"{METRICS['mae'].format(error)} on average"
         )
         if explained > 0:
@@ -176,7 +177,7 @@ class Continuous(OutcomeType):
         return {METRICS["mae"].label: METRICS["mae"].format(evaluation.overall["mae"].value)}
 
     def band_record(self, who: str, rows: float, total: float) -> str:
-        return f"For {rows:,.0f} {who}, {self.outcome.column} averaged {number(total / rows)}."
+        return f"For {rows:,.0f} {who}, {self.outcome.name} averaged {number(total / rows)}."
 
     def patient_answer(self, score: float) -> str:
-        return f"The predicted {self.outcome.column} is {number(score)}."
+        return f"The predicted {self.outcome.name} is {number(score)}."

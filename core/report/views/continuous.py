@@ -46,7 +46,7 @@ class ContinuousView(OutcomeView):
         return "a continuous outcome"
 
     def output(self, evaluation: Evaluation, threshold: Threshold) -> list[str]:
-        return [f"The model gives a predicted {self.outcome.column}, in that column's own units."]
+        return [f"The model gives a predicted {self.outcome.name}, in that column's own units."]
 
     def group_cells(self, result: GroupResult, cut: None) -> dict[str, str]:
         return cells(result.metrics, "rmse", "mae")
