@@ -28,6 +28,7 @@ from wardlight.api.rows import Rows
 from wardlight.core.analysis import analysis as core
 from wardlight.core.analysis import dictionaries
 from wardlight.core.analysis.choices import Work
+from wardlight.core.intake.direction import require_worse
 from wardlight.core.storage import analysis_file
 from wardlight.core.storage.atomic import write_atomically
 
@@ -80,6 +81,11 @@ class Analysis:
         return analysis
 
     @property
+    def question(self) -> str:
+        """Who is predicted for, when, what, and from which columns, in one sentence."""
+        return self._core.cohort.question
+
+    @property
     def predictors(self) -> list[str]:
         """The columns that models learn from."""
         return [feature.name for feature in self._core.cohort.sample.features]
@@ -109,7 +115,12 @@ class Analysis:
         """
         analysis = method.with_method(self._core, read_keywords(options, ReliefOptions))
         ranking = dictionaries.of_ranking(analysis.cohort, analysis.relief_weights().get())
-        return pd.Series(ranking["weights"], name="weight")
+        weights = pd.Series(ranking["weights"], name="weight")
+        weights.attrs.update(
+            question=ranking["question"],
+            notes=[note.worded(as_keywords) for note in ranking["notes"]],
+        )
+        return weights
 
     @python_call()
     def evaluate(self, model: str | None = None, **options: Any) -> Performance:
@@ -238,7 +249,7 @@ class Analysis:
 
     @python_call()
     def fit(self, model: str | None = None, **options: Any) -> Model:
-        """Fit a model to the whole cohort, ready for triage.
+        """Fit a model to the whole cohort, ready for triage. A continuous outcome needs `worse`.
 
         Parameters
         ----------
@@ -249,6 +260,7 @@ class Analysis:
         --------
         >>> model = analysis.fit("logistic", sensitivity=0.9)
         """
+        require_worse(self._core.cohort.sample.outcome)
         return Model(self._tried(model, options).saved_model().get(), self._sources)
 
     @python_call()
@@ -327,6 +339,6 @@ class Analysis:
     def __repr__(self) -> str:
         sample = self._core.cohort.sample
         return (
-            f"<Analysis of {sample.outcome.column}: {sample.patient_count:,} patients, "
+            f"<Analysis of {sample.outcome.name}: {sample.patient_count:,} patients, "
             f"{len(sample.features):,} predictors>"
         )

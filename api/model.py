@@ -17,6 +17,7 @@ from wardlight.core.analysis.dictionaries import of_external, triage_notes
 from wardlight.core.analysis.later import LaterFile
 from wardlight.core.storage import model_file
 from wardlight.core.triage.matching.matched_file import needed_columns
+from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 
 
@@ -29,6 +30,11 @@ class Model:
 
     def __init__(self, saved: SavedModel, sources: Sequence[FilePath] = ()) -> None:
         self._saved, self._sources = saved, sources
+
+    @property
+    def question(self) -> str:
+        """What it answers, in one sentence."""
+        return descriptions.question(self._saved)
 
     @property
     def columns(self) -> list[str]:
@@ -133,7 +139,7 @@ class Model:
     def __repr__(self) -> str:
         saved = self._saved
         return (
-            f"<Model {saved.recipe.model!r} of {saved.outcome.column}: {len(self.columns)} columns>"
+            f"<Model {saved.recipe.model!r} of {saved.outcome.name}: {len(self.columns)} columns>"
         )
 
 

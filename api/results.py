@@ -10,6 +10,7 @@ import pandas as pd
 from wardlight.api.calls import python_call
 from wardlight.api.options import as_keywords
 from wardlight.core.errors import WardlightError
+from wardlight.core.intake.sentence import UNCONFIRMED
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -76,6 +77,8 @@ class Performance(Result):
 
     Attributes
     ----------
+    question : str
+        What was predicted, for whom and when, in one sentence.
     metrics : DataFrame
         A row for each metric, with its `value` and its 95% interval from `low` to `high`.
     threshold : float or None
@@ -99,6 +102,7 @@ class Performance(Result):
         super().__init__(section)
         self._facts = facts
         plain = self.to_dict()
+        self.question: str = facts["question"]
         self.metrics = pd.DataFrame(plain["metrics"], index=["value", "low", "high"]).T
         self.threshold: float | None = plain["threshold"]
         self.confusion = pd.Series(plain["confusion"]) if plain["confusion"] else None
@@ -113,7 +117,9 @@ class Performance(Result):
 
     def __repr__(self) -> str:
         verdict = "\n".join(f"{headline}." for headline in self.verdict["headline"])
+        caution = f"{self.notes[0]}\n" if UNCONFIRMED in self._facts["notes"] else ""
         return (
+            f"{caution}{self.question}\n"
             f"Tested on {self._facts['patients']:,} patients.\n"
             f"{self.metrics.to_string(float_format='{:.3f}'.format)}\n{verdict}\n"
             f"Read the {len(self.notes)} notes in `.notes` too."
@@ -134,6 +140,7 @@ def comparison_table(facts: Mapping[str, Any]) -> pd.DataFrame:
         rows[each["label"]] = row | {"settings": each["settings"], "seconds": each["seconds"]}
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("label")
     failed = [f"{each['label']} failed. {each['reason']}" for each in facts["failed"]]
+    table.attrs["question"] = facts["question"]
     table.attrs["summary"] = " ".join(facts["summary"])
-    table.attrs["notes"] = [*failed, *(note.worded(as_keywords) for note in facts["notes"])]
+    table.attrs["notes"] = [*(note.worded(as_keywords) for note in facts["notes"]), *failed]
     return table

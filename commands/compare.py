@@ -3,11 +3,16 @@
 from argparse import ArgumentParser, Namespace
 
 from wardlight.api.method import LineupOptions, MethodOptions, analysis_of, with_lineup
-from wardlight.api.options import as_flags
 from wardlight.api.reading import files_of, refuse_to_overwrite
 from wardlight.commands.flags import add_options, given
 from wardlight.commands.learning import add_cohort, add_save_analysis, save_analysis
-from wardlight.commands.output import add_json, print_json, progress_bar
+from wardlight.commands.output import (
+    add_json,
+    print_json,
+    print_notes,
+    print_question,
+    progress_bar,
+)
 from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.analysis.dictionaries import finished_comparison, of_comparison
 from wardlight.core.process import numerical_settings
@@ -40,11 +45,12 @@ def run(arguments: Namespace) -> None:
 
 def print_comparison(analysis: Analysis) -> None:
     result = of_comparison(analysis)
+    print_question(result)
     print(f"{result['patients']:,} patients, tested by {result['validation']}.\n")
     print(*result["summary"], "", sep="\n")
     _print_table(leaderboard(finished_comparison(analysis), analysis.threshold))
     failures = failure_notes(analysis.results(analysis.finished(analysis.lineup)).get())
-    print("", *failures, *(note.worded(as_flags) for note in result["notes"]), sep="\n")
+    print_notes(result, *failures)
 
 
 def _print_table(rows: list[Row]) -> None:

@@ -4,10 +4,12 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from wardlight.api.options import as_flags
+from wardlight.core.intake.sentence import UNCONFIRMED
 from wardlight.core.work import Progress
 
 if TYPE_CHECKING:
@@ -28,6 +30,17 @@ def print_json(result: object) -> None:
     """Print one object, in UTF-8 whatever the locale. NaN, for undefined, becomes null."""
     encoded = msgspec.json.encode(result, enc_hook=lambda array: array.tolist())
     sys.stdout.buffer.write(msgspec.json.format(encoded, indent=2) + b"\n")
+
+
+def print_question(result: Mapping[str, Any]) -> None:
+    """What every result opens with."""
+    caution = [UNCONFIRMED.worded(as_flags)] * (UNCONFIRMED in result["notes"])
+    print(*caution, result["question"], sep="\n", end="\n\n")
+
+
+def print_notes(result: Mapping[str, Any], *before: str) -> None:
+    notes = (note.worded(as_flags) for note in result["notes"] if note != UNCONFIRMED)
+    print("", *before, *notes, sep="\n")
 
 
 def print_metrics(metrics: Mapping[str, "Estimate"]) -> None:

@@ -4,12 +4,11 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from wardlight.api.cohort import choices_from
-from wardlight.api.options import as_flags
 from wardlight.api.reading import table_of
 from wardlight.api.relief import ReliefOptions, relief_from
 from wardlight.commands.flags import add_options, given
 from wardlight.commands.learning import add_cohort
-from wardlight.commands.output import add_json, print_json
+from wardlight.commands.output import add_json, print_json, print_notes, print_question
 from wardlight.core.analysis.dictionaries import of_ranking
 from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.intake.cohort import build_cohort
@@ -36,6 +35,7 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         print_json(result)
         return
+    print_question(result)
     for name, weight in result["weights"].items():
         print(f"{weight:9.4f}  {name}")
-    print("", *(note.worded(as_flags) for note in result["notes"]), sep="\n")
+    print_notes(result)

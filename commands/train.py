@@ -12,7 +12,6 @@ from wardlight.api.method import (
     analysis_of,
     with_model,
 )
-from wardlight.api.options import as_flags
 from wardlight.api.reading import files_of, refuse_to_overwrite
 from wardlight.api.report import report_file
 from wardlight.commands.flags import add_options, given
@@ -21,6 +20,8 @@ from wardlight.commands.output import (
     add_json,
     print_json,
     print_metrics,
+    print_notes,
+    print_question,
     print_section,
     progress_bar,
 )
@@ -28,6 +29,7 @@ from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.analysis.checks import CHECKS
 from wardlight.core.analysis.choices import Work
 from wardlight.core.analysis.dictionaries import check_section, of_evaluation, of_section
+from wardlight.core.intake.direction import require_worse
 from wardlight.core.process import numerical_settings
 from wardlight.core.storage import model_file
 from wardlight.core.storage.atomic import write_atomically
@@ -75,6 +77,8 @@ def evaluate_and_write(
     analysis: Analysis, arguments: Namespace
 ) -> "tuple[Analysis, list[ReportSection]]":
     """Run its model and its checks, and write the files that were asked for."""
+    if arguments.save:
+        require_worse(analysis.cohort.sample.outcome)
     for text in arguments.check or ():
         analysis = analysis.checking(*text.partition("=")[::2])
     with progress_bar("Fitting folds") as progress:
@@ -99,6 +103,7 @@ def as_json(analysis: Analysis, checks: "list[ReportSection]") -> dict[str, Any]
 
 def print_evaluation(analysis: Analysis, checks: "list[ReportSection]") -> None:
     result = of_evaluation(analysis)
+    print_question(result)
     print(f"{analysis.recipe.describe(analysis.kind)}, by {result['validation']}.")
     print(f"{result['patients']:,} patients, {len(result['predictors']):,} predictors.")
     print(f"\n{headline(analysis.evaluation().get(), analysis.threshold)}\n")
@@ -110,7 +115,7 @@ def print_evaluation(analysis: Analysis, checks: "list[ReportSection]") -> None:
             f"{fn} missed, {fp} false alarms, {tn} rightly cleared."
         )
     print("", *(f"{item.headline}. {item.sentence}" for item in result["verdict"]), sep="\n")
-    print("", *(note.worded(as_flags) for note in result["notes"]), sep="\n")
+    print_notes(result)
     for section in checks:
         print(f"\n{section.title}")
         print_section(section)

@@ -47,6 +47,6 @@ def run(arguments: Namespace) -> None:
         write_atomically(arguments.handover, handover_sheet(triage).encode())
     notes = triage_notes(triage)
     if len(table) > len(triage.order):
-        notes.insert(1, "Each row bears its patient's answer. --per-patient writes one line each.")
+        notes.append("Each row bears its patient's answer. --per-patient writes one line each.")
     # On standard error, since the list itself may be going to standard output.
     print(*notes, sep="\n", file=sys.stderr)

@@ -12,6 +12,7 @@ from wardlight.commands.output import (
     add_json,
     add_patient_rows,
     print_json,
+    print_question,
     print_section,
 )
 from wardlight.core.analysis.dictionaries import of_external
@@ -46,6 +47,7 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         print_json(of_external(external, done))
         return
+    print_question(of_external(external))
     print_validation(external, done)
     if not done:
         print("To recalibrate the model to these patients, add --recalibrate OUT.")

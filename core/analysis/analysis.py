@@ -18,6 +18,7 @@ from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.intake.choices import find_column
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.new_patients import cohort_schema
+from wardlight.core.intake.sentence import first_notes
 from wardlight.core.intake.table import Note
 from wardlight.core.models.catalogue import BASELINE, models_for
 from wardlight.core.phrases import listed
@@ -37,10 +38,10 @@ from wardlight.core.validation.lineup import Candidate, Result, Turnout
 from wardlight.core.validation.optimism import Tries
 from wardlight.core.validation.rival import Rival, evaluate_rivals, rival_columns
 from wardlight.core.validation.study import Study
-from wardlight.core.validation.summary import UNCONFIRMED, method_notes, threshold_note
+from wardlight.core.validation.summary import method_notes, threshold_note
 from wardlight.core.validation.sweep import sweep_lineup, sweepable
 from wardlight.core.validation.verdict import benefit_item, calibration_item, size_finding
-from wardlight.core.validation.verdict_item import VerdictItem
+from wardlight.core.validation.verdict_item import VerdictItem, passed_only_if
 from wardlight.core.work import Progress, checkpoint, no_progress
 
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ class Analysis(Method):
     def verdict(self, with_baseline: bool = True) -> Derived[tuple[VerdictItem, ...]]:
         """Item by item, since only one of them follows the threshold."""
         derive, evaluation = self.cache.derive, self.evaluation()
-        return self.cache.gather(
+        items = self.cache.gather(
             [
                 derive(size_finding, self.dataset(), self.recipe, self.published),
                 self._per_recipe(calibration_item, evaluation),
@@ -95,6 +96,7 @@ class Analysis(Method):
                 else derive(pending_baseline, self.cohort.sample.outcome),
             ]
         )
+        return derive(passed_only_if, self.cohort.confirmed, items, keep=0)
 
     def notes(self, recipe: Recipe | None = None) -> Derived[tuple[Note, ...]]:
         """All that qualifies an evaluation's figures."""
@@ -319,9 +321,7 @@ def _notes(
     texts = method_notes(study, evaluation)
     if threshold.sensitivity is not None:
         texts.append(threshold_note(evaluation, threshold))
-    if not cohort.confirmed:
-        texts.append(UNCONFIRMED)
-    return (*cohort.notes, *(Note(None, text) for text in texts))
+    return (*first_notes(cohort.choices), *cohort.notes, *(Note(None, text) for text in texts))
 
 
 def _attempt(recipe: Recipe, evaluation: Derived[Evaluation]) -> Result:

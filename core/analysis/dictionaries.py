@@ -6,6 +6,7 @@ from wardlight.core.arrays import Floats
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.training_set import ranked
 from wardlight.core.intake.cohort import Cohort
+from wardlight.core.intake.sentence import first_notes
 from wardlight.core.intake.table import Note
 from wardlight.core.recipe import Recipe
 from wardlight.core.triage.bands import NAMES, RANKED
@@ -28,13 +29,15 @@ if TYPE_CHECKING:
 def of_ranking(cohort: Cohort, weights: Floats) -> dict[str, Any]:
     features = cohort.sample.features
     by_name = {features[index].name: float(weights[index]) for index in ranked(weights)}
-    return {"weights": by_name, "notes": cohort.notes}
+    notes = (*first_notes(cohort.choices), *cohort.notes)
+    return {"question": cohort.question, "weights": by_name, "notes": notes}
 
 
 def of_evaluation(analysis: "Analysis") -> dict[str, Any]:
     sample, evaluation = analysis.cohort.sample, analysis.evaluation().get()
     threshold = analysis.threshold
     return {
+        "question": analysis.cohort.question,
         "patients": sample.patient_count,
         "rows": len(sample),
         "events": sample.event_count,
@@ -98,9 +101,11 @@ def of_comparison(analysis: "Analysis") -> dict[str, Any]:
 
     ranking = {each.evaluation.recipe: each for each in comparison.ranking}
     as_given = [describe(ranking[rival.recipe]) for rival in rivals]
-    summary = [comparison.headline(), comparison.caution(), *comparison.findings()]
+    findings = comparison.findings(analysis.cohort.confirmed)
+    summary = [comparison.headline(), comparison.caution(), *findings]
     rivals_notes = (Note(None, text) for rival in rivals for text in rival.notes)
     return {
+        "question": analysis.cohort.question,
         "patients": analysis.cohort.sample.patient_count,
         "patients_compared": comparison.best.evaluation.held_out.patient_count,
         "validation": analysis.study().get().splits.description,
@@ -117,13 +122,15 @@ def of_comparison(analysis: "Analysis") -> dict[str, Any]:
             for each in analysis.results(analysis.finished(analysis.lineup)).get()
             if each.failure
         ],
-        "notes": [*rivals_notes, *analysis.notes(comparison.best.evaluation.recipe).get()],
+        "notes": [*analysis.notes(comparison.best.evaluation.recipe).get(), *rivals_notes],
     }
 
 
 def of_external(external: "External", done: "Recalibration | None" = None) -> dict[str, Any]:
     sample, card = external.sample, external.saved.card
+    first = first_notes(external.saved.schema.choices)
     return {
+        "question": descriptions.question(external.saved),
         "patients": sample.patient_count,
         "events": sample.event_count,
         "threshold": card.threshold,
@@ -132,7 +139,7 @@ def of_external(external: "External", done: "Recalibration | None" = None) -> di
         "calibration": calibration_of(external.predictions),
         "development": card.development.metrics,
         "verdict": external.findings,
-        "notes": [Note(None, text) for text in external.notes],
+        "notes": [*first, *(Note(None, text) for text in external.notes)],
         "recalibration": done
         and {
             "intercept": done.line.intercept,
@@ -148,7 +155,9 @@ def of_external(external: "External", done: "Recalibration | None" = None) -> di
 def triage_notes(triage: TriageList) -> list[str]:
     """The list's headline, and all that should be read beside it."""
     saved = triage.ward.saved
-    lines = [triage.headline(), *triage.notes(), descriptions.interval_note(saved)]
+    lines = [note.text for note in first_notes(saved.schema.choices)]
+    lines += [triage.headline(), descriptions.question(saved), *triage.notes()]
+    lines.append(descriptions.interval_note(saved))
     lines += [
         f"{NAMES[band]}, {descriptions.band_range(saved.outcome, triage.bands, band)}: "
         f"{triage.counts[band]:,}. {descriptions.band_record(saved, triage.bands, band)}"

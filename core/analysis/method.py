@@ -180,10 +180,7 @@ class Method(Setup):
         if new.problem:
             return new
         new = new.confirming() if saved.schema.choices.confirmed else new
-        bands = new._of_outcome.bands
-        if bool(bands.lowest_first) != saved.bands.lowest_first:
-            bands = replace(bands, lowest_first=saved.bands.lowest_first, high=None, low=None)
-        return new.with_recipe(recipe)._for_outcome(threshold=saved.threshold, bands=bands)
+        return new.with_recipe(recipe)._for_outcome(threshold=saved.threshold)
 
 
 def _needed(cohort: Cohort, published: Published) -> int:

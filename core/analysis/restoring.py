@@ -30,6 +30,8 @@ def reading_behind(saved: SavedModel, content: bytes) -> ReadOptions:
 def questions_behind(saved: SavedModel) -> tuple[CohortChoices, ...]:
     """Its choices as they were saved, then with more spelled out of what they meant at the time."""
     choices = saved.schema.choices
+    if saved.bands.lowest_first:  # all that an earlier release knew of the worse end
+        choices = replace(choices, worse="low")
     named = replace(choices, only=_names(saved.model.features), include=(), exclude=())
     return choices, named, replace(named, trust_patient=True)
 

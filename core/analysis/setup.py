@@ -59,7 +59,7 @@ class Setup:
             return new
         self.cache.forget(self.files.cohort)
         triage = self.choices.triage if self.files.model else LaterChoices()
-        # Limits and published figures were judged on the last file. Which end is urgent was not.
+        # Limits and published figures were judged on the last file.
         by_outcome = {
             name: OutcomeChoices(each.threshold, bands=replace(each.bands, high=None, low=None))
             for name, each in self.choices.by_outcome.items()
@@ -190,7 +190,12 @@ class Setup:
         """Tells one outcome from another, whatever the file's rows."""
         chosen, events = self.cohort.choices, self.cohort.coding.events
         levels = list(self.cohort.sample.outcome.levels)
-        return _digest(self.file_names[chosen.outcome], chosen.kind, sorted(events) or levels)
+        return _digest(
+            self.file_names[chosen.outcome],
+            chosen.kind,
+            chosen.worse == "low",
+            sorted(events) or levels,
+        )
 
     @cached_property
     def folds_id(self) -> str:

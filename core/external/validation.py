@@ -23,7 +23,7 @@ from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.metrics import overall_metrics
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.splits import FEWEST_PATIENTS
-from wardlight.core.validation.verdict_item import Status, VerdictItem
+from wardlight.core.validation.verdict_item import Status, VerdictItem, passed_only_if
 
 # The usual least for an external validation: of each outcome, or of patients if it is continuous.
 ENOUGH_TO_JUDGE = 100
@@ -79,6 +79,7 @@ def validate_externally(ward: MatchedFile, development: Dataset | None = None) -
         *_unlike_inputs(ward, sample),
         *judge(sample, predictions, metrics, saved.threshold, cut),
     )
+    findings = passed_only_if(saved.schema.choices.confirmed, findings)
     codes = doubtful_codes(ward)
     notes = (*codes, *file_notes(ward, sample))
     return External(ward, sample, predictions, metrics, confusion, findings, codes, notes)

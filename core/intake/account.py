@@ -32,7 +32,7 @@ def of_good_event(table: Table, coding: OutcomeCoding) -> Iterator[Note]:
     """Only the user can have chosen such an event, since it is never assumed."""
     name, events = coding.outcome.column, set(map(value_key, coding.events))
     if events and events <= words.FOUND and named_as_good(table.column(name)):
-        text = "The event sounds like a good outcome, and the list puts those likeliest to have it first."
+        text = "The event sounds like a good outcome, yet the list will start from it."
         yield Note(name, text)
 
 

@@ -2,12 +2,21 @@
 
 from wardlight.core.dataset import Outcome
 from wardlight.core.intake.choices import CohortChoices
+from wardlight.core.intake.table import Note
 from wardlight.core.phrases import counted, listed
 
-UNCONFIRMED = (
-    "Predictors not confirmed: nobody has said that they are all known when the prediction is "
-    "made, so the figures may rest on hindsight."
+UNCONFIRMED = Note(
+    None,
+    "Predictors not confirmed: the figures may rest on hindsight, so no finding is passed. If "
+    "every predictor is known when the prediction is made, confirm that when training.",
+    "unconfirmed",
+    {"confirm_predictors": True},
 )
+
+
+def first_notes(choices: CohortChoices) -> tuple[Note, ...]:
+    """What must be said before anything else."""
+    return () if choices.confirmed else (UNCONFIRMED,)
 
 
 def question_of(choices: CohortChoices, outcome: Outcome, predictors: int) -> str:

@@ -65,7 +65,7 @@ _GOOD_OUTCOME = re.compile(
     r"\b(alive|surviv\w*|recover\w*|cured?|healthy?|healed|benign|discharged?|home|success\w*"
     r"|improve\w*|remission|respon[ds]\w*|good|favou?rable|independen\w*|normal|free)\b"
 )
-_NEGATION = re.compile(r"\b(no|not|non|never|without|un(?=favou?r|succ|heal)\w+|poor|fail\w*)\b")
+_NEGATION = re.compile(r"^(?!.*\byes\b).*\b(no|not|non|never|without) ")
 _DEATH = (
     r"death\w*|died|dead(?! space)|deceased|expired?|fatal\w*|mortality|verstorben|deces|muerte"
     r"|fallec\w*|obito|exitus"

@@ -17,6 +17,7 @@ from wardlight.core.figures.ranking import relief_bars
 from wardlight.core.fitting.training_set import TrainingSet, ranked, select
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.roles import BY_CHOICE
+from wardlight.core.intake.sentence import UNCONFIRMED
 from wardlight.core.intake.table_one import CAPTION, side_by_side, table_one
 from wardlight.core.phrases import counted, listed
 from wardlight.core.relief import sampling_note
@@ -33,7 +34,7 @@ from wardlight.core.validation.formats import cells
 from wardlight.core.validation.lineup import Turnout
 from wardlight.core.validation.optimism import NO_TRIES, Tries
 from wardlight.core.validation.study import Study
-from wardlight.core.validation.summary import UNCONFIRMED, headline
+from wardlight.core.validation.summary import headline
 from wardlight.core.validation.verdict import verdict
 from wardlight.core.validation.verdict_item import VerdictItem
 
@@ -62,6 +63,7 @@ class Report(Discreet):
     title: str
     subtitle: str
     warning: str
+    question: str
     findings: tuple[VerdictItem, ...]
     performance: ReportSection
     flow: tuple[tuple[str, tuple[str, ...]], ...]  # each stage, and what was left out after it
@@ -94,7 +96,8 @@ def build_report(
     return Report(
         title=f"Predicting {outcome.type.subject}",
         subtitle=f"{cohort.name} · {recipe.describe(outcome.kind)} · {date.today().isoformat()}",
-        warning="" if cohort.confirmed else UNCONFIRMED,
+        warning="" if cohort.confirmed else UNCONFIRMED.text,
+        question=cohort.question,
         findings=findings or verdict(study, evaluation, threshold),
         performance=_performance(
             study, evaluation, threshold, full_training_set or TrainingSet(study.sample)

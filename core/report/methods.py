@@ -20,7 +20,7 @@ from wardlight.core.validation.lineup import Turnout
 from wardlight.core.validation.metrics import METRICS
 from wardlight.core.validation.optimism import Tries, corrected_winner, luck_sentence
 from wardlight.core.validation.study import Study
-from wardlight.core.validation.summary import UNCONFIRMED, method_notes
+from wardlight.core.validation.summary import method_notes
 
 MOST_NAMED = 100
 _SCALINGS = {
@@ -78,7 +78,7 @@ def _predictors(cohort: Cohort) -> list[str]:
     return [
         f"The outcome was {outcome.column}: {view_of(outcome).outcome_words}.",
         f"{counted(len(sample.features), 'candidate predictor')} entered: {names}.",
-        "All were confirmed as known at triage." if cohort.confirmed else UNCONFIRMED,
+        f"The question was: {cohort.question}",
     ]
 
 

@@ -42,7 +42,7 @@ def handover_sheet(triage: TriageList) -> str:
         ],
         notes=triage.notes(),
         about=[
-            descriptions.purpose(saved),
+            descriptions.question(saved),
             *descriptions.provenance(saved),
             descriptions.interval_note(saved),
         ],

@@ -37,7 +37,8 @@ def running_sum(outcome: Outcome, start: float, steps: list[float], end: float) 
 
 
 def reasons_title(outcome: Outcome) -> str:
-    return f"What weighs most ({outcome.type.change_unit} against a typical patient)"
+    end = "; lower is worse" if outcome.worse == "low" else ""
+    return f"What weighs most ({outcome.type.change_unit} against a typical patient{end})"
 
 
 def span(outcome: Outcome, low: float, high: float) -> str:

@@ -96,9 +96,10 @@ class Comparison:
             "others too, and their figures on everyone will differ."
         )
 
-    def findings(self) -> list[str]:
+    def findings(self, confirmed: bool = True) -> list[str]:
         """What else a reader should know, a sentence each."""
-        sentences = [*map(self._against, self.rivals), self._against_guessing(), self._simplest()]
+        against = (self._against(rival, confirmed) for rival in self.rivals)
+        sentences = [*against, self._against_guessing(), self._simplest()]
         return [sentence for sentence in (*sentences, self._correction(), self._kept()) if sentence]
 
     def _kept(self) -> str:
@@ -130,7 +131,7 @@ class Comparison:
             return ""
         return f"{simple[0].label} is not clearly behind, and it is the easiest to explain."
 
-    def _against(self, rival: Rival) -> str:
+    def _against(self, rival: Rival, confirmed: bool) -> str:
         best = self.best.evaluation
         gap = paired_difference(best.held_out, rival.held_out)[self.metric]
         # The model was picked from many and the rival was not, so the model gives up its luck.
@@ -139,6 +140,8 @@ class Comparison:
         verdict = "cannot be told apart from"
         if gap.high < 0 or gap.low > 0:
             verdict = "does better than" if gap.high < 0 else "does worse than"
+        if gap.high < 0 and not confirmed:
+            verdict = "is not judged, until its predictors are confirmed, against"
         metric = METRICS[self.metric]
         allowing = "Allowing for luck in picking it, its" if self.among > 1 else "Its"
         return (

@@ -6,8 +6,6 @@ from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.formats import SHARE
 from wardlight.core.validation.study import Study
 
-UNCONFIRMED = "Predictors not confirmed: nobody has said that they are all known at triage."
-
 
 def headline(evaluation: Evaluation, threshold: Threshold) -> str:
     return evaluation.held_out.outcome.type.headline(evaluation, evaluation.cut(threshold))

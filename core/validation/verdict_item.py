@@ -1,6 +1,7 @@
 """One answer to one question about a model, in words."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Status = Literal["good", "caution", "poor", "note", "pending"]
@@ -23,3 +24,16 @@ class VerdictItem:
     headline: str
     sentence: str
     evidence: tuple[str, ...] = ()
+
+
+def passed_only_if(confirmed: bool, findings: Iterable[VerdictItem]) -> tuple[VerdictItem, ...]:
+    """Hindsight among the predictors can pass any test, so until then a model can only fail one."""
+
+    def withheld(item: VerdictItem) -> VerdictItem:
+        topic = item.topic.replace("_", " ").capitalize()
+        headline = f"{topic}: not judged until the predictors are confirmed"
+        return replace(item, status="pending", headline=headline)
+
+    return tuple(
+        each if confirmed or each.status != "good" else withheld(each) for each in findings
+    )

@@ -5,7 +5,6 @@ import streamlit as st
 from wardlight.core.intake import outlier_list
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.phrases import counted, listed
-from wardlight.core.validation.summary import UNCONFIRMED
 from wardlight.pages.shared.frame import link_to
 from wardlight.pages.shared.layout import sign
 from wardlight.pages.shared.remedies import as_controls
@@ -39,8 +38,6 @@ def show_cautions(cohort: Cohort) -> None:
     offer_outliers(cohort)
     if sentence := doubt(cohort):
         link_to("cohort", sentence)
-    if not cohort.confirmed:
-        link_to("cohort", f"{sign('caution')} {UNCONFIRMED} Confirm them")
 
 
 def offer_column_notes(cohort: Cohort) -> None:

@@ -3,6 +3,7 @@
 from math import isclose
 
 from wardlight.core.dataset import Outcome
+from wardlight.core.intake.sentence import question_of
 from wardlight.core.phrases import counted, listed
 from wardlight.core.triage import wording
 from wardlight.core.triage.bands import BY_HAND, HIGH, Bands
@@ -13,6 +14,10 @@ from wardlight.core.validation.formats import with_interval
 from wardlight.core.validation.metrics import METRICS
 
 _TOO_FEW = 5
+
+
+def question(saved: SavedModel) -> str:
+    return question_of(saved.schema.choices, saved.outcome, len(saved.model.features))
 
 
 def purpose(saved: SavedModel) -> str:

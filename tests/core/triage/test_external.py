@@ -37,6 +37,7 @@ def hospital(seed, rows=1500, shift=0.0, slope=1.0):
 
 
 def saved_from(cohort):
+    cohort = replace(cohort, choices=replace(cohort.choices, confirmed=True))
     study = Study(cohort.sample)
     evaluation = study.evaluate(LOGISTIC if cohort.sample.outcome.kind == "binary" else LINEAR)
     return build_saved_model(cohort, study, evaluation, Threshold())
