@@ -10,6 +10,7 @@ import pandas as pd
 from wardlight.core.arrays import Bools
 from wardlight.core.discreet import Discreet
 from wardlight.core.errors import Remedy, Spelling, WardlightError, with_remedy
+from wardlight.core.phrases import counted
 
 T = TypeVar("T")
 Hash = Any  # what hashlib returns, whose type has no public name
@@ -211,6 +212,14 @@ class Table(Discreet):
 
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)
+
+    def counted_codes(self, column: Column) -> str:
+        """Its likely codes for missing, each with the number of cells that hold it."""
+        values = self.values[column.name]
+        return ", ".join(
+            f"{code} ({counted(int((values == float(code)).sum()), 'cell')})"
+            for code in column.likely_codes
+        )
 
     def cells_that_are(self, reason: str, column: Column) -> Bools:
         """Mark the rows whose cell was "unreadable", "censored" or a marker for "missing"."""

@@ -95,10 +95,11 @@ def _offer_likely_codes(table: Table) -> ReadOptions:
         chosen = st.multiselect(
             "Likely codes",
             list(coded),
-            default=list(coded),
-            format_func=lambda key: f"{coded[key].name}: {' and '.join(coded[key].likely_codes)}",
+            # A high value may be where an analyser's range ends, and those patients are the sickest.
+            default=[key for key in coded if min(map(float, coded[key].likely_codes)) <= 0],
+            format_func=lambda key: f"{coded[key].name}: {table.counted_codes(coded[key])}",
             key=f"reading_codes_{table.digest}",
-            help="Remove any column in which the value is a real result.",
+            help="Leave out any column in which the value is real, as an analyser's ceiling is.",
         )
         if st.button("Treat as missing", key="reading_treat_codes", disabled=not chosen):
             return with_missing_codes(options, {key: coded[key].likely_codes for key in chosen})

@@ -10,7 +10,12 @@ import pyarrow as pa
 
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.names import fold_name, tidy
-from wardlight.core.intake.reading.codes import blatant_codes, likely_codes, zeros_in_step
+from wardlight.core.intake.reading.codes import (
+    blatant_codes,
+    likely_codes,
+    names_duration,
+    zeros_in_step,
+)
 from wardlight.core.intake.reading.dates import DateColumn
 from wardlight.core.intake.reading.grid import TEXT
 from wardlight.core.intake.reading.kinds import find_kind
@@ -262,18 +267,29 @@ def _find_codes(drafts: list[Draft], options: ReadOptions, is_cohort: bool) -> N
     coded = [place for place, draft in enumerate(drafts) if 0 in draft.likely]
     for place in set(zeros_in_step(columns, coded)).difference(coded):
         drafts[place].likely.append(0.0)
+    blatant = _blatant_codes(drafts) if is_cohort else {}
     for draft in drafts:
         codes = draft.likely
         if codes and not options.likely_codes_missing:
             as_written = options.of_column(draft.heading.key).kind == "number"
-            codes = blatant_codes(draft.scanned.values, codes) if is_cohort else []
-            if codes and as_written:
-                continue
-            draft.remarks += [
-                f"{spelled(code)} is too far from the rest to be a result." for code in codes
-            ]
+            codes = [] if as_written else blatant.get(draft.name, [])
+            if codes:
+                verb = "is" if len(codes) == 1 else "are"
+                named = listed(map(spelled, codes), len(codes))
+                draft.remarks.append(f"{named} {verb} too far from the rest to be measured.")
         if codes:
             assert isinstance(draft.reader, NumberColumn)
             _apply_codes(draft, draft.reader, codes)
             draft.codes = (*draft.codes, *map(spelled, codes))
             draft.likely = [code for code in draft.likely if code not in codes]
+
+
+def _blatant_codes(drafts: list[Draft]) -> dict[str, list[float]]:
+    coded = [draft for draft in drafts if any(draft.likely)]
+
+    def blatant(draft: Draft, may_be_assay: bool) -> list[float]:
+        return blatant_codes(draft.scanned.values, draft.likely, may_be_assay)
+
+    sure = {code for draft in coded for code in blatant(draft, not names_duration(draft.name))}
+    # What is a code in one of the file's columns is no analyser's ceiling in another.
+    return {draft.name: [code for code in blatant(draft, False) if code in sure] for draft in coded}

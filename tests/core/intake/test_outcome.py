@@ -107,7 +107,7 @@ def test_a_code_for_unknown_is_not_counted_as_no_event(code):
     assert "12 rows left out" in said(cohort)
 
 
-@pytest.mark.parametrize(("code", "rule"), [(99, ">0"), (-9, ">0"), (99, "<1")])
+@pytest.mark.parametrize(("code", "rule"), [(99, ">0"), (-7, ">0"), (99, "<1")])
 def test_a_code_for_unknown_is_on_neither_side_of_a_rule(code, rule):
     cohort = with_outcome([0, 1, 2, 3, code], events=(rule,))
     assert (cohort.flow.patients, cohort.flow.events) == (40, 30 if rule == ">0" else 10)
