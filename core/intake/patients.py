@@ -68,6 +68,8 @@ def find_patient_column(table: Table, outcome: str = "") -> str:
                 named.append((-score, distinct, column.name))
     if named:
         return min(named)[2]
+    if joined_by := [c.name for c in table.columns if c.key == table.layout.patient != outcome]:
+        return joined_by[0]
     corner = table.values.iloc[:_ROWS_SEARCHED, :_COLUMNS_SEARCHED]
     leading = [name for name in corner.columns[:5] if name != outcome]
     return next((name for name in leading if _behaves_as_patient(corner, name)), "")

@@ -17,7 +17,8 @@ _CHECKED_BYTES = 2**16
 def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text with Unix line ends, and the encoding that it came in."""
     # The detector takes a tenth of a second a megabyte, and only accented lines tell it anything.
-    accented = (line for line in io.BytesIO(data) if not line.isascii())
+    lines = () if data.isascii() else io.BytesIO(data)
+    accented = (line for line in lines if not line.isascii())
     sample = b"".join(islice(accented, _DETECTED_LINES))
     label = encoding or chardetng_py.detect(sample, allow_utf8=True)
     named = encoding_named(label)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import wardlight
 from wardlight.core.errors import WardlightError
+from wardlight.core.intake.patients import find_patient_column
 from wardlight.core.intake.read import read_table
 from wardlight.core.intake.reading.combining.bundle import bundled
 from wardlight.core.intake.table import AmbiguousFileError, JoinedFile, ReadOptions
@@ -247,3 +248,9 @@ def test_tongji_in_three_files_is_the_cohort_of_one(cohorts):
     assert sample.features == one.features
     np.testing.assert_array_equal(sample.X, one.X)
     np.testing.assert_array_equal(sample.y, one.y)
+
+
+def test_rows_that_a_join_made_are_one_patient_whatever_the_key_is_called():
+    people = "zeichen,died\n" + "".join(f"k{n},{n % 2}\n" for n in range(8))
+    results = "zeichen,crp\n" + "".join(f"k{n % 8},{n}.5\n" for n in range(24))
+    assert find_patient_column(read(people, results, on=("zeichen",)), "died") == "zeichen"

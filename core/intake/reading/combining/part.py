@@ -13,7 +13,7 @@ from wardlight.core.arrays import Ints
 from wardlight.core.intake import words
 from wardlight.core.intake.names import fold_name
 from wardlight.core.intake.reading.dates import looks_like_date
-from wardlight.core.intake.reading.grid import TEXT, Body, Storage
+from wardlight.core.intake.reading.grid import TEXT, Body, Storage, flags
 from wardlight.core.intake.reading.layout import Arranged, Heading
 
 NOWHERE = -1  # in place of a row, for a blank cell
@@ -56,7 +56,8 @@ class Cells:
     def codes(self) -> Ints:
         """Equal for equal texts, and NOWHERE for a blank."""
         codes, texts = self.coded
-        return np.where(pc.equal(texts, "").to_numpy(zero_copy_only=False)[codes], NOWHERE, codes)
+        is_blank = flags(pc.equal(texts, ""))
+        return np.where(is_blank[codes], NOWHERE, codes) if is_blank.any() else codes
 
     def tells_time(self) -> bool:
         first = next(filter(None, map(str.strip, self.texts[:100].to_pylist())), "")
@@ -98,11 +99,10 @@ class Part:
 
 def combined_codes(columns: Iterable[Ints]) -> Ints:
     """One number for each combination, from 0 in order of appearance. NOWHERE is a value too."""
-    first, *rest = columns
-    codes: Ints = pd.factorize(first)[0]
+    codes, *rest = columns
     for column in rest:
         codes = pd.factorize(codes * (int(column.max()) + 2) + column + 1)[0]
-    return codes
+    return codes if rest else pd.factorize(codes)[0]
 
 
 def first_places(codes: Ints, size: int) -> Ints:
@@ -113,7 +113,7 @@ def first_places(codes: Ints, size: int) -> Ints:
 
 
 def turns_of(codes: Ints) -> Ints:
-    """How many earlier rows have the same code. The codes are as `combined_codes` gives them."""
-    if np.bincount(codes).max() == 1:
+    """How many earlier rows have the same code."""
+    if np.diff(np.sort(codes)).all():
         return np.zeros_like(codes)
     return np.asarray(pd.Series(codes).groupby(codes).cumcount())

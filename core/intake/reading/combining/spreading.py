@@ -64,12 +64,11 @@ def proposed_long(part: Part, keys: Sequence[str], known: Collection[str]) -> Lo
     patient = patient_of(part, keys)
     if not (tests and values and patient):
         return None
-    people = len(patient.coded[1])
     if len(tests) > 1:  # a name says more than a code, and a test more than its panel
         tests = [max(tests, key=lambda each: ("name" in each.name.lower(), len(each.coded[1])))]
     (test,) = tests
     names = test.coded[1][:_TESTS_SEARCHED].to_pylist()
-    has_several = combined_codes([patient.codes(), test.codes()]).max() >= people
+    has_several = _varies(test.codes(), patient.coded[0])
     are_words = test.heading.labels or any(map(str.isalpha, "".join(names)))
     if not (has_several and are_words) and not any(fold_name(name) in known for name in names):
         return None
@@ -107,7 +106,8 @@ def spread(part: Part, long: Long, keys: Sequence[str]) -> tuple[Part, list[str]
     # Results that name nobody must not become one patient.
     people = np.where(people == NOWHERE, len(part) + np.arange(len(part)), people)
     draws = combined_codes([people, *(each.codes() for each in list(own)[1:])])
-    rows = combined_codes([draws, turns_of(combined_codes([draws, tests]))])
+    turns = turns_of(draws * (len(names) + 1) + tests)
+    rows = combined_codes([draws, turns]) if turns.any() else draws
     height = int(rows.max()) + 1
     check_shape(height, len(names) + len(others))
     # Where most draws are of one test, a result's flag would pass for a fact about the draw.
@@ -115,11 +115,11 @@ def spread(part: Part, long: Long, keys: Sequence[str]) -> tuple[Part, list[str]
     finest = max(times, key=lambda each: len(each.coded[1]), default=None)
     columns, dropped = [], []
     for column in others:
-        places = first_places(rows, height) if column in own else _shared(column, groups, rows)
-        if places is None:
+        if column not in own and _varies(column.codes(), groups):
             dropped.append(column.name)
-        else:
-            columns.append(replace(column.take(places), dates_results=column is finest))
+            continue
+        places = first_places(np.where(column.codes() == NOWHERE, NOWHERE, rows), height)
+        columns.append(replace(column.take(places), dates_results=column is finest))
     columns += _results(long, tests, np.where(tests == NOWHERE, NOWHERE, rows), names, height)
     notes = [
         f"{part.name} has one result to a row. Its {counted(len(part), 'row')} became "
@@ -141,14 +141,11 @@ def _tests(column: Cells) -> tuple[Ints, list[str]]:
     return of_spelling[codes], names
 
 
-def _shared(column: Cells, groups: Ints, rows: Ints) -> Ints | None:
-    """Where each row finds its value, unless the values differ within a group."""
-    codes = column.codes()
+def _varies(codes: Ints, groups: Ints) -> bool:
+    """Whether any group has two values. A blank differs from nothing."""
     filled = codes != NOWHERE
     firsts = first_places(np.where(filled, groups, NOWHERE), int(groups.max()) + 1)
-    if (codes[firsts[groups[filled]]] != codes[filled]).any():
-        return None
-    return first_places(np.where(filled, rows, NOWHERE), int(rows.max()) + 1)
+    return bool((filled & (codes[firsts][groups] != codes)).any())
 
 
 def _results(long: Long, tests: Ints, rows: Ints, names: list[str], height: int) -> list[Cells]:
