@@ -23,6 +23,14 @@ class CohortOptions(TypedDict, total=False):
     continuous: Annotated[bool, Option("the outcome is a measurement, not an event")]
     label: Annotated[str, Option("what to call the outcome, as in 'death within 6 months'", "TEXT")]
     worse: Annotated[End, Option("the urgent end of a continuous outcome", choices=get_args(End))]
+    follow_up: Annotated[
+        Many, Option("how long each patient was followed; or twice, for two dates", "COLUMN")
+    ]
+    horizon: Annotated[float, Option("predict the event by then, in the follow-up's unit", "T")]
+    competing: Annotated[
+        Many, Option("a value of the outcome that rules the event out, such as discharge", "VALUE")
+    ]
+    censored: Annotated[Many, Option("a value of the outcome that only ends follow-up", "VALUE")]
     exclude: Annotated[Many, Option("leave a column out of the predictors", "COLUMN")]
     include: Annotated[Many, Option("put back a column that was set aside", "COLUMN")]
     only: Annotated[Many, Option("predict from just these columns", "COLUMN")]
@@ -58,6 +66,10 @@ def choices_from(table: Table, given: Given) -> CohortChoices:
         kind="continuous" if given.get("continuous") else None,
         label=given.get("label", ""),
         worse=given.get("worse"),
+        follow_up=tuple(given.get("follow_up", ())),
+        horizon=given.get("horizon"),
+        competing=tuple(given.get("competing", ())),
+        censored=tuple(given.get("censored", ())),
         patient=given.get("patient"),
         time=given.get("time"),
         include=tuple(given.get("include", ())),
@@ -83,6 +95,14 @@ def cohort_options(cohort: Cohort) -> dict[str, Any]:
         "patient": choices.patient or "",
         "trust_patient": choices.trust_patient,
     }
+    if horizon := cohort.sample.outcome.horizon:
+        coding = cohort.coding
+        options |= {
+            "follow_up": horizon.columns,
+            "horizon": spelled(horizon.time),
+            "competing": [WITHHELD if each == RARE else each for each in coding.competing],
+            "censored": [WITHHELD if each == RARE else each for each in coding.censored],
+        }
     if cohort.flow.patients < cohort.flow.rows_kept or choices.time:
         options |= {"time": choices.time or "", "reduce": choices.reduction}
     if choices.window != DEFAULT_WINDOW:

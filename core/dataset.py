@@ -8,11 +8,12 @@ import numpy as np
 
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.discreet import Discreet
+from wardlight.core.follow_up import FollowUp, Horizon
 
 if TYPE_CHECKING:
     from wardlight.core.outcomes import OutcomeType
 
-OutcomeKind = Literal["binary", "continuous", "ordered", "classes"]
+OutcomeKind = Literal["binary", "continuous", "ordered", "classes", "time-to-event"]
 End = Literal["high", "low"]
 
 
@@ -35,6 +36,7 @@ class Outcome:
     label: str = ""  # what the user calls it, such as "death within 6 months"
     worse: End | None = None  # None where nobody has said
     levels: tuple[str, ...] = ()  # of ordered levels, mildest first; or of several classes
+    horizon: Horizon | None = None  # of a time to event
 
     @property
     def name(self) -> str:
@@ -44,6 +46,11 @@ class Outcome:
     def lacks_worse_end(self) -> bool:
         """Whether nobody has said which end is worse, and the kind itself does not tell."""
         return self.worse is None and self.type.scale.is_reversible
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """All that a file needs to say what happened."""
+        return (self.column, *(self.horizon.columns if self.horizon else ()))
 
     @property
     def type(self) -> "OutcomeType":
@@ -71,12 +78,25 @@ class Dataset(Discreet):
     patients: Ints  # rows of one patient share a number
     features: tuple[Feature, ...]
     outcome: Outcome
+    follow_up: FollowUp | None = None  # of a time to event
 
     def __len__(self) -> int:
         return len(self.y)
 
     def take(self, rows: Ints | Bools) -> "Dataset":
-        return replace(self, X=self.X[rows], y=self.y[rows], patients=self.patients[rows])
+        X, y, patients = self.X[rows], self.y[rows], self.patients[rows]
+        follow_up = self.follow_up and self.follow_up.take(rows)
+        return replace(self, X=X, y=y, patients=patients, follow_up=follow_up)
+
+    @property
+    def weights(self) -> Floats | None:
+        """How much each row counts, to allow for censoring among these rows. None is once each."""
+        return self.follow_up.weights if self.follow_up and self.follow_up.lost.any() else None
+
+    @cached_property
+    def mean_outcome(self) -> float:
+        """For an event, its risk."""
+        return float(np.average(self.y, weights=self.weights))
 
     @cached_property
     def categorical(self) -> Bools:

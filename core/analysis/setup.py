@@ -197,6 +197,12 @@ class Setup:
             sorted(events) or levels,
         )
 
+    @property
+    def _follow_up_id(self) -> tuple[Any, ...]:
+        if (horizon := self.cohort.sample.outcome.horizon) is None:
+            return ()
+        return horizon.time, [self.file_names[name] for name in horizon.columns], horizon.competing
+
     @cached_property
     def folds_id(self) -> str:
         """Tells one question and validation from another, so a newer extract has the same one."""
@@ -211,6 +217,7 @@ class Setup:
             sorted((names[rule.column], rule.operator, rule.value) for rule in filters),
             (*rows, chosen.reduction, chosen.window, chosen.trust_patient),
             vars(self.choices.validation),
+            *self._follow_up_id,
         )
 
 

@@ -76,7 +76,7 @@ def roc_curves(models: Mapping[str, Predictions], height: int = 300) -> go.Figur
 
 
 def precision_recall_curve(predictions: Predictions, height: int = 300) -> go.Figure:
-    rate = predictions.y.mean()
+    rate = predictions.mean(predictions.y)
     traces = [
         line(*curves.precision_recall(predictions), "Model"),
         line([0, 1], [rate, rate], "Chance", MUTED, "dot"),
@@ -100,7 +100,8 @@ def calibration_plot(predictions: Predictions, height: int = 300) -> go.Figure:
 def decision_curves(models: Mapping[str, Predictions], height: int = 300) -> go.Figure:
     """The first model's patients set the event rate, and so the line for treating all."""
     thresholds = curves.DECISION_THRESHOLDS
-    rate = float(next(iter(models.values())).y.mean())
+    first = next(iter(models.values()))
+    rate = first.mean(first.y)
     traces = [
         line(thresholds, curves.net_benefit(predictions), label(name), colour)
         for (name, predictions), colour in zip(models.items(), cycle(SERIES))
@@ -123,7 +124,9 @@ def risk_distribution(predictions: Predictions, cut: float | None, height: int =
     sides = ((1, outcome.event_label, EVENT, 1), (0, outcome.other_label, OTHER, -1))
     traces = []
     for y, name, colour, direction in sides:
-        counts, _ = np.histogram(predictions.predicted[predictions.y == y], RISK_BINS)
+        counts, _ = np.histogram(
+            predictions.predicted, RISK_BINS, weights=1.0 * predictions.weighted(predictions.y == y)
+        )
         shares = counts / max(counts.sum(), 1)
         traces.append(
             {

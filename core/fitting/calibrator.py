@@ -17,7 +17,7 @@ SMALLEST_VOTED_RISK = 0.001
 class Calibrator:
     """A straight line through the score, then a link. The default changes nothing."""
 
-    link: Literal["none", "logistic", "clipped", "cumulative", "softmax"] = "none"
+    link: Literal["none", "logistic", "clipped", "cloglog", "cumulative", "softmax"] = "none"
     intercept: float = 0.0
     slope: float = 1.0
     # Of a vote's risk, so that 30 trees in 100 reach a threshold of 30% to the last bit.
@@ -43,6 +43,8 @@ class Calibrator:
             return softmax(line, axis=1) if self.link == "softmax" else from_cumulative(expit(line))
         if self.link == "logistic":
             line = expit(line)
+        elif self.link == "cloglog":
+            line = -np.expm1(-np.exp(np.minimum(line, 5)))
         elif self.link == "clipped":
             line = np.clip(line, SMALLEST_VOTED_RISK, 1 - SMALLEST_VOTED_RISK)
         return line if self.decimals is None else line.round(self.decimals)

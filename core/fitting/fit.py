@@ -30,6 +30,7 @@ OUT_OF_REACH = 0.2  # on the scale of targets of −1 and +1
 _READY_CALIBRATORS = {
     "outcome": Calibrator(),
     "log_odds": Calibrator("logistic"),
+    "log_hazard": Calibrator("cloglog"),
     "signed_risk": Calibrator("clipped", 0.5, 0.5, VOTE_DECIMALS),
 }
 _NO_SIGNAL = (
@@ -110,16 +111,15 @@ def _train(
 ) -> tuple[Preparation, ScoringFunction, TrainingDiagnostics]:
     checkpoint()
     kind = training.outcome.type
-    if not all(rows.any() for rows in kind.by_stratum(training.y)):
+    if not all(rows.any() for rows in kind.by_stratum(training.y[training.counted])):
         raise WardlightError("Every training patient has the same outcome: there are too few.")
     scaling = member.scaling or recipe.scaling
     preparation, inputs = training.design(
         DesignPlan(recipe.selection, recipe.relief, scaling, member.missing_indicators, recipe.seed)
     )
-    target = kind.target(training.y)
-    return preparation, *copy(member.estimator).train(
-        TrainingData(inputs, target, training.patients)
-    )
+    data = TrainingData(inputs, kind.target(training.y), training.patients, training.follow_up)
+    estimator = copy(member.estimator)
+    return preparation, *estimator.train(data if estimator.takes_follow_up else data.at_horizon())
 
 
 def _inner_scores(
@@ -129,7 +129,7 @@ def _inner_scores(
     training: TrainingSet,
 ) -> tuple[Floats, Floats, int]:
     """Members × rows, from fits without those rows; their outcomes; their number of patients."""
-    scores, biases, outcomes, patients = [], [], [], 0
+    scores, biases, tested = [], [], []
     for inner, held_out in training.inner_folds(recipe.seed):
         fits = [_train(recipe, member, inner) for member in members]
         scores.append(
@@ -139,8 +139,7 @@ def _inner_scores(
             ]
         )
         biases.append([np.full(len(held_out.rows), _bias(predictor)) for _, predictor, _ in fits])
-        outcomes.append(held_out.y)
-        patients += len(np.unique(held_out.patients))
+        tested.append(held_out.rows)
     score = np.hstack(scores)
     for member, (beyond_bias, final) in enumerate(
         zip(score - np.hstack(biases), finals, strict=True)
@@ -149,7 +148,9 @@ def _inner_scores(
         # fits. A calibration steep enough to tell them apart would magnify that difference.
         if np.median(np.abs(beyond_bias)) < OUT_OF_REACH:
             score[member] = beyond_bias + _bias(final)
-    return score, np.concatenate(outcomes), patients
+    pooled = training.on_rows(np.concatenate(tested))
+    counted = pooled.counted
+    return score[:, counted], pooled.y[counted], len(np.unique(pooled.patients[counted]))
 
 
 def _bias(predictor: ScoringFunction) -> float:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -18,6 +18,7 @@ from wardlight.core.fitting.preparation import (
     learn_preparation,
     typical_values,
 )
+from wardlight.core.follow_up import FollowUp
 from wardlight.core.models.entry import SETS_OUTLIERS_ASIDE, Scaling
 from wardlight.core.outliers import outlier_limits, stand_ins
 from wardlight.core.quantiles import SortedColumns
@@ -79,6 +80,19 @@ class TrainingSet:
     def patients(self) -> Ints:
         return self._whole.patients[self.rows]
 
+    @cached_property
+    def follow_up(self) -> FollowUp | None:
+        return self._whole.follow_up and self._whole.follow_up.take(self.rows)
+
+    @property
+    def counted(self) -> Ints | slice:
+        """The places among these rows, each as often as it counts when some are censored."""
+        return self.follow_up.resampled if self.follow_up else slice(None)
+
+    def on_rows(self, rows: Ints) -> "TrainingSet":
+        """Other rows of the same sample."""
+        return TrainingSet(self._whole, rows)
+
     def typical(self) -> Floats:
         return self._describe()[0]
 
@@ -93,7 +107,8 @@ class TrainingSet:
     def relief(self, relief: Relief = DEFAULT_RELIEF, seed: int = 0) -> Floats:
         def weigh() -> Floats:
             X, categorical = impute(self.X, self.typical()), self._whole.categorical
-            return relief.weigh(X, self.y, categorical, self.outcome.kind, seed, self.patients)
+            X, y, patients = (each[self.counted] for each in (X, self.y, self.patients))
+            return relief.weigh(X, y, categorical, self.outcome.kind, seed, patients)
 
         return self._cached((relief, seed), weigh)
 

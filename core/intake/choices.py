@@ -52,6 +52,14 @@ class CohortChoices(Discreet):
     worse: End | None = None  # the outcome's urgent end
     levels: tuple[str, ...] = ()  # an ordered outcome's values, mildest first
     merged: tuple[tuple[str, ...], ...] = ()  # values that count as one level or class
+    follow_up: tuple[str, ...] = ()  # a column of numbers, or the dates of its start and end
+    horizon: float | None = None
+    competing: tuple[str, ...] = ()  # values of the outcome that rule the event out
+    censored: tuple[str, ...] = ()  # and those that were said not to
+
+    @property
+    def is_timed(self) -> bool:
+        return bool(self.follow_up or self.competing or self.censored) or self.horizon is not None
 
     def predicting(self, outcome: str, before: "CohortChoices | None" = None) -> "CohortChoices":
         """These choices for another outcome, which loses any other role that it had.
@@ -75,6 +83,10 @@ class CohortChoices(Discreet):
             kind=before.kind,
             label=before.label,
             worse=before.worse,
+            follow_up=before.follow_up,
+            horizon=before.horizon,
+            competing=before.competing,
+            censored=before.censored,
             levels=before.levels,
             merged=before.merged,
             patient=role(self.patient, before.patient),
@@ -117,6 +129,7 @@ def renamed(choices: CohortChoices, name_of: Callable[[str], str | None]) -> Coh
         include=each(choices.include),
         exclude=each(choices.exclude),
         only=each(choices.only),
+        follow_up=each(choices.follow_up),
         filters=tuple(
             replace(rule, column=name) for rule in choices.filters if (name := name_of(rule.column))
         ),

@@ -17,6 +17,8 @@ from wardlight.core.intake import account, outlier_list
 from wardlight.core.intake.choices import CohortChoices, Filter, Reduction, find_column, renamed
 from wardlight.core.intake.features import describe_feature
 from wardlight.core.intake.filters import apply_filters, names_rare_value
+from wardlight.core.intake.follow_up import with_follow_up
+from wardlight.core.intake.horizons import refuse_unsound
 from wardlight.core.intake.outcome import OutcomeCoding, code_outcome, without_rare_values
 from wardlight.core.intake.patients import (
     Grouping,
@@ -30,6 +32,7 @@ from wardlight.core.intake.reduction import find_time_column
 from wardlight.core.intake.roles import Role, assign_roles, set_aside
 from wardlight.core.intake.sentence import question_of
 from wardlight.core.intake.table import Note, Table
+from wardlight.core.intake.unequal_follow_up import question_follow_up
 from wardlight.core.phrases import listed
 
 __all__ = ["Cohort", "CohortChoices", "Filter", "Flow", "NoPredictorsError", "build_cohort"]
@@ -113,7 +116,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     ask_about_blanks(table, grouping.patients, choices)
     keep, left_out = _filtered(table, grouping.patients, choices)
 
-    coding = code_outcome(table, keep, choices)
+    coding = whole_coding = code_outcome(table, keep, choices)
     choices = replace(choices, events=coding.events, kind=coding.outcome.kind)
     y = np.where(keep, coding.of_rows(table), np.nan)
     coding = without_rare_values(coding, table.values[choices.outcome], grouping.patients, keep)
@@ -124,14 +127,16 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
         # The outcome is the patient's, on whichever of their rows it was written.
         known = keep & np.isin(grouping.patients, grouping.patients[known])
     if unknown := int(keep.sum() - known.sum()):
-        left_out.append((f"{choices.outcome} is blank or unknown", unknown))
+        left_out.append((f"{' or '.join(coding.outcome.columns)} is blank or unknown", unknown))
 
     rows, y = rows.take(known), y[known]
     if choices.time is None:
-        taken = (choices.outcome, choices.patient or "")
+        taken = (*coding.outcome.columns, choices.patient or "")
         time = find_time_column(rows.values, rows.patients, taken) if repeated else ""
         choices = replace(choices, time=time)
-    entries = rows.reduce(choices, coding.outcome, y)
+    entries = with_follow_up(rows.reduce(choices, coding.outcome, y), rows, whole_coding)
+    if entries.follow_up and coding.outcome.horizon:
+        refuse_unsound(entries.follow_up, coding.outcome.horizon)
     values = _with_own_columns(rows, entries, y, coding.outcome, choices)
     sample, roles, reasons = _sample(table, entries, values, choices, coding.outcome)
     coding.outcome.type.check_cohort(sample, coding, choices)
@@ -140,6 +145,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     notes = (
         *account.of_outcome(coding, flow.left_out),
         *account.of_good_event(table, coding),
+        *question_follow_up(table, values, sample, choices, reasons),
         *grouping.notes,
         *account.of_rows(coding, values, choices, asked.patient is None, repeated, changing),
         *account.of_copies(sample),
@@ -176,6 +182,8 @@ def _checked(table: Table, choices: CohortChoices) -> CohortChoices:
     """The same choices, with each column under its own name."""
     choices = renamed(choices, lambda name: find_column(table, name))
     choices = replace(choices, window=None if choices.window is None else float(choices.window))
+    if choices.horizon is not None:
+        choices = replace(choices, horizon=float(choices.horizon))
     if choices.outcome in (choices.patient, choices.time, *choices.include, *choices.only):
         raise WardlightError(f"{choices.outcome} is the outcome, so it can have no other role.")
     if both := set(choices.exclude) & {*choices.include, *choices.only}:
@@ -273,4 +281,4 @@ def _sample(
         raise NoPredictorsError(roles, reasons)
     features = tuple(describe_feature(table, c, columns[c.name], patients) for c in used)
     X, _ = entries.encode(features)
-    return Dataset(X, y, patients, features, outcome), roles, reasons
+    return Dataset(X, y, patients, features, outcome, entries.follow_up), roles, reasons

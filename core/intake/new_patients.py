@@ -13,6 +13,7 @@ from wardlight.core.discreet import Discreet
 from wardlight.core.intake.choices import CohortChoices
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.fixes import NO_FIXES, InputFixes
+from wardlight.core.intake.follow_up import with_follow_up
 from wardlight.core.intake.identity import NO_FACTS, FixedFacts
 from wardlight.core.intake.names import FORMULA
 from wardlight.core.intake.outcome import OutcomeCoding
@@ -103,15 +104,17 @@ class NewPatients(Discreet):
         """The entries whose outcome is known."""
         y = np.full(len(self), np.nan) if self.y is None else self.y
         schema = self.schema
-        return Dataset(self.X, y, self.patients, schema.features, schema.coding.outcome).take(
-            ~np.isnan(y)
-        )
+        outcome, follow_up = schema.coding.outcome, self.entries.follow_up
+        every = Dataset(self.X, y, self.patients, schema.features, outcome, follow_up)
+        return every.take(~np.isnan(y))
 
 
 def cohort_schema(cohort: Cohort) -> CohortSchema:
     choices, table = cohort.choices, cohort.table
     names = [feature.name for feature in cohort.sample.features]
-    roles = [name for name in (choices.patient, choices.time, choices.outcome) if name]
+    roles = [
+        name for name in (choices.patient, choices.time, *cohort.coding.outcome.columns) if name
+    ]
     identifiers = [choices.patient] if choices.patient else []
     named = {feature.name: feature.levels for feature in cohort.sample.features}
     named[choices.outcome] = sum(
@@ -131,7 +134,13 @@ def cohort_schema(cohort: Cohort) -> CohortSchema:
     filters = tuple(rule for rule in choices.filters if rule not in cohort.private_filters)
     return CohortSchema(
         reading,
-        replace(choices, filters=filters, events=cohort.coding.events),
+        replace(
+            choices,
+            filters=filters,
+            events=cohort.coding.events,
+            competing=cohort.coding.competing,
+            censored=cohort.coding.censored,
+        ),
         cohort.sample.features,
         cohort.coding,
         cohort.grouping.filled_down,
@@ -174,8 +183,8 @@ def patients_in(table: Table, schema: CohortSchema, fixes: InputFixes = NO_FIXES
     rows = prepare_rows(table, rules, schema.inputs, fixes)
     has_repeats = rows.patients.max(initial=-1) + 1 < len(rows.patients)
     in_force = replace(choices, time=time, reduction=choices.reduction if has_repeats else "rows")
-    y = schema.coding.of_rows(table) if choices.outcome in has else None
-    entries = rows.reduce(in_force, schema.coding.outcome, y)
+    y = schema.coding.of_rows(table) if {*schema.coding.outcome.columns} <= {*has} else None
+    entries = with_follow_up(rows.reduce(in_force, schema.coding.outcome, y), rows, schema.coding)
     X, unseen = entries.encode(schema.features, schema.too_rare)
     label = patient or _label_column(table, schema)
     filled_down = rows.grouping.filled_down and not schema.reduces

@@ -61,6 +61,8 @@ class OutcomeCoding(Discreet):
     others: tuple[str, ...] = ()  # empty where a comparison decides
     unknown: tuple[str, ...] = ()  # codes such as 99, which a comparison must pass over
     values: tuple[tuple[str, ...], ...] = ()  # those of each of the outcome's levels
+    competing: tuple[str, ...] = ()  # those of `others` that are no censoring
+    censored: tuple[str, ...] = ()  # and those that the user said are
 
     def of_rows(self, table: Table) -> Floats:
         return self.outcome.type.code(self, table)
@@ -101,6 +103,8 @@ def code_outcome(table: Table, kept: Bools, choices: CohortChoices) -> OutcomeCo
         raise WardlightError(f"The outcome {name} has {held}, so there is nothing to predict.")
     kind = choices.kind or _proposed_kind(values, distinct, choices)
     coding = outcome_type(kind).learn_coding(table, kept, choices)
+    if choices.is_timed and not coding.outcome.horizon:
+        raise WardlightError(f"A {kind} outcome has no follow-up, horizon or competing event.")
     outcome = _called(coding.outcome, _name_for(coding, table, choices))
     if outcome.type.scale.is_reversible:
         outcome = replace(outcome, worse=choices.worse)
@@ -128,6 +132,8 @@ def _called(outcome: Outcome, label: str) -> Outcome:
 
 
 def _proposed_kind(values: pd.Series, distinct: int, choices: CohortChoices) -> OutcomeKind:
+    if choices.is_timed:
+        return "time-to-event"
     is_varied = distinct > FEW_VALUES or 2 < distinct == values.count()
     return "continuous" if is_number(values) and is_varied and not choices.events else "binary"
 
@@ -163,7 +169,22 @@ def without_rare_values(
 
     events, others = named(coding.events), named(coding.others)
     outcome = _called(_binary(coding.outcome.column, events, others), coding.outcome.label)
-    return replace(coding, outcome=outcome, events=events, others=others)
+    competing, censored = (
+        tuple(dict.fromkeys(each if each in others else RARE for each in side))
+        for side in (coding.competing, coding.censored)
+    )
+    if horizon := coding.outcome.horizon:
+        label = label_of(outcome.column, competing) if competing else ""
+        horizon = replace(horizon, competing=label)
+    outcome = replace(outcome, kind=coding.outcome.kind, horizon=horizon)
+    return replace(
+        coding,
+        outcome=outcome,
+        events=events,
+        others=others,
+        competing=competing,
+        censored=censored,
+    )
 
 
 def _known_values(values: pd.Series, unknown: frozenset[str]) -> list[str]:
@@ -228,12 +249,14 @@ def _code_event(
 
 
 def _binary(name: str, events: tuple[str, ...], others: tuple[str, ...]) -> Outcome:
-    label = _label(name, events)
+    label = label_of(name, events)
     can_be_listed = len(others) <= 4 and RARE not in others
-    return Outcome(name, "binary", label, _label(name, others) if can_be_listed else f"Not {label}")
+    return Outcome(
+        name, "binary", label, label_of(name, others) if can_be_listed else f"Not {label}"
+    )
 
 
-def _label(name: str, levels: tuple[str, ...]) -> str:
+def label_of(name: str, levels: tuple[str, ...]) -> str:
     """Words such as "Died" read well alone; a code or a "yes" needs its column."""
     text = " or ".join(levels)
     bare = words.FOUND | words.NOT_FOUND | {RARE}

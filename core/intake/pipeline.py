@@ -17,6 +17,7 @@ import pandas as pd
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Feature, Outcome
 from wardlight.core.discreet import Discreet
+from wardlight.core.follow_up import FollowUp
 from wardlight.core.intake.choices import CohortChoices, Reduction
 from wardlight.core.intake.features import encode
 from wardlight.core.intake.fixes import NO_FIXES, InputFixes, convert, recode
@@ -36,6 +37,7 @@ class Entries(Discreet):
     reduction: Reduction
     entry_of_row: Ints
     counted_rows: Ints  # those that the values come from, earliest first
+    follow_up: FollowUp | None = None
 
     def reduce(self, values: pd.DataFrame) -> pd.DataFrame:
         """Other columns of the same rows, reduced in the same way."""

@@ -43,7 +43,9 @@ def assign_roles(
     roles, rated = {}, {}
     for column, series in zip(table.columns, columns.values(), strict=True):
         checkpoint()
-        if column.name != choices.outcome:
+        if column.name in outcome.columns[1:]:
+            roles[column.name] = Role("It gives the follow-up.", False, column.kind == "date")
+        elif column.name != choices.outcome:
             role = roles[column.name] = _role_by_content(column, series, choices, table.layout)
             if role.usable and not role.identifies:
                 rated[column.name] = series

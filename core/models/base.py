@@ -12,12 +12,16 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.discreet import Discreet
+from wardlight.core.follow_up import FollowUp
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.scoring_function import ScoringFunction
 
-# What a score already is: the prediction, the log-odds, 2·risk − 1, or in need of calibration.
+# What a score already is: the prediction, the log-odds, the log cumulative hazard, 2·risk − 1, or
+# in need of calibration.
 # An estimator of several levels gives the log-odds of each split, as `SplitLines`.
-ScoreScale = Literal["outcome", "log_odds", "signed_risk", "uncalibrated", "split_log_odds"]
+ScoreScale = Literal[
+    "outcome", "log_odds", "log_hazard", "signed_risk", "uncalibrated", "split_log_odds"
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +31,21 @@ class TrainingData(Discreet):
     X: Floats  # finite and C-ordered
     target: Floats  # −1 or +1 for a classifier
     patients: Ints | None = None  # whose each row is; None if the rows are independent
+    follow_up: FollowUp | None = None
+
+    def at_horizon(self) -> "TrainingData":
+        """For an estimator that knows nothing of censoring: the rows, resampled to allow for it."""
+        if self.follow_up is None:
+            return self
+        rows = self.follow_up.resampled
+        # Copies keep their patient, so that no split inside the estimator parts them.
+        patients = rows if self.patients is None else self.patients[rows]
+        return TrainingData(self.X[rows], self.target[rows], patients)
 
 
 class Estimator(BaseEstimator):
     score_scale: ClassVar[ScoreScale] = "outcome"
+    takes_follow_up: ClassVar[bool] = False
     predictor_: ScoringFunction
     diagnostics_: TrainingDiagnostics
 

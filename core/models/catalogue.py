@@ -2,18 +2,22 @@
 
 from wardlight.core.dataset import OutcomeKind, outcome_type
 from wardlight.core.errors import WardlightError
-from wardlight.core.models import linear, logistic, mlp, recommended
+from wardlight.core.models import cox, linear, logistic, mlp, recommended
 from wardlight.core.models.entry import PAPERS, Hyperparameter, ModelEntry, Preset, Settings, Value
 from wardlight.core.models.kernels import grnn, rbf, svm
 from wardlight.core.models.trees import entry as ensemble
 
 CATALOGUE: dict[str, ModelEntry] = {
     module.ENTRY.name: module.ENTRY
-    for module in (recommended, logistic, mlp, rbf, grnn, svm, ensemble, linear)
+    for module in (recommended, cox, logistic, mlp, rbf, grnn, svm, ensemble, linear)
 }
 
 # The plain regression model that every other is measured against.
-BASELINE: dict[OutcomeKind, str] = {"binary": "logistic", "continuous": "linear"}
+BASELINE: dict[OutcomeKind, str] = {
+    "binary": "logistic",
+    "continuous": "linear",
+    "time-to-event": "cox",
+}
 
 
 def learnt_as(kind: OutcomeKind) -> OutcomeKind:

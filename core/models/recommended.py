@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, TrainingData
+from wardlight.core.models.cox import Cox
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Member, ModelEntry
 from wardlight.core.models.linear import LinearModel
@@ -143,14 +144,23 @@ def _regressors(seed: int) -> tuple[Member, ...]:
     )
 
 
-_MEMBERS = {"binary": _classifiers, "continuous": _regressors}
+def _with_follow_up(seed: int) -> tuple[Member, ...]:
+    """The two Cox regressions learn from every patient, and from events beyond the horizon."""
+    return (
+        Member(Cox(), "robust", True, "Cox"),
+        Member(Cox(), "rank", True, "Cox on ranks"),
+        *_classifiers(seed)[1:],
+    )
+
+
+_MEMBERS = {"binary": _classifiers, "continuous": _regressors, "time-to-event": _with_follow_up}
 
 ENTRY = ModelEntry(
     name="recommended",
     title="Recommended model",
     description="A blend of regressions, a smooth network, a random forest and slow boosting, each "
     "weighted by how well it predicts patients it has not seen. There is nothing to set.",
-    outcomes=("binary", "continuous"),
+    outcomes=("binary", "continuous", "time-to-event"),
     hyperparameters=(),
     build=lambda _, kind, seed: _MEMBERS[kind](seed),
 )

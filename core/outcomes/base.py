@@ -1,8 +1,8 @@
 """The interface of a kind of outcome. Nothing else asks which kind it has.
 
 `y` is one number for each row. A prediction may be several, which only the kind reads: shared code
-ranks models by `losses`, and patients by `triage_score`. `Predictions.weights` counts in metrics,
-calibration and comparisons, but not in training, bands, curves or the verdict's own rules.
+ranks models by `losses`, and patients by `triage_score`. `Predictions.weights` allows for
+censoring in all that is worked out from them.
 """
 
 from abc import ABC, abstractmethod

@@ -129,8 +129,8 @@ class Binary(OutcomeType):
         held_out = evaluation.for_flags
         # The first folds of a provisional result may hold no event.
         if threshold.sensitivity is not None and held_out.y.any():
-            event_risks = np.sort(held_out.predicted[held_out.y == 1])
-            return cuts.cut_to_reach(threshold.sensitivity, event_risks)
+            events = held_out.take(held_out.y == 1)
+            return cuts.cut_to_reach(threshold.sensitivity, events.predicted, events.weights)
         return cuts.cut_near(evaluation.event_rate) if threshold.risk is None else threshold.risk
 
     def confusion(self, predictions: Predictions, cut: float) -> Confusion:

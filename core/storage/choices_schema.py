@@ -9,7 +9,7 @@ Kind = Literal["number", "category", "date", "text"]
 Mark = Literal[".", ","] | None
 Brackets = Literal["negative", "positive"] | None
 Blank = Literal["no", "missing"] | None
-OutcomeKind = Literal["binary", "continuous", "ordered", "classes"]
+OutcomeKind = Literal["binary", "continuous", "ordered", "classes", "time-to-event"]
 End = Literal["high", "low"] | None
 Settings = tuple[tuple[str, str | int | float | None], ...]
 Scaling = Literal["robust", "rank", "standard", "range"]
@@ -68,6 +68,10 @@ class CohortChoices(Schema):
     worse: End = None
     levels: Names = ()
     merged: tuple[Names, ...] = ()
+    follow_up: Names = ()
+    horizon: float | None = None
+    competing: Names = ()
+    censored: Names = ()
 
 
 class Relief(Schema):

@@ -55,7 +55,7 @@ class Preparation(Schema):
 
 
 class Calibrator(Schema):
-    link: Literal["logistic", "clipped", "none", "cumulative", "softmax"]
+    link: Literal["logistic", "clipped", "cloglog", "none", "cumulative", "softmax"]
     intercept: float
     slope: float
     decimals: int | None = None
@@ -76,6 +76,13 @@ class Feature(Schema):
     unit: str
 
 
+class Horizon(Schema):
+    time: float
+    columns: Names
+    unit: str
+    competing: str
+
+
 class Outcome(Schema):
     column: str
     kind: choices.OutcomeKind
@@ -84,6 +91,7 @@ class Outcome(Schema):
     label: str = ""
     worse: choices.End = None
     levels: Names = ()
+    horizon: Horizon | None = None
 
 
 class Model(Schema):
@@ -136,6 +144,8 @@ class Coding(Schema):
     others: Names
     unknown: Names = ()
     values: tuple[Names, ...] = ()
+    competing: Names = ()
+    censored: Names = ()
 
 
 class Facts(Schema):

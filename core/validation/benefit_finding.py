@@ -43,7 +43,7 @@ def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) ->
         "the threshold and the second below it.",
     )
     rival = "treating all" if of_all > 0 else "treating none"
-    if cuts.cut_near(float(predictions.y.mean())) == cuts.cut_near(cut):
+    if cuts.cut_near(predictions.mean(predictions.y)) == cuts.cut_near(cut):
         rival = "treating all or none"
     gain = 100 * (of_model - max(of_all, 0))
     opening = f"At a threshold of {cuts.printed(cut)}, acting on it"
@@ -64,7 +64,7 @@ def _most_gain(
     above, below = (rate.stretched(SURELY * predictions.widening) for rate in (above, below))
     over_none = share.high * (np.fmin(above.high, 1) - cut)
     over_all = (1 - share.low) * (cut - np.fmax(below.low, 0))
-    rate = float(predictions.y.mean())
+    rate = predictions.mean(predictions.y)
     return float(min(over_none, over_all) / min(rate * (1 - cut), (1 - rate) * cut))
 
 

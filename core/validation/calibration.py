@@ -23,6 +23,7 @@ class Calibration:
 
 
 def calibration(predictions: Predictions) -> Calibration:
+    predictions = predictions.known()
     odds, slope = log_odds(predictions.predicted), Estimate()
     events, others = odds[predictions.y == 1], odds[predictions.y == 0]
     # Where the risks separate the outcomes, or are all equal, no finite slope fits best.
@@ -41,6 +42,7 @@ def _level(predictions: Predictions) -> tuple[Estimate, Estimate]:
     The ratio's interval is the intercept's, as the events that each end would expect. Unlike the
     event rate's own, it leaves out the variation that the risks explain.
     """
+    predictions = predictions.known()
     odds, expected = log_odds(predictions.predicted), predictions.mean(predictions.predicted)
     if len(np.unique(predictions.y)) < 2:
         rate, intercept = event_rate(predictions), Estimate()
@@ -56,7 +58,7 @@ def calibration_groups(predictions: Predictions) -> list[tuple[float, Estimate]]
     count = int(np.clip(predictions.patient_count // PATIENTS_PER_GROUP, 2, 10))
     edges = np.quantile(predictions.predicted, np.arange(1, count) / count)
     group = np.searchsorted(edges, predictions.predicted)
-    groups = [predictions.take(group == index) for index in np.unique(group)]
+    groups = [predictions.group(group == index) for index in np.unique(group)]
     return [(float(part.predicted.mean()), event_rate(part)) for part in groups]
 
 

@@ -71,7 +71,7 @@ def judge_risks(predictions: Predictions) -> VerdictItem:
         f"Calibration intercept {with_interval(RATIO, measured.intercept)}. 0 is right.",
     ]
     is_low = ratio.value > 1
-    if predictions.y.mean() > 0.5:
+    if predictions.mean(predictions.y) > 0.5:
         # A common event's ratio stays near 1 however wrong the risks, so judge by the rarer one.
         ratio = observed_to_expected(
             replace(predictions, y=1 - predictions.y, predicted=1 - predictions.predicted)

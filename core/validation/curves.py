@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from wardlight.core.arrays import Floats
+from wardlight.core.arrays import Bools, Floats
 from wardlight.core.validation.predictions import Predictions
 
 MOST_POINTS = 200
@@ -18,11 +18,15 @@ DECISION_THRESHOLDS = np.arange(1, 100) / 100
 def flagged_counts(predictions: Predictions, thresholds: Floats) -> tuple[Floats, Floats]:
     """True and false positives among rows whose risk is at or above each threshold."""
 
-    def at_or_above(risks: Floats) -> Floats:
-        return (len(risks) - np.searchsorted(np.sort(risks), thresholds)).astype(np.float64)
+    def at_or_above(rows: Bools) -> Floats:
+        risks = predictions.predicted[rows]
+        below = np.searchsorted(np.sort(risks), thresholds)
+        if predictions.weights is None:
+            return (len(risks) - below).astype(np.float64)
+        return np.append(predictions.weights[rows][np.argsort(-risks)].cumsum()[::-1], 0)[below]
 
     event = predictions.y == 1
-    return at_or_above(predictions.predicted[event]), at_or_above(predictions.predicted[~event])
+    return at_or_above(event), at_or_above(~event)
 
 
 def roc(predictions: Predictions) -> tuple[Floats, Floats]:
@@ -31,6 +35,7 @@ def roc(predictions: Predictions) -> tuple[Floats, Floats]:
     The folds' curves are averaged by their pairs, so the area is the AUROC. The average runs
     across the diagonal, which favours neither axis.
     """
+    predictions = predictions.known()
     ranked = replace(predictions, predicted=predictions.ranked_by)
     along, across, pairs = [], [], []
     for part in map(ranked.take, predictions.comparable()):
@@ -53,13 +58,15 @@ def roc(predictions: Predictions) -> tuple[Floats, Floats]:
 
 def precision_recall(predictions: Predictions) -> tuple[Floats, Floats]:
     """Sensitivity and precision."""
-    true, false = flagged_counts(predictions, _falling_cuts(predictions))
+    true, false = flagged_counts(predictions, _falling_cuts(predictions.known()))
     return true / max(true[-1], 1), true / (true + false)
 
 
 def net_benefit(predictions: Predictions, thresholds: Floats = DECISION_THRESHOLDS) -> Floats:
     true, false = flagged_counts(predictions, thresholds)
-    return (true - false * thresholds / (1 - thresholds)) / len(predictions)
+    return (true - false * thresholds / (1 - thresholds)) / predictions.weighted(
+        np.ones(len(predictions))
+    ).sum()
 
 
 def net_benefit_of_all(event_rate: float, thresholds: Floats = DECISION_THRESHOLDS) -> Floats:

@@ -1,6 +1,8 @@
 """The risk from which patients are flagged, as a number that can be printed and typed back."""
 
-from math import ceil, floor, log10
+from math import floor, log10
+
+import numpy as np
 
 from wardlight.core.arrays import Floats
 
@@ -17,9 +19,11 @@ def cut_near(risk: float) -> float:
     return round(risk, _places(risk))
 
 
-def cut_to_reach(sensitivity: float, event_risks: Floats) -> float:
-    """The highest round threshold that flags that share of `event_risks`, which are ascending."""
-    last = float(event_risks[-max(ceil(sensitivity * len(event_risks) - 1e-9), 1)])
+def cut_to_reach(sensitivity: float, event_risks: Floats, weights: Floats | None = None) -> float:
+    """The highest round threshold that flags that share of `event_risks`."""
+    order = np.argsort(-event_risks)
+    found = np.arange(1, len(order) + 1) if weights is None else weights[order].cumsum()
+    last = float(event_risks[order[np.searchsorted(found, sensitivity * found[-1] - 1e-9)]])
     nearest, places = cut_near(last), _places(last)
     return nearest if nearest <= last else round(nearest - 10**-places, places)
 

@@ -69,7 +69,7 @@ class Evaluation(Discreet):
             return self
         return replace(
             self,
-            held_out=self.held_out.take(kept),
+            held_out=self.held_out.group(kept),
             row=self.row[kept],
             fold=self.fold[kept],
             score=self.score[kept],

@@ -55,6 +55,9 @@ METRICS = {
     "brier": Metric(
         "Brier score", "The mean squared error of the risk. Lower is better.", ".3f", "lower"
     ),
+    "c_index": Metric(
+        "C-index", "How often the patient whose event came first had the higher risk.", ".3f"
+    ),
     "mse": Metric("MSE", "The mean squared error. Lower is better.", ".4g", "lower"),
     "rmse": Metric(
         "RMSE", "The root of the mean squared error, in the outcome's units.", ".4g", "lower"

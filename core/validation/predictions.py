@@ -1,6 +1,6 @@
 """Predictions beside what happened: all that a metric or a chart needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import sqrt
 
@@ -9,6 +9,7 @@ import numpy as np
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Dataset, Outcome
 from wardlight.core.discreet import Discreet
+from wardlight.core.follow_up import FollowUp
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,13 +28,22 @@ class Predictions(Discreet):
     instability: float = 0.0
     # With one patient to a fold: the predictions on a scale that all the fits share.
     standardised: Floats | None = None
-    # How many times each row counts for its patient, in metrics and calibration. None is once.
+    # How many times each row counts for its patient, in all that is worked out. None is once.
     weights: Floats | None = None
+    follow_up: FollowUp | None = None
 
     @classmethod
     def of(cls, sample: Dataset, predicted: Floats) -> "Predictions":
         once = np.zeros(len(sample), dtype=np.int64)
-        return cls(sample.outcome, sample.y, predicted, sample.patients, once)
+        return cls(
+            sample.outcome,
+            sample.y,
+            predicted,
+            sample.patients,
+            once,
+            weights=sample.weights,
+            follow_up=sample.follow_up,
+        )
 
     def __len__(self) -> int:
         return len(self.y)
@@ -49,7 +59,19 @@ class Predictions(Discreet):
             self.instability,
             None if self.standardised is None else self.standardised[which],
             None if self.weights is None else self.weights[which],
+            self.follow_up and self.follow_up.take(which),
         )
+
+    def known(self) -> "Predictions":
+        """Without the rows that have no weight."""
+        return self if self.weights is None else self.take(self.weights > 0)
+
+    def group(self, which: Ints | Bools) -> "Predictions":
+        """Some rows to judge by themselves, so weighted for their own censoring if it allows."""
+        part = self.take(which)
+        if part.weights is None or not (len(part) and part.follow_up and part.follow_up.is_sound):
+            return part
+        return replace(part, weights=part.follow_up.weights)
 
     @property
     def losses(self) -> Floats:

@@ -72,6 +72,8 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
     for split in study.splits.each:
         checkpoint()
         rows, test = (part[codes[part] >= 0] for part in (split.training(len(sample)), split.test))
+        if sample.follow_up:
+            rows = rows[sample.follow_up.take(rows).resampled]
         y = sample.y[rows]
         if len(np.unique(y)) < 2:
             raise _too_few([column])
@@ -85,7 +87,12 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
     row = np.concatenate(tested)
     fold = np.repeat(np.arange(len(predicted)), [len(part) for part in predicted])
     repeat = np.array([split.repeat for split in study.splits.each])[fold]
-    held_out = Predictions.of(sample.take(row), np.concatenate(predicted))
+    # Weighted as the models' predictions of the same rows are.
+    every = Predictions.of(sample, sample.y).group(
+        np.concatenate([s.test for s in study.splits.each])
+    )
+    held_out = every.group(np.concatenate([codes[s.test] >= 0 for s in study.splits.each]))
+    held_out = replace(held_out, predicted=np.concatenate(predicted))
     score = np.concatenate(places)
     return Rival(
         Recipe("current practice", (("column", column),)),
@@ -94,7 +101,7 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
         row,
         fold,
         score=score,
-        event_rate=float(sample.y.mean()),
+        event_rate=sample.mean_outcome,
         first_fold=FirstFold((), {}, training),
         seconds=perf_counter() - started,
         column=column,
@@ -127,7 +134,7 @@ def _too_few(columns: Sequence[str]) -> WardlightError:
 
 def _objection(cohort: Cohort, column: str) -> str:
     values = cohort.values[column]
-    if column == cohort.choices.outcome:
+    if column in cohort.sample.outcome.columns:
         return "it is the outcome."
     if (column in cohort.roles and cohort.roles[column].identifies) or is_date(values):
         return "it holds identifiers or dates."

@@ -57,7 +57,7 @@ def sample_size(sample: Dataset, published: Published = NOTHING_PUBLISHED) -> Sa
 
 
 def binary_sample_size(sample: Dataset, parameters: int, published: Published) -> SampleSize:
-    rate, rarer = float(sample.y.mean()), PatientStrata.of(sample).smallest_stratum
+    rate, rarer = sample.mean_outcome, PatientStrata.of(sample).smallest_stratum
     r2, aims = _binary_r2(published, rate), (*_AIMS, "the overall risk known to within 5 points")
     criteria = dict(zip(aims, binary_criteria(r2, parameters, rate), strict=True))
     remark = f"Per parameter, {rarer / parameters:.3g} have the rarer outcome."

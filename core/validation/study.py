@@ -99,13 +99,12 @@ class Study:
         sizes = [len(split.test) for split in splits]
         row = np.concatenate([split.test for split in splits])
         fold = np.repeat(np.arange(len(splits)), sizes)
-        held_out = Predictions(
-            sample.outcome,
-            sample.y[row],
-            np.concatenate([result.predicted for result in tested]),
-            sample.patients[row],
-            np.repeat([split.repeat for split in splits], sizes),
-            fold,
+        # Every row's outcome and weight, with its prediction still to come.
+        held_out = replace(
+            Predictions.of(sample, sample.y).group(row),
+            predicted=np.concatenate([result.predicted for result in tested]),
+            repeat=np.repeat([split.repeat for split in splits], sizes),
+            fold=fold,
         )
         common = np.array([each for result in tested for each in result.common])
         held_out = allowing_for_fits(held_out, common, self.splits.each[-1].fold + 1)
@@ -117,7 +116,7 @@ class Study:
             row,
             fold,
             score=np.concatenate([result.score for result in tested]),
-            event_rate=float(sample.y.mean()),
+            event_rate=sample.mean_outcome,
             first_fold=first_fold,
             seconds=seconds,
         )

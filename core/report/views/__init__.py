@@ -4,8 +4,13 @@ from wardlight.core.dataset import Outcome, OutcomeKind
 from wardlight.core.report.views.base import OutcomeView
 from wardlight.core.report.views.binary import BinaryView
 from wardlight.core.report.views.continuous import ContinuousView
+from wardlight.core.report.views.time_to_event import TimeToEventView
 
-VIEWS: dict[OutcomeKind, type[OutcomeView]] = {"binary": BinaryView, "continuous": ContinuousView}
+VIEWS: dict[OutcomeKind, type[OutcomeView]] = {
+    "binary": BinaryView,
+    "continuous": ContinuousView,
+    "time-to-event": TimeToEventView,
+}
 
 
 def view_of(outcome: Outcome) -> OutcomeView:

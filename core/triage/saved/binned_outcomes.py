@@ -52,6 +52,7 @@ class BinnedOutcomes(Discreet):
 
 def bin_outcomes(predictions: Predictions, cuts: tuple[float, ...]) -> BinnedOutcomes:
     """The `cuts` are edges, so the bands that they make have exact rates."""
+    predictions = predictions.known()
     order = np.argsort(predictions.triage_scores)
     predicted, patients = predictions.triage_scores[order], predictions.patients[order]
     fixed = sorted(set(cuts))
@@ -68,7 +69,10 @@ def bin_outcomes(predictions: Predictions, cuts: tuple[float, ...]) -> BinnedOut
     kind = predictions.outcome.type
     rows, totals = (
         np.bincount(group, weights, len(ordered) + 1) / predictions.repeat_count
-        for weights in (None, kind.triage_score(kind.certain(predictions.y)))
+        for weights in (
+            predictions.weights,
+            predictions.weighted(kind.triage_score(kind.certain(predictions.y))),
+        )
     )
     return BinnedOutcomes(ordered, rows, totals)
 

@@ -87,8 +87,8 @@ def _split(
     for index, label in enumerate(groups.labels):
         checkpoint()
         progress(index, len(groups.labels))
-        if len(part := predictions.take(of_row == index)):
-            metrics = _metrics(part) if part.patient_count >= FEWEST_PATIENTS else {}
+        if len(part := predictions.group(of_row == index)):
+            metrics = _metrics(part) if part.known().patient_count >= FEWEST_PATIENTS else {}
             results.append(GroupResult(label, part, metrics))
     return ByGroup(groups.column, groups.is_private, tuple(results), _metrics(predictions), method)
 

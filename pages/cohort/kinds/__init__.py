@@ -6,9 +6,10 @@ A module has a `TITLE`, `suits(values)`, which says whether to offer it for a co
 
 from types import ModuleType
 
-from wardlight.pages.cohort.kinds import binary, continuous
+from wardlight.pages.cohort.kinds import binary, continuous, time_to_event
 
 KINDS: dict[str, ModuleType] = {
     "binary": binary,
     "continuous": continuous,
+    "time-to-event": time_to_event,
 }

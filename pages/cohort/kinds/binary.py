@@ -20,6 +20,7 @@ def show(analysis: Analysis) -> None:
     values = analysis.table.values[analysis.resolved.outcome]
     takes_rule = is_number(values) and values.nunique() > 2
     levels, events = few_values(values), list(analysis.resolved.events)
+    kind = analysis.choices.cohort.kind or (None if analysis.resolved.is_timed else "binary")
     label, help_text = "The event to find", "The risks that you see are risks of this."
     if len(levels) == 2:
         pick(
@@ -39,6 +40,6 @@ def show(analysis: Analysis) -> None:
         accept_new_options=takes_rule,
         select_all=False,
         wrap=True,
-        help=f"{help_text} Every other value counts as no event.",
-        **bind("events", events, lambda events: choose_cohort(events=tuple(events), kind="binary")),
+        help=f"{help_text} No other value counts as the event.",
+        **bind("events", events, lambda events: choose_cohort(events=tuple(events), kind=kind)),
     )

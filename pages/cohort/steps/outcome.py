@@ -42,7 +42,9 @@ def show(analysis: Analysis) -> None:
             "It is",
             kinds,
             chosen.kind or (None if len(kinds) > 1 else "binary"),
-            lambda kind: choose_cohort(kind=kind, events=()),
+            lambda kind: choose_cohort(
+                kind=kind, follow_up=(), horizon=None, competing=(), censored=(), events=()
+            ),
             key="outcome_kind",
             prompt="Choose its kind",
             disabled=len(kinds) == 1,

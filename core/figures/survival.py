@@ -1,0 +1,82 @@
+"""Risk over time. Curves are drawn on a grid, so none shows when any one patient's event was."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import plotly.graph_objects as go
+
+from wardlight.core.figures.theme import (
+    EVENT,
+    MUTED,
+    OTHER,
+    figure,
+    interval_dots,
+    label,
+    line,
+    named_rows,
+    upright,
+)
+from wardlight.core.follow_up import Horizon
+from wardlight.core.intake.rare import FEWEST_PATIENTS
+from wardlight.core.triage.bands import HIGH, LOW, MEDIUM, NAMES, Bands
+from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.predictions import Predictions
+
+_STEPS, _COUNTS = 60, 4
+# Dashes as well, so that nothing rests on colour.
+_STYLES = {HIGH: (EVENT, "solid"), MEDIUM: (MUTED, "dash"), LOW: (OTHER, "dot")}
+_ROW_HEIGHT = 15
+
+
+def curves_by_band(
+    predictions: Predictions, bands: Bands, horizon: Horizon, height: int = 300
+) -> go.Figure:
+    """Each band's share with the event as time goes on, above the numbers still at risk."""
+    follow_up, of_row = predictions.follow_up, bands.assign(predictions.predicted)
+    assert follow_up is not None
+    grid, marks = (np.linspace(0, horizon.time, count) for count in (_STEPS + 1, _COUNTS))
+    traces, names = [], []
+    for band, (colour, dash) in _STYLES.items():
+        rows = of_row == band
+        if len(np.unique(predictions.patients[rows])) < FEWEST_PATIENTS:
+            continue
+        own, name = follow_up.take(rows), NAMES[band]
+        # A curve stops where its band's last patient is lost.
+        known = grid[own.followed(grid) > 0]
+        curve = line(known, own.incidence(known), name, colour, dash)
+        curve["line"] |= {"shape": "hv", "width": 2.5}
+        curve["hovertemplate"] = "%{y:.1%} by %{x:.4g}"
+        counts = [f"{count:,.0f}" for count in own.at_risk(marks) / predictions.repeat_count]
+        at_risk = {"type": "scatter", "mode": "text", "x": marks, "y": [len(names)] * _COUNTS}
+        at_risk |= {"text": counts, "yaxis": "y2", "showlegend": False, "hoverinfo": "skip"}
+        traces += [curve, at_risk | {"textfont": {"size": 11}, "cliponaxis": False}]
+        names.append(name)
+    table = _ROW_HEIGHT * len(names) / max(height - 70, 100)
+    across = f"{horizon.unit.capitalize() or horizon.columns[-1]}, with numbers at risk"
+    return figure(
+        traces,
+        x={
+            "title": {"text": label(across), "standoff": 4},
+            "tickvals": marks,
+            "tickformat": ".3~r" if horizon.time < 100 else ",.0f",
+            "range": [-0.1 * horizon.time, 1.08 * horizon.time],
+            "anchor": "y2",
+            "showgrid": False,
+            "zeroline": False,
+        },
+        y={"tickformat": ".0%", "rangemode": "tozero", "domain": [table + 0.04, 1]},
+        height=height,
+        yaxis2=named_rows(names, 10) | {"domain": [0, table or 0.01], "showgrid": False},
+    )
+
+
+def hazard_ratio_dots(ratios: Mapping[str, Estimate]) -> go.Figure:
+    dots = interval_dots("x", list(ratios.values())) | {"y": list(range(len(ratios)))}
+    ticks = [0.1, 0.2, 0.33, 0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 3, 5, 10]
+    return figure(
+        [dots | {"hovertemplate": "%{x:.2f}<extra></extra>"}],
+        x={"title": {"text": "Hazard ratio"}, "type": "log", "tickvals": ticks},
+        y=named_rows(list(ratios), 32),
+        height=70 + 24 * len(ratios),
+        shapes=[upright(1, "dot")],
+    )

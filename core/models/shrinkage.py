@@ -1,0 +1,62 @@
+"""What the penalised regressions share: the bounds on a penalty, and the fitting of wide tables."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from wardlight.core.arrays import Floats
+from wardlight.core.models.linear_predictor import LinearPredictor
+from wardlight.core.models.row_blocks import row_blocks
+
+PENALTIES = (0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1e3, 1e4, 1e5)
+# Bounds on the prior SD of the score, between which an automatic penalty is sought.
+_WIDEST_PRIOR = 5.0  # per SD of one typical input; keeps separable classes finite
+_NARROWEST_PRIOR = 0.1  # of all the inputs together; keeps patients ranked on pure noise
+
+
+def row_span(X: Floats) -> tuple[Floats, Callable[[Floats, float], LinearPredictor]]:
+    """The inputs to fit, and the way from their weights and bias to a line through `X`.
+
+    Penalised weights lie in the span of the rows, so a wide table is fitted there.
+    """
+    if X.shape[1] <= len(X):
+        return X, lambda weights, bias: LinearPredictor(weights, float(bias))
+    means = X.mean(axis=0)
+    centred = X - means
+    squares, axes = np.linalg.eigh(centred @ centred.T)
+    lengths = np.sqrt(np.maximum(squares, 1e-14 * squares[-1] + 1e-300))
+    axes[:, squares < 1e-13 * squares[-1]] = 0
+
+    def restore(weights: Floats, bias: float) -> LinearPredictor:
+        weights = (axes @ (weights / lengths)) @ centred
+        return LinearPredictor(weights, float(bias - means.dot(weights)))
+
+    return axes * lengths, restore
+
+
+def choose_penalty(
+    best_penalty: Callable[[float, float, float], float], X: Floats
+) -> tuple[float, tuple[str, ...]]:
+    """With a note if it is at a bound. `best_penalty` takes the lowest, a start and the highest."""
+    variance = _total_variance(X)
+    lowest = variance / X.shape[1] / _WIDEST_PRIOR**2
+    highest = variance / _NARROWEST_PRIOR**2
+    penalty = best_penalty(lowest, variance / 4, highest)
+    if penalty == lowest:
+        return penalty, (
+            "The predictors separate the outcomes almost perfectly, so the penalty is at its "
+            "lower bound. Check that none of them gives the outcome away.",
+        )
+    if penalty == highest:
+        return penalty, (
+            "The predictors show little or no signal, so the penalty is at its upper bound and "
+            "every risk is close to the event rate.",
+        )
+    return penalty, ()
+
+
+def _total_variance(X: Floats) -> float:
+    means = X.mean(axis=0)
+    squares = sum(np.square(X[rows] - means).sum() for rows in row_blocks(*X.shape))
+    # Constant columns leave only the rounding of their means.
+    return float(squares / len(X)) if squares > 1e-24 * len(X) * means.dot(means) else 1.0

@@ -1,0 +1,75 @@
+"""How risks by a horizon are shown: as a binary outcome's are, with curves over time."""
+
+from dataclasses import replace
+
+from wardlight.core.dataset import Outcome
+from wardlight.core.figures import performance
+from wardlight.core.figures.survival import curves_by_band
+from wardlight.core.fitting.training_set import TrainingSet
+from wardlight.core.outcomes.time_to_event import TimeToEvent
+from wardlight.core.recipe import Recipe
+from wardlight.core.report.hazards_section import hazards_section, no_hazards_section
+from wardlight.core.report.section import Panel, ReportSection
+from wardlight.core.report.views.binary import BinaryView
+from wardlight.core.triage.bands import NAMES, RANKED
+from wardlight.core.triage.saved.descriptions import band_range
+from wardlight.core.validation import cuts
+from wardlight.core.validation.evaluation import Evaluation, Threshold
+from wardlight.core.validation.hazards import hazards
+from wardlight.core.validation.predictions import Predictions
+
+
+class TimeToEventView(BinaryView):
+    def __init__(self, outcome: Outcome) -> None:
+        super().__init__(outcome)
+        self.horizon = TimeToEvent(outcome).horizon
+
+    def overview(self, held_out: Predictions, cut: float, height: int) -> dict[str, Panel]:
+        kind = self.outcome.type
+        sides = replace(self.outcome, event_label=kind.subject, other_label="Not by then")
+        matrix = performance.confusion_matrix(kind.confusion(held_out, cut), sides, height)
+        estimated = ", estimated" if held_out.weights is not None else ""
+        return {
+            "confusion": Panel(f"Confusion matrix at {cuts.printed(cut)}{estimated}", matrix),
+            "curves": self._curves(held_out, cut, height),
+        }
+
+    def _curves(self, predictions: Predictions, cut: float, height: int) -> Panel:
+        bands = self.outcome.type.first_bands(predictions, cut)
+        estimator = "Aalen-Johansen" if self.horizon.competing else "Kaplan-Meier"
+        figure = curves_by_band(predictions, bands, self.horizon, height)
+        ranges = {NAMES[band]: band_range(self.outcome, bands, band) for band in RANKED}
+        figure.for_each_trace(
+            lambda trace: trace.update(name=f"{trace.name}: {ranges[trace.name]}"),
+            {"mode": "lines"},
+        )
+        return Panel(f"{estimator} risk by band", figure)
+
+    def about_model(self, recipe: Recipe, training: TrainingSet) -> ReportSection:
+        found = hazards(recipe, training)
+        return hazards_section(found, self.horizon) if found else no_hazards_section()
+
+    @property
+    def outcome_words(self) -> str:
+        horizon = self.horizon
+        competing = f" and “{horizon.competing}” as a competing event" if horizon.competing else ""
+        return (
+            f"“{self.outcome.type.subject}”, with follow-up in {' to '.join(horizon.columns)}"
+            f"{competing}; any other end of follow-up was censoring"
+        )
+
+    def intervals(self, held_out: Predictions) -> str:
+        return (
+            "Metrics, calibration and net benefit are those at the horizon, with patients weighted "
+            "by the inverse of their Kaplan-Meier chance of remaining uncensored. That supposes "
+            "censoring to be unrelated to prognosis. The C-index is Harrell's, over all the "
+            f"follow-up. {super().intervals(held_out)} They take the weights as known."
+        )
+
+    def output(self, evaluation: Evaluation, threshold: Threshold) -> list[str]:
+        return [
+            "Cox regression learns from all the follow-up. Any other learner is given the patients "
+            "whose outcome at the horizon is known, resampled within each fit by their inverse "
+            "probability of censoring.",
+            *super().output(evaluation, threshold),
+        ]

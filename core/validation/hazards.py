@@ -1,0 +1,134 @@
+"""Cox regression on a whole cohort: its hazard ratios, and whether they hold steady over time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc
+
+from wardlight.core.arrays import Floats, Ints
+from wardlight.core.discreet import Discreet
+from wardlight.core.fitting.preparation import VALUE, Preparation
+from wardlight.core.fitting.training_set import DesignPlan, TrainingSet
+from wardlight.core.follow_up import EVENT, FollowUp
+from wardlight.core.intake.reading.numbers import is_zero_or_one
+from wardlight.core.models.cox import Cox
+from wardlight.core.models.partial_likelihood import PartialLikelihood
+from wardlight.core.recipe import Recipe
+from wardlight.core.validation.intervals import Estimate, Z
+
+# Nobody reads a longer table, and the test's matrices grow as the square of it.
+MOST_INPUTS = 500
+SIGNIFICANT = 0.05
+
+
+@dataclass(frozen=True)
+class HazardRatio:
+    feature: str
+    term: str  # the feature, or one of its categories
+    per: str  # what it is set against
+    ratio: Estimate
+    per_spread: Estimate  # for one standard deviation of a measurement, so that terms compare
+
+
+@dataclass(frozen=True, eq=False)
+class Hazards(Discreet):
+    ratios: tuple[HazardRatio, ...]
+    penalty: float
+    events: int
+    # The p-values for a ratio that drifts with time: by feature, and for all of them together.
+    drift: dict[str, float]
+    overall_drift: float
+
+    @property
+    def drifting(self) -> list[str]:
+        """Holm's correction allows for having tested every feature."""
+        found: list[str] = []
+        for name in sorted(self.drift, key=self.drift.__getitem__):
+            if self.drift[name] * (len(self.drift) - len(found)) < SIGNIFICANT:
+                found.append(name)
+            else:
+                break
+        return found
+
+
+def hazards(recipe: Recipe, training: TrainingSet) -> Hazards | None:
+    """None unless the recipe is a Cox regression with few enough inputs to list."""
+    (member, *others), follow_up = recipe.members(training.outcome.kind), training.follow_up
+    if others or not isinstance(member.estimator, Cox) or follow_up is None:
+        return None
+    plan = DesignPlan(recipe.selection, recipe.relief, recipe.scaling, False, recipe.seed)
+    preparation, inputs = training.design(plan)
+    if inputs.shape[1] > MOST_INPUTS:
+        return None
+    likelihood = PartialLikelihood(inputs, follow_up)
+    penalty, _ = member.estimator.solve(likelihood, inputs)
+    ratios = _ratios(training, preparation, inputs, likelihood, penalty)
+    used = np.unique(preparation.source).tolist()
+    groups = [np.flatnonzero(preparation.source == feature) for feature in used]
+    *each, overall = drift_tests(likelihood, penalty, follow_up, groups)
+    drift = {training.features[feature].name: p for feature, p in zip(used, each, strict=True)}
+    return Hazards(ratios, penalty, int((follow_up.ending == EVENT).sum()), drift, overall)
+
+
+def drift_tests(
+    likelihood: PartialLikelihood, penalty: float, follow_up: FollowUp, groups: list[Ints]
+) -> list[float]:
+    """Grambsch and Therneau's score test, for each group of inputs and then for all.
+
+    Time is on the Kaplan-Meier scale, as in R's `cox.zph`.
+    """
+    trend = follow_up.incidence(np.nextafter(likelihood.times, -np.inf))
+    gradient, shared, own = likelihood.with_time(trend - trend.mean())
+    variance = own - shared @ likelihood.covariance(penalty) @ shared
+
+    def test(inputs: Ints) -> float:
+        spreads, axes = np.linalg.eigh(variance[np.ix_(inputs, inputs)])
+        # A category's indicators add up to one, so they have a degree of freedom fewer.
+        free = spreads > max(1e-7 * spreads[-1], 1e-12)
+        statistic = (np.square(gradient[inputs] @ axes[:, free]) / spreads[free]).sum()
+        return float(chdtrc(free.sum(), statistic)) if free.any() else 1.0
+
+    return [test(inputs) for inputs in (*groups, np.arange(len(gradient)))]
+
+
+def _ratios(
+    training: TrainingSet,
+    preparation: Preparation,
+    inputs: Floats,
+    likelihood: PartialLikelihood,
+    penalty: float,
+) -> tuple[HazardRatio, ...]:
+    covariance, ratios = likelihood.covariance(penalty), []
+    names, X = preparation.input_names(training.features), training.X
+    for place, (source, level) in enumerate(
+        zip(preparation.source, preparation.level, strict=True)
+    ):
+        feature, contrast = training.features[source], np.zeros(len(names))
+        contrast[place], spread = 1 / preparation.scale[place], 1.0
+        if level == VALUE:
+            spread = float(inputs[:, place].std() * preparation.scale[place])
+            if preparation.knots.size:
+                contrast, spread, per = contrast * spread, 1.0, "per SD of its rank"
+            elif is_zero_or_one(X[:, source]):
+                spread, per = 1.0, "1 against 0"
+            else:
+                per = f"per {feature.unit or 'unit'}"
+        else:
+            siblings = np.flatnonzero(preparation.source == source)
+            usual = siblings[preparation.level[siblings] == preparation.fill[place]]
+            per = "against the rest"
+            if len(siblings) > 1 and len(usual):
+                if place == usual[0]:
+                    continue
+                contrast[usual] = -1 / preparation.scale[usual]
+                per = f"against {feature.levels[preparation.level[usual[0]]]}"
+            elif len(feature.levels) == 2:
+                per = f"against {feature.levels[1 - level]}"
+        value = float(contrast @ likelihood.weights)
+        reach = Z * float(np.sqrt(max(contrast @ covariance @ contrast, 0)))
+        logs = np.array([value, value - reach, value + reach])
+        ratio, per_spread = (
+            Estimate(*np.exp(x.clip(-99, 99)).tolist()) for x in (logs, logs * spread)
+        )
+        ratios.append(HazardRatio(feature.name, names[place], per, ratio, per_spread))
+    return tuple(ratios)
