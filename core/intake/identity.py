@@ -122,6 +122,14 @@ def are_one_person(table: Table, identifier: str, patients: Ints, rows: Bools) -
     return known and bool(_conflicting(facts, patients)[rows].mean() < 0.1)
 
 
+def are_strangers(table: Table, identifier: str) -> bool:
+    """Whether the facts show that rows which share a value are different people, as with a bed."""
+    patients = pd.factorize(table.values[identifier], use_na_sentinel=False)[0]
+    named = _named_facts(table, identifier, patients)
+    facts = [fact for fact in named if not _changes(fact, named, patients)]
+    return _is_widespread(_conflicting(facts, patients), patients)
+
+
 def _parted(
     patients: Ints, facts: list[_Fact], shared: Bools, widespread: bool, cautious: bool
 ) -> tuple[Ints, int]:

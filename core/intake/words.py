@@ -93,9 +93,14 @@ _SYMPTOM = re.compile(r"\b(nasal|vaginal|nipple|ear|eye|urethral|wound|purulent)
 _HOURS_IN = {
     "s": 1 / 3600, "sec": 1 / 3600, "second": 1 / 3600, "min": 1 / 60, "minute": 1 / 60,
     "h": 1.0, "hr": 1.0, "hour": 1.0, "d": 24.0, "day": 24.0, "week": 168.0, "month": 730.5,
-    "year": 8766.0,
+    "year": 8766.0, "pod": 24.0, "wk": 168.0,
 }  # fmt: skip
-_WHEN = _set("minutes day days hour hours week weeks month months visit timepoint")
+_STEP = _set("visit timepoint period phase wave window")  # these give an order, and no hours
+_WHEN = _STEP | _set("minutes day days hour hours week weeks month months")
+_CLOCK = _set("time clock hour tm hhmm zeit uhrzeit heure hora ora")
+_CALENDAR = _set("date day dt datetime timestamp datum fecha data of at on")
+_STAY = _set("encounter enc admission admit adm hadm episode stay spell hospitalisation csn")
+_ARRIVAL = _set("admission admit admitted adm arrival admittime admitdate aufnahme ingreso")
 _TIME_COMPANY = _set(
     "time test sample draw measurement obs observation study elapsed in of no number icu hospital"
 )
@@ -220,10 +225,35 @@ def names_time(name: str) -> bool:
     return bool(found & {"from", "since"}) or found <= _WHEN | _TIME_COMPANY | units
 
 
+def names_period(label: str) -> bool:
+    """As "Day 2", "0-6h" and "visit 3" do."""
+    return bool(unit_of_time(label) or _STEP.intersection(words_in(label)))
+
+
+def names_clock(name: str) -> bool:
+    return not _CLOCK.isdisjoint(words_in(name))
+
+
+def subject_of_time(name: str) -> frozenset[str]:
+    """What a date or a clock is of: "sample", for both "sample_date" and "Time of sample"."""
+    return frozenset(words_in(name)) - _CLOCK - _CALENDAR
+
+
+def names_stay(name: str, is_date: bool) -> bool:
+    """A stay's number, or the date on which it began."""
+    if is_date:
+        return _is_about(name, _ARRIVAL, _CLOCK | _CALENDAR | {"hospital", "hosp"})
+    found = set(words_in(name))
+    numbered = found & _NUMBER - {"code"} or "#" in name or found <= {"encounter", "episode", "csn"}
+    return bool(numbered) and _is_about(name, _STAY, _NUMBER | _PERSON | {"hospital", "icu"})
+
+
+def unit_of_time(text: str) -> float | None:
+    """The hours in the first unit that it names."""
+    units = (_HOURS_IN.get(x) or _HOURS_IN.get(x.removesuffix("s")) for x in words_in(text))
+    return next(filter(None, units), None)
+
+
 def hours_per_unit(name: str) -> float | None:
     """The unit of a numeric time column. Days unless it says; None for a count of visits."""
-    parts = words_in(name)
-    for word in parts:
-        if hours := _HOURS_IN.get(word) or _HOURS_IN.get(word.removesuffix("s")):
-            return hours
-    return None if {"visit", "timepoint"}.intersection(parts) else 24.0
+    return unit_of_time(name) or (None if _STEP.intersection(words_in(name)) else 24.0)
