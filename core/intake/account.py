@@ -105,6 +105,7 @@ def doubtful_readings(table: Table, reasons: dict[str, str]) -> list[str]:
 
 def of_readings(table: Table, unused: Collection[str], coding: OutcomeCoding) -> Iterator[Note]:
     """What the reader changed or doubted in the columns in use."""
+    yield from (Note(None, each.sentence(table.name)) for each in table.layout.joined)
     doubted: dict[tuple[str, ...], list[str]] = {}
     for column in table.columns:
         name = column.name

@@ -66,7 +66,7 @@ def show_failure(error: WardlightError, options: ReadOptions) -> ReadOptions:
             return answered
     else:
         st.error(escape_markdown(error.worded(as_controls)))
-    with st.expander("Say how to read the file", expanded=error.code == "join_key"):
+    with st.expander("Say how to read the file"):
         key = str(hash(repr(options)))
         return offer_reset(joining_form(file_form(options, Layout(), key), None, key))
 

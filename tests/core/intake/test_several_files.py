@@ -131,9 +131,10 @@ def test_files_that_both_repeat_a_patient_are_asked_about():
 
 
 def test_an_id_that_may_only_count_rows_is_asked_about():
-    with pytest.raises(AmbiguousFileError, match="Which column"):
+    with pytest.raises(AmbiguousFileError, match="Which column") as asked:
         read("id,age\n1,50\n2,60\n", "id,patient_id,crp\n1,2,5\n2,1,6\n")
-    table = read("id,age\n1,50\n2,60\n", "id,patient_id,crp\n1,2,5\n2,1,6\n", on=("patient_id=id",))
+    assert [each.options.on for each in asked.value.answers] == [("id=patient_id",), ("id",)]
+    table = read("id,age\n1,50\n2,60\n", "id,patient_id,crp\n1,2,5\n2,1,6\n", on=("id=patient_id",))
     assert table.values["crp"].tolist() == [6, 5]
 
 
@@ -153,7 +154,7 @@ def test_keys_that_differ_only_in_zeros_stay_apart_if_one_file_has_both():
     [
         ("patient_id,crp\n9.43477E+11,5\n1,6\n", "lost its last digits"),
         ("patient_id,crp\n8,5\n9,6\n", "No patient_id in b.csv"),
-        ("mrn,crp\n1,5\n2,6\n", "no column in common"),
+        ("mrn,crp\n1,5\n2,6\n", "Which column names the same patient"),
         (ADMISSIONS, "the same file"),
         ("", "b.csv could not be joined"),
     ],

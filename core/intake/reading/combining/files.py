@@ -87,7 +87,8 @@ def _arrange_other(name: str, data: bytes, options: ReadOptions, known: frozense
 def _keys(parts: list[Part], options: ReadOptions, cohort: ReadingSchema | None) -> tuple[str, ...]:
     for key in options.on:
         if sum(bool(part.find(spellings(key))) for part in parts) < min(2, len(parts)):
-            raise WardlightError(f"To join by {key!r}, two of the files must have that column.")
+            fault = f"To join by {key!r}, two of the files must have that column."
+            raise WardlightError(fault, "join_key")
     if options.on or len(parts) == 1:
         return options.on
     if cohort and all(any(part.find(spellings(key)) for key in cohort.on) for part in parts):

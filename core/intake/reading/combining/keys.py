@@ -11,6 +11,7 @@ from wardlight.core.arrays import Bools, Ints
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake import words
 from wardlight.core.intake.identifiers import is_shortened
+from wardlight.core.intake.names import fold_name
 from wardlight.core.intake.reading.combining.part import NOWHERE, Cells, Part
 from wardlight.core.intake.reading.grid import TEXT, flags
 from wardlight.core.intake.table import AmbiguousFileError, Answer, BlankKey, ReadOptions
@@ -23,7 +24,11 @@ _BLANK_KEYS: dict[BlankKey, str] = {"above": "the patient above", "nobody": "nob
 
 def spellings(key: str) -> list[str]:
     """A key may go by another name in each file, as in "patient=MRN"."""
-    return [key, *map(str.strip, key.split("="))]
+    # In a file that has both, "patient_id" is likelier to be meant than "id".
+    return [
+        key,
+        *sorted(map(str.strip, key.split("=")), key=words.patient_name_score, reverse=True),
+    ]
 
 
 def shared_columns(parts: Sequence[Part]) -> list[str]:
@@ -40,19 +45,19 @@ def proposed_key(parts: Sequence[Part], options: ReadOptions) -> str:
         scores = (words.patient_name_score(c.name) for part in parts for c in part.columns)
         if words.patient_name_score(named[0]) == max(scores):
             return named[0]
-    files = some([part.name for part in parts])
-    if not shared:
-        question = f"{files} have no column in common. Name the patient's number in each."
-        raise WardlightError(question, "join_key", {"on": "COLUMN=OTHER"})
-    raise ask_for_key(f"Which column names the same patient in {files}?", shared, options)
+    # Each file's own likeliest column, whatever the others call it.
+    own = [max((c.name for c in part.columns), key=words.patient_name_score) for part in parts]
+    paired = "=".join({fold_name(name): name for name in own}.values())
+    question = f"Which column names the same patient in {some([part.name for part in parts])}?"
+    raise ask_for_key(question, list(dict.fromkeys([paired, *shared])), options)
 
 
 def ask_for_key(question: str, names: Sequence[str], options: ReadOptions) -> WardlightError:
     """Each answer adds one of these columns to the keys."""
-    likeliest = sorted(names, key=lambda name: not words.names_identifier(name))[:MOST_NAMED]
+    likeliest = sorted(names, key=lambda x: not words.names_identifier(x.partition("=")[0]))
     answers = (
         Answer(f"joining by {' and '.join(on)}", {"on": list(on)}, replace(options, on=on))
-        for on in ((*options.on, name) for name in likeliest)
+        for on in ((*options.on, name) for name in likeliest[:MOST_NAMED])
     )
     return AmbiguousFileError(question, "join_key", tuple(answers))
 
