@@ -130,9 +130,13 @@ def settings_changed(page: Page, tries: int) -> Iterator[tuple[str, bool, list[R
 def open_file(page: Page, path: Path, outcome: str, event: str = "") -> None:
     driver.go_to(page, "Cohort")
     driver.upload(page, "cohort_file", path)
-    driver.choose(page, "outcome", outcome)
+    driver.predict(page, outcome)
     if event:
         driver.choose(page, "event", event)
+    if driver.keyed(page, "worse").count():
+        page.get_by_text("Higher is worse").click()
+        driver.settle(page)
+    driver.confirm(page)
     driver.go_to(page, "Model")
 
 

@@ -71,7 +71,9 @@ def _diabetes() -> pd.DataFrame:
 _GITHUB = "https://raw.githubusercontent.com"
 _TONGJI = f"{_GITHUB}/HAIRLAB/Pre_Surv_COVID_19/c5befb16fd9a7e5fc9d92a9afba83c3c3148600f/data"
 _TONGJI_SOURCE = "Yan et al., Nature Machine Intelligence 2:283 (2020)"
-_TONGJI_CHOICES = CohortChoices("outcome", ("1",), patient="PATIENT_ID", confirmed=True)
+_TONGJI_CHOICES = CohortChoices(
+    "outcome", ("1",), patient="PATIENT_ID", confirmed=True, label="death in hospital"
+)
 _TONGJI_LATER = _published(
     f"{_TONGJI}/time_series_test_110_preprocess_en.xlsx",
     "8fe296c0e778cc4485f4ea31d625f467398d2a0bb1f7eb41e001291c037192ef",
@@ -104,7 +106,7 @@ EXAMPLES = {
         "Efron et al., Annals of Statistics (2004), through scikit-learn",
         "None stated for the data; distributed with scikit-learn (BSD 3-Clause)",
         _generated("diabetes.csv", _diabetes),
-        CohortChoices("progression", confirmed=True),
+        CohortChoices("progression", confirmed=True, worse="high"),
     ),
     "parkinsons": Example(
         "Parkinson's telemonitoring",
@@ -117,7 +119,13 @@ EXAMPLES = {
             "telemonitoring/parkinsons_updrs.data",
             "f2c7d5025dec4e92e7feae367a5f7ccf58789a10ac6b54bdf15976c599f9dd39",
         ),
-        CohortChoices("total_UPDRS", patient="subject#", exclude=("motor_UPDRS",), confirmed=True),
+        CohortChoices(
+            "total_UPDRS",
+            patient="subject#",
+            exclude=("motor_UPDRS",),
+            confirmed=True,
+            worse="high",
+        ),
     ),
     "tongji": Example(
         "Tongji Hospital COVID-19",

@@ -167,6 +167,13 @@ class Setup:
         """As asked for, with what was left open settled if there is a cohort."""
         return self.choices.cohort if self.problem else self.cohort.choices
 
+    @property
+    def is_answered(self) -> bool:
+        """Whether nothing about the question is left open."""
+        if self.problem:
+            return False
+        return self.cohort.confirmed and not self.cohort.sample.outcome.lacks_worse_end
+
     def confirming(self) -> Self:
         """The present predictors are known at triage. One that joins them later is not."""
         names = (*self.choices.confirmed, *(each.name for each in self.cohort.sample.features))

@@ -54,7 +54,9 @@ def hundred_figures(risk: float) -> go.Figure:
     return figure([], x=hidden, y=hidden | {"scaleanchor": "x"}, height=250, shapes=shapes)
 
 
-def waterfall(saved: SavedModel, values: Floats, why: Explanation) -> go.Figure:
+def waterfall(
+    saved: SavedModel, values: Floats, why: Explanation, lowest_first: bool = False
+) -> go.Figure:
     outcome, features = saved.outcome, saved.model.features
     names = [
         f"{_short(features[place].name)}: {_short(wording.amount(features[place], values[place]))}"
@@ -82,8 +84,8 @@ def waterfall(saved: SavedModel, values: Floats, why: Explanation) -> go.Figure:
         "textposition": "outside",
         "cliponaxis": False,
         "hoverinfo": "skip",
-        "increasing": {"marker": {"color": EVENT}},
-        "decreasing": {"marker": {"color": OTHER}},
+        "increasing": {"marker": {"color": OTHER if lowest_first else EVENT}},
+        "decreasing": {"marker": {"color": EVENT if lowest_first else OTHER}},
         "totals": {"marker": {"color": MUTED}},
         "connector": {"line": {"color": FAINT}},
     }

@@ -9,6 +9,7 @@ from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.analysis.source import Source
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.cohort import CohortChoices
+from wardlight.core.intake.proposal import proposed_outcome
 from wardlight.core.intake.table import NO_OVERRIDES, ReadOptions
 from wardlight.data.examples import EXAMPLES
 from wardlight.pages.shared.state import Change, Unread, current, example_source, visitor
@@ -16,7 +17,8 @@ from wardlight.pages.shared.state import Change, Unread, current, example_source
 
 def open_file(source: Source, options: ReadOptions = NO_OVERRIDES) -> None:
     def change(analysis: Analysis) -> Analysis:
-        return analysis.with_source(source, CohortChoices(""), options)
+        opened = analysis.with_source(source, CohortChoices(""), options)
+        return opened.with_cohort(CohortChoices(proposed_outcome(opened.table)))
 
     _read(source.name, change, options, partial(open_file, source))
 

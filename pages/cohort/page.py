@@ -122,7 +122,7 @@ def _show_answer(analysis: Analysis) -> None:
     problem, table = analysis.problem, analysis.table
     if problem is None:
         visitor().view[_WORKED] = (table.file_hash.digest(), analysis.choices)
-        _show_summary(analysis.cohort)
+        _show_summary(analysis.cohort, analysis.is_answered)
     elif not analysis.choices.cohort.outcome:
         size = f"{counted(len(table.values), 'row')} and {counted(len(table.columns), 'column')}"
         st.info(f"{escape_markdown(table.name)} has {size}. Step 3 asks what to predict.")
@@ -156,15 +156,15 @@ def _offer_undo(table: Table) -> None:
         )
 
 
-def _show_summary(cohort: Cohort) -> None:
+def _show_summary(cohort: Cohort, is_answered: bool) -> None:
     flow, aim = cohort.flow, cohort.sample.outcome.type.distribution(cohort.sample)
     rows = f" in {counted(flow.rows_kept, 'row')}" if flow.rows_kept > flow.patients else ""
     predictors = counted(len(cohort.sample.features), "predictor")
-    unconfirmed = "" if cohort.confirmed else " (not confirmed)"
-    sentence = f"{counted(flow.patients, 'patient')}{rows}; {aim}; {predictors}{unconfirmed}."
+    size = escape_markdown(f"{counted(flow.patients, 'patient')}{rows}; {aim}; {predictors}.")
     with st.container(horizontal=True, vertical_alignment="center", key="cohort_summary"):
-        st.markdown(f"**{escape_markdown(sentence)}**", width="stretch")
-        link_to("model", "See how well it is predicted")
+        st.markdown(f"**{escape_markdown(cohort.question)}**  \n{size}", width="stretch")
+        if is_answered:
+            link_to("model", "See how well it is predicted")
     with st.container(gap="xsmall"):
         st.caption(escape_markdown(" ".join(note.text for note in cohort.patient_notes)))
         if sentence := doubt(cohort):

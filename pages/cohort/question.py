@@ -36,8 +36,10 @@ def _open_step(analysis: Analysis) -> int:
     """Its number, or 0 for none. Another file starts from the first, unless it comes answered."""
     view, file = visitor().view, hash(analysis.files.cohort)
     if view.get(_OPEN, (None,))[0] != file:
-        _open(analysis, 1 if analysis.problem or not analysis.cohort.confirmed else 0)
-    return int(view[_OPEN][1])
+        _open(analysis, 0 if analysis.is_answered else 1)
+    # While results wait, the step that they wait for cannot be closed.
+    waited_for = STEPS.index(outcome if outcome.is_unanswered(analysis) else predictors) + 1
+    return int(view[_OPEN][1]) or (0 if analysis.is_answered or analysis.problem else waited_for)
 
 
 def _open(analysis: Analysis, number: int) -> None:
@@ -47,14 +49,24 @@ def _open(analysis: Analysis, number: int) -> None:
 def _offer_next(analysis: Analysis, number: int) -> None:
     def confirm() -> None:
         change_question(Analysis.confirming)
-        _open(analysis, 0)
+        _open(analysis, STEPS.index(outcome) + 1 if lacks_outcome else 0)
 
+    lacks_outcome = outcome.is_unanswered(analysis)
     if number < len(STEPS):
+        waits = lacks_outcome and STEPS[number - 1] is outcome
         st.button(
-            "Next", key="next_step", type="primary", on_click=_open, args=(analysis, number + 1)
+            "Next",
+            key="next_step",
+            type="primary",
+            disabled=waits,
+            on_click=_open,
+            args=(analysis, number + 1),
         )
-    else:
-        label = "Confirm: the ticked columns are known by then"
-        st.button(
-            label, key="confirm", type="primary", disabled=bool(analysis.problem), on_click=confirm
-        )
+        return
+    st.button(
+        "Confirm that the ticked columns are known by then",
+        key="confirm",
+        type="primary",
+        disabled=bool(analysis.problem),
+        on_click=confirm,
+    )

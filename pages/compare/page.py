@@ -15,7 +15,7 @@ from wardlight.pages.compare.runs import results_or_progress, run_on_request
 from wardlight.pages.compare.sweep import show_sweep
 from wardlight.pages.shared import method_controls
 from wardlight.pages.shared.binding import bind
-from wardlight.pages.shared.cohort_notes import show_cautions
+from wardlight.pages.shared.cohort_notes import show_cautions, show_question
 from wardlight.pages.shared.layout import open_tab
 from wardlight.pages.shared.results import cohort_or_prompt, result_or_progress
 from wardlight.pages.shared.state import change, choose, current
@@ -30,6 +30,7 @@ def show() -> None:
         return
     analysis = current()
     candidates = analysis.lineup
+    show_question(cohort.question)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         action = st.container(width="content")
         _choose_source(analysis)

@@ -14,6 +14,7 @@ from wardlight.core.report.check_sections import section_of
 from wardlight.core.storage.spreadsheet import to_csv
 from wardlight.pages.server.downloads import download
 from wardlight.pages.shared.charts import chart
+from wardlight.pages.shared.cohort_notes import show_question
 from wardlight.pages.shared.layout import controls_and_results, open_tab
 from wardlight.pages.shared.method_controls import show_relief, show_selection
 from wardlight.pages.shared.on_request import check_on_request, show_section
@@ -44,6 +45,7 @@ def show() -> None:
             "selects by its own."
         )
     with results:
+        show_question(cohort.question)
         name, tab = open_tab(["Ranking", STEADY], "features_tab")
         with tab:
             if name == STEADY:

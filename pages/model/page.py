@@ -13,7 +13,7 @@ from wardlight.pages.model.external import show_external
 from wardlight.pages.model.tried import show_tried
 from wardlight.pages.server.failures import show_errors
 from wardlight.pages.shared import method_controls
-from wardlight.pages.shared.cohort_notes import offer_column_notes, show_cautions
+from wardlight.pages.shared.cohort_notes import offer_column_notes, show_cautions, show_question
 from wardlight.pages.shared.layout import (
     controls_and_results,
     in_view,
@@ -43,6 +43,7 @@ def show() -> None:
         threshold = st.container()
         _show_method(cohort)
     with results:
+        show_question(cohort.question)
         evaluation = evaluation_or_progress(model_results.show_provisional)
         overview = st.container()
     # No threshold changes the figures, so beside them it reruns only what it does change.

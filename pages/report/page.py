@@ -7,7 +7,7 @@ from wardlight.core.intake.cohort import Cohort
 from wardlight.core.report.content import Report
 from wardlight.core.report.render import render
 from wardlight.pages.server.downloads import download
-from wardlight.pages.shared.cohort_notes import show_cautions
+from wardlight.pages.shared.cohort_notes import show_cautions, show_question
 from wardlight.pages.shared.frame import link_to
 from wardlight.pages.shared.results import (
     cohort_or_prompt,
@@ -27,6 +27,7 @@ def show() -> None:
     report = result_or_progress("cohort/report", current().report(), "Writing the report")
     if report is None:
         return
+    show_question(cohort.question)
     command = train_command(current())
     st.markdown(f"#### {escape_markdown(report.performance.sentence)}", anchors=False)
     with st.container(horizontal=True, vertical_alignment="center"):

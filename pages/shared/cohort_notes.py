@@ -15,6 +15,10 @@ MOST_NOTES = 30
 MOST_OUTLIERS = 500
 
 
+def show_question(sentence: str) -> None:
+    st.container(key="question").markdown(f":small[{escape_markdown(sentence)}]")
+
+
 def doubt(cohort: Cohort) -> str:
     """Markdown, which is empty unless a column in use may have been misread."""
     if not (names := cohort.doubtful):

@@ -59,11 +59,11 @@ def cohort_or_prompt() -> Cohort | None:
         st.warning(
             escape_markdown(f"{state.unread.name} was not read{kept}. The Cohort page says why.")
         )
-    if cohort is None:
-        lack = "a choice is still open" if analysis.choices.cohort.outcome else "has no outcome yet"
-        name = analysis.files.cohort.name
-        st.info(escape_markdown(f"No cohort is ready. {name} was read, but {lack}."))
-        link_to("cohort", "Finish choosing what to predict, on the Cohort page")
+    if not analysis.is_answered:
+        name = escape_markdown(analysis.files.cohort.name)
+        st.info(f"{name} was read. Results wait until its question is answered.")
+        link_to("cohort", "Answer it on the Cohort page")
+        return None
     return cohort
 
 

@@ -67,7 +67,7 @@ def show_band_controls(saved: SavedModel, bands: Bands, has_ward: bool) -> None:
             st.caption(escape_markdown(caught))
         side = "above" if bands.lowest_first else "below"
         _ask_for_limit(saved, bands, "low", f"Low band lies {side}")
-        if kind.scale.is_reversible:
+        if saved.outcome.lacks_worse_end:  # a model file from before that was asked
             st.toggle(
                 "Lower is more urgent",
                 help="For an outcome such as a clearance, where a low value is the bad one.",

@@ -26,7 +26,7 @@ _CONSENT = "include_patient_rows"
 def show_card(saved: SavedModel) -> None:
     card, bands = saved.card, saved.bands_by(current().bands)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.markdown(f"**{escape_markdown(descriptions.purpose(saved))}**", width="stretch")
+        st.markdown(f"**{escape_markdown(descriptions.question(saved))}**", width="stretch")
         show_band_controls(saved, bands, has_ward=False)
         offer_saving(saved, current().bands, primary=True)
     about = [*descriptions.provenance(saved), descriptions.interval_note(saved)]

@@ -112,7 +112,7 @@ def _show_welcome(page_state: TriagePageState, saved: SavedModel, is_opened: boo
     which = "The saved model" if is_opened else "The model from the Model page"
     st.markdown(f"**{which} is ready. Upload today's patients above to rank them.**")
     st.markdown(
-        escape_markdown(" ".join([descriptions.purpose(saved), *descriptions.provenance(saved)]))
+        escape_markdown(" ".join([descriptions.question(saved), *descriptions.provenance(saved)]))
     )
     if warnings := descriptions.warnings(saved):
         st.warning(f"{escape_markdown(' '.join(warnings))} See the model card.")

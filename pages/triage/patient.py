@@ -67,7 +67,7 @@ def show_patient(page_state: TriagePageState, saved: SavedModel, triage: TriageL
                 escape_markdown(patient_words.missing_test(saved, test, has_answer=why is not None))
             )
         if why:
-            _show_why(saved, values, why)
+            _show_why(saved, values, why, bands.lowest_first)
             _show_what_if(page_state, saved, values, why)
 
 
@@ -154,7 +154,7 @@ def _show_field(page_state: TriagePageState, saved: SavedModel, place: int, valu
         )
 
 
-def _show_why(saved: SavedModel, values: Floats, why: Explanation) -> None:
+def _show_why(saved: SavedModel, values: Floats, why: Explanation, lowest_first: bool) -> None:
     outcome, fall = saved.outcome, st.container()
     if outcome.type.scale.is_risk:
         crowd, fall = st.columns([1, 2.4])
@@ -164,8 +164,9 @@ def _show_why(saved: SavedModel, values: Floats, why: Explanation) -> None:
                 escape_markdown(f"Filled: {outcome.event_label}. Outlined: {outcome.other_label}.")
             )
     with fall:
-        chart(figures.waterfall(saved, values, why), "waterfall")
+        chart(figures.waterfall(saved, values, why, lowest_first), "waterfall")
         st.caption(
+            f"{escape_markdown(descriptions.question(saved))} "
             "From a typical patient, made of the cohort's medians and modes, to this one. "
             "The bars are Shapley values, and add up to the difference."
         )

@@ -35,7 +35,11 @@ def show_list(page_state: TriagePageState, triage: TriageList) -> None:
         show_band_controls(saved, triage.bands, has_ward=True)
         is_explained = _offer_exports(triage)
     show_band_tiles(page_state, triage)
-    notes = [f"From {triage.ward.patients.table.name}.", *triage.notes()]
+    notes = [
+        descriptions.question(saved),
+        f"From {triage.ward.patients.table.name}.",
+        *triage.notes(),
+    ]
     notes.append(descriptions.interval_note(saved))
     st.markdown(f":small[{failed_checks(saved)} {escape_markdown(' '.join(notes))}]")
     entries = _entries_in_view(page_state, triage, is_explained)

@@ -28,8 +28,11 @@ def marked_file(number, patients, seed):
 def open_cohort(visitor, content):
     visitor.go_to("cohort")
     visitor.upload("upload", "simulated.csv", content)
+    visitor.click("step_3")
     visitor.choose("outcome", OUTCOME)
     visitor.choose("event", EVENT)
+    visitor.click("next_step")
+    visitor.click("confirm")
 
 
 def attend(url, number, patients=80):

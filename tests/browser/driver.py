@@ -153,6 +153,14 @@ def confirm(page):
     click(page, "Confirm")
 
 
+def answer(page, outcome, event=""):
+    """Answer the whole question, taking all that is proposed."""
+    predict(page, outcome)
+    if event:
+        choose(page, "event", event)
+    confirm(page)
+
+
 def nudge(page, key, steps=1):
     """Move a keyed slider by whole steps."""
     slider = keyed(page, key).locator("input").first

@@ -2,7 +2,17 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import choose, click, download, go_to, keyed, settle, upload
+from tests.browser.driver import (
+    choose,
+    click,
+    confirm,
+    download,
+    go_to,
+    keyed,
+    predict,
+    settle,
+    upload,
+)
 from tests.browser.test_triage_page import open_model, written
 from tests.wards import patients, saved_model, ward
 
@@ -37,9 +47,11 @@ def test_a_file_that_is_no_model_leaves_the_open_one(visit, tmp_path):
 def test_codes_add_up_every_error_has_a_way_out_and_another_cohort_can_be_closed(visit, tmp_path):
     page = visit("cohort")
     upload(page, "cohort_file", written(tmp_path / "cohort.csv", patients(80)))
-    choose(page, "outcome", "days")
+    predict(page, "days")
     choose(page, "outcome_kind", "An event")
     choose(page, "outcome_kind", "Continuous")
+    page.get_by_text("Higher is worse").click()
+    settle(page)
     click(page, "How the file was read", "tab")
 
     def pick(label, option):
@@ -66,6 +78,7 @@ def test_codes_add_up_every_error_has_a_way_out_and_another_cohort_can_be_closed
     expect(keyed(page, "outcome_kind").locator("input")).to_be_enabled()
     click(page, "Go back to the last choices that worked")
     expect(keyed(page, "cohort_summary")).to_contain_text("days runs from")
+    confirm(page)
 
     go_to(page, "Model")
     click(page, "Another cohort", "tab")

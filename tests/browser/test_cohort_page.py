@@ -2,7 +2,17 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests.browser import driver
-from tests.browser.driver import choose, click, download, go_to, keyed, settle, upload
+from tests.browser.driver import (
+    choose,
+    click,
+    download,
+    go_to,
+    keyed,
+    open_step,
+    predict,
+    settle,
+    upload,
+)
 from tests.core.intake.cohorts import DRAWS, simulated_patients
 
 
@@ -26,10 +36,14 @@ def test_a_real_file_becomes_a_confirmed_cohort_that_outlives_a_page_switch(visi
     page = visit("cohort")
     summary(page).to_contain_text("400 patients")
     upload(page, "cohort_file", cohorts / "heart_failure.csv")
-    expect(keyed(page, "in_use")).to_contain_text("No cohort")
-    choose(page, "outcome", "Death_Event")
+    go_to(page, "Model")
+    expect(page.get_by_text("Results wait until")).to_be_visible()
+    expect(keyed(page, "metrics")).to_have_count(0)
+    go_to(page, "Cohort")
+    for _ in range(3):
+        click(page, "Next")
     summary(page).to_contain_text(
-        "299 patients; 96 (32.1%) had the event “Death_Event = 1”; 11 predictors (not"
+        "299 patients; 96 (32.1%) had the event “Death_Event = 1”; 11 predictors."
     )
     expect(page.get_by_text("known only after triage").last).to_be_visible()
     toggle_strongest(page)
@@ -41,7 +55,8 @@ def test_a_real_file_becomes_a_confirmed_cohort_that_outlives_a_page_switch(visi
     go_to(page, "Model")
     expect(keyed(page, "in_use")).to_contain_text("heart_failure.csv · 299 patients")
     go_to(page, "Cohort")
-    summary(page).to_contain_text("10 predictors.")
+    summary(page).to_contain_text("10 columns known by then?")
+    open_step(page, 4)
     expect(keyed(page, "exclude")).to_contain_text("Smoking")
 
 
@@ -53,10 +68,14 @@ def test_the_event_is_asked_for_and_the_cohort_can_be_explored(visit, tmp_path):
     frame.assign(crp=frame.crp.mask(frame.age > 80)).to_csv(file, index=False)
     page = visit("cohort")
     upload(page, "cohort_file", file)
-    choose(page, "outcome", "died")
+    predict(page, "died")
     expect(page.get_by_text("is the event to find?")).to_be_visible()
     choose(page, "event", "Dead")
     summary(page).to_contain_text("20 (33.3%) had the event “Dead”")
+    keyed(page, "outcome_label").locator("input").fill("*death* by day 30")
+    page.keyboard.press("Enter")
+    summary(page).to_contain_text("what is the risk of “*death* by day 30”")
+    open_step(page, 4)
     expect(
         page.get_by_test_id("stCaptionContainer").filter(has_text="![x](y): It alone")
     ).to_be_visible()
@@ -65,7 +84,7 @@ def test_the_event_is_asked_for_and_the_cohort_can_be_explored(visit, tmp_path):
     assert table.iloc[0, :4].tolist() == ["Patients", "60", "20", "40"]
     for tab, key in (("Missing values", "missing_map"), ("Distributions", "distribution")):
         click(page, tab, "tab")
-        expect(keyed(page, key)).to_contain_text("Alive")
+        expect(keyed(page, key)).to_contain_text("by day 30")
 
 
 def test_rows_are_reduced_and_filtered_and_a_bad_file_loses_nothing(visit, tmp_path):
@@ -73,11 +92,12 @@ def test_rows_are_reduced_and_filtered_and_a_bad_file_loses_nothing(visit, tmp_p
     (tmp_path / "empty.csv").write_text("\n")
     page = visit("cohort")
     upload(page, "cohort_file", tmp_path / "draws.csv")
-    choose(page, "outcome", "died")
+    predict(page, "died")
     summary(page).to_contain_text("3 patients in 8 rows")
-    click(page, "Rows and filters", "tab")
+    open_step(page, 2)
     choose(page, "reduction", "Highest value")
     expect(page.get_by_text("highest value within 24 hours")).to_be_visible()
+    click(page, "Filters", "tab")
     choose(page, "filter_column", "patient_id")
     choose(page, "filter_operator", "!=")
     choose(page, "filter_value", "B")
@@ -113,5 +133,5 @@ def test_no_page_shows_the_previous_cohort_while_a_file_is_being_read(browser, t
         expect(page.get_by_test_id("stProgress")).to_contain_text("Reading draws.csv")
         expect(keyed(page, "metrics")).to_have_count(0)
         (tmp_path / "go on").touch()
-        expect(page.get_by_text("draws.csv was read, but has no outcome yet")).to_be_visible()
+        expect(page.get_by_text("draws.csv was read. Results wait")).to_be_visible()
         page.context.close()

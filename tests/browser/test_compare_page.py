@@ -2,7 +2,15 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import choose, click, go_to, keyed, settle, upload
+from tests.browser.driver import (
+    answer,
+    choose,
+    click,
+    go_to,
+    keyed,
+    settle,
+    upload,
+)
 from wardlight.data.simulated import EVENT, OUTCOME, simulated_cohort
 
 
@@ -11,8 +19,7 @@ def test_pin_run_add_a_rival_and_open_a_row(visit, tmp_path):
     simulated_cohort(60).iloc[:, [*range(7), -1]].to_csv(path, index=False)
     page = visit("cohort")
     upload(page, "cohort_file", path)
-    choose(page, "outcome", OUTCOME)
-    choose(page, "event", EVENT)
+    answer(page, OUTCOME, EVENT)
     go_to(page, "Model")
     choose(page, "model", "General regression")
     click(page, "Pin for Compare")
@@ -23,9 +30,9 @@ def test_pin_run_add_a_rival_and_open_a_row(visit, tmp_path):
     folds.press("Enter")
     page.keyboard.press("Escape")
     click(page, "Run 18 models")
-    answer = expect(keyed(page, "compare_answer"))
-    answer.to_contain_text("No clear winner")
-    answer.to_contain_text("The best of 18 tries")
+    said = expect(keyed(page, "compare_answer"))
+    said.to_contain_text("No clear winner")
+    said.to_contain_text("The best of 18 tries")
     expect(keyed(page, "forest")).to_contain_text("Pinned: General regression")
 
     table = page.get_by_test_id("stDataFrame")
@@ -44,8 +51,8 @@ def test_pin_run_add_a_rival_and_open_a_row(visit, tmp_path):
     go_to(page, "Compare")
     choose(page, "rival", "Age")
     choose(page, "rival", "Sex")
-    answer.to_contain_text("current practice (Age")
-    answer.to_contain_text("current practice (Sex")
+    said.to_contain_text("current practice (Age")
+    said.to_contain_text("current practice (Sex")
     click(page, "ROC and decision curves", "tab")
     expect(keyed(page, "compare_decision")).to_contain_text("Current practice")
     click(page, "Confusion matrices", "tab")
@@ -58,14 +65,14 @@ def test_cancelling_keeps_the_finished_rows_and_a_sweep_adds_to_the_tries(visit)
     page.get_by_role("button", name="Run 21 models").first.click()
     expect(page.get_by_test_id("stDataFrame")).to_contain_text("Logistic regression")
     click(page, "Cancel")
-    answer = expect(keyed(page, "compare_answer"))
-    answer.to_contain_text(re.compile(r"Only \d+ of 21 models ran"))
+    said = expect(keyed(page, "compare_answer"))
+    said.to_contain_text(re.compile(r"Only \d+ of 21 models ran"))
     expect(page.get_by_role("button", name="more model").first).to_be_enabled()
     before = keyed(page, "compare_answer").text_content()
     click(page, "Sweep a setting", "tab")
     expect(page.get_by_text("Run the settings, to see")).to_be_visible()
     click(page, "Run 10 settings")
     expect(keyed(page, "sweep_brier")).to_contain_text("Its own training patients")
-    answer.not_to_have_text(before)
+    said.not_to_have_text(before)
     go_to(page, "Report")
     expect(page.get_by_text(re.compile(r"incomplete. Only \d+ of 21 models ran"))).to_be_visible()

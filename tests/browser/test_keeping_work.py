@@ -6,7 +6,17 @@ import time
 from playwright.sync_api import expect
 
 from tests.browser import driver
-from tests.browser.driver import choose, click, download, go_to, keyed, nudge, settle, upload
+from tests.browser.driver import (
+    answer,
+    choose,
+    click,
+    download,
+    go_to,
+    keyed,
+    nudge,
+    settle,
+    upload,
+)
 from tests.wards import patients
 
 
@@ -18,8 +28,7 @@ def written(path, frame):
 def work_on(page, cohort):
     go_to(page, "Cohort")
     upload(page, "cohort_file", cohort)
-    choose(page, "outcome", "status")
-    choose(page, "event", "Died")
+    answer(page, "status", "Died")
     go_to(page, "Model")
 
 

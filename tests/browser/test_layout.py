@@ -1,6 +1,14 @@
 from playwright.sync_api import expect
 
-from tests.browser.driver import choose, click, go_to, keyed, settle, upload
+from tests.browser.driver import (
+    answer,
+    choose,
+    click,
+    go_to,
+    keyed,
+    settle,
+    upload,
+)
 
 
 def test_the_longest_column_of_controls_fits_one_screen(visit):
@@ -34,7 +42,7 @@ def test_a_ward_with_few_of_the_columns_is_ranked_after_retraining_on_them(visit
     page = visit()
     go_to(page, "Cohort")
     upload(page, "cohort_file", cohorts / "time_series_375_prerpocess_en.xlsx")
-    choose(page, "outcome", "outcome")
+    answer(page, "outcome")
     go_to(page, "Triage")
     upload(page, "ward_file", cohorts / "time_series_test_110_preprocess_en.xlsx")
     click(page, "Retrain on the 3 predictors")

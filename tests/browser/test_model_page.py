@@ -3,7 +3,20 @@ import json
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.driver import choose, click, download, go_to, keyed, nudge, settle, upload
+from tests.browser.driver import (
+    answer,
+    choose,
+    click,
+    confirm,
+    download,
+    go_to,
+    keyed,
+    nudge,
+    open_step,
+    predict,
+    settle,
+    upload,
+)
 from wardlight import cli
 from wardlight.core.validation.metrics import METRICS
 
@@ -82,8 +95,10 @@ def test_upload_tune_and_triage(visit, cohorts, tmp_path, capsys):
     simulated_ranking = chart_text(page, "top_features")
     go_to(page, "Cohort")
     upload(page, "cohort_file", cohort)
-    choose(page, "outcome", "Death_Event")
+    predict(page, "Death_Event")
+    open_step(page, 4)
     expect(keyed(page, "exclude")).to_contain_text("Time")
+    confirm(page)
 
     go_to(page, "Features")
     ranking = chart_text(page, "ranking")
@@ -126,7 +141,7 @@ def test_upload_tune_and_triage(visit, cohorts, tmp_path, capsys):
 def test_results_carry_the_notes_on_how_their_cohort_was_read(visit, cohorts):
     page = visit("cohort")
     upload(page, "cohort_file", cohorts / "time_series_375_prerpocess_en.xlsx")
-    choose(page, "outcome", "outcome")
+    answer(page, "outcome")
     go_to(page, "Model")
     notes = expect(keyed(page, "notes"))
     notes.to_contain_text("Each patient became one row")

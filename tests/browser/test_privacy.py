@@ -15,7 +15,16 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from tests.browser import driver
-from tests.browser.driver import choose, click, download, go_to, keyed, serve_changed, upload
+from tests.browser.driver import (
+    answer,
+    choose,
+    click,
+    download,
+    go_to,
+    keyed,
+    serve_changed,
+    upload,
+)
 from tests.browser.wire import WireVisitor
 from wardlight.data.simulated import EVENT, OUTCOME, PATIENT, simulated_cohort
 
@@ -79,8 +88,7 @@ def journey(browser, tmp_path_factory):
         driver.settle(page)
         go_to(page, "Cohort")
         upload(page, "cohort_file", inputs / "cohort.csv")
-        choose(page, "outcome", OUTCOME)
-        choose(page, "event", HOSTILE_EVENT)
+        answer(page, OUTCOME, HOSTILE_EVENT)
         steps = {
             "Compare": lambda: click(page, "Run"),
             "Triage": lambda: upload(page, "ward_file", inputs / "ward.csv"),

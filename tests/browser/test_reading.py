@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.driver import choose, click, keyed, upload
+from tests.browser.driver import click, keyed, predict, upload
 from tests.core.intake.cohorts import simulated_patients
 
 
@@ -28,13 +28,13 @@ def test_what_a_file_leaves_open_is_settled_with_buttons(visit, tmp_path):
     page = visit("cohort")
     (tmp_path / "outcome.csv").write_text("died\n" + "0\n1\n" * 20)
     upload(page, "cohort_file", tmp_path / "outcome.csv")
-    choose(page, "outcome", "died")
+    predict(page, "died")
     expect(page.get_by_text("holds only the outcome, died")).to_be_visible()
 
     frame = simulated_patients(mrn="9.43477E+11", died=["1", "", ""] * 20, smoker=["x", ""] * 30)
     frame.to_csv(tmp_path / "ticks.csv", index=False)
     upload(page, "cohort_file", tmp_path / "ticks.csv")
-    choose(page, "outcome", "died")
+    predict(page, "died")
     expect(page.get_by_text("mrn does not tell patients apart")).to_be_visible()
     click(page, "one patient to a row")
     expect(page.get_by_text("Does a blank mean")).to_be_visible()

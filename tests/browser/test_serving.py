@@ -12,7 +12,14 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import driver, openid
-from tests.browser.driver import choose, download, go_to, keyed, settle, upload
+from tests.browser.driver import (
+    answer,
+    download,
+    go_to,
+    keyed,
+    settle,
+    upload,
+)
 from wardlight.data.simulated import EVENT, OUTCOME, simulated_cohort
 
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
@@ -53,8 +60,7 @@ def triage_own_file(page, folder):
     simulated_cohort(4000).to_csv(path, index=False)
     go_to(page, "Cohort")
     upload(page, "cohort_file", path)
-    choose(page, "outcome", OUTCOME)
-    choose(page, "event", EVENT)
+    answer(page, OUTCOME, EVENT)
     go_to(page, "Triage")
     upload(page, "ward_file", path)
     return download(page, "list_csv").read_text(encoding="utf-8").splitlines()

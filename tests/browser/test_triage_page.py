@@ -3,7 +3,16 @@ import pandas as pd
 from playwright.sync_api import expect
 from sklearn.metrics import roc_auc_score
 
-from tests.browser.driver import choose, click, download, go_to, keyed, settle, upload
+from tests.browser.driver import (
+    answer,
+    choose,
+    click,
+    download,
+    go_to,
+    keyed,
+    settle,
+    upload,
+)
 from tests.wards import FINDINGS, as_csv, patients, ranked, saved_model, ward
 from wardlight import cli
 from wardlight.core.storage import model_file
@@ -131,8 +140,7 @@ def test_a_model_saved_from_the_page_restores_its_settings_beside_its_cohort(vis
     cohort = written(tmp_path / "cohort.csv", patients().drop(columns="days"))
     page = visit("cohort")
     upload(page, "cohort_file", cohort)
-    choose(page, "outcome", "status")
-    choose(page, "event", "Died")
+    answer(page, "status", "Died")
     go_to(page, "Model")
     choose(page, "model", "General regression")
     metrics = keyed(page, "metrics").inner_text()

@@ -17,17 +17,26 @@ def suits(values: pd.Series) -> bool:
 
 
 def show(analysis: Analysis) -> None:
+    def store(events: list[str]) -> None:
+        # The name of one event would mislead as that of another.
+        label = "" if analysis.resolved.events else analysis.resolved.label
+        choose_cohort(events=tuple(events), kind=kind, label=label, worse=None)
+
     values = analysis.table.values[analysis.resolved.outcome]
     takes_rule = is_number(values) and values.nunique() > 2
     levels, events = few_values(values), list(analysis.resolved.events)
     kind = analysis.choices.cohort.kind or (None if analysis.resolved.is_timed else "binary")
-    label, help_text = "The event to find", "The risks that you see are risks of this."
+    label, help_text = (
+        "The event to find, which is the worse outcome",
+        "The list starts with those likeliest to have it.",
+    )
     if len(levels) == 2:
         pick(
             label,
             as_they_are(levels),
             next((event for event in events if event in levels), None),
-            lambda event: choose_cohort(events=(event,)),
+            lambda event: store([event]),
+            width=400,
             key="event",
             prompt="Choose the event",
             help=help_text,
@@ -40,6 +49,7 @@ def show(analysis: Analysis) -> None:
         accept_new_options=takes_rule,
         select_all=False,
         wrap=True,
+        width=400,
         help=f"{help_text} No other value counts as the event.",
-        **bind("events", events, lambda events: choose_cohort(events=tuple(events), kind=kind)),
+        **bind("events", events, store),
     )

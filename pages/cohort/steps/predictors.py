@@ -26,7 +26,12 @@ _TICKS = "ticks"
 
 
 def answer(analysis: Analysis) -> str:
-    return "" if analysis.problem else counted(len(analysis.cohort.sample.features), "predictor")
+    if analysis.problem:
+        return ""
+    cohort = analysis.cohort
+    aside = f", with {len(cohort.set_aside):,} set aside" if cohort.set_aside else ""
+    waiting = "" if cohort.confirmed else ". Not yet confirmed"
+    return f"{counted(len(cohort.sample.features), 'column')}{aside}{waiting}"
 
 
 def show(analysis: Analysis) -> None:
@@ -39,8 +44,8 @@ def show(analysis: Analysis) -> None:
     question, beside = st.columns([3, 2], gap="medium")
     with question:
         st.markdown(
-            "**Which of these are known when you triage?** Untick anything learnt later. "
-            "The strongest come first, since hindsight makes a column strong."
+            "Untick anything learnt later. The strongest come first, since hindsight makes a "
+            "column strong."
         )
         _show_ticks(analysis, roles, names, used)
     with beside:
@@ -81,15 +86,19 @@ def _show_ticks(
         view[_TICKS] = (view[_TICKS][0], hash(current().derived_cohort().key))
 
     kind = outcome_type(analysis.resolved.kind or "binary")
+    labels = {column.name: column.label for column in analysis.table.columns}
     found = [roles[name].strength for name in names]
     frame = pd.DataFrame(
         {
             "Known": [name in used for name in names],
             "Column": names,
+            "Label": [labels.get(name, "") for name in names],
             "Strength": [strength.value if strength else None for strength in found],
             "Why it was set aside": [roles[name].objection for name in names],
         }
     )
+    if not any(labels.values()):
+        del frame["Label"]
     # While the reasons are few they stand in full beside the table, where they are not cut short.
     objections = [name for name in names if roles[name].objection]
     if len(objections) <= MOST_REASONS and used.isdisjoint(objections):

@@ -20,7 +20,8 @@ def test_the_list_of_a_saved_model_starts_from_the_worse_end(choices):
     predicted = saved.model.predict(triage.ward.X)[triage.order]
     assert list(predicted) == sorted(predicted, reverse=choices.worse == "high")
     bands = saved.bands.assign(predicted)
-    assert bands[0] == HIGH and list(bands) == sorted(bands)
+    assert bands[0] == HIGH
+    assert list(bands) == sorted(bands)
 
 
 def test_limits_set_for_one_end_are_not_applied_to_the_other():

@@ -10,7 +10,7 @@ LEVELS = ("mild", "moderate", "severe")
 # A new kind adds its keywords of `wardlight.Analysis` here, and its column to `patients`.
 QUESTIONS = {
     "binary": {"outcome": "status", "event": "Died"},
-    "continuous": {"outcome": "days"},
+    "continuous": {"outcome": "days", "worse": "high"},
 }
 
 
