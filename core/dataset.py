@@ -37,6 +37,7 @@ class Outcome:
     worse: End | None = None  # None where nobody has said
     levels: tuple[str, ...] = ()  # of ordered levels, mildest first; or of several classes
     horizon: Horizon | None = None  # of a time to event
+    urgent: tuple[str, ...] = ()  # of several classes, those that put a patient first
 
     @property
     def name(self) -> str:

@@ -11,6 +11,7 @@ from wardlight.core.fitting.chances import from_cumulative
 
 # A vote of trees can be unanimous, but no patient's risk is exactly 0 or 1.
 SMALLEST_VOTED_RISK = 0.001
+_LARGEST_POWER = 700.0  # of e that a float holds, with room to add
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Calibrator:
             line = expit(line)
         elif self.link == "cloglog":
             line = -np.expm1(-np.exp(np.minimum(line, 5)))
+        elif self.link == "exponential":
+            line = np.exp(np.clip(line, -_LARGEST_POWER, _LARGEST_POWER))
         elif self.link == "clipped":
             line = np.clip(line, SMALLEST_VOTED_RISK, 1 - SMALLEST_VOTED_RISK)
         return line if self.decimals is None else line.round(self.decimals)

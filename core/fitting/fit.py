@@ -78,7 +78,7 @@ def _fit_splits(recipe: Recipe, first: Member, training: TrainingSet) -> Fit:
         preparation, joint, inside = _train(recipe, first, training)
         assert isinstance(joint, SplitLines)
         parts += [
-            (FittedMember(preparation, line, Calibrator("logistic")),) for line in joint.lines
+            (FittedMember(preparation, line, Calibrator(joint.link)),) for line in joint.lines
         ]
         diagnostics = [inside]
     else:

@@ -82,3 +82,20 @@ def rare_level_question(
         "rare_level",
         tuple(answers),
     )
+
+
+def parse_merge(values: pd.Series, text: str) -> tuple[str, ...]:
+    """Read A+B. A value may hold a plus too, as HER2+ does, so the longest that fits is taken."""
+    parts, found = text.split("+"), []
+    while parts:
+        fitting = (
+            end
+            for end in range(len(parts), 0, -1)
+            if equals_any(values, ["+".join(parts[:end])]).any()
+        )
+        end = next(fitting, 1)
+        found.append(as_written(values, "+".join(parts[:end])))
+        parts = parts[end:]
+    if len(set(found)) < 2:
+        raise WardlightError(f"To merge, join two or more values with +, not {text!r}.")
+    return tuple(found)

@@ -1,6 +1,7 @@
 """The linear shape of predictor."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -34,6 +35,8 @@ class SplitLines(Discreet):
     """The log-odds of every split of an outcome's levels, from one joint fit."""
 
     lines: tuple[LinearPredictor, ...]
+    # Exponential where a line is the log of a class's chance, but for a term that all share.
+    link: Literal["logistic", "exponential"] = "logistic"
 
     @property
     def holds_patient_rows(self) -> bool:

@@ -55,7 +55,7 @@ class Preparation(Schema):
 
 
 class Calibrator(Schema):
-    link: Literal["logistic", "clipped", "cloglog", "none", "cumulative", "softmax"]
+    link: Literal["logistic", "clipped", "cloglog", "none", "exponential", "cumulative", "softmax"]
     intercept: float
     slope: float
     decimals: int | None = None
@@ -91,6 +91,7 @@ class Outcome(Schema):
     label: str = ""
     worse: choices.End = None
     levels: Names = ()
+    urgent: Names = ()
     horizon: Horizon | None = None
 
 

@@ -15,7 +15,7 @@ SHRINKAGE = 0.9
 MARGIN = 0.05
 # Of the most that could be explained, when nothing has been published.
 CAUTIOUS_SHARE = 0.15
-_AIMS = ("overfitting of at most 10%", "an R² that flatters by at most 0.05")
+AIMS = ("overfitting of at most 10%", "an R² that flatters by at most 0.05")
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def sample_size(sample: Dataset, published: Published = NOTHING_PUBLISHED) -> Sa
 
 def binary_sample_size(sample: Dataset, parameters: int, published: Published) -> SampleSize:
     rate, rarer = sample.mean_outcome, PatientStrata.of(sample).smallest_stratum
-    r2, aims = _binary_r2(published, rate), (*_AIMS, "the overall risk known to within 5 points")
+    r2, aims = binary_r2(published, rate), (*AIMS, "the overall risk known to within 5 points")
     criteria = dict(zip(aims, binary_criteria(r2, parameters, rate), strict=True))
     remark = f"Per parameter, {rarer / parameters:.3g} have the rarer outcome."
     return SampleSize(parameters, r2, criteria, "Cox-Snell R²", (remark,))
@@ -68,7 +68,7 @@ def continuous_sample_size(parameters: int, published: Published) -> SampleSize:
     if published.auroc is not None:
         raise WardlightError("A continuous outcome has no AUROC. Give a published R².")
     r2 = published.r2 or CAUTIOUS_SHARE
-    aims = (*_AIMS, "the spread of the errors known to within 10%")
+    aims = (*AIMS, "the spread of the errors known to within 10%")
     criteria = dict(zip(aims, continuous_criteria(r2, parameters), strict=True))
     return SampleSize(parameters, r2, criteria)
 
@@ -112,7 +112,7 @@ def continuous_criteria(r2: float, parameters: int) -> tuple[int, int, int]:
     )
 
 
-def _binary_r2(published: Published, rate: float) -> float:
+def binary_r2(published: Published, rate: float) -> float:
     if published.auroc is not None:
         return r2_from_auroc(published.auroc, rate)
     largest = largest_r2(rate)
