@@ -18,7 +18,9 @@ _LARGEST_POWER = 700.0  # of e that a float holds, with room to add
 class Calibrator:
     """A straight line through the score, then a link. The default changes nothing."""
 
-    link: Literal["none", "logistic", "clipped", "cloglog", "cumulative", "softmax"] = "none"
+    link: Literal[
+        "none", "logistic", "clipped", "exponential", "cloglog", "cumulative", "softmax"
+    ] = "none"
     intercept: float = 0.0
     slope: float = 1.0
     # Of a vote's risk, so that 30 trees in 100 reach a threshold of 30% to the last bit.
