@@ -12,15 +12,8 @@ from wardlight.api.cohort import CohortOptions
 from wardlight.api.matching import MatchingOptions, later_file
 from wardlight.api.method import LineupOptions, MethodOptions, ModelOptions
 from wardlight.api.model import Model, external_performance
-from wardlight.api.options import as_keywords, declared, read_keywords
-from wardlight.api.reading import (
-    Data,
-    FilePath,
-    ReadingOptions,
-    files_of,
-    paths_among,
-    refuse_to_overwrite,
-)
+from wardlight.api.options import Data, FilePath, as_keywords, declared, read_keywords
+from wardlight.api.reading import ReadingOptions, files_of, paths_among, refuse_to_overwrite
 from wardlight.api.relief import ReliefOptions
 from wardlight.api.report import report_file
 from wardlight.api.results import Performance, Result, comparison_table

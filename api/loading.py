@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any, overload
 
 from wardlight.api.calls import python_call
 from wardlight.api.model import Model
-from wardlight.api.reading import Data, FilePath, file_content
+from wardlight.api.options import Data, FilePath
+from wardlight.api.reading import file_content
 from wardlight.core.storage import model_file
 from wardlight.core.storage.document import format_of
 

@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Callable
 from typing import Annotated, TypedDict, Unpack
 
-from wardlight.api.options import Given, Many, Option, one_each, words
-from wardlight.api.reading import Data, ReadingOptions, joined_files, reading_from
+from wardlight.api.options import Data, Given, Many, Option, one_each, words
+from wardlight.api.reading import ReadingOptions, joined_files, reading_from
 from wardlight.core.analysis.later import LaterChoices, LaterFile
 from wardlight.core.analysis.source import Source
 from wardlight.core.errors import WardlightError

@@ -8,8 +8,8 @@ from typing import Annotated, Any, TypedDict
 import pandas as pd
 
 from wardlight.api.cohort import choices_from
-from wardlight.api.options import Given, Many, Option, one_each
-from wardlight.api.reading import Data, joined_files, reading_from
+from wardlight.api.options import Data, Given, Many, Option, one_each
+from wardlight.api.reading import joined_files, reading_from
 from wardlight.api.relief import ReliefOptions, relief_from
 from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.analysis.choices import Choices

@@ -9,8 +9,8 @@ import pandas as pd
 
 from wardlight.api.calls import python_call
 from wardlight.api.matching import BandOptions, MatchingOptions, bands_from, later_file
-from wardlight.api.options import read_keywords
-from wardlight.api.reading import Data, FilePath, files_of, paths_among, refuse_to_overwrite
+from wardlight.api.options import Data, FilePath, read_keywords
+from wardlight.api.reading import files_of, paths_among, refuse_to_overwrite
 from wardlight.api.results import Performance
 from wardlight.api.rows import Rows
 from wardlight.core.analysis.dictionaries import of_external, triage_notes

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from wardlight.api.reading import Data, FilePath, file_content, name_and_content
+from wardlight.api.options import Data, FilePath
+from wardlight.api.reading import file_content, name_and_content
 from wardlight.core.analysis.source import Source
 from wardlight.core.storage import analysis_file
 from wardlight.core.storage.recognising import names_of

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from wardlight.api.reading import Data
+from wardlight.api.options import Data
 from wardlight.core.arrays import Ints
 from wardlight.core.intake.reading.frames import frame_content, with_named_index
 from wardlight.core.intake.table import Table

@@ -91,6 +91,9 @@ class Choices(Schema):
     opened_bands: BandRule
 
 
+Role = Literal["cohort", "external", "triage", "model"]
+
+
 class File(Schema):
     name: str
     digest: str  # SHA-256 of its bytes
@@ -113,7 +116,7 @@ class Cohort(Schema):
 
 class Content(Schema):
     release: str  # of the Wardlight that saved it
-    files: dict[Literal["cohort", "external", "triage", "model"], File]
+    files: dict[Role, File]
     choices: Choices
     withheld: dict[str, int | None]  # for each stand-in, a row of its file that holds the value
     cohort: Cohort | None

@@ -7,7 +7,7 @@ from wardlight.core.analysis.source import Source
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.reading.combining.bundle import bundled
 from wardlight.core.phrases import some
-from wardlight.core.storage.analysis_schema import File
+from wardlight.core.storage.analysis_schema import File, Role
 
 
 def digest(source: Source) -> str:
@@ -23,7 +23,7 @@ def names_of(file: File) -> list[str]:
     return [name for name, _ in file.parts] or [file.name]
 
 
-def rejoined(files: Mapping[str, File], sources: Sequence[Source]) -> list[Source]:
+def rejoined(files: Mapping[Role, File], sources: Sequence[Source]) -> list[Source]:
     """A part is known by its bytes or else its name. Other files fill the cohort's gaps in turn."""
     loose = [source for source in sources if not source.joined_names]
     by_digest, by_name = {digest(each): each for each in loose}, {each.name: each for each in loose}

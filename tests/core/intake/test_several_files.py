@@ -89,6 +89,12 @@ def test_a_test_repeated_at_one_time_loses_neither_result():
     assert sorted(table.values["CRP"]) == [3, 4, 12, 40]
 
 
+@pytest.mark.parametrize("times", [("45365.5", "45364.5"), ("after", "before")])
+def test_a_time_under_any_name_keeps_its_results_together(times):
+    text = "mrn,zeit,test,value\n1,{0},CRP,9\n1,{1},CRP,5\n1,{1},Hb,13\n1,{0},Hb,11\n"
+    assert rows(read(text.format(*times))) == [f"1,{times[0]},9,11", f"1,{times[1]},5,13"]
+
+
 def test_a_test_in_two_units_keeps_them_in_its_cells():
     table = read(RESULTS + "3,2024-03-14 09:00,CRP,4,mg/dL,H\n")
     assert table.cells["CRP"].tolist() == ["12 mg/L", "3 mg/L", "40 mg/L", "4 mg/dL"]

@@ -50,7 +50,7 @@ def arrange_files(
         if (place or long) and (key := part.find(keys) or spreading.patient_of(part, ())):
             part = filled_down(part, key, options)
         if long:
-            part, said = spreading.spread(part, long, keys)
+            part, said = spreading.spread(part, long, keys, known)
             spread, notes = spread or long.names, notes + said
         parts[place] = part
     if options.spread and not spread:
@@ -107,7 +107,7 @@ def _long(
         raise WardlightError("To spread a file, name its test, its value and any unit, in turn.")
     if options.spread == ():
         return None
-    for names in filter(None, (options.spread, cohort and cohort.spread)):
+    for names in filter(None, (options.spread, cohort.spread if cohort else ())):
         if long := spreading.named_long(part, names):
             return long
     long = spreading.proposed_long(part, keys, known)

@@ -91,22 +91,28 @@ def patient_of(part: Part, keys: Sequence[str]) -> Cells | None:
     return part.find(keys) or (best if words.patient_name_score(best.name) else None)
 
 
-def spread(part: Part, long: Long, keys: Sequence[str]) -> tuple[Part, list[str]]:
+def spread(
+    part: Part, long: Long, keys: Sequence[str], known: Collection[str]
+) -> tuple[Part, list[str]]:
     """One row for each patient and time. A test that is repeated there starts another row."""
     patient = patient_of(part, keys)
     if patient is None:
         question = f"To spread {part.name} into columns, say which one names the patient."
         raise WardlightError(question, "join_key", {"on": None})
-    others = [each for each in part.columns if each.name not in long.names]
-    times = [each for each in others if each is not patient and each.tells_time()]
-    own = dict.fromkeys([patient, *filter(None, (part.find([key]) for key in keys)), *times])
     (tests, names), people = _tests(long.test), patient.codes()
     if not names:
         raise WardlightError(f"{long.test.name} names no test in {part.name}.")
     # Results that name nobody must not become one patient.
     people = np.where(people == NOWHERE, len(part) + np.arange(len(part)), people)
-    draws = combined_codes([people, *(each.codes() for each in list(own)[1:])])
-    turns = turns_of(draws * (len(names) + 1) + tests)
+    others = [each for each in part.columns if each.name not in long.names]
+    times = [each for each in others if each is not patient and each.tells_time()]
+    own = {patient, *times, *(part.find([key]) for key in keys)}
+    own |= {each for each in others if fold_name(each.name) in known}
+    draws = combined_codes([people, *(each.codes() for each in others if each in own - {patient})])
+    turns = _turns(draws, tests)
+    if turns.any() and (found := _parting([c for c in others if c not in own], draws, tests)):
+        own, times, draws = {*own, found}, [*times, found], combined_codes([draws, found.codes()])
+        turns = _turns(draws, tests)
     rows = combined_codes([draws, turns]) if turns.any() else draws
     height = int(rows.max()) + 1
     check_shape(height, len(names) + len(others))
@@ -136,9 +142,25 @@ def _tests(column: Cells) -> tuple[Ints, list[str]]:
     codes, texts = column.coded
     check_shape(0, len(texts))
     spellings = [tidy(column.heading.labels.get(text, text)) for text in texts.to_pylist()]
-    of_spelling, folded = pd.factorize(pd.Series([fold_name(x) or None for x in spellings]))
+    of_spelling, folded = pd.factorize(
+        pd.Series([fold_name(x).rstrip(".") or None for x in spellings])
+    )
     names = [spellings[place] for place in first_places(of_spelling, len(folded))]
     return of_spelling[codes], names
+
+
+def _turns(draws: Ints, tests: Ints) -> Ints:
+    return turns_of(draws * (int(tests.max()) + 2) + tests)
+
+
+def _parting(columns: Sequence[Cells], draws: Ints, tests: Ints) -> Cells | None:
+    """A time under any name: it tells repeats of a test apart, and other tests share it."""
+    repeats = np.count_nonzero(_turns(draws, tests))
+    for column in columns:
+        finer = combined_codes([draws, column.codes()])
+        if 10 * np.count_nonzero(_turns(finer, tests)) <= repeats and _varies(tests, finer):
+            return column
+    return None
 
 
 def _varies(codes: Ints, groups: Ints) -> bool:
