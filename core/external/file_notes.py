@@ -39,8 +39,8 @@ def file_notes(ward: MatchedFile, sample: Dataset) -> tuple[str, ...]:
     ]
     if unknown := len(patients) - len(sample):
         notes.append(
-            f"Left out, since {saved.outcome.column} is blank or not a value that the model knows: "
-            f"{unknown:,} of {len(patients):,}."
+            f"Left out, since {' or '.join(saved.outcome.columns)} is blank or not a value that "
+            f"the model knows: {unknown:,} of {len(patients):,}."
         )
     notes += [*_of_values(ward, sample), *(note.text for note in of_copies(sample))]
     if filters := saved.schema.choices.filters:

@@ -11,6 +11,8 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.external.file_notes import doubtful_codes, file_notes
 from wardlight.core.external.overlap import overlap
 from wardlight.core.fitting.folds import PatientStrata
+from wardlight.core.intake.follow_up import refuse_unlike
+from wardlight.core.intake.horizons import few_reach, longest_horizon
 from wardlight.core.intake.new_patients import NewPatients
 from wardlight.core.phrases import counted, listed
 from wardlight.core.triage.bands import NAMES
@@ -117,13 +119,20 @@ def _usable_sample(saved: SavedModel, patients: NewPatients) -> Dataset:
     outcome = saved.outcome
     if patients.y is None:
         raise WardlightError(
-            f"The file has no column {outcome.column}, and validation needs to know what happened."
+            f"The file has no column {patients.lacks[0]}, and validation needs to know what "
+            "happened."
         )
+    refuse_unlike(saved.schema.coding, patients.table)
     sample = patients.sample()
     if sample.patient_count < FEWEST_PATIENTS:
         raise WardlightError(
             f"Validation needs at least {FEWEST_PATIENTS} patients whose {outcome.column} is "
             f"written as it was in the cohort, and the file has {sample.patient_count}."
+        )
+    if sample.follow_up and outcome.horizon and not sample.follow_up.is_sound:
+        raise WardlightError(
+            f"{few_reach(sample.follow_up, outcome.horizon)} These patients could test a model "
+            f"whose horizon is at most {outcome.horizon.span(longest_horizon(sample.follow_up))}."
         )
     if np.ptp(sample.y) == 0:
         raise WardlightError(

@@ -64,7 +64,8 @@ def times_between(values: pd.DataFrame, columns: tuple[str, ...]) -> Floats:
 def unit_of(table: Table, columns: tuple[str, ...]) -> str:
     if is_date(table.values[columns[0]]):
         return "days"
-    named = words.words_in(f"{table.column(columns[-1]).unit} {columns[-1]}")
+    column = table.column(columns[-1])
+    named = words.words_in(" ".join((column.key, column.unit, *column.titles)))
     return next((unit for word in named for unit in _UNITS if word in (unit, unit[:-1])), "")
 
 
@@ -207,6 +208,19 @@ def _ask_about_endings(
             Answer("censoring", {"censored": list(doubtful)}, {"censored": (*censored, *doubtful)}),
         ),
     )
+
+
+def refuse_unlike(coding: OutcomeCoding, table: Table) -> None:
+    """Refuse a later file whose follow-up cannot be read as the cohort's was."""
+    if (horizon := coding.outcome.horizon) is None:
+        return
+    unit = unit_of(table, horizon.columns)
+    if unit and horizon.unit and unit != horizon.unit:
+        raise WardlightError(
+            f"This file's follow-up is in {unit}, and the model's is in {horizon.unit}. Convert it."
+        )
+    time = times_between(table.values, horizon.columns)
+    _refuse_gaps(time, endings(coding, table), horizon.columns)
 
 
 def _refuse_gaps(time: Floats, ending: Floats, columns: tuple[str, ...]) -> None:

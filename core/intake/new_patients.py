@@ -95,6 +95,13 @@ class NewPatients(Discreet):
         """NaN where blank or unknown to the cohort; None with no outcome column."""
         return self.entries.y
 
+    @property
+    def lacks(self) -> list[str]:
+        """The outcome's columns that the file does not have."""
+        return [
+            name for name in self.schema.coding.outcome.columns if name not in self.table.values
+        ]
+
     @cached_property
     def first_rows(self) -> Ints:
         """Each entry's first row in the table, from 0."""
@@ -221,7 +228,7 @@ def _notes(rows: Rows, entries: Entries, cohort: CohortChoices) -> Iterator[Note
 
 def _label_column(table: Table, schema: CohortSchema) -> str:
     """A column by which the ward knows its patients, where the cohort's is not there."""
-    used = {schema.choices.outcome, *(each.name for each in schema.inputs)}
+    used = {*schema.coding.outcome.columns, *(each.name for each in schema.inputs)}
     spare = [column for column in table.columns if column.name not in used]
     if not spare:
         return ""

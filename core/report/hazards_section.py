@@ -5,18 +5,19 @@ from math import log
 import pandas as pd
 
 from wardlight.core.figures.survival import hazard_ratio_dots
-from wardlight.core.follow_up import Horizon
-from wardlight.core.phrases import counted, listed
+from wardlight.core.phrases import counted
 from wardlight.core.report.section import Panel, ReportSection
 from wardlight.core.validation.formats import with_interval
-from wardlight.core.validation.hazards import SIGNIFICANT, Hazards
+from wardlight.core.validation.hazards import Hazards, p_value
 from wardlight.core.validation.metrics import Metric
 
 MOST_DRAWN = 15
 _TITLE = "Hazard ratios"
 
 
-def hazards_section(found: Hazards, horizon: Horizon) -> ReportSection:
+def hazards_section(found: Hazards) -> ReportSection:
+    if not found.ratios:
+        return ReportSection(_TITLE, found.sentence, (), "")
     strongest = sorted(found.ratios, key=lambda each: -abs(log(each.per_spread.value)))
     rows = []
     for each in strongest:
@@ -24,47 +25,25 @@ def hazards_section(found: Hazards, horizon: Horizon) -> ReportSection:
         nearness = min(abs(each.ratio.value - 1), each.ratio.high - each.ratio.low)
         places = next((n for n in range(2, 8) if nearness >= 10.0**-n * 3), 8)
         ratio = with_interval(Metric("", "", f".{places}f"), each.ratio)
-        rows.append((each.term, each.per, ratio, _p(found.drift[each.feature])))
+        rows.append((each.term, each.per, ratio, p_value(found.drift[each.feature])))
     columns = ["Finding", "Compared", "Hazard ratio (95% interval)", "Drift with time, p"]
     drawn = hazard_ratio_dots({each.term: each.per_spread for each in strongest[:MOST_DRAWN]})
     caption = "The strongest findings. A measurement's ratio here is for one standard deviation."
     return ReportSection(
         _TITLE,
-        _proportionality(found),
+        found.sentence,
         (Panel(caption, drawn),),
-        _method(found, horizon),
+        _method(found),
         pd.DataFrame(rows, columns=columns),
     )
 
 
-def no_hazards_section() -> ReportSection:
-    sentence = (
-        "This model has no hazard ratios, and does not assume proportional hazards. Cox "
-        "regression gives them, for up to 500 inputs."
-    )
-    return ReportSection(_TITLE, sentence, (), "")
-
-
-def _proportionality(found: Hazards) -> str:
-    overall = f"p for all findings together: {_p(found.overall_drift)}"
-    if not found.drifting and found.overall_drift >= SIGNIFICANT:
-        return (
-            f"Proportional hazards are plausible: no ratio clearly changes with time ({overall})."
-        )
-    which = f"The hazard ratio of {listed(found.drifting)}" if found.drifting else "Some ratio"
-    return (
-        f"Hazards are not proportional. {which} changes with time ({overall}), so it is an "
-        "average over the follow-up. See whether the risks are still calibrated, and compare a "
-        "model that is fitted at the horizon, such as logistic regression."
-    )
-
-
-def _method(found: Hazards, horizon: Horizon) -> str:
+def _method(found: Hazards) -> str:
     method = (
         f"Cox regression on the whole cohort and all its follow-up, with "
         f"{counted(found.events, 'event')} and Efron's rule for ties. "
     )
-    if horizon.competing:
+    if found.horizon.competing:
         method += (
             "Because of the competing event it is Fine and Gray's form, so these are "
             "subdistribution hazard ratios: above 1, a finding goes with a higher risk. "
@@ -78,7 +57,3 @@ def _method(found: Hazards, horizon: Horizon) -> str:
         "No cause is implied. Drift is Grambsch and Therneau's test on the Schoenfeld residuals, "
         "and a finding is named only if it passes Holm's correction."
     )
-
-
-def _p(value: float) -> str:
-    return "<0.001" if value < 0.001 else f"{value:.3f}"

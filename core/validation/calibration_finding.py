@@ -76,8 +76,7 @@ def judge_risks(predictions: Predictions) -> VerdictItem:
         ratio = observed_to_expected(
             replace(predictions, y=1 - predictions.y, predicted=1 - predictions.predicted)
         )
-        other = predictions.outcome.other_label
-        level.insert(1, f"For “{other}”, which is rarer, it is {with_interval(RATIO, ratio)}.")
+        level.insert(1, f"For no event, which is rarer, it is {with_interval(RATIO, ratio)}.")
     faults = [f"too {'low' if is_low else 'high'} overall"] if _is_wrong(ratio) else []
     evidence = _evidence(predictions, level, slope, faults)
     is_flat = bool(log_odds(predictions.predicted).std() < FLAT_LOG_ODDS)

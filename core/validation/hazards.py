@@ -1,6 +1,7 @@
 """Cox regression on a whole cohort: its hazard ratios, and whether they hold steady over time."""
 
 from dataclasses import dataclass
+from math import nan
 
 import numpy as np
 from scipy.special import chdtrc
@@ -9,10 +10,11 @@ from wardlight.core.arrays import Floats, Ints
 from wardlight.core.discreet import Discreet
 from wardlight.core.fitting.preparation import VALUE, Preparation
 from wardlight.core.fitting.training_set import DesignPlan, TrainingSet
-from wardlight.core.follow_up import EVENT, FollowUp
+from wardlight.core.follow_up import EVENT, FollowUp, Horizon
 from wardlight.core.intake.reading.numbers import is_zero_or_one
 from wardlight.core.models.cox import Cox
 from wardlight.core.models.partial_likelihood import PartialLikelihood
+from wardlight.core.phrases import listed
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.intervals import Estimate, Z
 
@@ -32,7 +34,8 @@ class HazardRatio:
 
 @dataclass(frozen=True, eq=False)
 class Hazards(Discreet):
-    ratios: tuple[HazardRatio, ...]
+    horizon: Horizon
+    ratios: tuple[HazardRatio, ...]  # none if there are too many to list
     penalty: float
     events: int
     # The p-values for a ratio that drifts with time: by feature, and for all of them together.
@@ -50,16 +53,43 @@ class Hazards(Discreet):
                 break
         return found
 
+    @property
+    def are_proportional(self) -> bool:
+        return not self.drifting and self.overall_drift >= SIGNIFICANT
 
-def hazards(recipe: Recipe, training: TrainingSet) -> Hazards | None:
-    """None unless the recipe is a Cox regression with few enough inputs to list."""
-    (member, *others), follow_up = recipe.members(training.outcome.kind), training.follow_up
-    if others or not isinstance(member.estimator, Cox) or follow_up is None:
-        return None
+    @property
+    def sentence(self) -> str:
+        if not self.ratios:
+            return (
+                f"With over {MOST_INPUTS} inputs, hazard ratios are neither listed nor tested for "
+                "proportionality. Keep fewer features to see them."
+            )
+        overall = f"p for all findings together: {p_value(self.overall_drift)}"
+        if self.are_proportional:
+            return f"No hazard ratio clearly changes with time ({overall})."
+        which = f"The hazard ratio of {listed(self.drifting)}" if self.drifting else "Some ratio"
+        return (
+            f"{which} changes with time ({overall}), so it is an average over the follow-up. "
+            "Compare a model that is fitted at the horizon, such as logistic regression."
+        )
+
+
+def p_value(value: float) -> str:
+    return "<0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def hazards(recipe: Recipe, training: TrainingSet) -> Hazards:
+    """Of a recipe whose model is Cox regression."""
+    (member,), follow_up = recipe.members(training.outcome.kind), training.follow_up
+    horizon = training.outcome.horizon
+    assert isinstance(member.estimator, Cox)
+    assert follow_up is not None
+    assert horizon is not None
+    events = int((follow_up.ending == EVENT).sum())
     plan = DesignPlan(recipe.selection, recipe.relief, recipe.scaling, False, recipe.seed)
     preparation, inputs = training.design(plan)
     if inputs.shape[1] > MOST_INPUTS:
-        return None
+        return Hazards(horizon, (), 0.0, events, {}, nan)
     likelihood = PartialLikelihood(inputs, follow_up)
     penalty, _ = member.estimator.solve(likelihood, inputs)
     ratios = _ratios(training, preparation, inputs, likelihood, penalty)
@@ -67,7 +97,7 @@ def hazards(recipe: Recipe, training: TrainingSet) -> Hazards | None:
     groups = [np.flatnonzero(preparation.source == feature) for feature in used]
     *each, overall = drift_tests(likelihood, penalty, follow_up, groups)
     drift = {training.features[feature].name: p for feature, p in zip(used, each, strict=True)}
-    return Hazards(ratios, penalty, int((follow_up.ending == EVENT).sum()), drift, overall)
+    return Hazards(horizon, ratios, penalty, events, drift, overall)
 
 
 def drift_tests(

@@ -74,16 +74,17 @@ def _ask_for_file(cohort: Cohort) -> None:
 
 
 def _ask_for_outcome(patients: NewPatients) -> None:
-    outcome = patients.schema.choices.outcome
+    outcome = patients.lacks[0]
     st.warning(
         escape_markdown(f"{patients.table.name} has no column {outcome}, so nothing can be tested.")
     )
     column = st.selectbox(
-        "Which column says what happened?",
+        escape_markdown(f"Which column stands for {outcome}?"),
         spare_columns(patients),
         index=None,
         width=360,
-        key="external_outcome",
+        key="external_outcome"
+        + "_follow_up" * patients.schema.coding.outcome.columns.index(outcome),
         help="Its values must be written as they were in the cohort.",
     )
     if column:

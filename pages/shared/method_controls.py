@@ -24,7 +24,7 @@ SCHEMES = {"folds": "Cross-validation", "holdout": "Hold-out"}
 
 def show_threshold(sample: Dataset) -> None:
     threshold = current().threshold
-    wanted, rate = threshold.sensitivity, cuts.cut_near(float(sample.y.mean()))
+    wanted, rate = threshold.sensitivity, cuts.cut_near(sample.mean_outcome)
 
     def store(**fields: float | None) -> None:
         change(lambda now: now.with_threshold(Threshold(**fields)))
@@ -38,7 +38,7 @@ def show_threshold(sample: Dataset) -> None:
                 f"{cuts.printed(at)} (event rate)" if at == rate else f"{100 * at:g}%"
             ),
             help=f"Patients are flagged from this risk of "
-            f"“{escape_markdown(sample.outcome.event_label)}”. "
+            f"“{escape_markdown(sample.outcome.type.subject)}”. "
             "It starts at the event rate, since 50% misses most patients when events are rare.",
             **bind("threshold", risk, lambda at: store(risk=None if at == rate else at)),
         )

@@ -61,7 +61,7 @@ def check_on_request(request: CheckRequest, label: str, key: str) -> Check | Non
 
 def show_section(section: ReportSection, key: str) -> None:
     st.markdown(f"**{escape_markdown(section.sentence)}**")
-    columns = st.columns(len(section.panels))
+    columns = st.columns(len(section.panels)) if section.panels else []
     for place, (column, panel) in enumerate(zip(columns, section.panels, strict=True)):
         with column:
             st.caption(escape_markdown(panel.caption))

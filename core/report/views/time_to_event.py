@@ -5,17 +5,13 @@ from dataclasses import replace
 from wardlight.core.dataset import Outcome
 from wardlight.core.figures import performance
 from wardlight.core.figures.survival import curves_by_band
-from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.outcomes.time_to_event import TimeToEvent
-from wardlight.core.recipe import Recipe
-from wardlight.core.report.hazards_section import hazards_section, no_hazards_section
-from wardlight.core.report.section import Panel, ReportSection
+from wardlight.core.report.section import Panel
 from wardlight.core.report.views.binary import BinaryView
 from wardlight.core.triage.bands import NAMES, RANKED
 from wardlight.core.triage.saved.descriptions import band_range
 from wardlight.core.validation import cuts
 from wardlight.core.validation.evaluation import Evaluation, Threshold
-from wardlight.core.validation.hazards import hazards
 from wardlight.core.validation.predictions import Predictions
 
 
@@ -44,10 +40,6 @@ class TimeToEventView(BinaryView):
             {"mode": "lines"},
         )
         return Panel(f"{estimator} risk by band", figure)
-
-    def about_model(self, recipe: Recipe, training: TrainingSet) -> ReportSection:
-        found = hazards(recipe, training)
-        return hazards_section(found, self.horizon) if found else no_hazards_section()
 
     @property
     def outcome_words(self) -> str:

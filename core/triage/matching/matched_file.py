@@ -106,7 +106,11 @@ def needed_columns(saved: SavedModel) -> list[str]:
 def spare_columns(patients: NewPatients) -> list[str]:
     """The file's columns that the model has no use for, and so could stand for an absent one."""
     choices = patients.schema.choices
-    taken = {choices.outcome, choices.patient, *(each.name for each in patients.schema.inputs)}
+    taken = {
+        *patients.schema.coding.outcome.columns,
+        choices.patient,
+        *(each.name for each in patients.schema.inputs),
+    }
     return [column.name for column in patients.table.columns if column.name not in taken]
 
 

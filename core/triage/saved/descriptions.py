@@ -118,7 +118,7 @@ def caught(saved: SavedModel, bands: Bands) -> str:
     if not (saved.outcome.type.has_threshold and events > 0):
         return ""
     share = saved.binned_outcomes.between(*bands.span(HIGH))[3] / events
-    label = saved.outcome.event_label
+    label = saved.outcome.type.subject
     return f"When tested, the high band caught about {share:.0%} of those with “{label}”."
 
 

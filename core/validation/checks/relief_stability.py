@@ -59,7 +59,8 @@ def relief_stability(
         if index < HALVES:
             # Halves vary as much as bootstrap samples do, and hold no copies to be neighbours.
             return TrainingSet(sample, patients.share(0.5, random)).relief(relief, seed)
-        shuffled = replace(sample, y=shuffle_among_patients(sample.y, patients, random))
+        donors = shuffle_among_patients(np.arange(len(sample), dtype=float), patients, random)
+        shuffled = replace(sample.take(donors.astype(int)), X=sample.X, patients=sample.patients)
         return TrainingSet(shuffled).relief(relief, seed)
 
     weights = TrainingSet(sample).relief(relief, seed)

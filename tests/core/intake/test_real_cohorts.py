@@ -47,7 +47,8 @@ def build(path, outcome, *events, **choices):
 )
 @pytest.mark.slow
 def test_counts_and_roles(cohorts, file, outcome, events, patients, with_event, aside):
-    cohort = build(cohorts / file, outcome, *events)
+    # Heart failure's follow-up is unequal, which raises a question until it is named.
+    cohort = build(cohorts / file, outcome, *events, exclude=tuple(aside & {"Time"}))
     assert (cohort.flow.patients, cohort.flow.events) == (patients, with_event)
     assert aside <= set(cohort.set_aside)
     assert len(cohort.set_aside) <= len(aside) + 4
