@@ -7,6 +7,7 @@ import numpy as np
 from wardlight.core.arrays import Bools
 from wardlight.core.dataset import Dataset
 from wardlight.core.intake.account import of_copies
+from wardlight.core.intake.copies import join_copies
 from wardlight.core.intake.table import FATES, Column
 from wardlight.core.intake.values import number_in
 from wardlight.core.phrases import counted, listed
@@ -37,12 +38,13 @@ def file_notes(ward: MatchedFile, sample: Dataset) -> tuple[str, ...]:
         *ward.fixes.in_words(ward.spell_for_report),
         *(note.text for note in patients.notes),
     ]
-    if unknown := len(patients) - len(sample):
+    if unknown := len(patients) - len(sample) - patients.not_at_risk:
         notes.append(
             f"Left out, since {' or '.join(saved.outcome.columns)} is blank or not a value that "
             f"the model knows: {unknown:,} of {len(patients):,}."
         )
-    notes += [*_of_values(ward, sample), *(note.text for note in of_copies(sample))]
+    copies = of_copies(join_copies(sample.X.T, sample.patients)[1], len(sample), joined=False)
+    notes += [*_of_values(ward, sample), *(note.text for note in copies)]
     if filters := saved.schema.choices.filters:
         columns = listed(dict.fromkeys(rule.column for rule in filters))
         notes.append(f"The cohort was filtered on {columns}. This file is not: filter it yourself.")

@@ -3,17 +3,19 @@
 from collections.abc import Collection, Iterator
 
 import numpy as np
-import pandas as pd
 
-from wardlight.core.dataset import Dataset
+from wardlight.core.dataset import Dataset, Outcome
 from wardlight.core.intake import words
 from wardlight.core.intake.choices import CohortChoices
 from wardlight.core.intake.direction import named_as_good
 from wardlight.core.intake.features import small_codes
+from wardlight.core.intake.moment import Course, values_used
 from wardlight.core.intake.outcome import OutcomeCoding
+from wardlight.core.intake.patients import first_rows, has_repeats
+from wardlight.core.intake.pipeline import Rows
 from wardlight.core.intake.rare import FEWEST_PATIENTS, RARE
-from wardlight.core.intake.reduction import has_clock
 from wardlight.core.intake.roles import BY_CHOICE, Role
+from wardlight.core.intake.stays import LONGEST_GAP
 from wardlight.core.intake.table import FATES, Note, Table
 from wardlight.core.intake.values import is_number, number_in, value_key
 from wardlight.core.phrases import counted, listed
@@ -37,59 +39,85 @@ def of_good_event(table: Table, coding: OutcomeCoding) -> Iterator[Note]:
 
 
 def of_rows(
-    coding: OutcomeCoding,
-    values: pd.DataFrame,
+    table: Table,
+    rows: Rows,
+    outcome: Outcome,
+    course: Course,
     choices: CohortChoices,
     noticed: bool,
-    repeated: int,
-    changing: int,
 ) -> Iterator[Note]:
-    if not repeated:
-        return
-    patient = choices.patient
-    if noticed:
+    patient, stays = choices.patient, rows.timeline.stays
+    if noticed and has_repeats(rows.patients):
         yield Note(patient, f"{patient} repeats, so it was taken to identify the patient.")
-    several = f"Several rows were found for {counted(repeated, 'patient')}."
-    changes = f"{choices.outcome} changes between the rows of {counted(changing, 'patient')}."
+    yield from of_stays(rows, choices)
+    noun = "stay" if stays.max() > rows.patients.max() else "patient"
+    several = f"Several rows were found for {counted(course.repeated, noun)}."
+    changes = f"{choices.outcome} changes between the rows of {counted(course.changing, noun)}."
     if choices.reduction == "rows":
-        kept = "Every row is kept, and validation keeps a patient's rows on one side."
-        yield Note(patient, f"{several} {changes} {kept}" if changing else f"{several} {kept}")
+        if has_repeats(stays):
+            kept = "Every row is kept, and validation keeps a patient's rows on one side."
+            yield Note(patient, f"{several} {changes + ' ' if course.changing else ''}{kept}")
         return
-    rule = f"each column's {choices.reduction} value{_period(values, choices)}"
-    yield Note(patient, f"{several} Each patient became one row, with {rule}.")
-    if changing and choices.reduction:
-        taken = coding.outcome.type.reduction_note(choices.reduction)
-        yield Note(choices.outcome, f"{changes} {taken}")
+    rule = f"each column's {values_used(choices)}{_by_time(table, choices)}"
+    yield Note(
+        patient, f"{several} " * bool(course.repeated) + f"Each {noun} became one row, with {rule}."
+    )
+    if course.changing:
+        how = "first" if choices.reduction in (None, "first-row") else choices.reduction
+        yield Note(choices.outcome, f"{changes} {outcome.type.reduction_note(how)}")
 
 
-def _period(values: pd.DataFrame, choices: CohortChoices) -> str:
-    time, late = choices.time, "so a value may date from long after arrival"
+def of_stays(rows: Rows, choices: CohortChoices) -> Iterator[Note]:
+    """Readmissions and doubtful times, in the cohort or a later file."""
+    timeline, stay, time = rows.timeline, choices.stay, choices.time
+    if again := int((np.bincount(rows.patients[first_rows(timeline.stays)]) > 1).sum()):
+        by = f"over {LONGEST_GAP} days apart in {time}" if stay == time else f"by {stay}"
+        yield Note(
+            stay,
+            f"Several stays were found for {counted(again, 'patient')} ({by}). Each is predicted "
+            "on its own, and validation keeps a patient's stays on one side.",
+        )
+    if not (time and timeline.times) or choices.reduction == "rows":
+        return
+    table = rows.table
+    written = table.values[time].notna().to_numpy() | table.cells_that_are(
+        "unreadable", table.column(time)
+    )
+    if lost := int((written[rows.places] & np.isnan(timeline.times.start)).sum()):
+        yield Note(
+            time,
+            f"{time} cannot be read on {counted(lost, 'row')}, or holds a stand-in such as "
+            "1900-01-01, so they are undated.",
+        )
+    admitted = timeline.times.admitted
+    if admitted is not None and (lost := int((timeline.count(~np.isnan(admitted)) == 0).sum())):
+        yield Note(
+            choices.admission,
+            f"{choices.admission} is blank for {counted(lost, 'stay')}, so their hours count "
+            "from their first row.",
+        )
+
+
+def _by_time(table: Table, choices: CohortChoices) -> str:
+    time, late = choices.time, ", so a value may date from long after arrival"
+    if choices.reduction == "first-row":
+        late = ""
     if not time:
-        return f" in the order of the file; there is no time column, {late}"
-    if choices.window is None or not has_clock(values[time]):
-        return f" in the order of {time}; there is no time limit, {late}"
-    hours = words.hours_per_unit(time) if is_number(values[time]) else None
-    unit = ", read as days" if hours == 24 else ""
-    return f" within {choices.window:g} hours of their first row (by {time}{unit})"
+        return f" in the order of the file; there is no time column{late}"
+    if late and choices.window is None:
+        return f" in the order of {time}; there is no time limit{late}"
+    in_days = is_number(table.values[time]) and words.hours_per_unit(time) == 24
+    clock = f" and {choices.clock}" if choices.clock else ""
+    return f" (by {time}{', read as days' if in_days else ''}{clock})"
 
 
-def of_copies(sample: Dataset) -> Iterator[Note]:
-    """Rows that match in many measurements are one patient twice, and flatter every model."""
-    rows = min(len(sample), 20_000)
-    amounts = sample.X[:rows, np.flatnonzero(~sample.categorical)[:30]]
-    detailed = (~np.isnan(amounts)).sum(axis=1) >= 5
-    distinct = (np.diff(np.sort(amounts[:500], axis=0), axis=0) > 0).sum(axis=0)
-    if (distinct >= 10).sum() < 4:
-        return
-    measured = [row.tobytes() for row in amounts[detailed]]
-    by_patient = set(zip(measured, sample.patients[:rows][detailed].tolist(), strict=True))
-    copies = len(by_patient) - len(set(measured))
-    if copies > 0.01 * rows:
+def of_copies(copies: int, rows: int, joined: bool = True) -> Iterator[Note]:
+    if copies:
+        fate = "Each counts as that patient, and validation keeps them on one side."
         yield Note(
             None,
-            f"{counted(copies, 'row')} of {rows:,} checked repeat another's measurements exactly. "
-            "If they are the same patients, the results will look better than they are: "
-            "remove the copies, or choose the column that identifies the patient.",
+            f"{counted(copies, 'row')} of {rows:,} repeat another's measurements exactly. "
+            + (fate if joined else "If they are copies, the figures look surer than they are."),
         )
 
 

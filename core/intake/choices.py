@@ -14,8 +14,9 @@ from wardlight.core.intake.table import QuestionError, Table
 from wardlight.core.intake.values import COMPARISONS
 from wardlight.core.phrases import listed
 
-Reduction = Literal["first", "last", "lowest", "highest", "mean", "rows"]
+Reduction = Literal["first-row", "first", "last", "lowest", "highest", "mean", "rows"]
 DEFAULT_WINDOW = 24.0
+ROW_ROLES = ("patient", "stay", "time", "clock", "admission", "admission_clock")
 OPERATORS = ("=", "!=", *COMPARISONS)
 
 
@@ -45,7 +46,7 @@ class CohortChoices(Discreet):
     only: tuple[str, ...] = ()  # if any, these and `include` are the predictors
     filters: tuple[Filter, ...] = ()
     reduction: Reduction | None = None
-    window: float | None = DEFAULT_WINDOW  # hours from the patient's first row; None for no limit
+    window: float | None = DEFAULT_WINDOW  # hours from admission or the first row; None for no end
     confirmed: bool = False  # that every predictor is known at triage
     trust_patient: bool = False  # rows that share an identifier are one, whatever their facts
     label: str = ""  # what to call the outcome
@@ -60,6 +61,17 @@ class CohortChoices(Discreet):
     @property
     def is_timed(self) -> bool:
         return bool(self.follow_up or self.competing or self.censored) or self.horizon is not None
+
+    stay: str | None = None  # "" if each patient has one; the time column, to part at long gaps
+    clock: str | None = None  # the time of day, where `time` gives only the day
+    periods: tuple[str, ...] = ()  # the values of `time`, earliest first, where they do not say
+    admission: str = ""  # the window starts here, and not at the first row
+    admission_clock: str | None = None
+
+    @property
+    def row_columns(self) -> tuple[str, ...]:
+        """Those that say whose each row is and when it was taken."""
+        return tuple(dict.fromkeys(filter(None, (getattr(self, role) for role in ROW_ROLES))))
 
     def predicting(self, outcome: str, before: "CohortChoices | None" = None) -> "CohortChoices":
         """These choices for another outcome, which loses any other role that it had.
@@ -90,7 +102,11 @@ class CohortChoices(Discreet):
             levels=before.levels,
             merged=before.merged,
             patient=role(self.patient, before.patient),
+            stay=role(self.stay, before.stay),
             time=role(self.time, before.time),
+            clock=role(self.clock, before.clock),
+            admission=role(self.admission, before.admission) or "",
+            admission_clock=role(self.admission_clock, before.admission_clock),
             include=ticks(self.include, before.include),
             only=ticks(self.only, before.only),
             confirmed=False,
@@ -125,7 +141,11 @@ def renamed(choices: CohortChoices, name_of: Callable[[str], str | None]) -> Coh
         choices,
         outcome=name_of(choices.outcome) or "",
         patient=choices.patient and name_of(choices.patient),
+        stay=choices.stay and name_of(choices.stay),
         time=choices.time and name_of(choices.time),
+        clock=choices.clock and name_of(choices.clock),
+        admission=(choices.admission and name_of(choices.admission)) or "",
+        admission_clock=choices.admission_clock and name_of(choices.admission_clock),
         include=each(choices.include),
         exclude=each(choices.exclude),
         only=each(choices.only),

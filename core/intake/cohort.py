@@ -6,31 +6,31 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import msgspec
-import numpy as np
 import pandas as pd
 
-from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.arrays import Floats, Ints
 from wardlight.core.dataset import Dataset, Outcome
 from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake import account, outlier_list
-from wardlight.core.intake.choices import CohortChoices, Filter, Reduction, find_column, renamed
-from wardlight.core.intake.features import describe_feature
-from wardlight.core.intake.filters import apply_filters, names_rare_value
+from wardlight.core.intake.choices import CohortChoices, Filter, find_column, renamed
+from wardlight.core.intake.copies import join_copies
+from wardlight.core.intake.features import as_numbers, describe_feature
+from wardlight.core.intake.filters import names_rare_value
 from wardlight.core.intake.follow_up import with_follow_up
 from wardlight.core.intake.horizons import refuse_unsound
-from wardlight.core.intake.outcome import OutcomeCoding, code_outcome, without_rare_values
+from wardlight.core.intake.outcome import OutcomeCoding, without_rare_values
+from wardlight.core.intake.patient_column import find_patient_column
 from wardlight.core.intake.patients import (
     Grouping,
     GroupingRules,
-    find_patient_column,
-    varies_within,
 )
 from wardlight.core.intake.pipeline import Entries, Rows, prepare_rows
-from wardlight.core.intake.questions import ask_about_blanks, ask_about_identifier, ask_about_limits
-from wardlight.core.intake.reduction import find_time_column
+from wardlight.core.intake.population import select
+from wardlight.core.intake.questions import ask_about_blanks, ask_about_identifier
 from wardlight.core.intake.roles import Role, assign_roles, set_aside
 from wardlight.core.intake.sentence import question_of
+from wardlight.core.intake.stays import settle_stays
 from wardlight.core.intake.table import Note, Table
 from wardlight.core.intake.unequal_follow_up import question_follow_up
 from wardlight.core.phrases import listed
@@ -61,6 +61,7 @@ class Flow(Discreet):
     rows_kept: int  # before any reduction to one per patient
     patients: int
     events: int | None  # patients; None for a continuous outcome
+    stays: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,47 +109,35 @@ class Cohort(Discreet):
 def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     """Apply the choices to the table, and settle those that were left open."""
     asked = choices = _checked(table, choices)
-    if choices.patient is None:
-        choices = replace(choices, patient=find_patient_column(table, choices.outcome))
-    rows = prepare_rows(table, GroupingRules(choices.patient or "", choices.trust_patient))
+    rows, choices = settle_rows(table, choices, ask=True)
     grouping = rows.grouping
     ask_about_identifier(grouping, choices)
     ask_about_blanks(table, grouping.patients, choices)
-    keep, left_out = _filtered(table, grouping.patients, choices)
-
-    coding = whole_coding = code_outcome(table, keep, choices)
-    choices = replace(choices, events=coding.events, kind=coding.outcome.kind)
-    y = np.where(keep, coding.of_rows(table), np.nan)
-    coding = without_rare_values(coding, table.values[choices.outcome], grouping.patients, keep)
-    repeated, changing = _count_repeats(_as_written(table, y, choices), grouping.patients, keep)
-    choices = replace(choices, reduction=_reduction(coding.outcome, choices, repeated, changing))
-    known = ~np.isnan(y)
-    if choices.reduction != "rows":
-        # The outcome is the patient's, on whichever of their rows it was written.
-        known = keep & np.isin(grouping.patients, grouping.patients[known])
-    if unknown := int(keep.sum() - known.sum()):
-        left_out.append((f"{' or '.join(coding.outcome.columns)} is blank or unknown", unknown))
-
-    rows, y = rows.take(known), y[known]
-    if choices.time is None:
-        taken = (*coding.outcome.columns, choices.patient or "")
-        time = find_time_column(rows.values, rows.patients, taken) if repeated else ""
-        choices = replace(choices, time=time)
-    entries = with_follow_up(rows.reduce(choices, coding.outcome, y), rows, whole_coding)
+    chosen = select(table, rows.timed(choices), choices, asked)
+    rows, y, choices = chosen.rows, chosen.y, chosen.choices
+    column = table.values[choices.outcome]
+    coding = without_rare_values(chosen.coding, column, grouping.patients, chosen.told)
+    entries = with_follow_up(rows.reduce(choices, coding.outcome, y), rows, chosen.coding)
     if entries.follow_up and coding.outcome.horizon:
         refuse_unsound(entries.follow_up, coding.outcome.horizon)
     values = _with_own_columns(rows, entries, y, coding.outcome, choices)
     sample, roles, reasons = _sample(table, entries, values, choices, coding.outcome)
     coding.outcome.type.check_cohort(sample, coding, choices)
-    events = sample.event_count
-    flow = Flow(len(keep), tuple(left_out), int(known.sum()), sample.patient_count, events)
+    findings = (values[name] for name, role in roles.items() if role.usable and not role.identifies)
+    patients, copies = join_copies(map(as_numbers, findings), sample.patients)
+    sample = replace(sample, patients=patients) if copies else sample
+    kept, stays = int(rows.timeline.kept.sum()), int(rows.timeline.stays.max()) + 1
+    counts = (kept, sample.patient_count, sample.event_count, stays - copies)
+    flow = Flow(len(table.values), chosen.left_out, *counts)
     notes = (
         *account.of_outcome(coding, flow.left_out),
         *account.of_good_event(table, coding),
         *question_follow_up(table, values, sample, choices, reasons),
         *grouping.notes,
-        *account.of_rows(coding, values, choices, asked.patient is None, repeated, changing),
-        *account.of_copies(sample),
+        *account.of_rows(
+            table, rows, coding.outcome, chosen.course, choices, asked.patient is None
+        ),
+        *account.of_copies(copies, len(sample)),
     )
     unused = reasons.keys() - {choices.time, *(rule.column for rule in choices.filters)}
     decisive = (table.digest, replace(choices, include=(), exclude=(), only=(), confirmed=False))
@@ -178,36 +167,27 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     )
 
 
+def settle_rows(table: Table, choices: CohortChoices, ask: bool) -> tuple[Rows, CohortChoices]:
+    """Who a patient is, and which columns give their stays and times. It needs no outcome."""
+    if choices.patient is None:
+        choices = replace(choices, patient=find_patient_column(table, choices.outcome, ask))
+    rows = prepare_rows(table, GroupingRules(choices.patient or "", choices.trust_patient))
+    return rows, settle_stays(table, rows.patients, choices)
+
+
 def _checked(table: Table, choices: CohortChoices) -> CohortChoices:
     """The same choices, with each column under its own name."""
     choices = renamed(choices, lambda name: find_column(table, name))
     choices = replace(choices, window=None if choices.window is None else float(choices.window))
     if choices.horizon is not None:
         choices = replace(choices, horizon=float(choices.horizon))
-    if choices.outcome in (choices.patient, choices.time, *choices.include, *choices.only):
+    if choices.outcome in (*choices.row_columns, *choices.include, *choices.only):
         raise WardlightError(f"{choices.outcome} is the outcome, so it can have no other role.")
     if both := set(choices.exclude) & {*choices.include, *choices.only}:
         raise WardlightError(f"{listed(sorted(both))} cannot be both included and excluded.")
     if choices.window is not None and not 0 <= choices.window < math.inf:
         raise WardlightError("The window is a number of hours, from 0 up.")
     return choices
-
-
-def _filtered(
-    table: Table, patients: Ints, choices: CohortChoices
-) -> tuple[Bools, list[tuple[str, int]]]:
-    keep = np.ones(len(patients), dtype=bool)
-    left_out, filters = [], choices.filters
-    applied = list(apply_filters(table, patients, filters))
-    for name, passes, _ in applied:
-        left_out.append((f"the filter on {name}", int((keep & ~passes).sum())))
-        keep &= passes
-    for name, _, undecided in applied:
-        rules = " and ".join(rule.operator + rule.value for rule in filters if rule.column == name)
-        ask_about_limits(table, name, undecided, rules, keep, choices)
-    if not keep.any():
-        raise WardlightError("No row passes the filters." if filters else "The file has no rows.")
-    return keep, left_out
 
 
 def _private_filters(
@@ -222,29 +202,6 @@ def _private_filters(
     )
 
 
-def _as_written(table: Table, y: Floats, choices: CohortChoices) -> Floats:
-    """An outcome ticked on one of a patient's rows, and blank on the rest, has not changed."""
-    if table.column(choices.outcome).blank != "no":
-        return y
-    return np.where(table.cells[choices.outcome].str.strip() == "", np.nan, y)
-
-
-def _count_repeats(y: Floats, patients: Ints, keep: Bools) -> tuple[int, int]:
-    """How many patients have several rows, and in how many the outcome changes."""
-    repeated = int((np.bincount(patients[keep]) > 1).sum())
-    if not repeated:
-        return 0, 0
-    return repeated, len(np.unique(patients[varies_within(pd.Series(y), patients)]))
-
-
-def _reduction(outcome: Outcome, choices: CohortChoices, repeated: int, changing: int) -> Reduction:
-    if not repeated:
-        return "rows"
-    if choices.reduction:
-        return choices.reduction
-    return "first" if changing <= outcome.type.tolerated_changes * repeated else "rows"
-
-
 def _with_own_columns(
     rows: Rows, entries: Entries, y: Floats, outcome: Outcome, choices: CohortChoices
 ) -> pd.DataFrame:
@@ -253,9 +210,12 @@ def _with_own_columns(
         return entries.values
     assert entries.y is not None
     values, name = entries.values.copy(deep=False), outcome.column
-    values[name] = outcome.type.reduced_column(rows.values[name], y, entries.y, rows.patients)
+    values[name] = outcome.type.reduced_column(
+        rows.values[name], y, entries.y, entries.entry_of_row
+    )
     if choices.patient:
-        values[choices.patient] = rows.values[choices.patient].groupby(rows.patients).first().array
+        names = rows.values[choices.patient].groupby(rows.patients).first()
+        values[choices.patient] = names.array.take(entries.patients)
     return values
 
 

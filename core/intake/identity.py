@@ -124,10 +124,11 @@ def are_one_person(table: Table, identifier: str, patients: Ints, rows: Bools) -
 
 def are_strangers(table: Table, identifier: str) -> bool:
     """Whether the facts show that rows which share a value are different people, as with a bed."""
-    patients = pd.factorize(table.values[identifier], use_na_sentinel=False)[0]
+    codes = pd.factorize(table.values[identifier])[0]
+    patients = np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
     named = _named_facts(table, identifier, patients)
     facts = [fact for fact in named if not _changes(fact, named, patients)]
-    return _is_widespread(_conflicting(facts, patients), patients)
+    return bool(_conflicting(facts, patients)[_has_company(patients)].mean() >= _WIDESPREAD)
 
 
 def _parted(

@@ -1,8 +1,9 @@
 """A later file, read and reduced exactly as the cohort was."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,20 +11,24 @@ import pandas as pd
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Dataset, Feature
 from wardlight.core.discreet import Discreet
-from wardlight.core.intake.choices import CohortChoices
+from wardlight.core.intake.account import of_stays
+from wardlight.core.intake.choices import ROW_ROLES, CohortChoices
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.fixes import NO_FIXES, InputFixes
 from wardlight.core.intake.follow_up import with_follow_up
 from wardlight.core.intake.identity import NO_FACTS, FixedFacts
+from wardlight.core.intake.moment import values_used
 from wardlight.core.intake.names import FORMULA
 from wardlight.core.intake.outcome import OutcomeCoding
+from wardlight.core.intake.patient_column import find_patient_column
 from wardlight.core.intake.patients import (
     GroupingRules,
-    find_patient_column,
     first_rows,
+    has_repeats,
     varies_within,
 )
 from wardlight.core.intake.pipeline import Entries, Rows, prepare_rows
+from wardlight.core.intake.population import at_risk
 from wardlight.core.intake.rare import RARE, is_rare
 from wardlight.core.intake.reading.remembered import ReadingSchema
 from wardlight.core.intake.schema import read_like, reading_schema
@@ -32,6 +37,13 @@ from wardlight.core.intake.words import names_identifier
 from wardlight.core.phrases import counted
 
 _STEADY_COLUMNS_SOUGHT = 20
+_WITHOUT = {
+    "stay": "a readmission may be taken as part of an earlier stay",
+    "time": "the rows are taken in the order of the file, with no time limit",
+    "clock": "each day's rows are taken in the order of the file",
+    "admission": "hours count from each patient's first row",
+    "admission_clock": "hours count from the start of the day of admission",
+}
 
 
 @dataclass(frozen=True)
@@ -74,6 +86,7 @@ class NewPatients(Discreet):
     absent: tuple[str, ...]  # inputs that the file lacks, so missing in X throughout
     identifiers: pd.Series  # text, in the file's own spelling; "Row 3" where there is none
     notes: tuple[Note, ...]
+    not_at_risk: int = 0  # entries whose outcome is withheld, for a reason that the notes give
 
     def __len__(self) -> int:
         return len(self.X)
@@ -119,10 +132,20 @@ class NewPatients(Discreet):
 def cohort_schema(cohort: Cohort) -> CohortSchema:
     choices, table = cohort.choices, cohort.table
     names = [feature.name for feature in cohort.sample.features]
-    roles = [
-        name for name in (choices.patient, choices.time, *cohort.coding.outcome.columns) if name
+    roles = [*choices.row_columns, *cohort.coding.outcome.columns]
+    # These are read as they are written, so a later file may bring new values.
+    labels = (name for name in choices.row_columns if name not in names)
+    identifiers = [
+        name
+        for name in labels
+        if name == choices.patient
+        or (
+            table.column(name).kind != "date"
+            and (
+                name not in (choices.time, choices.admission) or table.column(name).kind != "number"
+            )
+        )
     ]
-    identifiers = [choices.patient] if choices.patient else []
     named = {feature.name: feature.levels for feature in cohort.sample.features}
     named[choices.outcome] = sum(
         cohort.coding.values, (*cohort.coding.events, *cohort.coding.others)
@@ -179,8 +202,8 @@ def read_patients(
 def patients_in(table: Table, schema: CohortSchema, fixes: InputFixes = NO_FIXES) -> NewPatients:
     """The patients of a table whose columns already bear the cohort's names."""
     has, choices = table.values.columns, schema.choices
-    patient = choices.patient if choices.patient and choices.patient in has else ""
-    time = choices.time if choices.time and choices.time in has else ""
+    in_force = _in_force(choices, has)
+    patient, time = in_force.patient or "", in_force.time
     rules = GroupingRules(
         patient,
         expect_gaps=schema.filled_down or (schema.reduces and bool(time)),
@@ -188,10 +211,19 @@ def patients_in(table: Table, schema: CohortSchema, fixes: InputFixes = NO_FIXES
         facts=schema.facts,
     )
     rows = prepare_rows(table, rules, schema.inputs, fixes)
-    has_repeats = rows.patients.max(initial=-1) + 1 < len(rows.patients)
-    in_force = replace(choices, time=time, reduction=choices.reduction if has_repeats else "rows")
+    rows = rows.timed(in_force) if schema.reduces else rows
+    if not (has_repeats(rows.timeline.stays) or in_force.admission):
+        in_force = replace(in_force, reduction="rows")
     y = schema.coding.of_rows(table) if {*schema.coding.outcome.columns} <= {*has} else None
+    unfit: dict[str, Bools] = {}
+    if y is not None and in_force.reduction != "rows":
+        rows, unfit = at_risk(rows, y, schema.coding.outcome, in_force)
     entries = with_follow_up(rows.reduce(in_force, schema.coding.outcome, y), rows, schema.coding)
+    withheld = np.zeros(len(entries.values), dtype=bool)
+    for marks in unfit.values():
+        withheld[entries.entry_of_row[marks]] = True
+    if entries.y is not None:
+        entries = replace(entries, y=np.where(withheld, np.nan, entries.y))
     X, unseen = entries.encode(schema.features, schema.too_rare)
     label = patient or _label_column(table, schema)
     filled_down = rows.grouping.filled_down and not schema.reduces
@@ -204,26 +236,46 @@ def patients_in(table: Table, schema: CohortSchema, fixes: InputFixes = NO_FIXES
         unreadable=entries.any_row(_unreadable(table, schema.features)) & np.isnan(X),
         absent=tuple(each.name for each in schema.inputs if each.name not in has),
         identifiers=_identifiers(table, label, rows.first_places(entries), filled_down),
-        notes=tuple(_notes(rows, entries, choices)) if schema.reduces else (),
+        notes=tuple(_notes(rows, entries, choices, unfit)) if schema.reduces else (),
+        not_at_risk=int(withheld.sum()),
     )
 
 
-def _notes(rows: Rows, entries: Entries, cohort: CohortChoices) -> Iterator[Note]:
-    table, patient, time = rows.table, cohort.patient, cohort.time
+def _in_force(cohort: CohortChoices, has: Collection[str]) -> CohortChoices:
+    """The cohort's choices, as far as a later file has their columns."""
+    roles: dict[str, Any] = {role: getattr(cohort, role) for role in ROW_ROLES}
+    roles = {role: name if name in has else "" for role, name in roles.items()}
+    if cohort.stay:  # without its column, a long gap still shows a readmission
+        roles["stay"] = roles["stay"] or roles["time"]
+    if not roles["time"]:
+        roles["admission"] = ""
+    return replace(cohort, **roles)
+
+
+def _notes(
+    rows: Rows, entries: Entries, cohort: CohortChoices, unfit: Iterable[str]
+) -> Iterator[Note]:
+    table, patient = rows.table, cohort.patient
+    in_force = _in_force(cohort, table.values.columns)
     yield from rows.grouping.notes
-    if patient and patient not in table.values:
+    if patient and not in_force.patient:
         yield Note(patient, f"The file has no {patient}, so each row is taken as a patient.")
+    yield from of_stays(rows, in_force)
     if entries.reduction == "rows":
         return
-    if time and time not in table.values:
-        yield Note(time, f"The file has no {time}, so all rows count, in the order of the file.")
-    elif time and (lost := int(table.cells_that_are("unreadable", table.column(time)).sum())):
-        yield Note(time, f"{time} cannot be read on {counted(lost, 'row')}, so they are undated.")
+    for role, instead in _WITHOUT.items():
+        name = getattr(cohort, role)
+        is_said_below = role == "stay" and name in (cohort.time, cohort.admission)
+        if name and name not in table.values and not is_said_below:
+            yield Note(name, f"The file has no {name}, so {instead}.")
+    noun = "stay" if has_repeats(entries.patients) else "patient"
     yield Note(
         patient,
-        f"{counted(len(rows.values), 'row')} became {counted(len(entries.values), 'patient')}, "
-        f"by each column's {entries.reduction} value, as in the cohort.",
+        f"{counted(len(rows.values), 'row')} became {counted(len(entries.values), noun)}, "
+        f"by each column's {values_used(in_force)}, as in the cohort.",
     )
+    for reason in unfit:
+        yield Note(cohort.outcome, f"{reason}; the cohort left such patients out.")
 
 
 def _label_column(table: Table, schema: CohortSchema) -> str:

@@ -8,15 +8,13 @@ import pandas as pd
 
 from wardlight.core.arrays import Bools, Ints
 from wardlight.core.discreet import Discreet
-from wardlight.core.intake import words
-from wardlight.core.intake.identifiers import is_shortened, read_identifiers
+from wardlight.core.intake.identifiers import read_identifiers
 from wardlight.core.intake.identity import NO_FACTS, FixedFacts, Identities, tell_apart
 from wardlight.core.intake.table import Note, Table
 from wardlight.core.intake.values import is_number
 from wardlight.core.phrases import counted, listed
 
-# Evidence about the layout is sought in this corner of the file.
-_ROWS_SEARCHED = 20_000
+# Evidence about the layout is sought in so many columns.
 _COLUMNS_SEARCHED = 40
 # With this share of the identifiers blank, they are written once per patient and not just lost.
 _BLANK_SHARE = 0.25
@@ -55,64 +53,11 @@ def varies_within(values: pd.Series, patients: Ints) -> Bools:
     return (known.notna() & (known != first)).to_numpy()
 
 
-def find_patient_column(table: Table, outcome: str = "") -> str:
-    """The column that identifies patients, by its name or else by its values; "" if none does."""
-    named = []
-    for column in table.columns:
-        score = words.patient_name_score(column.name)
-        if score and column.name != outcome and column.kind != "date":
-            values = table.values[column.name]
-            distinct = values.nunique()
-            shortened = is_shortened(table.cells[column.name].iloc[:5]).any()
-            if shortened or (_could_label(values) and not _is_grouping(values, distinct)):
-                named.append((-score, distinct, column.name))
-    if named:
-        return min(named)[2]
-    if joined_by := [c.name for c in table.columns if c.key == table.layout.patient != outcome]:
-        return joined_by[0]
-    corner = table.values.iloc[:_ROWS_SEARCHED, :_COLUMNS_SEARCHED]
-    leading = [name for name in corner.columns[:5] if name != outcome]
-    return next((name for name in leading if _behaves_as_patient(corner, name)), "")
+def has_repeats(patients: Ints) -> bool:
+    return bool(patients.max(initial=-1) + 1 < len(patients))
 
 
-def _is_grouping(values: pd.Series, distinct: int) -> bool:
-    """Whether the values are kinds of patient, such as 0 and 1, or inpatient and outpatient."""
-    if distinct == len(values) or distinct >= 10:
-        return False
-    if distinct > 2 and words.words_in(str(values.name))[-1:] == ("id",):
-        return False
-    return distinct <= 2 or not any(c.isdigit() for x in values.dropna().unique() for c in str(x))
-
-
-def _could_label(values: pd.Series) -> bool:
-    if is_number(values):
-        return bool((values.dropna() % 1 == 0).all())
-    return values.dtype.kind != "M"
-
-
-def _behaves_as_patient(corner: pd.DataFrame, name: str) -> bool:
-    """Many values that repeat, each fixing a fact such as an age that it does not merely band.
-
-    Without this, an identifier with an unusual name would put one patient in several folds.
-    """
-    values = corner[name]
-    distinct = values.nunique()
-    if distinct < 10 or words.names_nominal(name) or not _could_label(values):
-        return False
-    if _written_once(values) and values.isna().mean() >= 0.5:
-        values = values.ffill()
-    if values.isna().any() or not 1.3 * distinct <= len(values) <= 200 * distinct:
-        return False
-    patients = pd.factorize(values, sort=True)[0]
-    for _, other in corner.drop(columns=name).items():
-        if _is_witness(other, patients):
-            steps = np.diff(other.groupby(patients).first().dropna().rank().to_numpy())
-            if min((steps > 0).mean(), (steps < 0).mean()) > (0.2 if is_number(values) else 0):
-                return True
-    return False
-
-
-def _is_witness(values: pd.Series, patients: Ints) -> bool:
+def is_witness(values: pd.Series, patients: Ints) -> bool:
     """A number or date with many values, repeated unchanged on each of a patient's rows."""
     if values.dtype.kind not in "fM" or values.isna().mean() > 0.1:
         return False
@@ -124,7 +69,7 @@ def _is_witness(values: pd.Series, patients: Ints) -> bool:
     return not varies_within(values, patients).any()
 
 
-def _written_once(values: pd.Series) -> bool:
+def written_once(values: pd.Series) -> bool:
     """Whether the first row has a value, and no row repeats the one above it."""
     codes = pd.factorize(values)[0]
     return bool(codes[0] >= 0 and not ((codes[1:] == codes[:-1]) & (codes[1:] >= 0)).any())
@@ -191,7 +136,7 @@ def _by_label(table: Table, values: pd.Series, rules: GroupingRules) -> Grouping
     blanks = counted(int(blank.sum()), "row")
     if not blank[0]:
         filled = pd.factorize(values.ffill())[0]
-        laid_out_so = rules.expect_gaps and blank.mean() >= _BLANK_SHARE and _written_once(values)
+        laid_out_so = rules.expect_gaps and blank.mean() >= _BLANK_SHARE and written_once(values)
         if laid_out_so or _has_witness(table, filled, blank):
             for name in rules.steady:
                 strangers = blank & varies_within(table.values[name], filled)
@@ -208,7 +153,7 @@ def _has_witness(table: Table, patients: Ints, blank: Bools) -> bool:
     corner = table.values.iloc[:, :_COLUMNS_SEARCHED]
     # A column vouches only for the rows on which it is filled in, so never the identifier itself.
     agreements = [
-        int(values[blank].count()) for _, values in corner.items() if _is_witness(values, patients)
+        int(values[blank].count()) for _, values in corner.items() if is_witness(values, patients)
     ]
     # One or two rows can agree with their neighbour by chance.
     return sum(agreements) >= 4 and max(agreements) * 2 > blank.sum()

@@ -9,7 +9,7 @@ column from the inputs at its end, where they are in the cohort's units.
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -22,14 +22,15 @@ from wardlight.core.intake.choices import CohortChoices, Reduction
 from wardlight.core.intake.features import encode
 from wardlight.core.intake.fixes import NO_FIXES, InputFixes, convert, recode
 from wardlight.core.intake.patients import Grouping, GroupingRules, first_rows, group_rows
-from wardlight.core.intake.reduction import reduce_rows, rows_in_order
+from wardlight.core.intake.reduction import reduce_rows
 from wardlight.core.intake.table import Table
+from wardlight.core.intake.timeline import Timeline
 from wardlight.core.work import checkpoint
 
 
 @dataclass(frozen=True, eq=False)
 class Entries(Discreet):
-    """What a model answers for: one entry to a patient, or to a row if rows are not reduced."""
+    """What a model answers for: one entry to a stay, or to a row if rows are not reduced."""
 
     values: pd.DataFrame
     y: Floats | None
@@ -50,7 +51,8 @@ class Entries(Discreet):
         if self.reduction == "rows":
             return marks
         rows = self.counted_rows
-        return pd.DataFrame(marks[rows]).groupby(self.entry_of_row[rows]).any().to_numpy()
+        marked = pd.DataFrame(marks[rows]).groupby(self.entry_of_row[rows]).any()
+        return marked.reindex(self.values.index, fill_value=False).to_numpy()
 
     def encode(
         self, features: Sequence[Feature], too_rare: Collection[str] = ()
@@ -65,16 +67,25 @@ class Rows:
     values: pd.DataFrame  # as the model may use them
     patients: Ints
     places: Ints  # in the table
+    timeline: Timeline
+
+    def timed(self, choices: CohortChoices) -> "Rows":
+        """With the stays and times that the choices name."""
+        return replace(self, timeline=Timeline.of(self.table, self.patients, choices))
 
     def take(self, keep: Bools) -> "Rows":
         if keep.all():
             return self
         values, patients = self.values[keep].reset_index(drop=True), self.patients[keep]
-        return Rows(self.table, self.grouping, values, pd.factorize(patients)[0], self.places[keep])
+        places, timeline = self.places[keep], self.timeline.take(keep)
+        patients = pd.factorize(patients)[0]
+        return replace(self, values=values, patients=patients, places=places, timeline=timeline)
 
     def first_places(self, entries: Entries) -> Ints:
         """Where each entry starts in the table."""
-        return self.places[first_rows(entries.entry_of_row)]
+        kept = np.flatnonzero(self.timeline.kept)
+        first = kept[first_rows(entries.entry_of_row[kept])]
+        return self.places[first[np.argsort(entries.entry_of_row[first], kind="stable")]]
 
     def reduce(self, choices: CohortChoices, outcome: Outcome, y: Floats | None) -> Entries:
         checkpoint()
@@ -82,15 +93,13 @@ class Rows:
         if how == "rows":
             every_row = np.arange(len(patients))
             return Entries(self.values, y, patients, how, every_row, every_row)
-        times = None
-        if choices.time:
-            times = self.table.values[choices.time].take(self.places).reset_index(drop=True)
-        counted = rows_in_order(times, patients, choices.window)
-        values = reduce_rows(self.values, patients, counted, how)
+        stays, known = self.timeline.stays, self.timeline.known(choices)
+        how = "first" if how == "first-row" else how
         if y is not None:
-            order = rows_in_order(times, patients, None)  # outcomes come late, so have no window
-            y = outcome.type.reduce(y[order], patients[order], how)
-        return Entries(values, y, np.arange(len(values)), how, patients, counted)
+            order = self.timeline.order  # outcomes come late, so have no window
+            y = outcome.type.reduce(y[order], stays[order], how)
+        values = reduce_rows(self.values, stays, known, how)
+        return Entries(values, y, patients[first_rows(stays)], how, stays, known)
 
 
 def prepare_rows(
@@ -104,4 +113,5 @@ def prepare_rows(
     # Only now, since an age that the model must not use still tells two people apart.
     if left_out := [name for name in fixes.left_out if name in values]:
         values = values.drop(columns=left_out)
-    return Rows(table, grouping, values, grouping.patients, np.arange(len(values)))
+    timeline = Timeline(grouping.patients, None, np.ones(len(values), dtype=bool))
+    return Rows(table, grouping, values, grouping.patients, np.arange(len(values)), timeline)

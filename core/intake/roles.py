@@ -114,8 +114,10 @@ def _role_by_content(
     if not len(present):
         return Role("It is empty.", usable=False)
     personal = column.kind in ("text", "date")
-    if name == choices.time:
+    if name in (choices.time, choices.clock):
         return Role("It says when each row was taken.", identifies=personal)
+    if name in choices.row_columns and column.kind != "date":
+        return Role("It says which stay each row belongs to.", identifies=True)
     low, high = present.min(), present.max()
     if column.kind == "date" or (column.kind == "number" and high > 3000 and words.names_day(name)):
         return Role("It holds dates, which will not recur in new patients.", identifies=True)

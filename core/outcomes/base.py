@@ -83,6 +83,10 @@ class OutcomeType(ABC):
     def reduce(self, y: Floats, patients: Ints, how: Reduction) -> Floats:
         """One outcome for each patient, in order of their numbers. The rows are in time order."""
 
+    def events(self, y: Floats) -> Bools | None:
+        """Mark the rows with the event, if there is one that a patient can already have had."""
+        return None
+
     def reduced_column(self, column: pd.Series, y: Floats, reduced: Floats, patients: Ints) -> Any:
         """Each patient's outcome as the file would write it."""
         return reduced

@@ -63,6 +63,9 @@ class Binary(OutcomeType):
     def reduce(self, y: Floats, patients: Ints, how: Reduction) -> Floats:
         return np.asarray(pd.Series(y).groupby(patients).max(), dtype=np.float64)
 
+    def events(self, y: Floats) -> Bools:
+        return np.asarray(y == 1)
+
     def reduced_column(self, column: pd.Series, y: Floats, reduced: Floats, patients: Ints) -> Any:
         telling = np.flatnonzero(y == reduced[patients])
         telling = telling[first_rows(patients[telling])]

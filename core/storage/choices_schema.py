@@ -60,7 +60,7 @@ class CohortChoices(Schema):
     exclude: Names
     only: Names
     filters: tuple[Filter, ...]
-    reduction: Literal["first", "last", "lowest", "highest", "mean", "rows"] | None
+    reduction: Literal["first-row", "first", "last", "lowest", "highest", "mean", "rows"] | None
     window: float | None
     confirmed: bool
     trust_patient: bool = False
@@ -72,6 +72,11 @@ class CohortChoices(Schema):
     horizon: float | None = None
     competing: Names = ()
     censored: Names = ()
+    stay: str | None = ""
+    clock: str | None = ""
+    periods: Names = ()
+    admission: str = ""
+    admission_clock: str | None = ""
 
 
 class Relief(Schema):

@@ -115,7 +115,7 @@ def test_ids_that_differ_only_in_zeros_are_three_patients():
 def test_a_changing_outcome_keeps_the_rows_together():
     frame, _ = visits()
     frame["died"] = frame.died * (frame.index % 3 == 2)
-    cohort = cohort_of(frame)
+    cohort = cohort_of(frame, reduction="rows")
     assert (len(cohort.sample), cohort.flow.patients, cohort.flow.events) == (120, 40, 20)
     assert cohort.sample.patients.tolist() == np.repeat(np.arange(40), 3).tolist()
     reduced = cohort_of(frame, reduction="first")

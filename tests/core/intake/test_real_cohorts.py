@@ -7,7 +7,8 @@ import pytest
 
 from wardlight.core.intake.cohort import CohortChoices, build_cohort
 from wardlight.core.intake.new_patients import cohort_schema, read_patients
-from wardlight.core.intake.patients import GroupingRules, find_patient_column, group_rows
+from wardlight.core.intake.patient_column import find_patient_column
+from wardlight.core.intake.patients import GroupingRules, group_rows
 from wardlight.core.intake.read import read_table
 from wardlight.core.intake.table import ReadOptions
 from wardlight.data.examples import TONGJI_MARKERS

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import wardlight
 from wardlight.core.errors import WardlightError
-from wardlight.core.intake.patients import find_patient_column
+from wardlight.core.intake.patient_column import find_patient_column
 from wardlight.core.intake.read import read_table
 from wardlight.core.intake.reading.combining.bundle import bundled
 from wardlight.core.intake.table import AmbiguousFileError, JoinedFile, ReadOptions
