@@ -3,7 +3,7 @@
 from typing import Annotated, Any, TypedDict, get_args
 
 from wardlight.api.options import Given, Many, Option
-from wardlight.core.dataset import End
+from wardlight.core.dataset import End, OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.choices import DEFAULT_WINDOW, CohortChoices, Reduction, parse_filter
 from wardlight.core.intake.cohort import Cohort
@@ -14,6 +14,8 @@ from wardlight.core.phrases import spelled
 
 NO_LIMIT = "none"
 WITHHELD = "WITHHELD"
+# The options that each state a kind of outcome.
+_KINDS: dict[str, OutcomeKind] = {"continuous": "continuous", "level": "ordered"}
 
 
 class CohortOptions(TypedDict, total=False):
@@ -21,6 +23,7 @@ class CohortOptions(TypedDict, total=False):
         Many, Option("a value of the outcome that is the event, or a rule such as '>0'", "VALUE")
     ]
     continuous: Annotated[bool, Option("the outcome is a measurement, not an event")]
+    level: Annotated[Many, Option("one of an ordered outcome's levels, mildest first", "VALUE")]
     label: Annotated[str, Option("what to call the outcome, as in 'death within 6 months'", "TEXT")]
     worse: Annotated[End, Option("the urgent end of a continuous outcome", choices=get_args(End))]
     follow_up: Annotated[
@@ -63,7 +66,8 @@ def choices_from(table: Table, given: Given) -> CohortChoices:
     return CohortChoices(
         outcome=given["outcome"],
         events=tuple(given.get("event", ())),
-        kind="continuous" if given.get("continuous") else None,
+        kind=_kind(given),
+        levels=tuple(given.get("level", ())),
         label=given.get("label", ""),
         worse=given.get("worse"),
         follow_up=tuple(given.get("follow_up", ())),
@@ -83,6 +87,13 @@ def choices_from(table: Table, given: Given) -> CohortChoices:
     )
 
 
+def _kind(given: Given) -> OutcomeKind | None:
+    stated = [name for name in _KINDS if given.get(name)]
+    if len(stated) > 1:
+        raise WardlightError(f"Give either {stated[0]} or {stated[1]}, not both.")
+    return _KINDS[stated[0]] if stated else None
+
+
 def cohort_options(cohort: Cohort) -> dict[str, Any]:
     """Those that make it again. Reports print them, so no value points to a patient."""
     choices = cohort.choices
@@ -90,6 +101,7 @@ def cohort_options(cohort: Cohort) -> dict[str, Any]:
         "outcome": choices.outcome,
         "event": [WITHHELD if event == RARE else event for event in cohort.coding.events],
         "continuous": choices.kind == "continuous",
+        "level": [WITHHELD if each == RARE else each for each in cohort.public_choices.levels],
         "label": choices.label or None,
         "worse": choices.worse,
         "patient": choices.patient or "",

@@ -83,8 +83,9 @@ class Performance(Result):
         A row for each metric, with its `value` and its 95% interval from `low` to `high`.
     threshold : float or None
         The risk from which patients are flagged. None for a continuous outcome.
-    confusion : Series or None
-        The counts `tp`, `fp`, `fn` and `tn` at that threshold.
+    confusion : Series, DataFrame or None
+        The counts `tp`, `fp`, `fn` and `tn` at that threshold. For levels or classes, a row for
+        each true one and a column for each that was given.
     verdict : DataFrame
         Whether to trust it: a `status`, a `headline` and a `sentence` for each topic.
     notes : list of str
@@ -105,7 +106,7 @@ class Performance(Result):
         self.question: str = facts["question"]
         self.metrics = pd.DataFrame(plain["metrics"], index=["value", "low", "high"]).T
         self.threshold: float | None = plain["threshold"]
-        self.confusion = pd.Series(plain["confusion"]) if plain["confusion"] else None
+        self.confusion = facts["confusion"] and facts["confusion"].table()
         self.verdict = pd.DataFrame(plain["verdict"]).set_index("topic")
         self.notes: list[str] = [note.worded(as_keywords) for note in facts["notes"]]
         self.predictions = predictions

@@ -46,11 +46,11 @@ def print_notes(result: Mapping[str, Any], *before: str) -> None:
 def print_metrics(metrics: Mapping[str, "Estimate"]) -> None:
     from wardlight.core.validation.metrics import METRICS
 
+    width = max(12, *(len(METRICS[name].label) + 1 for name in metrics))
     for name, estimate in metrics.items():
         metric = METRICS[name]
-        print(
-            f"{metric.label:<12}{metric.format(estimate.value):>10}   {metric.interval(estimate)}"
-        )
+        value = metric.format(estimate.value)
+        print(f"{metric.label:<{width}}{value:>10}   {metric.interval(estimate)}")
 
 
 def print_section(section: "ReportSection") -> None:

@@ -1,7 +1,6 @@
 """`wardlight train`: validate a model, and save it or report on it."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -33,7 +32,6 @@ from wardlight.core.intake.direction import require_worse
 from wardlight.core.process import numerical_settings
 from wardlight.core.storage import model_file
 from wardlight.core.storage.atomic import write_atomically
-from wardlight.core.validation import cuts
 from wardlight.core.validation.summary import headline
 
 if TYPE_CHECKING:
@@ -108,12 +106,9 @@ def print_evaluation(analysis: Analysis, checks: "list[ReportSection]") -> None:
     print(f"{result['patients']:,} patients, {len(result['predictors']):,} predictors.")
     print(f"\n{headline(analysis.evaluation().get(), analysis.threshold)}\n")
     print_metrics(result["metrics"])
-    if result["threshold"] is not None:
-        tp, fp, fn, tn = (f"{round(count, 1):,.12g}" for count in astuple(result["confusion"]))
-        print(
-            f"\nAt a risk of {cuts.printed(result['threshold'])} or more: {tp} found, "
-            f"{fn} missed, {fp} false alarms, {tn} rightly cleared."
-        )
+    outcome = analysis.cohort.sample.outcome
+    if counts := outcome.type.confusion_text(result["confusion"], result["threshold"]):
+        print(f"\n{counts}")
     print("", *(f"{item.headline}. {item.sentence}" for item in result["verdict"]), sep="\n")
     print_notes(result)
     for section in checks:

@@ -86,6 +86,7 @@ class Analysis(Method):
     def verdict(self, with_baseline: bool = True) -> Derived[tuple[VerdictItem, ...]]:
         """Item by item, since only one of them follows the threshold."""
         derive, evaluation = self.cache.derive, self.evaluation()
+        assumptions = self.cohort.sample.outcome.type.assumption_checks(self.recipe)
         items = self.cache.gather(
             [
                 derive(size_finding, self.dataset(), self.recipe, self.published),
@@ -94,6 +95,7 @@ class Analysis(Method):
                 self._per_recipe(_against_baseline, evaluation, Unresolved(self.baseline()))
                 if with_baseline
                 else derive(pending_baseline, self.cohort.sample.outcome),
+                *(derive(check, self.dataset()) for check in assumptions),
             ]
         )
         return derive(passed_only_if, self.cohort.confirmed, items, keep=0)

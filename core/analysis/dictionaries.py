@@ -144,6 +144,7 @@ def of_external(external: "External", done: "Recalibration | None" = None) -> di
         and {
             "intercept": done.line.intercept,
             "slope": done.line.slope,
+            "shifts": done.line.shifts,
             "cross_validated": overall_metrics(done.cross_validated),
             "threshold": done.saved.card.threshold,
             "confusion": done.after.confusion,

@@ -10,7 +10,6 @@ from wardlight.core.analysis.restoring import has_its_predictors, questions_behi
 from wardlight.core.analysis.setup import Setup
 from wardlight.core.analysis.source import OpenedModel
 from wardlight.core.dataset import Dataset
-from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.fitted import FittedModel
 from wardlight.core.fitting.training_set import Selection
 from wardlight.core.intake.cohort import Cohort
@@ -110,12 +109,7 @@ class Method(Setup):
 
     def with_threshold(self, threshold: Threshold) -> Self:
         """The high band goes back to following it."""
-        outcome = self.cohort.sample.outcome
-        if not outcome.type.has_threshold and threshold != Threshold():
-            raise WardlightError(
-                f"{outcome.column} is continuous, so nobody is flagged at a risk. Leave out the "
-                "threshold and the sensitivity, or say which values are the event."
-            )
+        self.cohort.sample.outcome.type.check_threshold(threshold)
         bands = replace(self._of_outcome.bands, high=None)
         return self._for_outcome(threshold=threshold, bands=bands)
 

@@ -35,7 +35,9 @@ class Recalibration:
         times = "" if self.line.slope == 1 else f"{self.line.slope:.3g} × "
         if self.line.shifts:
             pairs = zip(self.saved.outcome.type.splits, self.line.shifts, strict=True)
-            shifts = "; ".join(f"{shift:+.3g} for {name}" for name, shift in pairs)
+            shifts = "; ".join(
+                f"{self.line.intercept + shift:+.3g} for {name}" for name, shift in pairs
+            )
             return f"New {scale} = {times}old {scale}, then {shifts}."
         shift = f"{'−' if self.line.intercept < 0 else '+'} {abs(self.line.intercept):.3g}"
         return f"New {scale} = {times}old {scale} {shift}. The order of patients does not change."

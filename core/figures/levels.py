@@ -7,14 +7,18 @@ import numpy as np
 import plotly.graph_objects as go
 
 from wardlight.core.figures.theme import (
+    EVENT,
     MUTED,
+    OTHER,
     SERIES,
     figure,
     interval_dots,
     label,
     line,
     shortened,
+    upright,
 )
+from wardlight.core.fitting.chances import cumulative
 from wardlight.core.validation.calibration import calibration_groups
 from wardlight.core.validation.level_confusion import LevelConfusion
 from wardlight.core.validation.predictions import Predictions
@@ -68,6 +72,22 @@ def confusion_by_level(
         x=axis | {"title": {"text": "Given", "standoff": 4}, "side": "top", "range": across},
         y=axis | {"title": {"text": "True", "standoff": 4}, "range": down},
         height=height,
+    )
+
+
+def trade_off(predictions: Predictions, cut: float, height: int = 240) -> go.Figure:
+    """Under-triage and over-triage at every threshold."""
+    thresholds, level = np.arange(1, 50) / 50, predictions.y.astype(np.int64)
+    ends = np.ones((len(level), 1))
+    reached = np.hstack([ends, cumulative(predictions.predicted), 0 * ends])
+    own, next_up = (np.sort(reached[np.arange(len(level)), at]) for at in (level, level + 1))
+    under, over = (np.searchsorted(each, thresholds) / len(level) for each in (own, next_up))
+    return figure(
+        [line(thresholds, under, "Under", EVENT), line(thresholds, 1 - over, "Over", OTHER)],
+        x={"title": {"text": "Threshold"}, "tickformat": ".0%", "range": [0, 1]},
+        y={"tickformat": ".0%", "rangemode": "tozero"},
+        height=height,
+        shapes=[upright(cut)],
     )
 
 

@@ -10,7 +10,13 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.blend import blend
 from wardlight.core.fitting.calibrator import Calibrator
 from wardlight.core.fitting.fitted import FittedMember, FittedModel
-from wardlight.core.fitting.lift import SplitSet, titled
+from wardlight.core.fitting.lift import (
+    FEWEST_TO_CALIBRATE,
+    constant_member,
+    fewest_patients,
+    split_set,
+    titled,
+)
 from wardlight.core.fitting.preparation import Preparation
 from wardlight.core.fitting.training_set import DesignPlan, TrainingSet
 from wardlight.core.models.base import TrainingData
@@ -33,6 +39,7 @@ _READY_CALIBRATORS = {
     "log_hazard": Calibrator("cloglog"),
     "signed_risk": Calibrator("clipped", 0.5, 0.5, VOTE_DECIMALS),
 }
+_TOO_FEW = "Too few training patients were on one side, so everyone gets the same chance."
 _NO_SIGNAL = (
     "In at least one fit, the scores did not rank training patients held out in turn, so that fit "
     "gives everyone the same risk."
@@ -74,7 +81,7 @@ def fit(recipe: Recipe, training: TrainingSet) -> Fit:
 def _fit_splits(recipe: Recipe, first: Member, training: TrainingSet) -> Fit:
     """The binary model once for each split, unless the estimator fits them all together."""
     splits, parts = training.outcome.type.splits, list[tuple[FittedMember, ...]]()
-    if first.estimator.score_scale == "split_log_odds":
+    if first.estimator.score_scale == "split_log_odds" and fewest_patients(training):
         preparation, joint, inside = _train(recipe, first, training)
         assert isinstance(joint, SplitLines)
         parts += [
@@ -82,11 +89,19 @@ def _fit_splits(recipe: Recipe, first: Member, training: TrainingSet) -> Fit:
         ]
         diagnostics = [inside]
     else:
-        fits = [fit(recipe, SplitSet(training, marked)) for marked in splits.values()]
+        fits = [_fit_split(recipe, split_set(training, marked)) for marked in splits.values()]
         parts += [each.model.members for each in fits]
         diagnostics = titled(list(splits), [each.diagnostics[0] for each in fits])
     members = tuple(replace(each, split=k) for k, part in enumerate(parts) for each in part)
     return Fit(FittedModel(training.features, training.outcome, members), tuple(diagnostics))
+
+
+def _fit_split(recipe: Recipe, split: TrainingSet) -> Fit:
+    if fewest_patients(split) >= FEWEST_TO_CALIBRATE:
+        return fit(recipe, split)
+    plan = DesignPlan("all", recipe.relief, recipe.scaling, False, recipe.seed)
+    model = FittedModel(split.features, split.outcome, (constant_member(split, plan),))
+    return Fit(model, (TrainingDiagnostics(notes=(_TOO_FEW,)),))
 
 
 def _blend_diagnostics(

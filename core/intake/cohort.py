@@ -96,6 +96,18 @@ class Cohort(Discreet):
     def question(self) -> str:
         return question_of(self.choices, self.sample.outcome, len(self.sample.features))
 
+    @property
+    def public_choices(self) -> CohortChoices:
+        """As a report or a model file may hold them, with no value that few patients have."""
+        choices, groups = self.choices, self.coding.values
+        return replace(
+            choices,
+            filters=tuple(rule for rule in choices.filters if rule not in self.private_filters),
+            events=self.coding.events,
+            levels=sum(groups, ()) if choices.levels else (),
+            merged=tuple(group for group in groups if len(group) > 1),
+        )
+
     @cached_property
     def doubtful(self) -> list[str]:
         return account.doubtful_readings(self.table, self.set_aside)

@@ -1,12 +1,14 @@
 """An outcome of several levels or classes: which values make each, and what they are called."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Bools, Floats
+from wardlight.core.dataset import Outcome
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake import words
 from wardlight.core.intake.choices import ChoiceNeededError, CohortChoices, Filter
@@ -53,6 +55,10 @@ def group_levels(values: pd.Series, order: Sequence[str], merged: Groups) -> Gro
 
 def labels_of(groups: Groups) -> tuple[str, ...]:
     return tuple(" or ".join(group) for group in groups)
+
+
+def relabelled(outcome: Outcome, groups: Groups) -> Outcome:
+    return replace(outcome, levels=labels_of(groups))
 
 
 def code_levels(values: pd.Series, groups: Groups) -> Floats:

@@ -15,6 +15,7 @@ from wardlight.core.intake import words
 from wardlight.core.intake.censored import Censored, censored_in, inside_limits
 from wardlight.core.intake.choices import CohortChoices
 from wardlight.core.intake.direction import check_worse, why_it_may_be_good
+from wardlight.core.intake.levels import MOST_LEVELS, relabelled
 from wardlight.core.intake.names import tidy
 from wardlight.core.intake.questions import ask_about_limits
 from wardlight.core.intake.rare import RARE, common_values
@@ -41,15 +42,21 @@ _COMPARISON = re.compile(r"\s*(<=|>=|<|>)\s*(.+)")
 class EventNeededError(WardlightError):
     """Nothing in the file says which values of the outcome are the event."""
 
-    def __init__(self, question: str, could_be_continuous: bool) -> None:
+    def __init__(
+        self, question: str, could_be_continuous: bool, could_be_levels: bool = False
+    ) -> None:
         super().__init__(question, "event", {"event": None})
         self.could_be_continuous = could_be_continuous
+        self.could_be_levels = could_be_levels
 
     def worded(self, spell: Spelling) -> str:
         ways = spell({"event": None})
         if self.could_be_continuous:
             ways += f", or use {spell({'continuous': True})} if it is continuous"
-        return f"{self.message} Name it with {ways}."
+        levels = (
+            f" If they are levels in order, give each with {spell({'level': None})}, mildest first."
+        )
+        return f"{self.message} Name it with {ways}.{levels * self.could_be_levels}"
 
 
 @dataclass(frozen=True)
@@ -159,7 +166,7 @@ def without_rare_values(
 
     A value that is alone on its side is the question itself, so it keeps its name.
     """
-    if is_number(values) or max(len(coding.events), len(coding.others)) < 2:
+    if is_number(values) or max(map(len, (coding.events, coding.others, *coding.values))) < 2:
         return coding
     common = common_values(values[kept], patients[kept])
 
@@ -167,6 +174,13 @@ def without_rare_values(
         shown = tuple(value for value in side if value in common or len(side) == 1)
         return side if shown == side else (*shown, RARE)
 
+    if coding.values:
+        # A level made only of rare values keeps one name, or two levels might be called alike.
+        groups = tuple(
+            (group[0], RARE) if (shown := named(group)) == (RARE,) else shown
+            for group in coding.values
+        )
+        return replace(coding, outcome=relabelled(coding.outcome, groups), values=groups)
     events, others = named(coding.events), named(coding.others)
     outcome = _called(_binary(coding.outcome.column, events, others), coding.outcome.label)
     competing, censored = (
@@ -209,6 +223,7 @@ def _obvious_event(
     raise EventNeededError(
         f"Which value of {name} is the event to find? It holds {listed(levels, 12)}.{hint}",
         could_be_continuous=is_number(values) and len(levels) > 2,
+        could_be_levels=2 < len(levels) <= MOST_LEVELS,
     )
 
 

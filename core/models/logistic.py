@@ -1,12 +1,13 @@
 """Logistic regression with an L2 penalty."""
 
 from wardlight.core.dataset import OutcomeKind
-from wardlight.core.models.base import BinaryClassifier, TrainingData
+from wardlight.core.models.base import BinaryClassifier, Estimator, TrainingData
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Hyperparameter, Member, ModelEntry, Settings
 from wardlight.core.models.linear_predictor import LinearPredictor
 from wardlight.core.models.penalised_likelihood import PenalisedLikelihood
-from wardlight.core.models.shrinkage import PENALTIES, choose_penalty, row_span
+from wardlight.core.models.proportional_odds import ProportionalOdds
+from wardlight.core.models.shrinkage import PENALTIES, fit_penalised
 
 
 class PenalisedLogistic(BinaryClassifier):
@@ -18,37 +19,25 @@ class PenalisedLogistic(BinaryClassifier):
     score_scale = "log_odds"
 
     def train(self, data: TrainingData) -> tuple[LinearPredictor, TrainingDiagnostics]:
-        inputs, restore = row_span(data.X)
-        likelihood = PenalisedLikelihood(inputs, data.target)
-        penalty = self.penalty
-        notes: tuple[str, ...] = ()
-        if penalty is None:
-            penalty, notes = choose_penalty(likelihood.best_penalty, data.X)
-        likelihood.minimise(penalty)
-        predictor = restore(likelihood.weights, likelihood.bias)
-        return predictor, TrainingDiagnostics(
-            facts={
-                "Penalty": penalty,
-                "Weights": len(predictor.weights),
-                "Effective weights": likelihood.effective_weights(penalty),
-            },
-            stopped="Newton's method converged.",
-            curves={"Training log loss": tuple(likelihood.losses)},
-            step_name="Newton step",
-            notes=notes,
-        )
+        return fit_penalised(PenalisedLikelihood, data.X, data.target, self.penalty)[1:]
+
+
+_ESTIMATORS: dict[OutcomeKind, type[Estimator]] = {
+    "binary": PenalisedLogistic,
+    "ordered": ProportionalOdds,
+}
 
 
 def _build(settings: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ...]:
-    return (Member(PenalisedLogistic().set_params(**settings)),)
+    return (Member(_ESTIMATORS[kind]().set_params(**settings)),)
 
 
 ENTRY = ModelEntry(
     name="logistic",
     title="Logistic regression",
     description="The clinical standard: each finding adds to the log-odds, with weights shrunk "
-    "so that small cohorts do not mislead.",
-    outcomes=("binary",),
+    "so that small cohorts do not mislead. For ordered levels, it is proportional odds.",
+    outcomes=tuple(_ESTIMATORS),
     hyperparameters=(
         Hyperparameter(
             key="penalty",

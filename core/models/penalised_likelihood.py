@@ -11,7 +11,7 @@ from wardlight.core.models.cholesky import Cholesky
 from wardlight.core.models.row_blocks import row_blocks
 
 # Newton's method converges so fast that the step which gains this little leaves far less.
-_EXACT, _ROUGH = 1e-11, 1e-3
+EXACT, ROUGH = 1e-11, 1e-3
 # Until some score has moved this far, no row's share of the curvature has changed by over 2%.
 _STALE = 0.02
 
@@ -31,7 +31,7 @@ class PenalisedLikelihood:
         self._move_to(np.full(len(X), self.bias))
         self._measure_curvature()
 
-    def minimise(self, penalty: float, tolerance: float = _EXACT) -> None:
+    def minimise(self, penalty: float, tolerance: float = EXACT) -> None:
         while True:
             gradient = self._gradient + penalty * self.weights
             step = -self._factor(penalty).solve(gradient)
@@ -77,7 +77,7 @@ class PenalisedLikelihood:
     def _pull(self, log_penalty: float) -> float:
         """Has the sign of the evidence's slope, is nearly linear, and is 0 close to the peak."""
         penalty = math.exp(log_penalty)
-        self.minimise(penalty, _ROUGH)
+        self.minimise(penalty, ROUGH)
         root = self._factor(penalty).inverse_root()
         # The penalty moves the weights, and with them the curvature that the evidence charges for.
         drift = penalty * root.dot(self.weights)

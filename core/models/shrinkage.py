@@ -1,17 +1,50 @@
 """What the penalised regressions share: the bounds on a penalty, and the fitting of wide tables."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
 from wardlight.core.arrays import Floats
+from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.linear_predictor import LinearPredictor
+from wardlight.core.models.penalised_likelihood import PenalisedLikelihood
 from wardlight.core.models.row_blocks import row_blocks
+
+Likelihood = TypeVar("Likelihood", bound=PenalisedLikelihood)
 
 PENALTIES = (0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1e3, 1e4, 1e5)
 # Bounds on the prior SD of the score, between which an automatic penalty is sought.
 _WIDEST_PRIOR = 5.0  # per SD of one typical input; keeps separable classes finite
 _NARROWEST_PRIOR = 0.1  # of all the inputs together; keeps patients ranked on pure noise
+
+
+def fit_penalised(
+    likelihood_of: Callable[[Floats, Floats], Likelihood],
+    X: Floats,
+    target: Floats,
+    penalty: float | None,
+) -> tuple[Likelihood, LinearPredictor, TrainingDiagnostics]:
+    """With no `penalty`, it takes the one that the evidence favours."""
+    inputs, restore = row_span(X)
+    likelihood = likelihood_of(inputs, target)
+    notes: tuple[str, ...] = ()
+    if penalty is None:
+        penalty, notes = choose_penalty(likelihood.best_penalty, X)
+    likelihood.minimise(penalty)
+    predictor = restore(likelihood.weights, likelihood.bias)
+    diagnostics = TrainingDiagnostics(
+        facts={
+            "Penalty": penalty,
+            "Weights": len(predictor.weights),
+            "Effective weights": likelihood.effective_weights(penalty),
+        },
+        stopped="Newton's method converged.",
+        curves={"Training log loss": tuple(likelihood.losses)},
+        step_name="Newton step",
+        notes=notes,
+    )
+    return likelihood, predictor, diagnostics
 
 
 def row_span(X: Floats) -> tuple[Floats, Callable[[Floats, float], LinearPredictor]]:

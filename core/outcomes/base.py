@@ -15,11 +15,13 @@ import pandas as pd
 
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Dataset, Outcome, OutcomeKind
+from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.calibrator import Calibrator
 from wardlight.core.intake.choices import CohortChoices, Reduction
 from wardlight.core.intake.outcome import OutcomeCoding
 from wardlight.core.intake.table import Table
 from wardlight.core.outcomes.scales import Scale
+from wardlight.core.recipe import Recipe
 from wardlight.core.triage.bands import Bands
 from wardlight.core.triage.saved.conformal import Conformal
 from wardlight.core.triage.saved.saved_model import SavedModel
@@ -57,6 +59,7 @@ class OutcomeType(ABC):
 
     scale: ClassVar[Scale]
     has_threshold: ClassVar[bool] = False
+    has_trade_off: ClassVar[bool] = False  # a threshold that gives a level, and flags nobody
     relief: ClassVar[Literal["ReliefF", "RReliefF"]]
     baseline_name: ClassVar[str]
     # The kind whose models and settings it borrows, where an entry does not list it.
@@ -98,6 +101,10 @@ class OutcomeType(ABC):
     def written(self, y: Floats) -> Any:
         """Coded outcomes as a table shows them."""
         return y
+
+    def stated_in(self, values: pd.Series, coding: OutcomeCoding, y: Floats) -> Floats | None:
+        """A rival's column coded as the outcome is, if it holds somebody's own answers."""
+        return None
 
     @property
     def numeric_columns(self) -> tuple[str, ...]:
@@ -226,6 +233,14 @@ class OutcomeType(ABC):
 
     # The threshold
 
+    def check_threshold(self, threshold: Threshold) -> None:
+        if not self.has_threshold and threshold != Threshold():
+            raise WardlightError(
+                f"{self.outcome.column} is {self.why_no_threshold}, so nobody is flagged at a "
+                "risk. Leave out the threshold and the sensitivity, or say which values are the "
+                "event."
+            )
+
     def cut(self, evaluation: Evaluation, threshold: Threshold) -> Cut:
         return None
 
@@ -247,6 +262,10 @@ class OutcomeType(ABC):
     @abstractmethod
     def benefit_item(self, predictions: Predictions, metrics: Metrics, cut: Cut) -> VerdictItem:
         """Whether acting on the model beats doing without one."""
+
+    def assumption_checks(self, recipe: Recipe) -> tuple[Callable[[Dataset], VerdictItem], ...]:
+        """Further items, for a model that assumes what the cohort can test."""
+        return ()
 
     # Triage
 
@@ -277,6 +296,7 @@ class OutcomeType(ABC):
     guess_name: ClassVar[str]
     smallest_stratum_name: ClassVar[str] = "patients"
     why_no_interval: ClassVar[str] = ""
+    why_no_threshold: ClassVar[str] = "continuous"
 
     @property
     def subject(self) -> str:
@@ -297,6 +317,23 @@ class OutcomeType(ABC):
     @property
     def answer_title(self) -> str:
         return f"Predicted {self.outcome.name}"
+
+    @property
+    def answer_heading(self) -> str:
+        """Of the list's column."""
+        return self.answer_title
+
+    def answer_text(self, predicted: Floats, cut: Cut) -> tuple[str, str]:
+        """Of one row: the level that it is given and the chance of each, if it has levels."""
+        return "", ""
+
+    def confusion_text(self, confusion: Any, cut: Cut) -> str:
+        """As a command prints it."""
+        return ""
+
+    def rival_record(self, rival: Predictions) -> str:
+        """How a rival's own levels fared, as a clause after its name."""
+        return ""
 
     @property
     def change_unit(self) -> str:

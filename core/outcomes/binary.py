@@ -1,5 +1,6 @@
 """An event that happens or does not. `y` is 1 or 0, and a prediction is the event's risk."""
 
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -219,6 +220,13 @@ class Binary(OutcomeType):
         return (
             f"Of {among:,} {evaluation.held_out.unit} like these, it finds {found:,} of the {of:,} "
             f"with “{self.subject}”, with {counted(alarms, 'false alarm')}."
+        )
+
+    def confusion_text(self, confusion: Confusion, cut: float) -> str:
+        tp, fp, fn, tn = (f"{round(count, 1):,.12g}" for count in astuple(confusion))
+        return (
+            f"At a risk of {cuts.printed(cut)} or more: {tp} found, {fn} missed, {fp} false "
+            f"alarms, {tn} rightly cleared."
         )
 
     def leaderboard_cells(self, evaluation: Evaluation, threshold: Threshold) -> dict[str, str]:

@@ -24,6 +24,14 @@ from wardlight.core.validation.level_confusion import LevelConfusion
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.splits import FEWEST_PER_OUTCOME
 
+# Of a rival's values, the share that must be levels; the rest are such as "not assessed".
+_MOSTLY = 0.9
+_LEAST_KAPPA = 0.05
+
+
+def _percent(chance: float) -> str:
+    return "<1%" if chance < 0.005 else ">99%" if chance >= 0.995 else f"{chance:.0%}"
+
 
 class Categorical(OutcomeType):
     learns_as = "binary"
@@ -88,6 +96,25 @@ class Categorical(OutcomeType):
 
     def confusion(self, predictions: Predictions, cut: Cut) -> LevelConfusion:
         return LevelConfusion.of(predictions, self.assign(predictions.predicted, cut))
+
+    def confusion_text(self, confusion: LevelConfusion, cut: Cut) -> str:
+        return confusion.table().round(1).to_string()
+
+    def answer_text(self, predicted: Floats, cut: Cut) -> tuple[str, str]:
+        levels, given = self.outcome.levels, self.assign(predicted[None], cut)[0]
+        chances = (f"{name}: {_percent(p)}" for name, p in zip(levels, predicted, strict=True))
+        return levels[given], " · ".join(chances)
+
+    def stated_in(self, values: pd.Series, coding: OutcomeCoding, y: Floats) -> Floats | None:
+        """Sharing a few codes with the outcome is not enough: it must use most, and agree."""
+        stated = code_levels(values, coding.values)
+        known = ~np.isnan(stated)
+        if known.sum() < _MOSTLY * values.count() or not known.any():
+            return None
+        own, true = self.certain(stated[known]), self.certain(y[known])
+        by_chance = own.mean(axis=0) @ true.mean(axis=0)
+        agrees = (own * true).sum(axis=1).mean() - by_chance > _LEAST_KAPPA * (1 - by_chance)
+        return stated if agrees and 2 * own.any(axis=0).sum() > self.stratum_count else None
 
     def written(self, y: Floats) -> Any:
         return np.array(self.outcome.levels, dtype=object)[y.astype(np.int64)]

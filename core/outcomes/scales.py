@@ -8,7 +8,7 @@ from wardlight.core.triage.wording import number
 class Scale:
     """Any number, in the outcome's own units."""
 
-    noun = "prediction"
+    noun, plural = "prediction", "predictions"
     link_noun = "prediction"  # what a recalibration shifts
     valid = "a number"
     is_risk = False
@@ -38,8 +38,30 @@ class Scale:
         return f"{round(self.factor * value, places):z,.{places}f}{self.suffix}"
 
 
+class UrgencyScale(Scale):
+    """An expected level, from 0 for the mildest to 100 for the worst."""
+
+    noun, plural, link_noun = "urgency", "chances", "log-odds"
+    valid = "an urgency from 0 to 100, such as 60"
+    is_reversible = False
+    limits = (0.0, 100.0)
+
+    def holds(self, value: float) -> bool:
+        return 0 <= value <= 100
+
+    def text(self, value: float) -> str:
+        # Rounded down, so that it never reads as a band's limit which it has not reached.
+        return str(floor(value))
+
+    def change(self, step: float) -> str:
+        return f"{step:+.1f}"
+
+    def places(self, largest: float) -> int:
+        return 1
+
+
 class RiskScale(Scale):
-    noun = "risk"
+    noun, plural = "risk", "risks"
     link_noun = "log-odds"
     valid = "a risk between 0 and 1, such as 0.2"
     is_risk, is_reversible = True, False

@@ -17,7 +17,7 @@ DEVELOPMENT, EXTERNAL = "Development", "External"
 
 
 def external_section(external: External) -> ReportSection:
-    card, sample, predictions = external.saved.card, external.sample, external.predictions
+    card, sample = external.saved.card, external.sample
     before = card.recalibration or card.development
     rows = [("Patients", f"{before.patients:,}", f"{sample.patient_count:,}")]
     view = view_of(sample.outcome)
@@ -40,7 +40,7 @@ def external_section(external: External) -> ReportSection:
     return ReportSection(
         f"External validation: {external.name}",
         sentence,
-        (view.calibration_panel(predictions), view.external_panel(predictions)),
+        view.external_panels(external),
         method,
         pd.DataFrame(rows, columns=["Measure", _earlier_name(external), EXTERNAL]),
     )
@@ -59,7 +59,7 @@ def recalibration_section(external: External, done: Recalibration) -> ReportSect
         f"its {metric.label} goes from {metric.format(was.value)} to {metric.format(now.value)}"
     )
     helps = paired_difference(done.cross_validated, external.predictions)[key].high < 0
-    answer = f"Its {kind.scale.noun}s are {'truer' if helps else 'not clearly truer'} here"
+    answer = f"Its {kind.scale.plural} are {'truer' if helps else 'not clearly truer'} here"
     return ReportSection(
         "Recalibration",
         f"{_change_of_flags(external, done.after)} {answer}: {change}.",

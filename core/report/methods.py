@@ -133,7 +133,8 @@ def _model(cohort: Cohort, recipe: Recipe, members: tuple[Member, ...]) -> list[
         parts.append(f"Its members were: {names}. Their weights were {inside}.")
     elif members[0].estimator.score_scale == "uncalibrated":
         parts.append(f"Scores became risks by Platt scaling, {inside}.")
-    return [*parts, view_of(cohort.sample.outcome).imbalance(recipe)]
+    view = view_of(cohort.sample.outcome)
+    return [*parts, view.model_words(recipe), view.imbalance(recipe)]
 
 
 def _validation(

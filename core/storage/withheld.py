@@ -18,7 +18,14 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.intake.choices import CohortChoices, find_column
 from wardlight.core.intake.outcome import comparison_in
 from wardlight.core.intake.rare import RARE
-from wardlight.core.intake.values import COMPARISONS, as_in_column, equals_any, is_date, value_key
+from wardlight.core.intake.values import (
+    COMPARISONS,
+    as_in_column,
+    equals_any,
+    is_date,
+    is_number,
+    value_key,
+)
 from wardlight.core.phrases import spelled
 
 Role = Literal["cohort", "asked_before", "external", "triage"]
@@ -82,7 +89,17 @@ def _requoted_cohort(cohort: CohortChoices, quote: Quote, role: Role = "cohort")
         value = rule.value if is_bound else quote(role, rule.column, rule.value)
         if value is not None:
             filters.append(replace(rule, value=value))
-    return replace(cohort, events=tuple(filter(None, events)), filters=tuple(filters))
+
+    def each(values: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(filter(None, (quote(role, cohort.outcome, value) for value in values)))
+
+    return replace(
+        cohort,
+        events=tuple(filter(None, events)),
+        filters=tuple(filters),
+        levels=each(cohort.levels),
+        merged=tuple(map(each, cohort.merged)),
+    )
 
 
 def _requoted_rest(choices: Choices, quote: Quote) -> Choices:
@@ -107,6 +124,9 @@ def _is_private(analysis: Analysis, column: str, value: str) -> bool:
     cohort, name = analysis.cohort, find_column(analysis.table, column)
     if any((rule.column, rule.value) == (name, value) for rule in cohort.private_filters):
         return True
+    if name == cohort.choices.outcome and (groups := cohort.coding.values):
+        is_named = value_key(value) in map(value_key, sum(groups, ()))
+        return not (is_named or is_number(cohort.table.values[name]))
     named = cohort.coding.events
     is_event = name == cohort.choices.outcome and value in analysis.choices.cohort.events
     return is_event and RARE in named and value_key(value) not in map(value_key, named)

@@ -34,6 +34,9 @@ class Assessment(Discreet):
     def by_hand(self) -> Bools:
         return self.too_little | self.unlike
 
+    def level_and_chances(self, row: int) -> tuple[str, str]:
+        return self.saved.outcome.type.answer_text(self.answers[row], self.saved.card.threshold)
+
     def flags(self, rows: Ints) -> list[str]:
         """Each row's flags as one text, with the findings that the model most relies on first."""
         texts = np.full(len(rows), "", dtype=object)

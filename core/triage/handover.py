@@ -28,7 +28,7 @@ def handover_sheet(triage: TriageList) -> str:
         file=triage.ward.patients.table.name,
         made=datetime.now().strftime("%Y-%m-%d %H:%M"),
         headline=triage.headline(),
-        answer_title=saved.outcome.type.answer_title,
+        answer_title=saved.outcome.type.answer_heading,
         reasons_title=wording.reasons_title(saved.outcome),
         lines=triage.lines(shown),
         not_shown=len(triage.order) - len(shown),

@@ -53,6 +53,7 @@ class Line(Discreet):
     band: int
     reasons: list[str]
     flags: str
+    chances: str = ""  # of each level or class
 
     @property
     def band_label(self) -> str:
@@ -118,13 +119,17 @@ class TriageList(Discreet):
     def lines(self, entries: Ints) -> list[Line]:
         assessment, saved = self.scored.assessment, self.ward.saved
 
-        def answer(entry: int) -> str:
-            if assessment.by_hand[entry]:
-                return ""
-            return answer_with_interval(saved, float(assessment.predicted[entry]))
+        def line(entry: int, name: str, flags: str) -> Line:
+            answer = chances = ""
+            if not assessment.by_hand[entry]:
+                level, chances = assessment.level_and_chances(entry)
+                answer = answer_with_interval(saved, float(assessment.predicted[entry]))
+                answer = f"{level} · {saved.outcome.type.scale.noun} {answer}" if level else answer
+            reasons = self.scored.reasons_of(entry)
+            return Line(name, answer, int(self.band[entry]), reasons, flags, chances)
 
         return [
-            Line(name, answer(entry), int(self.band[entry]), self.scored.reasons_of(entry), flags)
+            line(entry, name, flags)
             for entry, name, flags in zip(
                 entries.tolist(), self.identifiers(entries), assessment.flags(entries), strict=True
             )

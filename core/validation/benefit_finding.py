@@ -53,7 +53,7 @@ def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) ->
         sentence = f"{opening} is worth {gain:.2g} more events found per 100 {unit} than {rival}."
         return VerdictItem("benefit", "good", "Beats treating all or none", sentence, evidence)
     is_slight = _most_gain(predictions, flagged, cut, above, below) < SLIGHT_GAIN
-    return _unproven(opening, rival, gain > 1e-9, is_slight, evidence)
+    return unproven(opening, rival, gain > 1e-9, is_slight, evidence)
 
 
 def _most_gain(
@@ -82,10 +82,10 @@ def explained_finding(overall: dict[str, Estimate]) -> VerdictItem:
         return VerdictItem("benefit", "good", "Beats the average", sentence, evidence)
     opening = "In patients that it had not seen, it"
     is_slight = r2.stretched(SURELY).high < SLIGHT_R2
-    return _unproven(opening, "the average", r2.value > 0, is_slight, evidence)
+    return unproven(opening, "the average", r2.value > 0, is_slight, evidence)
 
 
-def _unproven(
+def unproven(
     opening: str, rival: str, is_ahead: bool, is_slight: bool, evidence: tuple[str, ...]
 ) -> VerdictItem:
     if is_slight:

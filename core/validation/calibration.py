@@ -28,7 +28,7 @@ def calibration(predictions: Predictions) -> Calibration:
     events, others = odds[predictions.y == 1], odds[predictions.y == 0]
     # Where the risks separate the outcomes, or are all equal, no finite slope fits best.
     if len(events) and len(others) and events.min() < others.max() and others.min() < events.max():
-        slope = _last_coefficient(predictions, np.column_stack([np.ones(len(odds)), odds]))
+        slope = last_coefficient(predictions, np.column_stack([np.ones(len(odds)), odds]))
     return Calibration(*_level(predictions), slope.stretched(predictions.widening))
 
 
@@ -47,7 +47,7 @@ def _level(predictions: Predictions) -> tuple[Estimate, Estimate]:
     if len(np.unique(predictions.y)) < 2:
         rate, intercept = event_rate(predictions), Estimate()
     else:
-        intercept = _last_coefficient(predictions, np.ones((len(odds), 1)), odds)
+        intercept = last_coefficient(predictions, np.ones((len(odds), 1)), odds)
         ends = intercept.mapped(lambda shift: predictions.mean(expit(odds + shift)))
         rate = replace(ends, value=predictions.mean(predictions.y))
     return rate.mapped(lambda each: each / expected) if expected else Estimate(), intercept
@@ -67,7 +67,7 @@ def event_rate(predictions: Predictions, among: Bools | None = None) -> Estimate
     return threshold_metrics(predictions, among)["precision"]
 
 
-def _last_coefficient(
+def last_coefficient(
     predictions: Predictions, design: Floats, offset: Floats | float = 0.0
 ) -> Estimate:
     """Its variance is the sandwich one over patients, so rows and repeats do not narrow it.

@@ -19,6 +19,9 @@ from wardlight.core.validation.paired import (
 from wardlight.core.validation.rival import Rival, recorded, shared_rows
 from wardlight.core.work import checkpoint
 
+# A rival is out of reach when its loss is surely less than the best model's by this share.
+FAR_BEHIND = 0.25
+
 
 @dataclass(frozen=True, eq=False)
 class RankedResult:
@@ -137,6 +140,16 @@ class Comparison:
         # The model was picked from many and the rival was not, so the model gives up its luck.
         luck = self.corrected[self.metric].value - best.overall[self.metric].value
         gap = gap.mapped(lambda value: value + max(luck, 0.0))
+        opening, record = "", best.held_out.outcome.type.rival_record(rival.held_out)
+        if gap.low > FAR_BEHIND * best.overall[self.metric].value:
+            opening = "No model comes near current practice. "
+        if rival.has_own_levels and record:
+            opening += f"{rival.column} {record}. "
+        if rival.has_own_levels and gap.value < 0:
+            # Chances score better than bare levels for hedging alone, which is no true lead.
+            gap = paired_difference(best.held_out, rival.as_chances)[self.metric]
+            gap = gap.mapped(lambda value: value + max(luck, 0.0))
+            opening += "Its levels are turned into chances here, as fairness needs. "
         verdict = "cannot be told apart from"
         if gap.high < 0 or gap.low > 0:
             verdict = "does better than" if gap.high < 0 else "does worse than"
@@ -145,7 +158,7 @@ class Comparison:
         metric = METRICS[self.metric]
         allowing = "Allowing for luck in picking it, its" if self.among > 1 else "Its"
         return (
-            f"The best model {verdict} current practice ({rival.column}). {allowing} "
+            f"{opening}The best model {verdict} current practice ({rival.column}). {allowing} "
             f"{metric.label} differs by {metric.format(gap.value)} ({metric.interval(gap)}), "
             "and lower is better."
         )

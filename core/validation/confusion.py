@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from math import exp, hypot, log, sqrt
 from typing import TypeVar
 
+import pandas as pd
+
 from wardlight.core.arrays import Bools, Floats
 from wardlight.core.validation.intervals import Estimate, wilson, wilson_over_patients
 from wardlight.core.validation.predictions import Predictions
@@ -31,6 +33,9 @@ class Confusion:
     @property
     def total(self) -> float:
         return self.tp + self.fp + self.fn + self.tn
+
+    def table(self) -> pd.Series:
+        return pd.Series(vars(self))
 
     def metrics(self) -> dict[str, Estimate]:
         """With Wilson intervals, which take the rows to be independent."""

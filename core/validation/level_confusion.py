@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from wardlight.core.arrays import Ints
 from wardlight.core.validation.predictions import Predictions
@@ -23,6 +24,10 @@ class LevelConfusion:
         return cls(
             levels, tuple(map(tuple, (counts / repeats if repeats > 1 else counts).tolist()))
         )
+
+    def table(self) -> pd.DataFrame:
+        true, given = (pd.Index(self.levels, name=name) for name in ("true", "given"))
+        return pd.DataFrame(self.counts, true, given)
 
     @property
     def total(self) -> float:

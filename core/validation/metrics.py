@@ -6,7 +6,7 @@ from typing import Literal
 
 from scipy.special import expit, logit, stdtrit
 
-from wardlight.core.validation.concordance import concordance
+from wardlight.core.validation.concordance import Concordance, concordance
 from wardlight.core.validation.intervals import (
     Estimate,
     Z,
@@ -58,6 +58,26 @@ METRICS = {
     "c_index": Metric(
         "C-index", "How often the patient whose event came first had the higher risk.", ".3f"
     ),
+    "under_triage": Metric(
+        "Under-triage", "Of all patients, the share given too mild a level.", ".1%", "lower"
+    ),
+    "over_triage": Metric(
+        "Over-triage", "Of all patients, the share given too bad a level.", ".1%", "lower"
+    ),
+    "kappa": Metric(
+        "Weighted kappa",
+        "Agreement with the true level, with errors counted by their square. 0 is chance.",
+        ".3f",
+    ),
+    "orc": Metric(
+        "Ordinal c-index", "The mean AUROC of all pairs of levels. 0.5 is chance.", ".3f"
+    ),
+    "rps": Metric(
+        "RPS",
+        "The ranked probability score: the mean of the Brier scores at each cut. Lower is better.",
+        ".3f",
+        "lower",
+    ),
     "mse": Metric("MSE", "The mean squared error. Lower is better.", ".4g", "lower"),
     "rmse": Metric(
         "RMSE", "The root of the mean squared error, in the outcome's units.", ".4g", "lower"
@@ -79,11 +99,15 @@ def auroc_difference(first: Predictions, second: Predictions) -> Estimate:
 
 
 def auroc(predictions: Predictions) -> Estimate:
-    """With its interval drawn on the logit scale, which keeps it between 0 and 1."""
-    event, found = predictions.y == 1, concordance(predictions)
+    event = predictions.y == 1
+    counts = [int((predictions.count_by_patient(side) > 0).sum()) for side in (event, ~event)]
+    return ranking_interval(concordance(predictions), counts, predictions)
+
+
+def ranking_interval(found: Concordance, counts: list[int], predictions: Predictions) -> Estimate:
+    """Drawn on the logit scale, which keeps it between 0 and 1. `counts` are of each side."""
     if isnan(value := found.value):
         return Estimate()
-    counts = [int((predictions.count_by_patient(side) > 0).sum()) for side in (event, ~event)]
     fewest = min(counts)
     if not 1e-12 < value < 1 - 1e-12:
         # Perfect separation shows no variance, yet a few patients cannot prove it.

@@ -36,11 +36,16 @@ class Rival(Evaluation):
     column: str
     notes: tuple[str, ...]
     mean_risk: Floats  # for each row of the sample, its value's risk averaged over the folds
+    has_own_levels: bool = False  # those of the outcome, which then stand as its predictions
+
+    @property
+    def as_chances(self) -> Predictions:
+        return replace(self.held_out, predicted=self.mean_risk[self.row])
 
     @property
     def for_flags(self) -> Predictions:
         """A score is cut between its values. Each fold's own risk would flag only part of a tie."""
-        return replace(self.held_out, predicted=self.mean_risk[self.row])
+        return self.held_out if self.has_own_levels else self.as_chances
 
 
 def rival_columns(cohort: Cohort) -> list[str]:
@@ -64,7 +69,9 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
     column = find_column(cohort.table, column)
     if objection := _objection(cohort, column):
         raise WardlightError(f"{column} cannot stand for current practice: {objection}")
-    values = cohort.values[column]
+    values, kind = cohort.values[column], sample.outcome.type
+    stated = kind.stated_in(values, cohort.coding, sample.y)
+    values = values if stated is None else values.mask(np.isnan(stated))
     codes, levels = pd.factorize(values, sort=True)
     numbers = np.asarray(levels, dtype=np.float64) if is_number(values) else None
     counts = np.bincount(codes[codes >= 0])
@@ -94,6 +101,9 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
     held_out = every.group(np.concatenate([codes[s.test] >= 0 for s in study.splits.each]))
     held_out = replace(held_out, predicted=np.concatenate(predicted))
     score = np.concatenate(places)
+    if stated is not None:
+        held_out = replace(held_out, predicted=kind.certain(stated[row]))
+        score = held_out.triage_scores
     return Rival(
         Recipe("current practice", (("column", column),)),
         # Each fold's own calibration would break ties against the rival, so its places rank it.
@@ -105,7 +115,8 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
         first_fold=FirstFold((), {}, training),
         seconds=perf_counter() - started,
         column=column,
-        notes=_notes(cohort, column),
+        notes=_notes(cohort, column, stated is not None),
+        has_own_levels=stated is not None,
         mean_risk=reduce(np.add, risks)[codes] / len(risks),
     )
 
@@ -173,10 +184,12 @@ def _places(order: Floats, counts: Ints) -> Floats:
     return places
 
 
-def _notes(cohort: Cohort, column: str) -> tuple[str, ...]:
+def _notes(cohort: Cohort, column: str, has_own_levels: bool) -> tuple[str, ...]:
+    own = (f"{column} has the outcome's own values, so they are taken as they stand.",)
     if column in cohort.set_aside:
-        return ()
+        return own * has_own_levels
     return (
+        *own * has_own_levels,
         f"{column} is also a predictor, so this shows what the other predictors add to it. "
         "Exclude it to see whether a model could replace it.",
     )

@@ -23,11 +23,13 @@ def verdict(
     published: Published = NOTHING_PUBLISHED,
 ) -> tuple[VerdictItem, ...]:
     baseline = baseline_for(evaluation.recipe, study.sample.outcome.kind)
+    kind = study.sample.outcome.type
     return (
         size_finding(study.sample, evaluation.recipe, published),
         calibration_item(evaluation),
         benefit_item(evaluation, threshold),
         baseline_finding(evaluation, lambda: study.evaluate(baseline)),
+        *(check(study.sample) for check in kind.assumption_checks(evaluation.recipe)),
     )
 
 

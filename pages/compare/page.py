@@ -20,6 +20,7 @@ from wardlight.pages.shared.layout import open_tab
 from wardlight.pages.shared.results import cohort_or_prompt, result_or_progress
 from wardlight.pages.shared.state import change, choose, current
 from wardlight.pages.shared.text import escape_markdown
+from wardlight.pages.shared.trade_off import show_trade_off
 
 SWEEP = "Sweep a setting"
 
@@ -98,6 +99,9 @@ def _show_method(cohort: Cohort) -> None:
     if cohort.sample.outcome.type.has_threshold:
         with st.popover("Threshold"):
             method_controls.show_threshold(cohort.sample)
+    elif cohort.sample.outcome.type.has_trade_off:
+        with st.popover("Threshold"):
+            show_trade_off()
 
 
 def _show_pinned(analysis: Analysis) -> None:

@@ -10,7 +10,6 @@ from wardlight.core.figures.comparison import forest_plot
 from wardlight.core.figures.theme import SERIES
 from wardlight.core.recipe import Recipe
 from wardlight.core.report.views import view_of
-from wardlight.core.validation import cuts
 from wardlight.core.validation.comparison import Comparison, RankedResult
 from wardlight.core.validation.leaderboard import Row, leaderboard
 from wardlight.pages.compare.runs import TABLE_ROW_HEIGHT
@@ -104,9 +103,10 @@ def _show_matrices(comparison: Comparison) -> None:
 
     def draw(ranked_result: RankedResult, key: str) -> None:
         evaluation = ranked_result.evaluation
-        counts, outcome = evaluation.confusion(threshold), evaluation.held_out.outcome
-        st.caption(f"Flagging from {cuts.printed(evaluation.cut(threshold))}")
-        chart(performance.confusion_matrix(counts, outcome, 180), key)
+        view = view_of(evaluation.held_out.outcome)
+        panel = view.matrix(evaluation.confusion(threshold), evaluation.cut(threshold), 200)
+        st.caption(panel.caption)
+        chart(panel.figure, key)
 
     _show_grid(comparison, draw)
 

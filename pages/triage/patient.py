@@ -55,8 +55,11 @@ def show_patient(page_state: TriagePageState, saved: SavedModel, triage: TriageL
         else:
             bands = triage.bands if triage else saved.bands_by(current().bands)
             band = int(bands.assign(assessment.predicted)[0])
-            lead = escape_markdown(patient_words.lead(saved, why.predicted))
-            st.markdown(f"{who} **{MARKS[band]} {NAMES[band]} priority. {lead}**")
+            level, chances = assessment.level_and_chances(0)
+            lead = f"{level}. " * bool(level) + patient_words.lead(saved, why.predicted)
+            st.markdown(f"{who} **{MARKS[band]} {NAMES[band]} priority. {escape_markdown(lead)}**")
+            if chances:
+                st.markdown(escape_markdown(f"The chance of each is {chances}."))
             if warning := failed_checks(saved):
                 st.markdown(f":small[{warning}]")
         flags = [assessment.flags(np.array([0]))[0], *patient_words.ranges(assessment, 0)]

@@ -34,7 +34,8 @@ STYLE = f"""<style>{_BAND_STYLES}
 .triage-line.heading {{ font-size: .8rem; opacity: .75; }}
 .triage-line .band {{ border-left: 4px solid var(--band); padding-left: .4rem; }}
 .triage-line.band-0 .band, .triage-line.band-1 .band, .triage-line .answer {{ font-weight: 600; }}
-.triage-line .interval {{ font-size: .8rem; font-weight: 400; }}
+.st-key-triage_rows:has(.chances) .triage-line {{ grid-template-columns: 5fr 8.2rem 6fr 2fr; }}
+.triage-line .interval, .triage-line .chances {{ font-size: .8rem; font-weight: 400; }}
 .triage-line .bar {{ height: 4px; background: {FAINT}; margin-top: 2px; }}
 .triage-line .bar div {{ height: 4px; background: var(--band); }}
 .triage-line .reasons {{ display: flex; flex-wrap: wrap; column-gap: 1rem; font-size: .9rem; }}
@@ -56,7 +57,7 @@ def show_rows(page_state: TriagePageState, triage: TriageList, entries: Ints) ->
         return
     outcome, predicted = triage.ward.saved.outcome, triage.scored.assessment.predicted
     shares = predicted[entries] if outcome.type.scale.is_risk else np.full(len(entries), np.nan)
-    headings = (outcome.type.answer_title, "Band", wording.reasons_title(outcome))
+    headings = (outcome.type.answer_heading, "Band", wording.reasons_title(outcome))
     lines = triage.lines(entries)
     flags = ["Flags"] * any(line.flags for line in lines)
     cells = "".join(f"<div>{escape(heading)}</div>" for heading in (*headings, *flags))
@@ -85,6 +86,8 @@ def _as_html(line: Line, risk: float) -> str:
     flags = escape(line.flags)
     answer, bracket, interval = escape(line.answer or "No answer").partition("(")
     beneath = f'<div class="interval">{bracket}{interval}</div>' if bracket else bar
+    if line.chances:
+        answer, beneath = escape(line.answer), f'<div class="chances">{escape(line.chances)}</div>'
     cells = [
         f'<div class="answer">{answer}{beneath}</div>',
         f'<div class="band">{line.band_label}</div>',

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import plotly.graph_objects as go
 
@@ -42,6 +42,14 @@ class OutcomeView(ABC):
     def calibration_panel(self, predictions: Predictions, caption: str = "Calibration") -> Panel:
         return Panel(caption, self.calibration_figure(predictions))
 
+    def calibration_rows(self, predictions: Predictions) -> dict[str, str]:
+        """For a table, beyond the measures that every kind has."""
+        return {}
+
+    def matrix(self, confusion: Any, cut: Cut, height: int) -> Panel:
+        """For a kind whose `comparisons` have matrices."""
+        raise NotImplementedError
+
     @abstractmethod
     def report_panels(self, evaluation: Evaluation, cut: Cut) -> list[Panel]: ...
 
@@ -70,6 +78,10 @@ class OutcomeView(ABC):
     @abstractmethod
     def outcome_words(self) -> str:
         """As in "The outcome was its column: …"."""
+
+    def model_words(self, recipe: Recipe) -> str:
+        """How the model was made to fit this kind of outcome."""
+        return ""
 
     def imbalance(self, recipe: Recipe) -> str:
         """What was done about one outcome being rarer than another."""
@@ -106,6 +118,10 @@ class OutcomeView(ABC):
     @abstractmethod
     def external_panel(self, predictions: Predictions) -> Panel:
         """Beside the calibration."""
+
+    def external_panels(self, external: External) -> tuple[Panel, ...]:
+        predictions = external.predictions
+        return self.calibration_panel(predictions), self.external_panel(predictions)
 
     def external_counts(self, before: int | None, now: int | None) -> list[tuple[str, str, str]]:
         """Rows for the events in the two cohorts."""

@@ -14,6 +14,7 @@ from wardlight.core.report.views.base import Bias, OutcomeView
 from wardlight.core.validation import cuts
 from wardlight.core.validation.checks.by_group import GroupResult
 from wardlight.core.validation.checks.stability import Stability
+from wardlight.core.validation.confusion import Confusion
 from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.formats import RATIO, cells
 from wardlight.core.validation.predictions import Predictions
@@ -38,6 +39,10 @@ class BinaryView(OutcomeView):
 
     def calibration_figure(self, predictions: Predictions) -> go.Figure:
         return performance.calibration_plot(predictions)
+
+    def matrix(self, confusion: Confusion, cut: float, height: int) -> Panel:
+        figure = performance.confusion_matrix(confusion, self.outcome, height)
+        return Panel(f"Flagging from {cuts.printed(cut)}", figure)
 
     def report_panels(self, evaluation: Evaluation, cut: float) -> list[Panel]:
         held_out = evaluation.held_out

@@ -6,10 +6,11 @@ A module has a `TITLE`, `suits(values)`, which says whether to offer it for a co
 
 from types import ModuleType
 
-from wardlight.pages.cohort.kinds import binary, continuous, time_to_event
+from wardlight.pages.cohort.kinds import binary, continuous, ordered, time_to_event
 
 KINDS: dict[str, ModuleType] = {
     "binary": binary,
+    "ordered": ordered,
     "continuous": continuous,
     "time-to-event": time_to_event,
 }

@@ -5,7 +5,7 @@ import streamlit as st
 from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.intake.outcome import LONGEST_LABEL, EventNeededError
 from wardlight.pages.cohort.changes import change_question, choose_cohort
-from wardlight.pages.cohort.kinds import KINDS
+from wardlight.pages.cohort.kinds import KINDS, ordered
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.pick import pick
 
@@ -60,6 +60,8 @@ def show(analysis: Analysis) -> None:
                 competing=(),
                 censored=(),
                 events=(),
+                levels=(),
+                merged=(),
             ),
             key="outcome_kind",
             prompt="Choose its kind",
@@ -73,4 +75,6 @@ def show(analysis: Analysis) -> None:
         help="Every result, the report and the bedside sentence use this name.",
         **bind("outcome_label", chosen.label or own, lambda label: choose_cohort(label=label)),
     )
+    if not chosen.kind:
+        ordered.offer(analysis)
     KINDS[chosen.kind or "binary"].show(analysis)

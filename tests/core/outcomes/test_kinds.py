@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 from tests import wards
-from tests.core.outcomes import levels
 from tests.core.outcomes.kinds import options_for, patients
 from tests.samples import results_of
 from wardlight.api.cohort import CohortOptions, choices_from
@@ -54,12 +53,9 @@ from wardlight.core.validation.verdict import verdict
 
 def cohort_of(frame, kind):
     table = read_table(wards.as_csv(frame), "simulated.csv")
-    options = options_for("continuous" if kind == "levels" else kind)
+    options = options_for(kind)
     given = {"outcome": options.pop("outcome")} | read_keywords(options, CohortOptions)
-    choices = choices_from(table, given)
-    if kind == "levels":
-        choices = replace(choices, outcome="severity", kind="levels")
-    return build_cohort(table, choices)
+    return build_cohort(table, choices_from(table, given))
 
 
 @dataclass
@@ -77,17 +73,14 @@ class Case:
         self.saved = build_saved_model(self.cohort, self.study, self.evaluation, Threshold())
 
 
-@pytest.fixture(scope="module", params=[*OUTCOME_TYPES, "levels"])
+@pytest.fixture(scope="module", params=OUTCOME_TYPES)
 def case(request):
-    with pytest.MonkeyPatch.context() as patch:
-        if request.param == "levels":
-            levels.register(patch)
-        yield Case(request.param)
+    return Case(request.param)
 
 
 def test_every_kind_has_a_type_a_view_and_a_baseline():
     for table in (OUTCOME_TYPES, VIEWS, BASELINE):
-        assert table.keys() - {"levels"} <= set(get_args(OutcomeKind))
+        assert table.keys() <= set(get_args(OutcomeKind))
 
 
 def test_a_later_file_is_coded_as_the_cohort_was_and_a_blank_is_unknown(case):
@@ -152,7 +145,7 @@ def test_its_metrics_are_named_and_tell_skill_from_guessing(case):
 def test_only_a_kind_with_a_threshold_has_a_cut_and_a_confusion_matrix(case):
     at_cut = case.kind.threshold_metrics(case.held_out, case.cut)
     has = [case.cut is not None, case.evaluation.confusion(Threshold()) is not None, bool(at_cut)]
-    assert has == [case.kind.has_threshold] * 3
+    assert has == [case.kind.has_threshold or case.kind.has_trade_off] * 3
 
 
 def test_calibration_makes_predictions_of_any_score(case):
@@ -182,7 +175,12 @@ def test_a_fitted_model_beats_a_crippled_one_and_rivals_that_know_less(case):
     assert "does better than current practice (sex)" in " ".join(comparison.findings())
     assert all(len(trace.x) for trace in forest_plot(comparison).data)
     items = verdict(case.study, case.study.evaluate(crippled), Threshold())
-    assert [item.topic for item in items] == ["sample_size", "calibration", "benefit", "baseline"]
+    assert [item.topic for item in items[:4]] == [
+        "sample_size",
+        "calibration",
+        "benefit",
+        "baseline",
+    ]
     assert items[2].status == "good"
     assert items[3].status in ("caution", "poor")
     assert case.kind.baseline_name in items[3].headline

@@ -15,7 +15,7 @@ KINDS = {*OUTCOME_TYPES, *(each.__name__ for each in OUTCOME_TYPES.values())}
 # Names of a kind, or of what only one kind has.
 TELLING = {*KINDS, *METRICS, "severity", "updrs", "ReliefF", "RReliefF"}
 ABSENT_FOR_SOME = re.compile(r"\b(cut|confusion|event_count|(flow|trial)\.events|card\.threshold)$")
-CAPABILITIES = {"has_threshold", "is_risk", "is_reversible"}
+CAPABILITIES = {"has_threshold", "has_trade_off", "is_risk", "is_reversible"}
 
 ALLOWED = (
     "core/outcomes/",
