@@ -22,6 +22,8 @@ from wardlight.core.analysis import analysis as core
 from wardlight.core.analysis import dictionaries
 from wardlight.core.analysis.choices import Work
 from wardlight.core.intake.direction import require_worse
+from wardlight.core.intake.measurements import measurements
+from wardlight.core.intake.screening import changed_cells
 from wardlight.core.storage import analysis_file
 from wardlight.core.storage.atomic import write_atomically
 
@@ -87,6 +89,19 @@ class Analysis:
     def set_aside(self) -> dict[str, str]:
         """Each column that is not a predictor, with the reason."""
         return dict(self._core.cohort.set_aside)
+
+    @property
+    def measurements(self) -> pd.DataFrame:
+        """What each column measures, its unit and its possible range.
+
+        The options `measure` and `range` correct it.
+        """
+        return measurements(self._core.table)
+
+    @property
+    def changed_values(self) -> pd.DataFrame:
+        """Each cell that was impossible or in another unit. `Row` counts from 1."""
+        return changed_cells(self._core.table)
 
     @property
     def notes(self) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypedDict, get_args
 import pandas as pd
 
 from wardlight.api.options import Data, FilePath, Given, Many, ManyFiles, Option, flag, one_each
+from wardlight.core.clinical.ranges import parse_range, spelled_range
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.read import read_table
 from wardlight.core.intake.reading.combining.bundle import bundled
@@ -45,6 +46,11 @@ class ReadingOptions(TypedDict, total=False):
         Many, Option("a blank among ticks such as x: no or missing", "[COLUMN=]MEANING")
     ]
     kind: Annotated[Many, Option("number, category, date or text", "COLUMN=KIND")]
+    measure: Annotated[
+        Many,
+        Option("what a column measures, as in Cr=creatinine:mg/dL; or none", "COLUMN=NAME[:UNIT]"),
+    ]
+    range: Annotated[Many, Option("values outside this are missing", "COLUMN=LOW..HIGH")]
     rename: Annotated[Many, Option("a new name for a column", "COLUMN=NAME")]
     join: Annotated[ManyFiles, Option("another file about the same patients", "FILE")]
     on: Annotated[Many, Option("the column that links the files", "COLUMN[=OTHER]")]
@@ -72,6 +78,8 @@ _OF_COLUMN: dict[str, tuple[str, dict[str, Any]]] = {
     "blank": ("blank", {meaning: meaning for meaning in get_args(Blank)}),
     "kind": ("kind", {kind: kind for kind in get_args(Kind)}),
     "rename": ("name", {}),
+    "measure": ("measure", {}),
+    "range": ("possible", {}),
 }
 
 
@@ -86,9 +94,9 @@ def reading_from(given: Given) -> ReadOptions:
         for column, text in pairs if name == "missing" else one_each(typed, pairs).items():
             if meanings and text not in meanings:
                 raise WardlightError(f"{typed} takes one of: {' '.join(meanings)}. Not {text!r}.")
-            if not column and name in ("kind", "rename"):
+            if not column and name in ("kind", "rename", "measure", "range"):
                 raise WardlightError(f"{typed} needs a column, as in {typed} COLUMN={text}.")
-            value = meanings.get(text, text)
+            value: Any = parse_range(text) if name == "range" else meanings.get(text, text)
             earlier = columns.get(column, ColumnOptions())
             if name == "missing":
                 value = (*(earlier.missing_codes if column else whole_file.get(field, ())), text)
@@ -111,6 +119,7 @@ def reading_options(reading: ReadOptions) -> dict[str, Any]:
         options[name] = []
         for prefix, scope in scopes.items():
             if (value := getattr(scope, field, None)) is not None:
+                value = spelled_range(value) if name == "range" else value
                 values = value if name == "missing" else [word_for.get(value, value)]
                 options[name] += [prefix + each for each in values]
     return options

@@ -1,6 +1,7 @@
 """Show how a file is read: each column's kind and gaps, and every decision on the way."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from wardlight.api.reading import (
@@ -11,7 +12,8 @@ from wardlight.api.reading import (
 )
 from wardlight.commands.flags import add_options, given
 from wardlight.commands.output import add_json, print_json
-from wardlight.core.intake.table import Table
+from wardlight.core.intake.measurements import measurements
+from wardlight.core.intake.table import Column, Table
 from wardlight.core.phrases import counted
 from wardlight.core.storage.atomic import write_atomically
 from wardlight.core.storage.spreadsheet import to_csv
@@ -45,17 +47,27 @@ def run(arguments: Namespace) -> None:
 def _lines(table: Table) -> list[str]:
     width = min(40, max(len("Column"), *(len(column.name) for column in table.columns)))
     size = f"{counted(len(table.values), 'row')} and {counted(len(table.columns), 'column')}"
-    lines = [f"{table.name}: {size}", "", f"{'Column':{width}}  {'Kind':8}  {'Missing':>9}  Unit"]
+    heading = (
+        f"{'Column':{width}}  {'Kind':8}  {'Missing':>9}  Measurement, unit and possible range"
+    )
+    lines = [f"{table.name}: {size}", "", heading]
     lines += [
-        f"{column.name:{width}}  {column.kind:8}  {column.missing:9,}  {column.unit}".rstrip()
+        f"{column.name:{width}}  {column.kind:8}  {column.missing:9,}  {_measured(column)}".rstrip()
         for column in table.columns
     ]
     lines.append("")
     lines += [f"{each.name} is labelled “{each.label}”." for each in table.columns if each.label]
     lines += [f"{note.column}: {note.text}" if note.column else note.text for note in table.notes]
+    lines += [f"{name}: {text}" for name, text in measurements(table)["remark"].items() if text]
     if any(column.likely_codes for column in table.columns):
         lines += ["", "To treat the likely codes as missing, add --missing-likely."]
     return lines
+
+
+def _measured(column: Column) -> str:
+    measure = column.measure
+    named = ":".join(filter(None, (measure.name, measure.unit_in_words or column.unit)))
+    return ", ".join(filter(None, (named, replace(measure, units=()).range_in_words)))
 
 
 def _printable(line: str) -> str:

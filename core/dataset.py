@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.clinical.measure import NO_MEASURE, Measure
 from wardlight.core.discreet import Discreet
 from wardlight.core.follow_up import FollowUp, Horizon
 
@@ -65,7 +66,12 @@ class Feature(Discreet):
 
     name: str
     levels: tuple[str, ...] = ()
-    unit: str = ""
+    unit: str = ""  # to show beside a value, unless the name already states it
+    measure: Measure = NO_MEASURE
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
 
     @property
     def is_categorical(self) -> bool:

@@ -20,7 +20,7 @@ def fitting_units(
     measurement: Measurement, values: Floats, tolerance: float = USUAL
 ) -> tuple[Unit, ...]:
     """The units in which nearly all values are possible, and their median is a cohort's."""
-    sample = _sample(values)
+    sample = sample_of(values)
 
     def is_usual(unit: Unit) -> bool:
         results = _results(measurement, unit, sample)
@@ -31,6 +31,9 @@ def fitting_units(
     units = [
         u for u in measurement.units if is_usual(u) and holds(measurement, u, sample, tolerance)
     ]
+    # Several different values that only one unit allows speak for it. One or two may be slips.
+    lost = [len(np.unique(sample[outside(sample, _possible(measurement, u))])) for u in units]
+    units = [unit for unit, count in zip(units, lost, strict=True) if count < min(lost) + 4]
     if any(_runs_over(sample, _possible(measurement, unit)[1]) for unit in units):
         units += [unit for unit in measurement.rare if holds(measurement, unit, sample, tolerance)]
     return tuple(units)
@@ -38,7 +41,7 @@ def fitting_units(
 
 def holds(measurement: Measurement, unit: Unit, values: Floats, tolerance: float = LENIENT) -> bool:
     """Whether nearly all values are possible in this unit, apart from codes for missing."""
-    results = _results(measurement, unit, _sample(values))
+    results = _results(measurement, unit, sample_of(values))
     wrong = outside(results, _possible(measurement, unit))
     if measurement.mixed:
         for other in measurement.units:
@@ -50,7 +53,8 @@ def _possible(measurement: Measurement, unit: Unit) -> Span:
     return measurement.in_unit(measurement.possible, unit)
 
 
-def _sample(values: Floats) -> Floats:
+def sample_of(values: Floats) -> Floats:
+    """A few thousand of the values that are present, evenly spread."""
     known = values[~np.isnan(values)]
     return known[:: len(known) // (_SAMPLE + 1) + 1]
 

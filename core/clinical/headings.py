@@ -36,7 +36,7 @@ class Recognised:
 @lru_cache(maxsize=65536)
 def recognise(heading: str) -> tuple[Recognised, ...]:
     """What the heading may mean: "Lymphocytes" is a count or a share, and "Stage" is nothing."""
-    if len(heading) > _LONGEST:
+    if len(heading) > _LONGEST or not _may_be_known(heading):
         return ()
     for name, stated in _splits(heading):
         found = []
@@ -56,6 +56,22 @@ def split_unit(heading: str) -> tuple[str, str]:
         if parse_unit(found[1]):
             return f"{heading[: found.start()]}{heading[found.end() :]}".strip(), found[1].strip()
     return heading, ""
+
+
+def _may_be_known(heading: str) -> bool:
+    """A quick test, since a file may have thousands of headings such as gene_1234."""
+    if not heading.isascii():
+        return True
+    word = re.search("[A-Za-z]+", heading)
+    if not (word and re.fullmatch("[A-Z]+|[A-Z]?[a-z]+", word[0])):
+        return bool(word)
+    first = word[0].lower()
+    return bool(first in _beginnings() or _NEUTRAL.fullmatch(first) or _WHICH.fullmatch(first))
+
+
+@cache
+def _beginnings() -> frozenset[str]:
+    return frozenset(key[:end] for key in _index() for end in range(1, len(key) + 1))
 
 
 def _splits(heading: str) -> Iterator[tuple[str, str]]:

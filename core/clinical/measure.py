@@ -3,10 +3,12 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from wardlight.core.arrays import Bools, Floats
 from wardlight.core.clinical.catalogue import Measurement, catalogue
 from wardlight.core.clinical.fitting import outside
-from wardlight.core.clinical.units import Unit
+from wardlight.core.clinical.units import Unit, convert
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,32 @@ class Measure:
         """None unless it is known for sure."""
         measurement = self.measurement
         return measurement.unit(self.units[0]) if measurement and len(self.units) == 1 else None
+
+    @property
+    def unit_in_words(self) -> str:
+        return " or ".join(self.units)
+
+    @property
+    def range_in_words(self) -> str:
+        """Such as "0 to 300 mmHg", or "" if any value will do."""
+        low, high = (None if end is None else f"{end:,.10g}" for end in (self.low, self.high))
+        span = f"{low} to {high}" if low and high else low and f"from {low}"
+        span = span or (high and f"up to {high}")
+        if not span:
+            return ""
+        unit = self.units[0] if len(self.units) == 1 else ""
+        return f"{span} {unit}".rstrip() + (", but not 0" if self.zero_missing else "")
+
+    def with_strays_converted(self, values: Floats) -> Floats:
+        """Among temperatures in °C, 101.3 can only be °F. A code such as 99 stays as it is."""
+        measurement, unit = self.measurement, self.unit
+        if not (measurement and measurement.mixed and unit):
+            return values
+        wrong = self.excludes(values) & ~np.isin(values, (99, 99.9, 99.99))
+        for other in measurement.units:
+            stray = wrong & ~outside(values, measurement.in_unit(measurement.mixed, other))
+            values = np.where(stray, convert(values, other, unit).round(2), values)
+        return values
 
     def excludes(self, values: Floats) -> Bools:
         low = -math.inf if self.low is None else self.low

@@ -74,7 +74,7 @@ def distribution(sample: Dataset, place: int = 0) -> go.Figure:
     groups = {name: group.X[:, place] for name, group in by_outcome(sample).items()}
     groups = {name: values[~np.isnan(values)] for name, values in groups.items()}
     everyone = np.concatenate([*groups.values()])
-    axis: dict[str, object] = {"title": {"text": theme.label(feature.name)}}
+    axis: dict[str, object] = {"title": {"text": theme.label(feature.label)}}
     if feature.is_categorical or not len(everyone):
         edges = np.arange(max(len(feature.levels), 1) + 1) - 0.5
         axis |= {"tickvals": edges[:-1] + 0.5, "ticktext": [*map(_short, feature.levels)]}

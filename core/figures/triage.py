@@ -103,7 +103,7 @@ def what_if_curve(
 ) -> go.Figure:
     """`now` is the patient's own value, NaN if missing, and their answer."""
     described, scale = saved.model.features[feature], saved.outcome.type.scale.factor
-    title = f"{described.name} ({described.unit})" if described.unit else described.name
+    title = described.label
     x: dict[str, Any] = {"title": {"text": label(title)}}
     trace = line(tried, scale * answers, "At other values")
     if described.levels:

@@ -15,6 +15,7 @@ from wardlight.core.intake.patients import first_rows, has_repeats
 from wardlight.core.intake.pipeline import Rows
 from wardlight.core.intake.rare import FEWEST_PATIENTS, RARE
 from wardlight.core.intake.roles import BY_CHOICE, Role
+from wardlight.core.intake.screening import changes_in
 from wardlight.core.intake.stays import LONGEST_GAP
 from wardlight.core.intake.table import FATES, Note, Table
 from wardlight.core.intake.values import is_number, number_in, value_key
@@ -155,6 +156,8 @@ def of_readings(table: Table, unused: Collection[str], coding: OutcomeCoding) ->
         for reason in ("unreadable", "censored", "undetected"):
             if cells := sum(cell.count for cell in column.odd_cells if cell.reason == reason):
                 yield Note(name, f"{name} has {counted(cells, 'cell')} {FATES[reason]}.")
+    for text in changes_in([column for column in table.columns if column.name not in unused]):
+        yield Note(None, text)
     for codes, names in doubted.items():
         yield Note(
             names[0] if len(names) == 1 else None,

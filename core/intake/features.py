@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.clinical.headings import recognise, split_unit
 from wardlight.core.dataset import Feature
 from wardlight.core.intake import words
 from wardlight.core.intake.rare import RARE, common_values
@@ -42,21 +43,30 @@ def small_codes(numbers: Floats) -> list[float]:
 
 
 def describe_feature(table: Table, column: Column, values: pd.Series, patients: Ints) -> Feature:
+    measure = column.measure
     if is_date(values):
         return Feature(column.name, unit=DATE_UNIT)
     if is_number(values):
-        if column.unit or table.options.of_column(column.key).kind == "number":
-            return Feature(column.name, unit=column.unit)
+        if column.unit or measure.units or table.options.of_column(column.key).kind == "number":
+            return Feature(column.name, unit=_unit_to_show(column), measure=measure)
         codes = small_codes(values.to_numpy())
         if codes in _FLAGS:
-            return Feature(column.name, tuple(map(spelled, codes)))
+            return Feature(column.name, tuple(map(spelled, codes)), measure=measure)
         if not (codes and words.names_nominal(column.name)):
-            return Feature(column.name)
+            return Feature(column.name, measure=measure)
         held = pd.Index(codes)
     else:
         counts = values.value_counts(sort=False)
         held = counts.index[counts > 0]
-    return Feature(column.name, _levels(held, common_values(values, patients)))
+    return Feature(column.name, _levels(held, common_values(values, patients)), measure=measure)
+
+
+def _unit_to_show(column: Column) -> str:
+    sure, headed = column.measure.unit, recognise(column.name)
+    if any(each.unit and each.unit == sure for each in headed):
+        return ""
+    unit = column.unit or (sure.name if sure else "")
+    return "" if split_unit(column.name)[1] == unit else unit
 
 
 def _levels(held: pd.Index, common: dict[str, int]) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from wardlight.core.discreet import Discreet
 from wardlight.core.intake.account import of_stays
 from wardlight.core.intake.choices import ROW_ROLES, CohortChoices
 from wardlight.core.intake.cohort import Cohort
+from wardlight.core.intake.features import encode
 from wardlight.core.intake.fixes import NO_FIXES, InputFixes
 from wardlight.core.intake.follow_up import with_follow_up
 from wardlight.core.intake.identity import NO_FACTS, FixedFacts
@@ -32,7 +33,7 @@ from wardlight.core.intake.population import at_risk
 from wardlight.core.intake.rare import RARE, is_rare
 from wardlight.core.intake.reading.remembered import ReadingSchema
 from wardlight.core.intake.schema import read_like, reading_schema
-from wardlight.core.intake.table import NO_OVERRIDES, Note, ReadOptions, Table
+from wardlight.core.intake.table import NO_OVERRIDES, Note, ReadOptions, Reason, Table
 from wardlight.core.intake.words import names_identifier
 from wardlight.core.phrases import counted
 
@@ -86,6 +87,9 @@ class NewPatients(Discreet):
     absent: tuple[str, ...]  # inputs that the file lacks, so missing in X throughout
     identifiers: pd.Series  # text, in the file's own spelling; "Row 3" where there is none
     notes: tuple[Note, ...]
+    screened: Table  # in the cohort's units, with its impossible values listed as odd cells
+    impossible: Bools  # like X: missing in X because the value cannot be a result
+    unscreened: Floats  # X with those values still in it, where they may betray another unit
     not_at_risk: int = 0  # entries whose outcome is withheld, for a reason that the notes give
 
     def __len__(self) -> int:
@@ -214,7 +218,7 @@ def patients_in(table: Table, schema: CohortSchema, fixes: InputFixes = NO_FIXES
     rows = rows.timed(in_force) if schema.reduces else rows
     if not (has_repeats(rows.timeline.stays) or in_force.admission):
         in_force = replace(in_force, reduction="rows")
-    y = schema.coding.of_rows(table) if {*schema.coding.outcome.columns} <= {*has} else None
+    y = schema.coding.of_rows(rows.screened) if {*schema.coding.outcome.columns} <= {*has} else None
     unfit: dict[str, Bools] = {}
     if y is not None and in_force.reduction != "rows":
         rows, unfit = at_risk(rows, y, schema.coding.outcome, in_force)
@@ -233,7 +237,11 @@ def patients_in(table: Table, schema: CohortSchema, fixes: InputFixes = NO_FIXES
         entries=entries,
         X=X,
         unseen=unseen,
-        unreadable=entries.any_row(_unreadable(table, schema.features)) & np.isnan(X),
+        unreadable=entries.any_row(_marked(table, schema.features, "unreadable")) & np.isnan(X),
+        screened=rows.screened,
+        impossible=entries.any_row(_marked(rows.screened, schema.features, "impossible"))
+        & np.isnan(X),
+        unscreened=_unscreened(X, rows, entries, schema.features),
         absent=tuple(each.name for each in schema.inputs if each.name not in has),
         identifiers=_identifiers(table, label, rows.first_places(entries), filled_down),
         notes=tuple(_notes(rows, entries, choices, unfit)) if schema.reduces else (),
@@ -291,12 +299,26 @@ def _label_column(table: Table, schema: CohortSchema) -> str:
     return names[0] if names else ""
 
 
-def _unreadable(table: Table, features: tuple[Feature, ...]) -> Bools:
+def _unscreened(X: Floats, rows: Rows, entries: Entries, features: tuple[Feature, ...]) -> Floats:
+    if rows.screened is rows.converted:
+        return X
+    changed = {column.name for column in set(rows.screened.columns) - set(rows.converted.columns)}
+    changed &= set(rows.values)
+    places = [place for place, each in enumerate(features) if each.name in changed]
+    own = [features[place] for place in places]
+    values = rows.converted.values[[each.name for each in own]].take(rows.places)
+    X = X.copy()
+    if places:
+        X[:, places] = encode(entries.reduce(values.reset_index(drop=True)), own)[0]
+    return X
+
+
+def _marked(table: Table, features: tuple[Feature, ...], reason: Reason) -> Bools:
     columns = {column.name: column for column in table.columns if column.odd_cells}
     mask = np.zeros((len(table.values), len(features)), dtype=bool)
     for place, feature in enumerate(features):
         if feature.name in columns:
-            mask[:, place] = table.cells_that_are("unreadable", columns[feature.name])
+            mask[:, place] = table.cells_that_are(reason, columns[feature.name])
     return mask
 
 

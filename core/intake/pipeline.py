@@ -1,7 +1,7 @@
 """The one way from a table to the numbers that a model sees, for the cohort and every later file.
 
-    read → recode → convert → group → reduce → encode
-           └──── prepare_rows ────┘   Rows     Entries
+    read → recode → convert → screen → group → reduce → encode
+           └──────── prepare_rows ─────────┘   Rows     Entries
 
 A cohort settles its open choices between the stages, and a later file brings the cohort's. A step
 that adds to the file's own columns belongs at the start of `prepare_rows`, and one that computes a
@@ -23,6 +23,7 @@ from wardlight.core.intake.features import encode
 from wardlight.core.intake.fixes import NO_FIXES, InputFixes, convert, recode
 from wardlight.core.intake.patients import Grouping, GroupingRules, first_rows, group_rows
 from wardlight.core.intake.reduction import reduce_rows
+from wardlight.core.intake.screening import screened
 from wardlight.core.intake.table import Table
 from wardlight.core.intake.timeline import Timeline
 from wardlight.core.work import checkpoint
@@ -67,6 +68,8 @@ class Rows:
     values: pd.DataFrame  # as the model may use them
     patients: Ints
     places: Ints  # in the table
+    converted: Table  # in the cohort's units
+    screened: Table  # and then without its impossible values
     timeline: Timeline
 
     def timed(self, choices: CohortChoices) -> "Rows":
@@ -108,10 +111,12 @@ def prepare_rows(
     checkpoint()
     table = recode(table, inputs, fixes)
     converted = convert(table, inputs, fixes)
-    grouping = group_rows(converted, rules)
-    values = converted.values
+    clean = screened(converted)
+    grouping = group_rows(clean, rules)
+    values = clean.values
     # Only now, since an age that the model must not use still tells two people apart.
     if left_out := [name for name in fixes.left_out if name in values]:
         values = values.drop(columns=left_out)
     timeline = Timeline(grouping.patients, None, np.ones(len(values), dtype=bool))
-    return Rows(table, grouping, values, grouping.patients, np.arange(len(values)), timeline)
+    places = np.arange(len(values))
+    return Rows(table, grouping, values, grouping.patients, places, converted, clean, timeline)

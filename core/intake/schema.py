@@ -58,6 +58,7 @@ def reading_schema(
                 blank_is_no=column.blank == "no",
                 zeros_matter=as_written,
                 undetected=None if numbers is None else undetected_later(column, numbers),
+                measure=column.measure,
             )
         )
     return ReadingSchema(

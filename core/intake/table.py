@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Bools
+from wardlight.core.clinical.measure import NO_MEASURE, Measure
 from wardlight.core.discreet import Discreet
 from wardlight.core.errors import Remedy, Spelling, WardlightError, with_remedy
 from wardlight.core.phrases import counted
@@ -19,10 +20,12 @@ Mark = Literal[".", ","]
 Brackets = Literal["negative", "positive"]  # what (2.5) means
 Blank = Literal["no", "missing"]  # what an empty cell means
 BlankKey = Literal["above", "nobody"]  # whose a joined row is, if it names no patient
-Reason = Literal["missing", "unreadable", "censored", "undetected"]
+Reason = Literal["missing", "unreadable", "censored", "undetected", "impossible", "converted"]
 FATES: dict[str, str] = {
     "missing": "marked as missing",
     "unreadable": "unreadable, so missing",
+    "impossible": "outside the possible range, so missing",
+    "converted": "in another unit, so converted",
     "censored": "beyond a limit, taken as that limit",
     "undetected": "with nothing detected, taken as the end of the scale",
 }
@@ -51,6 +54,8 @@ class ColumnOptions:
     day_first: bool | None = None
     missing_codes: tuple[str, ...] = ()
     blank: Blank | None = None
+    measure: str | None = None  # NAME[:UNIT] of the catalogue, or "none"
+    possible: tuple[float | None, float | None] | None = None  # the least and the most
 
 
 _NO_COLUMN_OPTIONS = ColumnOptions()
@@ -144,6 +149,10 @@ class Column(Discreet):
     # What else a cell may say, and its reading: a category's code, or the label of a scale's end.
     aliases: tuple[tuple[str, str], ...] = ()
     label: str = ""  # the variable label of an SPSS, Stata or SAS file
+    measure: Measure = NO_MEASURE  # in a later file, the cohort's
+
+    def count_of(self, reason: Reason) -> int:
+        return sum(cell.count for cell in self.odd_cells if cell.reason == reason)
 
     @property
     def titles(self) -> tuple[str, ...]:

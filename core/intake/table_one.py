@@ -92,12 +92,11 @@ def _standardised(gap: float, variance_a: float, variance_b: float) -> str:
 
 
 def _amount_rows(feature: Feature, a: Floats, b: Floats) -> list[list[str]]:
-    unit = f" ({feature.unit})" if feature.unit and feature.unit not in feature.name else ""
     difference = ""
     if min(len(a), len(b)) > 1:
         difference = _standardised(a.mean() - b.mean(), a.var(ddof=1), b.var(ddof=1))
     cells = map(_quartiles, (np.concatenate([a, b]), a, b))
-    return [[feature.name + unit, *cells, difference]]
+    return [[feature.label, *cells, difference]]
 
 
 def _level_rows(feature: Feature, a: Floats, b: Floats) -> list[list[str]]:

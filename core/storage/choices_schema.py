@@ -23,6 +23,8 @@ class ColumnOptions(Schema):
     day_first: bool | None
     missing_codes: Names
     blank: Blank = None
+    measure: str | None = None
+    possible: tuple[float | None, float | None] | None = None
 
 
 class ReadOptions(Schema):

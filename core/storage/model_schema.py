@@ -70,10 +70,19 @@ class Member(Schema):
     split: int = 0
 
 
+class Measure(Schema):
+    name: str = ""
+    units: Names = ()
+    low: float | None = None
+    high: float | None = None
+    zero_missing: bool = False
+
+
 class Feature(Schema):
     name: str
     levels: Names
     unit: str
+    measure: Measure = field(default_factory=Measure)
 
 
 class Horizon(Schema):
@@ -126,6 +135,7 @@ class Column(Schema):
     undetected: float | None = None
     aliases: tuple[tuple[str, str], ...] = ()
     magnitude: float | None = None
+    measure: Measure = field(default_factory=Measure)
     zeros_matter: bool = False
 
 

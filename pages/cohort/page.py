@@ -12,6 +12,7 @@ from wardlight.core.intake.outcome import EventNeededError
 from wardlight.core.intake.table import AmbiguousFileError, Table
 from wardlight.core.phrases import counted
 from wardlight.data.examples import EXAMPLES
+from wardlight.pages.cohort import measurements
 from wardlight.pages.cohort import views as cohort_views
 from wardlight.pages.cohort.changes import (
     change_question,
@@ -23,7 +24,13 @@ from wardlight.pages.cohort.changes import (
 )
 from wardlight.pages.cohort.filters import show_filters
 from wardlight.pages.cohort.question import show_steps
-from wardlight.pages.shared.cohort_notes import READING, doubt, offer_outliers
+from wardlight.pages.shared.cohort_notes import (
+    MEASUREMENTS,
+    READING,
+    doubt,
+    impossible,
+    offer_outliers,
+)
 from wardlight.pages.shared.frame import link_to
 from wardlight.pages.shared.joining import offer_joining
 from wardlight.pages.shared.layout import open_tab
@@ -37,6 +44,7 @@ _WORKED = "choices_that_worked"
 # Tabs that change the cohort, and so must work while there is none. Each is given the analysis.
 TOOLS: dict[str, Callable[[Analysis], None]] = {
     READING: lambda analysis: _show_reading(analysis.table),
+    MEASUREMENTS: measurements.show,
     "Filters": show_filters,
 }
 VIEWS = {
@@ -167,7 +175,7 @@ def _show_summary(cohort: Cohort, is_answered: bool) -> None:
             link_to("model", "See how well it is predicted")
     with st.container(gap="xsmall"):
         st.caption(escape_markdown(" ".join(note.text for note in cohort.patient_notes)))
-        if sentence := doubt(cohort):
+        for sentence in filter(None, (impossible(cohort), doubt(cohort))):
             st.markdown(f"{sentence}.")
         offer_outliers(cohort)
 

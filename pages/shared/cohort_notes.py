@@ -4,6 +4,7 @@ import streamlit as st
 
 from wardlight.core.intake import outlier_list
 from wardlight.core.intake.cohort import Cohort
+from wardlight.core.intake.table import Reason
 from wardlight.core.phrases import counted, listed
 from wardlight.pages.shared.frame import link_to
 from wardlight.pages.shared.layout import sign
@@ -11,6 +12,7 @@ from wardlight.pages.shared.remedies import as_controls
 from wardlight.pages.shared.text import escape_markdown
 
 READING = "How the file was read"
+MEASUREMENTS = "Measurements"
 MOST_NOTES = 30
 MOST_OUTLIERS = 500
 
@@ -25,6 +27,19 @@ def doubt(cohort: Cohort) -> str:
         return ""
     fault = "some cells are unreadable or look like codes for missing"
     return f"{sign('caution')} {escape_markdown(listed(names, 4))}: {fault}. See “{READING}”"
+
+
+def impossible(cohort: Cohort) -> str:
+    """Markdown, which is empty unless a column in use had impossible or converted values."""
+    used = [column for column in cohort.table.columns if column.name not in cohort.set_aside]
+    parts = []
+    fates: dict[Reason, str] = {"impossible": "impossible, so missing", "converted": "converted"}
+    for reason, fate in fates.items():
+        counts = {column.name: count for column in used if (count := column.count_of(reason))}
+        if counts:
+            names = escape_markdown(listed(counts, 4))
+            parts.append(f"{counted(sum(counts.values()), 'value')} in {names}: {fate}. ")
+    return f"{''.join(parts)}See “{MEASUREMENTS}”" if parts else ""
 
 
 def offer_outliers(cohort: Cohort) -> None:

@@ -122,7 +122,7 @@ def _columns_frame(table: Table) -> pd.DataFrame:
 def _show_odd_cells(table: Table) -> None:
     rows = [
         (column.name, cell.text, FATES[cell.reason], cell.count, cell.first_row)
-        for reason in ("unreadable", "censored", "undetected", "missing")
+        for reason in sorted(FATES, key=lambda reason: reason == "missing")
         for column in table.columns
         for cell in column.odd_cells
         if cell.reason == reason

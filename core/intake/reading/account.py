@@ -24,15 +24,20 @@ def _has_decimal_commas(draft: Draft) -> bool:
 
 
 def _findings(draft: Draft) -> list[str]:
-    findings = []
-    for reason, finding in FATES.items():
-        if cells := [cell for cell in draft.odd_cells if cell.reason == reason]:
-            total = counted(sum(cell.count for cell in cells), "cell")
-            findings.append(f"{total} {finding}: {listed(map(_cell, cells), MOST_NAMED)}.")
+    sentences = findings(draft.odd_cells)
     for code in draft.likely:
         uses = counted(int(np.count_nonzero(draft.scanned.values == code)), "cell")
-        findings.append(f"{spelled(code)} ({uses}) is likely a code for missing, but was kept.")
-    return findings
+        sentences.append(f"{spelled(code)} ({uses}) is likely a code for missing, but was kept.")
+    return sentences
+
+
+def findings(odd_cells: list[OddCell]) -> list[str]:
+    sentences = []
+    for reason, finding in FATES.items():
+        if cells := [cell for cell in odd_cells if cell.reason == reason]:
+            total = counted(sum(cell.count for cell in cells), "cell")
+            sentences.append(f"{total} {finding}: {listed(map(_cell, cells), MOST_NAMED)}.")
+    return sentences
 
 
 def _cell(cell: OddCell) -> str:

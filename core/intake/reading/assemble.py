@@ -14,8 +14,10 @@ from wardlight.core.intake.names import tidy
 from wardlight.core.intake.reading.account import column_notes
 from wardlight.core.intake.reading.columns import read_columns, resolve_keys, text_array
 from wardlight.core.intake.reading.layout import Arranged
+from wardlight.core.intake.reading.measures import measured_columns
 from wardlight.core.intake.reading.remembered import ColumnSchema, ReadingSchema
 from wardlight.core.intake.reading.shown import settle_cells
+from wardlight.core.intake.screening import screened
 from wardlight.core.intake.table import Note, ReadOptions, Table
 from wardlight.core.phrases import quoted
 
@@ -47,6 +49,7 @@ def assemble(
     arranged = settle_cells(arranged, resolved, known)
     names = _names(arranged, resolved, schema, known)
     drafts = read_columns(arranged, names, resolved, schema, known)
+    columns = measured_columns(drafts, resolved, is_cohort=schema is None)
     file_hash = hashlib.sha256(data)
     digest = file_hash.copy()
     digest.update(msgspec.json.encode((options, known), enc_hook=str))
@@ -56,17 +59,19 @@ def assemble(
         for name, draft in zip(names, drafts, strict=True)
     }
     cells = {name: text_array(d.scanned.texts) for name, d in zip(names, drafts, strict=True)}
-    return Table(
+    table = Table(
         name,
         file_hash,
         digest.hexdigest(),
         options,
-        tuple(draft.column() for draft in drafts),
+        tuple(columns),
         pd.DataFrame(values),
         pd.DataFrame(cells, copy=False),
         notes,
         arranged.layout,
     )
+    # A later file must first be brought into the cohort's units.
+    return table if schema else screened(table)
 
 
 def _names(

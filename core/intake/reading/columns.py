@@ -170,7 +170,7 @@ def _start(
     if kind == "number":
         unit = heading.unit or (known.unit if known else "")
         expected = Expected(heading.key, unit, draft.folded_codes(), options.brackets)
-        expected.known = known
+        expected.known, expected.stated, expected.declared = known, heading.unit, asked.measure
         expected.blank_is_no = draft.blank == "no" or (
             options.blank == "no" and not (scanned.values == 0).any()
         )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wardlight.core.intake.names import tidy
+from wardlight.core.intake.reading.cell_units import in_one_unit, what_is_measured
 from wardlight.core.intake.reading.levels import ONE_OR_ZERO, f_may_be_female, fold_level
 from wardlight.core.intake.reading.plain import (
     COMMA,
@@ -49,6 +50,8 @@ class Expected:
     brackets: Brackets | None
     known: ColumnSchema | None = None  # in a later file
     blank_is_no: bool = False
+    stated: str = ""  # the unit in this file's own heading
+    declared: str | None = None  # what the user says that it measures
 
 
 def shared_suffix(numbers: Iterable[Number | None]) -> str:
@@ -120,7 +123,8 @@ class NumberColumn:
 
     def limits(self) -> dict[str, float]:
         """Each spelling such as <0.01, and the value that it was given."""
-        return {cell.text: cell.value for cell in self.odd_cells if cell.value is not None}
+        cells = (cell for cell in self.odd_cells if cell.reason != "converted")
+        return {cell.text: cell.value for cell in cells if cell.value is not None}
 
     def drop(self, codes: Iterable[float]) -> None:
         """Make these values missing. A result such as >999 is not the code 999."""
@@ -139,7 +143,7 @@ class NumberColumn:
         rest = Distinct(scanned.texts, np.flatnonzero(scanned.forms == OTHER))
         texts = rest.texts()
         numbers = [parse_number(text) or self._bracketed(text) for text in cancellably(texts)]
-        accepted = self._accepted_units(numbers, rest)
+        accepted, converted = self._settle_units(numbers, rest)
         answers = self._answers(t for t, number in zip(texts, numbers, strict=True) if not number)
         values, forms = [np.nan] * len(texts), [OTHER] * len(texts)
         reasons: dict[int, Reason] = {}
@@ -147,10 +151,10 @@ class NumberColumn:
         for place, (text, number) in enumerate(zip(cancellably(texts), numbers, strict=True)):
             if codes and tidy(text).lower() in codes:
                 reasons[place] = "missing"
-            elif number and number.unit in accepted:
-                values[place], forms[place] = number.value, number.form
-                if number.bound:
-                    reasons[place] = "censored"
+            elif number and (number.unit in accepted or place in converted):
+                values[place], forms[place] = converted.get(place, number.value), number.form
+                if number.bound or values[place] != number.value:
+                    reasons[place] = "censored" if number.bound else "converted"
             elif text in answers:
                 values[place], forms[place] = answers[text], NO_MARK
             elif says_undetected(text):
@@ -195,10 +199,23 @@ class NumberColumn:
             return None
         return parse_number(f"-{digits}" if self.expected.brackets == "negative" else digits)
 
-    def _accepted_units(self, numbers: list[Number | None], rest: Distinct) -> set[str]:
-        """Settle the column's unit, and return its spellings. Values in others are unreadable."""
+    def _settle_units(
+        self, numbers: list[Number | None], rest: Distinct
+    ) -> tuple[set[str], dict[int, float]]:
+        """The units that are read as they stand, and by place the values that were converted."""
         if not any(number and number.unit for number in numbers):
-            return {""}
+            return {""}, {}
+        said, bare = self.expected, self.scanned.values
+        meanings = what_is_measured(said.name, said.stated, said.declared, said.known)
+        if not (found := in_one_unit(meanings, numbers, rest.counts, bare)):
+            return self._accepted_units(numbers, rest), {}
+        unit, converted = found
+        if rest.counts[list(converted)].sum() >= np.count_nonzero(~np.isnan(bare)):
+            self.unit = unit.name
+        return {""}, converted
+
+    def _accepted_units(self, numbers: list[Number | None], rest: Distinct) -> set[str]:
+        """With no conversion known: the spellings of the column's unit. Others are unreadable."""
         suffix = fold_unit(shared_suffix(numbers))
         name, expected = self.expected.name, fold_unit(self.expected.unit)
         bare = int(np.count_nonzero(~np.isnan(self.scanned.values)))

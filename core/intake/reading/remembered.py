@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from wardlight.core.clinical.measure import NO_MEASURE, Measure
 from wardlight.core.discreet import Discreet
 from wardlight.core.intake.table import Brackets, Kind, Mark
 
@@ -24,6 +25,7 @@ class ColumnSchema(Discreet):
     undetected: float | None = None  # what "negative" stands for among numbers, if anything
     aliases: tuple[tuple[str, str], ...] = ()  # as in Column
     magnitude: float | None = None  # log10 of its usual size: is a later 97% 97 or 0.97?
+    measure: Measure = NO_MEASURE
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ class Distinct:
                 reason,
                 int(self.counts[place]),
                 int(first[place]) + 1,
-                float(values[place]) if reason in ("censored", "undetected") else None,
+                float(values[place]) if reason in ("censored", "undetected", "converted") else None,
             )
             for place, reason in reasons.items()
             if (text := self.array[place].as_py()).strip()

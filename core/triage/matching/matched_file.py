@@ -137,7 +137,7 @@ def _shifts(saved: SavedModel, patients: NewPatients, fixes: ColumnFixes) -> tup
             shift = lone_code_shift(patients.table, feature, features)
         if shift or feature.is_categorical:
             return shift
-        shift = amount_shift(feature, place, saved.summary, patients.X[:, place], whose)
+        shift = amount_shift(feature, place, saved.summary, patients.unscreened[:, place], whose)
         return shift or (None if feature.name in fixes.converted else unit_shift(feature, column))
 
     shifts = {
@@ -146,7 +146,7 @@ def _shifts(saved: SavedModel, patients: NewPatients, fixes: ColumnFixes) -> tup
         if features[place].name in columns and features[place].name not in settled
     }
     passed = [place for place, shift in shifts.items() if shift is None]
-    shifts |= lone_shifts(features, saved.summary, patients.X, passed, whose)
+    shifts |= lone_shifts(features, saved.summary, patients.unscreened, passed, whose)
     return tuple(filter(None, shifts.values()))
 
 

@@ -155,7 +155,8 @@ def test_ktas(cohorts):
 
 def test_montefiore_codes(cohorts):
     table = real(cohorts, "montefiore.csv", likely_codes_missing=True)
-    assert column(table, "Temp").missing == 178
+    assert column(table, "Temp").count_of("missing") == 178
+    assert column(table, "Temp").count_of("impossible") == 1  # 50 °C
     for name in ("Sodium", "Ddimer", "Ferritin", "Troponin", "Creatinine"):
         assert column(table, name).missing_codes == ("0",)
     for name in ("LOS", "Severity", "Death", "AgeScore"):

@@ -67,7 +67,7 @@ def test_an_unused_column_raises_no_question(like):
 def test_unseen_levels_unreadable_cells_and_other_units_show(like):
     table = like("sex,crp,age\nUnknown,1.2 mg/dL,old\n")
     assert values(table, "sex") == ["Unknown"]
-    assert column(table, "crp").unit == "mg/dL"
+    assert (values(table, "crp"), column(table, "crp").unit) == ([12], "mg/L")
     assert table.cells_that_are("unreadable", column(table, "Âge")).tolist() == [True]
     assert column(like("crp\n12 MG/L"), "crp").unit == "mg/L"
 
@@ -124,7 +124,8 @@ def like_this(cohort_text, text, **options):
 @pytest.mark.parametrize("others", ["", "50,3\n60,4\n"])
 def test_an_age_in_months_is_not_taken_for_years_in_a_file_of_any_length(others):
     table = like_this("age,days ill\n61,2\n70,5\n", f"age,days ill\n6 months,2\n{others}")
-    assert values(table, "age")[0] is None
+    assert values(table, "age")[0] == 0.5
+    assert values(like_this("stay\n2\n5\n", "stay\n6 months\n"), "stay") == [None]
     assert values(like_this("days ill\n2\n5\n", "days ill\n6 days\n"), "days ill") == [6]
 
 
@@ -135,9 +136,9 @@ def test_the_cohorts_codes_and_brackets_hold_for_one_row():
 
 
 def test_a_code_that_only_the_later_file_has_is_pointed_out_and_not_applied():
-    table = like_this("sbp\n120\n140\n", "sbp\n120\n130\n-999\n150\n")
-    assert values(table, "sbp")[2] == -999
-    assert column(table, "sbp").likely_codes == ("-999",)
+    table = like_this("gap\n120\n140\n", "gap\n120\n130\n-999\n150\n")
+    assert values(table, "gap")[2] == -999
+    assert column(table, "gap").likely_codes == ("-999",)
 
 
 @pytest.mark.parametrize("rows", ["F,61\n", "F,61\nM,70\n"])

@@ -29,7 +29,7 @@ def test_no_count_under_five_is_split_by_outcome():
 def test_patients_count_once_and_identifiers_never_appear():
     cohort = cohort_of(DRAWS, reduction="rows", include=("patient_id", "drawn"))
     table = table_one(cohort)
-    assert table[FINDING].tolist() == ["Patients", "age", "crp"]
+    assert table[FINDING].tolist() == ["Patients", "age (years)", "crp (mg/L)"]
     assert table.iloc[0, 1:4].tolist() == ["3", "1", "2"]
 
 
