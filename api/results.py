@@ -92,6 +92,9 @@ class Performance(Result):
         All that qualifies these figures.
     predictions : DataFrame
         The `outcome`, and the `risk` or `prediction`, of each row that was tested.
+    hazard_ratios : DataFrame or None
+        For Cox regression: each finding's `value`, `low` and `high`, what it is `per`, and the
+        p-value of its drift with time, `drift_p`.
     """
 
     def __init__(
@@ -110,6 +113,8 @@ class Performance(Result):
         self.verdict = pd.DataFrame(plain["verdict"]).set_index("topic")
         self.notes: list[str] = [note.worded(as_keywords) for note in facts["notes"]]
         self.predictions = predictions
+        ratios = plain.get("hazard_ratios")
+        self.hazard_ratios = pd.DataFrame.from_dict(ratios, orient="index") if ratios else None
 
     def to_dict(self) -> dict[str, Any]:
         """What the command prints with `--json`. An undefined number is NaN."""

@@ -47,7 +47,11 @@ class Rows:
         kind = predictions.outcome.type
         answers = kind.answer_columns(predictions.predicted, cut)
         columns = {"outcome": kind.written(predictions.y), **answers, **more}
-        return pd.DataFrame(columns, index=self.labels(rows)).take(np.argsort(rows, kind="stable"))
+        table = pd.DataFrame(columns, index=self.labels(rows))
+        if predictions.follow_up:
+            table["outcome"] = np.where(predictions.follow_up.lost, np.nan, predictions.y)
+            table["weight"] = predictions.weighted(np.ones(len(table)))
+        return table.take(np.argsort(rows, kind="stable"))
 
     def triage(self, triage: TriageList, explain: bool, per_patient: bool) -> pd.DataFrame:
         """The list that the command writes, with values where that has the file's text."""

@@ -6,6 +6,7 @@ import sys
 ALL = [
     "relief", "ensembles", "networks", "kernels", "reading", "triage", "live", "lessons", "scale",
     "classroom", "compare", "recommended", "verdict", "relief_quality", "outliers",
+    "survival",
     "joining",
 ]  # fmt: skip
 

@@ -34,6 +34,7 @@ from wardlight.core.validation.baseline_finding import (
 from wardlight.core.validation.checks.groups import Groups, grouping_columns, groups_by
 from wardlight.core.validation.comparison import Comparison, compare
 from wardlight.core.validation.evaluation import Evaluation, Threshold
+from wardlight.core.validation.hazards import Hazards, hazards
 from wardlight.core.validation.lineup import Candidate, Result, Turnout
 from wardlight.core.validation.optimism import Tries
 from wardlight.core.validation.rival import Rival, evaluate_rivals, rival_columns
@@ -263,9 +264,15 @@ class Analysis(Method):
         arguments = (inputs[name] for name in entry.takes)
         return self.cache.derive(entry.run, *arguments, Watcher.PROGRESS, keep=self._room // 4 + 4)
 
+    def hazards(self) -> Derived[Hazards] | None:
+        """A Cox regression's hazard ratios. None for any other model."""
+        if self.recipe.model != "cox":
+            return None
+        return self.cache.derive(hazards, self.recipe, self.full_training_set())
+
     def checks(self) -> "list[Derived[Check]]":
-        """Those that were asked for and are about the present recipe."""
-        present = {}
+        """Those that were asked for and are about the present recipe, after its hazard ratios."""
+        present: dict[Any, Any] = {own.key: own} if (own := self.hazards()) else {}
         for request in self.work.checks:
             check = self.check(request)
             is_present = check.key == self.check(replace(request, recipe=self.recipe)).key

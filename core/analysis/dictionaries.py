@@ -50,6 +50,23 @@ def of_evaluation(analysis: "Analysis") -> dict[str, Any]:
         "metrics": evaluation.metrics(threshold),
         "verdict": analysis.verdict().get(),
         "notes": analysis.notes().get(),
+    } | _of_follow_up(analysis)
+
+
+def _of_follow_up(analysis: "Analysis") -> dict[str, Any]:
+    sample, hazards = analysis.cohort.sample, analysis.hazards()
+    if sample.follow_up is None:
+        return {}
+    found = hazards.get() if hazards else None
+    return {
+        "horizon": sample.follow_up.horizon,
+        "censored": int(sample.follow_up.lost.sum()),
+        "observed_risk": float(sample.follow_up.incidence(sample.follow_up.horizon)),
+        "hazard_ratios": found
+        and {
+            each.term: vars(each.ratio) | {"per": each.per, "drift_p": found.drift[each.feature]}
+            for each in found.ratios
+        },
     }
 
 

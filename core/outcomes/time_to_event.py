@@ -4,6 +4,7 @@
 and the weights of the rest make up for them. `Dataset.follow_up` holds the times.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from math import ceil
 from typing import Any
@@ -19,10 +20,12 @@ from wardlight.core.intake.outcome import OutcomeCoding, label_of
 from wardlight.core.intake.table import Table
 from wardlight.core.outcomes.base import Metrics
 from wardlight.core.outcomes.binary import Binary
+from wardlight.core.recipe import Recipe
 from wardlight.core.validation.c_index import c_index
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.sample_size import Published, SampleSize
+from wardlight.core.validation.verdict_item import VerdictItem
 
 # Where the chance of being followed to the horizon is below this, a few patients stand for many.
 THINLY_FOLLOWED = 0.2
@@ -81,6 +84,12 @@ class TimeToEvent(Binary):
         )
         criteria = {aim: ceil(count / worth) for aim, count in size.criteria.items()}
         return replace(size, criteria=criteria, remarks=(*size.remarks, remark))
+
+    def assumption_checks(self, recipe: Recipe) -> tuple[Callable[[Dataset], VerdictItem], ...]:
+        # It loads scikit-learn, which a saved model has no need of.
+        from wardlight.core.validation.hazards import proportional_hazards_item
+
+        return (proportional_hazards_item,) if recipe.model == "cox" else ()
 
     def can_have(self, *parts: Any) -> bool:
         return self.outcome.horizon is not None and super().can_have(*parts)

@@ -1,29 +1,24 @@
 """Harrell's C: of two patients, how often the one whose event came first had the higher risk."""
 
-from math import isnan, nan
+from math import nan
 
 import numpy as np
-from scipy.special import expit, logit, stdtrit
 
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.follow_up import COMPETING, EVENT
 from wardlight.core.jit import kernel
 from wardlight.core.validation.concordance import Concordance
-from wardlight.core.validation.intervals import Estimate, wilson
+from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.metrics import ranking_interval
 from wardlight.core.validation.predictions import Predictions
 
 
 def c_index(predictions: Predictions) -> Estimate:
     """Over the whole follow-up, among patients whom one fit scored, as AUROC is."""
     assert predictions.follow_up is not None
-    found = _concordance(predictions)
-    events = np.count_nonzero(predictions.count_by_patient(predictions.follow_up.ending == EVENT))
-    if isnan(value := found.value):
-        return Estimate()
-    if not 1e-12 < value < 1 - 1e-12:
-        return wilson(round(value) * events, events)
-    reach = stdtrit(events - 1, 0.975) * found.error * predictions.widening / (value - value**2)
-    return Estimate(value, float(expit(logit(value) - reach)), float(expit(logit(value) + reach)))
+    event = predictions.follow_up.ending == EVENT
+    events = int(np.count_nonzero(predictions.count_by_patient(event)))
+    return ranking_interval(_concordance(predictions), [events], predictions)
 
 
 def _concordance(predictions: Predictions) -> Concordance:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from wardlight.core.arrays import Floats, Ints
+from wardlight.core.dataset import Dataset
 from wardlight.core.discreet import Discreet
 from wardlight.core.fitting.preparation import VALUE, Preparation
 from wardlight.core.fitting.training_set import DesignPlan, TrainingSet
@@ -17,6 +18,7 @@ from wardlight.core.models.partial_likelihood import PartialLikelihood
 from wardlight.core.phrases import listed
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.intervals import Estimate, Z
+from wardlight.core.validation.verdict_item import VerdictItem
 
 # Nobody reads a longer table, and the test's matrices grow as the square of it.
 MOST_INPUTS = 500
@@ -98,6 +100,25 @@ def hazards(recipe: Recipe, training: TrainingSet) -> Hazards:
     *each, overall = drift_tests(likelihood, penalty, follow_up, groups)
     drift = {training.features[feature].name: p for feature, p in zip(used, each, strict=True)}
     return Hazards(horizon, ratios, penalty, events, drift, overall)
+
+
+def proportional_hazards_item(sample: Dataset) -> VerdictItem:
+    """It is about the cohort, so no setting changes it."""
+    found = hazards(Recipe.of("cox", sample.outcome.kind), TrainingSet(sample))
+    if not found.ratios:
+        return VerdictItem("assumption", "note", "Proportional hazards not tested", found.sentence)
+    evidence = (
+        "Cox regression supposes that each finding multiplies the hazard by the same ratio at "
+        "every time. This is Grambsch and Therneau's test of that, with every predictor and the "
+        "automatic penalty. A large cohort shows even a drift that is too slight to matter.",
+    )
+    if found.are_proportional:
+        return VerdictItem(
+            "assumption", "note", "Hazards look proportional", found.sentence, evidence
+        )
+    return VerdictItem(
+        "assumption", "caution", "Hazards not proportional", found.sentence, evidence
+    )
 
 
 def drift_tests(

@@ -90,6 +90,7 @@ def test_weights_give_back_the_cohort_and_its_risk(rows, data):
     assert abs(follow_up.had_event[drawn].sum() - len(rows) * risk) <= 0.5 + 1e-9
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning:statsmodels")
 def test_aalen_johansen_is_that_of_statsmodels():
     follow_up = simulated(400, competing=0.5)[0].follow_up
     theirs = CumIncidenceRight(follow_up.time, follow_up.ending)

@@ -112,7 +112,7 @@ class BinaryView(OutcomeView):
 
     def output(self, evaluation: Evaluation, threshold: Threshold) -> list[str]:
         return [
-            f"The model gives a risk of “{self.outcome.event_label}”, from 0 to 1. A patient is "
+            f"The model gives a risk of “{self.outcome.type.subject}”, from 0 to 1. A patient is "
             f"flagged at {cuts.printed(evaluation.cut(threshold))} or more.",
             threshold_note(evaluation, threshold),
         ]
@@ -138,7 +138,7 @@ class BinaryView(OutcomeView):
         return Panel("Decision curve", performance.decision_curves({"Model": predictions}))
 
     def external_counts(self, before: int | None, now: int | None) -> list[tuple[str, str, str]]:
-        return [(self.outcome.event_label, f"{before:,}", f"{now:,}")]
+        return [(self.outcome.type.subject, f"{before:,}", f"{now:,}")]
 
     def external_method(self, cut: float) -> str:
         return f" It flags from a risk of {cuts.printed(cut)}."
