@@ -165,7 +165,6 @@ def cohort_schema(cohort: Cohort) -> CohortSchema:
             if table.values[name].isna().sum() < repeats / 2
             and not varies_within(table.values[name], patients).any()
         )
-    filters = tuple(rule for rule in choices.filters if rule not in cohort.private_filters)
     return CohortSchema(
         reading,
         replace(

@@ -24,6 +24,6 @@ def patients(count=240, seed=0):
     frame = wards.patients(count, seed)
     is_hot = frame["temperature"] + np.random.default_rng(seed).normal(0, 0.4, count) > 37.8
     return frame.assign(
-        severity=pd.cut(frame["days"], [-99, 10, 14, 99], labels=LEVELS),
+        severity=pd.cut(frame["days"], [-99, 11, 15, 99], labels=LEVELS),
         diagnosis=np.where(frame["status"] == "Died", np.where(is_hot, "sepsis", "clot"), "cold"),
     )
