@@ -168,9 +168,7 @@ def cohort_schema(cohort: Cohort) -> CohortSchema:
     return CohortSchema(
         reading,
         replace(
-            choices,
-            filters=filters,
-            events=cohort.coding.events,
+            cohort.public_choices,
             competing=cohort.coding.competing,
             censored=cohort.coding.censored,
         ),
