@@ -13,9 +13,10 @@ from wardlight.core.analysis.later import LaterChoices
 from wardlight.core.analysis.source import Files, Source
 from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
-from wardlight.core.intake.choices import CohortChoices, renamed
+from wardlight.core.intake.choices import ROW_ROLES, CohortChoices, renamed
 from wardlight.core.intake.cohort import Cohort, NoPredictorsError, build_cohort
 from wardlight.core.intake.corrections import carry_corrections, new_keys
+from wardlight.core.intake.proposed_rows import ProposedRows, propose_rows
 from wardlight.core.intake.roles import with_predictors
 from wardlight.core.intake.table import NO_OVERRIDES, ReadOptions, Table
 
@@ -174,6 +175,13 @@ class Setup:
             return False
         return self.cohort.confirmed and not self.cohort.sample.outcome.lacks_worse_end
 
+    @cached_property
+    def proposed_rows(self) -> ProposedRows:
+        """Who a patient is and when the prediction is made, even while there is no cohort."""
+        if not self.problem:
+            return ProposedRows.of(self.cohort)
+        return self.cache.derive(propose_rows, self.derived_table(), self.choices.cohort).get()
+
     def confirming(self) -> Self:
         """The present predictors are known at triage. One that joins them later is not."""
         names = (*self.choices.confirmed, *(each.name for each in self.cohort.sample.features))
@@ -217,7 +225,7 @@ class Setup:
         # An analysis file holds this digest, from which a patient's number could be guessed.
         private = self.cohort.private_filters
         filters = [replace(rule, value="?") if rule in private else rule for rule in chosen.filters]
-        rows = (chosen.patient and names[chosen.patient], chosen.time and names[chosen.time])
+        rows = (*(names.get(getattr(chosen, role)) for role in ROW_ROLES), chosen.periods)
         return _digest(
             self.outcome_id,
             [names[feature.name] for feature in self.cohort.sample.features],

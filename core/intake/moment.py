@@ -76,9 +76,7 @@ def settle_moment(
         assert events is not None
         how = _for_a_status(timeline, course, events, choices)
     elif how is None:
-        how = (
-            "first-row" if times and not times.in_hours and choices.window is not None else "first"
-        )
+        how = usual_reduction(timeline, choices)
         if not times and asked.time is None and choices.window is not None:
             _ask_about_gaps(table, timeline, choices)
     if times and times.in_hours:
@@ -88,6 +86,12 @@ def settle_moment(
         how = "first-row"
     is_unlimited = times and how != "first-row"
     return replace(choices, reduction=how, window=None if is_unlimited else choices.window)
+
+
+def usual_reduction(timeline: Timeline, choices: CohortChoices) -> Reduction:
+    """For an outcome that is the stay's. Times that give only an order allow no window."""
+    times = timeline.times
+    return "first-row" if times and not times.in_hours and choices.window is not None else "first"
 
 
 def _for_a_status(

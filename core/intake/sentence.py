@@ -2,6 +2,7 @@
 
 from wardlight.core.dataset import Outcome
 from wardlight.core.intake.choices import CohortChoices
+from wardlight.core.intake.moment import when_predicted
 from wardlight.core.intake.table import Note
 from wardlight.core.phrases import counted, listed
 
@@ -25,18 +26,12 @@ def question_of(choices: CohortChoices, outcome: Outcome, predictors: int) -> st
     who = _who(choices) + (f" (filtered by {filtered})" if filtered else "")
     known = "known by then" if choices.confirmed else "not yet confirmed as known by then"
     return (
-        f"For {who}, {_when(choices)}, what is {outcome.type.question}, "
+        f"For {who}, {when_predicted(choices)}, what is {outcome.type.question}, "
         f"given {counted(predictors, 'column')} {known}?"
     )
 
 
 def _who(choices: CohortChoices) -> str:
+    if choices.patient and choices.stay and choices.stay != choices.time:
+        return f"each patient's stay (by {choices.patient} and {choices.stay})"
     return f"each patient (by {choices.patient})" if choices.patient else "each patient"
-
-
-def _when(choices: CohortChoices) -> str:
-    if choices.reduction == "rows":
-        return "at the time of their row"
-    if choices.time and choices.window is not None:
-        return f"{choices.window:g} hours after their first row"
-    return "once all their rows are in"

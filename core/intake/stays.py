@@ -13,8 +13,16 @@ from wardlight.core.intake.choices import CohortChoices
 from wardlight.core.intake.patients import has_repeats, varies_within
 from wardlight.core.intake.periods import MOST_PERIODS, are_in_order, spans_of, speak_of_time
 from wardlight.core.intake.table import Column, Table
-from wardlight.core.intake.times import Times, days_of, is_clock, labels_of, read_times
-from wardlight.core.intake.values import is_date, is_number
+from wardlight.core.intake.times import (
+    Times,
+    clock_hours,
+    days_of,
+    is_clock,
+    labels_of,
+    lacks_clock,
+    read_times,
+)
+from wardlight.core.intake.values import is_date
 
 LONGEST_GAP = 30  # days with no row, after which the time column starts another stay
 _USUAL_GAP = 7  # days; rows that are mostly further apart are visits, and not a stay's
@@ -54,6 +62,7 @@ def settle_stays(table: Table, patients: Ints, choices: CohortChoices) -> Cohort
         timing = [column for column in free() if column.name not in choices.follow_up]
         choices = replace(choices, time=_time_column(table, stays, timing, choices.admission))
     _check_admission(table, choices)
+    _check_clocks(table, choices)
     if choices.admission_clock is None:
         found = _clock_column(table, choices.admission, free(), named_alike=True)
         choices = replace(choices, admission_clock=found)
@@ -151,14 +160,9 @@ def _clock_column(
     table: Table, date: str, columns: Collection[Column], named_alike: bool = False
 ) -> str:
     """The time of day that goes with a column of whole days: named like it, or else next to it."""
-    if not date:
+    if not date or not lacks_clock(table.values[date]):
         return ""
-    values, place = table.values[date], table.column(date).place
-    if is_date(values):
-        if (values.dropna().iloc[:200].dt.floor("D") != values.dropna().iloc[:200]).any():
-            return ""
-    elif not is_number(values) or words.unit_of_time(date) != 24:
-        return ""
+    place = table.column(date).place
     own, ranked = words.subject_of_time(date), []
     for column in columns:
         name, cells = column.name, table.cells[column.name]
@@ -173,6 +177,22 @@ def _clock_column(
         if fits and name != date:
             ranked.append((not is_alike, distance, name))
     return min(ranked)[-1] if ranked else ""
+
+
+def _check_clocks(table: Table, choices: CohortChoices) -> None:
+    for date, clock in (
+        (choices.time, choices.clock),
+        (choices.admission, choices.admission_clock),
+    ):
+        if not clock:
+            continue
+        if not date or table.column(date).kind not in ("date", "number"):
+            raise WardlightError(f"{clock} can give the time of day only for a column of days.")
+        if (
+            2 * np.isnan(clock_hours(table.cells[clock])).sum()
+            > len(table.cells) + table.column(clock).missing
+        ):
+            raise WardlightError(f"{clock} holds no time of day, such as 14:05 or 1405.")
 
 
 def _check_admission(table: Table, choices: CohortChoices) -> None:

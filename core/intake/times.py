@@ -1,6 +1,6 @@
 """When each row was taken: by a date and its clock, a number, or periods in words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -74,6 +74,25 @@ def read_times(table: Table, choices: CohortChoices) -> Times | None:
     return Times(hours, hours, unit is not None, admitted)
 
 
+def counts_hours(table: Table, choices: CohortChoices) -> bool:
+    """Whether a window in hours means anything for the time column."""
+    try:
+        times = read_times(table, replace(choices, clock="", admission=""))
+    except WardlightError:
+        return False
+    return bool(times and times.in_hours)
+
+
+def lacks_clock(values: pd.Series) -> bool:
+    """Whether the column holds whole days, as dates or as a count."""
+    first = values.dropna().iloc[:200]
+    if is_date(values):
+        return bool((first.dt.floor("D") == first).all())
+    return (
+        is_number(values) and words.unit_of_time(str(values.name)) == 24 and not (first % 1).any()
+    )
+
+
 def days_of(values: pd.Series) -> Floats:
     """Dates in days. One that a system writes for "no date", such as 1900-01-01, is blank."""
     days = as_numbers(values)
@@ -96,7 +115,8 @@ def clock_hours(cells: pd.Series) -> Floats:
     bare = pd.to_numeric(written, errors="coerce").astype(float)
     if bare.max() > 24:
         digits = bare * (1 if bare.max() > 2400 else 100)
-        bare = digits // 10_000 + digits // 100 % 100 / 60 + digits % 100 / 3600
+        minutes = digits // 100 % 100
+        bare = digits // 10_000 + minutes.where(minutes < 60) / 60 + digits % 100 / 3600
     elif bare.max() < 1:
         bare *= 24
     hours = (hour + minute / 60 + second.fillna(0) / 3600).fillna(bare)

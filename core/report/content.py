@@ -153,8 +153,9 @@ def _flow(cohort: Cohort) -> tuple[tuple[str, tuple[str, ...]], ...]:
     left_out = tuple(f"{counted(rows, 'row')} left out: {why}" for why, rows in flow.left_out)
     stages = [(f"{counted(flow.rows, 'row')} in the file", left_out)]
     if flow.rows_kept != flow.patients:
-        is_reduced = len(cohort.sample) == flow.patients
-        how = "Reduced to one row per patient" if is_reduced else "Every row is used"
+        whose = f"stay, of {flow.stays:,}" if flow.stays > flow.patients else "patient"
+        is_reduced = len(cohort.sample) < flow.rows_kept
+        how = f"Reduced to one row per {whose}" if is_reduced else "Every row is used"
         stages.append((f"{counted(flow.rows_kept, 'row')} kept", (how,)))
     events = outcome.type.with_events(flow.events)
     analysed = f"{counted(flow.patients, 'patient')} analysed{events}"

@@ -184,7 +184,7 @@ def _with_its_columns(analysis: Analysis, used: Sequence[str]) -> Analysis:
         except WardlightError:
             return None
 
-    roles = (cohort.outcome, cohort.patient, cohort.time, *(each.column for each in cohort.filters))
+    roles = (cohort.outcome, *cohort.row_columns, *(each.column for each in cohort.filters))
     if absent := [name for name in dict.fromkeys((*roles, *used)) if name and not if_present(name)]:
         raise WardlightError(
             f"{table.name} lacks {counted(len(absent), 'column')} that the analysis uses: "

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Ints
+from wardlight.core.intake.moment import values_used
 from wardlight.core.intake.new_patients import NewPatients
 from wardlight.core.phrases import spelled
 from wardlight.core.triage.bands import NAMES
@@ -55,8 +56,8 @@ def list_table(
 
 def template(saved: SavedModel) -> pd.DataFrame:
     choices = saved.schema.choices
-    time = [choices.time] if choices.time and saved.schema.reduces else []
-    names = [choices.patient or "Patient", *time, *needed_columns(saved)]
+    timing = choices.row_columns if saved.schema.reduces else ()
+    names = [choices.patient or "Patient", *timing, *needed_columns(saved)]
     return pd.DataFrame(columns=list(dict.fromkeys(names)))
 
 
@@ -81,7 +82,7 @@ def _rows_in_order(triage: TriageList) -> Ints:
 def _flags(triage: TriageList, entries: Ints) -> list[str]:
     """A row that shares its answer says so, or the answer would seem to come from its own cells."""
     flags, lines = triage.scored.assessment.flags(entries), np.bincount(entries)[entries]
-    how = descriptions.reduction(triage.ward.saved)
+    how = values_used(triage.ward.saved.schema.choices)
     for line in np.flatnonzero(lines > 1).tolist():
         shared = f"One answer for this patient's {lines[line]:,} rows, from each column's {how}"
         flags[line] = f"{flags[line]}. {shared}" if flags[line] else shared

@@ -27,6 +27,15 @@ from wardlight.pages.shared.reading import show_failure, show_reading
 from wardlight.pages.shared.results import result_or_progress
 from wardlight.pages.shared.text import escape_markdown
 
+_JOBS = {
+    "patient": "identifies the patient",
+    "stay": "identifies the stay",
+    "time": "is the time",
+    "clock": "is the time of day",
+    "admission": "is the time of admission",
+    "admission_clock": "is the admission's time of day",
+}
+
 
 def patients_or_failure(role: LaterRole, saved: SavedModel) -> NewPatients | None:
     """The file as read; or None, having drawn its progress or why it cannot be read."""
@@ -96,7 +105,8 @@ def show_file(role: LaterRole, patients: NewPatients) -> None:
 def _ask_for_roles(role: LaterRole, patients: NewPatients) -> None:
     """The patient and the time are not needed for a list, so they never stop one."""
     choices, has = patients.schema.choices, patients.table.values.columns
-    for name, job in ((choices.patient, "identifies the patient"), (choices.time, "is the time")):
+    jobs = {getattr(choices, each): job for each, job in _JOBS.items()}
+    for name, job in jobs.items():
         if name and name not in has:
             column = st.selectbox(
                 f"Which column {job}?",

@@ -109,6 +109,7 @@ def spare_columns(patients: NewPatients) -> list[str]:
     taken = {
         *patients.schema.coding.outcome.columns,
         choices.patient,
+        choices.stay,
         *(each.name for each in patients.schema.inputs),
     }
     return [column.name for column in patients.table.columns if column.name not in taken]

@@ -3,6 +3,7 @@
 from math import isclose
 
 from wardlight.core.dataset import Outcome
+from wardlight.core.intake.moment import values_used
 from wardlight.core.intake.sentence import question_of
 from wardlight.core.phrases import counted, listed
 from wardlight.core.triage import wording
@@ -56,7 +57,7 @@ def provenance(saved: SavedModel) -> list[str]:
     if choices.filters:
         sentences.append(f"Only rows with {listed(map(str, choices.filters))} were kept.")
     if saved.schema.reduces:
-        sentences.append(f"It takes each patient's {reduction(saved)}.")
+        sentences.append(f"It takes each column's {values_used(choices)}.")
     sentences.append(f"Tested by {trial.how}: {_performance(trial, saved.outcome)}.")
     if (wanted := saved.threshold.sensitivity) and (reached := trial.metrics.get("sensitivity")):
         missed = ", which that test missed" if saved.threshold.is_missed_by(reached.value) else ""
@@ -70,14 +71,6 @@ def provenance(saved: SavedModel) -> list[str]:
     if not choices.confirmed:
         sentences.append("Nobody has confirmed that its findings are all known at triage.")
     return sentences
-
-
-def reduction(saved: SavedModel) -> str:
-    """Which of a patient's several values the model takes."""
-    choices = saved.schema.choices
-    timed = choices.time and choices.window is not None
-    within = f" within {choices.window:g} hours of their first row" if timed else ""
-    return f"{choices.reduction} value{within}"
 
 
 def warnings(saved: SavedModel) -> list[str]:

@@ -140,7 +140,7 @@ def test_what_the_reader_changed_or_doubted_is_said_with_the_cohort():
 
 
 def test_account_numbers_and_counted_days_are_no_predictors():
-    scattered = np.random.default_rng(0).integers(18_000, 18_400, 60)
+    scattered = np.random.default_rng(1).integers(18_000, 18_400, 60)
     columns = {"Acct #": scattered, "d_admission": scattered, "D dimer": scattered}
     assert predictors(cohort_of(simulated_patients(**columns))) == ["age", "crp", "D dimer"]
 
