@@ -28,8 +28,11 @@ def show_steps(analysis: Analysis) -> None:
             )
             if is_open:
                 with st.container(key="open_step"):
+                    # The last step is long, and its button must be seen without scrolling.
+                    above = st.container() if step is predictors else None
                     step.show(analysis)
-                    _offer_next(analysis, number)
+                    with above or st.container():
+                        _offer_next(analysis, number)
 
 
 def _open_step(analysis: Analysis) -> int:

@@ -43,6 +43,9 @@ a:focus-visible, :is(.stCheckbox, .stRadio) label:has(input:focus-visible) {
     }
 }
 
+.st-key-steps [class*=st-key-step_] button { min-height: 1.6rem; text-align: left; }
+.st-key-open_step { padding: 0 0 0.75rem 1.5rem; }
+
 /* A long column of controls closes up, to stay on one screen. */
 .st-key-controls:has(> :nth-child(9)) { gap: 0.5rem; }
 .st-key-controls:has(> :nth-child(11)) { gap: 0.2rem; }
