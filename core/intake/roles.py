@@ -88,11 +88,11 @@ def with_predictors(
     exclude = tuple(
         n for n in dict.fromkeys((*roles, *choices.exclude)) if n in unticked and n not in wanted
     )
-    kept = set(choices.include)
+    kept, left_out = set(choices.include), set(choices.exclude)
     choices = replace(choices, include=(), exclude=(), only=(), confirmed=confirmed)
     if 0 < len(wanted) < len(exclude):
-        absent = tuple(name for name in exclude if name not in roles)
-        return replace(choices, only=tuple(n for n in roles if n in wanted), exclude=absent)
+        named = tuple(name for name in exclude if name in left_out)
+        return replace(choices, only=tuple(n for n in roles if n in wanted), exclude=named)
     include = (n for n, role in roles.items() if n in wanted and (role.objection or n in kept))
     return replace(choices, include=tuple(include), exclude=exclude)
 

@@ -201,8 +201,15 @@ class Binary(OutcomeType):
         return f"{events:,} ({share}) had the event “{self.subject}”"
 
     def coding_notes(self, coding: OutcomeCoding) -> list[str]:
-        others = listed(coding.others) if len(coding.others) > 4 else self.outcome.other_label
-        return [f"The event is {self.subject}, against {others}."]
+        others = self.outcome.other_label
+        if len(coding.others) > 4 or self.outcome.label:
+            others = listed(coding.others) or "every other value"
+        return [f"The event is {self._as_coded(coding)}, against {others}."]
+
+    def _as_coded(self, coding: OutcomeCoding) -> str:
+        """A name must not hide which values were counted."""
+        values = f" ({self.outcome.column}: {' or '.join(coding.events)})"
+        return self.subject + values * bool(self.outcome.label)
 
     def reduction_note(self, how: Reduction) -> str:
         return "An event on any row counts as the patient's."

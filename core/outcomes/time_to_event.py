@@ -110,9 +110,8 @@ class TimeToEvent(Binary):
         )
 
     def coding_notes(self, coding: OutcomeCoding) -> list[str]:
-        note = (
-            f"The event is {self.subject}, with follow-up in {' to '.join(self.horizon.columns)}."
-        )
+        columns = " to ".join(self.horizon.columns)
+        note = f"The event is {self._as_coded(coding)}, with follow-up in {columns}."
         if self.horizon.competing:
             note += f" {self.horizon.competing} is a competing event."
         censored = tuple(value for value in coding.others if value not in coding.competing)

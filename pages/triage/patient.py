@@ -164,7 +164,7 @@ def _show_why(saved: SavedModel, values: Floats, why: Explanation, lowest_first:
         with crowd:
             chart(figures.hundred_figures(why.predicted), "hundred_figures")
             st.caption(
-                escape_markdown(f"Filled: {outcome.event_label}. Outlined: {outcome.other_label}.")
+                escape_markdown(f"Filled: {outcome.type.subject}. Outlined: {outcome.other_label}.")
             )
     with fall:
         chart(figures.waterfall(saved, values, why, lowest_first), "waterfall")

@@ -120,12 +120,14 @@ def _show_ticks(
         disabled=list(frame.columns[1:]),
         column_config={"Known": st.column_config.CheckboxColumn(width=80), "Strength": strength},
     )
+    # Leaving out such a column may be the answer to a question, which must not come back.
+    answered = tuple(name for name in analysis.resolved.exclude if name in objections)
     every, none, _ = st.columns([1, 1, 2])
     every.button(
         "Reset ticks",
         type="tertiary",
         help="Tick every column that was not set aside.",
-        on_click=lambda: choose_cohort(include=(), exclude=(), only=()),
+        on_click=lambda: choose_cohort(include=(), exclude=answered, only=()),
     )
     help = "Then tick the few that you want."
     none.button("Untick all", type="tertiary", help=help, on_click=_tick, args=(set(),))
