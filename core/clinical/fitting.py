@@ -31,11 +31,13 @@ def fitting_units(
     units = [
         u for u in measurement.units if is_usual(u) and holds(measurement, u, sample, tolerance)
     ]
+    if measurement.mixed and units:  # the rest will be converted
+        return (min(units, key=lambda u: outside(sample, _possible(measurement, u)).sum()),)
     # Several different values that only one unit allows speak for it. One or two may be slips.
     lost = [len(np.unique(sample[outside(sample, _possible(measurement, u))])) for u in units]
     units = [unit for unit, count in zip(units, lost, strict=True) if count < min(lost) + 4]
     if any(_runs_over(sample, _possible(measurement, unit)[1]) for unit in units):
-        units += [unit for unit in measurement.rare if holds(measurement, unit, sample, tolerance)]
+        units += [unit for unit in measurement.rare if unit.factor < units[0].factor]
     return tuple(units)
 
 
@@ -72,6 +74,6 @@ def _runs_over(sample: Floats, limit: float) -> bool:
     """Ages that go on through 125 without a gap are not in years."""
     different = np.unique(sample)
     return all(
-        np.count_nonzero(~outside(different, span)) >= 3
-        for span in ((0.85 * limit, limit), (limit, 1.3 * limit))
+        np.count_nonzero(~outside(different, span)) >= 2
+        for span in ((0.85 * limit, limit), (limit, 2 * limit))
     )

@@ -48,13 +48,16 @@ class Measure:
         return f"{span} {unit}".rstrip() + (", but not 0" if self.zero_missing else "")
 
     def with_strays_converted(self, values: Floats) -> Floats:
-        """Among temperatures in °C, 101.3 can only be °F. A code such as 99 stays as it is."""
+        """Among temperatures in °C, 101.3 can only be °F. But 99 may be a code."""
         measurement, unit = self.measurement, self.unit
         if not (measurement and measurement.mixed and unit):
             return values
-        wrong = self.excludes(values) & ~np.isin(values, (99, 99.9, 99.99))
+        wrong = self.excludes(values)
+        nines = np.isin(values, (99, 99.9, 99.99))
         for other in measurement.units:
             stray = wrong & ~outside(values, measurement.in_unit(measurement.mixed, other))
+            if (stray & nines).sum() > (stray & ~nines).sum():
+                stray &= ~nines
             values = np.where(stray, convert(values, other, unit).round(2), values)
         return values
 

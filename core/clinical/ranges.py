@@ -15,7 +15,7 @@ def parse_range(text: str) -> Limits:
     except ValueError:
         low = high = math.nan
     if "..." in text or not all(end is None or math.isfinite(end) for end in (low, high)):
-        raise WardlightError(f"Write the range {text!r} as LOW..HIGH, such as 0.5..300 or 0..")
+        raise WardlightError(f"Write the range {text!r} as LOW..HIGH, such as 0.5..300.")
     return low, high
 
 

@@ -96,7 +96,7 @@ def typical_patients(external: External) -> pd.DataFrame:
             first = f"{summary.level_shares[index][level]:.1%}"
             second = f"{(values == level).mean():.1%}" if len(values) else "–"
         else:
-            name = f"{feature.name}, median"
+            name = f"{feature.label}, median"
             first = f"{summary.typical[index]:.4g}"
             second = f"{np.median(values):.4g}" if len(values) else "–"
         rows.append((name, first, second))

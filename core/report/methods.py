@@ -74,7 +74,7 @@ def _data(cohort: Cohort) -> list[str]:
 
 def _predictors(cohort: Cohort) -> list[str]:
     sample, outcome = cohort.sample, cohort.sample.outcome
-    names = listed((feature.name for feature in sample.features), MOST_NAMED)
+    names = listed((feature.label for feature in sample.features), MOST_NAMED)
     return [
         f"The outcome was {outcome.column}: {view_of(outcome).outcome_words}.",
         f"{counted(len(sample.features), 'candidate predictor')} entered: {names}.",

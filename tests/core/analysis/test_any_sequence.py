@@ -90,7 +90,7 @@ class User(RuleBasedStateMachine):
         self.ticked, self.confirmed, self.tries = set(FINDINGS), set(), set()
         self.thresholds, self.published, self.capacities = {}, {}, {}
         self.pins, self.penalties = defaultdict(set), {}
-        self.code_given = False
+        self.code_given, self.oldest = False, 125
 
     @property
     def question(self):
@@ -136,6 +136,13 @@ class User(RuleBasedStateMachine):
         self.code_given = not self.code_given
         codes = ("71",) if self.code_given else ()
         reading = self.analysis.choices.reading.with_columns(["age"], missing_codes=codes)
+        self.analysis = self.analysis.with_reading(reading)
+
+    @rule(oldest=st.sampled_from([None, 80.0]), unit=st.sampled_from([None, "crp:mg/L", "none"]))
+    def correct_the_measurements(self, oldest, unit):
+        self.oldest = oldest or 125
+        reading = self.analysis.choices.reading.with_columns(["crp"], measure=unit)
+        reading = reading.with_columns(["age"], possible=oldest and (None, oldest))
         self.analysis = self.analysis.with_reading(reading)
 
     @rule(folds=st.integers(2, 3), seed=st.integers(0, 1))
@@ -188,6 +195,7 @@ class User(RuleBasedStateMachine):
     def no_choice_is_lost(self):
         analysis = self.analysis
         assert ("71" in analysis.table.column("age").missing_codes) == self.code_given
+        assert analysis.table.column("age").measure.high == self.oldest
         assert bool(analysis.problem) == (not self.ticked)
         if analysis.problem:
             return
@@ -236,6 +244,7 @@ def test_each_change_in_turn():
         (user.start,),
         (user.tune_pin_and_compare, 100.0),
         (user.check, "subgroups"),
+        (user.correct_the_measurements, 80.0, "none"),
         (user.decide_about_a_later_file, "external", {"age"}),
         (user.decide_about_a_later_file, "triage", {"age"}),
         (user.move_the_threshold, Threshold(0.2)),

@@ -189,6 +189,6 @@ def test_a_few_lost_numbers_do_not_join_their_rows_to_the_patient_above():
 
 
 def test_a_likely_code_that_decides_a_filter_is_pointed_out():
-    frame = simulated_patients(age=[999, 999, *range(20, 78)])
-    cohort = cohort_of(frame, filters=(Filter("age", ">=", "65"),), exclude=("age",))
-    assert "In age, 999 may mean" in said(cohort)
+    frame = simulated_patients(frailty=[999, 999, *range(20, 78)])
+    cohort = cohort_of(frame, filters=(Filter("frailty", ">=", "65"),), exclude=("frailty",))
+    assert "In frailty, 999 may mean" in said(cohort)

@@ -128,15 +128,15 @@ def test_confirming_keeps_the_digest():
 def test_what_the_reader_changed_or_doubted_is_said_with_the_cohort():
     patients = simulated_patients(
         sbp=[-999, *range(100, 218, 2)[::-1]],
-        cholesterol=[0] * 12 + list(range(150, 294, 3)),
+        marker=[0] * 12 + list(range(150, 294, 3)),
         potassium=["haemolysed", "<2"] + [3.5] * 29 + [4.1] * 29,
     )
     notes = said(cohort_of(patients))
     assert "In sbp, -999 counts as missing" in notes
-    assert "In cholesterol, 0 may mean" in notes
+    assert "In marker, 0 may mean" in notes
     assert "potassium has 1 cell unreadable" in notes
     assert "potassium has 1 cell beyond a limit" in notes
-    assert "may mean" not in said(cohort_of(patients, exclude=("cholesterol",)))
+    assert "may mean" not in said(cohort_of(patients, exclude=("marker",)))
 
 
 def test_account_numbers_and_counted_days_are_no_predictors():

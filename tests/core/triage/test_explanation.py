@@ -114,7 +114,7 @@ def test_reasons_name_the_finding_its_value_and_its_direction():
     values[5] = 85
     gain = 100 * np.diff(saved.model.predict(np.array([saved.summary.typical, values])))[0]
     assert gain > 0
-    assert reasons(saved, values[None]) == [[f"saturation: 85 (+{gain:.1f})"]]
+    assert reasons(saved, values[None]) == [[f"saturation: 85 % (+{gain:.1f})"]]
 
 
 def test_the_missing_test_that_matters_is_pointed_out():
