@@ -36,6 +36,7 @@ OUTCOMES = ("status", "days")
 def source(name, count, seed):
     frame = patients(count, seed)[[*FINDINGS, *OUTCOMES]]
     frame.loc[::9, "age"] = 71
+    frame = frame.assign(family_id=np.arange(count) // 2, day=np.arange(count) % 2)
     return Source(name, as_csv(frame))
 
 
@@ -83,7 +84,7 @@ class User(RuleBasedStateMachine):
 
     @initialize()
     def start(self):
-        cohort = CohortChoices("status", ("Died",), exclude=OUTCOMES)
+        cohort = CohortChoices("status", ("Died",), exclude=(*OUTCOMES, "day"), patient="")
         choices = Choices(cohort=cohort, validation=Validation(folds=2), lineup="pinned")
         self.analysis = Analysis(Files(COHORT, OTHER, WARD), choices)
         self.events = {"status": ("Died",), "days": ()}
@@ -120,6 +121,14 @@ class User(RuleBasedStateMachine):
     def tick(self, keys):
         self.ticked = keys
         self.analysis = self.analysis.with_predictors({self.name_of(key) for key in keys})
+
+    @rule(
+        stay=st.sampled_from(["", "day"]),
+        reduction=st.sampled_from(["rows", "first-row", "last"]),
+    )
+    def join_rows_and_choose_the_moment(self, stay, reduction):
+        joined = {"patient": "family_id", "trust_patient": True, "time": "" if stay else "day"}
+        self.change_cohort(**joined, stay=stay, reduction=reduction)
 
     @rule()
     def filter_or_stop(self):
