@@ -5,8 +5,15 @@ from typing import Annotated, Any, TypedDict, get_args
 from wardlight.api.options import Given, Many, Option
 from wardlight.core.dataset import End, OutcomeKind
 from wardlight.core.errors import WardlightError
-from wardlight.core.intake.choices import DEFAULT_WINDOW, CohortChoices, Reduction, parse_filter
+from wardlight.core.intake.choices import (
+    DEFAULT_WINDOW,
+    CohortChoices,
+    Reduction,
+    find_column,
+    parse_filter,
+)
 from wardlight.core.intake.cohort import Cohort
+from wardlight.core.intake.levels import parse_merge
 from wardlight.core.intake.rare import RARE
 from wardlight.core.intake.table import Table
 from wardlight.core.intake.values import number_in
@@ -15,7 +22,12 @@ from wardlight.core.phrases import spelled
 NO_LIMIT = "none"
 WITHHELD = "WITHHELD"
 # The options that each state a kind of outcome.
-_KINDS: dict[str, OutcomeKind] = {"continuous": "continuous", "level": "ordered"}
+_KINDS: dict[str, OutcomeKind] = {
+    "continuous": "continuous",
+    "level": "ordered",
+    "urgent": "classes",
+    "classes": "classes",
+}
 
 
 class CohortOptions(TypedDict, total=False):
@@ -23,6 +35,9 @@ class CohortOptions(TypedDict, total=False):
         Many, Option("a value of the outcome that is the event, or a rule such as '>0'", "VALUE")
     ]
     continuous: Annotated[bool, Option("the outcome is a measurement, not an event")]
+    classes: Annotated[bool, Option("the outcome has several classes, with no order")]
+    urgent: Annotated[Many, Option("a class that puts a patient first in the list", "VALUE")]
+    merge: Annotated[Many, Option("count these classes or levels as one", "A+B")]
     level: Annotated[Many, Option("one of an ordered outcome's levels, mildest first", "VALUE")]
     label: Annotated[str, Option("what to call the outcome, as in 'death within 6 months'", "TEXT")]
     worse: Annotated[End, Option("the urgent end of a continuous outcome", choices=get_args(End))]
@@ -67,6 +82,11 @@ def choices_from(table: Table, given: Given) -> CohortChoices:
         outcome=given["outcome"],
         events=tuple(given.get("event", ())),
         kind=_kind(given),
+        urgent=tuple(given.get("urgent", ())),
+        merged=tuple(
+            parse_merge(table.values[find_column(table, given["outcome"])], text)
+            for text in given.get("merge", ())
+        ),
         levels=tuple(given.get("level", ())),
         label=given.get("label", ""),
         worse=given.get("worse"),
@@ -88,7 +108,7 @@ def choices_from(table: Table, given: Given) -> CohortChoices:
 
 
 def _kind(given: Given) -> OutcomeKind | None:
-    stated = [name for name in _KINDS if given.get(name)]
+    stated = [*{kind: name for name, kind in _KINDS.items() if given.get(name)}.values()]
     if len(stated) > 1:
         raise WardlightError(f"Give either {stated[0]} or {stated[1]}, not both.")
     return _KINDS[stated[0]] if stated else None
@@ -102,6 +122,11 @@ def cohort_options(cohort: Cohort) -> dict[str, Any]:
         "event": [WITHHELD if event == RARE else event for event in cohort.coding.events],
         "continuous": choices.kind == "continuous",
         "level": [WITHHELD if each == RARE else each for each in cohort.public_choices.levels],
+        "classes": choices.kind == "classes",
+        "urgent": cohort.public_choices.urgent,
+        "merge": [
+            "+".join(group).replace(RARE, WITHHELD) for group in cohort.public_choices.merged
+        ],
         "label": choices.label or None,
         "worse": choices.worse,
         "patient": choices.patient or "",

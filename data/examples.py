@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -68,6 +70,18 @@ def _diabetes() -> pd.DataFrame:
     return frame.rename(columns=names)
 
 
+def _simulated(topic: str, question: str, outcome: str, file_name: str, **choices: Any) -> Example:
+    return Example(
+        f"Simulated COVID-19 cohort{topic and ': '}{topic}",
+        f"400 simulated patients with 52 findings on admission. {question}",
+        "Simulated by Wardlight, shaped after Cao et al., PLoS ONE (2020). No row is a real person",
+        "Free to use",
+        _generated(file_name, partial(simulated.simulated_cohort, outcome=outcome)),
+        CohortChoices(outcome, patient=simulated.PATIENT, confirmed=True, **choices),
+        _generated("simulated_ward.csv", simulated.simulated_ward),
+    )
+
+
 _GITHUB = "https://raw.githubusercontent.com"
 _TONGJI = f"{_GITHUB}/HAIRLAB/Pre_Surv_COVID_19/c5befb16fd9a7e5fc9d92a9afba83c3c3148600f/data"
 _TONGJI_SOURCE = "Yan et al., Nature Machine Intelligence 2:283 (2020)"
@@ -81,16 +95,39 @@ _TONGJI_LATER = _published(
 TONGJI_MARKERS = ("Lactate dehydrogenase", "High sensitivity C-reactive protein", "(%)lymphocyte")
 
 EXAMPLES = {
-    "simulated": Example(
-        "Simulated COVID-19 cohort",
-        "400 simulated patients with 52 findings on admission. Who becomes severely ill?",
-        "Simulated by Wardlight, shaped after Cao et al., PLoS ONE (2020). No row is a real person",
-        "Free to use",
-        _generated("simulated_covid19.csv", simulated.simulated_cohort),
-        CohortChoices(
-            simulated.OUTCOME, (simulated.EVENT,), patient=simulated.PATIENT, confirmed=True
-        ),
-        _generated("simulated_ward.csv", simulated.simulated_ward),
+    "simulated": _simulated(
+        "",
+        "Who becomes severely ill?",
+        simulated.OUTCOME,
+        "simulated_covid19.csv",
+        events=(simulated.EVENT,),
+    ),
+    "simulated_ordered": _simulated(
+        "severity levels",
+        "Will the illness be mild, moderate, severe or critical?",
+        simulated.SEVERITY,
+        "simulated_severity.csv",
+        kind="ordered",
+        levels=simulated.LEVELS,
+    ),
+    "simulated_classes": _simulated(
+        "complications",
+        "Which organ fails, if any?",
+        simulated.COMPLICATION,
+        "simulated_complications.csv",
+        kind="classes",
+        urgent=("Heart injury", "Respiratory failure"),
+    ),
+    "simulated_survival": _simulated(
+        "time to death",
+        "Who dies in hospital within 21 days? Some go home, and some are still in hospital.",
+        simulated.STATUS,
+        "simulated_follow_up.csv",
+        events=(simulated.DIED,),
+        follow_up=(simulated.FOLLOW_UP,),
+        horizon=21.0,
+        competing=(simulated.DISCHARGED,),
+        censored=(simulated.CENSORED,),
     ),
     "breast_cancer": Example(
         "Breast cancer (Wisconsin)",

@@ -1,24 +1,28 @@
 """For some examples, other patients with known outcomes, on whom to validate a model."""
 
+from functools import partial
+
 from wardlight.core.intake.cohort import Cohort
 from wardlight.data import simulated
 from wardlight.data.examples import EXAMPLES, ExampleFile
 
 
-def _simulated_hospital() -> bytes:
+def _simulated_hospital(outcome: str) -> bytes:
     """The same illness at a hospital where half as many become severely ill."""
-    patients = simulated.simulated_cohort(900, seed=2)
+    patients = simulated.simulated_cohort(900, 2, outcome)
     patients[simulated.PATIENT] = patients[simulated.PATIENT].str.replace("SIM-", "SIM-OTHER-")
-    is_kept = (patients[simulated.OUTCOME] != simulated.EVENT) | (patients.index % 5 < 2)
+    course = simulated.simulated_cohort(900, 2)[simulated.OUTCOME]
+    is_kept = (course != simulated.EVENT) | (patients.index % 5 < 2)
     return patients[is_kept].to_csv(index=False, lineterminator="\n").encode()
 
 
 _LATER = {
-    EXAMPLES["simulated"].file.name: ExampleFile(
-        "simulated_other_hospital.csv", _simulated_hospital
-    ),
-    EXAMPLES["tongji"].file.name: EXAMPLES["tongji_later"].file,
-}
+    each.file.name: ExampleFile(
+        "simulated_other_hospital.csv", partial(_simulated_hospital, each.choices.outcome)
+    )
+    for key, each in EXAMPLES.items()
+    if key.startswith("simulated")
+} | {EXAMPLES["tongji"].file.name: EXAMPLES["tongji_later"].file}
 
 
 def later_cohort(cohort: Cohort) -> ExampleFile | None:

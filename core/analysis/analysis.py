@@ -15,7 +15,7 @@ from wardlight.core.arrays import Floats
 from wardlight.core.dataset import Dataset
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.training_set import TrainingSet
-from wardlight.core.intake.choices import find_column
+from wardlight.core.intake.choices import ChoiceNeededError, find_column
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.new_patients import cohort_schema
 from wardlight.core.intake.sentence import first_notes
@@ -38,6 +38,7 @@ from wardlight.core.validation.hazards import Hazards, hazards
 from wardlight.core.validation.lineup import Candidate, Result, Turnout
 from wardlight.core.validation.optimism import Tries
 from wardlight.core.validation.rival import Rival, evaluate_rivals, rival_columns
+from wardlight.core.validation.splits import Validation
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.summary import method_notes, threshold_note
 from wardlight.core.validation.sweep import sweep_lineup, sweepable
@@ -105,6 +106,11 @@ class Analysis(Method):
         """All that qualifies an evaluation's figures."""
         arguments = (self.derived_cohort(), self.study(), self.evaluation(recipe), self.threshold)
         return self.cache.derive(_notes, *arguments)
+
+    @property
+    def rare_level(self) -> ChoiceNeededError | None:
+        """The offer to merge a level or class that is too rare for the folds."""
+        return None if self.problem else _rare_level(self.cohort, self.choices.validation)
 
     # What has been run
 
@@ -324,13 +330,23 @@ def _against_baseline(evaluation: Evaluation, baseline: Derived[Evaluation]) -> 
     return baseline_finding(evaluation, baseline.get)
 
 
+def _rare_level(cohort: Cohort, validation: Validation) -> ChoiceNeededError | None:
+    sample = cohort.sample
+    if validation.scheme == "holdout" or validation.folds >= sample.patient_count:
+        return None
+    return sample.outcome.type.rare_level(sample, cohort.coding, cohort.choices, validation.folds)
+
+
 def _notes(
     cohort: Cohort, study: Study, evaluation: Evaluation, threshold: Threshold
 ) -> tuple[Note, ...]:
     texts = method_notes(study, evaluation)
     if threshold.sensitivity is not None:
         texts.append(threshold_note(evaluation, threshold))
-    return (*first_notes(cohort.choices), *cohort.notes, *(Note(None, text) for text in texts))
+    notes = [*first_notes(cohort.choices), *cohort.notes]
+    if rare := _rare_level(cohort, study.validation):
+        notes.append(Note(None, f"{rare.message} It can be merged.", rare.code, {"merge": None}))
+    return (*notes, *(Note(None, text) for text in texts))
 
 
 def _attempt(recipe: Recipe, evaluation: Derived[Evaluation]) -> Result:

@@ -53,6 +53,7 @@ class CohortChoices(Discreet):
     worse: End | None = None  # the outcome's urgent end
     levels: tuple[str, ...] = ()  # an ordered outcome's values, mildest first
     merged: tuple[tuple[str, ...], ...] = ()  # values that count as one level or class
+    urgent: tuple[str, ...] = ()  # values of several classes
     follow_up: tuple[str, ...] = ()  # a column of numbers, or the dates of its start and end
     horizon: float | None = None
     competing: tuple[str, ...] = ()  # values of the outcome that rule the event out
@@ -101,6 +102,7 @@ class CohortChoices(Discreet):
             censored=before.censored,
             levels=before.levels,
             merged=before.merged,
+            urgent=before.urgent,
             patient=role(self.patient, before.patient),
             stay=role(self.stay, before.stay),
             time=role(self.time, before.time),

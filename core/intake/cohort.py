@@ -99,12 +99,13 @@ class Cohort(Discreet):
     @property
     def public_choices(self) -> CohortChoices:
         """As a report or a model file may hold them, with no value that few patients have."""
-        choices, groups = self.choices, self.coding.values
+        choices, groups, outcome = self.choices, self.coding.values, self.coding.outcome
         return replace(
             choices,
             filters=tuple(rule for rule in choices.filters if rule not in self.private_filters),
             events=self.coding.events,
             levels=sum(groups, ()) if choices.levels else (),
+            urgent=tuple(groups[outcome.levels.index(label)][0] for label in outcome.urgent),
             merged=tuple(group for group in groups if len(group) > 1),
         )
 

@@ -58,7 +58,10 @@ def labels_of(groups: Groups) -> tuple[str, ...]:
 
 
 def relabelled(outcome: Outcome, groups: Groups) -> Outcome:
-    return replace(outcome, levels=labels_of(groups))
+    names = dict(zip(outcome.levels, labels_of(groups), strict=True))
+    return replace(
+        outcome, levels=(*names.values(),), urgent=(*(names[x] for x in outcome.urgent),)
+    )
 
 
 def code_levels(values: pd.Series, groups: Groups) -> Floats:
@@ -70,7 +73,12 @@ def code_levels(values: pd.Series, groups: Groups) -> Floats:
 
 
 def rare_level_question(
-    choices: CohortChoices, groups: Groups, level: int, patients: int, partners: Sequence[int]
+    choices: CohortChoices,
+    groups: Groups,
+    level: int,
+    patients: int,
+    partners: Sequence[int],
+    why: str,
 ) -> ChoiceNeededError:
     """It offers to merge the level with each of its `partners`, or to leave its rows out."""
     name, labels = choices.outcome, labels_of(groups)
@@ -83,8 +91,7 @@ def rare_level_question(
     changes = {"filters": (*choices.filters, *filters)}
     answers.append(Answer("leaving it out", {"filter": list(map(str, filters))}, changes))
     return ChoiceNeededError(
-        f"{name} is {quoted(labels[level])} in {counted(patients, 'patient')}, too few to share "
-        "among the folds.",
+        f"{name} is {quoted(labels[level])} in {counted(patients, 'patient')}, too few {why}.",
         "rare_level",
         tuple(answers),
     )

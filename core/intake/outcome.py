@@ -55,6 +55,7 @@ class EventNeededError(WardlightError):
             ways += f", or use {spell({'continuous': True})} if it is continuous"
         levels = (
             f" If they are levels in order, give each with {spell({'level': None})}, mildest first."
+            f" If they have no order, use {spell({'classes': True})}."
         )
         return f"{self.message} Name it with {ways}.{levels * self.could_be_levels}"
 
@@ -112,6 +113,10 @@ def code_outcome(table: Table, kept: Bools, choices: CohortChoices) -> OutcomeCo
     coding = outcome_type(kind).learn_coding(table, kept, choices)
     if choices.is_timed and not coding.outcome.horizon:
         raise WardlightError(f"A {kind} outcome has no follow-up, horizon or competing event.")
+    if choices.merged and not coding.values:
+        raise WardlightError("Only ordered levels and several classes can be merged.")
+    if choices.urgent and not coding.outcome.urgent:
+        raise WardlightError(f"No patient is left in an urgent class of {name}.")
     outcome = _called(coding.outcome, _name_for(coding, table, choices))
     if outcome.type.scale.is_reversible:
         outcome = replace(outcome, worse=choices.worse)

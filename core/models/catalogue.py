@@ -16,6 +16,7 @@ CATALOGUE: dict[str, ModelEntry] = {
 BASELINE: dict[OutcomeKind, str] = {
     "binary": "logistic",
     "continuous": "linear",
+    "classes": "logistic",
     "ordered": "logistic",
     "time-to-event": "cox",
 }

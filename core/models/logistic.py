@@ -5,6 +5,7 @@ from wardlight.core.models.base import BinaryClassifier, Estimator, TrainingData
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Hyperparameter, Member, ModelEntry, Settings
 from wardlight.core.models.linear_predictor import LinearPredictor
+from wardlight.core.models.multinomial import Multinomial
 from wardlight.core.models.penalised_likelihood import PenalisedLikelihood
 from wardlight.core.models.proportional_odds import ProportionalOdds
 from wardlight.core.models.shrinkage import PENALTIES, fit_penalised
@@ -25,6 +26,7 @@ class PenalisedLogistic(BinaryClassifier):
 _ESTIMATORS: dict[OutcomeKind, type[Estimator]] = {
     "binary": PenalisedLogistic,
     "ordered": ProportionalOdds,
+    "classes": Multinomial,
 }
 
 
@@ -36,7 +38,8 @@ ENTRY = ModelEntry(
     name="logistic",
     title="Logistic regression",
     description="The clinical standard: each finding adds to the log-odds, with weights shrunk "
-    "so that small cohorts do not mislead. For ordered levels, it is proportional odds.",
+    "so that small cohorts do not mislead. For ordered levels it is proportional odds, and for "
+    "several classes it is multinomial.",
     outcomes=tuple(_ESTIMATORS),
     hyperparameters=(
         Hyperparameter(

@@ -17,7 +17,7 @@ from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Dataset, Outcome, OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.calibrator import Calibrator
-from wardlight.core.intake.choices import CohortChoices, Reduction
+from wardlight.core.intake.choices import ChoiceNeededError, CohortChoices, Reduction
 from wardlight.core.intake.outcome import OutcomeCoding
 from wardlight.core.intake.table import Table
 from wardlight.core.outcomes.scales import Scale
@@ -97,6 +97,12 @@ class OutcomeType(ABC):
     def check_cohort(self, sample: Dataset, coding: OutcomeCoding, choices: CohortChoices) -> None:
         """Raise a question if these patients cannot be studied under that coding."""
         return
+
+    def rare_level(
+        self, sample: Dataset, coding: OutcomeCoding, choices: CohortChoices, folds: int
+    ) -> ChoiceNeededError | None:
+        """The ways to mend a level or class that has too few patients for so many folds."""
+        return None
 
     def written(self, y: Floats) -> Any:
         """Coded outcomes as a table shows them."""
@@ -251,6 +257,10 @@ class OutcomeType(ABC):
     def threshold_metrics(self, predictions: Predictions, cut: Cut) -> Metrics:
         return {}
 
+    def metrics_by_level(self, predictions: Predictions, cut: Cut) -> dict[str, Metrics]:
+        """For each class against the rest, by its name."""
+        return {}
+
     # The verdict
 
     @abstractmethod
@@ -272,6 +282,16 @@ class OutcomeType(ABC):
     def triage_score(self, predicted: Floats) -> Floats:
         """The one number for each row that triage sorts, bands and explains. It is on `scale`."""
         return predicted
+
+    @property
+    def risk_of(self) -> Outcome:
+        """The event and its absence, where the triage score is a risk."""
+        return self.outcome
+
+    @property
+    def why_no_order(self) -> str:
+        """Empty unless nothing says which patients come first."""
+        return ""
 
     def answer_columns(self, predicted: Floats, cut: Cut) -> dict[str, Any]:
         """Each row's answer in a table, by heading."""

@@ -13,16 +13,16 @@ import pandas as pd
 
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Dataset, Outcome
-from wardlight.core.intake.choices import CohortChoices
+from wardlight.core.intake.choices import ChoiceNeededError, CohortChoices
 from wardlight.core.intake.levels import code_levels, rare_level_question
 from wardlight.core.intake.outcome import OutcomeCoding
+from wardlight.core.intake.rare import FEWEST_PATIENTS
 from wardlight.core.intake.table import Table
 from wardlight.core.outcomes.base import BlendLoss, OutcomeType
 from wardlight.core.outcomes.binary import Binary
 from wardlight.core.validation.evaluation import Cut
 from wardlight.core.validation.level_confusion import LevelConfusion
 from wardlight.core.validation.predictions import Predictions
-from wardlight.core.validation.splits import FEWEST_PER_OUTCOME
 
 # Of a rival's values, the share that must be levels; the rest are such as "not assessed".
 _MOSTLY = 0.9
@@ -51,10 +51,19 @@ class Categorical(OutcomeType):
         return self._event.reduced_column(column, y, reduced, patients)
 
     def check_cohort(self, sample: Dataset, coding: OutcomeCoding, choices: CohortChoices) -> None:
+        """A report names every level, so none may point to a few patients."""
+        if question := self.rare_level(sample, coding, choices, FEWEST_PATIENTS):
+            raise question
+
+    def rare_level(
+        self, sample: Dataset, coding: OutcomeCoding, choices: CohortChoices, folds: int
+    ) -> ChoiceNeededError | None:
         counts = self.patient_counts(sample)
-        if (fewest := min(counts)) < FEWEST_PER_OUTCOME and len(counts) > 2:
-            level = counts.index(fewest)
-            raise rare_level_question(choices, coding.values, level, fewest, self.partners(level))
+        if (fewest := min(counts)) >= folds or len(counts) == 2:
+            return None
+        level = counts.index(fewest)
+        why = "to learn from" if fewest < FEWEST_PATIENTS else f"for {folds} folds"
+        return rare_level_question(choices, coding.values, level, fewest, self.partners(level), why)
 
     def partners(self, level: int) -> list[int]:
         """The levels that it could be merged with."""
@@ -80,11 +89,14 @@ class Categorical(OutcomeType):
 
     def against(self, predictions: Predictions, marked: Bools, name: str = "") -> Predictions:
         """As those of a binary outcome, whose event is having one of the `marked` levels."""
+        risks = predictions.predicted[:, marked].sum(axis=1).clip(0, 1)
+        # What was standardised is the triage score, which does not rank every split.
         return replace(
             predictions,
+            standardised=None if predictions.standardised is None else risks,
             outcome=Outcome(self.outcome.column, "binary", name, f"Not {name}"),
             y=marked[predictions.y.astype(np.int64)].astype(np.float64),
-            predicted=predictions.predicted[:, marked].sum(axis=1).clip(0, 1),
+            predicted=risks,
         )
 
     def by_split(self, predictions: Predictions) -> dict[str, Predictions]:

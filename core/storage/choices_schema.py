@@ -70,6 +70,7 @@ class CohortChoices(Schema):
     worse: End = None
     levels: Names = ()
     merged: tuple[Names, ...] = ()
+    urgent: Names = ()
     follow_up: Names = ()
     horizon: float | None = None
     competing: Names = ()

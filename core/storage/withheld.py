@@ -98,6 +98,7 @@ def _requoted_cohort(cohort: CohortChoices, quote: Quote, role: Role = "cohort")
         events=tuple(filter(None, events)),
         filters=tuple(filters),
         levels=each(cohort.levels),
+        urgent=each(cohort.urgent),
         merged=tuple(map(each, cohort.merged)),
     )
 

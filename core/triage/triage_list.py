@@ -84,8 +84,10 @@ class TriageList(Discreet):
     def headline(self) -> str:
         outcome, high, by_hand = self.ward.saved.outcome, self.counts[HIGH], self.counts[BY_HAND]
         everyone = counted(len(self.order), self.noun)
-        if by_hand == len(self.order):
+        if self.scored.assessment.by_hand.all():
             return f"Of {everyone}, the model can rank none: assess them by hand."
+        if why := outcome.type.why_no_order:
+            return f"{why}, so the {everyone} are in the file's order: assess them by hand."
         title = outcome.type.answer_title
         sentence = (
             f"Of {everyone}, {high:,} {'is' if high == 1 else 'are'} high priority "
@@ -155,7 +157,8 @@ class TriageList(Discreet):
 
 def rank(scored: ScoredWard, rule: BandRule | None = None) -> TriageList:
     saved, assessment = scored.ward.saved, scored.assessment
-    predicted, by_hand = assessment.predicted, assessment.by_hand
+    predicted = assessment.predicted
+    by_hand = assessment.by_hand | bool(saved.outcome.type.why_no_order)
     rankable = Rankable(predicted[~by_hand], scored.ward.patients.patients[~by_hand])
     bands = saved.bands_by(rule or BandRule(), rankable)
     # Those to assess by hand keep the file's order, which implies no ranking among them.

@@ -19,6 +19,9 @@ from wardlight.data.simulated import EVENT, OUTCOME, simulated_cohort
     ("key", "patients", "events", "predictors"),
     [
         ("simulated", 400, 135, 52),
+        ("simulated_ordered", 400, None, 52),
+        ("simulated_classes", 400, 152, 52),
+        ("simulated_survival", 400, 107, 52),
         ("breast_cancer", 569, 212, 30),
         ("diabetes", 442, None, 10),
         ("parkinsons", 42, None, 18),

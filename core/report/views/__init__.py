@@ -3,6 +3,7 @@
 from wardlight.core.dataset import Outcome, OutcomeKind
 from wardlight.core.report.views.base import OutcomeView
 from wardlight.core.report.views.binary import BinaryView
+from wardlight.core.report.views.classes import ClassesView
 from wardlight.core.report.views.continuous import ContinuousView
 from wardlight.core.report.views.ordered import OrderedView
 from wardlight.core.report.views.time_to_event import TimeToEventView
@@ -10,6 +11,7 @@ from wardlight.core.report.views.time_to_event import TimeToEventView
 VIEWS: dict[OutcomeKind, type[OutcomeView]] = {
     "binary": BinaryView,
     "continuous": ContinuousView,
+    "classes": ClassesView,
     "ordered": OrderedView,
     "time-to-event": TimeToEventView,
 }

@@ -6,11 +6,12 @@ A module has a `TITLE`, `suits(values)`, which says whether to offer it for a co
 
 from types import ModuleType
 
-from wardlight.pages.cohort.kinds import binary, continuous, ordered, time_to_event
+from wardlight.pages.cohort.kinds import binary, classes, continuous, ordered, time_to_event
 
 KINDS: dict[str, ModuleType] = {
     "binary": binary,
     "ordered": ordered,
+    "classes": classes,
     "continuous": continuous,
     "time-to-event": time_to_event,
 }

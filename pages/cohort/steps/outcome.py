@@ -62,6 +62,7 @@ def show(analysis: Analysis) -> None:
                 events=(),
                 levels=(),
                 merged=(),
+                urgent=(),
             ),
             key="outcome_kind",
             prompt="Choose its kind",

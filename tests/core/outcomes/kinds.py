@@ -12,6 +12,8 @@ QUESTIONS = {
     "binary": {"outcome": "status", "event": "Died"},
     "ordered": {"outcome": "severity", "level": LEVELS},
     "continuous": {"outcome": "days", "worse": "high"},
+    "classes": {"outcome": "diagnosis", "classes": True, "urgent": ["sepsis", "clot"]},
+    "time-to-event": {"outcome": "ending", "event": "Died", "follow_up": "followed", "horizon": 21},
 }
 
 
@@ -22,8 +24,13 @@ def options_for(kind):
 def patients(count=240, seed=0):
     """Simulated. In every outcome, what is worse goes with a higher CRP."""
     frame = wards.patients(count, seed)
-    is_hot = frame["temperature"] + np.random.default_rng(seed).normal(0, 0.4, count) > 37.8
+    random = np.random.default_rng([seed, 1])
+    is_inflamed = frame["crp"].fillna(30) * random.lognormal(0, 0.6, count) > 35
+    has_died, seen = frame["status"] == "Died", random.integers(5, 90, count)
+    death = np.where(has_died, random.integers(1, 25, count), np.inf)
     return frame.assign(
         severity=pd.cut(frame["days"], [-99, 11, 15, 99], labels=LEVELS),
-        diagnosis=np.where(frame["status"] == "Died", np.where(is_hot, "sepsis", "clot"), "cold"),
+        diagnosis=np.where(has_died, np.where(is_inflamed, "sepsis", "clot"), "cold"),
+        ending=np.where(death <= seen, "Died", "Lost"),
+        followed=np.minimum(death, seen),
     )

@@ -122,19 +122,21 @@ def test_a_copy_of_the_outcome_is_caught_as_a_leak(case):
 
 
 def test_the_loss_is_nothing_for_the_truth_and_least_for_the_true_shares(case):
-    y, guess = case.held_out.y, case.held_out.guess
+    y, guess, mean = case.held_out.y, case.held_out.guess, case.held_out.mean
     truth = case.kind.certain(y)
     assert case.kind.losses(y, truth).tolist() == [0] * len(y)
     for other in np.unique(truth, axis=0)[[0, -1]]:
         leaning = 0.95 * guess + 0.05 * other
-        assert case.kind.losses(y, leaning).mean() > case.kind.losses(y, guess).mean()
+        assert mean(case.kind.losses(y, leaning)) > mean(case.kind.losses(y, guess))
 
 
 def test_its_metrics_are_named_and_tell_skill_from_guessing(case):
     kind, metrics = case.kind, case.evaluation.overall
     named = {kind.loss_metric, kind.skill_metric, kind.check_metric, kind.card_metric}
     assert named <= metrics.keys() <= case.evaluation.metrics(Threshold()).keys() <= METRICS.keys()
-    assert metrics[kind.loss_metric].value == pytest.approx(case.held_out.losses.mean())
+    assert metrics[kind.loss_metric].value == pytest.approx(
+        case.held_out.mean(case.held_out.losses)
+    )
     assert all(each.low < each.value < each.high for each in metrics.values())
     assert kind.beats_chance(metrics)
     guessed = overall_metrics(replace(case.held_out, predicted=case.held_out.guess))
@@ -142,18 +144,22 @@ def test_its_metrics_are_named_and_tell_skill_from_guessing(case):
     assert not kind.beats_chance(guessed)
 
 
-def test_only_a_kind_with_a_threshold_has_a_cut_and_a_confusion_matrix(case):
+def test_a_threshold_has_a_cut_and_either_that_or_levels_have_a_confusion_matrix(case):
     at_cut = case.kind.threshold_metrics(case.held_out, case.cut)
     has = [case.cut is not None, case.evaluation.confusion(Threshold()) is not None, bool(at_cut)]
-    assert has == [case.kind.has_threshold or case.kind.has_trade_off] * 3
+    has_cut = case.kind.has_threshold or case.kind.has_trade_off
+    assert has == [has_cut, *[has_cut or bool(case.sample.outcome.levels)] * 2]
 
 
 def test_calibration_makes_predictions_of_any_score(case):
     y, score = case.held_out.y, 1000 + 70 * case.held_out.triage_scores
-    calibrated = replace(case.held_out, predicted=case.kind.calibrate(score, y).apply(score))
+    # As if from many patients, since Platt's scaling is cautious with few.
+    line = case.kind.calibrate(score, y, case.held_out.weighted(np.full(len(y), 20.0)))
+    calibrated = replace(case.held_out, predicted=line.apply(score))
     assert calibrated.predicted.shape == case.held_out.predicted.shape
-    assert case.kind.calibration(calibrated)["slope"].value == pytest.approx(1, abs=0.1)
-    assert calibrated.guess[0] == pytest.approx(calibrated.predicted.mean(axis=0), abs=0.01)
+    assert case.kind.calibration(calibrated)["slope"].value == pytest.approx(1, abs=0.05)
+    mean = np.average(calibrated.predicted, 0, calibrated.weights)
+    assert calibrated.guess[0] == pytest.approx(mean, abs=0.01)
 
 
 def test_recalibration_puts_the_level_right(case):
@@ -195,7 +201,7 @@ def test_triage_sorts_bands_and_explains_one_number(case):
     assert all(map(case.kind.scale.holds, scores))
     listed = list_table(triage)[case.kind.scale.noun].dropna().tolist()
     assert listed == sorted(scores[~triage.scored.assessment.by_hand], reverse=True)
-    y = case.kind.ranks(triage.ward.patients.y)
+    y = case.kind.triage_score(case.kind.certain(triage.ward.patients.y))
     assert y[triage.band == HIGH].mean() > y.mean() > y[triage.band == LOW].mean()
     why = explain(case.saved, X[0])
     assert why.typical + why.contributions.sum() == pytest.approx(scores[0])
@@ -249,12 +255,13 @@ def twins(case):
     """Weighted rows, and the same rows written out as often as they weigh."""
     # Nobody weighs nothing here, since a patient who is left out changes how patients are drawn.
     weights = np.random.default_rng(0).integers(1, 4, len(case.held_out))
-    repeated = case.held_out.take(np.repeat(np.arange(len(weights)), weights))
+    repeated = replace(case.held_out, weights=None).take(np.repeat(np.arange(240), weights))
     return replace(case.held_out, weights=weights * 1.0), repeated
 
 
 def figures(estimates):
-    return np.array([astuple(each) for each in estimates.values()])
+    """The c-index reads the follow-up itself, so the weights that stand for it play no part."""
+    return np.array([astuple(each) for name, each in estimates.items() if name != "c_index"])
 
 
 def worse(predictions):
@@ -270,7 +277,7 @@ MEASURES = {
     "calibrate": lambda case, p: case.kind.calibrate(p.triage_scores, p.y, p.weights).apply(
         np.linspace(0, 1, 3)
     ),
-    "recalibrate": lambda case, p: correction(p).intercept,
+    "recalibrate": lambda case, p: correction(p).apply(case.kind.link(case.held_out.predicted[:3])),
 }
 
 
@@ -283,7 +290,8 @@ def test_a_weight_of_two_is_the_row_written_twice(case, twins, name):
 
 def test_a_row_of_no_weight_changes_no_figure(case):
     kept = np.arange(len(case.held_out)) % 3 > 0
-    weighted, fewer = replace(case.held_out, weights=kept * 1.0), case.held_out.take(kept)
+    weighted = replace(case.held_out, weights=kept * 1.0)
+    fewer = replace(case.held_out, weights=None).take(kept)
     for name in ("metrics", "calibration"):
         found, expected = (MEASURES[name](case, each)[:, 0] for each in (weighted, fewer))
         assert found == pytest.approx(expected)
