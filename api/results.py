@@ -93,7 +93,7 @@ class Performance(Result):
     predictions : DataFrame
         The `outcome`, and the `risk` or `prediction`, of each row that was tested.
     hazard_ratios : DataFrame or None
-        For Cox regression: each finding's `value`, `low` and `high`, what it is `per`, and the
+        For Cox regression: each finding's `value`, `low` and `high`, what is `compared`, and the
         p-value of its drift with time, `drift_p`.
     """
 

@@ -64,7 +64,8 @@ def _of_follow_up(analysis: "Analysis") -> dict[str, Any]:
         "observed_risk": float(sample.follow_up.incidence(sample.follow_up.horizon)),
         "hazard_ratios": found
         and {
-            each.term: vars(each.ratio) | {"per": each.per, "drift_p": found.drift[each.feature]}
+            each.term: vars(each.ratio())
+            | {"compared": each.compared(), "drift_p": found.drift[each.feature]}
             for each in found.ratios
         },
     }

@@ -25,7 +25,7 @@ from wardlight.core.validation.predictions import Predictions
 _STEPS, _COUNTS = 60, 4
 # Dashes as well, so that nothing rests on colour.
 _STYLES = {HIGH: (EVENT, "solid"), MEDIUM: (MUTED, "dash"), LOW: (OTHER, "dot")}
-_ROW_HEIGHT = 15
+_ROW_HEIGHT = 14
 
 
 def curves_by_band(
@@ -64,8 +64,9 @@ def curves_by_band(
             "showgrid": False,
             "zeroline": False,
         },
-        y={"tickformat": ".0%", "rangemode": "tozero", "domain": [table + 0.04, 1]},
+        y={"tickformat": ".0%", "rangemode": "tozero", "domain": [table + 0.07, 1]},
         height=height,
+        legend={"orientation": "h", "x": -0.15, "y": 1, "yanchor": "bottom", "font": {"size": 11}},
         yaxis2=named_rows(names, 10) | {"domain": [0, table or 0.01], "showgrid": False},
     )
 

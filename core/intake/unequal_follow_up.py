@@ -57,11 +57,26 @@ def question_follow_up(
     for name, doubt, answers in _doubts(table, values, sample, choices, unused):
         if not (choices.only or name in (*choices.exclude, *choices.include)):
             ignore = Answer(
-                "leaving it as it is", {"exclude": [name]}, {"exclude": (*choices.exclude, name)}
+                "ignoring the follow-up", {"exclude": [name]}, {"exclude": (*choices.exclude, name)}
             )
             raise ChoiceNeededError(doubt, "follow_up", (*answers, ignore))
         yield Note(name, doubt)
         return
+    if choices.events and (said := _said_censored(values[choices.outcome], sample.y > 0)):
+        yield Note(
+            choices.outcome,
+            f"By {choices.outcome}, {said:,} were censored, lost or still in care. They count as "
+            "having no event, which makes every risk too low. Their follow-up would allow for that.",
+        )
+
+
+def _said_censored(outcome: pd.Series, event: Bools) -> int:
+    """How many of those without the event, if they are many."""
+    if is_number(outcome):
+        return 0
+    said = [each for each in values_of(outcome[~event]) if reads_as_censored(each)]
+    count = int(equals_any(outcome, said).sum())
+    return count if count >= max(MANY * (~event).sum(), FEWEST) else 0
 
 
 def _doubts(
@@ -77,8 +92,7 @@ def _doubts(
         yield from _of_a_time(table, values, choices)
     elif choices.events:
         event = sample.y > 0
-        said = [each for each in values_of(outcome[~event]) if reads_as_censored(each)]
-        is_censored = equals_any(outcome, said).sum() >= max(MANY * (~event).sum(), FEWEST)
+        is_censored = bool(_said_censored(outcome, event))
         for name in unused:
             is_named = is_censored if names_stay(name) else names_follow_up(name)
             if is_named and name != choices.time and (columns := _with_start(values, name)):

@@ -1,6 +1,6 @@
 """A Cox regression's hazard ratios, and the check of proportional hazards."""
 
-from math import log
+from math import floor, log10
 
 import pandas as pd
 
@@ -12,22 +12,24 @@ from wardlight.core.validation.hazards import Hazards, p_value
 from wardlight.core.validation.metrics import Metric
 
 MOST_DRAWN = 15
+_RATIO = Metric("Hazard ratio", "", "#.3g")
 _TITLE = "Hazard ratios"
 
 
 def hazards_section(found: Hazards) -> ReportSection:
     if not found.ratios:
         return ReportSection(_TITLE, found.sentence, (), "")
-    strongest = sorted(found.ratios, key=lambda each: -abs(log(each.per_spread.value)))
+    strongest = sorted(found.ratios, key=lambda each: -abs(each.log_ratio.value * each.spread))
     rows = []
     for each in strongest:
-        # A ratio for each unit of a large measurement is very near 1.
-        nearness = min(abs(each.ratio.value - 1), each.ratio.high - each.ratio.low)
-        places = next((n for n in range(2, 8) if nearness >= 10.0**-n * 3), 8)
-        ratio = with_interval(Metric("", "", f".{places}f"), each.ratio)
-        rows.append((each.term, each.per, ratio, p_value(found.drift[each.feature])))
+        # A round step within its spread, since the ratio for one platelet would read as 1.00.
+        step = 1.0 if 0.2 <= each.spread < 20 else 10.0 ** floor(log10(each.spread or 1))
+        ratio = with_interval(_RATIO, each.ratio(step))
+        rows.append((each.term, each.compared(step), ratio, p_value(found.drift[each.feature])))
     columns = ["Finding", "Compared", "Hazard ratio (95% interval)", "Drift with time, p"]
-    drawn = hazard_ratio_dots({each.term: each.per_spread for each in strongest[:MOST_DRAWN]})
+    drawn = hazard_ratio_dots(
+        {each.term: each.ratio(each.spread) for each in strongest[:MOST_DRAWN]}
+    )
     caption = "The strongest findings. A measurement's ratio here is for one standard deviation."
     return ReportSection(
         _TITLE,

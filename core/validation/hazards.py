@@ -1,7 +1,7 @@
 """Cox regression on a whole cohort: its hazard ratios, and whether they hold steady over time."""
 
 from dataclasses import dataclass
-from math import nan
+from math import exp, nan
 
 import numpy as np
 from scipy.special import chdtrc
@@ -12,7 +12,6 @@ from wardlight.core.discreet import Discreet
 from wardlight.core.fitting.preparation import VALUE, Preparation
 from wardlight.core.fitting.training_set import DesignPlan, TrainingSet
 from wardlight.core.follow_up import EVENT, FollowUp, Horizon
-from wardlight.core.intake.reading.numbers import is_zero_or_one
 from wardlight.core.models.cox import Cox
 from wardlight.core.models.partial_likelihood import PartialLikelihood
 from wardlight.core.phrases import listed
@@ -29,9 +28,16 @@ SIGNIFICANT = 0.05
 class HazardRatio:
     feature: str
     term: str  # the feature, or one of its categories
-    per: str  # what it is set against
-    ratio: Estimate
-    per_spread: Estimate  # for one standard deviation of a measurement, so that terms compare
+    log_ratio: Estimate  # for one unit of a measurement, or for having the category
+    against: str = ""  # for a category, what it is set against
+    unit: str = ""
+    spread: float = 1.0  # a measurement's standard deviation
+
+    def ratio(self, step: float = 1.0) -> Estimate:
+        return self.log_ratio.mapped(lambda each: exp(min(each * step, 99)))
+
+    def compared(self, step: float = 1.0) -> str:
+        return f"against {self.against}" if self.against else f"+{step:,.9g} {self.unit}".strip()
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,37 +155,29 @@ def _ratios(
     likelihood: PartialLikelihood,
     penalty: float,
 ) -> tuple[HazardRatio, ...]:
-    covariance, ratios = likelihood.covariance(penalty), []
-    names, X = preparation.input_names(training.features), training.X
+    covariance, names = likelihood.covariance(penalty), preparation.input_names(training.features)
+    ratios = []
     for place, (source, level) in enumerate(
         zip(preparation.source, preparation.level, strict=True)
     ):
-        feature, contrast = training.features[source], np.zeros(len(names))
-        contrast[place], spread = 1 / preparation.scale[place], 1.0
+        feature, scale = training.features[source], preparation.scale[place]
+        contrast = np.zeros(len(names))
+        contrast[place] = 1 / scale
+        against, unit, spread = "", feature.unit, 1.0
         if level == VALUE:
-            spread = float(inputs[:, place].std() * preparation.scale[place])
-            if preparation.knots.size:
-                contrast, spread, per = contrast * spread, 1.0, "per SD of its rank"
-            elif is_zero_or_one(X[:, source]):
-                spread, per = 1.0, "1 against 0"
-            else:
-                per = f"per {feature.unit or 'unit'}"
+            spread = float(inputs[:, place].std() * scale)
+            unit = "SD of its rank" if preparation.knots.size else unit
         else:
             siblings = np.flatnonzero(preparation.source == source)
             usual = siblings[preparation.level[siblings] == preparation.fill[place]]
-            per = "against the rest"
+            against = feature.levels[1 - level] if len(feature.levels) == 2 else "the rest"
             if len(siblings) > 1 and len(usual):
                 if place == usual[0]:
                     continue
                 contrast[usual] = -1 / preparation.scale[usual]
-                per = f"against {feature.levels[preparation.level[usual[0]]]}"
-            elif len(feature.levels) == 2:
-                per = f"against {feature.levels[1 - level]}"
+                against = feature.levels[preparation.level[usual[0]]]
         value = float(contrast @ likelihood.weights)
         reach = Z * float(np.sqrt(max(contrast @ covariance @ contrast, 0)))
-        logs = np.array([value, value - reach, value + reach])
-        ratio, per_spread = (
-            Estimate(*np.exp(x.clip(-99, 99)).tolist()) for x in (logs, logs * spread)
-        )
-        ratios.append(HazardRatio(feature.name, names[place], per, ratio, per_spread))
+        log_ratio = Estimate(value, value - reach, value + reach)
+        ratios.append(HazardRatio(feature.name, names[place], log_ratio, against, unit, spread))
     return tuple(ratios)

@@ -49,7 +49,7 @@ def metric_row(metrics: Mapping[str, Estimate], key: str = "metrics") -> None:
                 metric.format(estimate.value),
                 delta_description=metric.interval(estimate),
                 help=f"{metric.help} Beneath it is the 95% interval.",
-                width=112 if are_many else "content",
+                width=(98 if len(metrics) > 8 else 112) if are_many else "content",
             )
 
 

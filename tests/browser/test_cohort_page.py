@@ -36,7 +36,7 @@ def test_a_real_file_becomes_a_confirmed_cohort_that_outlives_a_page_switch(visi
     page = visit("cohort")
     summary(page).to_contain_text("400 patients")
     upload(page, "cohort_file", cohorts / "heart_failure.csv")
-    click(page, "leaving it as it is")
+    click(page, "ignoring the follow-up")
     go_to(page, "Model")
     expect(page.get_by_text("Results wait until")).to_be_visible()
     expect(keyed(page, "metrics")).to_have_count(0)

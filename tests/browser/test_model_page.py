@@ -94,7 +94,7 @@ def test_upload_tune_and_triage(visit, cohorts, tmp_path, capsys):
     simulated_ranking = chart_text(page, "top_features")
     go_to(page, "Cohort")
     upload(page, "cohort_file", cohort)
-    click(page, "leaving it as it is")
+    click(page, "ignoring the follow-up")
     open_step(page, 4)
     expect(keyed(page, "exclude")).to_contain_text("Time")
     confirm(page)

@@ -143,7 +143,7 @@ def test_the_weights_give_the_published_logistic_regression(heart):
 
 def test_cox_on_heart_failure_is_that_of_r(heart):
     found = hazards(ORDINARY, TrainingSet(heart(180)))
-    logs = np.log([[each.ratio.value, each.ratio.high] for each in found.ratios])
+    logs = np.log([[each.ratio().value, each.ratio().high] for each in found.ratios])
     betas = [0.0438969, -0.0467424, 0.3043251, -0.0433937, 0.3790215, 0.4735826]
     errors = [0.0089709, 0.0101914, 0.0698047, 0.0237691, 0.2101838, 0.2127528]
     assert logs[:, 0] == pytest.approx(betas, abs=2e-6)

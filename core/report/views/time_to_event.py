@@ -3,14 +3,12 @@
 from dataclasses import replace
 
 from wardlight.core.dataset import Outcome
-from wardlight.core.figures import performance
 from wardlight.core.figures.survival import curves_by_band
 from wardlight.core.outcomes.time_to_event import TimeToEvent
 from wardlight.core.report.section import Panel
 from wardlight.core.report.views.binary import BinaryView
-from wardlight.core.triage.bands import NAMES, RANKED
-from wardlight.core.triage.saved.descriptions import band_range
 from wardlight.core.validation import cuts
+from wardlight.core.validation.confusion import Confusion
 from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.predictions import Predictions
 
@@ -20,26 +18,26 @@ class TimeToEventView(BinaryView):
         super().__init__(outcome)
         self.horizon = TimeToEvent(outcome).horizon
 
+    def matrix(self, confusion: Confusion, cut: float, height: int) -> Panel:
+        sides = replace(
+            self.outcome, event_label=self.outcome.type.subject, other_label="Not by then"
+        )
+        return BinaryView(sides).matrix(confusion, cut, height)
+
     def overview(self, held_out: Predictions, cut: float, height: int) -> dict[str, Panel]:
         kind = self.outcome.type
-        sides = replace(self.outcome, event_label=kind.subject, other_label="Not by then")
-        matrix = performance.confusion_matrix(kind.confusion(held_out, cut), sides, height)
+        matrix = self.matrix(kind.confusion(held_out, cut), cut, height).figure
         estimated = ", estimated" if held_out.weights is not None else ""
+        bands = kind.first_bands(held_out, cut)
+        estimator = "Aalen-Johansen" if self.horizon.competing else "Kaplan-Meier"
+        limits = " and ".join(map(kind.scale.band_limit, (bands.low, bands.high)))
         return {
             "confusion": Panel(f"Confusion matrix at {cuts.printed(cut)}{estimated}", matrix),
-            "curves": self._curves(held_out, cut, height),
+            "curves": Panel(
+                f"{estimator}: bands cut at {limits}",
+                curves_by_band(held_out, bands, self.horizon, height),
+            ),
         }
-
-    def _curves(self, predictions: Predictions, cut: float, height: int) -> Panel:
-        bands = self.outcome.type.first_bands(predictions, cut)
-        estimator = "Aalen-Johansen" if self.horizon.competing else "Kaplan-Meier"
-        figure = curves_by_band(predictions, bands, self.horizon, height)
-        ranges = {NAMES[band]: band_range(self.outcome, bands, band) for band in RANKED}
-        figure.for_each_trace(
-            lambda trace: trace.update(name=f"{trace.name}: {ranges[trace.name]}"),
-            {"mode": "lines"},
-        )
-        return Panel(f"{estimator} risk by band", figure)
 
     @property
     def outcome_words(self) -> str:

@@ -246,6 +246,30 @@ TestUser.settings = settings(
 
 
 @pytest.mark.slow
+def test_each_change_of_follow_up_in_turn():
+    user = User()
+    user.start()
+    user.analysis = replace(user.analysis, files=Files(source("d.csv", 120, 3), OTHER, WARD))
+    user.analysis = user.analysis.with_(rivals=("saturation",))
+    seen = []
+    for changes in [
+        {"follow_up": ("days",), "horizon": 14.0},
+        {"horizon": 16.0},
+        {"competing": ("Lived",)},
+        {"horizon": 14.0, "competing": ()},
+    ]:
+        user.change_cohort(**changes)
+        user.analysis = user.analysis.with_pinned(user.analysis.recipe).comparing()
+        user.nothing_is_stale()
+        seen.append(user.analysis.evaluation().get().event_rate)
+    user.predict_the_other_outcome()
+    assert user.analysis.kind == "continuous"
+    user.predict_the_other_outcome()
+    assert seen[0] == seen[3] == user.analysis.evaluation().get().event_rate
+    assert len(set(seen)) == 3
+
+
+@pytest.mark.slow
 def test_each_change_in_turn():
     """A short random sequence leaves some changes out, and each must have its chance to fail."""
     user = User()
