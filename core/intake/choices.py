@@ -9,6 +9,7 @@ from typing import Any, Literal
 from wardlight.core.dataset import End, OutcomeKind
 from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
+from wardlight.core.intake.formulas.parsing import parse, with_names
 from wardlight.core.intake.names import fold_name
 from wardlight.core.intake.table import QuestionError, Table
 from wardlight.core.intake.values import COMPARISONS
@@ -30,6 +31,15 @@ class Filter(Discreet):
 
     def __str__(self) -> str:
         return f"{self.column}{self.operator}{self.value}"
+
+
+@dataclass(frozen=True)
+class DerivedColumn(Discreet):
+    name: str
+    formula: str
+
+    def __str__(self) -> str:
+        return f"{self.name}={self.formula}"
 
 
 @dataclass(frozen=True)
@@ -68,6 +78,7 @@ class CohortChoices(Discreet):
     periods: tuple[str, ...] = ()  # the values of `time`, earliest first, where they do not say
     admission: str = ""  # the window starts here, and not at the first row
     admission_clock: str | None = None
+    derived: tuple[DerivedColumn, ...] = ()  # each may use those before it
 
     @property
     def row_columns(self) -> tuple[str, ...]:
@@ -81,13 +92,16 @@ class CohortChoices(Discreet):
         the present outcome had then.
         """
         before, freed = before or CohortChoices(outcome), self.outcome
+        behind = {outcome}
+        for each in reversed(self.derived):
+            behind.update(parse(each.formula).columns if each.name in behind else ())
 
         def role(now: str | None, then: str | None) -> str | None:
             return freed if freed and then == freed else None if now == outcome else now
 
         def ticks(now: tuple[str, ...], then: tuple[str, ...]) -> tuple[str, ...]:
             names = (*now, *(name for name in then if name == freed))
-            return tuple(name for name in names if name != outcome)
+            return tuple(name for name in names if name not in behind)
 
         return replace(
             self,
@@ -152,6 +166,11 @@ def renamed(choices: CohortChoices, name_of: Callable[[str], str | None]) -> Coh
         exclude=each(choices.exclude),
         only=each(choices.only),
         follow_up=each(choices.follow_up),
+        # A formula keeps a name that is gone, and then says what it lacks.
+        derived=tuple(
+            replace(column, formula=with_names(column.formula, lambda name: name_of(name) or name))
+            for column in choices.derived
+        ),
         filters=tuple(
             replace(rule, column=name) for rule in choices.filters if (name := name_of(rule.column))
         ),

@@ -13,11 +13,14 @@ from wardlight.core.dataset import Dataset, Outcome
 from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake import account, outlier_list
-from wardlight.core.intake.choices import CohortChoices, Filter, find_column, renamed
+from wardlight.core.intake.choices import CohortChoices, Filter
 from wardlight.core.intake.copies import join_copies
+from wardlight.core.intake.deriving import derive_entries, derive_rows
 from wardlight.core.intake.features import as_numbers, describe_feature
 from wardlight.core.intake.filters import names_rare_value
 from wardlight.core.intake.follow_up import with_follow_up
+from wardlight.core.intake.formulas.columns import with_own_names, without_derived
+from wardlight.core.intake.formulas.lineage import check_named_values, inherited
 from wardlight.core.intake.horizons import refuse_unsound
 from wardlight.core.intake.outcome import OutcomeCoding, without_rare_values
 from wardlight.core.intake.patient_column import find_patient_column
@@ -121,22 +124,32 @@ class Cohort(Discreet):
 
 def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
     """Apply the choices to the table, and settle those that were left open."""
+    table = without_derived(table)
     asked = choices = _checked(table, choices)
     rows, choices = settle_rows(table, choices, ask=True)
     grouping = rows.grouping
     ask_about_identifier(grouping, choices)
     ask_about_blanks(table, grouping.patients, choices)
-    chosen = select(table, rows.timed(choices), choices, asked)
+    whole = derive_rows(rows.timed(choices), choices.derived, choices.outcome)
+    table = whole.screened
+    check_named_values(table, choices.derived, grouping.patients, [choices.patient or ""])
+    chosen = select(table, whole, choices, asked)
     rows, y, choices = chosen.rows, chosen.y, chosen.choices
     column = table.values[choices.outcome]
     coding = without_rare_values(chosen.coding, column, grouping.patients, chosen.told)
     entries = with_follow_up(rows.reduce(choices, coding.outcome, y), rows, chosen.coding)
     if entries.follow_up and coding.outcome.horizon:
         refuse_unsound(entries.follow_up, coding.outcome.horizon)
+    entries = derive_entries(whole, rows, entries, choices.derived, coding.outcome.columns)
     values = _with_own_columns(rows, entries, y, coding.outcome, choices)
     sample, roles, reasons = _sample(table, entries, values, choices, coding.outcome)
     coding.outcome.type.check_cohort(sample, coding, choices)
-    findings = (values[name] for name, role in roles.items() if role.usable and not role.identifies)
+    added = {each.name for each in choices.derived}  # which say nothing more of who a patient is
+    findings = (
+        values[name]
+        for name, role in roles.items()
+        if role.usable and not (role.identifies or name in added)
+    )
     patients, copies = join_copies(map(as_numbers, findings), sample.patients)
     sample = replace(sample, patients=patients) if copies else sample
     kept, stays = int(rows.timeline.kept.sum()), int(rows.timeline.stays.max()) + 1
@@ -167,6 +180,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
         first_rows=rows.first_places(entries),
         patient_notes=notes,
         column_notes=(
+            *(Note(c.name, f"{c.name} is worked out as {c.formula}.") for c in choices.derived),
             *account.of_readings(table, unused, coding),
             *account.of_columns(sample, roles, reasons),
         ),
@@ -190,7 +204,7 @@ def settle_rows(table: Table, choices: CohortChoices, ask: bool) -> tuple[Rows, 
 
 def _checked(table: Table, choices: CohortChoices) -> CohortChoices:
     """The same choices, with each column under its own name."""
-    choices = renamed(choices, lambda name: find_column(table, name))
+    choices = with_own_names(table, choices)
     choices = replace(choices, window=None if choices.window is None else float(choices.window))
     if choices.horizon is not None:
         choices = replace(choices, horizon=float(choices.horizon))
@@ -242,6 +256,7 @@ def _sample(
         raise WardlightError(f"Every patient has the same {choices.outcome}: nothing to predict.")
     columns = {str(name): series for name, series in values.items()}
     roles = assign_roles(table, columns, outcome, y, patients, choices)
+    roles = inherited(roles, table, choices.derived, outcome.columns)
     reasons = set_aside(roles, choices)
     used = [c for c in table.columns if c.name in roles and c.name not in reasons]
     if not any(role.usable for role in roles.values()):

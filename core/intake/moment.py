@@ -41,13 +41,13 @@ class Course:
                 changing,
                 changing > outcome.type.tolerated_changes * several.sum(),
             )
-        if table.column(outcome.column).blank == "no" and _ticked_once(timeline, events):
+        if table.column(outcome.column).blank == "no" and ticked_once(timeline, events):
             changing = 0
         with_event = (timeline.count(events)[several] > 0).sum()
         return cls(int(several.sum()), changing, bool(changing > _SLIPS * with_event))
 
 
-def _ticked_once(timeline: Timeline, events: Bools) -> bool:
+def ticked_once(timeline: Timeline, events: Bools) -> bool:
     """Always on a stay's top row, or always on its bottom one, which says nothing of when."""
     stays, ticked = timeline.stays, np.flatnonzero(events)
     ends = (first_rows(stays), len(stays) - 1 - first_rows(stays[::-1]))

@@ -1,11 +1,9 @@
 """The one way from a table to the numbers that a model sees, for the cohort and every later file.
 
-    read → recode → convert → screen → group → reduce → encode
-           └──────── prepare_rows ─────────┘   Rows     Entries
+    read → recode → convert → screen → group → derive → reduce → encode
+           └──────── prepare_rows ─────────┘   deriving  Rows     Entries
 
-A cohort settles its open choices between the stages, and a later file brings the cohort's. A step
-that adds to the file's own columns belongs at the start of `prepare_rows`, and one that computes a
-column from the inputs at its end, where they are in the cohort's units.
+A cohort settles its open choices between the stages, and a later file brings the cohort's.
 """
 
 from collections.abc import Collection, Sequence
@@ -71,6 +69,8 @@ class Rows:
     converted: Table  # in the cohort's units
     screened: Table  # and then without its impossible values
     timeline: Timeline
+    # Of the table's rows: where a derived outcome would not say that the event has happened yet.
+    undated: Bools | None = None
 
     def timed(self, choices: CohortChoices) -> "Rows":
         """With the stays and times that the choices name."""

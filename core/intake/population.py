@@ -71,9 +71,10 @@ def at_risk(
     def whose(marks: Bools) -> str:
         return counted(int((timeline.count(marks) > 0).sum()), noun)
 
-    if events is not None and Course.of(rows.table, timeline, y, outcome).is_own:
+    if events is not None and Course.of(rows.screened, timeline, y, outcome).is_own:
         when = when_predicted(choices) if timeline.is_limited(choices) else "at their first row"
-        timeline, early = timeline.before_event(events, choices)
+        dated = events if rows.undated is None else events & ~rows.undated
+        timeline, early = timeline.before_event(dated, choices)
         unfit[f"{whose(early)} already had the event {when}"] = early
     if choices.admission:
         late = ~timeline.shared_with(timeline.known(choices)) & timeline.shared_with(~np.isnan(y))

@@ -29,6 +29,7 @@ class Role:
     usable: bool = True  # whether it can be put back
     identifies: bool = False  # its values could tell who a patient is
     strength: Strength | None = None
+    hindsight: str = ""  # why it may not be known in time, which a column made from it inherits
 
 
 def assign_roles(
@@ -50,16 +51,18 @@ def assign_roles(
             if role.usable and not role.identifies:
                 rated[column.name] = series
     implying = dict(implying_columns(rated, y, patients, outcome))
-    labels = {column.name: column.label for column in table.columns}
-    for name, strength in strengths(rated, y, outcome).items():
-        objection = (
-            roles[name].objection
-            or _hindsight(name, "name")
-            or _leak(strength, outcome)
+    strength_of = strengths(rated, y, outcome)
+    for column in (column for column in table.columns if column.name in roles):
+        name, role, strength = column.name, roles[column.name], strength_of.get(column.name)
+        hindsight = (
+            _hindsight(name, "name")
+            or (strength and _leak(strength, outcome))
             or implying.get(name)
-            or _hindsight(labels[name], "label")
+            or _hindsight(column.label, "label")
         )
-        roles[name] = Role(objection, strength=strength)
+        roles[name] = Role(
+            role.objection or hindsight, role.usable, role.identifies, strength, hindsight
+        )
     return roles
 
 

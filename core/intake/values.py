@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,7 @@ def equals_any(values: pd.Series, wanted: Sequence[str]) -> Bools:
         numbers = [number for text in wanted if (number := number_in(text)) is not None]
         return np.isin(values.to_numpy(), numbers)
     if is_date(values):
-        return np.asarray(values.dt.normalize().isin([_date(text) for text in wanted]))
+        return np.asarray(values.dt.normalize().isin([as_date(text) for text in wanted]))
     codes, levels = pd.factorize(values)
     texts = [str(level) for level in levels]
     # 007 and 7 may be two patients, so an exact spelling means only itself.
@@ -70,16 +71,16 @@ def as_in_column(values: pd.Series, text: str) -> str:
 def compares(values: pd.Series, sign: str, text: str) -> Bools:
     """Mark the rows on one side of a number or a day. A blank is on neither."""
     if is_date(values):
-        return np.asarray(COMPARISONS[sign](values.dt.normalize(), _date(text)))
+        return np.asarray(COMPARISONS[sign](values.dt.normalize(), as_date(text)))
     bound = number_in(text)
     if bound is None or not is_number(values):
         raise WardlightError(f"{values.name} {sign} {text} needs numbers or dates on both sides.")
     return np.asarray(COMPARISONS[sign](values.to_numpy(), bound))
 
 
-def _date(text: str) -> pd.Timestamp:
+def as_date(text: str) -> pd.Timestamp:
     try:
-        return pd.to_datetime(text.strip(), format="%Y-%m-%d")
+        return pd.Timestamp(datetime.strptime(text.strip(), "%Y-%m-%d"))
     except ValueError as error:
         raise WardlightError(f"Write the date {text!r} as year-month-day: 2020-01-31.") from error
 

@@ -174,6 +174,10 @@ def names_age(name: str) -> bool:
     return _is_about(name, _AGE, _FACT_COMPANY)
 
 
+def names_birth(name: str) -> bool:
+    return _is_about(name, _BIRTH, _FACT_COMPANY)
+
+
 def names_fixed_fact(name: str) -> bool:
     """A person's sex, date of birth, name or number."""
     return _is_about(name, _SEX | _BIRTH, _FACT_COMPANY) or names_person(name)

@@ -52,6 +52,11 @@ class Filter(Schema):
     value: str
 
 
+class DerivedColumn(Schema):
+    name: str
+    formula: str
+
+
 class CohortChoices(Schema):
     outcome: str
     events: Names
@@ -80,6 +85,7 @@ class CohortChoices(Schema):
     periods: Names = ()
     admission: str = ""
     admission_clock: str | None = ""
+    derived: tuple[DerivedColumn, ...] = ()
 
 
 class Relief(Schema):
