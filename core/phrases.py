@@ -10,6 +10,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def an(word: str) -> str:
+    return f"{'an' if word[0] in 'aeiou' else 'a'} {word}"
+
+
 def quoted(text: str) -> str:
     text = " ".join(text.split())
     return f"“{text if len(text) <= 60 else text[:59] + '…'}”"

@@ -73,7 +73,7 @@ class Recipe:
         """The model's title, its variant, and whatever else differs from the defaults."""
         from wardlight.core.models.catalogue import CATALOGUE, controls
 
-        details: list[str] = []
+        details = [form] if (form := CATALOGUE[self.model].forms.get(kind)) else []
         for parameter, value in controls(self.model, dict(self.settings), kind):
             is_changed = value != parameter.default
             # The first choice, such as the kernel, is the variant.

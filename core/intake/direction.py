@@ -43,6 +43,11 @@ def why_it_may_be_good(table: Table, name: str, kept: Bools, marked: Bools, know
 def check_worse(outcome: Outcome, values: pd.Series, y: Floats, worse: End) -> None:
     """Where an event or the levels already say which end is worse, `worse` must agree."""
     rises = not is_number(values) or _correlation(values, outcome.type.ranks(y)) >= 0
+    if rises != (worse == "high") and outcome.levels:
+        raise WardlightError(
+            f"The worse values that you gave are not the {worse} end of {outcome.column}. Check "
+            "them, or leave the end unsaid."
+        )
     if rises != (worse == "high"):
         raise WardlightError(
             f"The list puts the likeliest “{outcome.type.subject}” first, which is not the {worse} "

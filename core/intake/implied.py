@@ -44,6 +44,7 @@ def implying_columns(
         agree = holders & (strata == stratum)
         halves = outcome.type.halves(y).items()
         label = next((k for k, half in halves if np.array_equal(half[rows], strata == stratum)), "")
+        label = outcome.levels[stratum] if outcome.levels else label
         agreeing, holding = (len(np.unique(people[each])) for each in (agree, holders))
         among = "" if rows.step == 1 else ", in a sample,"
         yield (
@@ -75,7 +76,9 @@ def _implication(
     expected = sizes * (1 - usual)
     is_graded = is_ordered and np.count_nonzero(~np.isnan(values)) > 2
     rules_out = (np.arange(width) == 0) | (usual > 2 / 3)
-    fewest = np.where((3 * groups >= total) & ~rules_out, _FEWEST_IF_A_THIRD, _FEWEST_EXPECTED)
+    # The gravest grade of a sign may well fill the rarest of many levels.
+    is_a_third = (3 * groups >= total) & ~rules_out & (width == 2 or not is_graded)
+    fewest = np.where(is_a_third, _FEWEST_IF_A_THIRD, _FEWEST_EXPECTED)
     allowed = expected * np.where(
         rules_out | is_graded, _MOST_IF_HONEST_IS_LIKELY, _MOST_EXCEPTIONS
     )

@@ -10,7 +10,7 @@ from wardlight.core.intake.censored import censored_in
 from wardlight.core.intake.choices import ChoiceNeededError, CohortChoices
 from wardlight.core.intake.levels import MOST_LEVELS, Groups, as_written, group_levels, known_values
 from wardlight.core.intake.outcome import EventNeededError
-from wardlight.core.intake.table import Answer, Table
+from wardlight.core.intake.table import Answer, Column, Table
 from wardlight.core.intake.values import number_in, value_key, values_of
 from wardlight.core.phrases import listed, quoted
 
@@ -32,9 +32,10 @@ class OrderNeededError(EventNeededError):
         return f"{self.message} Give each level with {spell({'level': None})}, mildest first."
 
 
-def usual_order(values: Sequence[str]) -> list[str] | None:
-    """By their numbers, Roman numerals or words of degree, if those put them all in order."""
-    for place in (number_in, _number_within, _numeral_within, _degree):
+def usual_order(values: Sequence[str], aliases: Sequence[tuple[str, str]] = ()) -> list[str] | None:
+    """By their numbers, codes, Roman numerals or words of degree, if any puts them all in order."""
+    codes = {value_key(label): number_in(code) for code, label in aliases}
+    for place in (number_in, codes.get, _number_within, _numeral_within, _degree):
         places = {place(value_key(value)): value for value in values}
         if None not in places and len(places) == len(values):
             return [places[key] for key in sorted(places, key=lambda key: key or 0)]
@@ -54,7 +55,7 @@ def ordered_levels(table: Table, kept: Bools, choices: CohortChoices) -> Groups:
             f"{name} has {len(present):,} different values, and there can be {MOST_LEVELS} levels."
         )
     if not choices.levels:
-        raise _order_question(name, present)
+        raise _order_question(table.column(name), present)
     order = [as_written(values, level) for level in choices.levels]
     if twice := [value for value in order if order.count(value) > 1]:
         raise WardlightError(f"{quoted(twice[0])} is named twice among the levels of {name}.")
@@ -72,8 +73,9 @@ def ordered_levels(table: Table, kept: Bools, choices: CohortChoices) -> Groups:
     return groups
 
 
-def _order_question(name: str, present: list[str]) -> WardlightError:
-    if (order := usual_order(present)) is None:
+def _order_question(column: Column, present: list[str]) -> WardlightError:
+    name = column.name
+    if (order := usual_order(present, column.aliases)) is None:
         return OrderNeededError(f"{name} holds {listed(present, 12)}. What is their order?")
     answers: tuple[Answer[dict[str, Any]], ...] = tuple(
         Answer(f"{quoted(way[-1])} as the worst", {"level": way}, {"levels": tuple(way)})

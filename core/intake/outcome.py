@@ -30,7 +30,7 @@ from wardlight.core.intake.values import (
     value_key,
     values_of,
 )
-from wardlight.core.phrases import listed
+from wardlight.core.phrases import an, listed
 
 # A numeric outcome with no more values than this may be codes or grades, so the user is asked.
 FEW_VALUES = 10
@@ -112,7 +112,9 @@ def code_outcome(table: Table, kept: Bools, choices: CohortChoices) -> OutcomeCo
     kind = choices.kind or _proposed_kind(values, distinct, choices)
     coding = outcome_type(kind).learn_coding(table, kept, choices)
     if choices.is_timed and not coding.outcome.horizon:
-        raise WardlightError(f"A {kind} outcome has no follow-up, horizon or competing event.")
+        raise WardlightError(
+            f"{an(kind).capitalize()} outcome has no follow-up, horizon or competing event."
+        )
     if choices.merged and not coding.values:
         raise WardlightError("Only ordered levels and several classes can be merged.")
     if choices.urgent and not coding.outcome.urgent:

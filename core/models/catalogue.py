@@ -6,6 +6,7 @@ from wardlight.core.models import cox, linear, logistic, mlp, recommended
 from wardlight.core.models.entry import PAPERS, Hyperparameter, ModelEntry, Preset, Settings, Value
 from wardlight.core.models.kernels import grnn, rbf, svm
 from wardlight.core.models.trees import entry as ensemble
+from wardlight.core.phrases import an
 
 CATALOGUE: dict[str, ModelEntry] = {
     module.ENTRY.name: module.ENTRY
@@ -35,7 +36,7 @@ def entry_for(name: str, kind: OutcomeKind) -> ModelEntry:
     entry = CATALOGUE.get(name)
     if entry is None or entry not in models_for(kind):
         names = ", ".join(entry.name for entry in models_for(kind))
-        raise WardlightError(f"There is no model '{name}' for a {kind} outcome. Use: {names}.")
+        raise WardlightError(f"There is no model '{name}' for {an(kind)} outcome. Use: {names}.")
     return entry
 
 
@@ -84,7 +85,7 @@ def _value(parameter: Hyperparameter, settings: Settings, kind: OutcomeKind) -> 
         return _number(parameter, given)
     if given not in allowed:
         raise WardlightError(
-            f"For a {kind} outcome, {parameter.key} must be one of {', '.join(allowed)}, "
+            f"For {an(kind)} outcome, {parameter.key} must be one of {', '.join(allowed)}, "
             f"not '{given}'."
         )
     return given

@@ -84,6 +84,7 @@ class ModelEntry:
     build: Callable[[Settings, OutcomeKind, int], tuple[Member, ...]]
     presets: tuple[Preset, ...] = ()
     scaling: Scaling = "robust"  # unless another is chosen
+    forms: Mapping[OutcomeKind, str] = field(default_factory=dict)  # its name for some kinds
 
 
 def builder(

@@ -51,4 +51,5 @@ ENTRY = ModelEntry(
         ),
     ),
     build=_build,
+    forms={"ordered": "proportional odds"},
 )

@@ -36,6 +36,7 @@ from wardlight.core.validation.metrics import METRICS
 from wardlight.core.validation.ordinal_benefit import levels_finding
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.sample_size import Published, SampleSize, binary_sample_size
+from wardlight.core.validation.split_calibration import judge_splits
 from wardlight.core.validation.verdict_item import VerdictItem
 
 MEDIAN = 0.5
@@ -81,7 +82,7 @@ class Ordered(Categorical):
 
     def halves(self, y: Floats) -> dict[str, Bools]:
         level = self._evenest_cut(y)
-        milder = self.name_of(level - 1) + " or milder" * (level > 1)
+        milder = self._bare(level - 1) + " or milder" * (level > 1)
         return {_capital(self._reaching(level)): y >= level, _capital(milder): y < level}
 
     def association(self, ranks: Floats, present: Bools, y: Floats) -> tuple[Floats, Floats]:
@@ -167,7 +168,7 @@ class Ordered(Categorical):
         return replace(binary_sample_size(split, parameters, published), remarks=remarks)
 
     def calibration_item(self, predictions: Predictions) -> VerdictItem:
-        return ordinal_calibration.judge_cuts(self.by_split(predictions))
+        return judge_splits(self.by_split(predictions))
 
     def benefit_item(self, predictions: Predictions, metrics: Metrics, cut: float) -> VerdictItem:
         usual = int(self.assign(predictions.guess[:1], cut)[0])
@@ -204,11 +205,18 @@ class Ordered(Categorical):
     # Wording
 
     def name_of(self, level: int) -> str:
+        bare = self._bare(level)
+        return f"“{bare}”" if bare == self.outcome.levels[level] else bare
+
+    def _bare(self, level: int) -> str:
+        """A word such as "severe" reads well alone, and a code does not."""
         label = self.outcome.levels[level]
-        return f"level {label}" if len(label) < 4 or label.split()[0].isdigit() else f"“{label}”"
+        first = label.split()[0]
+        is_code = first[0].isdigit() or len(first) == 1 or not first.strip("IVX")
+        return f"level {label}" if is_code else label
 
     def _reaching(self, level: int) -> str:
-        return self.name_of(level) + " or worse" * (level < self.stratum_count - 1)
+        return self._bare(level) + " or worse" * (level < self.stratum_count - 1)
 
     def _evenest_cut(self, y: Floats) -> int:
         reached = cumulative(self.certain(y)).mean(axis=0)
@@ -291,7 +299,7 @@ class Ordered(Categorical):
 
     def answer_text(self, predicted: Floats, cut: float) -> tuple[str, str]:
         level, chances = super().answer_text(predicted, cut)
-        return _capital(self.name_of(self.outcome.levels.index(level)).strip("“”")), chances
+        return _capital(self._bare(self.outcome.levels.index(level))), chances
 
     def patient_answer(self, score: float) -> str:
         return f"Urgency is {self.scale.text(score)} of 100."

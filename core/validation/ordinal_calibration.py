@@ -1,6 +1,5 @@
 """Calibration of ordered levels: at each cut, and with one slope through all the cuts."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -10,11 +9,9 @@ from wardlight.core.arrays import Floats
 from wardlight.core.fitting.calibrator import Calibrator, log_odds, unpenalised_logistic
 from wardlight.core.fitting.chances import cumulative
 from wardlight.core.validation.calibration import calibration, last_coefficient
-from wardlight.core.validation.calibration_finding import LEVEL_UNTESTED, judge_risks
 from wardlight.core.validation.formats import RATIO, with_interval
 from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.predictions import Predictions
-from wardlight.core.validation.verdict_item import VerdictItem
 
 
 def line_through_cuts(scores: Floats, y: Floats, count: int, weights: Floats | None) -> Calibrator:
@@ -54,42 +51,15 @@ def common_slope(predictions: Predictions) -> Estimate:
     return last_coefficient(stacked, _design(odds[usable])).stretched(predictions.widening)
 
 
-def calibration_at_cut(predictions: Predictions) -> str:
-    """Of one cut's binary predictions."""
+def calibration_at_cut(predictions: Predictions) -> dict[str, str]:
+    """Of one cut's binary predictions, as rows of a table."""
     measured, repeats = calibration(predictions), predictions.repeat_count
-    observed, expected = (
-        predictions.weighted(each).sum() / repeats
-        for each in (predictions.y, predictions.predicted)
-    )
-    return (
-        f"{observed:,.0f} observed, {expected:,.1f} expected; intercept "
-        f"{with_interval(RATIO, measured.intercept)}; slope {with_interval(RATIO, measured.slope)}"
-    )
-
-
-def judge_cuts(cuts: Mapping[str, Predictions]) -> VerdictItem:
-    """Each cut is judged as a binary model is, and the worst decides."""
-    found = {name: judge_risks(each) for name, each in cuts.items()}
-    evidence = [f"For {name}: {calibration_at_cut(each)}." for name, each in cuts.items()]
-    evidence.append("An intercept of 0 and a slope of 1 are right. A slope below 1 is too extreme.")
-    if next(iter(cuts.values())).is_internal:
-        evidence.append(LEVEL_UNTESTED)
-    status = next(s for s in ("poor", "caution", "good") if s in {f.status for f in found.values()})
-    worst = {name: item for name, item in found.items() if item.status == status}
-    sentence = (
-        "At every cut, its chances agree with what happened to patients that it had not seen."
-    )
-    if status == "poor":
-        sentence = " ".join(
-            f"For {name}, {item.sentence[0].lower()}{item.sentence[1:]}"
-            for name, item in worst.items()
-        )
-    elif status == "caution":
-        sentence = (
-            "These patients cannot show whether its chances can be taken at their word, for "
-            f"{'; '.join(worst)}."
-        )
-    return replace(next(iter(worst.values())), sentence=sentence, evidence=tuple(evidence))
+    observed, expected = predictions.y.sum() / repeats, predictions.predicted.sum() / repeats
+    return {
+        "observed and expected": f"{observed:,.0f} and {expected:,.1f}",
+        "intercept": with_interval(RATIO, measured.intercept),
+        "slope": with_interval(RATIO, measured.slope),
+    }
 
 
 def _design(lines: Floats) -> Floats:

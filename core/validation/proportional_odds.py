@@ -54,7 +54,7 @@ def proportional_odds_item(sample: Dataset) -> VerdictItem:
         evidence.append(f"For {cuts[cut]}, the weight should differ from the shared one: {shown}.")
     sentence = (
         "The model assumes that each predictor multiplies the odds alike at every cut, and that "
-        f"fails {' and '.join(places)}. Every other model fits each cut apart."
+        f"fails {', and '.join(places)}. Every other model fits each cut apart."
     )
     return VerdictItem(_TOPIC, "caution", "Proportional odds fails", sentence, (*evidence, method))
 

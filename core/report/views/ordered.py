@@ -47,8 +47,11 @@ class OrderedView(OutcomeView):
         return figures.calibration_by_split(self.kind.by_split(predictions))
 
     def calibration_rows(self, predictions: Predictions) -> dict[str, str]:
-        splits = self.kind.by_split(predictions).items()
-        return {f"Calibration for {name}": calibration_at_cut(each) for name, each in splits}
+        return {
+            f"For {name}: {measure}": text
+            for name, each in self.kind.by_split(predictions).items()
+            for measure, text in calibration_at_cut(each).items()
+        }
 
     def matrix(self, confusion: LevelConfusion, cut: float, height: int) -> Panel:
         return Panel(_MATRIX, figures.confusion_by_level(confusion, height, ordered=True))
@@ -60,7 +63,7 @@ class OrderedView(OutcomeView):
     def overview(self, held_out: Predictions, cut: float, height: int) -> dict[str, Panel]:
         matrix = self.matrix(self.kind.confusion(held_out, cut), cut, height)
         return {
-            "confusion": replace(matrix, caption=f"Confusion matrix. {_MATRIX}"),
+            "confusion": replace(matrix, caption="Confusion: orange under, blue over"),
             "trade_off": Panel(
                 "What the threshold trades", figures.trade_off(held_out, cut, height)
             ),

@@ -10,6 +10,7 @@ from wardlight.core.intake.levels import MOST_LEVELS, known_values
 from wardlight.core.intake.values import values_of
 from wardlight.core.phrases import quoted
 from wardlight.pages.cohort.changes import choose_cohort
+from wardlight.pages.cohort.kinds.merging import show_merging
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.text import escape_markdown
 
@@ -26,7 +27,7 @@ def offer(analysis: Analysis) -> None:
     if not suits(table.values[name]):
         return
     values = known_values(table, np.ones(len(table.values), dtype=bool), name)
-    if len(values) < 3 or (order := usual_order(values)) is None:
+    if len(values) < 3 or (order := usual_order(values, table.column(name).aliases)) is None:
         return
     st.markdown(
         escape_markdown(f"These look like levels: {', '.join(order)}. To predict them all:")
@@ -64,10 +65,4 @@ def show(analysis: Analysis) -> None:
             size="small",
             on_click=lambda: choose_cohort(levels=tuple(levels[::-1])),
         )
-        if chosen.merged:
-            st.button(
-                "Part the merged levels",
-                key="part_levels",
-                size="small",
-                on_click=lambda: choose_cohort(merged=()),
-            )
+    show_merging(analysis)

@@ -58,6 +58,11 @@ def test_values_may_propose_an_order(values, order):
     assert usual_order(values) == order
 
 
+def test_the_codes_behind_labels_propose_their_order():
+    codes = [("3", "disabled"), ("1", "dead"), ("2", "vegetative")]
+    assert usual_order(["dead", "disabled", "vegetative"], codes) == [x for _, x in sorted(codes)]
+
+
 def test_only_the_user_says_which_end_is_worst():
     with pytest.raises(ChoiceNeededError, match="Which end is worst") as asked:
         cohort_of(numbered(patients()))
@@ -186,6 +191,16 @@ def test_recalibration_puts_every_cut_right_and_again_changes_nothing():
         expected = model.validate(later).predictions[[f"chance_{level}" for level in LEVELS]].sum()
         observed = later["severity"].value_counts(sort=False)
         assert expected.tolist() == pytest.approx(observed.tolist(), abs=0.5)
+
+
+def test_the_gravest_grade_of_a_sign_may_fill_the_rarest_level():
+    frame = patients(600).astype({"severity": str}).assign(coma=np.arange(600) % 3)
+    worst = frame["days"].nlargest(26).index
+    frame.loc[worst, "severity"] = "critical"
+    frame.loc[worst[:14], "coma"] = 3
+    table = read_table(wards.as_csv(frame), "simulated.csv")
+    choices = CohortChoices("severity", kind="ordered", levels=(*LEVELS, "critical"))
+    assert "coma" not in build_cohort(table, choices).set_aside
 
 
 def compared(frame, rival, **changes):
