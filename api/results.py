@@ -86,6 +86,8 @@ class Performance(Result):
     confusion : Series, DataFrame or None
         The counts `tp`, `fp`, `fn` and `tn` at that threshold. For levels or classes, a row for
         each true one and a column for each that was given.
+    by_class : DataFrame or None
+        For several classes, a row for each and a column for each metric. `to_dict` has intervals.
     verdict : DataFrame
         Whether to trust it: a `status`, a `headline` and a `sentence` for each topic.
     notes : list of str
@@ -110,6 +112,11 @@ class Performance(Result):
         self.metrics = pd.DataFrame(plain["metrics"], index=["value", "low", "high"]).T
         self.threshold: float | None = plain["threshold"]
         self.confusion = facts["confusion"] and facts["confusion"].table()
+        by_class = {
+            name: {key: estimate.value for key, estimate in metrics.items()}
+            for name, metrics in facts.get("by_class", {}).items()
+        }
+        self.by_class = pd.DataFrame(by_class).T if by_class else None
         self.verdict = pd.DataFrame(plain["verdict"]).set_index("topic")
         self.notes: list[str] = [note.worded(as_keywords) for note in facts["notes"]]
         self.predictions = predictions

@@ -54,8 +54,12 @@ def print_metrics(metrics: Mapping[str, "Estimate"]) -> None:
 
 
 def print_section(section: "ReportSection") -> None:
-    table = [] if section.table is None else [section.table.to_string(index=False)]
-    print(section.sentence, *table, section.method, sep="\n\n")
+    print(
+        section.sentence,
+        *(each.to_string(index=False) for each in section.tables),
+        section.method,
+        sep="\n\n",
+    )
 
 
 @contextmanager

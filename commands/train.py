@@ -30,6 +30,7 @@ from wardlight.core.analysis.choices import Work
 from wardlight.core.analysis.dictionaries import check_section, of_evaluation, of_section
 from wardlight.core.intake.direction import require_worse
 from wardlight.core.process import numerical_settings
+from wardlight.core.report.class_table import CAPTION, class_table
 from wardlight.core.storage import model_file
 from wardlight.core.storage.atomic import write_atomically
 from wardlight.core.validation.summary import headline
@@ -109,6 +110,9 @@ def print_evaluation(analysis: Analysis, checks: "list[ReportSection]") -> None:
     outcome = analysis.cohort.sample.outcome
     if counts := outcome.type.confusion_text(result["confusion"], result["threshold"]):
         print(f"\n{counts}")
+    by_class = class_table(analysis.evaluation().get().held_out, result["threshold"])
+    if by_class is not None:
+        print(f"\n{CAPTION}\n{by_class.to_string(index=False)}")
     print("", *(f"{item.headline}. {item.sentence}" for item in result["verdict"]), sep="\n")
     print_notes(result)
     for section in checks:

@@ -3,6 +3,8 @@
 A long tail with no such gap holds none, so clean data is left exactly as it is.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.special import bdtr
 
@@ -64,22 +66,23 @@ def is_beyond_belief(X: Floats, categorical: Bools) -> Bools:
     return as_given & (as_logs | (X <= 0))
 
 
-def stand_ins(X: Floats, y: Floats, patients: Ints, limits: Floats, typical: Floats) -> Floats:
+def stand_ins(
+    X: Floats, sides: Sequence[Bools], patients: Ints, limits: Floats, typical: Floats
+) -> Floats:
     """Columns × 2: the value that a model learns from in place of a low or a high outlier.
 
     A slip says nothing true, so the typical value stands in. But slips fall on patients by chance,
     so where an end's outliers go with one outcome, the limit stands in and keeps their direction.
+    Each of the `sides` parts the rows in two by their outcome.
     """
-    chosen, is_high = np.column_stack([typical, typical]), y > y.mean()
+    chosen, is_high = np.column_stack([typical, typical]), np.array(sides)
     for end, beyond in enumerate((limits[:, 0] > X, limits[:, 1] < X)):
         for column in np.flatnonzero(beyond.any(axis=0)):
             rows = np.flatnonzero(beyond[:, column])
             rows = rows[np.unique(patients[rows], return_index=True)[1]]
-            high, share = is_high[rows].sum(), is_high.mean()
-            if (
-                min(bdtr(high, len(rows), share), bdtr(len(rows) - high, len(rows), 1 - share))
-                < CHANCE
-            ):
+            high, share = is_high[:, rows].sum(axis=1), is_high.mean(axis=1)
+            tails = bdtr([high, len(rows) - high], len(rows), [share, 1 - share])
+            if tails.min() < CHANCE:
                 chosen[column, end] = limits[column, end]
     return chosen
 

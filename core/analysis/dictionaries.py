@@ -13,7 +13,9 @@ from wardlight.core.triage.bands import NAMES, RANKED
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.triage_list import TriageList
 from wardlight.core.validation.calibration_finding import calibration_of
+from wardlight.core.validation.evaluation import Cut
 from wardlight.core.validation.metrics import overall_metrics
+from wardlight.core.validation.predictions import Predictions
 from wardlight.core.work import Progress, no_progress
 
 if TYPE_CHECKING:
@@ -48,6 +50,7 @@ def of_evaluation(analysis: "Analysis") -> dict[str, Any]:
         "threshold": evaluation.cut(threshold),
         "confusion": evaluation.confusion(threshold),
         "metrics": evaluation.metrics(threshold),
+        **_by_class(evaluation.held_out, evaluation.cut(threshold)),
         "verdict": analysis.verdict().get(),
         "notes": analysis.notes().get(),
     } | _of_follow_up(analysis)
@@ -69,6 +72,11 @@ def _of_follow_up(analysis: "Analysis") -> dict[str, Any]:
             for each in found.ratios
         },
     }
+
+
+def _by_class(predictions: Predictions, cut: Cut) -> dict[str, Any]:
+    found = predictions.outcome.type.metrics_by_level(predictions, cut)
+    return {"by_class": found} if found else {}
 
 
 def check_section(
@@ -154,6 +162,7 @@ def of_external(external: "External", done: "Recalibration | None" = None) -> di
         "threshold": card.threshold,
         "confusion": external.confusion,
         "metrics": external.metrics,
+        **_by_class(external.predictions, card.threshold),
         "calibration": calibration_of(external.predictions),
         "development": card.development.metrics,
         "verdict": external.findings,

@@ -204,7 +204,8 @@ class Setup:
     def outcome_id(self) -> str:
         """Tells one outcome from another, whatever the file's rows."""
         chosen, events = self.cohort.choices, self.cohort.coding.events
-        levels = list(self.cohort.sample.outcome.levels)
+        outcome = self.cohort.sample.outcome
+        levels = [*outcome.levels, *outcome.urgent]
         return _digest(
             self.file_names[chosen.outcome],
             chosen.kind,

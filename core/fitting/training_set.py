@@ -99,7 +99,9 @@ class TrainingSet:
     def without_outliers(self) -> Floats:
         """`X` with a stand-in for each outlier."""
         X, (typical, limits) = self.X, self._describe()
-        low, high = stand_ins(X, self.y, self.patients, limits, typical).T
+        y, kind = self.y, self.outcome.type
+        sides = [y > y.mean()] if kind.has_order() or not kind.splits else kind.by_stratum(y)
+        low, high = stand_ins(X, sides, self.patients, limits, typical).T
         np.copyto(X, low, where=limits[:, 0] > X)
         np.copyto(X, high, where=limits[:, 1] < X)
         return X

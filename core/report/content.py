@@ -24,6 +24,7 @@ from wardlight.core.relief import sampling_note
 from wardlight.core.report import external_sections
 from wardlight.core.report.calibration_section import calibration_measures
 from wardlight.core.report.check_sections import MOST_SHOWN, Check, nameless_section
+from wardlight.core.report.class_table import class_table
 from wardlight.core.report.methods import MOST_NAMED, methods
 from wardlight.core.report.section import Panel, ReportSection
 from wardlight.core.report.tripod import Item, tripod_items
@@ -145,6 +146,7 @@ def _performance(
         (*panels, Panel(f"Top features by {recipe.relief.title}, over the whole cohort", bars)),
         f"On held-out patients, by {study.splits.description}. {sampling_note(*shape)}",
         pd.DataFrame(measures.items(), columns=["Measure", "Value (95% interval)"]),
+        class_table(held_out, evaluation.cut(threshold)),
     )
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 from wardlight.core.external.recalibration import Recalibration
 from wardlight.core.external.validation import External
 from wardlight.core.report.calibration_section import calibration_measures
+from wardlight.core.report.class_table import class_table
 from wardlight.core.report.section import ReportSection
 from wardlight.core.report.views import view_of
 from wardlight.core.triage.bands import NAMES, RANKED
@@ -43,6 +44,7 @@ def external_section(external: External) -> ReportSection:
         view.external_panels(external),
         method,
         pd.DataFrame(rows, columns=["Measure", _earlier_name(external), EXTERNAL]),
+        class_table(external.predictions, card.threshold),
     )
 
 

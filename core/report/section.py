@@ -23,3 +23,8 @@ class ReportSection(Discreet):
     panels: tuple[Panel, ...]
     method: str
     table: pd.DataFrame | None = None  # of text
+    by_class: pd.DataFrame | None = None
+
+    @property
+    def tables(self) -> list[pd.DataFrame]:
+        return [each for each in (self.table, self.by_class) if each is not None]

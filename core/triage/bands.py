@@ -104,9 +104,12 @@ class BandRule:
         if sum(way is not None for way in (self.high, self.sensitivity, self.capacity)) > 1:
             raise WardlightError("Set the high band one way: threshold, sensitivity or capacity.")
         kind = outcome.type
+        limits = (self.high, self.low, self.sensitivity, self.capacity)
+        if kind.why_no_order and any(limit is not None for limit in limits):
+            raise WardlightError(f"{kind.why_no_order} in training, so its list has no bands.")
         if not all(limit is None or kind.scale.holds(limit) for limit in (self.high, self.low)):
             raise WardlightError(f"A band's limit must be {kind.scale.valid}.")
-        if self.sensitivity is not None and not (kind.has_threshold and 0 < self.sensitivity <= 1):
+        if self.sensitivity is not None and not (kind.scale.is_risk and 0 < self.sensitivity <= 1):
             raise WardlightError(
                 "A sensitivity needs a model of an event, and lies above 0 and at most 1."
             )

@@ -9,7 +9,7 @@ import numpy as np
 from wardlight.core.arrays import Floats
 from wardlight.core.dataset import Dataset
 from wardlight.core.fitting.fit import Fit, fit
-from wardlight.core.fitting.fitted import finite
+from wardlight.core.fitting.fitted import FittedModel, finite
 from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.models.linear_predictor import LinearPredictor
 from wardlight.core.recipe import Recipe
@@ -85,11 +85,7 @@ class Study:
         )
 
     def _diagnose(self, fitted: Fit, training: TrainingSet) -> FirstFold:
-        model, weights = fitted.model, {}
-        member = model.members[0]
-        if len(model.members) == 1 and isinstance(member.predictor, LinearPredictor):
-            names = member.preparation.input_names(model.features)
-            weights = dict(zip(names, member.predictor.weights.tolist(), strict=True))
+        model, weights = fitted.model, _linear_weights(fitted.model)
         step = -(-len(training.rows) // MOST_TRAINING_PREDICTIONS)
         seen = self.sample.take(training.rows[::step])
         return FirstFold(fitted.diagnostics, weights, Predictions.of(seen, model.predict(seen.X)))
@@ -120,3 +116,20 @@ class Study:
             first_fold=first_fold,
             seconds=seconds,
         )
+
+
+def _linear_weights(model: FittedModel) -> dict[str, float]:
+    """By input; and by split too, unless all the splits share one set."""
+    splits = list(model.outcome.type.splits) or [""]
+    lines = [
+        each.predictor for each in model.members if isinstance(each.predictor, LinearPredictor)
+    ]
+    if not len(lines) == len(model.members) == len(splits):
+        return {}
+    names = model.members[0].preparation.input_names(model.features)
+    is_shared = all(np.array_equal(line.weights, lines[0].weights) for line in lines)
+    return {
+        name if is_shared else f"{name} → {split}": weight
+        for split, line in zip(splits, lines, strict=True)
+        for name, weight in zip(names, line.weights.tolist(), strict=True)
+    }

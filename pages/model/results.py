@@ -8,6 +8,7 @@ from wardlight.core.dataset import Dataset
 from wardlight.core.figures.diagnostics import training_curve
 from wardlight.core.figures.ranking import relief_bars, weight_bars
 from wardlight.core.fitting.training_set import Selection, ranked, select
+from wardlight.core.report.class_table import CAPTION, class_table
 from wardlight.core.report.section import Panel
 from wardlight.core.report.views import view_of
 from wardlight.core.validation.evaluation import Evaluation
@@ -45,6 +46,10 @@ def show_overview(evaluation: Evaluation) -> None:
 def show_figures(evaluation: Evaluation) -> None:
     # No threshold changes these, and on a large cohort each sorts every risk.
     panels = current().cache.derive(_figures, current().evaluation(), keep=6).get()
+    by_class = class_table(evaluation.held_out, evaluation.cut(current().threshold))
+    if by_class is not None:
+        st.caption(CAPTION)
+        st.dataframe(by_class, hide_index=True, height="content", key="by_class")
     left, right = st.columns(2)
     for place, (key, panel) in enumerate(panels.items()):
         with left if 2 * place < len(panels) else right:

@@ -66,6 +66,6 @@ def show_section(section: ReportSection, key: str) -> None:
         with column:
             st.caption(escape_markdown(panel.caption))
             chart(panel.figure, f"{key}_{place}")
-    if section.table is not None:
-        st.dataframe(section.table, hide_index=True, height="content")
+    for table in section.tables:
+        st.dataframe(table, hide_index=True, height="content")
     st.caption(escape_markdown(section.method))

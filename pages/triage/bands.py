@@ -19,6 +19,8 @@ THRESHOLDS, SENSITIVITY, CAPACITY = "Thresholds", "Sensitivity", "Capacity"
 
 def show_band_controls(saved: SavedModel, bands: Bands, has_ward: bool) -> None:
     rule, kind = current().bands, saved.outcome.type
+    if kind.why_no_order:
+        return
 
     def store(**changes: Any) -> None:
         _use(replace(current().bands, **changes))
@@ -30,7 +32,7 @@ def show_band_controls(saved: SavedModel, bands: Bands, has_ward: bool) -> None:
     way = CAPACITY if rule.capacity else SENSITIVITY if rule.sensitivity else THRESHOLDS
     offered = {
         THRESHOLDS: True,
-        SENSITIVITY: kind.has_threshold,
+        SENSITIVITY: kind.scale.is_risk,
         CAPACITY: has_ward or way == CAPACITY,
     }
     ways = [name for name, is_offered in offered.items() if is_offered]

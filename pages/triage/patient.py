@@ -57,7 +57,10 @@ def show_patient(page_state: TriagePageState, saved: SavedModel, triage: TriageL
             band = int(bands.assign(assessment.predicted)[0])
             level, chances = assessment.level_and_chances(0)
             lead = f"{level}. " * bool(level) + patient_words.lead(saved, why.predicted)
-            st.markdown(f"{who} **{MARKS[band]} {NAMES[band]} priority. {escape_markdown(lead)}**")
+            priority = (
+                "" if saved.outcome.type.why_no_order else f"{MARKS[band]} {NAMES[band]} priority. "
+            )
+            st.markdown(f"{who} **{priority}{escape_markdown(lead)}**")
             if chances:
                 st.markdown(escape_markdown(f"The chance of each is {chances}."))
             if warning := failed_checks(saved):
@@ -158,8 +161,8 @@ def _show_field(page_state: TriagePageState, saved: SavedModel, place: int, valu
 
 
 def _show_why(saved: SavedModel, values: Floats, why: Explanation, lowest_first: bool) -> None:
-    outcome, fall = saved.outcome, st.container()
-    if outcome.type.scale.is_risk:
+    outcome, fall = saved.outcome.type.risk_of, st.container()
+    if saved.outcome.type.scale.is_risk:
         crowd, fall = st.columns([1, 2.4])
         with crowd:
             chart(figures.hundred_figures(why.predicted), "hundred_figures")

@@ -80,7 +80,7 @@ def warnings(saved: SavedModel) -> list[str]:
 
 def band_range(outcome: Outcome, bands: Bands, band: int) -> str:
     low, high = bands.span(band)
-    if low == high:
+    if low == high or outcome.type.why_no_order:
         return "not in use"
     if bands.lowest_first and low == -float("inf"):
         return f"{wording.number(high)} or less"
@@ -91,6 +91,8 @@ def band_range(outcome: Outcome, bands: Bands, band: int) -> str:
 
 def band_record(saved: SavedModel, bands: Bands, band: int) -> str:
     """How a band's patients fared when the model was tested."""
+    if why := saved.outcome.type.why_no_order:
+        return f"{why}. Mark them, and train the model again." * (band == BY_HAND)
     if band == BY_HAND:
         return "Too little data, or unlike anyone in the cohort."
     outcome, asked = saved.outcome, bands.span(band)
@@ -108,10 +110,11 @@ def band_record(saved: SavedModel, bands: Bands, band: int) -> str:
 def caught(saved: SavedModel, bands: Bands) -> str:
     """The high band's sensitivity, where there is such a thing."""
     events = saved.binned_outcomes.totals.sum()
-    if not (saved.outcome.type.has_threshold and events > 0):
+    kind = saved.outcome.type
+    if kind.why_no_order or not (kind.scale.is_risk and events > 0):
         return ""
     share = saved.binned_outcomes.between(*bands.span(HIGH))[3] / events
-    label = saved.outcome.type.subject
+    label = kind.risk_of.type.subject
     return f"When tested, the high band caught about {share:.0%} of those with “{label}”."
 
 

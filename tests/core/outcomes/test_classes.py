@@ -106,6 +106,7 @@ def test_a_yes_or_no_copy_of_one_class_is_a_leak():
 def test_what_the_classes_are_called_changes_no_number():
     frame = patients()
     frame.loc[frame.index[frame["diagnosis"] == "cold"][:4], "creatinine"] = 40
+    frame.loc[frame.index[frame["diagnosis"] == "clot"][:3], "crp"] = 9000
     renamed = frame.replace({"cold": "z", "sepsis": "a"})
     first, second = (
         wardlight.Analysis(data, **ASKED, **QUICK, urgent=urgent, features=4).fit()
@@ -116,9 +117,9 @@ def test_what_the_classes_are_called_changes_no_number():
 
 
 def test_the_list_goes_by_the_urgent_classes_and_without_any_it_has_no_order():
-    def listed(**urgent):
-        model = wardlight.Analysis(patients(), **ASKED, **QUICK, **urgent).fit()
-        return model.triage(wards.ward(), explain=True)
+    def listed(urgent=None, **bands):
+        model = wardlight.Analysis(patients(), **ASKED, **QUICK, urgent=urgent).fit()
+        return model.triage(wards.ward(), explain=True, **bands)
 
     for urgent in (["sepsis", "clot"], ["cold"]):
         table = listed(urgent=urgent).dropna(subset="risk")
@@ -127,6 +128,11 @@ def test_the_list_goes_by_the_urgent_classes_and_without_any_it_has_no_order():
         assert table["risk"].is_monotonic_decreasing
         assert chances.sum(axis=1).tolist() == pytest.approx([1] * len(table))
         assert table["class"].tolist() == chances.idxmax(axis=1).tolist()
+    assert (listed(urgent="sepsis", sensitivity=0.99)["band"] == "high").sum() > (
+        listed(urgent="sepsis", sensitivity=0.5)["band"] == "high"
+    ).sum()
+    with pytest.raises(WardlightError, match="no bands"):
+        listed(capacity=3)
     table = listed()
     assert table["row"].tolist() == list(range(1, 31))
     assert set(table["band"]) == {"assess by hand"}
@@ -196,3 +202,5 @@ def test_hcv(cohorts):
     result = wardlight.Analysis(cohorts / "hcv.csv", "Category", classes=True).evaluate("logistic")
     assert result.confusion.sum(axis=1).tolist() == [533, 7, 24, 21, 30]
     assert result.metrics.loc["auroc", "value"] > 0.9
+    found = np.diag(result.confusion) / result.confusion.sum(axis=1)
+    assert result.by_class["sensitivity"].to_dict() == pytest.approx(found.to_dict())
