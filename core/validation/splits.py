@@ -71,7 +71,8 @@ def make_splits(sample: Dataset, validation: Validation) -> Splits:
         fold = patients.folds(count, random)
         splits += [Split(repeat, k, np.flatnonzero(fold == k), _NO_ROWS) for k in range(count)]
     repeated = f", repeated {validation.repeats} times" if validation.repeats > 1 else ""
-    note = f"There are only {count} {sample.outcome.type.smallest_stratum_name}, so there are {count} folds."
+    rarest = sample.outcome.type.smallest_stratum_name
+    note = f"There are only {count} {rarest}, so there are {count} folds."
     return Splits(
         tuple(splits),
         f"{count}-fold cross-validation{repeated}",
