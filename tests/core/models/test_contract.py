@@ -14,11 +14,14 @@ from tests.samples import sample_of
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.fit import fit
 from wardlight.core.fitting.training_set import TrainingSet
+from wardlight.core.follow_up import CENSORED, EVENT, FollowUp
+from wardlight.core.models.base import TrainingData
 from wardlight.core.models.catalogue import CATALOGUE, choices_for, controls, resolve
 from wardlight.core.recipe import Recipe
 from wardlight.core.work import Cancelled, cancellable
 
 COLUMNS = 5
+PLAIN_KINDS = ("binary", "continuous")
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,26 @@ class Case:
         return [member.estimator for member in members]
 
     def fit(self, X, y, seed=0, **settings):
-        return [estimator.fit(X, y) for estimator in self.estimators(seed, **settings)]
+        return [self.train(estimator, X, y) for estimator in self.estimators(seed, **settings)]
+
+    def train(self, estimator, X, y):
+        """For the kinds that scikit-learn has no interface for, as `core.fitting` does it."""
+        if self.kind in PLAIN_KINDS:
+            return estimator.fit(X, y)
+        data = training_data(self.kind, X, y)
+        data = data if estimator.takes_follow_up else data.at_horizon()
+        estimator.predictor_, estimator.diagnostics_ = estimator.train(data)
+        return estimator
+
+
+def training_data(kind, X, y):
+    levels = np.unique(y, return_inverse=True)[1]
+    if kind == "time-to-event":
+        # Events fall on days 1 to 7, and some of the others are lost before the horizon.
+        place = np.arange(len(y))
+        time = np.where(y == 1, 1.0 + place % 7, np.where(place % 9 == 8, 4.0, 12.0))
+        return TrainingData(X, 2 * y - 1, None, FollowUp(time, np.where(y, EVENT, CENSORED), 10))
+    return TrainingData(X, np.eye(levels.max() + 1)[levels] if kind == "classes" else 1.0 * levels)
 
 
 def expand(case):
@@ -57,6 +79,7 @@ CASES = [
     for case in expand(Case(name, kind))
 ]
 every_case = pytest.mark.parametrize("case", CASES, ids=str)
+plain_cases = pytest.mark.parametrize("case", [c for c in CASES if c.kind in PLAIN_KINDS], ids=str)
 
 
 def cohort(kind, rows=150, columns=COLUMNS, seed=0):
@@ -68,11 +91,16 @@ def cohort(kind, rows=150, columns=COLUMNS, seed=0):
 
 
 def outcome(kind, values):
-    return 1.0 * (values > np.quantile(values, 0.65)) if kind == "binary" else 50 + 10 * values
+    if kind == "continuous":
+        return 50 + 10 * values
+    shares = [0.3, 0.65] if kind in ("ordered", "classes") else [0.65]
+    return 1.0 * np.searchsorted(np.quantile(values, shares), values)
 
 
 def scores(estimators, X):
-    return np.array([estimator.predictor_.decision_function(X) for estimator in estimators])
+    """Of an estimator with a score for each cut or class, that of the last."""
+    each = [estimator.predictor_.decision_function(X) for estimator in estimators]
+    return np.array([score.reshape(len(X), -1)[:, -1] for score in each])
 
 
 @cache
@@ -80,7 +108,7 @@ def fitted(case):
     return case.fit(*cohort(case.kind))
 
 
-@every_case
+@plain_cases
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.slow
 def test_passes_scikit_learns_checks(case):
@@ -92,8 +120,8 @@ def test_passes_scikit_learns_checks(case):
 def test_defaults_learn_a_plain_signal(case):
     X, y = cohort(case.kind, rows=400, seed=1)
     for score in scores(fitted(case), X):
-        if case.kind == "binary":
-            assert roc_auc_score(y, score) > 0.75
+        if case.kind != "continuous":
+            assert roc_auc_score(y == y.max(), score) > 0.75
         else:
             assert np.mean((score - y) ** 2) < 0.7 * y.var()
 
@@ -106,7 +134,7 @@ def test_the_same_seed_gives_the_same_model_and_leaves_the_rows_alone(case):
     np.testing.assert_array_equal(y, cohort(case.kind)[1])
 
 
-@every_case
+@plain_cases
 @pytest.mark.slow
 def test_a_recipe_trains_the_model_that_the_estimator_does(case):
     X, y = cohort(case.kind)
@@ -141,7 +169,7 @@ def test_check_accepts_the_predictor_and_refuses_a_wrong_width(case):
 @every_case
 def test_check_refuses_numbers_that_are_not_finite(case):
     for estimator in fitted(case):
-        predictor = estimator.predictor_
+        predictor = getattr(estimator.predictor_, "lines", [estimator.predictor_])[-1]
         for field in fields(predictor):
             value = getattr(predictor, field.name)
             if np.asarray(value).dtype.kind == "f" and np.size(value):
@@ -237,7 +265,7 @@ def test_cancelled_work_stops(case):
     cancel.set()
     for estimator in case.estimators():
         with cancellable(cancel), pytest.raises(Cancelled):
-            estimator.fit(X, y).predict(X)
+            scores([case.train(estimator, X, y)], X)
 
 
 class CountingEvent(Event):
@@ -254,7 +282,7 @@ def length_of(case):
     return next((key for key in ("trees", "epochs", "iterations", "neurons") if key in keys), None)
 
 
-@pytest.mark.parametrize("case", filter(length_of, CASES), ids=str)
+@pytest.mark.parametrize("case", list(filter(length_of, CASES)), ids=str)
 def test_longer_training_gives_more_chances_to_cancel(case):
     def chances(length):
         with cancellable(cancel := CountingEvent()):
