@@ -96,12 +96,12 @@ class Analysis:
 
         The options `measure` and `range` correct it.
         """
-        return measurements(self._core.table)
+        return measurements(self._core.file_table)
 
     @property
     def changed_values(self) -> pd.DataFrame:
         """Each cell that was impossible or in another unit. `Row` counts from 1."""
-        return changed_cells(self._core.table)
+        return changed_cells(self._core.file_table)
 
     @property
     def notes(self) -> list[str]:
@@ -153,7 +153,7 @@ class Analysis:
         evaluation = analysis.evaluation().get()
         rows = analysis.cohort.first_rows[evaluation.row]
         cut = evaluation.cut(analysis.threshold)
-        predictions = self._rows.in_(analysis.table).predictions(
+        predictions = self._rows.in_(analysis.file_table).predictions(
             evaluation.held_out, rows, cut, fold=evaluation.fold
         )
         facts = dictionaries.of_evaluation(analysis)

@@ -13,6 +13,8 @@ from wardlight.core.intake.choices import (
     parse_filter,
 )
 from wardlight.core.intake.cohort import Cohort
+from wardlight.core.intake.formulas.columns import resolved, with_derived
+from wardlight.core.intake.formulas.ready import parse_derived
 from wardlight.core.intake.levels import parse_merge
 from wardlight.core.intake.rare import RARE
 from wardlight.core.intake.table import Table
@@ -49,6 +51,9 @@ class CohortOptions(TypedDict, total=False):
         Many, Option("a value of the outcome that rules the event out, such as discharge", "VALUE")
     ]
     censored: Annotated[Many, Option("a value of the outcome that only ends follow-up", "VALUE")]
+    derive: Annotated[
+        Many, Option("add a column: a formula, or a ready one such as bmi", "NAME=FORMULA")
+    ]
     exclude: Annotated[Many, Option("leave a column out of the predictors", "COLUMN")]
     include: Annotated[Many, Option("put back a column that was set aside", "COLUMN")]
     only: Annotated[Many, Option("predict from just these columns", "COLUMN")]
@@ -78,7 +83,10 @@ def choices_from(table: Table, given: Given) -> CohortChoices:
     hours = given.get("window", spelled(DEFAULT_WINDOW))
     if (window := number_in(hours)) is None and hours != NO_LIMIT:
         raise WardlightError(f"The window is a number of hours or {NO_LIMIT}, not {hours!r}.")
+    derived = resolved(table, [parse_derived(table, text) for text in given.get("derive", ())])
+    table = with_derived(table, derived)
     return CohortChoices(
+        derived=derived,
         outcome=given["outcome"],
         events=tuple(given.get("event", ())),
         kind=_kind(given),
@@ -119,6 +127,7 @@ def cohort_options(cohort: Cohort) -> dict[str, Any]:
     choices = cohort.choices
     options: dict[str, Any] = {
         "outcome": choices.outcome,
+        "derive": [str(each) for each in choices.derived],
         "event": [WITHHELD if event == RARE else event for event in cohort.coding.events],
         "continuous": choices.kind == "continuous",
         "level": [WITHHELD if each == RARE else each for each in cohort.public_choices.levels],

@@ -60,7 +60,7 @@ class Rows:
         places = [column.place for column in patients.table.columns]
         whole = None if self.frame is None else with_named_index(self.frame)
         if len(table) < len(patients.entry_of_row):
-            own = patients.values.take(triage.order)
+            own = patients.values.reindex(columns=patients.table.values.columns).take(triage.order)
         elif whole is None:
             own = patients.table.values.take(rows)
         else:

@@ -8,6 +8,7 @@ ALL = [
     "classroom", "compare", "recommended", "verdict", "relief_quality", "outliers",
     "survival",
     "joining",
+    "deriving",
 ]  # fmt: skip
 
 results = [

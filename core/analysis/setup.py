@@ -7,15 +7,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, Self, TypeVar
 
+from wardlight.core.analysis import added_columns
 from wardlight.core.analysis.choices import Choices, OutcomeChoices
 from wardlight.core.analysis.derived import Cache, Derived
 from wardlight.core.analysis.later import LaterChoices
 from wardlight.core.analysis.source import Files, Source
 from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
-from wardlight.core.intake.choices import ROW_ROLES, CohortChoices, renamed
+from wardlight.core.intake.choices import ROW_ROLES, CohortChoices, DerivedColumn, renamed
 from wardlight.core.intake.cohort import Cohort, NoPredictorsError, build_cohort
 from wardlight.core.intake.corrections import carry_corrections, new_keys
+from wardlight.core.intake.formulas.columns import resolved, with_those_that_work
+from wardlight.core.intake.formulas.preview import Preview, preview
 from wardlight.core.intake.proposed_rows import ProposedRows, propose_rows
 from wardlight.core.intake.roles import with_predictors
 from wardlight.core.intake.table import NO_OVERRIDES, ReadOptions, Table
@@ -46,8 +49,15 @@ class Setup:
         return self.cache.derive(_read, self.files.cohort, self.choices.reading, keep=1)
 
     @cached_property
-    def table(self) -> Table:
+    def file_table(self) -> Table:
         return self.derived_table().get()
+
+    @cached_property
+    def table(self) -> Table:
+        """The file's columns, and then the derived ones."""
+        if not (derived := self.choices.cohort.derived):
+            return self.file_table
+        return self.cache.derive(with_those_that_work, self.derived_table(), derived, keep=1).get()
 
     def with_source(
         self, source: Source, cohort: CohortChoices, reading: ReadOptions = NO_OVERRIDES
@@ -70,15 +80,16 @@ class Setup:
     def with_reading(self, reading: ReadOptions, source: Source | None = None) -> Self:
         """The same file read another way, or joined to others. Choices follow their columns."""
         named = self._confirmed_by_name()
-        before, choices = named.table, named.choices
+        before, choices = named.file_table, named.choices
         source = source or self.files.cohort
         reading = carry_corrections(source.content, before, reading)
         joined = replace(named, files=replace(self.files, cohort=source))
-        after = joined.with_(reading=reading).table
+        after = joined.with_(reading=reading).file_table
         if source != self.files.cohort:
             self.cache.forget(self.files.cohort)
         keys, names = new_keys(before, after), {each.key: each.name for each in after.columns}
-        name_of = {c.name: names[keys[c.key]] for c in before.columns if c.key in keys}.get
+        now = {c.name: names[keys[c.key]] for c in before.columns if c.key in keys}
+        name_of = (now | {each.name: each.name for each in choices.cohort.derived}).get
         asked = (renamed(each, name_of) for each in choices.asked_before.values())
         roles = ("external",) if self.files.model else ("external", "triage")
         later = {r: getattr(choices, r).renamed(lambda name: name_of(name) or name) for r in roles}
@@ -150,6 +161,24 @@ class Setup:
         left, asked = self.choices.cohort, self.choices.asked_before
         cohort = left.predicting(column, asked.get(column))
         return self.with_cohort(cohort).with_(asked_before={**asked, left.outcome: left})
+
+    def _among_derived(self, column: DerivedColumn) -> tuple[DerivedColumn, ...]:
+        return added_columns.among(self.choices.cohort.derived, column)
+
+    def preview(self, column: DerivedColumn) -> Derived[Preview]:
+        patients = None if self.problem else self.derived_cohort()
+        arguments = (self.derived_table(), self._among_derived(column), column.name, patients)
+        return self.cache.derive(_preview, *arguments, keep=1)
+
+    def with_column(self, column: DerivedColumn) -> Self:
+        """With a derived column added, or its formula changed."""
+        derived = resolved(self.file_table, self._among_derived(column))
+        choices = self._confirmed_by_name().choices
+        return replace(self, choices=added_columns.with_columns(choices, derived, column.name))
+
+    def without_column(self, name: str) -> Self:
+        choices = self._confirmed_by_name().choices
+        return replace(self, choices=added_columns.without_column(choices, name))
 
     def with_predictors(self, wanted: Collection[str]) -> Self:
         if self.judged is None:
@@ -245,6 +274,12 @@ def _build(table: Table, choices: CohortChoices) -> Cohort:
     if not choices.outcome:
         raise WardlightError("No outcome has been chosen.")
     return build_cohort(table, choices)
+
+
+def _preview(
+    table: Table, derived: tuple[DerivedColumn, ...], name: str, cohort: Cohort | None
+) -> Preview:
+    return preview(table, derived, name, cohort.grouping.patients if cohort else None)
 
 
 def _titled_and_confirmed(cohort: Cohort, title: str, confirmed: tuple[str, ...]) -> Cohort:

@@ -122,7 +122,8 @@ def _usable_sample(saved: SavedModel, patients: NewPatients) -> Dataset:
             f"The file has no column {patients.lacks[0]}, and validation needs to know what "
             "happened."
         )
-    refuse_unlike(saved.schema.coding, patients.table)
+    table = patients.screened if saved.schema.outcome_sources else patients.table
+    refuse_unlike(saved.schema.coding, table)
     sample = patients.sample()
     if sample.patient_count < FEWEST_PATIENTS:
         raise WardlightError(

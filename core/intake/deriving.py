@@ -17,6 +17,7 @@ from wardlight.core.intake.formulas.operations import Value
 from wardlight.core.intake.moment import ticked_once
 from wardlight.core.intake.patients import has_repeats
 from wardlight.core.intake.pipeline import Entries, Rows
+from wardlight.core.intake.values import number_in
 
 
 def derive_rows(
@@ -78,7 +79,8 @@ def source_value(
     """A column that is absent is blank, and so is a category that the cohort did not have."""
     known = next((each for each in inputs if each.name == name), None)
     if name not in values:
-        is_date, is_text = known and known.unit == DATE_UNIT, known and known.is_categorical
+        is_date = known and known.unit == DATE_UNIT
+        is_text = known and None in map(number_in, known.levels)
         return Value(
             "date" if is_date else "text" if is_text else "number", np.full(len(values), np.nan)
         )

@@ -14,9 +14,11 @@ from wardlight.core.discreet import Discreet
 from wardlight.core.intake.account import of_stays
 from wardlight.core.intake.choices import ROW_ROLES, CohortChoices
 from wardlight.core.intake.cohort import Cohort
-from wardlight.core.intake.features import encode
+from wardlight.core.intake.deriving import derive_entries, derive_rows
+from wardlight.core.intake.features import describe_feature, encode
 from wardlight.core.intake.fixes import NO_FIXES, InputFixes
 from wardlight.core.intake.follow_up import with_follow_up
+from wardlight.core.intake.formulas.evaluating import needed_for, sources_of
 from wardlight.core.intake.identity import NO_FACTS, FixedFacts
 from wardlight.core.intake.moment import values_used
 from wardlight.core.intake.names import FORMULA
@@ -60,18 +62,42 @@ class CohortSchema:
     # Predictors whose rare categories, even together, had too few patients to speak for others.
     too_rare: tuple[str, ...] = ()
     facts: FixedFacts = NO_FACTS
+    # The file's columns that derived predictors are made from, and those of a derived outcome.
+    sources: tuple[Feature, ...] = ()
+    outcome_sources: tuple[Feature, ...] = ()
 
-    @property
+    @cached_property
     def inputs(self) -> tuple[Feature, ...]:
         """The columns that a file or a form supplies, and from which the features are made."""
-        return self.features
+        added = {each.name for each in self.choices.derived}
+        supplied = (each for each in (*self.features, *self.sources) if each.name not in added)
+        return tuple({each.name: each for each in supplied}.values())
+
+    @cached_property
+    def made_of(self) -> list[list[int]]:
+        """For each feature, the places of its inputs."""
+        places = {each.name: place for place, each in enumerate(self.inputs)}
+        derived = self.choices.derived
+        return [[places[name] for name in sources_of(derived, [f.name])] for f in self.features]
+
+    def input_places(self, features: Iterable[int]) -> list[int]:
+        return list(dict.fromkeys(place for each in features for place in self.made_of[each]))
 
     def inputs_of(self, features: Iterable[int]) -> list[str]:
-        return [self.features[place].name for place in features]
+        return [self.inputs[place].name for place in self.input_places(features)]
+
+    @property
+    def outcome_inputs(self) -> list[str]:
+        return sources_of(self.choices.derived, self.coding.outcome.columns)
 
     @property
     def reduces(self) -> bool:
         return self.choices.reduction not in (None, "rows")
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether the order of a patient's rows matters. A formula takes up earlier values."""
+        return self.reduces or bool(self.sources)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +117,12 @@ class NewPatients(Discreet):
     impossible: Bools  # like X: missing in X because the value cannot be a result
     unscreened: Floats  # X with those values still in it, where they may betray another unit
     not_at_risk: int = 0  # entries whose outcome is withheld, for a reason that the notes give
+    _supplied: "NewPatients | None" = None
+
+    @property
+    def supplied(self) -> "NewPatients":
+        """The same patients before any formula: X and its masks have a column for each input."""
+        return self if self._supplied is None else self._supplied
 
     def __len__(self) -> int:
         return len(self.X)
@@ -115,9 +147,7 @@ class NewPatients(Discreet):
     @property
     def lacks(self) -> list[str]:
         """The outcome's columns that the file does not have."""
-        return [
-            name for name in self.schema.coding.outcome.columns if name not in self.table.values
-        ]
+        return [name for name in self.schema.outcome_inputs if name not in self.table.values]
 
     @cached_property
     def first_rows(self) -> Ints:
@@ -135,8 +165,11 @@ class NewPatients(Discreet):
 
 def cohort_schema(cohort: Cohort) -> CohortSchema:
     choices, table = cohort.choices, cohort.table
-    names = [feature.name for feature in cohort.sample.features]
-    roles = [*choices.row_columns, *cohort.coding.outcome.columns]
+    features, outcomes = cohort.sample.features, cohort.coding.outcome.columns
+    sources = _sources(cohort, [feature.name for feature in features])
+    outcome_sources = _sources(cohort, outcomes)
+    names = sources_of(choices.derived, (feature.name for feature in features))
+    roles = [*choices.row_columns, *sources_of(choices.derived, outcomes)]
     # These are read as they are written, so a later file may bring new values.
     labels = (name for name in choices.row_columns if name not in names)
     identifiers = [
@@ -150,7 +183,7 @@ def cohort_schema(cohort: Cohort) -> CohortSchema:
             )
         )
     ]
-    named = {feature.name: feature.levels for feature in cohort.sample.features}
+    named = {feature.name: feature.levels for feature in (*outcome_sources, *sources, *features)}
     named[choices.outcome] = sum(
         cohort.coding.values, (*cohort.coding.events, *cohort.coding.others)
     )
@@ -178,6 +211,19 @@ def cohort_schema(cohort: Cohort) -> CohortSchema:
         steady,
         _too_rare(cohort.sample),
         cohort.grouping.facts,
+        sources,
+        outcome_sources,
+    )
+
+
+def _sources(cohort: Cohort, names: Iterable[str]) -> tuple[Feature, ...]:
+    """The file's columns behind those of these that are derived."""
+    derived, table = cohort.choices.derived, cohort.table
+    described = {feature.name: feature for feature in cohort.sample.features}
+    return tuple(
+        described.get(name)
+        or describe_feature(table, table.column(name), table.values[name], cohort.grouping.patients)
+        for name in sources_of(derived, (each.name for each in needed_for(derived, names)))
     )
 
 
@@ -212,10 +258,14 @@ def patients_in(table: Table, schema: CohortSchema, fixes: InputFixes = NO_FIXES
         facts=schema.facts,
     )
     rows = prepare_rows(table, rules, schema.inputs, fixes)
-    rows = rows.timed(in_force) if schema.reduces else rows
+    rows = rows.timed(in_force) if schema.is_timed or schema.outcome_sources else rows
     if not (has_repeats(rows.timeline.stays) or in_force.admission):
         in_force = replace(in_force, reduction="rows")
-    y = schema.coding.of_rows(rows.screened) if {*schema.coding.outcome.columns} <= {*has} else None
+    outcomes = schema.coding.outcome.columns if {*schema.outcome_inputs} <= {*has} else ()
+    derived = needed_for(choices.derived, [*outcomes, *(each.name for each in schema.features)])
+    sources, inputs = (*schema.outcome_sources, *schema.sources), schema.inputs
+    whole = rows = derive_rows(rows, derived, choices.outcome, sources)
+    y = schema.coding.of_rows(rows.screened) if outcomes else None
     unfit: dict[str, Bools] = {}
     if y is not None and in_force.reduction != "rows":
         rows, unfit = at_risk(rows, y, schema.coding.outcome, in_force)
@@ -225,24 +275,44 @@ def patients_in(table: Table, schema: CohortSchema, fixes: InputFixes = NO_FIXES
         withheld[entries.entry_of_row[marks]] = True
     if entries.y is not None:
         entries = replace(entries, y=np.where(withheld, np.nan, entries.y))
-    X, unseen = entries.encode(schema.features, schema.too_rare)
+    entries = derive_entries(whole, rows, entries, derived, outcomes, sources)
+    X, unseen = entries.encode(inputs, schema.too_rare)
     label = patient or _label_column(table, schema)
     filled_down = rows.grouping.filled_down and not schema.reduces
-    return NewPatients(
+    supplied = NewPatients(
         table=rows.table,
         schema=schema,
         entries=entries,
         X=X,
         unseen=unseen,
-        unreadable=entries.any_row(_marked(table, schema.features, "unreadable")) & np.isnan(X),
+        unreadable=entries.any_row(_marked(table, inputs, "unreadable")) & np.isnan(X),
         screened=rows.screened,
-        impossible=entries.any_row(_marked(rows.screened, schema.features, "impossible"))
-        & np.isnan(X),
-        unscreened=_unscreened(X, rows, entries, schema.features),
+        impossible=entries.any_row(_marked(rows.screened, inputs, "impossible")) & np.isnan(X),
+        unscreened=_unscreened(X, rows, entries, inputs),
         absent=tuple(each.name for each in schema.inputs if each.name not in has),
         identifiers=_identifiers(table, label, rows.first_places(entries), filled_down),
         notes=tuple(_notes(rows, entries, choices, unfit)) if schema.reduces else (),
         not_at_risk=int(withheld.sum()),
+    )
+    return _by_feature(supplied) if schema.sources else supplied
+
+
+def _by_feature(supplied: NewPatients) -> NewPatients:
+    """A derived feature bears the marks of its inputs."""
+    schema = supplied.schema
+    X, unseen = supplied.entries.encode(schema.features, schema.too_rare)
+
+    def inherited(marks: Bools) -> Bools:
+        return np.column_stack([marks[:, places].any(axis=1) for places in schema.made_of])
+
+    return replace(
+        supplied,
+        X=X,
+        unseen=unseen | inherited(supplied.unseen),
+        unreadable=inherited(supplied.unreadable) & np.isnan(X),
+        impossible=inherited(supplied.impossible) & np.isnan(X),
+        unscreened=X,
+        _supplied=supplied,
     )
 
 
@@ -285,7 +355,7 @@ def _notes(
 
 def _label_column(table: Table, schema: CohortSchema) -> str:
     """A column by which the ward knows its patients, where the cohort's is not there."""
-    used = {*schema.coding.outcome.columns, *(each.name for each in schema.inputs)}
+    used = {*schema.outcome_inputs, *(each.name for each in schema.inputs)}
     spare = [column for column in table.columns if column.name not in used]
     if not spare:
         return ""

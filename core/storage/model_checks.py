@@ -4,6 +4,7 @@ import numpy as np
 
 from wardlight.core.arrays import Ints
 from wardlight.core.fitting.preparation import IS_MISSING, Preparation
+from wardlight.core.intake.formulas.evaluating import sources_of
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.validation.metrics import METRICS
 
@@ -16,9 +17,12 @@ def check_saved_model(saved: SavedModel) -> None:
     _require(
         schema.features == model.features
         and schema.coding.outcome == model.outcome
-        and {column.name for column in schema.reading.columns} >= set(names),
+        and {column.name for column in schema.reading.columns}
+        >= {each.name for each in schema.inputs}
+        >= {*sources_of(schema.choices.derived, names)},
         "Its reading choices are for another model.",
     )
+    saved.input_summary.check([len(each.levels) for each in schema.inputs])
     level_counts = [len(feature.levels) for feature in model.features]
     _check_splits(saved)
     for member in model.members:

@@ -173,6 +173,8 @@ class Cohort(Schema):
     steady: Names
     too_rare: Names = ()
     facts: Facts = field(default_factory=Facts)
+    sources: tuple[Feature, ...] = ()
+    outcome_sources: tuple[Feature, ...] = ()
 
 
 class OutlierDetector(Schema):
@@ -251,6 +253,7 @@ class About(Schema):
     binned_outcomes: BinnedOutcomes = field(name="record")
     interval: Interval | None
     card: Card
+    sources_summary: Summary | None = None
 
 
 class Content(Schema):

@@ -9,6 +9,7 @@ from wardlight.core.analysis.choices import Choices
 from wardlight.core.analysis.source import Files, OpenedModel, Source
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.choices import find_column, renamed
+from wardlight.core.intake.formulas.evaluating import sources_of
 from wardlight.core.phrases import counted, listed, some
 from wardlight.core.storage import analysis_schema as stored
 from wardlight.core.storage import model_file, withheld
@@ -185,7 +186,8 @@ def _with_its_columns(analysis: Analysis, used: Sequence[str]) -> Analysis:
             return None
 
     roles = (cohort.outcome, *cohort.row_columns, *(each.column for each in cohort.filters))
-    if absent := [name for name in dict.fromkeys((*roles, *used)) if name and not if_present(name)]:
+    needed = sources_of(cohort.derived, (*roles, *used, *(each.name for each in cohort.derived)))
+    if absent := [name for name in needed if name and not if_present(name)]:
         raise WardlightError(
             f"{table.name} lacks {counted(len(absent), 'column')} that the analysis uses: "
             f"{some(absent)}. Export it with the same columns, under the same names."

@@ -71,7 +71,8 @@ def assess(
     used = np.zeros(len(model.features), dtype=bool)
     used[model.used_features] = True
     amounts = used & [not feature.is_categorical for feature in model.features]
-    is_accepted = np.array([feature.name in accepted for feature in model.features])
+    inputs = [each.name in accepted for each in saved.schema.inputs]
+    is_accepted = np.array([any(inputs[place] for place in own) for own in saved.schema.made_of])
     missing = np.isnan(X)
     imputed = missing & used
     unseen = np.zeros_like(missing) if unseen is None else unseen & used

@@ -56,7 +56,7 @@ def list_table(
 
 def template(saved: SavedModel) -> pd.DataFrame:
     choices = saved.schema.choices
-    timing = choices.row_columns if saved.schema.reduces else ()
+    timing = choices.row_columns if saved.schema.is_timed else ()
     names = [choices.patient or "Patient", *timing, *needed_columns(saved)]
     return pd.DataFrame(columns=list(dict.fromkeys(names)))
 
@@ -64,11 +64,11 @@ def template(saved: SavedModel) -> pd.DataFrame:
 def expected_columns(saved: SavedModel) -> pd.DataFrame:
     rows = [
         (
-            saved.model.features[place].name,
+            saved.schema.inputs[place].name,
             descriptions.usual_values(saved, place),
-            100 * saved.summary.importance[place],
+            100 * saved.input_summary.importance[place],
         )
-        for place in saved.by_importance
+        for place in saved.inputs_by_importance
     ]
     return pd.DataFrame(rows, columns=["Column", "In the cohort", "The model's reliance"])
 

@@ -19,7 +19,7 @@ _MOST_LISTED = 2000
 
 
 def show(analysis: Analysis) -> None:
-    table = analysis.table
+    table = analysis.file_table
     st.caption(
         "Proposed from each column's name and values. Double-click a cell to correct it. A value "
         "outside the possible range counts as missing, here and at triage. The ranges are wide and "

@@ -12,7 +12,7 @@ from wardlight.core.intake.outcome import EventNeededError
 from wardlight.core.intake.table import AmbiguousFileError, Table
 from wardlight.core.phrases import counted
 from wardlight.data.examples import EXAMPLES
-from wardlight.pages.cohort import measurements
+from wardlight.pages.cohort import derived, measurements
 from wardlight.pages.cohort import views as cohort_views
 from wardlight.pages.cohort.changes import (
     change_question,
@@ -43,8 +43,9 @@ from wardlight.pages.shared.upload_box import empty_upload_boxes, upload_box
 _WORKED = "choices_that_worked"
 # Tabs that change the cohort, and so must work while there is none. Each is given the analysis.
 TOOLS: dict[str, Callable[[Analysis], None]] = {
-    READING: lambda analysis: _show_reading(analysis.table),
+    READING: lambda analysis: _show_reading(analysis.file_table),
     MEASUREMENTS: measurements.show,
+    derived.TITLE: derived.show,
     "Filters": show_filters,
 }
 VIEWS = {

@@ -93,7 +93,11 @@ def _offer_retraining(role: LaterRole, ward: MatchedFile) -> None:
     """A model that needs only what the file has is sounder than one with its inputs missing."""
     if role == "triage" and current().files.model:
         return
-    present = {each.name for each in ward.saved.model.features} - set(ward.patients.absent)
+    schema, absent = ward.saved.schema, set(ward.patients.absent)
+    features = enumerate(schema.features)
+    present = {
+        each.name for place, each in features if absent.isdisjoint(schema.inputs_of([place]))
+    }
     if present:
         st.button(
             f"Retrain on the {counted(len(present), 'predictor')} in this file",
@@ -105,7 +109,7 @@ def _offer_retraining(role: LaterRole, ward: MatchedFile) -> None:
 
 def _ask_about_shift(role: LaterRole, ward: MatchedFile, shift: Shift) -> None:
     name, decided = shift.column, later_file(role).choices.fixes
-    feature = next(each for each in ward.saved.model.features if each.name == name)
+    feature = next(each for each in ward.saved.schema.inputs if each.name == name)
     already = f" That is after {decided.converted[name]}." if name in decided.converted else ""
     st.markdown(escape_markdown(shift.sentence + already))
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -59,7 +59,7 @@ def show() -> None:
         if current().problem:
             st.caption("Or upload a saved model above, which needs no cohort.")
         return
-    page_state.use_features(saved.model.features)
+    page_state.use_features((*saved.model.features, *saved.schema.sources))
     tabs = st.tabs(TABS, **bind_field(page_state, "tab", "triage_tab"))
     with tabs[TABS.index(page_state.tab)]:
         if page_state.tab == CARD:

@@ -1,12 +1,14 @@
 """One patient, picked from the list or typed in."""
 
-from math import isnan, nan
+from datetime import date, timedelta
+from math import floor, isnan, nan
 
 import numpy as np
 import streamlit as st
 
 from wardlight.core.arrays import Floats
 from wardlight.core.figures import triage as figures
+from wardlight.core.intake.features import DATE_UNIT
 from wardlight.core.triage.bands import MARKS, NAMES
 from wardlight.core.triage.explaining import patient_words
 from wardlight.core.triage.explaining.explanation import (
@@ -18,7 +20,7 @@ from wardlight.core.triage.explaining.explanation import (
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.triage_list import TriageList
-from wardlight.core.triage.typed_in import assess_typed
+from wardlight.core.triage.typed_in import assess_typed, input_values
 from wardlight.pages.shared.binding import bind, bind_field
 from wardlight.pages.shared.charts import chart
 from wardlight.pages.shared.state import current
@@ -27,6 +29,7 @@ from wardlight.pages.triage.model import failed_checks
 from wardlight.pages.triage.state import LIST, TriagePageState
 
 TYPED_IN = -1
+_EPOCH = date(1970, 1, 1)
 _MOST_FIELDS = 100
 _MOST_OPTIONS = 500
 
@@ -35,13 +38,13 @@ def show_patient(page_state: TriagePageState, saved: SavedModel, triage: TriageL
     entry, name = _pick(page_state, triage) if triage else (TYPED_IN, "")
     ward = triage.ward if triage and entry != TYPED_IN else None
     assessment = assess_typed(saved, page_state.typed, ward, entry)
-    values = assessment.X[0]
+    values, inputs = assessment.X[0], input_values(saved, page_state.typed, ward, entry)
     # The answer comes first, so that the keyboard need not pass every field to reach it.
     result, form = st.columns([3, 1], gap="medium")
     with form:
-        _show_form(page_state, saved, values, is_from_file=entry != TYPED_IN)
+        _show_form(page_state, saved, inputs, is_from_file=entry != TYPED_IN)
     with result.container(key="patient_result", gap="xsmall"):
-        if entry == TYPED_IN and np.isnan(values).all():
+        if entry == TYPED_IN and np.isnan(inputs).all():
             st.info("Type the patient's values into the form. Those that matter most come first.")
             return
         who = (
@@ -121,7 +124,7 @@ def _show_form(
             help="What you type here changes neither the file nor the list.",
             on_click=page_state.typed.clear,
         )
-    places = saved.by_importance
+    places = saved.inputs_by_importance
     with st.container(height=440 if len(places) > 5 else "content", border=True, key="fields"):
         for place in places[:_MOST_FIELDS]:
             _show_field(page_state, saved, place, float(values[place]))
@@ -134,7 +137,8 @@ def _show_field(page_state: TriagePageState, saved: SavedModel, place: int, valu
         page_state.typed[place] = nan if typed is None else typed
 
     feature = saved.schema.inputs[place]
-    label = escape_markdown(f"{feature.name} ({feature.unit})" if feature.unit else feature.name)
+    unit = feature.unit * (feature.unit != DATE_UNIT)
+    label = escape_markdown(f"{feature.name} ({unit})" if unit else feature.name)
     help = escape_markdown(
         f"In the cohort: {descriptions.usual_values(saved, place)}. Blank is missing."
     )
@@ -147,6 +151,15 @@ def _show_field(page_state: TriagePageState, saved: SavedModel, place: int, valu
             placeholder="Missing",
             help=help,
             **bind(f"level_{place}", None if isnan(value) else int(value), store),
+        )
+    elif feature.unit == DATE_UNIT:
+        day = None if isnan(value) else _EPOCH + timedelta(floor(value))
+        st.date_input(
+            label,
+            value=None,
+            min_value=date(1800, 1, 1),
+            max_value=date(2300, 1, 1),
+            **bind(f"date_{place}", day, lambda new: store((new - _EPOCH).days if new else None)),
         )
     else:
         st.number_input(

@@ -86,6 +86,12 @@ def offers(table: Table) -> dict[str, DerivedColumn]:
     return found
 
 
+def parse_derived(table: Table, text: str) -> DerivedColumn:
+    """Read NAME=FORMULA, or the name of a ready column."""
+    name, sign, formula = text.partition("=")
+    return DerivedColumn(name.strip(), formula if sign else ready_formula(name, table))
+
+
 def ready_formula(key: str, table: Table) -> str:
     """The one formula that a ready column's name stands for in this table."""
     wanted = fold_name(key.replace("-", ""))

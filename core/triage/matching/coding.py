@@ -24,7 +24,7 @@ def coding_shift(
     patients: NewPatients, place: int, column: Column, level_shares: tuple[float, ...]
 ) -> Shift | None:
     """Where the codes are renumbered, or so many values are new or unreadable that they must be."""
-    feature, unseen = patients.schema.features[place], patients.unseen[:, place]
+    feature, unseen = patients.schema.inputs[place], patients.unseen[:, place]
     count = np.count_nonzero(unseen | patients.unreadable[:, place])
     if not count:
         return None

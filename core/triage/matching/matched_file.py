@@ -107,7 +107,7 @@ def spare_columns(patients: NewPatients) -> list[str]:
     """The file's columns that the model has no use for, and so could stand for an absent one."""
     choices = patients.schema.choices
     taken = {
-        *patients.schema.coding.outcome.columns,
+        *patients.schema.outcome_inputs,
         choices.patient,
         choices.stay,
         *(each.name for each in patients.schema.inputs),
@@ -127,27 +127,28 @@ def column_named(saved: SavedModel, name: str) -> str:
 
 
 def _shifts(saved: SavedModel, patients: NewPatients, fixes: ColumnFixes) -> tuple[Shift, ...]:
-    features, settled = saved.model.features, fixes.left_out | fixes.accepted
+    features, settled = saved.schema.inputs, fixes.left_out | fixes.accepted
+    patients, summary = patients.supplied, saved.input_summary
     columns = {column.name: column for column in patients.table.columns}
     whose = patients.patients if has_repeats(patients) else None
 
     def shift_in(place: int) -> Shift | None:
         feature, column = features[place], columns[features[place].name]
-        shift = coding_shift(patients, place, column, saved.summary.level_shares[place])
+        shift = coding_shift(patients, place, column, summary.level_shares[place])
         if not shift and feature.name not in fixes.recoded:
             shift = lone_code_shift(patients.table, feature, features)
         if shift or feature.is_categorical:
             return shift
-        shift = amount_shift(feature, place, saved.summary, patients.unscreened[:, place], whose)
+        shift = amount_shift(feature, place, summary, patients.unscreened[:, place], whose)
         return shift or (None if feature.name in fixes.converted else unit_shift(feature, column))
 
     shifts = {
         place: shift_in(place)
-        for place in saved.model.used_features.tolist()
+        for place in saved.schema.input_places(saved.model.used_features)
         if features[place].name in columns and features[place].name not in settled
     }
     passed = [place for place, shift in shifts.items() if shift is None]
-    shifts |= lone_shifts(features, saved.summary, patients.unscreened, passed, whose)
+    shifts |= lone_shifts(features, summary, patients.unscreened, passed, whose)
     return tuple(filter(None, shifts.values()))
 
 

@@ -9,6 +9,7 @@ from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.new_patients import cohort_schema
 from wardlight.core.triage.bands import first_bands
 from wardlight.core.triage.saved.card import ModelCard, PerformanceSummary
+from wardlight.core.triage.saved.inputs import summarise_inputs
 from wardlight.core.triage.saved.saved_model import SavedModel, SourceFile
 from wardlight.core.triage.saved.summary import summarise
 from wardlight.core.validation.evaluation import Evaluation, Threshold
@@ -35,6 +36,7 @@ def build_saved_model(
         cohort.name, sample, study.splits.description, evaluation.metrics(threshold)
     )
     categories = {feature.name for feature in sample.features if feature.is_categorical}
+    schema, summary = cohort_schema(cohort), summarise(sample, model, training.typical())
     return SavedModel(
         model,
         recipe,
@@ -46,8 +48,8 @@ def build_saved_model(
             table.options,
             bool(categories & cohort.identifying),
         ),
-        cohort_schema(cohort),
-        summarise(sample, model, training.typical()),
+        schema,
+        summary,
         bands,
         binned_outcomes,
         sample.outcome.type.interval(evaluation.held_out),
@@ -58,6 +60,7 @@ def build_saved_model(
             cut,
             (findings or verdict(study, evaluation, threshold)) + _flat_finding(model),
         ),
+        summarise_inputs(cohort, schema, summary),
     )
 
 

@@ -3,6 +3,7 @@
 from math import isclose
 
 from wardlight.core.dataset import Outcome
+from wardlight.core.intake.features import DATE_UNIT
 from wardlight.core.intake.moment import values_used
 from wardlight.core.intake.sentence import question_of
 from wardlight.core.phrases import counted, listed
@@ -34,9 +35,12 @@ def in_brief(saved: SavedModel) -> str:
 
 
 def usual_values(saved: SavedModel, place: int) -> str:
-    feature, summary = saved.model.features[place], saved.summary
+    """Of the input at this place."""
+    feature, summary = saved.schema.inputs[place], saved.input_summary
     if feature.is_categorical:
         return listed(feature.levels)
+    if feature not in saved.model.features and not summary.quantiles[place].any():
+        return "dates" if feature.unit == DATE_UNIT else "numbers"
     low, high, median = (values[place] for values in (summary.low, summary.high, summary.typical))
     start = wording.amount(feature, low).removesuffix(f" {feature.unit}")
     return f"{start} to {wording.amount(feature, high)}, median {wording.amount(feature, median)}"
@@ -54,6 +58,7 @@ def provenance(saved: SavedModel) -> list[str]:
     """From which patients it learnt, and how it was tested."""
     card, choices, trial = saved.card, saved.schema.choices, saved.card.development
     sentences = [f"It learnt from {_who(trial, saved.outcome)}."]
+    sentences += [f"{each.name} is worked out as {each.formula}." for each in choices.derived]
     if choices.filters:
         sentences.append(f"Only rows with {listed(map(str, choices.filters))} were kept.")
     if saved.schema.reduces:

@@ -53,6 +53,15 @@ class SavedModel:
     binned_outcomes: BinnedOutcomes
     interval: Conformal | None  # for a continuous outcome
     card: ModelCard
+    sources_summary: CohortSummary | None = None  # of the inputs, if they are not the features
+
+    @property
+    def input_summary(self) -> CohortSummary:
+        return self.sources_summary or self.summary
+
+    @cached_property
+    def inputs_by_importance(self) -> list[int]:
+        return self.schema.input_places(self.by_importance)
 
     @property
     def outcome(self) -> Outcome:

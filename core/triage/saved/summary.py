@@ -1,5 +1,6 @@
 """What a model remembers of its cohort, column by column, in place of the patients."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -93,12 +94,19 @@ class CohortSummary(Discreet):
 
 
 def summarise(sample: Dataset, model: FittedModel, typical: Floats) -> CohortSummary:
+    return summary_of(
+        sample, typical, model.used_features, lambda X: _importance(model, X, typical)
+    )
+
+
+def summary_of(
+    sample: Dataset, typical: Floats, used: Ints, importance_in: Callable[[Floats], Floats]
+) -> CohortSummary:
     # A slip in the cohort must not make a slip on the ward look ordinary.
     X = np.where(is_beyond_belief(sample.X, sample.categorical), typical, sample.X)
-    used = model.used_features
     present = ~np.isnan(X)
     quantiles = column_quantiles(X, SHARES)
-    importance = _importance(model, X, typical)
+    importance = importance_in(X)
     known = _known(present, importance)
     usual = float(np.median(known))
     # Half the usual; or less, where a tenth of the cohort had less and the model was tested so.

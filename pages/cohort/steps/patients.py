@@ -38,7 +38,7 @@ def answer(analysis: Analysis) -> str:
 def show(analysis: Analysis) -> None:
     proposal = analysis.proposed_rows
     chosen, trusted = proposal.choices, analysis.choices.cohort.trust_patient
-    names = [column.name for column in analysis.table.columns if column.name != chosen.outcome]
+    names = [column.name for column in analysis.file_table.columns if column.name != chosen.outcome]
     with st.container(horizontal=True):
         pick(
             "Patients are identified by",

@@ -42,7 +42,7 @@ def answer(analysis: Analysis) -> str:
 
 
 def show(analysis: Analysis) -> None:
-    table, chosen, proposal = analysis.table, _in_force(analysis), analysis.proposed_rows
+    table, chosen, proposal = analysis.file_table, _in_force(analysis), analysis.proposed_rows
     names = [c.name for c in table.columns if c.name not in (chosen.outcome, chosen.patient)]
     if not proposal.stay_repeats and not chosen.admission:
         whose = "stay" if proposal.readmits else "patient"
