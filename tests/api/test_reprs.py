@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import wardlight
+from wardlight.api.matching import later_file
 from wardlight.core.analysis.checks import CHECKS
 
 # Every planted text holds QZ, and every planted number 7319. No array or table is shown at all.
@@ -47,7 +48,7 @@ def reachable(*roots):
 def test_no_repr_holds_a_planted_value(names, outcome, model):
     cohort, other, today = (planted(names[name]) for name in ("cohort", "other", "today"))
     question = {"continuous": outcome == "los", "filter": "mrn!=QZ0007", "folds": 2}
-    analysis = wardlight.Analysis(cohort, outcome, **question, include="surname")
+    analysis = wardlight.Analysis(cohort, outcome, **question, include="surname", worse="high")
     fitted = analysis.fit(model)
     plain = "linear" if outcome == "los" else "logistic"
     result = analysis.evaluate(plain)
@@ -58,7 +59,7 @@ def test_no_repr_holds_a_planted_value(names, outcome, model):
         fitted.recalibrate(other),
         wardlight.Regressor("grnn").fit(today[["crp"]], today.age),
     ]
-    later = fitted._beside(today, {"recode": {"ward": {"QZ annex": "North"}}})
+    later = later_file(fitted._saved, today, {"recode": ["ward=QZ annex:North"]})
     triage = later.triage_list(analysis._core.bands).get()
     triage.scored.explain(triage.order)
     found = list(reachable(analysis, fitted, results, later, triage, triage.lines(triage.order)))

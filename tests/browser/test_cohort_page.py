@@ -21,11 +21,11 @@ def summary(page):
 
 
 def toggle_strongest(page):
-    canvas = page.get_by_test_id("data-grid-canvas")
+    canvas = keyed(page, "open_step").get_by_test_id("data-grid-canvas")
     canvas.scroll_into_view_if_needed()
     box = canvas.bounding_box()
     page.mouse.click(box["x"] + 8, box["y"] + 53, delay=50)
-    expect(page.get_by_test_id("glide-cell-0-0")).to_have_attribute("aria-selected", "true")
+    expect(canvas.get_by_test_id("glide-cell-0-0")).to_have_attribute("aria-selected", "true")
     before = keyed(page, "cohort_summary").inner_text()
     page.keyboard.press("Space")
     summary(page).not_to_have_text(before, use_inner_text=True)

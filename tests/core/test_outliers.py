@@ -152,7 +152,7 @@ def test_beyond_its_limit_a_value_counts_as_the_limit_and_never_as_typical():
 def slipped_file():
     """Two rows for each patient, the first ten of whom have no outcome."""
     sample = with_cells(simulated_ward(200), 1, [130] * 20 + [16020, 130, 11500])
-    frame = pd.DataFrame(sample.X.round(1), columns=["age", "sbp", "creatinine", "temp"])
+    frame = pd.DataFrame(sample.X.round(1), columns=["age", "marker", "creatinine", "temp"])
     frame = frame.assign(patient_id=frame.index + 500, died=sample.y).assign(
         died=lambda rows: rows.died.mask(rows.index < 10)
     )
@@ -162,9 +162,9 @@ def slipped_file():
 def test_outliers_are_listed_by_their_row_in_the_file_and_notes_give_no_value():
     cohort = build_cohort(slipped_file(), CohortChoices("died"))
     listed = cohort.outliers[["Column", "Row", "Value"]].to_numpy().tolist()
-    assert listed == [["sbp", 41, 16020], ["sbp", 45, 11500]]
+    assert listed == [["marker", 41, 16020], ["marker", 45, 11500]]
     notes = " ".join(note.text for note in cohort.notes)
-    assert "may be mistyped: sbp (rows 41, 45)." in notes
+    assert "may be mistyped: marker (rows 41, 45)." in notes
     assert "Each is the patient's first row" in notes
     assert "16020" not in notes
 

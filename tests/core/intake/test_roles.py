@@ -32,8 +32,10 @@ NOISE = RANDOM.normal(size=60).round(2)
         ("x", np.where(DIED, NOISE, np.nan), "Whether it is filled in"),
         *[
             (name, NOISE, "only after triage")
-            for name in ("LOS", "Length of stay_min", "FollowUpDays", "time", "dischargeCRP")
+            for name in ("LOS", "Length of stay_min", "dischargeCRP")
         ],
+        # Follow-up that is nearly equal, since any other is asked about.
+        *[(name, 365 + NOISE, "only after triage") for name in ("FollowUpDays", "time")],
         *[
             (name, NOISE, "only after triage")
             for name in (

@@ -224,11 +224,11 @@ def test_an_earlier_outcome_keeps_its_event_and_names_nobody():
 
 
 def test_an_event_given_by_limits_is_kept_while_it_is_not_in_force():
-    analysis = begun(patients(), CohortChoices("days", ("<5", ">10")))
+    analysis = begun(patients(), CohortChoices("crp", ("<5", ">30"), exclude=("days",)))
     own = analysis.files.cohort
     unticked = reopened(analysis.with_predictors([]), own)
-    assert (unticked.notes, unticked.analysis.choices.cohort.events) == ((), ("<5", ">10"))
-    back = reopened(analysis.with_outcome("status"), own).analysis.with_outcome("days")
+    assert (unticked.notes, unticked.analysis.choices.cohort.events) == ((), ("<5", ">30"))
+    back = reopened(analysis.with_outcome("status"), own).analysis.with_outcome("crp")
     assert np.array_equal(back.cohort.sample.y, analysis.cohort.sample.y)
 
 
