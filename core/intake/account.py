@@ -159,10 +159,11 @@ def of_readings(table: Table, unused: Collection[str], coding: OutcomeCoding) ->
     for text in changes_in([column for column in table.columns if column.name not in unused]):
         yield Note(None, text)
     for codes, names in doubted.items():
+        cells = int(table.values[names].isin(list(map(float, codes))).to_numpy().sum())
         yield Note(
             names[0] if len(names) == 1 else None,
             f"In {listed(names, 30)}, {' or '.join(codes)} may mean “not measured”, but was "
-            "read as a result. If so, treat it as missing.",
+            f"read as a result in {counted(cells, 'cell')}. If so, treat it as missing.",
             "likely_codes",
             {"missing_likely": True},
         )
@@ -179,13 +180,18 @@ def possible_codes(sample: Dataset) -> list[str]:
     ]
 
 
-def of_columns(sample: Dataset, roles: dict[str, Role], reasons: dict[str, str]) -> Iterator[Note]:
+def of_columns(
+    table: Table, sample: Dataset, roles: dict[str, Role], reasons: dict[str, str]
+) -> Iterator[Note]:
+    labels = {column.name: f" ({column.label})" for column in table.columns if column.label}
     for name, role in roles.items():
         if name not in reasons:
             if role.objection:
                 yield Note(name, f"{name} is a predictor at your request. {role.objection}")
         elif reasons[name] != BY_CHOICE:
-            yield Note(name, f"{name} is set aside. {reasons[name]}", SET_ASIDE)
+            yield Note(
+                name, f"{name}{labels.get(name, '')} is set aside. {reasons[name]}", SET_ASIDE
+            )
     if names := [feature.name for feature in sample.features if RARE in feature.levels]:
         yield Note(
             None,

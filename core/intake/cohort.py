@@ -182,7 +182,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
         column_notes=(
             *(Note(c.name, f"{c.name} is worked out as {c.formula}.") for c in choices.derived),
             *account.of_readings(table, unused, coding),
-            *account.of_columns(sample, roles, reasons),
+            *account.of_columns(table, sample, roles, reasons),
         ),
         outliers=outlier_list.list_outliers(sample, rows.first_places(entries)),
         set_aside=reasons,

@@ -22,16 +22,17 @@ def first_notes(choices: CohortChoices) -> tuple[Note, ...]:
 
 def question_of(choices: CohortChoices, outcome: Outcome, predictors: int) -> str:
     """From resolved choices, which a saved model holds too. It quotes no filter's value."""
-    filtered = listed(dict.fromkeys(rule.column for rule in choices.filters))
-    who = _who(choices) + (f" (filtered by {filtered})" if filtered else "")
     known = "known by then" if choices.confirmed else "not yet confirmed as known by then"
     return (
-        f"For {who}, {when_predicted(choices)}, what is {outcome.type.question}, "
+        f"For {_who(choices)}, {when_predicted(choices)}, what is {outcome.type.question}, "
         f"given {counted(predictors, 'column')} {known}?"
     )
 
 
 def _who(choices: CohortChoices) -> str:
-    if choices.patient and choices.stay and choices.stay != choices.time:
-        return f"each patient's stay (by {choices.patient} and {choices.stay})"
-    return f"each patient (by {choices.patient})" if choices.patient else "each patient"
+    who, keys = "each patient", choices.patient
+    if keys and choices.stay and choices.stay != choices.time:
+        who, keys = "each patient's stay", f"{keys} and {choices.stay}"
+    filtered = listed(dict.fromkeys(rule.column for rule in choices.filters))
+    how = "; ".join(filter(None, (keys and f"by {keys}", filtered and f"filtered by {filtered}")))
+    return f"{who} ({how})" if how else who

@@ -62,7 +62,7 @@ def provenance(saved: SavedModel) -> list[str]:
     if choices.filters:
         sentences.append(f"Only rows with {listed(map(str, choices.filters))} were kept.")
     if saved.schema.reduces:
-        sentences.append(f"It takes each column's {values_used(choices)}.")
+        sentences.append(f"It takes each patient's {values_used(choices)}.")
     sentences.append(f"Tested by {trial.how}: {_performance(trial, saved.outcome)}.")
     if (wanted := saved.threshold.sensitivity) and (reached := trial.metrics.get("sensitivity")):
         missed = ", which that test missed" if saved.threshold.is_missed_by(reached.value) else ""

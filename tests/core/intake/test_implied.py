@@ -62,3 +62,4 @@ def test_variable_labels_are_kept_and_read(write, tmp_path):
     cohort = build_cohort(table, CohortChoices("died"))
     assert list(cohort.set_aside) == ["v1"]
     assert "Its label (“days in hospital”)" in cohort.set_aside["v1"]
+    assert any("v1 (Days in hospital) is set aside" in note.text for note in cohort.notes)

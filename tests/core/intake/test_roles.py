@@ -135,7 +135,7 @@ def test_what_the_reader_changed_or_doubted_is_said_with_the_cohort():
     )
     notes = said(cohort_of(patients))
     assert "In sbp, -999 counts as missing" in notes
-    assert "In marker, 0 may mean" in notes
+    assert "In marker, 0 may mean “not measured”, but was read as a result in 12 cells" in notes
     assert "potassium has 1 cell unreadable" in notes
     assert "potassium has 1 cell beyond a limit" in notes
     assert "may mean" not in said(cohort_of(patients, exclude=("marker",)))
