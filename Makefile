@@ -32,6 +32,7 @@ $(VENV)/.installed: requirements.txt
 	$(BIN)/python -m pip install --quiet "pip>=25.1" -r requirements.txt
 	touch $@
 
+# The requirements are repeated so that pip cannot downgrade one to suit a tool or a peer.
 $(VENV)/.installed-%: $(VENV)/.installed pyproject.toml
-	$(BIN)/python -m pip install --quiet --group $*
+	$(BIN)/python -m pip install --quiet -r requirements.txt --group $*
 	touch $@
