@@ -22,7 +22,7 @@ from wardlight.core.triage.bands import HIGH, LOW, MEDIUM, NAMES, Bands
 from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.predictions import Predictions
 
-_STEPS, _COUNTS = 60, 4
+_STEPS = 60
 # Dashes as well, so that nothing rests on colour.
 _STYLES = {HIGH: (EVENT, "solid"), MEDIUM: (MUTED, "dash"), LOW: (OTHER, "dot")}
 _ROW_HEIGHT = 14
@@ -34,7 +34,9 @@ def curves_by_band(
     """Each band's share with the event as time goes on, above the numbers still at risk."""
     follow_up, of_row = predictions.follow_up, bands.assign(predictions.predicted)
     assert follow_up is not None
-    grid, marks = (np.linspace(0, horizon.time, count) for count in (_STEPS + 1, _COUNTS))
+    # Patients are counted at round times: 28 days is cut into weeks, and not into thirds.
+    parts = next((count for count in (3, 4) if horizon.time % count == 0), 2)
+    grid, marks = (np.linspace(0, horizon.time, count + 1) for count in (_STEPS, parts))
     traces, names = [], []
     for band, (colour, dash) in _STYLES.items():
         rows = of_row == band
@@ -47,7 +49,7 @@ def curves_by_band(
         curve["line"] |= {"shape": "hv", "width": 2.5}
         curve["hovertemplate"] = "%{y:.1%} by %{x:.4g}"
         counts = [f"{count:,.0f}" for count in own.at_risk(marks) / predictions.repeat_count]
-        at_risk = {"type": "scatter", "mode": "text", "x": marks, "y": [len(names)] * _COUNTS}
+        at_risk = {"type": "scatter", "mode": "text", "x": marks, "y": [len(names)] * len(marks)}
         at_risk |= {"text": counts, "yaxis": "y2", "showlegend": False, "hoverinfo": "skip"}
         traces += [curve, at_risk | {"textfont": {"size": 11}, "cliponaxis": False}]
         names.append(name)
@@ -58,7 +60,7 @@ def curves_by_band(
         x={
             "title": {"text": label(across), "standoff": 4},
             "tickvals": marks,
-            "tickformat": ".3~r" if horizon.time < 100 else ",.0f",
+            "tickformat": ",.6~r",
             "range": [-0.1 * horizon.time, 1.08 * horizon.time],
             "anchor": "y2",
             "showgrid": False,

@@ -37,7 +37,8 @@ class HazardRatio:
         return self.log_ratio.mapped(lambda each: exp(min(each * step, 99)))
 
     def compared(self, step: float = 1.0) -> str:
-        return f"against {self.against}" if self.against else f"+{step:,.9g} {self.unit}".strip()
+        unit = "year" if (step, self.unit) == (1, "years") else self.unit
+        return f"against {self.against}" if self.against else f"+{step:,.9g} {unit}".strip()
 
 
 @dataclass(frozen=True, eq=False)
