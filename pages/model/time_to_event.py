@@ -7,7 +7,7 @@ from wardlight.core.intake.horizons import longest_horizon, round_horizons
 from wardlight.core.report.hazards_section import hazards_section
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.pages.cohort.changes import choose_cohort
-from wardlight.pages.shared.binding import bind
+from wardlight.pages.shared.binding import bind_stop
 from wardlight.pages.shared.on_request import show_section
 from wardlight.pages.shared.results import result_or_progress
 from wardlight.pages.shared.state import current
@@ -26,7 +26,7 @@ def show_horizon(sample: Dataset) -> None:
         help="Risks are of the event by this time. Too few patients were followed for longer than "
         "the last stop. Any other horizon can be typed on the Cohort page.",
         disabled=len(stops) == 1,
-        **bind("horizon", horizon.time, lambda time: choose_cohort(horizon=time)),
+        **bind_stop("horizon", horizon.time, lambda time: choose_cohort(horizon=time)),
     )
 
 

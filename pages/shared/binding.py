@@ -14,5 +14,12 @@ def bind(key: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
     return {"key": key, "on_change": lambda: store(st.session_state[key])}
 
 
+def bind_stop(key: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
+    """As `bind`, for a select slider whose stops can change."""
+    # A browser that is one run behind reports a stop that has gone. Streamlit takes that for a
+    # move to the default, which would otherwise be the first stop.
+    return bind(key, value, store) | {"value": value}
+
+
 def bind_field(state: object, name: str, key: str | None = None) -> dict[str, Any]:
     return bind(key or name, getattr(state, name), lambda value: setattr(state, name, value))

@@ -12,7 +12,7 @@ from wardlight.core.relief import ALGORITHMS
 from wardlight.core.validation import cuts
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.splits import MOST_REPEATS
-from wardlight.pages.shared.binding import bind
+from wardlight.pages.shared.binding import bind, bind_stop
 from wardlight.pages.shared.state import change, choose, current
 from wardlight.pages.shared.text import escape_markdown
 
@@ -40,7 +40,7 @@ def show_threshold(sample: Dataset) -> None:
             help=f"Patients are flagged from this risk of "
             f"“{escape_markdown(sample.outcome.type.subject)}”. "
             "It starts at the event rate, since 50% misses most patients when events are rare.",
-            **bind("threshold", risk, lambda at: store(risk=None if at == rate else at)),
+            **bind_stop("threshold", risk, lambda at: store(risk=None if at == rate else at)),
         )
     else:
         st.slider(
@@ -81,7 +81,9 @@ def show_relief(sample: Dataset) -> None:
         format_func=lambda count: str(count or "auto"),
         help="How many similar patients each one is compared with. More is steadier. "
         f"For this cohort, auto is {usual}.",
-        **bind("neighbours", relief.neighbours or 0, lambda count: store(neighbours=count or None)),
+        **bind_stop(
+            "neighbours", relief.neighbours or 0, lambda count: store(neighbours=count or None)
+        ),
     )
 
 
