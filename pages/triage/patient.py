@@ -71,13 +71,13 @@ def show_patient(page_state: TriagePageState, saved: SavedModel, triage: TriageL
         flags = [assessment.flags(np.array([0]))[0], *patient_words.ranges(assessment, 0)]
         if any(flags):
             st.caption(escape_markdown(". ".join(filter(None, flags)) + "."))
-        if test := most_telling_test(saved, values):
+        if test := most_telling_test(saved, values, inputs):
             st.info(
                 escape_markdown(patient_words.missing_test(saved, test, has_answer=why is not None))
             )
         if why:
             _show_why(saved, values, why, bands.lowest_first)
-            _show_what_if(page_state, saved, values, why)
+            _show_what_if(page_state, saved, values, inputs, why)
 
 
 def _pick(page_state: TriagePageState, triage: TriageList) -> tuple[int, str]:
@@ -192,7 +192,7 @@ def _show_why(saved: SavedModel, values: Floats, why: Explanation, lowest_first:
 
 
 def _show_what_if(
-    page_state: TriagePageState, saved: SavedModel, values: Floats, why: Explanation
+    page_state: TriagePageState, saved: SavedModel, values: Floats, inputs: Floats, why: Explanation
 ) -> None:
     places = list(dict.fromkeys([*why.features.tolist(), *saved.by_importance]))[:_MOST_OPTIONS]
     if page_state.varied not in places:
@@ -203,10 +203,10 @@ def _show_what_if(
         "What if this were different?",
         places,
         format_func=lambda place: saved.model.features[place].name,
-        help="Every other value stays as it is.",
+        help="Every other value stays as it is, unless it is worked out from this one.",
         **bind_field(page_state, "varied"),
     )
-    tried, answers = what_if(saved, values, feature)
+    tried, answers = what_if(saved, values, feature, inputs)
     words.markdown(escape_markdown(patient_words.what_if(saved, feature, tried, answers)))
     now = (float(values[feature]), why.predicted)
     chart(figures.what_if_curve(saved, feature, tried, answers, now), "what_if")

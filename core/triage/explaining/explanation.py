@@ -11,6 +11,7 @@ from wardlight.core.triage import wording
 from wardlight.core.triage.explaining.shapley import shapley_values
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.saved.summary import SHARES
+from wardlight.core.triage.typed_in import with_inputs
 from wardlight.core.work import Progress, checkpoint, no_progress, on_all_cores
 
 REASONS = 3
@@ -89,18 +90,25 @@ def reasons(saved: SavedModel, X: Floats, progress: Progress = no_progress) -> l
     return found
 
 
-def what_if(saved: SavedModel, values: Floats, feature: int) -> tuple[Floats, Floats]:
-    """One finding's usual values, and the answer at each with all the others as they are."""
+def what_if(
+    saved: SavedModel, values: Floats, feature: int, inputs: Floats | None = None
+) -> tuple[Floats, Floats]:
+    """One finding's usual values, and the answer at each with all the others as they are.
+
+    Given the patient's `inputs`, what is derived from the finding moves with it.
+    """
     if levels := saved.model.features[feature].levels:
         tried = np.arange(len(levels), dtype=np.float64)
     else:
         known = np.append(saved.summary.quantiles[feature, 1:-1], values[feature])
         known = known[~np.isnan(known)]
         tried = np.union1d(np.linspace(known.min(), known.max(), _CURVE_POINTS), known)
-    return tried, _answers(saved, values, feature, tried)
+    return tried, _answers(saved, values, feature, tried, inputs)
 
 
-def most_telling_test(saved: SavedModel, values: Floats) -> MissingTest | None:
+def most_telling_test(
+    saved: SavedModel, values: Floats, inputs: Floats | None = None
+) -> MissingTest | None:
     """The missing finding whose likely results would move the answer most, on average."""
     summary, used = saved.summary, np.array(saved.by_importance)
     missing = used[np.isnan(values[used])][:_MOST_TESTS_TRIED]
@@ -115,14 +123,21 @@ def most_telling_test(saved: SavedModel, values: Floats) -> MissingTest | None:
                 np.gradient(SHARES)[_MIDDLE_90],
             )
             chances = chances / chances.sum()
-        answers = _answers(saved, values, feature, results)
+        answers = _answers(saved, values, feature, results, inputs)
         if (moved := float(np.abs(answers - now) @ chances)) > furthest:
             best = MissingTest(feature, float(answers.min()), float(answers.max()))
             furthest = moved
     return best
 
 
-def _answers(saved: SavedModel, values: Floats, feature: int, tried: Floats) -> Floats:
+def _answers(
+    saved: SavedModel, values: Floats, feature: int, tried: Floats, inputs: Floats | None
+) -> Floats:
     rows = np.tile(values, (len(tried), 1))
     rows[:, feature] = tried
+    schema = saved.schema
+    if inputs is not None and schema.features[feature] in schema.sources:
+        changed, place = np.tile(inputs, (len(tried), 1)), schema.made_of[feature]
+        changed[:, place] = tried[:, None]
+        rows = with_inputs(schema, rows, changed, place)
     return saved.model.triage_scores(rows)

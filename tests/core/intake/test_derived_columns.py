@@ -18,8 +18,9 @@ from wardlight.core.intake.choices import CohortChoices, DerivedColumn, Filter
 from wardlight.core.intake.conversion import Conversion
 from wardlight.core.intake.new_patients import cohort_schema, read_patients
 from wardlight.core.storage import model_file
+from wardlight.core.triage.explaining.explanation import what_if
 from wardlight.core.triage.matching.matched_file import ColumnFixes, match_to_model, needed_columns
-from wardlight.core.triage.typed_in import assess_typed
+from wardlight.core.triage.typed_in import assess_typed, input_values
 
 BMI = "weight / (height / 100) ** 2"
 
@@ -191,6 +192,13 @@ def test_typed_values_go_through_the_formulas(saved):
     ward = matched(saved, patients(30, 1))
     heavier = assess_typed(saved, {names.index("weight"): 2 * patients(30, 1).weight[3]}, ward, 3)
     np.testing.assert_allclose(heavier.X[0], ward.X[3] * [2, 1, 1])
+
+
+def test_bmi_moves_with_weight_in_a_what_if():
+    choices = CohortChoices("died", derived=derived(bmi=BMI), only=("weight", "bmi"))
+    saved, typed = saved_from(patients(), choices), {0: 80, 1: 200}
+    tried, answers = what_if(saved, assess_typed(saved, typed).X[0], 0, input_values(saved, typed))
+    np.testing.assert_allclose(answers, saved.model.triage_scores(np.c_[tried, tried / 4]))
 
 
 def test_a_model_keeps_nobodys_date(saved):
