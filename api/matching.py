@@ -129,8 +129,12 @@ def _remedies(shift: Shift) -> str:
     elif shift.unreadable:
         mend = _typed(missing={column: shift.unreadable})
     else:
-        mend = _typed(convert={column: shift.suggestion or "xFACTOR"})
-    return f"{shift.sentence} Use {mend}, {_typed(leave_out=column)} or {_typed(accept=column)}."
+        ways = (
+            f"{_typed(convert={column: c.conversion})} if it is {c.in_words}" for c in shift.changes
+        )
+        mend = "; ".join(ways) or _typed(convert={column: "xFACTOR"})
+    others = f"{_typed(leave_out=column)} or {_typed(accept=column)}"
+    return f"{shift.sentence} Use {mend}{'; or else' if shift.changes else ','} {others}."
 
 
 def _typed(**options: Unpack[MatchingOptions]) -> str:

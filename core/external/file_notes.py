@@ -9,9 +9,9 @@ from wardlight.core.dataset import Dataset
 from wardlight.core.intake.account import of_copies
 from wardlight.core.intake.copies import join_copies
 from wardlight.core.intake.table import FATES, Column
-from wardlight.core.intake.values import number_in
 from wardlight.core.phrases import counted, listed
 from wardlight.core.triage.assessment import FAR, assess
+from wardlight.core.triage.matching.account import changes_made
 from wardlight.core.triage.matching.matched_file import MatchedFile, has_repeats, needed_columns
 
 
@@ -35,6 +35,7 @@ def file_notes(ward: MatchedFile, sample: Dataset) -> tuple[str, ...]:
     saved, patients = ward.saved, ward.patients
     notes = [
         *patients.table.layout.remarks,
+        *changes_made(ward),
         *ward.fixes.in_words(ward.spell_for_report),
         *(note.text for note in patients.notes),
     ]
@@ -65,11 +66,6 @@ def _of_values(ward: MatchedFile, sample: Dataset) -> Iterator[str]:
         if places:
             found = (f"{sample.features[i].name} ({counted(counts[i], 'value')})" for i in places)
             yield f"{what}: {listed(found)}."
-    for column in _columns_in_use(ward):
-        marked = (cell for cell in column.odd_cells if cell.reason == "missing")
-        if count := sum(cell.count for cell in marked if number_in(cell.text) is not None):
-            codes = " or ".join(column.missing_codes)
-            yield f"In {column.name}, {codes} was taken as missing ({counted(count, 'cell')})."
     if censored := [
         column.name
         for column in _columns_in_use(ward)

@@ -8,9 +8,9 @@ import pandas as pd
 from wardlight.core.dataset import Feature
 from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
-from wardlight.core.intake.conversion import Conversion
+from wardlight.core.intake.conversion import AS_IT_IS, Conversion
 from wardlight.core.intake.features import DATE_UNIT
-from wardlight.core.intake.table import Table
+from wardlight.core.intake.table import Column, Table
 from wardlight.core.intake.values import equals_any, is_number, value_key
 from wardlight.core.phrases import listed
 
@@ -37,15 +37,32 @@ def recode(table: Table, inputs: Sequence[Feature], fixes: InputFixes) -> Table:
     return _with_values(table, changed)
 
 
+def has_unit(feature: Feature) -> bool:
+    return not (feature.is_categorical or feature.unit == DATE_UNIT)
+
+
+def conversion_of(column: Column, fixes: InputFixes) -> Conversion:
+    """The user's conversion takes the place of the one that the file's own words call for."""
+    stated = column.stated_change.conversion if column.stated_change else AS_IT_IS
+    how = fixes.converted.get(column.name, stated)
+    if how != stated == AS_IT_IS and column.count_of("converted"):
+        raise WardlightError(
+            f"The cells of {column.name} state their unit and are converted already, so {how} "
+            "would convert them twice."
+        )
+    return how
+
+
 def convert(table: Table, inputs: Sequence[Feature], fixes: InputFixes) -> Table:
-    changed = {}
     for each in inputs:
-        if conversion := fixes.converted.get(each.name):
-            if each.is_categorical or each.unit == DATE_UNIT:
-                held = "categories" if each.is_categorical else "dates"
-                raise WardlightError(f"{each.name} holds {held}, so it has no unit to convert.")
-            if each.name in table.values and is_number(values := table.values[each.name]):
-                changed[each.name] = pd.Series(conversion.apply(values.to_numpy()))
+        if each.name in fixes.converted and not has_unit(each):
+            held = "categories" if each.is_categorical else "dates"
+            raise WardlightError(f"{each.name} holds {held}, so it has no unit to convert.")
+    changed = {
+        column.name: pd.Series(how.apply(table.values[column.name].to_numpy()))
+        for column in table.columns
+        if column.kind == "number" and (how := conversion_of(column, fixes)) != AS_IT_IS
+    }
     return _with_values(table, changed)
 
 

@@ -8,11 +8,13 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.intake.names import fold_name
 from wardlight.core.intake.reading.assemble import assemble
 from wardlight.core.intake.reading.classifications import zeros_matter
+from wardlight.core.intake.reading.columns import resolve_keys
 from wardlight.core.intake.reading.combining.files import arrange_files
 from wardlight.core.intake.reading.labels import aliases_to_keep
 from wardlight.core.intake.reading.layout import Arranged
 from wardlight.core.intake.reading.numbers import is_zero_or_one
 from wardlight.core.intake.reading.remembered import ColumnSchema, ReadingSchema
+from wardlight.core.intake.reading.same_measurement import by_measurement
 from wardlight.core.intake.reading.shown import magnitude_of
 from wardlight.core.intake.reading.undetected import undetected_later
 from wardlight.core.intake.table import NO_OVERRIDES, ReadOptions, Table
@@ -123,7 +125,10 @@ def _match(
             )
         if found and found[0] not in known:
             known[found[0]] = column
-    return known
+    matched = {column.name for column in known.values()}
+    absent = [column for column in wanted if column.name not in matched]
+    spare = {key: name for key, name in names.items() if key not in known}
+    return known | by_measurement(absent, spare, resolve_keys(options, arranged.headings))
 
 
 def _mapped(

@@ -7,10 +7,14 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Bools, Floats
+from wardlight.core.clinical.measure import Measure
+from wardlight.core.intake.conversion import AS_IT_IS, known_changes
 from wardlight.core.intake.reading.account import findings
 from wardlight.core.intake.table import FATES, Column, Note, OddCell, Reason, Table
 from wardlight.core.phrases import counted, listed
 from wardlight.core.work import checkpoint
+
+_HIGH_CODES = (777, 888, 999.9, 7777, 8888, *range(991, 1000), *range(9991, 10000), 99999)
 
 
 def screened(table: Table) -> Table:
@@ -44,6 +48,20 @@ def screened(table: Table) -> Table:
     for name, numbers in changed.items():
         values[name] = numbers
     return replace(table, columns=tuple(columns), values=values, notes=tuple(notes))
+
+
+def may_be_code(values: Floats) -> Bools:
+    """A 0, -99 or 999 is written the same in any unit."""
+    return (values <= 0) | np.isin(values, _HIGH_CODES)
+
+
+def in_another_unit(measure: Measure, impossible: Floats) -> Bools:
+    """Which of these impossible values may be real, as a creatinine of 400 is in µmol/L."""
+    fits = np.zeros(len(impossible), dtype=bool)
+    for change in known_changes(measure, with_rare=False):
+        if change.conversion != AS_IT_IS:
+            fits |= ~measure.excludes(change.conversion.apply(impossible))
+    return fits & ~(np.isnan(impossible) | may_be_code(impossible))
 
 
 def changes_in(columns: Sequence[Column]) -> Iterator[str]:

@@ -11,6 +11,7 @@ from wardlight.core.arrays import Bools
 from wardlight.core.clinical.measure import NO_MEASURE, Measure
 from wardlight.core.discreet import Discreet
 from wardlight.core.errors import Remedy, Spelling, WardlightError, with_remedy
+from wardlight.core.intake.conversion import UnitChange
 from wardlight.core.phrases import counted
 
 T = TypeVar("T")
@@ -150,6 +151,12 @@ class Column(Discreet):
     aliases: tuple[tuple[str, str], ...] = ()
     label: str = ""  # the variable label of an SPSS, Stata or SAS file
     measure: Measure = NO_MEASURE  # in a later file, the cohort's
+    # In a later file that states a unit: the ways into the cohort's that its words leave open.
+    changes: tuple[UnitChange, ...] | None = None
+
+    @property
+    def stated_change(self) -> UnitChange | None:
+        return self.changes[0] if self.changes and len(self.changes) == 1 else None
 
     def count_of(self, reason: Reason) -> int:
         return sum(cell.count for cell in self.odd_cells if cell.reason == reason)

@@ -1,6 +1,13 @@
 """The steps that bring an older model file's content up to the present format."""
 
+from dataclasses import asdict, replace
 from typing import Any
+
+import numpy as np
+
+from wardlight.core.arrays import Floats
+from wardlight.core.clinical.proposal import propose
+from wardlight.core.storage.arrays_as_json import decode
 
 Content = dict[str, Any]
 
@@ -11,10 +18,27 @@ def from_format_1(content: Content) -> None:
     recipe["relief"] = {"algorithm": "classic", "neighbours": recipe.pop("neighbours")}
     source["digest_suffix"] = f"({_as_printed('ReadOptions', source['options'])}, {{}})"
     content["about"]["memory"]["reading"].pop("has_header", None)  # in the earliest files only
+    _add_measures(content["about"])
     for member in content["members"]:
         preparation = member["preparation"]
         (inputs,) = preparation["source"]["shape"]
         preparation["limits"] = {"dtype": "float64", "shape": [inputs, 0], "data": ""}
+
+
+def _add_measures(about: Content) -> None:
+    """From each column's name and quantiles. Whatever its cohort held stays possible."""
+    columns = {column["name"]: column for column in about["memory"]["reading"]["columns"]}
+    quantiles = np.asarray(decode(Floats, about["summary"]["quantiles"]))
+    features = zip(about["model"]["features"], about["memory"]["features"], quantiles, strict=True)
+    for feature, remembered, values in features:
+        column = columns[feature["name"]]
+        if feature["levels"] or column["kind"] != "number":
+            continue
+        measure = propose((column["name"], column["key"]), column["unit"], values)
+        if measure.low is not None and measure.high is not None:
+            low, high = min(measure.low, float(values[0])), max(measure.high, float(values[-1]))
+            stored = asdict(replace(measure, low=low, high=high))
+            feature["measure"] = remembered["measure"] = column["measure"] = stored
 
 
 def _as_printed(title: str, options: Content) -> str:

@@ -1,6 +1,6 @@
 """Each patient's answer, and whether it can be relied on. No row looks at any other."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,10 +9,15 @@ from numpy.typing import NDArray
 
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.discreet import Discreet
+from wardlight.core.intake.screening import in_another_unit
+from wardlight.core.phrases import listed
 from wardlight.core.triage.saved.saved_model import SavedModel
+from wardlight.core.triage.wording import amount
 
 TOO_LITTLE = "Not enough data: assess by hand"
 UNLIKE = "Unlike anyone in the cohort: assess by hand"
+OTHER_UNIT = "A result may be in another unit: assess by hand"
+IMPOSSIBLE = "Impossible, so taken as missing"
 FAR, OUTSIDE = "Far out of range", "Out of range"
 _MOST_NAMED = 12
 # Beyond any measurement, yet small enough that no model overflows.
@@ -29,10 +34,12 @@ class Assessment(Discreet):
     unlike: Bools
     # A flag's wording → where it applies, like X. Only the features in use are marked.
     marks: dict[str, Bools]
+    impossible: Mapping[int, Floats]  # by the input's place: the values lost, and NaN for the rest
+    other_unit: Bools  # one of those may be real, and the answer without it too reassuring
 
     @cached_property
     def by_hand(self) -> Bools:
-        return self.too_little | self.unlike
+        return self.too_little | self.unlike | self.other_unit
 
     def level_and_chances(self, row: int) -> tuple[str, str]:
         return self.saved.outcome.type.answer_text(self.answers[row], self.saved.card.threshold)
@@ -42,6 +49,9 @@ class Assessment(Discreet):
         texts = np.full(len(rows), "", dtype=object)
         texts[self.unlike[rows]] = UNLIKE
         texts[self.too_little[rows]] = TOO_LITTLE
+        texts[self.other_unit[rows]] = OTHER_UNIT
+        for line, lost in self._lost(rows).items():
+            texts[line] += f"{'. ' * bool(texts[line])}{IMPOSSIBLE}: {listed(lost, _MOST_NAMED)}"
         order = self.saved.by_importance
         names = np.array([self.saved.model.features[i].name for i in order], dtype=object)
         for wording, mask in self.marks.items():
@@ -53,6 +63,15 @@ class Assessment(Discreet):
         flags: list[str] = texts.tolist()
         return flags
 
+    def _lost(self, rows: Ints) -> dict[int, list[str]]:
+        lost: dict[int, list[str]] = {}
+        for place, values in self.impossible.items():
+            given = self.saved.schema.inputs[place]
+            for line in np.flatnonzero(~np.isnan(values[rows])).tolist():
+                value = amount(given, values[rows[line]])
+                lost.setdefault(line, []).append(f"{given.name} {value}")
+        return lost
+
 
 def assess(
     saved: SavedModel,
@@ -60,6 +79,7 @@ def assess(
     unseen: Bools | None = None,
     unreadable: Bools | None = None,
     accepted: Collection[str] = (),
+    impossible: Mapping[int, Floats] | None = None,
 ) -> Assessment:
     """A value in an `accepted` column is flagged, but sends nobody to be assessed by hand."""
     model, summary = saved.model, saved.summary
@@ -77,6 +97,12 @@ def assess(
     imputed = missing & used
     unseen = np.zeros_like(missing) if unseen is None else unseen & used
     unreadable = imputed & (False if unreadable is None else unreadable)
+    impossible, other_unit = impossible or {}, np.zeros(len(X), dtype=bool)
+    for place, values in impossible.items():
+        made = [place in own for own in saved.schema.made_of]
+        imputed[np.ix_(~np.isnan(values), made)] = False
+        if not inputs[place]:
+            other_unit |= in_another_unit(saved.schema.inputs[place].measure, values)
     outside = ((summary.low > X) | (summary.high < X)) & amounts
     below, above = summary.fences
     far = ((below > X) | (above < X)) & (amounts & ~is_accepted)
@@ -99,6 +125,8 @@ def assess(
             "Unreadable, imputed": unreadable,
             "Missing, imputed": imputed & ~(unseen | unreadable),
         },
+        impossible,
+        other_unit,
     )
 
 

@@ -11,6 +11,7 @@ from wardlight.core.phrases import counted, listed
 from wardlight.core.triage.assessment import Assessment, assess
 from wardlight.core.triage.bands import BY_HAND, HIGH, MARKS, NAMES, BandRule, Bands, Rankable
 from wardlight.core.triage.explaining.explanation import reasons
+from wardlight.core.triage.matching.account import changes_made
 from wardlight.core.triage.matching.matched_file import MatchedFile, has_repeats, needed_columns
 from wardlight.core.triage.saved.descriptions import answer_with_interval, band_range
 from wardlight.core.work import Progress, no_progress
@@ -40,8 +41,8 @@ class ScoredWard(Discreet):
 
 def score(ward: MatchedFile) -> ScoredWard:
     ward.refuse_unless_ready()
-    accepted, unreadable = ward.fixes.accepted, ward.patients.unreadable
-    return ScoredWard(ward, assess(ward.saved, ward.X, ward.unseen, unreadable, accepted))
+    accepted, unreadable, lost = ward.fixes.accepted, ward.patients.unreadable, ward.impossible
+    return ScoredWard(ward, assess(ward.saved, ward.X, ward.unseen, unreadable, accepted, lost))
 
 
 @dataclass(frozen=True)
@@ -150,6 +151,7 @@ class TriageList(Discreet):
         return [
             *patients.table.layout.remarks,
             *(note.text for note in patients.notes),
+            *changes_made(self.ward),
             *self.ward.fixes.in_words(),
             *(codes if coded else []),
         ]

@@ -28,16 +28,20 @@ def assess_typed(
     """
     schema = saved.schema
     values = pd.DataFrame(index=[0]) if ward is None else ward.patients.values.take([entry])
+    lost = {i: x[[entry]] for i, x in ward.impossible.items() if i not in typed} if ward else {}
     for place, number in typed.items():
         given = schema.inputs[place]
+        screened = given.measure.with_strays_converted(np.array([number], dtype=np.float64))
+        if not given.is_categorical and given.measure.excludes(screened)[0]:
+            lost[place], screened = screened, np.array([np.nan])
         is_level = given.is_categorical and not isnan(number)
-        values[given.name] = given.levels[int(number)] if is_level else float(number)
+        values[given.name] = given.levels[int(number)] if is_level else screened[0]
     X, unseen = encode(values, schema.features, schema.too_rare)
     if schema.sources:
         X = with_inputs(schema, X, input_values(saved, typed, ward, entry)[None], typed)
     if ward is None:
-        return assess(saved, X)
-    return assess(saved, X, unseen, ward.patients.unreadable[[entry]], ward.fixes.accepted)
+        return assess(saved, X, impossible=lost)
+    return assess(saved, X, unseen, ward.patients.unreadable[[entry]], ward.fixes.accepted, lost)
 
 
 def input_values(

@@ -50,7 +50,7 @@ def show_external(_: Evaluation) -> None:
     name, tab = open_tab(TABS, "external_tab")
     with tab:
         if name == FILE:
-            matching_columns.show_file(ROLE, patients)
+            matching_columns.show_file(ROLE, saved, patients)
         elif patients.y is None:
             _ask_for_outcome(patients)
         elif matching_questions.ward_or_questions(ROLE):

@@ -14,6 +14,7 @@ from wardlight.core.intake.new_patients import NewPatients
 from wardlight.core.intake.table import ReadOptions, Table
 from wardlight.core.storage.spreadsheet import to_csv
 from wardlight.core.triage import export
+from wardlight.core.triage.matching.account import changes_made
 from wardlight.core.triage.matching.matched_file import ColumnFixes, spare_columns
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.pages.server.downloads import download
@@ -23,6 +24,7 @@ from wardlight.pages.shared.later_file import (
     later_file,
     map_columns,
 )
+from wardlight.pages.shared.matching_units import offer_any_conversion
 from wardlight.pages.shared.reading import show_failure, show_reading
 from wardlight.pages.shared.results import result_or_progress
 from wardlight.pages.shared.text import escape_markdown
@@ -91,12 +93,15 @@ def show_expected(saved: SavedModel) -> None:
     st.dataframe(table, hide_index=True, column_config={table.columns[-1]: share})
 
 
-def show_file(role: LaterRole, patients: NewPatients) -> None:
-    choices = later_file(role).choices
-    matched = [f"{theirs} stands for {ours}." for ours, theirs in choices.mapping.items()]
-    lines = [*(note.text for note in patients.notes), *matched, *choices.fixes.in_words()]
+def show_file(role: LaterRole, saved: SavedModel, patients: NewPatients) -> None:
+    later = later_file(role)
+    lines = [note.text for note in patients.notes]
+    with suppress(WardlightError):  # the other tabs say why a fix is refused
+        ward = later.matched().get()
+        lines += [*changes_made(ward), *ward.fixes.in_words()]
     st.markdown(f"**{escape_markdown(patients.table.name)}.** {escape_markdown(' '.join(lines))}")
     _ask_for_roles(role, patients)
+    offer_any_conversion(role, saved, patients.table)
     offer_undo(role)
     if (options := show_reading(patients.table)) != patients.table.options:
         _read_again(role, patients.table, options)

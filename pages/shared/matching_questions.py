@@ -4,7 +4,6 @@ import streamlit as st
 
 from wardlight.core.analysis.setup import LaterRole
 from wardlight.core.errors import WardlightError
-from wardlight.core.intake.conversion import Conversion
 from wardlight.core.phrases import counted, listed
 from wardlight.core.triage.matching.matched_file import MOST_SUGGESTED, MatchedFile, spare_columns
 from wardlight.core.triage.matching.shift import Shift
@@ -17,6 +16,7 @@ from wardlight.pages.shared.later_file import (
     map_columns,
 )
 from wardlight.pages.shared.matching_columns import offer_template, offer_undo
+from wardlight.pages.shared.matching_units import offer_changes, offer_conversion
 from wardlight.pages.shared.results import result_or_progress
 from wardlight.pages.shared.state import current
 from wardlight.pages.shared.text import escape_markdown
@@ -112,11 +112,14 @@ def _ask_about_shift(role: LaterRole, ward: MatchedFile, shift: Shift) -> None:
     feature = next(each for each in ward.saved.schema.inputs if each.name == name)
     already = f" That is after {decided.converted[name]}." if name in decided.converted else ""
     st.markdown(escape_markdown(shift.sentence + already))
+    if shift.changes:
+        with st.container(horizontal=True):
+            offer_changes(role, name, shift.changes)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if feature.is_categorical:
             _offer_recoding(role, shift, feature.levels)
         else:
-            _offer_conversion(role, shift)
+            offer_conversion(role, ward.patients.table.column(name))
         st.button(
             "Leave it out",
             key=f"leave_out {name!r}",
@@ -129,25 +132,6 @@ def _ask_about_shift(role: LaterRole, ward: MatchedFile, shift: Shift) -> None:
             help="Only if these values are right. The model was never tested on their like.",
             on_click=lambda: fix(role, accepted=decided.accepted | {name}),
         )
-
-
-def _offer_conversion(role: LaterRole, shift: Shift) -> None:
-    name, converted = shift.column, later_file(role).choices.fixes.converted
-    text = st.text_input(
-        "Conversion, as suggested" if shift.suggestion else "Conversion",
-        str(converted.get(name) or shift.suggestion or ""),
-        key=f"conversion {name!r}",
-        placeholder="x10, /88.4, f-to-c",
-        width=200,
-        help="From the file's unit to the cohort's. Check any suggestion against the lab's report.",
-    )
-    if st.button("Convert", key=f"convert {name!r}", type="primary"):
-        try:
-            fix(role, converted={**converted, name: Conversion.parse(text)})
-        except WardlightError as error:
-            st.error(escape_markdown(error))
-        else:
-            st.rerun()
 
 
 def _offer_recoding(role: LaterRole, shift: Shift, levels: tuple[str, ...]) -> None:

@@ -82,7 +82,7 @@ def _show_sources(page_state: TriagePageState) -> None:
     with model:
         _ask_for_model(page_state)
     with ward:
-        help = "CSV, text, Excel, SPSS, Stata or SAS, as it is. Columns are matched by name."
+        help = "CSV, text, Excel, SPSS, Stata or SAS, as it is. Columns are matched for you."
         ask_for_file("triage", "Today's patients", "ward_file", help, start_on_list)
 
 
@@ -139,7 +139,7 @@ def _show_ward(page_state: TriagePageState, saved: SavedModel) -> None:
         return
     page_state.use_patients(patients)
     if page_state.tab == FILE:
-        matching_columns.show_file("triage", patients)
+        matching_columns.show_file("triage", saved, patients)
         return
     if matching_questions.ward_or_questions("triage") is None:
         return

@@ -11,6 +11,7 @@ from wardlight.core.clinical.fitting import fitting_units
 from wardlight.core.clinical.headings import recognise
 from wardlight.core.clinical.proposal import parse_measure
 from wardlight.core.clinical.units import Unit, convert
+from wardlight.core.intake.reading.later_units import own_measurement
 from wardlight.core.intake.reading.remembered import ColumnSchema
 from wardlight.core.intake.reading.spelling import Number
 
@@ -23,8 +24,8 @@ def what_is_measured(
     measurement, said = parse_measure(declared) if declared else (None, None)
     if declared and not measurement:
         return []
-    usual = known.measure.unit if known else None
-    measurement = measurement or (known.measure.measurement if known else None)
+    measurement = own_measurement(heading, declared, known) if known else measurement
+    usual = known.measure.unit if known and measurement is known.measure.measurement else None
     if measurement:
         in_heading = headed.get(measurement.name, (None, None))[1]
         headed = {measurement.name: (measurement, said or in_heading)}

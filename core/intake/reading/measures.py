@@ -8,8 +8,12 @@ from wardlight.core.clinical.headings import split_unit
 from wardlight.core.clinical.measure import NO_MEASURE, Measure
 from wardlight.core.clinical.proposal import as_declared, parse_measure, propose
 from wardlight.core.errors import WardlightError
+from wardlight.core.intake.conversion import AS_IT_IS
 from wardlight.core.intake.reading.columns import Draft
+from wardlight.core.intake.reading.later_units import stated_changes, unit_in
+from wardlight.core.intake.reading.numbers import NumberColumn
 from wardlight.core.intake.table import Column, ColumnOptions, ReadOptions
+from wardlight.core.phrases import spelled
 from wardlight.core.work import checkpoint
 
 # A file writes 0 for "not measured" if this many columns, in which 0 is impossible, often hold it.
@@ -31,14 +35,32 @@ def measured_columns(drafts: list[Draft], options: ReadOptions, is_cohort: bool)
         >= _FEWEST_COLUMNS
     )
     for place, (draft, measure, said) in enumerate(zip(drafts, measures, asked, strict=True)):
+        column = columns[place] = _with_changes(columns[place], draft, said.measure)
         if not (measure or said.measure):
             continue
         if zero_is_code and 0 in draft.likely and measure.low == 0 and not said.possible:
             measure = replace(measure, zero_missing=True)
-        draft.likely = [code for code in draft.likely if not measure.excludes(np.array(code))]
-        column, unit = draft.column(), said.measure and parse_measure(said.measure)[1]
-        columns[place] = replace(column, measure=measure, unit=unit.name if unit else column.unit)
+        how = column.stated_change.conversion if column.stated_change else AS_IT_IS
+        likely = [code for code in draft.likely if not measure.excludes(how.apply(np.array(code)))]
+        draft.likely, unit = likely, said.measure and parse_measure(said.measure)[1]
+        columns[place] = replace(
+            column,
+            likely_codes=tuple(map(spelled, likely)),
+            measure=measure,
+            unit=unit.name if unit else column.unit,
+        )
     return columns
+
+
+def _with_changes(column: Column, draft: Draft, declared: str | None) -> Column:
+    if not (draft.known and isinstance(draft.reader, NumberColumn)):
+        return column
+    said = declared and parse_measure(declared)[1]
+    stated = said.name if said else draft.reader.unit or draft.heading.unit
+    changes = stated_changes(column.key, stated, declared, draft.known)
+    if changes is None:
+        return column
+    return replace(column, changes=tuple(changes), unit=stated or unit_in(column.key))
 
 
 def _measure(draft: Draft, column: Column, asked: ColumnOptions, is_cohort: bool) -> Measure:

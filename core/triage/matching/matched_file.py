@@ -1,12 +1,15 @@
 """Today's file beside a model: what is absent or shifted, and what the user decided about it."""
 
-import difflib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from wardlight.core.arrays import Bools, Floats
 from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
+from wardlight.core.intake.conversion import AS_IT_IS
 from wardlight.core.intake.fixes import InputFixes
 from wardlight.core.intake.names import fold_name
 from wardlight.core.intake.new_patients import NewPatients, patients_in
@@ -14,7 +17,9 @@ from wardlight.core.intake.rare import is_rare
 from wardlight.core.intake.values import equals_any
 from wardlight.core.phrases import listed
 from wardlight.core.triage.matching.coding import coding_shift, lone_code_shift
-from wardlight.core.triage.matching.shift import Shift, amount_shift, lone_shifts, unit_shift
+from wardlight.core.triage.matching.near_names import nearest
+from wardlight.core.triage.matching.shift import Shift
+from wardlight.core.triage.matching.unit_questions import stated_shift, unit_shifts
 from wardlight.core.triage.saved.saved_model import SavedModel
 
 MOST_SUGGESTED = 24
@@ -29,7 +34,6 @@ class ColumnFixes(InputFixes):
         verb = "was" if len(self.left_out) == 1 else "were"
         left_out = f"{listed(sorted(self.left_out), 5)} {verb} left out, as if missing."
         return [
-            *(f"{name} was converted ({how})." for name, how in self.converted.items()),
             *(
                 f"In {name}, {spell(name, old)} was read as {new}."
                 for name, pairs in self.recoded.items()
@@ -63,6 +67,17 @@ class MatchedFile(Discreet):
     def unseen(self) -> Bools:
         return self.patients.unseen
 
+    @cached_property
+    def impossible(self) -> dict[int, Floats]:
+        """By the place of an input in use: the values that were lost, and NaN for the rest."""
+        supplied, schema = self.patients.supplied, self.saved.schema
+        has_any = supplied.impossible.any(axis=0)
+        return {
+            place: np.where(supplied.impossible[:, place], supplied.unscreened[:, place], np.nan)
+            for place in self.saved.inputs_by_importance
+            if has_any[place] and schema.inputs[place].name not in self.fixes.left_out
+        }
+
     @property
     def is_ready(self) -> bool:
         return not (self.absent or self.shifts)
@@ -87,8 +102,9 @@ def match_to_model(
         patients = patients_in(patients.table, patients.schema, fixes)
     undecided = set(patients.absent) - fixes.left_out
     spare = spare_columns(patients)
+    meant = {each.name: each.measure.measurement for each in saved.schema.inputs}
     absent = tuple(
-        AbsentColumn(name, _nearest(name, spare) if place < MOST_SUGGESTED else "")
+        AbsentColumn(name, nearest(name, spare, meant[name]) if place < MOST_SUGGESTED else "")
         for place, name in enumerate(n for n in needed_columns(saved) if n in undecided)
     )
     return MatchedFile(saved, patients, fixes, absent, _shifts(saved, patients, fixes))
@@ -120,7 +136,7 @@ def column_named(saved: SavedModel, name: str) -> str:
     names = [column.name for column in saved.schema.reading.columns]
     alike = [name] if name in names else [n for n in names if fold_name(n) == fold_name(name)]
     if len(alike) != 1:
-        near = _nearest(name, names)
+        near = nearest(name, names)
         hint = f"Did you mean {near}?" if near else f"It has {listed(names)}."
         raise WardlightError(f"The model has no column named {name!r}. {hint}")
     return alike[0]
@@ -130,6 +146,7 @@ def _shifts(saved: SavedModel, patients: NewPatients, fixes: ColumnFixes) -> tup
     features, settled = saved.schema.inputs, fixes.left_out | fixes.accepted
     patients, summary = patients.supplied, saved.input_summary
     columns = {column.name: column for column in patients.table.columns}
+    known = {column.name: column for column in saved.schema.reading.columns}
     whose = patients.patients if has_repeats(patients) else None
 
     def shift_in(place: int) -> Shift | None:
@@ -137,28 +154,21 @@ def _shifts(saved: SavedModel, patients: NewPatients, fixes: ColumnFixes) -> tup
         shift = coding_shift(patients, place, column, summary.level_shares[place])
         if not shift and feature.name not in fixes.recoded:
             shift = lone_code_shift(patients.table, feature, features)
-        if shift or feature.is_categorical:
+        if shift or feature.is_categorical or feature.name in fixes.converted:
             return shift
-        shift = amount_shift(feature, place, summary, patients.unscreened[:, place], whose)
-        return shift or (None if feature.name in fixes.converted else unit_shift(feature, column))
+        return stated_shift(column, known[feature.name])
 
     shifts = {
         place: shift_in(place)
         for place in saved.schema.input_places(saved.model.used_features)
         if features[place].name in columns and features[place].name not in settled
     }
-    passed = [place for place, shift in shifts.items() if shift is None]
-    shifts |= lone_shifts(features, summary, patients.unscreened, passed, whose)
+    amounts = {
+        place: features[place].name
+        for place, shift in shifts.items()
+        if not (shift or features[place].is_categorical)
+        and fixes.converted.get(features[place].name) != AS_IT_IS  # the user has answered
+    }
+    stated = [i for i, name in amounts.items() if columns[name].changes or name in fixes.converted]
+    shifts |= unit_shifts(saved, patients.X, patients.unscreened, amounts, stated, whose)
     return tuple(filter(None, shifts.values()))
-
-
-def _nearest(name: str, candidates: list[str]) -> str:
-    wanted, folded = fold_name(name), {fold_name(each): each for each in candidates}
-    initials = "".join(word[0] for word in name.lower().replace("-", " ").split())
-    near = difflib.get_close_matches(wanted, folded, n=1, cutoff=0.7) or [
-        other
-        for other in folded
-        if min(len(other), len(wanted)) >= 3
-        and (other in wanted or wanted in other or other in initials)
-    ]
-    return folded[near[0]] if near else ""

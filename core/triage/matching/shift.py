@@ -1,6 +1,5 @@
 """Columns of amounts that no sicker or healthier ward would explain, only another unit."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -11,9 +10,7 @@ from scipy.special import bdtrc
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Feature
 from wardlight.core.discreet import Discreet
-from wardlight.core.intake.conversion import Conversion, suggest
-from wardlight.core.intake.names import fold_name
-from wardlight.core.intake.table import Column
+from wardlight.core.intake.conversion import UnitChange
 from wardlight.core.triage.saved.summary import CohortSummary
 from wardlight.core.triage.wording import amount, number
 
@@ -37,7 +34,7 @@ _FEWEST_WITNESSES = 2
 class Shift(Discreet):
     column: str
     sentence: str
-    suggestion: Conversion | None = None
+    changes: Sequence[UnitChange] = ()  # the units that it may be in, the likeliest first
     unknown: tuple[str, ...] = ()  # the commonest of the categories that the cohort did not have
     unreadable: str = ""  # a text that stands where a number should
 
@@ -73,7 +70,7 @@ def amount_shift(
         f"{amount(feature, median)} in the cohort, and {outside:,} of {len(values):,} values lie "
         f"outside the cohort's usual {number(first)} to {number(last)}. Is it in another unit?"
     )
-    return Shift(feature.name, sentence, suggest(feature.name, ours, [first, median, last]))
+    return Shift(feature.name, sentence)
 
 
 def lone_shifts(
@@ -118,24 +115,8 @@ def lone_shifts(
                 f"{amount(feature, float(np.median(expected)))} in the cohort. "
                 "Is it in another unit?"
             )
-            shifts[place] = Shift(feature.name, sentence, suggest(feature.name, median, usual))
+            shifts[place] = Shift(feature.name, sentence)
     return shifts
-
-
-def unit_shift(feature: Feature, column: Column) -> Shift | None:
-    """Where the file and the cohort both state a unit, and not the same one."""
-    unit, usual = column.unit or _unit_in(column.header), feature.unit or _unit_in(feature.name)
-    ours, theirs = (fold_name(text).replace("μ", "u") for text in (unit, usual))
-    if not (ours and theirs) or ours == theirs:
-        return None
-    sentence = f"{feature.name} is in {unit} here, and was in {usual} in the cohort."
-    return Shift(feature.name, sentence)
-
-
-def _unit_in(heading: str) -> str:
-    """As in "CRP (mg/L)"."""
-    found = re.search(r"[(\[]([^()\[\]]*[/°%][^()\[\]]*)[)\]]\s*$", heading)
-    return found[1] if found else ""
 
 
 def _by_patient(values: Floats, which: Bools, patients: Ints | None) -> Floats:

@@ -151,8 +151,8 @@ def test_absent_columns_and_unknown_outcomes_are_counted(saved):
 @pytest.mark.parametrize(
     ("cell", "caution"),
     [
-        (0, "urea is 0 for 40 of 1,490 patients"),
-        (900.5, "Far outside the cohort's range: urea (40 values)"),
+        (0, "Impossible values count as missing in urea (50 values"),
+        (200.5, "Far outside the cohort's range: urea (40 values)"),
         ("haemolysed", "Unreadable, so missing: urea (40 values)"),
         (">11", "Some values of urea are beyond a limit"),
     ],

@@ -108,23 +108,37 @@ def test_gaps_that_the_cohort_usually_had_are_not_too_little():
 
 
 @pytest.mark.parametrize(
-    ("column", "value"),
+    ("column", "value", "flag"),
     [
-        ("creatinine", 88.4),
-        ("temperature", 99.5),
-        ("saturation", 0.95),
-        ("age", -999),
-        ("crp", 1e300),
-        ("crp", -1),
+        ("creatinine", 88.4, "another unit"),
+        ("temperature", 99, "another unit"),
+        ("saturation", 0.95, "another unit"),
+        ("saturation", 40, "Far out of range: saturation"),
     ],
 )
-def test_in_a_short_file_a_value_far_outside_goes_to_be_assessed_by_hand(column, value):
+def test_in_a_short_file_a_value_far_outside_goes_to_be_assessed_by_hand(column, value, flag):
     frame = ward(2)
     frame.loc[1, column] = value
     table = listed(frame)
     assert list(table["row"]) == [2, 1]
     assert list(table["risk"].isna()) == [True, False]
-    assert f"Far out of range: {column}" in table["flags"][0]
+    assert flag in table["flags"][0]
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "read_as"),
+    [
+        ("temperature", 99.5, 37.5),
+        ("age", -999, np.nan),
+        ("crp", 1e300, np.nan),
+        ("crp", -1, np.nan),
+    ],
+)
+def test_an_impossible_value_is_converted_or_missing_and_the_list_says_so(column, value, read_as):
+    frame, clean = ward(3), ward(3)
+    frame.loc[1, column], clean.loc[1, column] = value, read_as
+    assert listed(frame)["risk"].equals(listed(clean)["risk"])
+    assert f"in {column} (1 value" in " ".join(ranked(frame).notes())
 
 
 def test_ordinary_values_in_an_impossible_combination_are_unlike_anyone():

@@ -19,13 +19,13 @@ def risks(triage):
 
 
 def test_an_absent_column_is_named_with_a_near_match_and_never_filled_unasked():
-    frame = ward().rename(columns={"creatinine": "Creatinin"}).drop(columns="sex")
+    frame = ward().rename(columns={"creatinine": "Creatinnie"}).drop(columns="sex")
     asked = admitted(frame)
-    assert asked.absent == (AbsentColumn("sex", ""), AbsentColumn("creatinine", "Creatinin"))
+    assert asked.absent == (AbsentColumn("sex", ""), AbsentColumn("creatinine", "Creatinnie"))
     assert not asked.is_ready
     assert admitted(frame, fixes=ColumnFixes(accepted=frozenset({"sex"}))).absent == asked.absent
     settled = admitted(
-        frame, fixes=ColumnFixes(left_out=frozenset({"sex"})), mapping={"creatinine": "Creatinin"}
+        frame, fixes=ColumnFixes(left_out=frozenset({"sex"})), mapping={"creatinine": "Creatinnie"}
     )
     assert settled.is_ready
     assert np.array_equal(settled.X[:, 3], ward()["creatinine"])
@@ -44,16 +44,16 @@ def test_another_unit_stops_the_list_until_it_is_converted(column, change, sugge
     frame = ward(count)
     frame[column] = change.apply(frame[column])
     (shift,) = admitted(frame).shifts
-    assert (shift.column, str(shift.suggestion)) == (column, suggestion)
-    assert "far out of range" in shift.sentence
+    assert (shift.column, str(shift.changes[0].conversion)) == (column, suggestion)
+    assert "Which unit is it in?" in shift.sentence
     converted = ranked(frame, fixes=ColumnFixes({column: Conversion.parse(suggestion)}))
     assert np.allclose(risks(converted), risks(ranked(ward(count))))
 
 
 @pytest.mark.parametrize("factor", [10, 0.1, 1 / 60])
-def test_no_factor_is_guessed_for_a_column_that_varies_widely(factor):
+def test_no_factor_is_guessed_where_no_known_unit_fits(factor):
     (shift,) = admitted(ward().assign(age=lambda each: each["age"] * factor)).shifts
-    assert (shift.column, shift.suggestion) == ("age", None)
+    assert (shift.column, shift.changes) == ("age", ())
 
 
 def test_a_wrong_conversion_stops_it_again():
@@ -63,7 +63,7 @@ def test_a_wrong_conversion_stops_it_again():
 
 def test_a_shifted_column_can_be_left_out_or_accepted():
     frame, column = ward(), frozenset({"creatinine"})
-    frame["creatinine"] *= 88.4
+    frame["creatinine"] *= 9
     without = ranked(frame, fixes=ColumnFixes(left_out=column))
     assert np.array_equal(risks(without), risks(ranked(frame.assign(creatinine=np.nan))))
     accepted = ranked(frame, fixes=ColumnFixes(accepted=column))
@@ -118,17 +118,18 @@ def test_markers_that_move_as_far_together_do_not(on_markers, illness):
 
 
 def test_many_rows_of_one_odd_patient_are_not_a_shift():
-    frame = ward(1).loc[[0] * 40].assign(creatinine=30.0)
+    frame = ward(1).loc[[0] * 40].assign(creatinine=6.0)
     assert not admitted(frame).shifts
 
 
-def test_a_stated_unit_that_differs_stops_it_even_where_the_numbers_look_ordinary():
+def test_a_stated_unit_that_differs_is_converted_even_where_the_numbers_look_ordinary():
     saved = saved_from(patients().rename(columns={"crp": "CRP (mg/L)"}), CHOICES["binary"])
     frame = ward(2).rename(columns={"crp": "CRP (mg/dL)"})
-    mapping = {"CRP (mg/L)": "CRP (mg/dL)"}
-    (shift,) = admitted(frame, saved, mapping=mapping).shifts
-    assert "is in mg/dL here, and was in mg/L" in shift.sentence
-    assert admitted(frame, saved, ColumnFixes({"CRP (mg/L)": Conversion(10)}), mapping).is_ready
+    assert admitted(frame, saved).X[:, 2] == pytest.approx(10 * ward(2)["crp"], nan_ok=True)
+    (shift,) = admitted(
+        frame.rename(columns={"CRP (mg/dL)": "CRP (mg/L)"}).assign(age="60 IU/L"), saved
+    ).shifts
+    assert "is in IU/L here, and was in years" in shift.sentence
 
 
 def test_another_coding_stops_it_until_it_is_recoded():
