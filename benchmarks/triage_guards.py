@@ -12,16 +12,16 @@ import numpy as np
 
 from benchmarks.binary_cohorts import SOURCES
 from benchmarks.harness import print_markdown
-from wardlight.core.arrays import Floats
+from wardlight.core.arrays import Bools, Floats
 from wardlight.core.dataset import Dataset
 from wardlight.core.intake.cohort import Cohort, build_cohort
-from wardlight.core.intake.conversion import NAMED, Conversion
+from wardlight.core.intake.conversion import AS_IT_IS, NAMED, Conversion, known_changes
 from wardlight.core.intake.new_patients import read_patients
 from wardlight.core.intake.read import read_table
 from wardlight.core.recipe import Recipe
 from wardlight.core.triage.assessment import assess
 from wardlight.core.triage.matching.matched_file import match_to_model
-from wardlight.core.triage.matching.shift import amount_shift, lone_shifts
+from wardlight.core.triage.matching.unit_questions import unit_shifts
 from wardlight.core.triage.saved.building import build_saved_model
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.validation.evaluation import Threshold
@@ -31,6 +31,7 @@ from wardlight.data.examples import EXAMPLES, TONGJI_MARKERS
 
 WARDS = 20
 WARD_SIZES = (5, 12, 30, 100)
+SMALL_WARDS = (1, 5, 10)
 MOST_ROWS = 6_000
 CHANGES = {
     "×88.4": Conversion(88.4),
@@ -78,10 +79,8 @@ def _amounts(saved: SavedModel) -> list[int]:
 
 def _stopped(saved: SavedModel, X: Floats, ward: Dataset) -> set[int]:
     """The columns of amounts that stop the list."""
-    features, summary, places = saved.model.features, saved.summary, set(_amounts(saved))
     whose = ward.patients if ward.patient_count < len(ward) else None
-    far = {i for i in places if amount_shift(features[i], i, summary, X[:, i], whose)}
-    return far | set(lone_shifts(features, summary, X, places - far, whose))
+    return set(unit_shifts(saved, X, X, _amounts(saved), (), whose))
 
 
 def _is_caught(saved: SavedModel, place: int, change: Conversion, ward: Dataset) -> bool:
@@ -96,16 +95,18 @@ def _wards(pool: Dataset, sizes: tuple[int, ...]) -> Iterator[Dataset]:
         yield pool.take(np.isin(pool.patients, random.permutation(patients)[:size]))
 
 
-def _false_alarms(saved: SavedModel, pool: Dataset) -> str:
-    stopped = [bool(_stopped(saved, ward.X, ward)) for ward in _wards(pool, WARD_SIZES)]
+def _false_alarms(saved: SavedModel, pool: Dataset, sizes: tuple[int, ...] = WARD_SIZES) -> str:
+    stopped = [bool(_stopped(saved, ward.X, ward)) for ward in _wards(pool, sizes)]
     return f"{sum(stopped)} of {len(stopped)}"
+
+
+def _is_sicker(saved: SavedModel, pool: Dataset) -> Bools:
+    return pool.y > (0 if saved.outcome.kind == "binary" else np.median(pool.y))
 
 
 def ordinary_row(name: str, saved: SavedModel, held_out: Dataset) -> list[str]:
     assessment = assess(saved, held_out.X)
-    is_sicker = (
-        held_out.y == 1 if saved.outcome.kind == "binary" else held_out.y > np.median(held_out.y)
-    )
+    is_sicker = _is_sicker(saved, held_out)
     return [
         name,
         f"{len(held_out):,} × {len(saved.by_importance)}",
@@ -134,6 +135,28 @@ def detection_row(name: str, saved: SavedModel, held_out: Dataset) -> list[str]:
     return [name, *map(share, CHANGES.values())]
 
 
+def small_ward_row(name: str, saved: SavedModel, held_out: Dataset) -> list[str]:
+    """Over each other unit that the catalogue knows for the eight most important columns."""
+    slips = [
+        (place, Conversion(1 / how.factor, -how.offset / how.factor))
+        for place in _amounts(saved)[:8]
+        for change in known_changes(saved.model.features[place].measure, with_rare=False)
+        if (how := change.conversion) != AS_IT_IS and change.is_target_sure
+    ]
+    pools, cells = (held_out, held_out.take(_is_sicker(saved, held_out))), [name, str(len(slips))]
+    for size in SMALL_WARDS:
+        wards = list(_wards(held_out, (size,)))[:10]
+        caught = [
+            _is_caught(saved, place, slip, ward)
+            for place, slip in slips
+            for ward in wards
+            if not np.isnan(ward.X[:, place]).all()
+        ]
+        cells.append(f"{np.mean(caught):.0%}" if caught else "")
+        cells += [_false_alarms(saved, pool, (size,)) for pool in pools]
+    return cells
+
+
 def other_hospital_row(title: str, cohort: Cohort, later: str) -> list[str]:
     saved, source = trained(cohort), SOURCES[later]
     patients = read_patients(_content(source.file), source.file, saved.schema, {}, source.options)
@@ -157,6 +180,12 @@ def main() -> None:
         "Changes of unit that stop a ward of 30, over all numeric columns",
         ("Cohort", *CHANGES),
         (detection_row(name, *parts) for name, parts in splits.items()),
+    )
+    figures = ("caught", "false stops", "of the sicker")
+    print_markdown(
+        "Small wards: other known units that stop the list, and stops by mistake",
+        ("Cohort", "Other units", *(f"{n}: {each}" for n in SMALL_WARDS for each in figures)),
+        (small_ward_row(name, *parts) for name, parts in splits.items()),
     )
     if names:
         print_markdown(

@@ -1,6 +1,5 @@
 """The steps that bring an older model file's content up to the present format."""
 
-from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -26,7 +25,7 @@ def from_format_1(content: Content) -> None:
 
 
 def _add_measures(about: Content) -> None:
-    """From each column's name and quantiles. Whatever its cohort held stays possible."""
+    """From each column's name and quantiles. With no range, so that it predicts as it did."""
     columns = {column["name"]: column for column in about["memory"]["reading"]["columns"]}
     quantiles = np.asarray(decode(Floats, about["summary"]["quantiles"]))
     features = zip(about["model"]["features"], about["memory"]["features"], quantiles, strict=True)
@@ -35,10 +34,8 @@ def _add_measures(about: Content) -> None:
         if feature["levels"] or column["kind"] != "number":
             continue
         measure = propose((column["name"], column["key"]), column["unit"], values)
-        if measure.low is not None and measure.high is not None:
-            low, high = min(measure.low, float(values[0])), max(measure.high, float(values[-1]))
-            stored = asdict(replace(measure, low=low, high=high))
-            feature["measure"] = remembered["measure"] = column["measure"] = stored
+        stored = {"name": measure.name, "units": measure.units}
+        feature["measure"] = remembered["measure"] = column["measure"] = stored
 
 
 def _as_printed(title: str, options: Content) -> str:

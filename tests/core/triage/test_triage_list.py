@@ -183,11 +183,11 @@ def test_a_continuous_outcome_has_an_interval_and_either_end_can_be_urgent():
 
 
 def test_the_files_own_cells_and_clashing_headings_are_kept():
-    frame = ward(3).assign(id=["007", "07", "7"], crp=["<0.5", "12.50", "n/a"])
+    frame = ward(3).assign(id=["007", "07", "7"], crp=["<9.5", "12.50", "n/a"])
     frame = frame.assign(risk="theirs", Band="B", **{"risk (file)": "earlier"})
     table = listed(frame).sort_values("row")
     assert list(table["id"]) == ["007", "07", "7"]
-    assert list(table["crp"]) == ["<0.5", "12.50", "n/a"]
+    assert list(table["crp"]) == ["<9.5", "12.50", "n/a"]
     assert list(table.columns[-3:]) == ["risk (file) (file)", "Band (file)", "risk (file)"]
     assert table["risk"].between(0, 1).all()
 
@@ -197,8 +197,12 @@ def twice(frame):
     return pd.concat([frame, frame.assign(crp=(frame["crp"].fillna(9) * 2).round(1))])
 
 
+def by_first_value():
+    return saved_from(twice(patients()), replace(CHOICES["binary"], reduction="first"))
+
+
 def test_every_row_of_a_reduced_patient_comes_back_and_says_that_it_shares_an_answer():
-    saved, once = saved_from(twice(patients()), CHOICES["binary"]), ward(5).fillna(30)
+    saved, once = by_first_value(), ward(5).fillna(30)
     frame = twice(once).iloc[:9]
     table, alone = (listed(each, saved) for each in (frame, once))
     assert list(table["row"]) == [row for n in alone["row"] for row in (n, n + 5) if row < 10]
@@ -223,7 +227,7 @@ def test_a_row_whose_identifier_was_written_only_above_it_is_still_named():
 def test_one_line_per_patient_holds_the_values_that_were_used():
     frame = ward(5)
     frame.loc[1, "crp"] = np.nan
-    triage = ranked(twice(frame), saved_from(twice(patients()), CHOICES["binary"]))
+    triage = ranked(twice(frame), by_first_value())
     table = export.list_table(triage, per_patient=True).sort_values("row")
     assert list(table["row"]) == [1, 2, 3, 4, 5]
     assert list(table["crp"].astype(float)) == list(frame["crp"].fillna(18))

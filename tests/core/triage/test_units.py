@@ -193,7 +193,7 @@ def test_an_impossible_value_is_missing_and_listed(values):
 
 def test_nobody_is_ranked_without_a_result_that_is_real_in_another_unit():
     frame = ward(10)
-    frame.loc[0, "creatinine"] = 4.5  # mg/dL: renal failure
+    frame.loc[0, "creatinine"] = 0.9  # mg/dL
     first = Model(model()).triage(frame).iloc[0]
     assert first.name == 0
     assert np.isnan(first["risk"])
