@@ -16,6 +16,7 @@ __all__ = [
     "Result",
     "WardlightError",
     "load",
+    "score",
 ]
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from wardlight.api.loading import load
     from wardlight.api.model import Model
     from wardlight.api.results import Performance, Result
+    from wardlight.api.scores import score
     from wardlight.core.errors import WardlightError
 else:
     # Each is imported on first use, since the libraries behind them take seconds to load.
@@ -36,6 +38,7 @@ else:
         "Result": "api.results",
         "WardlightError": "core.errors",
         "load": "api.loading",
+        "score": "api.scores",
     }
 
     def __getattr__(name):

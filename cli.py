@@ -20,6 +20,7 @@ COMMANDS = {
     "compare": "run several models on the same folds",
     "rerun": "as train, from a saved analysis",
     "triage": "rank new patients with a saved model",
+    "score": "rank patients by a bedside score, such as NEWS2",
     "validate": "evaluate a saved model on another cohort",
 }
 

@@ -1,8 +1,9 @@
 """The options that make a cohort of a table."""
 
-from typing import Annotated, Any, TypedDict, get_args
+from typing import Annotated, Any, get_args
 
 from wardlight.api.options import Given, Many, Option
+from wardlight.api.scores import ScoreOptions, score_choices
 from wardlight.core.dataset import End, OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.choices import (
@@ -32,7 +33,7 @@ _KINDS: dict[str, OutcomeKind] = {
 }
 
 
-class CohortOptions(TypedDict, total=False):
+class CohortOptions(ScoreOptions, total=False):
     event: Annotated[
         Many, Option("a value of the outcome that is the event, or a rule such as '>0'", "VALUE")
     ]
@@ -52,7 +53,7 @@ class CohortOptions(TypedDict, total=False):
     ]
     censored: Annotated[Many, Option("a value of the outcome that only ends follow-up", "VALUE")]
     derive: Annotated[
-        Many, Option("add a column: a formula, or a ready one such as bmi", "NAME=FORMULA")
+        Many, Option("add a column: a formula, or a ready one such as bmi or news2", "NAME=FORMULA")
     ]
     exclude: Annotated[Many, Option("leave a column out of the predictors", "COLUMN")]
     include: Annotated[Many, Option("put back a column that was set aside", "COLUMN")]
@@ -83,7 +84,10 @@ def choices_from(table: Table, given: Given) -> CohortChoices:
     hours = given.get("window", spelled(DEFAULT_WINDOW))
     if (window := number_in(hours)) is None and hours != NO_LIMIT:
         raise WardlightError(f"The window is a number of hours or {NO_LIMIT}, not {hours!r}.")
-    derived = resolved(table, [parse_derived(table, text) for text in given.get("derive", ())])
+    said = score_choices(given)
+    derived = resolved(
+        table, [parse_derived(table, text, said) for text in given.get("derive", ())]
+    )
     table = with_derived(table, derived)
     return CohortChoices(
         derived=derived,

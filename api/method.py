@@ -11,6 +11,7 @@ from wardlight.api.cohort import choices_from
 from wardlight.api.options import Data, Given, Many, Option, one_each
 from wardlight.api.reading import joined_files, reading_from
 from wardlight.api.relief import ReliefOptions, relief_from
+from wardlight.api.scores import score_choices
 from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.analysis.choices import Choices
 from wardlight.core.analysis.source import Files, Source
@@ -86,7 +87,7 @@ class LineupOptions(TypedDict, total=False):
         ),
     ]
     rival: Annotated[
-        Many, Option("a column that holds current practice, such as a score", "COLUMN")
+        Many, Option("current practice: a column, or a bedside score such as news2", "NAME")
     ]
 
 
@@ -153,7 +154,13 @@ def with_lineup(analysis: Analysis, given: Given) -> Analysis:
         analysis = analysis.with_(lineup=given["settings"])
     if recipes:
         analysis = analysis.with_pinned(*recipes).with_(lineup="pinned")
-    return analysis.with_rivals(*given["rival"]) if "rival" in given else analysis
+    if "rival" not in given:
+        return analysis
+    names = []
+    for text in given["rival"]:
+        analysis, name = analysis.with_score_named(text, score_choices(given))
+        names.append(name)
+    return analysis.with_rivals(*names)
 
 
 def _recipe(analysis: Analysis, model: str, settings: Settings) -> Recipe:

@@ -11,6 +11,7 @@ from wardlight.core.arrays import Ints
 from wardlight.core.intake.reading.frames import frame_content, with_named_index
 from wardlight.core.intake.table import Table
 from wardlight.core.triage import export
+from wardlight.core.triage.score_list import ScoreList
 from wardlight.core.triage.triage_list import TriageList
 from wardlight.core.validation.evaluation import Cut
 from wardlight.core.validation.predictions import Predictions
@@ -56,16 +57,23 @@ class Rows:
     def triage(self, triage: TriageList, explain: bool, per_patient: bool) -> pd.DataFrame:
         """The list that the command writes, with values where that has the file's text."""
         table = export.list_table(triage, explain, per_patient)
-        patients, rows = triage.ward.patients, table["row"].to_numpy() - 1
-        places = [column.place for column in patients.table.columns]
-        whole = None if self.frame is None else with_named_index(self.frame)
+        patients, reduced = triage.ward.patients, None
         if len(table) < len(patients.entry_of_row):
-            own = patients.values.reindex(columns=patients.table.values.columns).take(triage.order)
-        elif whole is None:
-            own = patients.table.values.take(rows)
-        else:
-            own = whole.iloc[rows, places]
-        start = list(table.columns).index("flags") + 1  # of the file's own columns
+            reduced = patients.values.reindex(columns=patients.table.values.columns)
+            reduced = reduced.take(triage.order)
+        return self._with_values(table, "flags", patients.table, reduced)
+
+    def score_list(self, listed: ScoreList) -> pd.DataFrame:
+        return self._with_values(export.score_table(listed), "score_highest", listed.table)
+
+    def _with_values(
+        self, table: pd.DataFrame, after: str, read: Table, own: pd.DataFrame | None = None
+    ) -> pd.DataFrame:
+        rows, places = table["row"].to_numpy() - 1, [column.place for column in read.columns]
+        whole = None if self.frame is None else with_named_index(self.frame)
+        if own is None:
+            own = read.values.take(rows) if whole is None else whole.iloc[rows, places]
+        start = list(table.columns).index(after) + 1  # of the file's own columns
         end = start + own.shape[1]
         own = own.set_axis(table.columns[start:end], axis=1).reset_index(drop=True)
         if whole is not None and self.frame is not None:

@@ -12,13 +12,16 @@ from wardlight.core.analysis.choices import Choices, OutcomeChoices
 from wardlight.core.analysis.derived import Cache, Derived
 from wardlight.core.analysis.later import LaterChoices
 from wardlight.core.analysis.source import Files, Source
+from wardlight.core.clinical.scores import score_named
 from wardlight.core.dataset import OutcomeKind
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.choices import ROW_ROLES, CohortChoices, DerivedColumn, renamed
 from wardlight.core.intake.cohort import Cohort, NoPredictorsError, build_cohort
 from wardlight.core.intake.corrections import carry_corrections, new_keys
+from wardlight.core.intake.formulas.bedside import ScoreChoices, score_column
 from wardlight.core.intake.formulas.columns import resolved, with_those_that_work
 from wardlight.core.intake.formulas.preview import Preview, preview
+from wardlight.core.intake.names import fold_name
 from wardlight.core.intake.proposed_rows import ProposedRows, propose_rows
 from wardlight.core.intake.roles import with_predictors
 from wardlight.core.intake.table import NO_OVERRIDES, ReadOptions, Table
@@ -175,6 +178,23 @@ class Setup:
         derived = resolved(self.file_table, self._among_derived(column))
         choices = self._confirmed_by_name().choices
         return replace(self, choices=added_columns.with_columns(choices, derived, column.name))
+
+    def with_rival_column(self, column: DerivedColumn) -> Self:
+        """With a derived column that the models do not see, unless they already do."""
+        if column in self.choices.cohort.derived:
+            return self
+        added = self.with_column(column)
+        cohort = added.choices.cohort
+        return added.with_(cohort=replace(cohort, exclude=(*cohort.exclude, column.name)))
+
+    def with_score_named(self, name: str, said: ScoreChoices) -> tuple[Self, str]:
+        """With the bedside score added as a rival's column, unless a column has that name."""
+        score = score_named(name)
+        titles = (title for each in self.table.columns for title in (each.name, each.header))
+        if score is None or fold_name(name) in map(fold_name, titles):
+            return self, name
+        column = score_column(score, self.file_table, said)
+        return self.with_rival_column(column), column.name
 
     def without_column(self, name: str) -> Self:
         choices = self._confirmed_by_name().choices

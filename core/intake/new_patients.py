@@ -20,10 +20,9 @@ from wardlight.core.intake.fixes import NO_FIXES, InputFixes
 from wardlight.core.intake.follow_up import with_follow_up
 from wardlight.core.intake.formulas.evaluating import needed_for, sources_of
 from wardlight.core.intake.identity import NO_FACTS, FixedFacts
+from wardlight.core.intake.labelling import identifiers_in, label_column
 from wardlight.core.intake.moment import values_used
-from wardlight.core.intake.names import FORMULA
 from wardlight.core.intake.outcome import OutcomeCoding
-from wardlight.core.intake.patient_column import find_patient_column
 from wardlight.core.intake.patients import (
     GroupingRules,
     first_rows,
@@ -36,7 +35,6 @@ from wardlight.core.intake.rare import RARE, is_rare
 from wardlight.core.intake.reading.remembered import ReadingSchema
 from wardlight.core.intake.schema import read_like, reading_schema
 from wardlight.core.intake.table import NO_OVERRIDES, Note, ReadOptions, Reason, Table
-from wardlight.core.intake.words import names_identifier
 from wardlight.core.phrases import counted
 
 _STEADY_COLUMNS_SOUGHT = 20
@@ -277,7 +275,9 @@ def patients_in(table: Table, schema: CohortSchema, fixes: InputFixes = NO_FIXES
         entries = replace(entries, y=np.where(withheld, np.nan, entries.y))
     entries = derive_entries(whole, rows, entries, derived, outcomes, sources)
     X, unseen = entries.encode(inputs, schema.too_rare)
-    label = patient or _label_column(table, schema)
+    label = patient or label_column(
+        table, {*schema.outcome_inputs, *(each.name for each in inputs)}
+    )
     filled_down = rows.grouping.filled_down and not schema.reduces
     supplied = NewPatients(
         table=rows.table,
@@ -290,7 +290,7 @@ def patients_in(table: Table, schema: CohortSchema, fixes: InputFixes = NO_FIXES
         impossible=entries.any_row(_marked(rows.screened, inputs, "impossible")) & np.isnan(X),
         unscreened=_unscreened(X, rows, entries, inputs),
         absent=tuple(each.name for each in schema.inputs if each.name not in has),
-        identifiers=_identifiers(table, label, rows.first_places(entries), filled_down),
+        identifiers=identifiers_in(table, label, rows.first_places(entries), filled_down),
         notes=tuple(_notes(rows, entries, choices, unfit)) if schema.reduces else (),
         not_at_risk=int(withheld.sum()),
     )
@@ -353,19 +353,6 @@ def _notes(
         yield Note(cohort.outcome, f"{reason}; the cohort left such patients out.")
 
 
-def _label_column(table: Table, schema: CohortSchema) -> str:
-    """A column by which the ward knows its patients, where the cohort's is not there."""
-    used = {*schema.outcome_inputs, *(each.name for each in schema.inputs)}
-    spare = [column for column in table.columns if column.name not in used]
-    if not spare:
-        return ""
-    found = find_patient_column(table)
-    names = [found] if found and found not in used else []
-    names += [column.name for column in spare if names_identifier(column.name)]
-    names += [column.name for column in spare[:1] if column.kind == "text"]
-    return names[0] if names else ""
-
-
 def _unscreened(X: Floats, rows: Rows, entries: Entries, features: tuple[Feature, ...]) -> Floats:
     if rows.screened is rows.converted:
         return X
@@ -387,12 +374,3 @@ def _marked(table: Table, features: tuple[Feature, ...], reason: Reason) -> Bool
         if feature.name in columns:
             mask[:, place] = table.cells_that_are(reason, columns[feature.name])
     return mask
-
-
-def _identifiers(table: Table, column: str, rows: Ints, filled_down: bool) -> pd.Series:
-    by_place = "Row " + pd.Series(rows + 1).astype("str")
-    if not column:
-        return by_place
-    own = table.cells[column].take(rows).astype("str").str.strip().reset_index(drop=True)
-    own = own.str.replace(f"^'({FORMULA})", r"\1", regex=True).where(own != "")
-    return (own.ffill() if filled_down else own).fillna(by_place)

@@ -12,6 +12,7 @@ from wardlight.core.triage.explaining.explanation import REASONS
 from wardlight.core.triage.matching.matched_file import needed_columns
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
+from wardlight.core.triage.score_list import ScoreList
 from wardlight.core.triage.triage_list import TriageList
 
 
@@ -52,6 +53,15 @@ def list_table(
     own.index = pd.RangeIndex(len(own))
     own.columns = pd.Index(_told_apart(headers, {*leading, *extras}))
     return pd.concat([pd.DataFrame(leading), own, pd.DataFrame(extras)], axis=1)
+
+
+def score_table(listed: ScoreList) -> pd.DataFrame:
+    """row, score, band, flags and the score's range; then the file's own columns."""
+    rows, table = listed.order, listed.table
+    leading = {"row": rows + 1, **listed.columns(rows)}
+    headers = _told_apart([column.header or column.name for column in table.columns], {*leading})
+    own = table.cells.take(rows).reset_index(drop=True).set_axis(headers, axis=1)
+    return pd.concat([pd.DataFrame(leading), own], axis=1)
 
 
 def template(saved: SavedModel) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import numpy as np
 from wardlight.core.triage import wording
 from wardlight.core.triage.bands import BY_HAND, MARKS, NAMES, RANKED
 from wardlight.core.triage.saved import descriptions
+from wardlight.core.triage.score_list import ScoreList
 from wardlight.core.triage.triage_list import TriageList
 from wardlight.core.validation.verdict_item import SIGNS
 
@@ -17,16 +18,11 @@ MOST_LINES = 200
 
 def handover_sheet(triage: TriageList) -> str:
     """One HTML page, which needs no other file and runs no script."""
-    from jinja2 import Environment, StrictUndefined
-
     saved, by_hand = triage.ward.saved, triage.counts[BY_HAND]
     shown = np.concatenate([part[:MOST_LINES] for part in np.split(triage.order, [by_hand])])
     triage.scored.explain(shown)
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    sheet = environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
-    return sheet.render(
+    return _render(
         file=triage.ward.patients.table.name,
-        made=datetime.now().strftime("%Y-%m-%d %H:%M"),
         headline=triage.headline(),
         answer_title=saved.outcome.type.answer_heading,
         reasons_title=wording.reasons_title(saved.outcome),
@@ -41,6 +37,7 @@ def handover_sheet(triage: TriageList) -> str:
             for band in RANKED
         ],
         notes=triage.notes(),
+        about_title="The model",
         about=[
             descriptions.question(saved),
             *descriptions.provenance(saved),
@@ -49,3 +46,31 @@ def handover_sheet(triage: TriageList) -> str:
         verdict_title=saved.card.verdict_title,
         verdict=[f"{SIGNS[each.status]} {each.headline}" for each in saved.card.verdict],
     )
+
+
+def score_sheet(listed: ScoreList) -> str:
+    """The same sheet for a bedside score. Alarms and those to assess by hand each have room."""
+    by_hand = listed.is_by_hand[listed.order]
+    places = np.where(by_hand, np.cumsum(by_hand), np.cumsum(~by_hand))
+    shown = listed.order[places <= MOST_LINES]
+    return _render(
+        file=listed.table.name,
+        headline=listed.headline(),
+        answer_title=listed.formula.title,
+        reasons_title=listed.reasons_title,
+        lines=listed.lines(shown),
+        not_shown=len(listed.order) - len(shown),
+        bands=listed.key_to_bands(),
+        notes=[],
+        about_title="The score",
+        about=listed.notes(),
+        verdict=[],
+    )
+
+
+def _render(**fields: object) -> str:
+    from jinja2 import Environment, StrictUndefined
+
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    sheet = environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
+    return sheet.render(made=datetime.now().strftime("%Y-%m-%d %H:%M"), **fields)

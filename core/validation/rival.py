@@ -14,6 +14,7 @@ from wardlight.core.dataset import Outcome
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.choices import find_column
 from wardlight.core.intake.cohort import Cohort
+from wardlight.core.intake.formulas.scoring import ScoreFormula
 from wardlight.core.intake.values import is_date, is_number
 from wardlight.core.phrases import listed
 from wardlight.core.recipe import Recipe
@@ -115,7 +116,7 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
         first_fold=FirstFold((), {}, training),
         seconds=perf_counter() - started,
         column=column,
-        notes=_notes(cohort, column, stated is not None),
+        notes=(*_score_notes(cohort, column), *_notes(cohort, column, stated is not None)),
         has_own_levels=stated is not None,
         mean_risk=reduce(np.add, risks)[codes] / len(risks),
     )
@@ -182,6 +183,17 @@ def _places(order: Floats, counts: Ints) -> Floats:
     shares = np.bincount(rank, counts) / counts.sum()
     places: Floats = (np.cumsum(shares) - shares / 2 - 0.5)[rank]
     return places
+
+
+def score_behind(cohort: Cohort, column: str) -> ScoreFormula | None:
+    """The bedside score that the column holds, if Wardlight worked it out."""
+    formulas = (each.formula for each in cohort.choices.derived if each.name == column)
+    return next(map(ScoreFormula.of, formulas), None)
+
+
+def _score_notes(cohort: Cohort, column: str) -> list[str]:
+    about = score_behind(cohort, column)
+    return about.notes() if about else []
 
 
 def _notes(cohort: Cohort, column: str, has_own_levels: bool) -> tuple[str, ...]:

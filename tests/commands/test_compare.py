@@ -60,7 +60,7 @@ def test_every_rival_is_listed_in_the_order_given(command):
     [
         (["--model", "linear"], "no model 'linear' for a binary outcome"),
         (["--model", "svm:linear"], "'linear' is not KEY=VALUE"),
-        (["--rival", "NEWS2"], "no column named 'NEWS2'"),
+        (["--rival", "APACHE"], "no column named 'APACHE'"),
     ],
 )
 def test_bad_options_exit_2(command, options, cause):

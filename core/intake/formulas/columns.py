@@ -14,6 +14,7 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.intake.choices import CohortChoices, DerivedColumn, find_column, renamed
 from wardlight.core.intake.formulas.evaluating import blaming
 from wardlight.core.intake.formulas.parsing import parse, with_names
+from wardlight.core.intake.formulas.scoring import ScoreFormula
 from wardlight.core.intake.formulas.several_rows import on_rows, sources_in
 from wardlight.core.intake.names import fold_name, tidy
 from wardlight.core.intake.table import Column, Kind, Table
@@ -69,8 +70,14 @@ def with_own_names(table: Table, choices: CohortChoices) -> CohortChoices:
 
 def _naming(table: Table, derived: Sequence[DerivedColumn]) -> Table:
     """Enough to find these by name, with nothing worked out."""
-    added = (Column(each.name, "number", 0, header=each.name) for each in derived)
+    added = (Column(each.name, "number", 0, header=_heading(each)) for each in derived)
     return replace(table, columns=(*table.columns, *added))
+
+
+def _heading(column: DerivedColumn) -> str:
+    """A score answers to its short name too, since its full one lists its assumptions."""
+    about = ScoreFormula.of(column.formula)
+    return about.score.key if about else column.name
 
 
 def with_derived(
@@ -109,7 +116,13 @@ def with_columns(
         blanks = int(np.count_nonzero(pd.isna(series.array)))
         columns.append(
             Computed(
-                name, kind, blanks, header=name, key=keys[name], place=place, formula=each.formula
+                name,
+                kind,
+                blanks,
+                header=_heading(each),
+                key=keys[name],
+                place=place,
+                formula=each.formula,
             )
         )
     unwritten = pd.Categorical.from_codes(np.zeros(len(table.cells), np.int8), pd.Index([""]))

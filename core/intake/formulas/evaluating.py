@@ -11,6 +11,7 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.intake.choices import DerivedColumn
 from wardlight.core.intake.formulas.operations import BLANK, FUNCTIONS, SIGNS, Value, as_moments
 from wardlight.core.intake.formulas.parsing import Term, parse
+from wardlight.core.intake.formulas.scoring import SCORE_FUNCTIONS
 from wardlight.core.intake.values import is_date, is_number
 from wardlight.core.phrases import counted
 from wardlight.core.work import checkpoint
@@ -70,7 +71,7 @@ def worked_out(term: Term, columns: Mapping[str, Value]) -> Value:
         return Value("number", np.float64(term.name))
     if term.kind == "text":
         return Value("text", np.float64(0), (term.name,)) if term.name.strip() else BLANK
-    operation = SIGNS.get(term.name) or FUNCTIONS.get(term.name)
+    operation = SIGNS.get(term.name) or FUNCTIONS.get(term.name) or SCORE_FUNCTIONS.get(term.name)
     if operation is None:
         raise WardlightError(f"There is no function {term.name}. Use {', '.join(FUNCTIONS)}.")
     if not operation.fewest <= len(term.parts) <= operation.most:

@@ -14,6 +14,7 @@ from typing import Literal
 
 from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
+from wardlight.core.phrases import spelled
 
 MOST_CHARACTERS = 4000
 MOST_DEPTH = 100
@@ -84,6 +85,15 @@ def written(column: str, in_brackets: bool = False) -> str:
     if re.fullmatch(_WORD, column) and column.lower() not in _KEYWORDS and not in_brackets:
         return column
     return f"`{column.replace('`', '``')}`" if {"[", "]"} & set(column) else f"[{column}]"
+
+
+def converted(column: str, factor: float, offset: float = 0) -> str:
+    """A column in another unit, as a formula has it."""
+    product, quotient = f" * {spelled(float(factor))}", f" / {spelled(1 / factor)}"
+    steps = min(product, quotient, key=len) * (factor != 1)
+    if offset:
+        return f"(({written(column)} - {-offset / factor:.12g}){steps})"
+    return f"({written(column)}{steps})" if steps else written(column)
 
 
 def with_names(formula: str, name_of: Callable[[str], str], known: Sequence[str] = ()) -> str:

@@ -1,23 +1,30 @@
 """Ready-made formulas, written out for a cohort's own columns and units.
 
-An entry is a formula on the catalogue's measurements, each in its first unit. A bedside score is
-one more entry, with any table of points as a function in `operations`.
+An entry is a formula on the catalogue's measurements, each in its first unit. Bedside scores are
+written in `bedside`, since they may need codes and assumptions.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, product
 
 from wardlight.core.clinical.catalogue import catalogue
 from wardlight.core.clinical.headings import recognise
+from wardlight.core.clinical.scores import SCORES, score_named
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake import words
 from wardlight.core.intake.choices import DerivedColumn
+from wardlight.core.intake.formulas.bedside import (
+    NOTHING_SAID,
+    ScoreChoices,
+    allowed_scores,
+    score_column,
+)
 from wardlight.core.intake.formulas.columns import Computed
-from wardlight.core.intake.formulas.parsing import written
+from wardlight.core.intake.formulas.parsing import converted, written
 from wardlight.core.intake.names import fold_name
 from wardlight.core.intake.table import Column, Table
-from wardlight.core.phrases import spelled
 
 _MOST_WAYS = 6
 _MOST_TRIED = 1000
@@ -34,12 +41,6 @@ class Ready:
 
 READY = (
     Ready("bmi", "BMI", "weight and height", (("{} / ({} / 100) ** 2", ("weight", "height")),)),
-    Ready(
-        "shock-index",
-        "Shock index",
-        "pulse and systolic pressure",
-        (("{} / {}", ("pulse", "systolic")),),
-    ),
     Ready(
         "map",
         "Mean arterial pressure",
@@ -83,12 +84,18 @@ def offers(table: Table) -> dict[str, DerivedColumn]:
         for formula in formulas if added.isdisjoint(formulas) else ():
             label = f"{ready.title}: {formula}" if len(formulas) > 1 else ready.title
             found[label] = DerivedColumn(name, formula)
+    for score in allowed_scores(table):
+        with suppress(WardlightError):  # it needs answers first
+            column = score_column(score, table)
+            found |= {} if column.formula in added else {score.title: column}
     return found
 
 
-def parse_derived(table: Table, text: str) -> DerivedColumn:
-    """Read NAME=FORMULA, or the name of a ready column."""
+def parse_derived(table: Table, text: str, said: ScoreChoices = NOTHING_SAID) -> DerivedColumn:
+    """Read NAME=FORMULA, or the name of a ready column or a bedside score."""
     name, sign, formula = text.partition("=")
+    if not sign and (score := score_named(name)):
+        return score_column(score, table, said)
     return DerivedColumn(name.strip(), formula if sign else ready_formula(name, table))
 
 
@@ -99,7 +106,7 @@ def ready_formula(key: str, table: Table) -> str:
         if wanted in (fold_name(name.replace("-", "")) for name in (ready.key, ready.title)):
             break
     else:
-        keys = ", ".join(ready.key for ready in READY)
+        keys = ", ".join([*(ready.key for ready in READY), *SCORES])
         raise WardlightError(f"Write {key!r} as NAME=FORMULA, or name a ready column: {keys}.")
     formulas = formulas_for(ready, table)
     if not formulas:
@@ -134,12 +141,7 @@ def _holding(need: str, table: Table) -> Iterator[tuple[Column, str]]:
         if column.measure.name == need:
             units = [*filter(None, map(measurement.unit, column.measure.units))]
             for factor, offset in dict.fromkeys(u.into(measurement.units[0]) for u in units):
-                yield column, _converted(written(column.name), factor, offset)
-
-
-def _converted(name: str, factor: float, offset: float) -> str:
-    steps = f" * {spelled(float(factor))}" * (factor != 1) + f" + {spelled(offset)}" * bool(offset)
-    return f"({name}{steps})" if steps else name
+                yield column, converted(column.name, factor, offset)
 
 
 def _which(column: Column) -> tuple[str, ...]:
