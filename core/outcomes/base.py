@@ -174,6 +174,10 @@ class OutcomeType(ABC):
         """The events that a binary model is fitted to, each as the levels that it holds."""
         return {}
 
+    def by_split(self, predictions: Predictions) -> dict[str, Predictions]:
+        """Those of each split, as of a binary outcome."""
+        return {}
+
     def join(self, risks: list[Floats]) -> Floats:
         """The prediction, from that of each split."""
         return risks[0]

@@ -42,6 +42,7 @@ from wardlight.core.validation.verdict_item import VerdictItem
 MEDIAN = 0.5
 # A band starts low enough to hold all but this share of the patients who are given its levels.
 _STRAYS = 0.02
+_MARGIN = 2  # points of urgency, by which the final model may differ from the tested ones
 
 
 class Ordered(Categorical):
@@ -193,7 +194,8 @@ class Ordered(Categorical):
         def start(level: int) -> float:
             scores = predictions.triage_scores[given >= level]
             between = 100 * (level - 1 + cut) / (count - 1)
-            return floor(min(np.quantile(scores, _STRAYS), between) if len(scores) else between)
+            least = np.quantile(scores, _STRAYS) - _MARGIN if len(scores) and count > 2 else between
+            return floor(max(min(least, between), 0))
 
         high = start(count - ceil(count / 3))
         return Bands(high, min(start(round(count / 3)), high) if count > 2 else high / 2)

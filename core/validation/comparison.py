@@ -140,11 +140,12 @@ class Comparison:
         # The model was picked from many and the rival was not, so the model gives up its luck.
         luck = self.corrected[self.metric].value - best.overall[self.metric].value
         gap = gap.mapped(lambda value: value + max(luck, 0.0))
-        opening, record = "", best.held_out.outcome.type.rival_record(rival.held_out)
+        record_of = best.held_out.outcome.type.rival_record
+        opening, record = "", record_of(rival.held_out)
         if gap.low > FAR_BEHIND * best.overall[self.metric].value:
             opening = "No model comes near current practice. "
         if rival.has_own_levels and record:
-            opening += f"{rival.column} {record}. "
+            opening += f"{rival.column} {record}; the best model {record_of(best.held_out)}. "
         if rival.has_own_levels and gap.value < 0:
             # Chances score better than bare levels for hedging alone, which is no true lead.
             gap = paired_difference(best.held_out, rival.as_chances)[self.metric]

@@ -28,8 +28,8 @@ def levels_finding(
     ).stretched(predictions.widening)
     rival = f"giving everyone {usual_name}"
     evidence = (
-        f"At a threshold of {cuts.printed(cut)}, a level of under-triage weighs "
-        f"{(1 - cut) / cut:.3g} times a level of over-triage.",
+        f"At a threshold of {cuts.printed(cut)}, under-triage and over-triage are weighed "
+        f"{(1 - cut) / cut:.3g} to 1, level for level.",
         f"So weighed, the best single level for everyone is {usual_name}, and the model saves "
         f"{with_interval(SHARE, saved)} of its errors.",
     )

@@ -15,7 +15,7 @@ from wardlight.core.validation.leaderboard import Row, leaderboard
 from wardlight.pages.compare.runs import TABLE_ROW_HEIGHT
 from wardlight.pages.shared.charts import chart
 from wardlight.pages.shared.frame import page
-from wardlight.pages.shared.layout import bind_view
+from wardlight.pages.shared.layout import bind_view, in_view
 from wardlight.pages.shared.state import change, current, visitor
 from wardlight.pages.shared.text import escape_markdown
 
@@ -88,10 +88,16 @@ def _show_curves(comparison: Comparison) -> None:
         help="As many as there are colours that can be told apart.",
         **bind_view("overlaid", shown),
     )
+    risks = {name: by_label[name].held_out for name in shown}
+    kind = comparison.best.evaluation.held_out.outcome.type
+    if splits := [name for name, p in kind.by_split(risks[shown[0]]).items() if p.y.std()]:
+        # A ROC curve and a decision curve each need a question with a yes or a no.
+        split = in_view(splits, "compared_split")
+        st.selectbox("For finding", splits, **bind_view("compared_split", split))
+        risks = {name: kind.by_split(each)[split] for name, each in risks.items()}
     left, right = st.columns(2)
     left.caption("ROC: higher and further left is better")
     right.caption("Decision curve: at your threshold, the highest line does the most good")
-    risks = {name: by_label[name].held_out for name in shown}
     with left:
         chart(performance.roc_curves(risks, CURVE_HEIGHT), "compare_roc")
     with right:

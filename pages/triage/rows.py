@@ -32,6 +32,7 @@ STYLE = f"""<style>{_BAND_STYLES}
 }}
 .triage-line > :nth-child(3):last-child {{ grid-column: 3 / 5; }}
 .triage-line.heading {{ font-size: .8rem; opacity: .75; }}
+.triage-line.heading:not(:has(div)) {{ display: block; }}
 .triage-line .band {{ border-left: 4px solid var(--band); padding-left: .4rem; }}
 .triage-line.band-0 .band, .triage-line.band-1 .band, .triage-line .answer {{ font-weight: 600; }}
 .st-key-triage_rows:has(.chances) .triage-line {{ grid-template-columns: 5fr 8.2rem 6fr 2fr; }}

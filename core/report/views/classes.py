@@ -26,7 +26,7 @@ from wardlight.core.validation.predictions import Predictions
 class ClassesView(OutcomeView):
     bias = BinaryView.bias
     worse_words = "It tells the classes apart less well"
-    weights_tab, comparisons = "diagnostics", ("matrices",)
+    weights_tab, comparisons = "diagnostics", ("curves", "matrices")
     ranking_caveat = ", never by accuracy, which the commonest class can carry alone"
     published: ClassVar = {"auroc": ("Published AUROC", "AUROC")}
 

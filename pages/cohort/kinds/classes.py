@@ -5,6 +5,7 @@ import streamlit as st
 
 from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.intake.levels import MOST_LEVELS
+from wardlight.core.intake.values import is_number
 from wardlight.pages.cohort.changes import choose_cohort
 from wardlight.pages.cohort.kinds.merging import show_merging
 from wardlight.pages.shared.binding import bind
@@ -15,6 +16,18 @@ TITLE = "Several classes, with no order"
 
 def suits(values: pd.Series) -> bool:
     return 2 < values.nunique() <= MOST_LEVELS
+
+
+def offer(analysis: Analysis) -> None:
+    """For a column of names. Making an event of them would throw most of it away."""
+    values = analysis.table.values[analysis.resolved.outcome]
+    if suits(values) and not is_number(values) and not analysis.resolved.events:
+        st.button(
+            "Predict them all, as classes with no order",
+            key="as_classes",
+            on_click=choose_cohort,
+            kwargs={"kind": "classes", "worse": None},
+        )
 
 
 def show(analysis: Analysis) -> None:

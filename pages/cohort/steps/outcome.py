@@ -5,7 +5,7 @@ import streamlit as st
 from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.intake.outcome import LONGEST_LABEL, EventNeededError
 from wardlight.pages.cohort.changes import change_question, choose_cohort
-from wardlight.pages.cohort.kinds import KINDS, ordered
+from wardlight.pages.cohort.kinds import KINDS, classes, ordered
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.pick import pick
 
@@ -78,4 +78,5 @@ def show(analysis: Analysis) -> None:
     )
     if not chosen.kind:
         ordered.offer(analysis)
+        classes.offer(analysis)
     KINDS[chosen.kind or "binary"].show(analysis)

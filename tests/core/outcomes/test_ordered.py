@@ -20,6 +20,7 @@ from wardlight.core.intake.read import read_table
 from wardlight.core.recipe import Recipe
 from wardlight.core.storage import model_file
 from wardlight.core.triage.handover import handover_sheet
+from wardlight.core.validation.evaluation import Threshold
 
 
 def analysis_of(frame=None, **changes):
@@ -218,6 +219,9 @@ def test_a_rivals_own_levels_stand_as_they_are():
     comparison = compared(frame.assign(nurse=nurse), "nurse", level=[3, 2, 1])
     assert "nurse under-triaged 7 and over-triaged 3 of 236" in comparison.findings()[0]
     assert comparison.findings()[0].startswith("No model comes near")
+    counts = comparison.best.evaluation.confusion(Threshold()).table().to_numpy()
+    under, over = np.tril(counts, -1).sum(), np.triu(counts, 1).sum()
+    assert f"under-triaged {under:.0f} and over-triaged {over:.0f}" in comparison.findings()[0]
 
 
 def test_a_score_that_merely_shares_the_levels_codes_is_not_taken_for_them():
