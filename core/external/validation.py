@@ -8,6 +8,7 @@ import numpy as np
 from wardlight.core.dataset import Dataset
 from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
+from wardlight.core.external.derived_outcome import refuse_unlike_inputs
 from wardlight.core.external.file_notes import doubtful_codes, file_notes
 from wardlight.core.external.overlap import overlap
 from wardlight.core.fitting.folds import PatientStrata
@@ -122,6 +123,7 @@ def _usable_sample(saved: SavedModel, patients: NewPatients) -> Dataset:
             f"The file has no column {patients.lacks[0]}, and validation needs to know what "
             "happened."
         )
+    refuse_unlike_inputs(patients)
     table = patients.screened if saved.schema.outcome_sources else patients.table
     refuse_unlike(saved.schema.coding, table)
     sample = patients.sample()

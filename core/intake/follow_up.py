@@ -82,7 +82,7 @@ def with_follow_up(entries: Entries, rows: Rows, coding: OutcomeCoding) -> Entri
     Follow-up ends at the first event of any kind. An outcome that is repeated on all of a
     patient's rows does not say when, so there the longest time stands.
     """
-    horizon, table = coding.outcome.horizon, rows.table
+    horizon, table = coding.outcome.horizon, rows.screened
     if horizon is None or entries.y is None:
         return entries
     places, entry_of_row = rows.places, entries.entry_of_row

@@ -35,7 +35,7 @@ def test_columns_are_added_predicted_replayed_and_removed(visit, tmp_path):
     click(page, "Add the column")
     add(page, "age", "years(dob, admitted)")
     add(page, "poor", "icu or died")
-    answer(page, "poor")
+    answer(page, "poor", "1")
     expect(keyed(page, "cohort_summary")).to_contain_text("5 predictors")
 
     go_to(page, "Triage")

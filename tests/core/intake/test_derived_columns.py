@@ -14,6 +14,7 @@ from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.analysis.choices import Choices
 from wardlight.core.analysis.source import Files, Source
 from wardlight.core.errors import WardlightError
+from wardlight.core.external.derived_outcome import refuse_unlike_inputs
 from wardlight.core.intake.choices import CohortChoices, DerivedColumn, Filter
 from wardlight.core.intake.conversion import Conversion
 from wardlight.core.intake.new_patients import cohort_schema, read_patients
@@ -72,6 +73,28 @@ def test_an_outcomes_inputs_do_not_predict_it():
     assert later.y.tolist() == cohort.sample.y.tolist()
     lacking = read_patients(as_file(frame.drop(columns="icu")), "l.csv", cohort_schema(cohort))
     assert (lacking.y, lacking.lacks) == (None, ["icu"])
+
+
+@pytest.mark.parametrize(
+    "change", [{"died": lambda f: f.died + 1}, {"weight": lambda f: f.weight / 10}, {"icu": "ITU"}]
+)
+def test_validation_refuses_an_outcomes_input_in_other_codes_or_units(change):
+    formulas = derived(poor="icu or died or weight > 95")
+    schema = cohort_schema(cohort_of(patients(), "poor", derived=formulas, events=("1",)))
+    later = patients(100, 1)
+    refuse_unlike_inputs(read_patients(as_file(later), "later.csv", schema))
+    with pytest.raises(WardlightError, match=f"worked out from {next(iter(change))}"):
+        refuse_unlike_inputs(read_patients(as_file(later.assign(**change)), "later.csv", schema))
+
+
+def test_follow_up_may_be_derived():
+    frame, formulas = patients(), derived(days="discharged - admitted")
+    cohort = cohort_of(frame, derived=formulas, follow_up=("days",), horizon=14)
+    later = read_patients(as_file(frame), "later.csv", cohort_schema(cohort))
+    for sample in (cohort.sample, later.sample()):
+        assert (
+            sample.follow_up.time.tolist() == (frame.discharged - frame.admitted).dt.days.tolist()
+        )
 
 
 def test_the_start_of_a_predicted_stay_still_gives_an_age():
@@ -180,6 +203,12 @@ def test_inputs_are_checked_converted_and_screened_first(saved):
     np.testing.assert_allclose(found.X[1:, 0], ward.eval(BMI)[1:])
     assert np.isnan(found.X[0, :2]).all()
     assert found.patients.impossible[0, 0]
+
+
+def test_a_stated_unit_is_converted_before_the_formula(saved):
+    ward = patients(30, 1)
+    pounds = ward.assign(weight=ward.weight / 0.45359237).rename(columns={"weight": "Weight (lb)"})
+    np.testing.assert_allclose(matched(saved, pounds).X[:, 0], ward.eval(BMI), rtol=1e-4)
 
 
 def test_typed_values_go_through_the_formulas(saved):
