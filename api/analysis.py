@@ -16,7 +16,7 @@ from wardlight.api.options import Data, FilePath, as_keywords, declared, read_ke
 from wardlight.api.reading import ReadingOptions, files_of, paths_among, refuse_to_overwrite
 from wardlight.api.relief import ReliefOptions
 from wardlight.api.report import report_file
-from wardlight.api.results import Performance, Result, comparison_table
+from wardlight.api.results import Performance, Result, comparison_table, described
 from wardlight.api.rows import Rows
 from wardlight.core.analysis import analysis as core
 from wardlight.core.analysis import dictionaries
@@ -225,6 +225,37 @@ class Analysis:
         section = dictionaries.check_section(analysis, analysis.check(request))
         self._remember(analysis.recording(Work(checks=(request,))))
         return Result(lambda: section)
+
+    @python_call()
+    def equation(self, model: str | None = None, **options: Any) -> pd.DataFrame:
+        """A regression fitted to the whole cohort, as `wardlight train --equation` writes it.
+
+        Parameters
+        ----------
+        model, **options
+            As for `evaluate`. `penalty=0` gives the ordinary regression.
+
+        Examples
+        --------
+        >>> terms = analysis.equation("logistic", penalty=0).set_index("term")
+        >>> odds_ratios = terms[["compared", "ratio", "low", "high"]]
+        """
+        return self._chosen(model, options).description().get().table()
+
+    @python_call()
+    def describe(self, model: str | None = None, **options: Any) -> dict[str, Result]:
+        """What a model is, as the tab "The model" shows it: each part by its title.
+
+        Parameters
+        ----------
+        model, **options
+            As for `evaluate`.
+
+        Examples
+        --------
+        >>> figures = analysis.describe("additive")["Nomogram"].figures
+        """
+        return described(self._chosen(model, options).description().get())
 
     @python_call()
     def validate(self, data: Data, model: str | None = None, **options: Any) -> Performance:

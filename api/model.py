@@ -11,10 +11,11 @@ from wardlight.api.calls import python_call
 from wardlight.api.matching import BandOptions, MatchingOptions, bands_from, later_file
 from wardlight.api.options import Data, FilePath, read_keywords
 from wardlight.api.reading import files_of, paths_among, refuse_to_overwrite
-from wardlight.api.results import Performance
+from wardlight.api.results import Performance, Result, described
 from wardlight.api.rows import Rows
 from wardlight.core.analysis.dictionaries import of_external, triage_notes
 from wardlight.core.analysis.later import LaterFile
+from wardlight.core.equation.description import Description
 from wardlight.core.storage import model_file
 from wardlight.core.triage.matching.matched_file import needed_columns
 from wardlight.core.triage.saved import descriptions
@@ -40,6 +41,26 @@ class Model:
     def columns(self) -> list[str]:
         """The columns that it predicts from."""
         return list(needed_columns(self._saved))
+
+    @python_call()
+    def equation(self) -> pd.DataFrame:
+        """As `Analysis.equation`, with any recalibration and without the intervals.
+
+        Examples
+        --------
+        >>> coefficients = analysis.fit("logistic").equation()[["term", "coefficient"]]
+        """
+        return Description.of(self._saved).table()
+
+    @python_call()
+    def describe(self) -> dict[str, Result]:
+        """As `Analysis.describe`, without the intervals.
+
+        Examples
+        --------
+        >>> titles = list(model.describe())
+        """
+        return described(Description.of(self._saved))
 
     @python_call()
     def triage(

@@ -1,7 +1,8 @@
 """Results for Python: tables as DataFrames, and figures as Plotly's."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from copy import copy
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -15,6 +16,7 @@ from wardlight.core.intake.sentence import UNCONFIRMED
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+    from wardlight.core.equation.description import Description
     from wardlight.core.report.section import ReportSection
 
 
@@ -94,9 +96,6 @@ class Performance(Result):
         All that qualifies these figures.
     predictions : DataFrame
         The `outcome`, and the `risk` or `prediction`, of each row that was tested.
-    hazard_ratios : DataFrame or None
-        For Cox regression: each finding's `value`, `low` and `high`, what is `compared`, and the
-        p-value of its drift with time, `drift_p`.
     """
 
     def __init__(
@@ -120,8 +119,6 @@ class Performance(Result):
         self.verdict = pd.DataFrame(plain["verdict"]).set_index("topic")
         self.notes: list[str] = [note.worded(as_keywords) for note in facts["notes"]]
         self.predictions = predictions
-        ratios = plain.get("hazard_ratios")
-        self.hazard_ratios = pd.DataFrame.from_dict(ratios, orient="index") if ratios else None
 
     def to_dict(self) -> dict[str, Any]:
         """What the command prints with `--json`. An undefined number is NaN."""
@@ -137,6 +134,12 @@ class Performance(Result):
             f"{self.metrics.to_string(float_format='{:.3f}'.format)}\n{verdict}\n"
             f"Read the {len(self.notes)} notes in `.notes` too."
         )
+
+
+def described(description: "Description") -> dict[str, Result]:
+    from wardlight.core.report.model_sections import model_sections  # Plotly is slow to load
+
+    return {each.title: Result(partial(copy, each)) for each in model_sections(description)}
 
 
 def comparison_table(facts: Mapping[str, Any]) -> pd.DataFrame:

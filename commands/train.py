@@ -31,7 +31,7 @@ from wardlight.core.analysis.dictionaries import check_section, of_evaluation, o
 from wardlight.core.intake.direction import require_worse
 from wardlight.core.process import numerical_settings
 from wardlight.core.report.class_table import CAPTION, class_table
-from wardlight.core.storage import model_file
+from wardlight.core.storage import model_file, spreadsheet
 from wardlight.core.storage.atomic import write_atomically
 from wardlight.core.validation.summary import headline
 
@@ -52,12 +52,14 @@ def add_outputs(parser: ArgumentParser) -> None:
     add("--check", action="append", metavar="NAME", help=f"{', '.join(names)} (repeatable)")
     add("--save", type=Path, metavar="MODEL", help="fit on everyone, and save")
     add("--report", type=Path, metavar="OUT.html", help="write the report")
+    add("--equation", type=Path, metavar="OUT.csv", help="write a regression's equation")
+    add("--describe", action="store_true", help="print its ratios, or what it relies on")
     add_save_analysis(parser)
     add_json(parser)
 
 
 def outputs(arguments: Namespace) -> list[Path | None]:
-    return [arguments.save, arguments.report, arguments.save_analysis]
+    return [arguments.save, arguments.report, arguments.equation, arguments.save_analysis]
 
 
 @numerical_settings
@@ -78,6 +80,7 @@ def evaluate_and_write(
     """Run its model and its checks, and write the files that were asked for."""
     if arguments.save:
         require_worse(analysis.cohort.sample.outcome)
+    equation = analysis.description().get().table() if arguments.equation else None
     for text in arguments.check or ():
         analysis = analysis.checking(*text.partition("=")[::2])
     with progress_bar("Fitting folds") as progress:
@@ -87,6 +90,12 @@ def evaluate_and_write(
     for check in analysis.checks():
         with progress_bar("Checking") as progress:
             checks.append(check_section(analysis, check, progress))
+    if arguments.describe:
+        from wardlight.core.report.model_sections import model_sections  # Plotly is slow to load
+
+        checks += model_sections(analysis.description().get())
+    if equation is not None:
+        write_atomically(arguments.equation, spreadsheet.to_file(equation, arguments.equation))
     if arguments.save:
         saved = analysis.saved_model().get()
         model_file.write(arguments.save, saved, arguments.include_patient_rows)

@@ -13,6 +13,8 @@ from wardlight.core.analysis.method import Method
 from wardlight.core.analysis.setup import LaterRole
 from wardlight.core.arrays import Floats
 from wardlight.core.dataset import Dataset
+from wardlight.core.equation.describing import describe
+from wardlight.core.equation.description import Description
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.intake.choices import ChoiceNeededError, find_column
@@ -34,7 +36,6 @@ from wardlight.core.validation.baseline_finding import (
 from wardlight.core.validation.checks.groups import Groups, grouping_columns, groups_by
 from wardlight.core.validation.comparison import Comparison, compare
 from wardlight.core.validation.evaluation import Evaluation, Threshold
-from wardlight.core.validation.hazards import Hazards, hazards
 from wardlight.core.validation.lineup import Candidate, Result, Turnout
 from wardlight.core.validation.optimism import Tries
 from wardlight.core.validation.rival import Rival, evaluate_rivals, rival_columns
@@ -270,15 +271,9 @@ class Analysis(Method):
         arguments = (inputs[name] for name in entry.takes)
         return self.cache.derive(entry.run, *arguments, Watcher.PROGRESS, keep=self._room // 4 + 4)
 
-    def hazards(self) -> Derived[Hazards] | None:
-        """A Cox regression's hazard ratios. None for any other model."""
-        if self.recipe.model != "cox":
-            return None
-        return self.cache.derive(hazards, self.recipe, self.full_training_set())
-
     def checks(self) -> "list[Derived[Check]]":
-        """Those that were asked for and are about the present recipe, after its hazard ratios."""
-        present: dict[Any, Any] = {own.key: own} if (own := self.hazards()) else {}
+        """Those that were asked for and are about the present recipe."""
+        present = {}
         for request in self.work.checks:
             check = self.check(request)
             is_present = check.key == self.check(replace(request, recipe=self.recipe)).key
@@ -287,6 +282,10 @@ class Analysis(Method):
         return list(present.values())
 
     # The model for use
+
+    def description(self) -> Derived[Description]:
+        """What the recipe makes of the whole cohort: its equation, or what it relies on."""
+        return self.cache.derive(describe, self.recipe, self.dataset(), self.full_training_set())
 
     def saved_model(self) -> Derived[SavedModel]:
         """The recipe, fitted to the whole cohort."""
@@ -319,6 +318,7 @@ class Analysis(Method):
             self.cache.derive(_present, *(each.or_none() for each in self.checks()), keep=0),
             later.validation().or_none() if later else None,
             later.recalibration().or_none() if later and self.choices.recalibrate else None,
+            self.description(),
         )
 
 

@@ -57,20 +57,13 @@ def of_evaluation(analysis: "Analysis") -> dict[str, Any]:
 
 
 def _of_follow_up(analysis: "Analysis") -> dict[str, Any]:
-    sample, hazards = analysis.cohort.sample, analysis.hazards()
+    sample = analysis.cohort.sample
     if sample.follow_up is None:
         return {}
-    found = hazards.get() if hazards else None
     return {
         "horizon": sample.follow_up.horizon,
         "censored": int(sample.follow_up.lost.sum()),
         "observed_risk": float(sample.follow_up.incidence(sample.follow_up.horizon)),
-        "hazard_ratios": found
-        and {
-            each.term: vars(each.ratio())
-            | {"compared": each.compared(), "drift_p": found.drift[each.feature]}
-            for each in found.ratios
-        },
     }
 
 

@@ -1,7 +1,5 @@
 """Risk over time. Curves are drawn on a grid, so none shows when any one patient's event was."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import plotly.graph_objects as go
 
@@ -10,16 +8,13 @@ from wardlight.core.figures.theme import (
     MUTED,
     OTHER,
     figure,
-    interval_dots,
     label,
     line,
     named_rows,
-    upright,
 )
 from wardlight.core.follow_up import Horizon
 from wardlight.core.intake.rare import FEWEST_PATIENTS
 from wardlight.core.triage.bands import HIGH, LOW, MEDIUM, NAMES, Bands
-from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.predictions import Predictions
 
 _STEPS = 60
@@ -70,16 +65,4 @@ def curves_by_band(
         height=height,
         legend={"orientation": "h", "x": -0.15, "y": 1, "yanchor": "bottom", "font": {"size": 11}},
         yaxis2=named_rows(names, 10) | {"domain": [0, table or 0.01], "showgrid": False},
-    )
-
-
-def hazard_ratio_dots(ratios: Mapping[str, Estimate]) -> go.Figure:
-    dots = interval_dots("x", list(ratios.values())) | {"y": list(range(len(ratios)))}
-    ticks = [0.1, 0.2, 0.33, 0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 3, 5, 10]
-    return figure(
-        [dots | {"hovertemplate": "%{x:.2f}<extra></extra>"}],
-        x={"title": {"text": "Hazard ratio"}, "type": "log", "tickvals": ticks},
-        y=named_rows(list(ratios), 32),
-        height=70 + 24 * len(ratios),
-        shapes=[upright(1, "dot")],
     )

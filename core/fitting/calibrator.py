@@ -9,6 +9,8 @@ from scipy.special import expit, logit, softmax
 from wardlight.core.arrays import Floats
 from wardlight.core.fitting.chances import from_cumulative
 
+Link = Literal["none", "logistic", "clipped", "exponential", "cloglog", "cumulative", "softmax"]
+
 # A vote of trees can be unanimous, but no patient's risk is exactly 0 or 1.
 SMALLEST_VOTED_RISK = 0.001
 _LARGEST_POWER = 700.0  # of e that a float holds, with room to add
@@ -18,9 +20,7 @@ _LARGEST_POWER = 700.0  # of e that a float holds, with room to add
 class Calibrator:
     """A straight line through the score, then a link. The default changes nothing."""
 
-    link: Literal[
-        "none", "logistic", "clipped", "exponential", "cloglog", "cumulative", "softmax"
-    ] = "none"
+    link: Link = "none"
     intercept: float = 0.0
     slope: float = 1.0
     # Of a vote's risk, so that 30 trees in 100 reach a threshold of 30% to the last bit.

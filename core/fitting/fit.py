@@ -128,13 +128,20 @@ def _train(
     kind = training.outcome.type
     if not all(rows.any() for rows in kind.by_stratum(training.y[training.counted])):
         raise WardlightError("Every training patient has the same outcome: there are too few.")
-    scaling = member.scaling or recipe.scaling
-    preparation, inputs = training.design(
-        DesignPlan(recipe.selection, recipe.relief, scaling, member.missing_indicators, recipe.seed)
-    )
-    data = TrainingData(inputs, kind.target(training.y), training.patients, training.follow_up)
-    estimator = copy(member.estimator)
-    return preparation, *estimator.train(data if estimator.takes_follow_up else data.at_horizon())
+    preparation, data = training_data(recipe, member, training)
+    return preparation, *copy(member.estimator).train(data)
+
+
+def training_data(
+    recipe: Recipe, member: Member, training: TrainingSet
+) -> tuple[Preparation, TrainingData]:
+    """The rows as that member learns from them."""
+    scaling, marks = member.scaling or recipe.scaling, member.missing_indicators
+    plan = DesignPlan(recipe.selection, recipe.relief, scaling, marks, recipe.seed, member.bends)
+    preparation, inputs = training.design(plan)
+    target = training.outcome.type.target(training.y)
+    data = TrainingData(inputs, target, training.patients, training.follow_up)
+    return preparation, data if member.estimator.takes_follow_up else data.at_horizon()
 
 
 def _inner_scores(

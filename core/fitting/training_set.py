@@ -11,6 +11,7 @@ import numpy as np
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.dataset import Dataset
 from wardlight.core.errors import WardlightError
+from wardlight.core.fitting.bending import with_bends
 from wardlight.core.fitting.folds import PatientStrata
 from wardlight.core.fitting.preparation import (
     Preparation,
@@ -43,6 +44,7 @@ class DesignPlan:
     scaling: Scaling
     missing_indicators: bool
     seed: int
+    bends: bool = False
 
 
 def ranked(weights: Floats) -> Ints:
@@ -136,6 +138,8 @@ class TrainingSet:
                 plan.missing_indicators,
                 limits if is_robust else None,
             )
+            if plan.bends:
+                preparation = with_bends(preparation, rows())
             is_small = len(self.rows) * len(preparation.source) <= MOST_KEPT_CELLS
             return preparation, preparation.apply(rows()) if is_small else None
 

@@ -2,7 +2,7 @@
 
 from wardlight.core.dataset import OutcomeKind, outcome_type
 from wardlight.core.errors import WardlightError
-from wardlight.core.models import cox, linear, logistic, mlp, recommended
+from wardlight.core.models import additive, cox, linear, logistic, mlp, recommended
 from wardlight.core.models.entry import PAPERS, Hyperparameter, ModelEntry, Preset, Settings, Value
 from wardlight.core.models.kernels import grnn, rbf, svm
 from wardlight.core.models.trees import entry as ensemble
@@ -10,7 +10,7 @@ from wardlight.core.phrases import an
 
 CATALOGUE: dict[str, ModelEntry] = {
     module.ENTRY.name: module.ENTRY
-    for module in (recommended, cox, logistic, mlp, rbf, grnn, svm, ensemble, linear)
+    for module in (recommended, cox, logistic, additive, mlp, rbf, grnn, svm, ensemble, linear)
 }
 
 # The plain regression model that every other is measured against.

@@ -11,7 +11,7 @@ from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.entry import Hyperparameter, Member, ModelEntry, Settings
 from wardlight.core.models.linear_predictor import LinearPredictor
 from wardlight.core.models.partial_likelihood import PartialLikelihood
-from wardlight.core.models.shrinkage import PENALTIES, choose_penalty, row_span
+from wardlight.core.models.shrinkage import PENALTIES, choose_penalty, row_span, settle
 
 
 class Cox(Estimator):
@@ -30,8 +30,7 @@ class Cox(Estimator):
             if self.penalty is None
             else (self.penalty, ())
         )
-        likelihood.minimise(penalty)
-        return penalty, notes
+        return penalty, notes + settle(likelihood.minimise, likelihood.scores, penalty)
 
     def train(self, data: TrainingData) -> tuple[LinearPredictor, TrainingDiagnostics]:
         assert data.follow_up is not None

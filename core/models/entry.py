@@ -71,6 +71,7 @@ class Member:
     scaling: Scaling | None = None
     missing_indicators: bool = False
     name: str = ""  # among several
+    bends: bool = False  # whether each ranked measurement enters as a spline
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ class PenalisedLogistic(BinaryClassifier):
         return fit_penalised(PenalisedLikelihood, data.X, data.target, self.penalty)[1:]
 
 
-_ESTIMATORS: dict[OutcomeKind, type[Estimator]] = {
+ESTIMATORS: dict[OutcomeKind, type[Estimator]] = {
     "binary": PenalisedLogistic,
     "ordered": ProportionalOdds,
     "classes": Multinomial,
@@ -31,7 +31,7 @@ _ESTIMATORS: dict[OutcomeKind, type[Estimator]] = {
 
 
 def _build(settings: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ...]:
-    return (Member(_ESTIMATORS[kind]().set_params(**settings)),)
+    return (Member(ESTIMATORS[kind]().set_params(**settings)),)
 
 
 ENTRY = ModelEntry(
@@ -40,14 +40,15 @@ ENTRY = ModelEntry(
     description="The clinical standard: each finding adds to the log-odds, with weights shrunk "
     "so that small cohorts do not mislead. For ordered levels it is proportional odds, and for "
     "several classes it is multinomial.",
-    outcomes=tuple(_ESTIMATORS),
+    outcomes=tuple(ESTIMATORS),
     hyperparameters=(
         Hyperparameter(
             key="penalty",
             label="Penalty",
-            help="Higher values shrink the weights more. Auto takes what the training rows favour.",
+            help="Higher values shrink the weights more. Auto takes what the training rows favour, "
+            "and 0 is the ordinary regression.",
             default=None,
-            steps=PENALTIES,
+            steps=(0.0, *PENALTIES),
         ),
     ),
     build=_build,

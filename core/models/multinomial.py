@@ -7,7 +7,7 @@ from wardlight.core.arrays import Floats
 from wardlight.core.models.base import Estimator, TrainingData
 from wardlight.core.models.diagnostics import TrainingDiagnostics
 from wardlight.core.models.linear_predictor import SplitLines
-from wardlight.core.models.shrinkage import choose_penalty, row_span
+from wardlight.core.models.shrinkage import NO_PENALTY, choose_penalty, row_span, settle
 from wardlight.core.work import checkpoint
 
 _MOST_ROUNDS, _SETTLED = 25, 0.05
@@ -31,7 +31,7 @@ class Multinomial(Estimator):
         penalty, notes = self.penalty, tuple[str, ...]()
         if penalty is None:
             penalty, notes = choose_penalty(likelihood.best_penalty, data.X)
-        likelihood.minimise(penalty, _EXACT)
+        notes += settle(likelihood.minimise, likelihood.scores, penalty)
         weights = likelihood.coefficients[:, 1:] @ axes.T
         biases = likelihood.coefficients[:, 0] - weights @ means
         lines = tuple(map(restore, weights, biases.tolist()))
@@ -39,7 +39,7 @@ class Multinomial(Estimator):
             facts={
                 "Penalty": penalty,
                 "Weights": len(lines) * data.X.shape[1],
-                "Effective weights": likelihood.effective_weights(penalty),
+                "Effective weights": likelihood.effective_weights(penalty or NO_PENALTY),
             },
             stopped="Each class has its own weights, and all were fitted together.",
             notes=notes,
@@ -62,7 +62,7 @@ class _Likelihood:
         self.coefficients[:, 0] = np.log(target.mean(axis=0))
         self._measure_curvature()
 
-    def minimise(self, penalty: float, tolerance: float) -> None:
+    def minimise(self, penalty: float, tolerance: float = _EXACT) -> None:
         checkpoint()
         start, axes, ridge = self.coefficients, self._axes, penalty * self._is_penalised
         scale = (self._curvature + ridge) ** -0.5
@@ -81,6 +81,9 @@ class _Likelihood:
         found = minimize(cost, np.zeros(scale.size), jac=True, method="L-BFGS-B", options=options)  # type: ignore[call-overload]
         self.coefficients = moved(found.x)
         self._measure_curvature()
+
+    def scores(self) -> Floats:
+        return self.coefficients @ self._design
 
     def effective_weights(self, penalty: float) -> float:
         return float((self._curvature / (self._curvature + penalty))[:, 1:].sum())

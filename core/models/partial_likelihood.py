@@ -27,7 +27,7 @@ class PartialLikelihood:
     """
 
     def __init__(self, X: Floats, follow_up: FollowUp) -> None:
-        order = np.lexsort((follow_up.ending != EVENT, follow_up.time))
+        self._order = order = np.lexsort((follow_up.ending != EVENT, follow_up.time))
         time, ending = follow_up.time[order], follow_up.ending[order]
         self.centre = X.mean(axis=0)
         self._X = X[order]
@@ -89,6 +89,17 @@ class PartialLikelihood:
         root = self._factor(penalty).inverse_root()
         return root.T @ root
 
+    def scores(self) -> Floats:
+        return self._X @ self.weights
+
+    def row_gradients(self) -> Floats:
+        """Each row's score residual, in the order that the rows were given."""
+        ones = np.ones((len(self._events), 1))
+        gradients = self._X * self._expected(ones) - self._expected(self._means)
+        means = np.add.reduceat(self._means, self._first) / self._ties[:, None]
+        gradients[self._events] -= self._X[self._events] - means[self._of_event]
+        return gradients[np.argsort(self._order)]
+
     def log_baseline(self, time: float) -> float:
         """The log of Breslow's cumulative hazard by then, where every input is zero."""
         hazard = (self._ties / self._at_risk)[self.times <= time].sum()
@@ -126,16 +137,22 @@ class PartialLikelihood:
         self._means /= self._shares[:, None]
         self.gradient, self.information = self._derivatives(np.ones(len(self._events)))
 
+    def _expected(self, counts: Floats) -> Floats:
+        """Each row's expected events, for each column of how many times an event counts."""
+        each = counts / self._shares[:, None]
+        steps, none = np.add.reduceat(each, self._first), np.zeros_like(each[:1])
+        exposure = np.vstack([none, steps.cumsum(axis=0)])[self._passed]
+        tied = np.add.reduceat(each * self._efron[:, None], self._first)
+        exposure[self._events] -= tied[self._of_event]
+        if len(self._competing):
+            later = (steps * self._followed[:, None])[::-1].cumsum(axis=0)[::-1]
+            later = np.vstack([later, none])[self._passed[self._competing]]
+            exposure[self._competing] += later / self._followed_then[:, None]
+        return np.asarray(exposure * self._hazards[:, None])
+
     def _derivatives(self, counts: Floats) -> tuple[Floats, Floats]:
         """The gradient and the information, with each event counted that many times."""
-        each = counts / self._shares
-        steps = np.add.reduceat(each, self._first)
-        exposure = np.append(0.0, steps.cumsum())[self._passed]
-        exposure[self._events] -= np.add.reduceat(each * self._efron, self._first)[self._of_event]
-        if len(self._competing):
-            later = np.append((steps * self._followed)[::-1].cumsum()[::-1], 0.0)
-            exposure[self._competing] += later[self._passed[self._competing]] / self._followed_then
-        expected = exposure * self._hazards
+        expected = self._expected(counts[:, None])[:, 0]
         information = -(self._means.T * counts) @ self._means
         for rows in row_blocks(*self._X.shape):
             information += (self._X[rows].T * expected[rows]) @ self._X[rows]

@@ -14,6 +14,12 @@ from wardlight.core.models.row_blocks import row_blocks
 Likelihood = TypeVar("Likelihood", bound=PenalisedLikelihood)
 
 PENALTIES = (0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1e3, 1e4, 1e5)
+# Stands for a penalty of 0. It moves no weight that the rows settle, and keeps the others finite.
+NO_PENALTY = 1e-6
+_SEPARATED = (
+    "With no penalty, some predictors separate the outcomes completely. Their ratios have no "
+    "finite value, and some risks are too near 0% or 100%. Set the penalty to auto."
+)
 # Bounds on the prior SD of the score, between which an automatic penalty is sought.
 _WIDEST_PRIOR = 5.0  # per SD of one typical input; keeps separable classes finite
 _NARROWEST_PRIOR = 0.1  # of all the inputs together; keeps patients ranked on pure noise
@@ -31,13 +37,13 @@ def fit_penalised(
     notes: tuple[str, ...] = ()
     if penalty is None:
         penalty, notes = choose_penalty(likelihood.best_penalty, X)
-    likelihood.minimise(penalty)
+    notes += settle(likelihood.minimise, lambda: inputs @ likelihood.weights, penalty)
     predictor = restore(likelihood.weights, likelihood.bias)
     diagnostics = TrainingDiagnostics(
         facts={
             "Penalty": penalty,
             "Weights": len(predictor.weights),
-            "Effective weights": likelihood.effective_weights(penalty),
+            "Effective weights": likelihood.effective_weights(penalty or NO_PENALTY),
         },
         stopped="Newton's method converged.",
         curves={"Training log loss": tuple(likelihood.losses)},
@@ -45,6 +51,19 @@ def fit_penalised(
         notes=notes,
     )
     return likelihood, predictor, diagnostics
+
+
+def settle(
+    minimise: Callable[[float], None], scores: Callable[[], Floats], penalty: float
+) -> tuple[str, ...]:
+    """The final fit, with a note on separation: only then do scores grow as a penalty fades."""
+    if penalty:
+        minimise(penalty)
+        return ()
+    minimise(100 * NO_PENALTY)
+    before = scores()
+    minimise(NO_PENALTY)
+    return (_SEPARATED,) * bool(np.ptp(scores() - before) > 1)
 
 
 def row_span(X: Floats) -> tuple[Floats, Callable[[Floats, float], LinearPredictor]]:

@@ -6,7 +6,6 @@ from wardlight.core.figures import checks as figures
 from wardlight.core.fitting.training_set import ranked
 from wardlight.core.phrases import listed
 from wardlight.core.report.group_section import group_section, without_names
-from wardlight.core.report.hazards_section import hazards_section
 from wardlight.core.report.section import Panel, ReportSection
 from wardlight.core.report.views import view_of
 from wardlight.core.validation.checks.by_group import ByGroup
@@ -15,11 +14,10 @@ from wardlight.core.validation.checks.learning_curve import LearningCurve
 from wardlight.core.validation.checks.relief_stability import ReliefStability
 from wardlight.core.validation.checks.stability import Stability
 from wardlight.core.validation.evaluation import Cut
-from wardlight.core.validation.hazards import Hazards
 from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.metrics import METRICS
 
-Check = LearningCurve | ByGroup | Stability | Importance | ReliefStability | Hazards
+Check = LearningCurve | ByGroup | Stability | Importance | ReliefStability
 
 MOST_SHOWN = 15
 
@@ -36,8 +34,6 @@ def section_of(check: Check, cut: Cut) -> ReportSection:
             return _of_importance(check)
         case ReliefStability():
             return _of_relief(check)
-        case Hazards():
-            return hazards_section(check)
 
 
 def nameless_section(check: Check, cut: Cut) -> ReportSection:

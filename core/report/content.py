@@ -11,6 +11,7 @@ import pandas as pd
 
 from wardlight import __version__
 from wardlight.core.discreet import Discreet
+from wardlight.core.equation.description import Description
 from wardlight.core.external.recalibration import Recalibration
 from wardlight.core.external.validation import External
 from wardlight.core.figures.ranking import relief_bars
@@ -26,6 +27,7 @@ from wardlight.core.report.calibration_section import calibration_measures
 from wardlight.core.report.check_sections import MOST_SHOWN, Check, nameless_section
 from wardlight.core.report.class_table import class_table
 from wardlight.core.report.methods import MOST_NAMED, methods
+from wardlight.core.report.model_sections import model_sections
 from wardlight.core.report.section import Panel, ReportSection
 from wardlight.core.report.tripod import Item, tripod_items
 from wardlight.core.report.views import view_of
@@ -71,6 +73,7 @@ class Report(Discreet):
     table_one: CohortTable
     set_aside: dict[str, str]  # columns, by the reason
     methods: dict[str, str]
+    model: tuple[ReportSection, ...]
     checks: tuple[ReportSection, ...]
     external: ExternalSection | None
     tripod: tuple[Item, ...]
@@ -89,6 +92,7 @@ def build_report(
     checks: Sequence[Check] = (),
     external: External | None = None,
     recalibration: Recalibration | None = None,
+    description: Description | None = None,
 ) -> Report:
     """`findings` and `full_training_set` are worked out here unless the caller has them."""
     outcome, recipe = cohort.sample.outcome, evaluation.recipe
@@ -107,6 +111,7 @@ def build_report(
         table_one=_bounded(table_one(cohort)),
         set_aside=_set_aside(cohort),
         methods=methods(cohort, study, evaluation, threshold, tries, turnout),
+        model=model_sections(description) if description else (),
         checks=tuple(nameless_section(check, cut) for check in checks),
         external=_external(cohort, external, recalibration) if external else None,
         tripod=tripod_items(

@@ -18,3 +18,7 @@ def with_interval(metric: Metric, estimate: Estimate) -> str:
 def cells(metrics: dict[str, Estimate], *names: str) -> dict[str, str]:
     """Those metrics with their intervals, by their labels."""
     return {METRICS[name].label: with_interval(METRICS[name], metrics[name]) for name in names}
+
+
+def p_value(value: float) -> str:
+    return "<0.001" if value < 0.001 else f"{value:.3f}"

@@ -1,54 +1,32 @@
-"""Cox regression on a whole cohort: its hazard ratios, and whether they hold steady over time."""
+"""Whether a Cox regression's hazard ratios hold steady over time."""
 
 from dataclasses import dataclass
-from math import exp, nan
+from math import nan
 
 import numpy as np
 from scipy.special import chdtrc
 
-from wardlight.core.arrays import Floats, Ints
+from wardlight.core.arrays import Ints
 from wardlight.core.dataset import Dataset
 from wardlight.core.discreet import Discreet
-from wardlight.core.fitting.preparation import VALUE, Preparation
 from wardlight.core.fitting.training_set import DesignPlan, TrainingSet
-from wardlight.core.follow_up import EVENT, FollowUp, Horizon
+from wardlight.core.follow_up import FollowUp
 from wardlight.core.models.cox import Cox
 from wardlight.core.models.partial_likelihood import PartialLikelihood
 from wardlight.core.phrases import listed
 from wardlight.core.recipe import Recipe
-from wardlight.core.validation.intervals import Estimate, Z
+from wardlight.core.validation.formats import p_value
 from wardlight.core.validation.verdict_item import VerdictItem
 
-# Nobody reads a longer table, and the test's matrices grow as the square of it.
+# The test's matrices grow as the square of this.
 MOST_INPUTS = 500
 SIGNIFICANT = 0.05
 
 
-@dataclass(frozen=True)
-class HazardRatio:
-    feature: str
-    term: str  # the feature, or one of its categories
-    log_ratio: Estimate  # for one unit of a measurement, or for having the category
-    against: str = ""  # for a category, what it is set against
-    unit: str = ""
-    spread: float = 1.0  # a measurement's standard deviation
-
-    def ratio(self, step: float = 1.0) -> Estimate:
-        return self.log_ratio.mapped(lambda each: exp(min(each * step, 99)))
-
-    def compared(self, step: float = 1.0) -> str:
-        unit = "year" if (step, self.unit) == (1, "years") else self.unit
-        return f"against {self.against}" if self.against else f"+{step:,.9g} {unit}".strip()
-
-
 @dataclass(frozen=True, eq=False)
 class Hazards(Discreet):
-    horizon: Horizon
-    ratios: tuple[HazardRatio, ...]  # none if there are too many to list
-    penalty: float
-    events: int
     # The p-values for a ratio that drifts with time: by feature, and for all of them together.
-    drift: dict[str, float]
+    drift: dict[str, float]  # empty if there are too many to test
     overall_drift: float
 
     @property
@@ -68,10 +46,9 @@ class Hazards(Discreet):
 
     @property
     def sentence(self) -> str:
-        if not self.ratios:
+        if not self.drift:
             return (
-                f"With over {MOST_INPUTS} inputs, hazard ratios are neither listed nor tested for "
-                "proportionality. Keep fewer features to see them."
+                f"With over {MOST_INPUTS} inputs, hazard ratios are not tested for proportionality."
             )
         overall = f"p for all findings together: {p_value(self.overall_drift)}"
         if self.are_proportional:
@@ -83,36 +60,28 @@ class Hazards(Discreet):
         )
 
 
-def p_value(value: float) -> str:
-    return "<0.001" if value < 0.001 else f"{value:.3f}"
-
-
 def hazards(recipe: Recipe, training: TrainingSet) -> Hazards:
     """Of a recipe whose model is Cox regression."""
     (member,), follow_up = recipe.members(training.outcome.kind), training.follow_up
-    horizon = training.outcome.horizon
     assert isinstance(member.estimator, Cox)
     assert follow_up is not None
-    assert horizon is not None
-    events = int((follow_up.ending == EVENT).sum())
     plan = DesignPlan(recipe.selection, recipe.relief, recipe.scaling, False, recipe.seed)
     preparation, inputs = training.design(plan)
     if inputs.shape[1] > MOST_INPUTS:
-        return Hazards(horizon, (), 0.0, events, {}, nan)
+        return Hazards({}, nan)
     likelihood = PartialLikelihood(inputs, follow_up)
     penalty, _ = member.estimator.solve(likelihood, inputs)
-    ratios = _ratios(training, preparation, inputs, likelihood, penalty)
     used = np.unique(preparation.source).tolist()
     groups = [np.flatnonzero(preparation.source == feature) for feature in used]
     *each, overall = drift_tests(likelihood, penalty, follow_up, groups)
     drift = {training.features[feature].name: p for feature, p in zip(used, each, strict=True)}
-    return Hazards(horizon, ratios, penalty, events, drift, overall)
+    return Hazards(drift, overall)
 
 
 def proportional_hazards_item(sample: Dataset) -> VerdictItem:
     """It is about the cohort, so no setting changes it."""
     found = hazards(Recipe.of("cox", sample.outcome.kind), TrainingSet(sample))
-    if not found.ratios:
+    if not found.drift:
         return VerdictItem("assumption", "note", "Proportional hazards not tested", found.sentence)
     evidence = (
         "Cox regression supposes that each finding multiplies the hazard by the same ratio at "
@@ -147,38 +116,3 @@ def drift_tests(
         return float(chdtrc(free.sum(), statistic)) if free.any() else 1.0
 
     return [test(inputs) for inputs in (*groups, np.arange(len(gradient)))]
-
-
-def _ratios(
-    training: TrainingSet,
-    preparation: Preparation,
-    inputs: Floats,
-    likelihood: PartialLikelihood,
-    penalty: float,
-) -> tuple[HazardRatio, ...]:
-    covariance, names = likelihood.covariance(penalty), preparation.input_names(training.features)
-    ratios = []
-    for place, (source, level) in enumerate(
-        zip(preparation.source, preparation.level, strict=True)
-    ):
-        feature, scale = training.features[source], preparation.scale[place]
-        contrast = np.zeros(len(names))
-        contrast[place] = 1 / scale
-        against, unit, spread = "", feature.unit, 1.0
-        if level == VALUE:
-            spread = float(inputs[:, place].std() * scale)
-            unit = "SD of its rank" if preparation.knots.size else unit
-        else:
-            siblings = np.flatnonzero(preparation.source == source)
-            usual = siblings[preparation.level[siblings] == preparation.fill[place]]
-            against = feature.levels[1 - level] if len(feature.levels) == 2 else "the rest"
-            if len(siblings) > 1 and len(usual):
-                if place == usual[0]:
-                    continue
-                contrast[usual] = -1 / preparation.scale[usual]
-                against = feature.levels[preparation.level[usual[0]]]
-        value = float(contrast @ likelihood.weights)
-        reach = Z * float(np.sqrt(max(contrast @ covariance @ contrast, 0)))
-        log_ratio = Estimate(value, value - reach, value + reach)
-        ratios.append(HazardRatio(feature.name, names[place], log_ratio, against, unit, spread))
-    return tuple(ratios)

@@ -10,7 +10,8 @@ from wardlight.pages.model import results as model_results
 from wardlight.pages.model.checks import show_checks
 from wardlight.pages.model.controls import show_model_controls, show_presets
 from wardlight.pages.model.external import show_external
-from wardlight.pages.model.time_to_event import show_hazards, show_horizon
+from wardlight.pages.model.the_model import show_the_model
+from wardlight.pages.model.time_to_event import show_horizon
 from wardlight.pages.model.tried import show_tried
 from wardlight.pages.server.failures import show_errors
 from wardlight.pages.shared import method_controls
@@ -28,7 +29,7 @@ from wardlight.pages.shared.verdict import show_verdict
 
 DETAILS = {
     "Figures": model_results.show_figures,
-    "Hazard ratios": show_hazards,
+    "The model": show_the_model,
     "Inside the model": model_results.show_diagnostics,
     "Further checks": show_checks,
     "Another cohort": show_external,
@@ -51,18 +52,13 @@ def show() -> None:
         evaluation = evaluation_or_progress(model_results.show_provisional)
         overview = st.container()
     # No threshold changes the figures, so beside them it reruns only what it does change.
-    is_alone = in_view(_tabs(cohort), "model_details") == "Figures"
+    is_alone = in_view(list(DETAILS), "model_details") == "Figures"
     with threshold:
         draw = st.fragment(_show_at_threshold) if is_alone else _show_at_threshold
         draw(cohort, evaluation, overview)
     if evaluation is not None:
         with results:
             _show_details(cohort, evaluation)
-
-
-def _tabs(cohort: Cohort) -> list[str]:
-    is_timed = cohort.sample.follow_up is not None
-    return [name for name, show in DETAILS.items() if is_timed or show is not show_hazards]
 
 
 def _show_at_threshold(
@@ -105,6 +101,6 @@ def _show_details(cohort: Cohort, evaluation: Evaluation) -> None:
         st.caption(escape_markdown(" ".join([*notes, *method_notes(study, evaluation)])))
         show_cautions(cohort)
         offer_column_notes(cohort)
-    name, tab = open_tab(_tabs(cohort), "model_details")
+    name, tab = open_tab(list(DETAILS), "model_details")
     with tab:
         DETAILS[name](evaluation)

@@ -1,16 +1,11 @@
-"""What only a time to event has: a horizon to move, and hazard ratios."""
+"""What only a time to event has: a horizon to move."""
 
 import streamlit as st
 
 from wardlight.core.dataset import Dataset
 from wardlight.core.intake.horizons import longest_horizon, round_horizons
-from wardlight.core.report.hazards_section import hazards_section
-from wardlight.core.validation.evaluation import Evaluation
 from wardlight.pages.cohort.changes import choose_cohort
 from wardlight.pages.shared.binding import bind_stop
-from wardlight.pages.shared.on_request import show_section
-from wardlight.pages.shared.results import result_or_progress
-from wardlight.pages.shared.state import current
 
 
 def show_horizon(sample: Dataset) -> None:
@@ -28,13 +23,3 @@ def show_horizon(sample: Dataset) -> None:
         disabled=len(stops) == 1,
         **bind_stop("horizon", horizon.time, lambda time: choose_cohort(horizon=time)),
     )
-
-
-def show_hazards(_: Evaluation) -> None:
-    if (hazards := current().hazards()) is None:
-        st.caption(
-            "This model has no hazard ratios, and does not rest on proportional hazards. "
-            "Choose Cox regression to see them."
-        )
-    elif found := result_or_progress("cohort/hazards", hazards, "Fitting the whole cohort"):
-        show_section(hazards_section(found), "hazards")

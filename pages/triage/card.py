@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from wardlight.core.equation.description import Description
 from wardlight.core.report.views import view_of
 from wardlight.core.storage import model_file
 from wardlight.core.triage.bands import MARKS, NAMES, RANKED, BandRule
@@ -11,6 +12,7 @@ from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.pages.server.downloads import download
 from wardlight.pages.shared.binding import bind
+from wardlight.pages.shared.description import show_description
 from wardlight.pages.shared.layout import metric_row
 from wardlight.pages.shared.matching_columns import show_expected
 from wardlight.pages.shared.state import current, visitor
@@ -20,6 +22,7 @@ from wardlight.pages.triage.bands import show_band_controls
 from wardlight.pages.triage.model import hand_to_triage
 from wardlight.pages.triage.restore import offer_restoring
 
+_INSIDE = "show_saved_model"
 _CONSENT = "include_patient_rows"
 
 
@@ -51,6 +54,10 @@ def show_card(saved: SavedModel) -> None:
         )
     st.markdown("##### What it needs")
     show_expected(saved)
+    is_open = visitor().view.get(_INSIDE, False)
+    keep = bind(_INSIDE, is_open, lambda on: visitor().view.update({_INSIDE: on}))
+    if st.toggle("Show what the model is", **keep):
+        show_description(current().cache.derive(Description.of, saved).get(), "saved_model")
     if current().files.model:
         with st.expander("For whoever made this model"):
             st.markdown(escape_markdown(f"The method: {card.method}."))

@@ -13,6 +13,7 @@ from statsmodels.duration.hazard_regression import PHReg
 from statsmodels.duration.survfunc import CumIncidenceRight
 
 from wardlight.core.dataset import Dataset, Feature, Outcome
+from wardlight.core.equation.describing import describe
 from wardlight.core.fitting.fit import fit
 from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.follow_up import CENSORED, COMPETING, EVENT, FollowUp, Horizon
@@ -142,8 +143,9 @@ def test_the_weights_give_the_published_logistic_regression(heart):
 
 
 def test_cox_on_heart_failure_is_that_of_r(heart):
-    found = hazards(ORDINARY, TrainingSet(heart(180)))
-    logs = np.log([[each.ratio().value, each.ratio().high] for each in found.ratios])
+    training = TrainingSet(heart(180))
+    found, terms = hazards(ORDINARY, training), describe(ORDINARY, heart(180), training).terms
+    logs = np.array([[each.coefficient, each.ordinary.high / each.step] for each in terms])
     betas = [0.0438969, -0.0467424, 0.3043251, -0.0433937, 0.3790215, 0.4735826]
     errors = [0.0089709, 0.0101914, 0.0698047, 0.0237691, 0.2101838, 0.2127528]
     assert logs[:, 0] == pytest.approx(betas, abs=2e-6)

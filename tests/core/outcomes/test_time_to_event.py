@@ -50,8 +50,8 @@ def test_the_lost_do_not_count_as_survivors_anywhere():
     assert result.predictions["outcome"].isna().sum() == result.to_dict()["censored"] > 500
     reached = analysis.evaluate("cox", sensitivity=0.9).metrics.loc["sensitivity", "value"]
     assert 0.9 <= reached < 0.91
-    ratio = result.hazard_ratios.loc["age"]
-    assert ratio["low"] < np.exp(1 / 20) < ratio["high"]
+    ratio = analysis.equation("cox").set_index("term").loc["age"]
+    assert ratio["low"] < np.exp(ratio["step"] / 20) < ratio["high"]
 
 
 @pytest.mark.parametrize(
@@ -184,7 +184,7 @@ def test_a_rare_competing_value_is_named_in_no_file(tmp_path):
     analysis.fit("cox").save(tmp_path / "model")
     analysis.report(tmp_path / "report.html", "cox")
     assert all(b"Shipwreck" not in path.read_bytes() for path in tmp_path.iterdir())
-    assert b"subdistribution hazard ratios" in (tmp_path / "report.html").read_bytes()
+    assert b"Subdistribution hazard ratios" in (tmp_path / "report.html").read_bytes()
 
 
 @pytest.mark.slow

@@ -1,0 +1,77 @@
+"""What a fitted model is: all that the page, the report and the equation's file are made from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import isnan
+
+import pandas as pd
+
+from wardlight.core.discreet import Discreet
+from wardlight.core.equation.equation import Equation, equation_of
+from wardlight.core.equation.terms import Term, equation_table, terms_of
+from wardlight.core.equation.uncertainty import Uncertainty
+from wardlight.core.errors import WardlightError
+from wardlight.core.fitting.fitted import FittedModel
+from wardlight.core.recipe import Recipe
+from wardlight.core.triage.saved.saved_model import SavedModel
+from wardlight.core.triage.saved.summary import CohortSummary
+
+# By model, where it is written down as something other than an equation.
+OWN_TABLES: "dict[str, Callable[[Description], pd.DataFrame]]" = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Description(Discreet):
+    model: FittedModel
+    recipe: Recipe
+    summary: CohortSummary
+    # The rest needs the cohort, so a saved model has none of it.
+    penalty: float | None = None
+    ordinary: Uncertainty | None = None  # of a fit with no penalty
+    why_no_intervals: str = ""
+    bands: Uncertainty | None = None  # of the model's own curves
+    drift: dict[str, float] = field(default_factory=dict)  # of each hazard ratio, as a p-value
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, saved: SavedModel) -> "Description":
+        why = "Intervals need the cohort, so they are in the report and not in a saved model."
+        return cls(saved.model, saved.recipe, saved.summary, why_no_intervals=why)
+
+    @cached_property
+    def equation(self) -> Equation | None:
+        return equation_of(self.model)
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        return self._terms(self.ordinary if self.has_intervals else None)
+
+    @cached_property
+    def unbounded(self) -> list[str]:
+        """The terms to which a fit with no penalty can give no one value."""
+        terms = self._terms(self.ordinary) if self.ordinary else []
+        return list(dict.fromkeys(each.name for each in terms if isnan(each.ordinary.value)))
+
+    def _terms(self, ordinary: Uncertainty | None) -> list[Term]:
+        return terms_of(self.equation, self.summary.quantiles, ordinary) if self.equation else []
+
+    @property
+    def has_intervals(self) -> bool:
+        return self.ordinary is not None and not self.why_no_intervals
+
+    @property
+    def has_table(self) -> bool:
+        return self.recipe.model in OWN_TABLES or self.equation is not None
+
+    def table(self) -> pd.DataFrame:
+        """The model as a file holds it."""
+        if own := OWN_TABLES.get(self.recipe.model):
+            return own(self)
+        if self.equation is None:
+            raise WardlightError(
+                f"The model '{self.recipe.model}' has no equation. Choose a regression, or the "
+                "model 'additive'."
+            )
+        table = equation_table(self.equation, self.terms)
+        return table.assign(drift_p=table["finding"].map(self.drift)) if self.drift else table
