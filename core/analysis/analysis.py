@@ -318,7 +318,7 @@ class Analysis(Method):
             self.cache.derive(_present, *(each.or_none() for each in self.checks()), keep=0),
             later.validation().or_none() if later else None,
             later.recalibration().or_none() if later and self.choices.recalibrate else None,
-            self.description(),
+            self.description().or_none(),
         )
 
 

@@ -18,7 +18,7 @@ from wardlight.core.validation.intervals import Estimate
 
 _COLUMNS = (
     "term", "coefficient", "ratio", "low", "high", "unshrunken", "compared", "step", "finding",
-    "category", "at", "if_missing", "lowest", "highest", "answer",
+    "category", "at", "if_missing", "lowest", "highest", "possible", "answer",
 )  # fmt: skip
 
 
@@ -113,6 +113,7 @@ def equation_table(equation: Equation, terms: list[Term]) -> pd.DataFrame:
             | {"ratio": as_ratio(equation, term.change), "unshrunken": ordinary.value}
             | {"low": ordinary.low, "high": ordinary.high, "compared": term.compared}
             | {"step": term.step, "lowest": lowest, "highest": highest}
+            | {"possible": feature.measure.range_in_words}
             | {"if_missing": feature.levels[int(missing)] if feature.levels else missing}
         )
         if np.isnan(term.coefficient):
@@ -125,5 +126,7 @@ def equation_table(equation: Equation, terms: list[Term]) -> pd.DataFrame:
         rows.append({"term": "Recalibration intercept", "coefficient": last.intercept})
         rows.append({"term": "Recalibration slope", "coefficient": last.slope})
     table = pd.DataFrame(rows, columns=_COLUMNS)
-    table = table.fillna(dict.fromkeys(("compared", "finding", "category", "answer"), ""))
+    table = table.fillna(
+        dict.fromkeys(("compared", "finding", "category", "possible", "answer"), "")
+    )
     return table.rename(columns={"ratio": "difference"}) if equation.link == "none" else table

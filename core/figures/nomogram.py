@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 import plotly.graph_objects as go
@@ -73,7 +73,7 @@ def _of_finding(nomogram: Nomogram, axis: Axis) -> Iterator[_Scale]:
     turns = _turns(points)
     for start, end in pairwise(axis.values[turns].tolist()):
         part = f", {number(start)} to {number(end)}" * (len(turns) > 2)
-        with_missing = axis.effect.marks_missing and start == axis.values[0]
+        with_missing = axis.effect.marks_missing and bool(start == axis.values[0])
         name = shortened(feature.label, 40 - len(part)) + part
         yield scale(name, np.r_[start, end, _round_values(start, end)], with_missing)
 
@@ -135,4 +135,4 @@ def _spaced(ticks: Ticks, both_sides: bool) -> tuple[Ticks, list[str]]:
             if all(abs(place - at) > _LETTER * (len(text + its) / 2 + 1) for at, its in others):
                 taken[side].append((place, text))
                 break
-    return sum(taken.values(), []), [side for side, own in taken.items() for _ in own]
+    return list(chain(*taken.values())), [side for side, own in taken.items() for _ in own]

@@ -17,7 +17,7 @@ def spline_knots(values: Floats, count: int) -> Floats:
 
 
 def bends(x: Floats, knots: Floats) -> Floats:
-    """A column for each knot but the last two. With `x` they make a curve whose ends are straight."""
+    """A column for each knot but the last two. With `x`, they span every such curve."""
     if len(knots) < 3:
         return np.empty((len(x), 0))
     cubes, (before, last) = np.maximum(x[:, None] - knots, 0) ** 3, knots[-2:]

@@ -85,7 +85,7 @@ def equation_section(description: Description, equation: Equation) -> ReportSect
     every = _strongest_first(description)
     terms, is_single = every[:MOST_LISTED], len(equation.answers) == 1
     rows = [
-        ("Intercept", answer, f"{intercept:.6g}", "", "")
+        ("Intercept", answer, f"{intercept:.6g}", "", "", "")
         for answer, intercept in zip(equation.answers, equation.intercepts, strict=True)
     ]
     for term in terms:
@@ -100,9 +100,9 @@ def equation_section(description: Description, equation: Equation) -> ReportSect
         if effect.feature.is_categorical:
             filled = amount(effect.feature, effect.if_missing)
         is_own = not term.name.endswith(" is missing")
-        limits = _limits(*effect.limits)
-        rows.append((name, answer, coefficient, filled * is_own, limits * is_own))
-    columns = ["Term", "For", "Coefficient", "If missing", "Kept within"]
+        handling = (filled, _limits(*effect.limits), effect.feature.measure.range_in_words)
+        rows.append((name, answer, coefficient, *(each * is_own for each in handling)))
+    columns = ["Term", "For", "Coefficient", "If missing", "Kept within", "Possible"]
     table = pd.DataFrame(rows, columns=columns)
     answer = description.model.outcome.type.answer_title if is_single else "Each risk"
     formula = _FORMULAS[equation.link].format(answer=answer, reference=equation.reference_class)
@@ -117,8 +117,8 @@ def equation_section(description: Description, equation: Equation) -> ReportSect
     method = (
         "This is the model that triage uses, fitted to the whole cohort"
         f"{' and recalibrated' * bool(description.model.recalibration)}. A category's term is 1 "
-        "for a patient who has it, and otherwise 0. A value beyond its limits counts as the "
-        "nearer limit."
+        "for a patient who has it, and otherwise 0. An impossible value counts as missing, and "
+        "any other beyond its limits counts as the nearer limit."
     )
     if any(effect.form == "curve" for effect in equation.effects):
         method += (
@@ -176,6 +176,9 @@ def _ratios_method(description: Description, equation: Equation) -> str:
         parts.append(f"Each ratio is of the odds of that class against {equation.reference_class}.")
     elif len(equation.answers) > equation.sums:
         parts.append("Each ratio is of the odds of a worse level, wherever the line is drawn.")
+    if equation.link == "cloglog":
+        form = "Fine and Gray's form of " * ratio_name(description).startswith("sub")
+        parts.append(f"This is {form}Cox regression on all follow-up, with Efron's rule for ties.")
     if penalty:
         parts.append(
             f"The model's figures are shrunken by a penalty of {penalty:.3g}, which helps it to "

@@ -27,7 +27,7 @@ def test_follow_up_is_asked_about_and_the_horizon_reaches_the_list(visit, tmp_pa
     assert "(event rate)" in keyed(page, "threshold").inner_text()
     horizon = slider.get_attribute("aria-valuetext")
 
-    click(page, "Hazard ratios", "tab")
+    click(page, "The model", "tab")
     expect(page.get_by_text("Efron's rule for ties")).to_be_visible()
     go_to(page, "Triage")
     frame.drop(columns=["died", simulated.FOLLOW_UP]).to_csv(tmp_path / "ward.csv", index=False)

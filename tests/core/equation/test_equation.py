@@ -1,6 +1,7 @@
 """The printed equation is the model that triage uses, for every kind of outcome."""
 
 import io
+import re
 from functools import cache
 
 import numpy as np
@@ -38,6 +39,10 @@ def sums_by_hand(table, ward):
         total = np.full(len(ward), intercept.coefficient)
         for row in own[own["compared"].notna()].itertuples():
             given = ward[row.finding]
+            if ends := re.match(r"([\d,.]+) to ([\d,.]+)", str(row.possible)):
+                given = given.where(
+                    given.between(*(float(x.replace(",", "")) for x in ends.groups()))
+                )
             if row.term.endswith(" is missing"):
                 total += row.coefficient * given.isna()
             elif pd.notna(row.category):
@@ -77,6 +82,7 @@ def test_the_printed_equation_gives_the_triage_list(kind, model, settings, tmp_p
     analysis = analysis_of(kind)
     ward = patients(60, seed=5)[analysis.predictors]
     ward.loc[0, "crp"], ward.loc[1, "age"], ward.loc[2, "sex"] = 2500, np.nan, None
+    ward.loc[3, "crp"] = 1.3 * patients(400)["crp"].max()
     fitted = analysis.fit(model, **settings)
     fitted.recalibrate(patients(500, seed=9)).save(tmp_path / "later.wardlight")
     later = wardlight.load(tmp_path / "later.wardlight")
@@ -98,7 +104,7 @@ def test_any_other_model_shows_what_it_relies_on(kind):
     analysis = analysis_of(kind)
     parts = analysis.describe("ensemble")
     assert list(parts) == ["What it relies on", "Each finding's effect"]
-    assert "crp" in parts["What it relies on"].summary
+    assert "saturation" in parts["What it relies on"].summary
     with pytest.raises(wardlight.WardlightError, match="has no equation"):
         analysis.equation("ensemble")
 
