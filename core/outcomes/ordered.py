@@ -187,6 +187,11 @@ class Ordered(Categorical):
     def triage_score(self, predicted: Floats) -> Floats:
         return np.asarray(100 * cumulative(predicted).mean(axis=1))
 
+    @property
+    def urgent_level(self) -> int:
+        """The mildest of the worst third of the levels."""
+        return self.stratum_count - ceil(self.stratum_count / 3)
+
     def first_bands(self, predictions: Predictions, cut: float) -> Bands:
         """High holds those given the worst third of the levels, and low the mildest third."""
         count, given = self.stratum_count, self.assign(predictions.predicted, cut)
@@ -197,7 +202,7 @@ class Ordered(Categorical):
             least = np.quantile(scores, _STRAYS) - _MARGIN if len(scores) and count > 2 else between
             return floor(max(min(least, between), 0))
 
-        high = start(count - ceil(count / 3))
+        high = start(self.urgent_level)
         return Bands(high, min(start(round(count / 3)), high) if count > 2 else high / 2)
 
     def can_have(self, cut: float | None, bands: Bands, interval: Conformal | None) -> bool:

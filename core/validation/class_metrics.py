@@ -30,8 +30,7 @@ _OF_COUNTS: dict[str, Callable[[Floats, Floats, Floats, Floats], Floats]] = {
 
 
 def each_class(predictions: Predictions) -> list[Predictions]:
-    kind = predictions.outcome.type
-    return list(kind.by_split(predictions).values())  # type: ignore[attr-defined]
+    return list(predictions.outcome.type.by_split(predictions).values())
 
 
 def mean_metrics(predictions: Predictions, given: Ints) -> dict[str, Estimate]:

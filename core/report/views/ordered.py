@@ -35,7 +35,7 @@ class OrderedView(OutcomeView):
         "It takes patients for milder than they are",
     )
     worse_words = "It ranks less well"
-    weights_tab, comparisons = "diagnostics", ("matrices",)
+    weights_tab, comparisons = "diagnostics", ("curves", "matrices")
     ranking_caveat = " at each cut, which is the ranked probability score"
     published = BinaryView.published
 
@@ -71,9 +71,12 @@ class OrderedView(OutcomeView):
 
     def figures(self, evaluation: Evaluation) -> dict[str, Panel]:
         held_out = evaluation.held_out
+        name, urgent = list(self.kind.by_split(held_out).items())[self.kind.urgent_level - 1]
+        benefit = performance.decision_curves({"Model": urgent})
         return {
             "calibration": self.calibration_panel(held_out, "Calibration at each cut"),
             "roc": self.external_panel(held_out),
+            "decision": Panel(f"Decision curve, for finding {name}", benefit),
         }
 
     def flagging(self, cut: float) -> str:
