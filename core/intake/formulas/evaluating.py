@@ -23,7 +23,7 @@ def value_of(column: pd.Series, sides: Floats | None = None) -> Value:
         return Value("number", column.to_numpy(), name=name, sides=sides)
     if is_date(column):
         moments = column.to_numpy()
-        ticks = np.timedelta64(1, "s") / np.timedelta64(1, np.datetime_data(moments.dtype)[0])
+        ticks = np.timedelta64(1, "s") / pd.Timedelta(1, column.dt.unit).to_timedelta64()
         seconds = moments.view(np.int64) / ticks
         seconds[np.isnat(moments)] = np.nan
         return Value("date", seconds, name=name)

@@ -36,7 +36,9 @@ def sides_of(table: Table, name: str) -> Floats | None:
         is_below = each.high < np.inf
         is_strict = each.inside == (each.high if is_below else each.low)
         sides[each.text] = (-1 if is_below else 1) * (1 if is_strict else 0.5)
-    return table.cells[name].map(sides).astype(float).fillna(0).to_numpy() if sides else None
+    if not sides:
+        return None
+    return np.asarray(table.cells[name].map(sides).astype(float).fillna(0), np.float64)
 
 
 def moved(sources: Sources, move: Callable[[pd.Series], pd.Series]) -> dict[str, Value]:
