@@ -20,7 +20,7 @@ def test_follow_up_is_asked_about_and_the_horizon_reaches_the_list(visit, tmp_pa
     # The second move is sent before the browser hears of the first one's event rate.
     slider = keyed(page, "horizon").locator("input")
     slider.press("ArrowLeft")
-    page.wait_for_selector("[data-test-script-state=running]")
+    page.wait_for_function("() => document.querySelector('[data-test-script-state=running]')")
     slider.press("ArrowLeft")
     settle(page)
     expect(keyed(page, "in_use")).not_to_have_text(before, use_inner_text=True)
