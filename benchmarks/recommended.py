@@ -16,7 +16,8 @@ import numpy as np
 
 from benchmarks.binary_cohorts import SOURCES, load
 from benchmarks.harness import print_markdown
-from benchmarks.pycaret_peer import Pick, interpreter, pycaret_pick
+from benchmarks.peer_environment import interpreter
+from benchmarks.pycaret_peer import Pick, pycaret_pick
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.metrics import overall_metrics
@@ -65,7 +66,7 @@ def match(name: str, study: Study, picks: list[Pick]) -> Match:
 
 def matches(names: Sequence[str]) -> Iterator[Match]:
     studies = {name: Study(load(name), Validation(folds=OUTER_FOLDS)) for name in names}
-    interpreter()
+    interpreter("pycaret")
     # Nothing is timed here, so each fold gets a process and a core, the largest first.
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         picks: dict[str, list[Future[Pick]]] = {

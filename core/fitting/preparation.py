@@ -7,7 +7,7 @@ import numpy as np
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Feature
 from wardlight.core.discreet import Discreet
-from wardlight.core.models.entry import Scaling
+from wardlight.core.models.entry import InputScaling
 from wardlight.core.models.row_blocks import row_blocks
 from wardlight.core.quantiles import SortedColumns, column_quantiles, knot_scores
 
@@ -57,6 +57,9 @@ class Preparation(Discreet):
                 inputs[:, at] = np.interp(inputs[:, at], self.knots[at], self.knot_scores[at])
         return inputs
 
+    def take(self, inputs: Ints) -> "Preparation":
+        return Preparation(**{name: array[inputs] for name, array in vars(self).items()})
+
     def equals(self, other: "Preparation") -> bool:
         return all(map(np.array_equal, vars(self).values(), vars(other).values()))
 
@@ -88,7 +91,7 @@ def learn_preparation(
     categorical: Bools,
     typical: Floats,
     kept: Ints,
-    scaling: Scaling,
+    scaling: InputScaling,
     missing_indicators: bool = False,
     limits: Floats | None = None,
 ) -> Preparation:
@@ -111,7 +114,9 @@ def learn_preparation(
     # A spreadsheet's 0.1 + 0.2 beside its 0.3 is no variation, and scaling would magnify it.
     varies = high - low > 4 * np.spacing(np.abs(high))
     centre, scale = low, high - low
-    if scaling != "range":
+    if scaling == "none":
+        centre, scale = zeros, ones
+    elif scaling != "range":
         # The range stands in where the squares overflow or vanish.
         centre, scale = mean, np.where((spread > 0) & (spread < np.inf), spread, scale)
     scaled = replace(
@@ -121,8 +126,7 @@ def learn_preparation(
         limits=none if limits is None else limits[source],
     )
     # Estimators need one input, even where it can tell them nothing.
-    used = np.flatnonzero(varies) if varies.any() else np.array([0])
-    return Preparation(**{name: array[used] for name, array in vars(scaled).items()})
+    return scaled.take(np.flatnonzero(varies) if varies.any() else np.array([0]))
 
 
 def _describe_inputs(unscaled: Preparation, X: Floats) -> tuple[Floats, Floats, Floats, Floats]:

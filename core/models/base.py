@@ -18,10 +18,12 @@ from wardlight.core.models.scoring_function import ScoringFunction
 
 # What a score already is: the prediction, the log-odds, the log cumulative hazard, 2·risk − 1, or
 # in need of calibration.
-# An estimator of several levels gives the log-odds of each split, as `SplitLines`.
+# An estimator of several levels gives the log-odds of each split, as `SplitLines`, or else one
+# severity that is calibrated for them all.
 ScoreScale = Literal[
-    "outcome", "log_odds", "log_hazard", "signed_risk", "uncalibrated", "split_log_odds"
-]
+    "outcome", "log_odds", "log_hazard", "signed_risk", "uncalibrated", "split_log_odds",
+    "severity",
+]  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,7 @@ class TrainingData(Discreet):
 class Estimator(BaseEstimator):
     score_scale: ClassVar[ScoreScale] = "outcome"
     takes_follow_up: ClassVar[bool] = False
+    picks_inputs: ClassVar[bool] = False  # it uses only a few, and the rest are dropped
     predictor_: ScoringFunction
     diagnostics_: TrainingDiagnostics
 

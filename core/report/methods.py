@@ -28,6 +28,7 @@ _SCALINGS = {
     "standard": "to a mean of 0 and a standard deviation of 1",
     "range": "to run from 0 to 1",
     "rank": "to the normal scores of their ranks",
+    "none": "not at all, so that cut-offs are in their own units",
 }
 _OUTLIERS = (
     "Values parted from the rest of their column by a wide gap were replaced by the median in "
@@ -131,8 +132,10 @@ def _model(cohort: Cohort, recipe: Recipe, members: tuple[Member, ...]) -> list[
     if len(members) > 1:
         names = listed(member.name for member in members)
         parts.append(f"Its members were: {names}. Their weights were {inside}.")
-    elif members[0].estimator.score_scale == "uncalibrated":
-        parts.append(f"Scores became risks by Platt scaling, {inside}.")
+    elif members[0].estimator.score_scale in ("uncalibrated", "severity"):
+        is_plain = cohort.sample.outcome.type.scale.is_reversible
+        how = "predictions by a straight line" if is_plain else "risks by Platt scaling"
+        parts.append(f"Scores became {how}, {inside}.")
     view = view_of(cohort.sample.outcome)
     return [*parts, view.model_words(recipe), view.imbalance(recipe)]
 

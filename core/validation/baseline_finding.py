@@ -9,6 +9,7 @@ from wardlight.core.models.catalogue import BASELINE
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.formats import with_interval
+from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.metrics import METRICS
 from wardlight.core.validation.paired import clear_sign, paired_difference
 from wardlight.core.validation.verdict_item import VerdictItem
@@ -57,6 +58,9 @@ def _compared(evaluation: Evaluation, baseline: Evaluation, name: str) -> Verdic
     kind = evaluation.held_out.outcome.type
     rankings = [gaps[ranking.name] for ranking in kind.rankings]
     sign = clear_sign(gaps[kind.loss_metric], baseline.held_out)
+    if evaluation.recipe.model == "points" and kind.beats_chance(evaluation.overall):
+        key = next(iter(gaps))
+        return _cost_of_simplicity(evaluation, baseline, key, gaps[key], sign, evidence)
     if (
         sign < 0
         and kind.beats_chance(evaluation.overall)
@@ -74,3 +78,29 @@ def _compared(evaluation: Evaluation, baseline: Evaluation, name: str) -> Verdic
     if not (kind.beats_chance(evaluation.overall) or kind.beats_chance(baseline.overall)):
         sentence = f"Neither it nor {name} is clearly better than guessing."
     return VerdictItem("baseline", "caution", f"No clear gain on {name}", sentence, evidence)
+
+
+def _cost_of_simplicity(
+    card: Evaluation,
+    baseline: Evaluation,
+    key: str,
+    gap: Estimate,
+    loss_sign: int,
+    evidence: tuple[str, ...],
+) -> VerdictItem:
+    """A card is chosen to be added up by hand, so what matters is how much it gives up."""
+    kind, metric = card.held_out.outcome.type, METRICS[key]
+    worse = 1 if key == kind.loss_metric else -1
+    cost = worse * gap.value
+    is_clear = loss_sign > 0 or (worse * gap.low > 0 and worse * gap.high > 0)
+    ours, theirs = (metric.format(each.overall[key].value) for each in (card, baseline))
+    headline = f"Simplicity costs {metric.format(cost) if cost > 0 else 'nothing'} in {metric.label}"
+    ending = "The card is worse by more than chance would explain; more items may narrow the gap."
+    if is_clear and cost <= 0:
+        headline = f"Simplicity costs accuracy in its {kind.scale.plural}"
+    sentence = (
+        f"On the same folds the card's {metric.label} is {ours}, against {theirs} for "
+        f"{kind.baseline_name} on every predictor. "
+        f"{ending if is_clear else 'The card is not clearly worse.'}"
+    )
+    return VerdictItem("baseline", "caution" if is_clear else "note", headline, sentence, evidence)

@@ -28,6 +28,9 @@ def show_model_controls() -> None:
         help=CATALOGUE[recipe.model].description,
         **bind("model", recipe.model, lambda name: choose(model=name)),
     )
+    for entry in CATALOGUE.values():
+        if kind in entry.not_for:
+            st.caption(entry.not_for[kind])
     if not CATALOGUE[recipe.model].hyperparameters:
         st.caption("It tunes itself, so there is nothing to set.")
     for parameter, value in controls(recipe.model, dict(recipe.settings), kind):

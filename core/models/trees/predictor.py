@@ -1,7 +1,7 @@
 """A sum of trees as plain arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -63,6 +63,11 @@ class TreePredictor(Discreet):
     @property
     def tree_count(self) -> int:
         return len(self.starts) - 1
+
+    def without_unused_inputs(self) -> tuple[Ints, "TreePredictor"]:
+        """The columns that it asks about, at least one, and the same trees over those alone."""
+        used = np.unique(self.feature[self.left > 0] if self.left.any() else self.feature[:1])
+        return used, replace(self, feature=np.searchsorted(used, self.feature) * (self.left > 0))
 
     def decision_function(self, X: Floats) -> Floats:
         X = _frozen(X, np.float64)

@@ -87,7 +87,10 @@ class OrderedView(OutcomeView):
         return f"ordered levels, which from mildest to worst are {'; '.join(self.outcome.levels)}"
 
     def model_words(self, recipe: Recipe) -> str:
-        if recipe.members("ordered")[0].estimator.score_scale == "split_log_odds":
+        scale = recipe.members("ordered")[0].estimator.score_scale
+        if scale == "severity":
+            return "The cuts between the levels share one score, and each has its own intercept."
+        if scale == "split_log_odds":
             return (
                 "It was fitted as proportional odds: the cuts between the levels share one weight "
                 "for each input, and each has its own intercept."

@@ -144,7 +144,7 @@ def test_a_recipe_trains_the_model_that_the_estimator_does(case):
     for estimator, member, expected in zip(
         case.estimators(), model.members, model.member_scores(new), strict=True
     ):
-        prepare = member.preparation.apply
+        prepare = np.asarray if estimator.picks_inputs else member.preparation.apply
         own = scores([estimator.fit(prepare(X), y)], prepare(new))[0]
         np.testing.assert_allclose(own, expected, rtol=1e-12)
 

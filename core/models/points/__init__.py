@@ -1,0 +1,1 @@
+"""A card of whole points: its cut-offs, the search for its items, and its estimators."""
