@@ -33,8 +33,8 @@ def card_sections(card: PointsCard) -> tuple[ReportSection, ...]:
             f"From the total to the {kind.scale.noun}",
             f"What each total means for {kind.question}.",
             (),
-            "These are the triage list's own figures. They were learnt from training patients held "
-            "out in turn, since a card flatters the patients that it was chosen on.",
+            "These are the triage list's own figures. They were learnt from patients who had no "
+            "part in choosing the items, since a card flatters those that it was chosen on.",
             _answers(card),
         ),
     )

@@ -11,7 +11,7 @@ from wardlight.core.figures.theme import CONFIG
 from wardlight.core.report.content import Report
 from wardlight.core.validation.verdict_item import SIGNS, WORDS
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent),
     autoescape=True,
     undefined=StrictUndefined,
@@ -34,7 +34,7 @@ def render(report: Report, command: str) -> bytes:
     # A browser reads every line ending as a line feed before it checks a script's hash.
     scripts = ["\n".join(get_plotlyjs().split("\r\n")), _DRAW]
     hashes = [base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts]
-    page = _TEMPLATES.get_template("report.html").render(
+    page = TEMPLATES.get_template("report.html").render(
         report=report,
         command=command,
         scripts=scripts,

@@ -17,6 +17,7 @@ from wardlight.core.triage.explaining.explanation import (
     most_telling_test,
     what_if,
 )
+from wardlight.core.triage.explaining.points_card import points_card
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.triage_list import TriageList
@@ -76,6 +77,8 @@ def show_patient(page_state: TriagePageState, saved: SavedModel, triage: TriageL
                 escape_markdown(patient_words.missing_test(saved, test, has_answer=why is not None))
             )
         if why:
+            if card := points_card(saved.model, saved.recipe):
+                st.dataframe(card.worked(values), hide_index=True, height="content", key="points")
             _show_why(saved, values, why, bands.lowest_first)
             _show_what_if(page_state, saved, values, inputs, why)
 
