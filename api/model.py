@@ -17,6 +17,7 @@ from wardlight.core.analysis.dictionaries import of_external, triage_notes
 from wardlight.core.analysis.later import LaterFile
 from wardlight.core.equation.description import Description
 from wardlight.core.storage import model_file
+from wardlight.core.storage.atomic import write_atomically
 from wardlight.core.triage.matching.matched_file import needed_columns
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
@@ -156,6 +157,23 @@ class Model:
         """
         refuse_to_overwrite(self._sources, [path])
         model_file.write(Path(path), self._saved, include_patient_rows)
+
+    @python_call()
+    def save_card(self, path: FilePath) -> None:
+        """Write the card of the model "points", as one HTML page to print.
+
+        Parameters
+        ----------
+        path : path
+
+        Examples
+        --------
+        >>> analysis.fit("points", items=5).save_card("card.html")
+        """
+        from wardlight.core.report.printed_card import printed_card  # Plotly is slow to load
+
+        refuse_to_overwrite(self._sources, [path])
+        write_atomically(Path(path), printed_card(self._saved))
 
     def __repr__(self) -> str:
         saved = self._saved

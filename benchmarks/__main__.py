@@ -8,6 +8,7 @@ ALL = [
     "classroom", "compare", "recommended", "verdict", "relief_quality", "outliers",
     "survival",
     "ordered",
+    "points",
     "joining",
     "deriving",
 ]  # fmt: skip

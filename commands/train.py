@@ -52,14 +52,21 @@ def add_outputs(parser: ArgumentParser) -> None:
     add("--check", action="append", metavar="NAME", help=f"{', '.join(names)} (repeatable)")
     add("--save", type=Path, metavar="MODEL", help="fit on everyone, and save")
     add("--report", type=Path, metavar="OUT.html", help="write the report")
-    add("--equation", type=Path, metavar="OUT.csv", help="write a regression's equation")
+    add("--equation", type=Path, metavar="OUT.csv", help="write its equation or points card")
+    add("--card", type=Path, metavar="OUT.html", help="write a points card to print")
     add("--describe", action="store_true", help="print its ratios, or what it relies on")
     add_save_analysis(parser)
     add_json(parser)
 
 
 def outputs(arguments: Namespace) -> list[Path | None]:
-    return [arguments.save, arguments.report, arguments.equation, arguments.save_analysis]
+    return [
+        arguments.save,
+        arguments.report,
+        arguments.equation,
+        arguments.card,
+        arguments.save_analysis,
+    ]
 
 
 @numerical_settings
@@ -94,6 +101,10 @@ def evaluate_and_write(
         from wardlight.core.report.model_sections import model_sections  # Plotly is slow to load
 
         checks += model_sections(analysis.description().get())
+    if arguments.card:
+        from wardlight.core.report.printed_card import printed_card
+
+        write_atomically(arguments.card, printed_card(analysis.saved_model().get()))
     if equation is not None:
         write_atomically(arguments.equation, spreadsheet.to_file(equation, arguments.equation))
     if arguments.save:

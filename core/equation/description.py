@@ -1,6 +1,5 @@
 """What a fitted model is: all that the page, the report and the equation's file are made from."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import isnan
@@ -14,11 +13,9 @@ from wardlight.core.equation.uncertainty import Uncertainty
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.fitted import FittedModel
 from wardlight.core.recipe import Recipe
+from wardlight.core.triage.explaining.points_card import PointsCard, points_card
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.saved.summary import CohortSummary
-
-# By model, where it is written down as something other than an equation.
-OWN_TABLES: "dict[str, Callable[[Description], pd.DataFrame]]" = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +41,10 @@ class Description(Discreet):
         return equation_of(self.model)
 
     @cached_property
+    def card(self) -> PointsCard | None:
+        return points_card(self.model, self.recipe)
+
+    @cached_property
     def terms(self) -> list[Term]:
         return self._terms(self.ordinary if self.has_intervals else None)
 
@@ -62,16 +63,16 @@ class Description(Discreet):
 
     @property
     def has_table(self) -> bool:
-        return self.recipe.model in OWN_TABLES or self.equation is not None
+        return self.card is not None or self.equation is not None
 
     def table(self) -> pd.DataFrame:
         """The model as a file holds it."""
-        if own := OWN_TABLES.get(self.recipe.model):
-            return own(self)
+        if self.card:
+            return self.card.table()
         if self.equation is None:
             raise WardlightError(
                 f"The model '{self.recipe.model}' has no equation. Choose a regression, or the "
-                "model 'additive'."
+                "model 'additive' or 'points'."
             )
         table = equation_table(self.equation, self.terms)
         return table.assign(drift_p=table["finding"].map(self.drift)) if self.drift else table

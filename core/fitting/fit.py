@@ -25,6 +25,7 @@ from wardlight.core.models.entry import Member
 from wardlight.core.models.kernels.predictor import KernelPredictor
 from wardlight.core.models.linear_predictor import SplitLines
 from wardlight.core.models.scoring_function import ScoringFunction
+from wardlight.core.models.trees.predictor import TreePredictor
 from wardlight.core.models.trees.rounds import VOTE_DECIMALS
 from wardlight.core.process import numerical_settings
 from wardlight.core.recipe import Recipe
@@ -57,7 +58,7 @@ def fit(recipe: Recipe, training: TrainingSet) -> Fit:
     """Impute, select, encode, scale, train and calibrate, all on `training` alone."""
     outcome = training.outcome
     members = recipe.members(outcome.kind)
-    if outcome.type.splits:
+    if outcome.type.splits and members[0].estimator.score_scale != "severity":
         return _fit_splits(recipe, members[0], training)
     preparations, predictors, diagnostics = zip(
         *(_train(recipe, member, training) for member in members), strict=True
@@ -75,7 +76,16 @@ def fit(recipe: Recipe, training: TrainingSet) -> Fit:
         weights, calibrators = blend(outcome, scores, scales, y, patients)
         diagnostics = (_blend_diagnostics(members, weights, diagnostics),)
     fitted = tuple(map(FittedMember, preparations, predictors, calibrators))
+    if calibrators[0].shifts:
+        fitted = _one_for_each_split(fitted[0])
     return Fit(FittedModel(training.features, outcome, fitted), diagnostics)
+
+
+def _one_for_each_split(member: FittedMember) -> tuple[FittedMember, ...]:
+    """They share its score and its slope."""
+    line = member.calibrator
+    each = (Calibrator("logistic", line.intercept + shift, line.slope) for shift in line.shifts)
+    return tuple(replace(member, calibrator=own, split=k) for k, own in enumerate(each))
 
 
 def _fit_splits(recipe: Recipe, first: Member, training: TrainingSet) -> Fit:
@@ -129,7 +139,13 @@ def _train(
     if not all(rows.any() for rows in kind.by_stratum(training.y[training.counted])):
         raise WardlightError("Every training patient has the same outcome: there are too few.")
     preparation, data = training_data(recipe, member, training)
-    return preparation, *copy(member.estimator).train(data)
+    predictor, diagnostics = copy(member.estimator).train(data)
+    if member.estimator.picks_inputs:
+        assert isinstance(predictor, TreePredictor)
+        # So that nobody is asked for a finding that cannot change the answer.
+        used, predictor = predictor.without_unused_inputs()
+        preparation = preparation.take(used)
+    return preparation, predictor, diagnostics
 
 
 def training_data(

@@ -20,7 +20,7 @@ from wardlight.core.fitting.preparation import (
     typical_values,
 )
 from wardlight.core.follow_up import FollowUp
-from wardlight.core.models.entry import SETS_OUTLIERS_ASIDE, Scaling
+from wardlight.core.models.entry import SETS_OUTLIERS_ASIDE, InputScaling
 from wardlight.core.outliers import outlier_limits, stand_ins
 from wardlight.core.quantiles import SortedColumns
 from wardlight.core.relief import DEFAULT_RELIEF, Relief
@@ -41,7 +41,7 @@ MOST_KEPT_CELLS = 50_000
 class DesignPlan:
     selection: Selection
     relief: Relief
-    scaling: Scaling
+    scaling: InputScaling
     missing_indicators: bool
     seed: int
     bends: bool = False

@@ -5,12 +5,25 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.models import additive, cox, linear, logistic, mlp, recommended
 from wardlight.core.models.entry import PAPERS, Hyperparameter, ModelEntry, Preset, Settings, Value
 from wardlight.core.models.kernels import grnn, rbf, svm
+from wardlight.core.models.points import entry as points
 from wardlight.core.models.trees import entry as ensemble
 from wardlight.core.phrases import an
 
 CATALOGUE: dict[str, ModelEntry] = {
     module.ENTRY.name: module.ENTRY
-    for module in (recommended, cox, logistic, additive, mlp, rbf, grnn, svm, ensemble, linear)
+    for module in (
+        recommended,
+        cox,
+        logistic,
+        additive,
+        points,
+        mlp,
+        rbf,
+        grnn,
+        svm,
+        ensemble,
+        linear,
+    )
 }
 
 # The plain regression model that every other is measured against.
@@ -29,11 +42,14 @@ def learnt_as(kind: OutcomeKind) -> OutcomeKind:
 
 
 def models_for(kind: OutcomeKind) -> list[ModelEntry]:
-    return [entry for entry in CATALOGUE.values() if {kind, learnt_as(kind)} & {*entry.outcomes}]
+    offered = (entry for entry in CATALOGUE.values() if kind not in entry.not_for)
+    return [entry for entry in offered if {kind, learnt_as(kind)} & {*entry.outcomes}]
 
 
 def entry_for(name: str, kind: OutcomeKind) -> ModelEntry:
     entry = CATALOGUE.get(name)
+    if entry and kind in entry.not_for:
+        raise WardlightError(entry.not_for[kind])
     if entry is None or entry not in models_for(kind):
         names = ", ".join(entry.name for entry in models_for(kind))
         raise WardlightError(f"There is no model '{name}' for {an(kind)} outcome. Use: {names}.")

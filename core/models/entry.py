@@ -13,6 +13,8 @@ if TYPE_CHECKING:  # it loads scikit-learn, which a saved model has no need of
 Value = str | int | float | None
 Settings = Mapping[str, Value]
 Scaling = Literal["robust", "rank", "standard", "range"]
+# A model whose cut-offs are in the user's units takes its inputs as they are.
+InputScaling = Scaling | Literal["none"]
 SCALINGS: dict[Scaling, str] = {
     "robust": "Robust",
     "rank": "By rank",
@@ -68,7 +70,7 @@ class Member:
     """One estimator of a model, and the preparation that it insists on, if any."""
 
     estimator: "Estimator"  # unfitted
-    scaling: Scaling | None = None
+    scaling: InputScaling | None = None
     missing_indicators: bool = False
     name: str = ""  # among several
     bends: bool = False  # whether each ranked measurement enters as a spline
@@ -86,6 +88,7 @@ class ModelEntry:
     presets: tuple[Preset, ...] = ()
     scaling: Scaling = "robust"  # unless another is chosen
     forms: Mapping[OutcomeKind, str] = field(default_factory=dict)  # its name for some kinds
+    not_for: Mapping[OutcomeKind, str] = field(default_factory=dict)  # why, where it has no meaning
 
 
 def builder(

@@ -1,6 +1,6 @@
 """What the model is: its equation and curves, or else what it relies on."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -12,18 +12,16 @@ from wardlight.core.figures.effects import Curve, effect_plots, ratio_axis, reli
 from wardlight.core.figures.nomogram import nomogram_figure
 from wardlight.core.phrases import listed
 from wardlight.core.report.equation_section import equation_section, ratio_name, ratios_section
+from wardlight.core.report.points_sections import card_sections
 from wardlight.core.report.section import Panel, ReportSection
-
-# By model, where it is shown in a way of its own.
-OWN_SECTIONS: dict[str, Callable[[Description], tuple[ReportSection, ...]]] = {}
 
 MOST_BARS, MOST_CURVES, MOST_CATEGORIES, MOST_ON_NOMOGRAM = 15, 12, 8, 20
 _CURVE_POINTS = 41
 
 
 def model_sections(description: Description) -> tuple[ReportSection, ...]:
-    if own := OWN_SECTIONS.get(description.recipe.model):
-        return own(description)
+    if description.card:
+        return card_sections(description.card)
     equation = description.equation
     if equation is None:
         return _reliance(description), _effects(description)

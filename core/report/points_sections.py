@@ -48,7 +48,10 @@ def _bands(finding: Finding) -> list[tuple[str, str, str]]:
             alike.setdefault(points, []).append(label)
         most = max(alike.values(), key=len)
         bands = [
-            ("any other" if labels is most and len(most) > _MOST_NAMED else "; ".join(labels), points)
+            (
+                "any other" if labels is most and len(most) > _MOST_NAMED else "; ".join(labels),
+                points,
+            )
             for points, labels in sorted(alike.items())
         ]
     return [

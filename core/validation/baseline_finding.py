@@ -94,7 +94,9 @@ def _cost_of_simplicity(
     cost = worse * gap.value
     is_clear = loss_sign > 0 or (worse * gap.low > 0 and worse * gap.high > 0)
     ours, theirs = (metric.format(each.overall[key].value) for each in (card, baseline))
-    headline = f"Simplicity costs {metric.format(cost) if cost > 0 else 'nothing'} in {metric.label}"
+    headline = (
+        f"Simplicity costs {metric.format(cost) if cost > 0 else 'nothing'} in {metric.label}"
+    )
     ending = "The card is worse by more than chance would explain; more items may narrow the gap."
     if is_clear and cost <= 0:
         headline = f"Simplicity costs accuracy in its {kind.scale.plural}"

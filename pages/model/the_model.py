@@ -9,4 +9,4 @@ from wardlight.pages.shared.state import current
 def show_the_model(_: Evaluation) -> None:
     wanted = current().description()
     if found := result_or_progress("cohort/description", wanted, "Fitting the whole cohort"):
-        show_description(found, "the_model")
+        show_description(found, "the_model", current().saved_model().get)

@@ -57,7 +57,8 @@ def show_card(saved: SavedModel) -> None:
     is_open = visitor().view.get(_INSIDE, False)
     keep = bind(_INSIDE, is_open, lambda on: visitor().view.update({_INSIDE: on}))
     if st.toggle("Show what the model is", **keep):
-        show_description(current().cache.derive(Description.of, saved).get(), "saved_model")
+        description = current().cache.derive(Description.of, saved).get()
+        show_description(description, "saved_model", lambda: saved)
     if current().files.model:
         with st.expander("For whoever made this model"):
             st.markdown(escape_markdown(f"The method: {card.method}."))

@@ -51,7 +51,7 @@ def ward_for(bands):
 
 
 def assert_card_gives_the_list(model):
-    bands, totals = bands_and_totals(model.describe().table)
+    bands, totals = bands_and_totals(model.equation())
     ward = ward_for(bands)
     listed = model.triage(ward).sort_values("row")
     answer = next(name for name in ("risk", "prediction", "urgency") if name in totals)
@@ -78,7 +78,7 @@ def test_a_recalibrated_card_gives_the_new_answers():
 @pytest.mark.parametrize("items", [1, 3, 6])
 def test_the_card_keeps_to_its_items_and_asks_only_for_its_findings(items):
     model = analysis("binary").fit("points", items=items)
-    bands, _ = bands_and_totals(model.describe().table)
+    bands, _ = bands_and_totals(model.equation())
     assert 1 <= len(bands) - 2 * bands["term"].nunique() <= items
     assert set(model.columns) == set(bands["term"])
     assert (bands.groupby("term")["points"].min() == 0).all()
@@ -86,13 +86,16 @@ def test_the_card_keeps_to_its_items_and_asks_only_for_its_findings(items):
 
 def test_more_points_are_worse_where_the_low_end_is():
     low = wardlight.Analysis(patients(), folds=3, **options_for("continuous") | {"worse": "low"})
-    _, totals = bands_and_totals(low.fit("points").describe().table)
+    _, totals = bands_and_totals(low.fit("points").equation())
     assert len(totals) > 3
     assert totals["prediction"].is_monotonic_decreasing
 
 
 def test_the_verdict_says_what_simplicity_costs():
-    card, plain = analysis("binary").evaluate("points", items=1), analysis("binary").evaluate("logistic")
+    card, plain = (
+        analysis("binary").evaluate("points", items=1),
+        analysis("binary").evaluate("logistic"),
+    )
     cost = plain.metrics.loc["auroc", "value"] - card.metrics.loc["auroc", "value"]
     assert f"Simplicity costs {cost:.2f} in AUROC" in card.verdict.to_csv()
 

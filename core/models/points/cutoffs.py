@@ -51,7 +51,7 @@ def roundest(low: float, high: float) -> float:
 
 
 def threshold_of(cutoffs: Floats) -> Floats:
-    """What a value must exceed. A converted 38 that comes out as 37.999999999999993 still counts."""
+    """What a value must exceed. A converted 38 that is 37.999999999999993 still counts."""
     return np.nextafter(cutoffs - _SLACK * np.abs(cutoffs), -np.inf)
 
 

@@ -41,7 +41,9 @@ class _Points(Estimator):
         checkpoint()
         X, target = data.X, data.target
         if len(X) > MOST_ROWS:
-            rows = np.argsort(target, kind="stable")[np.linspace(0, len(X) - 1, MOST_ROWS, dtype=int)]
+            rows = np.argsort(target, kind="stable")[
+                np.linspace(0, len(X) - 1, MOST_ROWS, dtype=int)
+            ]
             X, target = X[rows], target[rows]
         level, unit = (-1.0, 2.0) if self._is_risk else (target.mean(), target.std() or 1.0)
         inputs = _most_promising(X, target)
