@@ -91,18 +91,18 @@ def _cost_of_simplicity(
     """A card is chosen to be added up by hand, so what matters is how much it gives up."""
     kind, metric = card.held_out.outcome.type, METRICS[key]
     worse = 1 if key == kind.loss_metric else -1
-    cost = worse * gap.value
-    is_clear = loss_sign > 0 or (worse * gap.low > 0 and worse * gap.high > 0)
+    cost, (least, most) = worse * gap.value, sorted([worse * gap.low, worse * gap.high])
     ours, theirs = (metric.format(each.overall[key].value) for each in (card, baseline))
-    headline = (
-        f"Simplicity costs {metric.format(cost) if cost > 0 else 'nothing'} in {metric.label}"
-    )
-    ending = "The card is worse by more than chance would explain; more items may narrow the gap."
-    if is_clear and cost <= 0:
-        headline = f"Simplicity costs accuracy in its {kind.scale.plural}"
     sentence = (
         f"On the same folds the card's {metric.label} is {ours}, against {theirs} for "
-        f"{kind.baseline_name} on every predictor. "
-        f"{ending if is_clear else 'The card is not clearly worse.'}"
+        f"{kind.baseline_name} on every predictor."
     )
-    return VerdictItem("baseline", "caution" if is_clear else "note", headline, sentence, evidence)
+    headline = f"Simplicity costs {metric.format(cost)} in {metric.label}"
+    if loss_sign > 0 or least > 0:
+        headline = headline if cost > 0 else f"Simplicity costs accuracy in its {kind.scale.plural}"
+        sentence += " The card errs more than chance would explain. More items may narrow the gap."
+        return VerdictItem("baseline", "caution", headline, sentence, evidence)
+    if most > 0:
+        sentence += f" The true cost may be anything from nothing to {metric.format(most)}."
+    headline = headline if cost > 0 else "No cost of simplicity is seen"
+    return VerdictItem("baseline", "note", headline, sentence, evidence)

@@ -97,7 +97,7 @@ def test_the_verdict_says_what_simplicity_costs():
         analysis("binary").evaluate("logistic"),
     )
     cost = plain.metrics.loc["auroc", "value"] - card.metrics.loc["auroc", "value"]
-    assert f"Simplicity costs {cost:.2f} in AUROC" in card.verdict.to_csv()
+    assert f"Simplicity costs {cost:.3f} in AUROC" in card.verdict.to_csv()
 
 
 def test_several_classes_are_told_why_they_have_no_card():

@@ -16,6 +16,7 @@ MOST_POINTS = 5
 RIDGE = 3.0  # the penalty on each weight, which stops a rare item from earning much by chance
 ROUNDS = 3  # of choosing items, each around the last card
 _PASSES = 3
+_NEARLY = 0.99
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +95,7 @@ class _Quadratic:
         return scores
 
     def whole_points(self) -> tuple[Floats, float]:
-        """The rounding that loses least, of many scales, and what each point is then worth."""
+        """The smallest whole points that do almost as well as any, and what each is worth."""
         gram = self.gram(list(range(len(self.pull))))
         weights = np.linalg.solve(gram, self.pull)
         if not np.abs(weights).max(initial=0) > 1e-9:
@@ -102,5 +103,6 @@ class _Quadratic:
         scales = np.linspace(1, MOST_POINTS + 2, 60) / np.abs(weights).max()
         tried = np.clip(np.rint(np.outer(scales, weights)), -MOST_POINTS, MOST_POINTS)
         pull, size = tried @ self.pull, ((tried @ gram) * tried).sum(axis=1)
-        best = int(np.argmax(pull * np.abs(pull) / size))
+        gain = pull * np.abs(pull) / size
+        best = int(np.argmax(gain >= _NEARLY * gain.max()))
         return tried[best], float(pull[best] / size[best])
