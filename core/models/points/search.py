@@ -15,7 +15,7 @@ from wardlight.core.work import checkpoint
 MOST_POINTS = 5
 RIDGE = 3.0  # the penalty on each weight, which stops a rare item from earning much by chance
 ROUNDS = 3  # of choosing items, each around the last card
-_PASSES = 3
+_PASSES, _NEWTON_STEPS, _SETTLED = 3, 20, 0.1
 _NEARLY = 0.99
 
 
@@ -37,12 +37,22 @@ def best_card(holds: Floats, target: Floats, count: int, is_risk: bool) -> Tally
         checkpoint()
         problem = _Quadratic(holds, target, score, is_risk)
         chosen = problem.improve(chosen, count)
-        for _ in range(2):
-            score = _Quadratic(holds[:, chosen], target, score, is_risk).best_scores()
+        if is_risk:
+            score = _fitted_log_odds(holds[:, chosen], target, score)
     problem = _Quadratic(holds[:, chosen], target, score, is_risk)
     points, step = problem.whole_points()
     offset = problem.level - step * float(problem.means @ points)
     return Tally(np.array(chosen, dtype=np.int64)[points != 0], points[points != 0], step, offset)
+
+
+def _fitted_log_odds(holds: Floats, target: Floats, score: Floats) -> Floats:
+    for _ in range(_NEWTON_STEPS):
+        move = _Quadratic(holds, target, score, True).best_scores() - score
+        # Where events are rare, a whole step overshoots so far that the next one diverges.
+        score = score + move.clip(-1, 1)
+        if np.abs(move).max() < _SETTLED:
+            break
+    return score
 
 
 class _Quadratic:

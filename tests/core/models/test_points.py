@@ -97,3 +97,12 @@ def test_a_card_chosen_among_noise_is_not_flattered_by_validation():
     found = Study(sample, Validation(folds=3)).evaluate(Recipe.of("points", "binary"))
     assert found.overall["auroc"].value < 0.6
     assert found.held_out.predicted.std() < 0.12
+
+
+def test_a_rare_event_with_strong_rare_findings_gets_the_right_weights():
+    random = np.random.default_rng(0)
+    holds = 1.0 * (random.random((20_000, 4)) < [0.02, 0.02, 0.3, 0.3])
+    log_odds = holds @ [4, 3, 1, 1] - 4.5
+    card = search.best_card(holds, 1.0 * (random.random(20_000) < expit(log_odds)), 4, True)
+    found = card.offset + card.step * holds[:, card.items] @ card.points
+    assert np.abs(found - log_odds).mean() < 0.15
