@@ -26,15 +26,15 @@ def card_sections(card: PointsCard) -> tuple[ReportSection, ...]:
             (),
             "A value exactly on a cut-off belongs to the band that starts there. A missing finding "
             "scores as the cohort's median or commonest category does, which may be too little for "
-            "this patient. The points hold only together: one finding's say nothing of it alone.",
+            "this patient. A finding's points mean something only as part of this total.",
             pd.DataFrame(bands, columns=["Finding", "Result", "Points"]),
         ),
         ReportSection(
             f"From the total to the {kind.scale.noun}",
             f"What each total means for {kind.question}.",
             (),
-            "These are the triage list's own figures. They were learnt from patients who had no "
-            "part in choosing the items, since a card flatters those that it was chosen on.",
+            "These are the triage list's own figures. They allow for the fact that a card does "
+            "better on the patients that it was chosen on than on others.",
             _answers(card),
         ),
     )

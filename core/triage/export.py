@@ -9,6 +9,7 @@ from wardlight.core.intake.new_patients import NewPatients
 from wardlight.core.phrases import spelled
 from wardlight.core.triage.bands import NAMES
 from wardlight.core.triage.explaining.explanation import REASONS
+from wardlight.core.triage.explaining.points_card import points_card
 from wardlight.core.triage.matching.matched_file import needed_columns
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
@@ -42,6 +43,10 @@ def list_table(
         "flags": _flags(triage, entries),
     }
     extras = _whose(patients, entries)
+    if card := points_card(saved.model, saved.recipe):
+        totals = pd.array(card.points_of(assessment.X).sum(axis=1)[entries], "Int64")
+        totals[by_hand] = pd.NA
+        extras["points"] = totals
     if saved.interval:
         extras["interval_low"] = predicted - saved.interval.half_width
         extras["interval_high"] = predicted + saved.interval.half_width

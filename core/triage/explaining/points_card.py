@@ -103,16 +103,17 @@ class PointsCard(Discreet):
 
     def worked(self, values: Floats) -> pd.DataFrame:
         """One patient's card, filled in."""
+        earned = self.points_of(values[None])[0]
         rows = [
             (
                 finding.feature.name,
                 _exactly(finding.feature, float(values[finding.place])),
                 finding.labels[finding.bands_of(values[[finding.place]])[0]],
-                points,
+                str(points),
             )
-            for finding, points in zip(self.findings, self.points_of(values[None])[0], strict=True)
+            for finding, points in zip(self.findings, earned, strict=True)
         ]
-        total = (TOTAL, "", f"of {self.totals[-1]}", sum(row[-1] for row in rows))
+        total = (TOTAL, "", "", f"{earned.sum()} of {self.totals[-1]}")
         return pd.DataFrame([*rows, total], columns=["Finding", "Value", "Band", "Points"])
 
 
