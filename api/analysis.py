@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import pandas as pd
@@ -12,12 +13,13 @@ from wardlight.api.cohort import CohortOptions
 from wardlight.api.matching import MatchingOptions, later_file
 from wardlight.api.method import LineupOptions, MethodOptions, ModelOptions
 from wardlight.api.model import Model, external_performance
-from wardlight.api.options import Data, FilePath, as_keywords, declared, read_keywords
+from wardlight.api.options import Data, FilePath, Given, as_keywords, declared, read_keywords
 from wardlight.api.reading import ReadingOptions, files_of, paths_among, refuse_to_overwrite
 from wardlight.api.relief import ReliefOptions
 from wardlight.api.report import report_file
 from wardlight.api.results import Performance, Result, comparison_table, described
 from wardlight.api.rows import Rows
+from wardlight.api.scores import ScoreOptions
 from wardlight.core.analysis import analysis as core
 from wardlight.core.analysis import dictionaries
 from wardlight.core.analysis.choices import Work
@@ -59,12 +61,14 @@ class Analysis:
     """
 
     _last_compared: core.Analysis | None = None
+    _said: Given = MappingProxyType({})  # of bedside scores, which a later call may name
 
     def __init__(self, data: Data, outcome: str, **options: Unpack[AnalysisOptions]) -> None:
         with python_call():
             given = {"outcome": str(outcome), "model": method.DEFAULT_MODEL}
             given |= read_keywords(options, AnalysisOptions)
             self._core = method.with_model(method.analysis_of(data, given), given)
+            self._said = {name: given[name] for name in declared(ScoreOptions) if name in given}
             self._rows = Rows.of(data)
             self._sources = paths_among(*files_of(data, given))
 
@@ -168,8 +172,8 @@ class Analysis:
         models : list of str, optional
             Each a name, with any settings, as in "svm:kernel=linear,C=3". By default, all of them.
         **options
-            `rival`, a column that holds current practice; `settings="papers"`; and any options of
-            the method.
+            `rival`, a column that holds current practice or a bedside score such as "news2", with
+            its `assume` and `code`; `settings="papers"`; and any options of the method.
 
         Returns
         -------
@@ -356,6 +360,8 @@ class Analysis:
         if last := self._last_compared:
             # The report and the analysis file tell of the last comparison, as it was asked for.
             analysis = analysis.with_pinned(*last.pinned)
+            for column in last.choices.cohort.derived:
+                analysis = analysis.with_rival_column(column)
             analysis = analysis.with_(lineup=last.choices.lineup, rivals=last.choices.rivals)
         return analysis
 
@@ -366,7 +372,8 @@ class Analysis:
 
     def _compared(self, models: Any, options: dict[str, Any]) -> core.Analysis:
         named = {} if models is None else {"model": models}
-        given = read_keywords(options | named, MethodOptions, LineupOptions)
+        given = {**self._said}
+        given |= read_keywords(options | named, MethodOptions, LineupOptions, ScoreOptions)
         analysis = method.with_lineup(method.with_method(self._core, given), given)
         self._last_compared = self._remember(analysis.comparing())
         return self._last_compared

@@ -1,5 +1,6 @@
 """Bedside scores: the options that settle one, and a list ranked by it."""
 
+from dataclasses import replace
 from typing import Annotated, TypedDict, Unpack
 
 import pandas as pd
@@ -12,7 +13,9 @@ from wardlight.core.clinical.scores import SCORES, find_score
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.formulas.bedside import ScoreChoices
 from wardlight.core.intake.read import read_table
+from wardlight.core.triage.beside import score_beside
 from wardlight.core.triage.score_list import ScoreList, score_list
+from wardlight.core.triage.triage_list import TriageList
 
 
 class ScoreOptions(TypedDict, total=False):
@@ -26,6 +29,10 @@ class ScoreOptions(TypedDict, total=False):
 
 class ScoreListOptions(ScoreOptions, ReadingOptions, total=False):
     pass
+
+
+class BesideOptions(ScoreOptions, total=False):
+    score: Annotated[str, Option("a bedside score to show beside the model's answer", "NAME")]
 
 
 def score_choices(given: Given) -> ScoreChoices:
@@ -52,6 +59,13 @@ def scored(name: str, data: Data, given: Given) -> ScoreList:
     wanted, choices = find_score(name), score_choices(given)
     title, content = joined_files(data, given)
     return score_list(read_table(content, title, reading_from(given)), wanted, choices)
+
+
+def with_score(triage: TriageList, given: Given) -> TriageList:
+    if "score" not in given:
+        return triage
+    wanted, choices = find_score(given["score"]), score_choices(given)
+    return replace(triage, beside=score_beside(triage.ward, wanted, choices))
 
 
 @python_call()

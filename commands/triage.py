@@ -6,6 +6,7 @@ from pathlib import Path
 
 from wardlight.api.matching import BandOptions, bands_from, later_file
 from wardlight.api.reading import file_content, files_of, refuse_to_overwrite
+from wardlight.api.scores import BesideOptions, with_score
 from wardlight.commands.applying import add_model_and_file
 from wardlight.commands.flags import add_options, given
 from wardlight.commands.output import progress_bar
@@ -27,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--handover", type=Path, metavar="OUT.html", help="also write a sheet to print")
     add("--template", type=Path, metavar="OUT.csv", help="also write the columns that it needs")
     add_options(parser, "bands", BandOptions)
+    add_options(parser, "a bedside score", BesideOptions)
 
 
 @numerical_settings
@@ -38,6 +40,7 @@ def run(arguments: Namespace) -> None:
         write_atomically(arguments.template, to_file(export.template(saved), arguments.template))
     options = given(arguments)
     triage = later_file(saved, arguments.file, options).triage_list(bands_from(options)).get()
+    triage = with_score(triage, options)
     if arguments.explain:
         with progress_bar("Explaining") as progress:
             triage.scored.explain(triage.order, progress)

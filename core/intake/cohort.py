@@ -20,7 +20,9 @@ from wardlight.core.intake.features import as_numbers, describe_feature
 from wardlight.core.intake.filters import names_rare_value
 from wardlight.core.intake.follow_up import with_follow_up
 from wardlight.core.intake.formulas.columns import with_own_names, without_derived
+from wardlight.core.intake.formulas.evaluating import needed_for
 from wardlight.core.intake.formulas.lineage import check_named_values, inherited
+from wardlight.core.intake.formulas.scoring import account_of
 from wardlight.core.intake.horizons import refuse_unsound
 from wardlight.core.intake.outcome import OutcomeCoding, without_rare_values
 from wardlight.core.intake.patient_column import find_patient_column
@@ -166,7 +168,11 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
         *account.of_copies(copies, len(sample)),
     )
     unused = reasons.keys() - {choices.time, *(rule.column for rule in choices.filters)}
-    decisive = (table.digest, replace(choices, include=(), exclude=(), only=(), confirmed=False))
+    # A column that only a rival uses changes no model.
+    decided = (rule.column for rule in choices.filters)
+    used = (*decided, *coding.outcome.columns, *(feature.name for feature in sample.features))
+    asked_of = replace(choices, derived=tuple(needed_for(choices.derived, used)))
+    decisive = (table.digest, replace(asked_of, include=(), exclude=(), only=(), confirmed=False))
     digest = hashlib.sha256(
         msgspec.json.encode((decisive, sample.features), enc_hook=str)
     ).hexdigest()
@@ -180,7 +186,7 @@ def build_cohort(table: Table, choices: CohortChoices) -> Cohort:
         first_rows=rows.first_places(entries),
         patient_notes=notes,
         column_notes=(
-            *(Note(c.name, f"{c.name} is worked out as {c.formula}.") for c in choices.derived),
+            *(Note(each.name, account_of(each)) for each in choices.derived),
             *account.of_readings(table, unused, coding),
             *account.of_columns(table, sample, roles, reasons),
         ),

@@ -47,6 +47,8 @@ def list_table(
         totals = pd.array(card.points_of(assessment.X).sum(axis=1)[entries], "Int64")
         totals[by_hand] = pd.NA
         extras["points"] = totals
+    if triage.beside:
+        extras |= triage.beside.columns(entries)
     if saved.interval:
         extras["interval_low"] = predicted - saved.interval.half_width
         extras["interval_high"] = predicted + saved.interval.half_width

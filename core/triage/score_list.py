@@ -38,6 +38,7 @@ class ScoreLine(Discreet):
     reasons: list[str]
     flags: str
     chances: str = ""
+    score: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +101,11 @@ class ScoreList(Discreet):
         used = {name for term in self.formula.terms for name in term.columns}
         rows = np.arange(len(self.table.values))
         return identifiers_in(self.table, label_column(self.table, used), rows, False)
+
+    def matching(self, text: str) -> Ints:
+        """In order, the rows whose identifiers contain `text`."""
+        fits = self.identifiers.str.contains(text.strip(), case=False, regex=False).to_numpy(bool)
+        return np.compress(fits[self.order], self.order)
 
     def names(self, rows: Ints) -> list[str]:
         """With the row, where a patient has several."""
@@ -175,17 +181,20 @@ class ScoreList(Discreet):
         rest = f", and {by_hand:,} more cannot be fully scored and must be assessed by hand"
         return f"{sentence}{rest * bool(by_hand)}."
 
-    def notes(self) -> list[str]:
-        used = [self.table.column(n) for term in self.formula.terms for n in term.columns]
+    def about(self) -> list[str]:
+        """The score, and the columns that it was worked out from."""
         sources = (
             f"{_lower(item.label)} from {' and '.join(map(self._with_unit, term.columns))}"
             for item, term in zip(self.score.items, self.formula.terms, strict=True)
             if term.columns
         )
+        return [*self.formula.notes(), f"It takes {listed(sources, 9)}."]
+
+    def notes(self) -> list[str]:
+        used = [self.table.column(n) for term in self.formula.terms for n in term.columns]
         coded = [f"{c.name} ({', '.join(c.likely_codes)})" for c in used if c.likely_codes]
         return [
-            *self.formula.notes(),
-            f"It takes {listed(sources, 9)}.",
+            *self.about(),
             *self.table.layout.remarks,
             *changes_in(used),
             *[f"Taken as results, though they may mean “not measured”: {listed(coded)}."]

@@ -10,6 +10,7 @@ from wardlight.core.discreet import Discreet
 from wardlight.core.phrases import counted, listed
 from wardlight.core.triage.assessment import Assessment, assess
 from wardlight.core.triage.bands import BY_HAND, HIGH, MARKS, NAMES, BandRule, Bands, Rankable
+from wardlight.core.triage.beside import Beside
 from wardlight.core.triage.explaining.explanation import reasons
 from wardlight.core.triage.matching.account import changes_made
 from wardlight.core.triage.matching.matched_file import MatchedFile, has_repeats, needed_columns
@@ -55,6 +56,7 @@ class Line(Discreet):
     reasons: list[str]
     flags: str
     chances: str = ""  # of each level or class
+    score: str = ""  # a bedside score's, beside the answer
 
     @property
     def band_label(self) -> str:
@@ -67,6 +69,7 @@ class TriageList(Discreet):
     bands: Bands
     band: Ints  # of each entry
     order: Ints  # the entries: those to assess by hand, then the rest by urgency
+    beside: Beside | None = None
 
     @property
     def ward(self) -> MatchedFile:
@@ -129,7 +132,8 @@ class TriageList(Discreet):
                 answer = answer_with_interval(saved, float(assessment.predicted[entry]))
                 answer = f"{level} · {saved.outcome.type.scale.noun} {answer}" if level else answer
             reasons = self.scored.reasons_of(entry)
-            return Line(name, answer, int(self.band[entry]), reasons, flags, chances)
+            score = self.beside.words(np.array([entry]))[0] if self.beside else ""
+            return Line(name, answer, int(self.band[entry]), reasons, flags, chances, score)
 
         return [
             line(entry, name, flags)
@@ -154,6 +158,7 @@ class TriageList(Discreet):
             *changes_made(self.ward),
             *self.ward.fixes.in_words(),
             *(codes if coded else []),
+            *(self.beside.notes() if self.beside else []),
         ]
 
 

@@ -193,7 +193,13 @@ def score_behind(cohort: Cohort, column: str) -> ScoreFormula | None:
 
 def _score_notes(cohort: Cohort, column: str) -> list[str]:
     about = score_behind(cohort, column)
-    return about.notes() if about else []
+    blank = int(cohort.values[column].isna().sum())
+    if not (about and blank):
+        return []
+    return [
+        f"{column} lacks an item, and so a total, for {blank:,} of {len(cohort.values):,}. The "
+        "sickest patients are often among those."
+    ]
 
 
 def _notes(cohort: Cohort, column: str, has_own_levels: bool) -> tuple[str, ...]:

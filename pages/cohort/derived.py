@@ -12,6 +12,7 @@ from wardlight.core.intake.formulas.ready import offers
 from wardlight.pages.cohort.changes import change_question
 from wardlight.pages.shared.binding import bind_field
 from wardlight.pages.shared.pick import as_they_are, pick
+from wardlight.pages.shared.score_form import offer_adding, pick_score
 from wardlight.pages.shared.state import visitor
 from wardlight.pages.shared.text import escape_markdown
 
@@ -42,7 +43,7 @@ def show(analysis: Analysis) -> None:
     draft: _Draft = visitor().view.setdefault("derived_draft", _Draft())
     _show_added(analysis, draft)
     _show_ready(analysis, draft)
-    name, formula, insert = st.columns([2, 5, 2])
+    name, formula, insert, bedside = st.columns([2, 4, 2, 2])
     name.text_input("Name of the new column", **bind_field(draft, "name", "derived_name"))
     formula.text_input(
         "Formula",
@@ -53,7 +54,17 @@ def show(analysis: Analysis) -> None:
     with insert:
         names = as_they_are([column.name for column in analysis.table.columns])
         pick("Put a column in it", names, None, draft.insert, key="derived_insert")
-    if draft.formula.strip():
+    with bedside:
+        score = pick_score("Or a bedside score", "derived_score", analysis.file_table)
+    if score:
+        offer_adding(
+            score,
+            analysis.file_table,
+            "derived_score",
+            "Preview {}",
+            lambda column: draft.become(column.name, column.formula),
+        )
+    elif draft.formula.strip():
         _show_preview(analysis, draft)
     else:
         st.caption("Type a formula and press Enter to see what it gives.")

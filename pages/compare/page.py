@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from wardlight.core.analysis.analysis import Analysis
+from wardlight.core.intake.choices import DerivedColumn
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.comparison import Comparison
@@ -18,7 +19,8 @@ from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.cohort_notes import show_cautions, show_question
 from wardlight.pages.shared.layout import open_tab
 from wardlight.pages.shared.results import cohort_or_prompt, result_or_progress
-from wardlight.pages.shared.state import change, choose, current
+from wardlight.pages.shared.score_form import offer_adding, pick_score
+from wardlight.pages.shared.state import change, choose, current, visitor
 from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.shared.trade_off import show_trade_off
 
@@ -36,8 +38,11 @@ def show() -> None:
         action = st.container(width="content")
         _choose_source(analysis)
         _choose_rivals(analysis)
+        score = pick_score("Add a bedside score", "rival_score", analysis.file_table, width=170)
         _show_method(cohort)
         _show_pinned(analysis)
+    if score:
+        offer_adding(score, analysis.file_table, "rival_score", "Add {} as a rival", _add_rival)
     if run_on_request("comparison", candidates, "model", action):
         return
     if (results := results_or_progress("comparison", candidates)) is None:
@@ -91,6 +96,14 @@ def _choose_rivals(analysis: Analysis) -> None:
         width=280,
         **bind("rival", list(analysis.rival_names), lambda names: choose(rivals=tuple(names))),
     )
+
+
+def _add_rival(column: DerivedColumn) -> None:
+    def add(analysis: Analysis) -> Analysis:
+        added = analysis.with_rival_column(column)
+        return added.with_rivals(*analysis.rival_names, column.name)
+
+    visitor().change_cohort(f"Working out {column.name}", add)
 
 
 def _show_method(cohort: Cohort) -> None:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from wardlight.core.analysis.source import OpenedModel, Source
+from wardlight.core.clinical.scores import Score
 from wardlight.core.errors import WardlightError
 from wardlight.core.storage import model_file
 from wardlight.core.triage.saved import descriptions
@@ -19,22 +20,36 @@ from wardlight.pages.shared.later_file import (
     use_file,
 )
 from wardlight.pages.shared.results import result_or_progress, saved_model_or_progress
+from wardlight.pages.shared.score_form import pick_score
 from wardlight.pages.shared.state import current, visitor
 from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.shared.upload_box import upload_box
+from wardlight.pages.triage.by_score import show_by_score, with_score_beside
 from wardlight.pages.triage.card import offer_saving, show_card
 from wardlight.pages.triage.model import hand_to_triage
 from wardlight.pages.triage.patient import show_patient
 from wardlight.pages.triage.ranked_list import show_list
 from wardlight.pages.triage.restore import restore_beside_cohort
-from wardlight.pages.triage.state import CARD, FILE, LIST, PATIENT, TABS, TriagePageState
+from wardlight.pages.triage.state import (
+    ALONE,
+    BESIDE,
+    CARD,
+    FILE,
+    LIST,
+    PATIENT,
+    TABS,
+    TriagePageState,
+)
 
 # Each uploader on one line with its label, which leaves the screen to the list.
 STYLE = """<style>
-.st-key-triage_sources [data-testid=stFileUploader] {
+.st-key-triage_sources :is([data-testid=stFileUploader], [data-testid=stSelectbox]) {
     display: flex; gap: .6rem; align-items: center;
 }
-.st-key-triage_sources [data-testid=stFileUploader] > label { flex: none; margin: 0; gap: .3rem; }
+.st-key-triage_sources :is([data-testid=stFileUploader], [data-testid=stSelectbox]) > label {
+    flex: none; margin: 0; gap: .3rem;
+}
+.st-key-triage_score [data-testid=stSelectbox] > div { flex: 1; min-width: 0; }
 .st-key-triage_sources .stVerticalBlock { gap: 0; }
 .st-key-triage_sources .stButton p { text-decoration: underline; }
 .st-key-triage_sources section { flex: 1; min-width: 0; min-height: 0; padding: .25rem .5rem; }
@@ -44,7 +59,10 @@ STYLE = """<style>
 
 def show() -> None:
     page_state = visitor().page_state(TriagePageState)
-    _show_sources(page_state)
+    score = _show_sources(page_state)
+    if score and page_state.score_use == ALONE:
+        show_by_score(score)
+        return
     files = current().files
     if files.model:
         say_in_use(f"{files.model.name} · {descriptions.in_brief(files.model.saved)}")
@@ -69,21 +87,32 @@ def show() -> None:
         elif files.triage is None:
             _show_welcome(page_state, saved, is_opened=files.model is not None)
         else:
-            _show_ward(page_state, saved)
+            _show_ward(page_state, saved, score)
 
 
-def _show_sources(page_state: TriagePageState) -> None:
+def _show_sources(page_state: TriagePageState) -> Score | None:
     def start_on_list() -> None:
         page_state.use_patients(None)
         page_state.tab = LIST
 
     st.html(STYLE)
-    model, ward = st.container(key="triage_sources").columns(2)
+    model, ward, bedside = st.container(key="triage_sources").columns([5, 5, 3])
     with model:
         _ask_for_model(page_state)
     with ward:
         help = "CSV, text, Excel, SPSS, Stata or SAS, as it is. Columns are matched for you."
         ask_for_file("triage", "Today's patients", "ward_file", help, start_on_list)
+    with bedside:
+        help = "Rank by a score such as NEWS2, with no model, or show it beside the model's answer."
+        if score := pick_score("Bedside score", "triage_score", None, help=help):
+            st.radio(
+                "Use it",
+                (ALONE, BESIDE),
+                horizontal=True,
+                label_visibility="collapsed",
+                **bind_field(page_state, "score_use"),
+            )
+    return score
 
 
 def _ask_for_model(page_state: TriagePageState) -> None:
@@ -133,7 +162,7 @@ def _show_welcome(page_state: TriagePageState, saved: SavedModel, is_opened: boo
     matching_columns.show_expected(saved)
 
 
-def _show_ward(page_state: TriagePageState, saved: SavedModel) -> None:
+def _show_ward(page_state: TriagePageState, saved: SavedModel, score: Score | None) -> None:
     patients = matching_columns.patients_or_failure("triage", saved)
     if patients is None:
         return
@@ -150,4 +179,4 @@ def _show_ward(page_state: TriagePageState, saved: SavedModel) -> None:
     if triage and page_state.tab == PATIENT:
         show_patient(page_state, saved, triage)
     elif triage:
-        show_list(page_state, triage)
+        show_list(page_state, with_score_beside(triage, score) if score else triage)

@@ -9,6 +9,7 @@ from wardlight.core.arrays import Ints
 from wardlight.core.figures.theme import EVENT, FAINT, MUTED, OTHER, SERIES
 from wardlight.core.triage import wording
 from wardlight.core.triage.bands import BY_HAND
+from wardlight.core.triage.score_list import ScoreLine, ScoreList
 from wardlight.core.triage.triage_list import Line, TriageList
 from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.triage.state import PATIENT, TriagePageState
@@ -44,6 +45,12 @@ STYLE = f"""<style>{_BAND_STYLES}
     font-size: .8rem; opacity: .8; overflow: hidden;
     display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2;
 }}
+.triage-score {{ font-size: .85rem; font-weight: 600; }}
+.score-line {{
+    display: grid; grid-template-columns: 120px 1fr; gap: 1rem; align-items: center;
+    border-bottom: 1px solid {FAINT}; padding: .25rem 0; overflow-wrap: anywhere;
+}}
+.score-line .triage-line {{ grid-template-columns: 5rem 10rem 5fr 4fr; }}
 @media (max-width: 1000px) {{ .triage-line {{ grid-template-columns: 6rem 5.5rem 3fr 2fr; }} }}
 </style>"""
 
@@ -80,7 +87,27 @@ def show_rows(page_state: TriagePageState, triage: TriageList, entries: Ints) ->
                 st.html(_as_html(line, share))
 
 
-def _as_html(line: Line, risk: float) -> str:
+def show_score_rows(listed: ScoreList, rows: Ints) -> None:
+    if not len(rows):
+        st.info("Nobody in the list fits that. Clear the search.")
+        return
+    headings = (listed.score.title, "Band", listed.reasons_title, "Flags")
+    cells = "".join(f"<div>{escape(heading)}</div>" for heading in headings)
+    lines = [
+        (
+            '<div class="triage-line heading">Patient</div>',
+            f'<div class="triage-line heading">{cells}</div>',
+        ),
+        *(
+            (f"<b>{escape(line.identifier)}</b>", _as_html(line, np.nan))
+            for line in listed.lines(rows)
+        ),
+    ]
+    html = "".join(f'<div class="score-line">{name}{rest}</div>' for name, rest in lines)
+    st.container(key="score_rows").html(html)
+
+
+def _as_html(line: Line | ScoreLine, risk: float) -> str:
     has_bar = line.answer and not np.isnan(risk)
     bar = f'<div class="bar"><div style="width:{risk:.1%}"></div></div>' if has_bar else ""
     reasons = "".join(f"<span>{escape(reason)}</span>" for reason in line.reasons)
@@ -92,7 +119,9 @@ def _as_html(line: Line, risk: float) -> str:
     cells = [
         f'<div class="answer">{answer}{beneath}</div>',
         f'<div class="band">{line.band_label}</div>',
-        f'<div class="reasons">{reasons}</div>' * (line.band != BY_HAND),
+        f'<div class="reasons">{reasons}</div>'
+        * (line.band != BY_HAND or isinstance(line, ScoreLine)),
         f'<div class="flags" title="{flags}">{flags}</div>' * bool(flags),
     ]
-    return f'<div class="triage-line band-{line.band}">{"".join(cells)}</div>'
+    score = f'<div class="triage-score">{escape(line.score)}</div>' * bool(line.score)
+    return f'<div class="triage-line band-{line.band}">{"".join(cells)}</div>{score}'

@@ -6,11 +6,13 @@ from wardlight.core.dataset import Feature
 from wardlight.core.intake.new_patients import NewPatients
 
 LIST, PATIENT, CARD, FILE = TABS = ("List", "One patient", "Model card", "Today's file")
+ALONE, BESIDE = "By itself", "Beside the model"
 
 
 @dataclass
 class TriagePageState:
     tab: str = LIST
+    score_use: str = ALONE
     model_failure: str = ""  # why the latest model file did not open
     is_model_in_box: bool = False  # rather than a file that did not open
     features: tuple[Feature, ...] = ()

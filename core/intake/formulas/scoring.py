@@ -13,6 +13,7 @@ from wardlight.core.clinical.items import SPELLINGS, Item, meanings_of
 from wardlight.core.clinical.scores import SCORES, Score
 from wardlight.core.clinical.steps import Bounds
 from wardlight.core.errors import WardlightError
+from wardlight.core.intake.choices import DerivedColumn
 from wardlight.core.intake.formulas.operations import Operation, Value, amount, truth
 from wardlight.core.intake.formulas.parsing import Term, parse
 from wardlight.core.intake.values import value_key
@@ -130,6 +131,15 @@ class ScoreFormula:
             if item.default and (term.kind, term.name) == ("number", item.default):
                 notes.append(f"Everyone is on {assumption(item, item.default)}.")
         return notes
+
+
+def account_of(column: DerivedColumn) -> str:
+    """Whatever a score's column is called, this says what it assumes and whom it is for."""
+    sentence = f"{column.name} is worked out as {column.formula}."
+    if (about := ScoreFormula.of(column.formula)) is None:
+        return sentence
+    title = [f"It is {about.title}."] * (about.title not in column.name)
+    return " ".join([sentence, *title, *about.notes()])
 
 
 def _is_fill(term: Term) -> bool:
