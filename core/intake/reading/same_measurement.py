@@ -1,6 +1,6 @@
 """Match a later file's columns by what they measure, where their names differ from the cohort's."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from wardlight.core.clinical.headings import recognise, split_unit
@@ -17,23 +17,31 @@ def by_measurement(
     """`spare` gives by key the names of the file's unmatched columns. A rival on either side
     leaves the match to the user, and what the user declared comes first.
     """
-    declared = {key: said for key in spare if (said := options.of_column(key).measure)}
+    # Indexed, since a file meant for another model may have thousands of columns on each side.
+    declared, measuring, called = defaultdict(list), defaultdict(list), defaultdict(list)
+    for key, name in spare.items() if wanted else ():
+        if not (said := options.of_column(key).measure):
+            called[_stem(name)].append(key)
+            for each in recognise(name):
+                measuring[each.measurement.quantity].append(key)
+        elif meant := parse_measure(said)[0]:
+            declared[meant.quantity].append(key)
     pairs = []
     for column in wanted:
-        quantity = column.measure.measurement.quantity if column.measure.measurement else None
-        keys = [
-            key
-            for key, said in declared.items()
-            if (meant := parse_measure(said)[0]) and meant.quantity == quantity
-        ] or [key for key, name in spare.items() if key not in declared and _is_same(name, column)]
+        quantity = column.measure.measurement.quantity if column.measure.measurement else ""
+        near = dict.fromkeys(measuring[quantity] + called[_stem(column.key)])
+        keys = declared[quantity] or [key for key in near if _is_same(spare[key], column)]
         pairs += [(key, column) for key in keys]
     uses, offers = Counter(key for key, _ in pairs), Counter(each.name for _, each in pairs)
     return {key: column for key, column in pairs if uses[key] == offers[column.name] == 1}
 
 
+def _stem(heading: str) -> str:
+    return fold_name(split_unit(heading)[0])
+
+
 def _is_same(heading: str, column: ColumnSchema) -> bool:
-    name, unit = split_unit(heading)
-    is_namesake = fold_name(name) == fold_name(split_unit(column.key)[0])
+    unit, is_namesake = split_unit(heading)[1], _stem(heading) == _stem(column.key)
     usual = column.measure.measurement
     if usual is None:
         return is_namesake and between_units(unit, cohorts_unit(column)) is not None
