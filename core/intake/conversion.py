@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from math import isclose, isfinite
 
+import numpy as np
+
 from wardlight.core.arrays import Floats
 from wardlight.core.clinical.catalogue import Measurement, catalogue
 from wardlight.core.clinical.measure import Measure
@@ -57,7 +59,10 @@ class Conversion:
         return all(isclose(ours, theirs, rel_tol=1e-5) for ours, theirs in pairs)
 
     def apply(self, values: Floats) -> Floats:
-        return self.factor * values + self.offset
+        """Rounded, so that 1.62 does not become 1.6200000000000003 and cross a cut-off."""
+        exact = self.factor * values + self.offset
+        is_ordinary = (np.abs(exact) > 1e-3) & (np.abs(exact) < 1e5)
+        return np.where(is_ordinary, np.clip(exact, -1e5, 1e5).round(10), exact)
 
 
 AS_IT_IS = Conversion(1.0)

@@ -99,7 +99,7 @@ def assess(
     unreadable = imputed & (False if unreadable is None else unreadable)
     impossible, other_unit = impossible or {}, np.zeros(len(X), dtype=bool)
     for place, values in impossible.items():
-        made = [place in own for own in saved.schema.made_of]
+        made = np.array([place in own for own in saved.schema.made_of])
         imputed[np.ix_(~np.isnan(values), made)] = False
         if not inputs[place]:
             other_unit |= in_another_unit(saved.schema.inputs[place].measure, values)

@@ -74,14 +74,14 @@ def test_a_renamed_column_and_another_unit_are_settled_before_any_list(visit, tm
     frame = ward()
     frame["creatinine"] *= 88.4
     frame.loc[3, FINDINGS[1:]] = np.nan
-    frame = frame.rename(columns={"crp": "hs CRP"})
+    frame = frame.rename(columns={"crp": "CRP max"})
     upload(page, "ward_file", written(tmp_path / "ward.csv", frame))
     expect(page.get_by_text("lacks crp")).to_be_visible()
     assert list(pd.read_csv(download(page, "template")).columns) == ["id", *FINDINGS]
     click(page, "Use the matches")
-    expect(page.get_by_text("creatinine is far out of range")).to_be_visible()
+    expect(page.get_by_text("creatinine looks as if it is in µmol/L")).to_be_visible()
     assert not identifiers(page)
-    keyed(page, "shift_0").get_by_role("button", name="Convert", exact=True).click()
+    keyed(page, "shift_0").get_by_role("button", name="It is in µmol/L").click()
     settle(page)
     by_risk = ward()["id"][ranked(ward()).order]
     assert identifiers(page) == ["P1-0003", *by_risk.drop(3)]
@@ -94,6 +94,28 @@ def test_a_renamed_column_and_another_unit_are_settled_before_any_list(visit, tm
     # The conversion was for that file alone.
     upload(page, "ward_file", written(tmp_path / "next.csv", ward()))
     assert identifiers(page) == list(by_risk)
+
+
+def test_a_stated_unit_is_converted_and_any_other_column_can_be(visit, tmp_path):
+    page, frame = open_model(visit, tmp_path, saved_model()), ward(5)
+    frame = frame.assign(creatinine=frame["creatinine"] * 88.4, age=frame["age"] / 1.25)
+    frame.loc[0, "saturation"] = 970
+    frame = frame.rename(columns={"creatinine": "Serum creat (umol/L)"})
+    upload(page, "ward_file", written(tmp_path / "ward.csv", frame))
+    expect(page.get_by_text("creatinine was converted from µmol/L to mg/dL")).to_be_visible()
+    expect(page.get_by_text("taken as missing: saturation 970")).to_be_visible()
+
+    click(page, "Today's file", "tab")
+    keyed(page, "triage_column_to_convert").locator("input").click()
+    click(page, "age", "option")
+    box = page.get_by_role("combobox", name="Its unit here")
+    box.fill("x1.25")
+    box.press("Enter")
+    settle(page)
+    page.get_by_role("button", name="Convert", exact=True).click()
+    expect(page.get_by_text("age was converted (x1.25)")).to_be_visible()
+    click(page, "One patient", "tab")
+    expect(keyed(page, "fields").get_by_text("creatinine (mg/dL)")).to_be_visible()
 
 
 def test_a_long_list_is_paged_searched_and_explained_on_request(visit, tmp_path):

@@ -71,7 +71,7 @@ class MatchedFile(Discreet):
     def impossible(self) -> dict[int, Floats]:
         """By the place of an input in use: the values that were lost, and NaN for the rest."""
         supplied, schema = self.patients.supplied, self.saved.schema
-        has_any = supplied.impossible.any(axis=0)
+        has_any = np.asarray(supplied.impossible.any(axis=0))
         return {
             place: np.where(supplied.impossible[:, place], supplied.unscreened[:, place], np.nan)
             for place in self.saved.inputs_by_importance
