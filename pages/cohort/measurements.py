@@ -49,7 +49,7 @@ def _corrected(table: Table) -> ReadOptions:
         }
     ).reset_index(drop=True)
     choices, options = _choices(), table.options
-    limit = st.column_config.NumberColumn(format="plain")
+    limit = st.column_config.NumberColumn(format="%.10g")  # "plain" shows 125 as 124.999…
     with st.form(f"measurements_{table.digest}", border=False):
         after = st.data_editor(
             before,

@@ -50,6 +50,7 @@ def test_codes_add_up_every_error_has_a_way_out_and_another_cohort_can_be_closed
     predict(page, "days")
     choose(page, "outcome_kind", "An event")
     choose(page, "outcome_kind", "Continuous")
+    click(page, "ignoring the follow-up")
     page.get_by_text("Higher is worse").click()
     settle(page)
     click(page, "How the file was read", "tab")
