@@ -6,12 +6,12 @@ from tests.core.intake.cohorts import simulated_patients
 
 def test_a_question_is_answered_and_codes_are_treated_with_a_click(visit, tmp_path):
     rows = [f"{40 + n};{-1 if n < 3 else 100 + n};1,{250 + n};{n % 2}" for n in range(40)]
-    (tmp_path / "ward.csv").write_text("\n".join(["age;*sbp*;platelets;died", *rows]))
+    (tmp_path / "ward.csv").write_text("\n".join(["age;*marker*;platelets;died", *rows]))
     page = visit("cohort")
     upload(page, "cohort_file", tmp_path / "ward.csv")
     expect(page.get_by_text("mean 1.25 or 1250?")).to_be_visible()
     click(page, "1250")
-    expect(page.get_by_text("*sbp*: -1")).to_be_visible()
+    expect(page.get_by_text("*marker*: -1")).to_be_visible()
     no_odd_cells = page.get_by_text("Every cell is either blank")
     expect(no_odd_cells).to_have_count(1)
     click(page, "Treat as missing")
