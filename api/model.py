@@ -13,6 +13,7 @@ from wardlight.api.options import Data, FilePath, read_keywords
 from wardlight.api.reading import files_of, paths_among, refuse_to_overwrite
 from wardlight.api.results import Performance, Result, described
 from wardlight.api.rows import Rows
+from wardlight.api.scores import BesideOptions, with_score
 from wardlight.core.analysis.dictionaries import of_external, triage_notes
 from wardlight.core.analysis.later import LaterFile
 from wardlight.core.equation.description import Description
@@ -23,7 +24,7 @@ from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 
 
-class TriageOptions(MatchingOptions, BandOptions, total=False):
+class TriageOptions(MatchingOptions, BandOptions, BesideOptions, total=False):
     pass
 
 
@@ -84,7 +85,7 @@ class Model:
             Give one line where a patient's rows are reduced to one.
         **options
             The bands, such as `capacity=4`; the columns that differ from the cohort's, such as
-            `map={"crp": "CRP"}`; and how to read the data.
+            `map={"crp": "CRP"}`; a bedside `score` to show too; and how to read the data.
 
         Returns
         -------
@@ -101,7 +102,7 @@ class Model:
         """
         given = read_keywords(options, TriageOptions)
         later = later_file(self._saved, data, given)
-        triage = later.triage_list(bands_from(given)).get()
+        triage = with_score(later.triage_list(bands_from(given)).get(), given)
         table = Rows.of(data).in_(triage.ward.patients.table).triage(triage, explain, per_patient)
         table.attrs["notes"] = triage_notes(triage)
         return table

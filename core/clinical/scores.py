@@ -36,8 +36,11 @@ class Score:
     points: Callable[..., Points]
     bands: tuple[Band, ...]  # mildest first
     cut_off: float  # the usual alarm is from here up
-    cut_off_in_words: str
     decimals: int = 0
+
+    @property
+    def cut_off_in_words(self) -> str:
+        return f"{self.cut_off:g} or more" if self.cut_off % 1 == 0 else f"above {self.cut_off:g}"
 
     def alarms(self, totals: Floats) -> Bools:
         return totals >= self.cut_off
@@ -177,8 +180,7 @@ SCORES: Mapping[str, Score] = {
                 Band("medium", 5, "observe at least hourly"),
                 Band("high", 7, "monitor continuously"),
             ),
-            5,
-            "5 or more",
+            cut_off=5,
         ),
         Score(
             "mews",
@@ -189,8 +191,7 @@ SCORES: Mapping[str, Score] = {
             (items.SYSTOLIC, items.PULSE, items.RESPIRATION, items.TEMPERATURE, items.AVPU),
             _mews,
             (Band("low", 0), Band("medium", np.inf, also_by_one_item=True), Band("high", 5)),
-            5,
-            "5 or more",
+            cut_off=5,
         ),
         Score(
             "qsofa",
@@ -201,8 +202,7 @@ SCORES: Mapping[str, Score] = {
             (items.RESPIRATION, items.SYSTOLIC, items.LOW_GCS),
             _qsofa,
             (Band("low", 0), Band("high", 2)),
-            2,
-            "2 or more",
+            cut_off=2,
         ),
         Score(
             "curb65",
@@ -217,8 +217,7 @@ SCORES: Mapping[str, Score] = {
                 Band("intermediate", 2, "9.2% died within 30 days in its study"),
                 Band("high", 3, "22% died within 30 days in its study"),
             ),
-            3,
-            "3 or more",
+            cut_off=3,
         ),
         Score(
             "crb65",
@@ -229,8 +228,7 @@ SCORES: Mapping[str, Score] = {
             (items.CONFUSION, *_CRB),
             _crb65,
             (Band("low", 0), Band("intermediate", 1), Band("high", 3)),
-            3,
-            "3 or more",
+            cut_off=3,
         ),
         Score(
             "4c",
@@ -249,8 +247,7 @@ SCORES: Mapping[str, Score] = {
                 Band("high", 9, f"31.4% {_DIED_IN_2020}"),
                 Band("very high", 15, f"61.5% {_DIED_IN_2020}"),
             ),
-            9,
-            "9 or more",
+            cut_off=9,
         ),
         Score(
             "shock-index",
@@ -266,8 +263,7 @@ SCORES: Mapping[str, Score] = {
                 Band("class III", 1),
                 Band("class IV", 1.4),
             ),
-            above(0.9),
-            "above 0.9",
+            cut_off=above(0.9),
             decimals=2,
         ),
     )

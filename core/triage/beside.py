@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wardlight.core.arrays import Ints
+from wardlight.core.arrays import Bools, Ints
 from wardlight.core.clinical.proposal import as_declared, propose
 from wardlight.core.clinical.scores import Score
 from wardlight.core.discreet import Discreet
@@ -35,10 +35,20 @@ class Beside(Discreet):
             for name, values in self.listed.columns(self.rows[entries]).items()
         }
 
-    def notes(self) -> list[str]:
+    def notes(self, is_low: Bools) -> list[str]:
+        """`is_low` marks the entries that the model puts in its low band."""
         listed, is_reduced = self.listed, len(self.rows) < len(self.listed.order)
         several = "A patient with several rows shows the most urgent of their scores."
-        return [listed.headline(), *listed.about(), *[several] * is_reduced]
+        missed = int((listed.is_alarm[self.rows] & is_low).sum())
+        differ = (
+            f"The model's low band holds {missed:,} whose score is {listed.score.cut_off_in_words}."
+        )
+        return [
+            listed.headline(),
+            *[differ] * bool(missed),
+            *listed.about(),
+            *[several] * is_reduced,
+        ]
 
 
 def measured_table(ward: MatchedFile) -> Table:

@@ -9,7 +9,7 @@ from wardlight.core.arrays import Bools, Ints
 from wardlight.core.discreet import Discreet
 from wardlight.core.phrases import counted, listed
 from wardlight.core.triage.assessment import Assessment, assess
-from wardlight.core.triage.bands import BY_HAND, HIGH, MARKS, NAMES, BandRule, Bands, Rankable
+from wardlight.core.triage.bands import BY_HAND, HIGH, LOW, MARKS, NAMES, BandRule, Bands, Rankable
 from wardlight.core.triage.beside import Beside
 from wardlight.core.triage.explaining.explanation import reasons
 from wardlight.core.triage.matching.account import changes_made
@@ -158,7 +158,7 @@ class TriageList(Discreet):
             *changes_made(self.ward),
             *self.ward.fixes.in_words(),
             *(codes if coded else []),
-            *(self.beside.notes() if self.beside else []),
+            *(self.beside.notes(self.band == LOW) if self.beside else []),
         ]
 
 

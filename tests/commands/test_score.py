@@ -111,3 +111,17 @@ def test_as_a_predictor_it_is_worked_out_again_at_triage(alone, tmp_path):
     assert (risks.nunique() <= 1).all()
     assert risks.first().dropna().is_monotonic_increasing
     assert ranked.loc[alone["score"].isna(), "band"].eq("assess by hand").all()
+
+
+def test_beside_a_model_it_is_the_same_score_and_changes_no_risk(alone):
+    ward = simulated_ward()
+    analysis = wardlight.Analysis(ward, "died", only=["age", "pulse", "temperature"], folds=3)
+    model = analysis.fit("logistic")
+    today = ward.rename(columns={"temperature": "temperature (°F)"})
+    today["temperature (°F)"] = ward["temperature"] * 1.8 + 32
+    ranked = model.triage(today, score="news2", **SAID)
+    pd.testing.assert_series_equal(ranked["risk"], model.triage(today)["risk"])
+    ranked = ranked.sort_index()
+    np.testing.assert_equal(ranked["news2"].values, alone["score"].values)
+    assert ranked["news2_band"].tolist() == alone["band"].tolist()
+    assert ranked["news2_flags"].str.contains("Assuming room air").all()

@@ -312,6 +312,28 @@ def test_on_emergency_patients(cohorts, name, rows, total, aurocs):
     if name == "news2":
         bands = {"low": 501, "low-medium": 26, "medium": 20, "high": 17}
         assert whole["band"].value_counts().to_dict() == bands
+        auroc = roc_auc_score(found["KTAS_expert"] <= 3, found["score_lowest"])
+        assert auroc == pytest.approx(0.6077, abs=1e-4)
+
+
+def test_the_lowest_total_on_covid_patients_who_lack_several_items(cohorts):
+    file = pd.read_csv(cohorts / "montefiore.csv", sep=";", decimal=",")
+    either = [["MI", "CHF"], ["COPD"], ["Renal Disease"], ["DEMENT"], list(file.filter(like="DM "))]
+    results = {"age": "Age.1", "spo2": "OsSats", "BUN (mg/dL)": "BUN", "CRP (mg/dL)": "CrctProtein"}
+    frame = pd.DataFrame({name: file[old].replace(0, np.nan) for name, old in results.items()})
+    frame["comorbidities"] = sum(file[names].max(axis=1) for names in either)
+    lacking = ("sex", "respiration", "gcs", "confusion", "systolic", "diastolic")
+    assume = dict.fromkeys(lacking, "unknown") | {"oxygen": "air"}
+    for name, needs, rows, total, auroc in (
+        ("4c", list(results), 3354, 23_632, 0.7729),
+        ("curb65", ["age", "BUN (mg/dL)"], 4106, 4126, 0.7090),
+    ):
+        found = wardlight.score(name, frame.dropna(subset=needs), assume=assume)
+        lowest = found["score_lowest"]
+        assert (len(found), lowest.sum()) == (rows, total)
+        assert roc_auc_score(file["Death"][found.index], lowest) == pytest.approx(auroc, abs=1e-4)
+        assert found["score"].isna().all()
+        assert "low" not in set(found["band"])
 
 
 @pytest.mark.slow
