@@ -132,6 +132,7 @@ class ScoreList(Discreet):
         }
         if self.score.decimals:
             return [f"{catalogue()[name].label} {cell}" for name, cell in cells.items() if cell]
+        cells["oxygen"] = ""  # its label says it all
         cells["pressure"] = f"{cells.get('systolic')}/{cells.get('diastolic')}"
         labels = {item.name: item.label for item in self.score.items} | _PARTS
         for item, term in zip(self.score.items, self.formula.terms, strict=True):

@@ -52,6 +52,10 @@ STYLE = f"""<style>{_BAND_STYLES}
 }}
 .score-line .triage-line {{ grid-template-columns: 5rem 10rem 5fr 4fr; }}
 @media (max-width: 1000px) {{ .triage-line {{ grid-template-columns: 6rem 5.5rem 3fr 2fr; }} }}
+@media (max-width: 700px) {{
+    .score-line {{ display: block; }}
+    .score-line .triage-line {{ display: flex; flex-wrap: wrap; gap: .2rem .8rem; }}
+}}
 </style>"""
 
 
