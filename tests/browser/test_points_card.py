@@ -9,7 +9,7 @@ def test_from_the_card_to_a_patients_points(visit, tmp_path):
     wards.ward().to_csv(tmp_path / "ward.csv", index=False)
     page = visit("cohort")
     upload(page, "cohort_file", tmp_path / "cohort.csv")
-    answer(page, "status")
+    answer(page, "status", "Died")
     go_to(page, "Model")
     choose(page, "model", "Points card")
     click(page, "The model", role="tab")
