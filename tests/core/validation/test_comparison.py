@@ -59,6 +59,7 @@ def test_the_papers_lineup_is_its_19_with_logistic_and_the_recommended_model():
     candidates = standard_lineup("binary", "papers", selection="relief", seed=4)
     assert Counter(each.recipe.model for each in candidates) == {
         "mlp": 3, "rbf": 3, "grnn": 3, "svm": 3, "ensemble": 7, "logistic": 1, "recommended": 1,
+        "additive": 1, "points": 1,
     }  # fmt: skip
     assert {(each.recipe.selection, each.recipe.seed) for each in candidates} == {("relief", 4)}
 
