@@ -62,6 +62,14 @@ class Description(Discreet):
         return self.ordinary is not None and not self.why_no_intervals
 
     @property
+    def is_ordinary(self) -> bool:
+        """Whether the model is the very fit that its intervals are of."""
+        return self.penalty == 0 and not any(
+            abs(term.change - term.ordinary.value) > (term.ordinary.high - term.ordinary.low) / 100
+            for term in self.terms
+        )
+
+    @property
     def has_table(self) -> bool:
         return self.card is not None or self.equation is not None
 

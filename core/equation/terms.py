@@ -72,13 +72,16 @@ def _terms(
         against = f"against {amount(feature, effect.reference)}"
         for place, level in enumerate(feature.levels):
             if place != effect.reference:
-                called = name if feature.levels == ("0", "1") else f"{name} = {level}"
-                yield term(called, against, contrasts[place], level=level)
+                is_flag = feature.levels == ("0", "1")
+                called = (name, f"1 {against}") if is_flag else (f"{name} = {level}", against)
+                yield term(*called, contrasts[place], level=level)
     elif effect.form == "line":
         step = round_step(*usual_range(quantiles))
         unit = "days" if feature.unit == DATE_UNIT else feature.unit
         unit = unit.removesuffix("s") if step == 1 and unit in ("years", "days") else unit
-        yield term(name, f"per {step:,.9g} {unit}".strip(), step * effect.per_unit, step)
+        yield term(
+            name, f"per {step:,.9g} {unit}".strip().replace(" %", "%"), step * effect.per_unit, step
+        )
     else:
         low, high = usual_range(quantiles)
         compared = f"{amount(feature, high)} against {amount(feature, low)}"

@@ -1,5 +1,6 @@
 """From a patient's values to a model's inputs: impute, truncate, encode, scale."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -71,7 +72,12 @@ class Preparation(Discreet):
                 return f"{feature.name} is missing"
             return f"{feature.name} = {feature.levels[level]}"
 
-        return [name(features[i], level) for i, level in zip(self.source, self.level, strict=True)]
+        names, seen = [], Counter[tuple[int, int]]()
+        for source, level in zip(self.source.tolist(), self.level.tolist(), strict=True):
+            bend = seen[source, level]
+            names.append(name(features[source], level) + f", bend {bend}" * bool(bend))
+            seen[source, level] += 1
+        return names
 
 
 def typical_values(X: Floats, categorical: Bools, columns: SortedColumns | None = None) -> Floats:

@@ -111,7 +111,7 @@ def build_report(
         table_one=_bounded(table_one(cohort)),
         set_aside=_set_aside(cohort),
         methods=methods(cohort, study, evaluation, threshold, tries, turnout),
-        model=model_sections(description) if description else (),
+        model=_nameless_model(cohort, description),
         checks=tuple(nameless_section(check, cut) for check in checks),
         external=_external(cohort, external, recalibration) if external else None,
         tripod=tripod_items(
@@ -153,6 +153,13 @@ def _performance(
         pd.DataFrame(measures.items(), columns=["Measure", "Value (95% interval)"]),
         class_table(held_out, evaluation.cut(threshold)),
     )
+
+
+def _nameless_model(cohort: Cohort, description: Description | None) -> tuple[ReportSection, ...]:
+    """An equation quotes its predictors' values, which must not be those of an identifier."""
+    if description is None or cohort.identifying & {each.name for each in cohort.sample.features}:
+        return ()
+    return model_sections(description)
 
 
 def _flow(cohort: Cohort) -> tuple[tuple[str, tuple[str, ...]], ...]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.equation.description import Description
-from wardlight.core.equation.equation import Equation
+from wardlight.core.equation.equation import Effect, Equation
 from wardlight.core.equation.terms import Term, as_ratio
 from wardlight.core.figures.effects import ratio_dots
 from wardlight.core.phrases import listed
@@ -26,11 +26,10 @@ _RATIOS = {
     "exponential": "odds ratio",
 }
 _FORMULAS = {
-    "none": "{answer} = S",
-    "logistic": "{answer} = 1 / (1 + exp(−S))",
-    "cloglog": "{answer} = 1 − exp(−exp(S))",
-    "exponential": "A class's chance = exp(S) / (1 + the total of exp(S) over the classes), and "
-    "{reference} takes what is left",
+    "none": "{answer} is S",
+    "logistic": "{answer} is 1 / (1 + exp(−S))",
+    "cloglog": "{answer} is 1 − exp(−exp(S))",
+    "exponential": "A class's chance is exp(S) / (1 + the total of exp(S) over the classes)",
 }
 
 
@@ -43,7 +42,7 @@ def ratio_name(description: Description) -> str:
 
 def ratios_section(description: Description, equation: Equation) -> ReportSection:
     name, terms = ratio_name(description), _strongest_first(description)[:MOST_LISTED]
-    is_refitted = description.penalty != 0 and description.has_intervals
+    is_refitted = description.has_intervals and not description.is_ordinary
     heading = f"{name.capitalize()} in the model"
 
     def size(term: Term) -> Estimate:
@@ -74,7 +73,7 @@ def ratios_section(description: Description, equation: Equation) -> ReportSectio
         f"{axis}s",
         f"{_separation(description) if description.penalty == 0 else ''}"
         f"It relies most on {first.effect.feature.name}. With the other findings held still, the "
-        f"{name} for {_in_full(equation, first)} is {_text(size(first))}.",
+        f"{'shrunken ' * bool(description.penalty)}{name} for {_in_full(equation, first)} is {_text(size(first))}.",
         (Panel(caption, ratio_dots(drawn, axis, equation.link != "none")),) if drawn else (),
         _ratios_method(description, equation),
         pd.DataFrame(table),
@@ -90,23 +89,27 @@ def equation_section(description: Description, equation: Equation) -> ReportSect
     ]
     for term in terms:
         effect, answer = term.effect, equation.answers[term.which] * (equation.sums > 1)
-        coefficient = f"{term.coefficient:.6g}"
+        coefficient, rest = f"{term.coefficient:.6g}", list[str]()
         if isnan(term.coefficient):
             heights = effect.heights(effect.knots)[:, term.which]
             pairs = zip(effect.knots, heights, strict=True)
-            coefficient = "; ".join(f"{at:.6g}: {height:z.4f}" for at, height in pairs)
+            texts = [f"{at:.6g} → {height:z.4f}" for at, height in pairs]
+            coefficient, *rest = (";  ".join(texts[at : at + 3]) for at in range(0, len(texts), 3))
         name = effect.feature.label if term.name == effect.feature.name else term.name
         filled = f"{effect.if_missing:.6g}"
         if effect.feature.is_categorical:
             filled = amount(effect.feature, effect.if_missing)
         is_own = not term.name.endswith(" is missing")
-        handling = (filled, _limits(*effect.limits), effect.feature.measure.range_in_words)
+        handling = (filled, _limits(effect), effect.feature.measure.range_in_words)
         rows.append((name, answer, coefficient, *(each * is_own for each in handling)))
+        rows += [("", "", more, "", "", "") for more in rest]
     columns = ["Term", "For", "Coefficient", "If missing", "Kept within", "Possible"]
     table = pd.DataFrame(rows, columns=columns)
     answer = description.model.outcome.type.answer_title if is_single else "Each risk"
-    formula = _FORMULAS[equation.link].format(answer=answer, reference=equation.reference_class)
+    formula = _FORMULAS[equation.link].format(answer=answer)
     sentence = f"{formula}, where S is the intercept plus each coefficient times its term."
+    if equation.reference_class:
+        sentence += f" {equation.reference_class} has the chance that is left."
     if last := equation.last_step:
         sentence += (
             f" Then it is recalibrated: its log-odds become {last.intercept:.6g} + "
@@ -122,7 +125,7 @@ def equation_section(description: Description, equation: Equation) -> ReportSect
     )
     if any(effect.form == "curve" for effect in equation.effects):
         method += (
-            " A curve is given as values, each with what it adds to S. Between two of them it "
+            " A curve is given as values, each with an arrow to what it adds to S. Between two of them it "
             "runs straight."
         )
     if equation.sums > 1 and not equation.reference_class:
@@ -143,9 +146,8 @@ def _named(equation: Equation, terms: list[Term]) -> dict[str, list[str]]:
 
 
 def _in_full(equation: Equation, term: Term) -> str:
-    name = f"{term.name} = 1" if term.category and " = " not in term.name else term.name
     whose = f" → {equation.answers[term.which]}" * (equation.sums > 1)
-    return f"{name} ({term.compared}){whose}"
+    return f"{term.name} ({term.compared}){whose}"
 
 
 def _text(estimate: Estimate) -> str:
@@ -154,7 +156,11 @@ def _text(estimate: Estimate) -> str:
     return with_interval(_RATIO, estimate).replace(". ", " ").replace(".)", ")").rstrip(".")
 
 
-def _limits(lowest: float, highest: float) -> str:
+def _limits(effect: Effect) -> str:
+    """Those that a possible value can pass."""
+    (lowest, highest), measure = effect.limits, effect.feature.measure
+    lowest = -np.inf if measure.low is not None and lowest <= measure.low else lowest
+    highest = np.inf if measure.high is not None and highest >= measure.high else highest
     if np.isinf(lowest):
         return "" if np.isinf(highest) else f"up to {highest:.6g}"
     return f"{lowest:.6g} or more" if np.isinf(highest) else f"{lowest:.6g} to {highest:.6g}"
@@ -186,10 +192,12 @@ def _ratios_method(description: Description, equation: Equation) -> str:
         )
     elif penalty is None:
         parts.append("The model's figures are shrunken, unless it was fitted with no penalty.")
+    elif description.has_intervals and not description.is_ordinary:
+        parts.append("The solver stopped short of least squares, so the model's figures differ.")
     else:
-        parts.append("There is no penalty, so nothing is shrunken.")
+        parts.append("There is no penalty.")
     if ordinary and description.has_intervals:
-        kind = "robust to rows that share a patient or a weight" if ordinary.is_robust else "Wald's"
+        kind = "robust (sandwich) ones" if ordinary.is_robust else "Wald's"
         parts.append(
             f"The intervals are {kind}, from a fit of the same terms with no penalty. They take "
             "the values that stand in for missing ones as known."

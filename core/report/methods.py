@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from wardlight.core.fitting.bending import KNOTS
 from wardlight.core.fitting.training_set import INNER_FOLDS
 from wardlight.core.intake.account import SET_ASIDE
 from wardlight.core.intake.cohort import Cohort
@@ -129,6 +130,11 @@ def _model(cohort: Cohort, recipe: Recipe, members: tuple[Member, ...]) -> list[
         settings.append(f"{parameter.label}: {parameter.choices.get(shown, shown)}")
     parts = [f"{entry.title}. {entry.description}", f"{'; '.join(settings)}." if settings else ""]
     inside = f"learnt by {INNER_FOLDS}-fold cross-validation inside the training patients"
+    if members[0].bends:
+        parts.append(
+            f"Each curve was a restricted cubic spline of the measurement's rank, with up to "
+            f"{KNOTS} knots at Harrell's centiles of the training patients, under a ridge penalty."
+        )
     if len(members) > 1:
         names = listed(member.name for member in members)
         parts.append(f"Its members were: {names}. Their weights were {inside}.")

@@ -89,6 +89,8 @@ def test_a_simulated_u_shape_is_learnt_and_drawn_as_two_scales():
     y = 1.0 * (random.random(3000) < expit(truth))
     found, nomogram = drawn(Recipe.of("additive", "binary"), X, y)
     assert np.abs(logit(found.model.predict(X)) - truth).mean() < 0.2
+    inputs = found.model.members[0].preparation.input_names(found.model.features)
+    assert len(set(inputs)) == len(inputs) == 8
     X[:50, 0], X[50:60, 1] = np.nan, 99
     totals = sum(nomogram.points(axis, X[:, at]) for at, axis in enumerate(nomogram.axes))
     assert nomogram.answers(totals)[:, 0] == pytest.approx(found.model.predict(X))

@@ -120,3 +120,10 @@ def test_there_are_no_intervals_after_selection_or_with_few_events():
 )
 def test_a_step_is_round_and_fits_between_the_quartiles(low, high, step):
     assert round_step(low, high) == pytest.approx(step)
+
+
+def test_a_solver_that_stopped_short_does_not_borrow_the_intervals_of_least_squares():
+    analysis = analysis_of(LATENT, worse="high")
+    for iterations, is_short in ((1, True), (2000, False)):
+        part = analysis.describe("linear", solver="adam", iterations=iterations)["Differences"]
+        assert ("Unshrunken (95% interval)" in part.table) == is_short
