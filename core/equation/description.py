@@ -30,6 +30,7 @@ class Description(Discreet):
     bands: Uncertainty | None = None  # of the model's own curves
     drift: dict[str, float] = field(default_factory=dict)  # of each hazard ratio, as a p-value
     notes: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()  # from its training
 
     @classmethod
     def of(cls, saved: SavedModel) -> "Description":

@@ -68,12 +68,13 @@ def ratios_section(description: Description, equation: Equation) -> ReportSectio
     caption = "The findings that it relies on most" + ": unshrunken," * is_refitted
     caption += " with 95% intervals" * description.has_intervals
     axis = name.capitalize()
-    first = terms[0]
+    first, named = terms[0], _separation(description) * (description.penalty == 0)
     return ReportSection(
         f"{axis}s",
-        f"{_separation(description) if description.penalty == 0 else ''}"
+        f"{named or ''.join(f'{each} ' for each in description.cautions)}"
         f"It relies most on {first.effect.feature.name}. With the other findings held still, the "
-        f"{'shrunken ' * bool(description.penalty)}{name} for {_in_full(equation, first)} is {_text(size(first))}.",
+        f"{'shrunken ' * bool(description.penalty)}{name} for {_in_full(equation, first)} "
+        f"is {_text(size(first))}.",
         (Panel(caption, ratio_dots(drawn, axis, equation.link != "none")),) if drawn else (),
         _ratios_method(description, equation),
         pd.DataFrame(table),
@@ -125,8 +126,8 @@ def equation_section(description: Description, equation: Equation) -> ReportSect
     )
     if any(effect.form == "curve" for effect in equation.effects):
         method += (
-            " A curve is given as values, each with an arrow to what it adds to S. Between two of them it "
-            "runs straight."
+            " A curve is given as values, each with an arrow to what it adds to S. Between two "
+            "of them it runs straight."
         )
     if equation.sums > 1 and not equation.reference_class:
         method += " Where a worse level gets the greater risk, the two risks are averaged."

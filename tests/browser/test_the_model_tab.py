@@ -14,6 +14,7 @@ def test_the_tab_follows_the_model_and_a_saved_card_has_it_too(visit):
     keyed(page, "the_model").get_by_text("Nomogram").click()
     expect(page.get_by_text("Total points")).to_be_visible()
     go_to(page, "Triage")
+    click(page, "Model card", "tab")
     page.get_by_text("Show what the model is").click()
     settle(page)
     expect(page.get_by_text("one curve for each finding")).to_be_visible()

@@ -15,6 +15,7 @@ from wardlight.core.fitting.training_set import TrainingSet
 from wardlight.core.follow_up import FollowUp
 from wardlight.core.models.partial_likelihood import PartialLikelihood
 from wardlight.core.recipe import Recipe
+from wardlight.core.report.model_sections import model_sections
 
 RANDOM = np.random.default_rng(0)
 X = pd.DataFrame({"a": RANDOM.normal(60, 12, 400), "b": RANDOM.normal(3, 0.5, 400)})
@@ -127,3 +128,13 @@ def test_a_solver_that_stopped_short_does_not_borrow_the_intervals_of_least_squa
     for iterations, is_short in ((1, True), (2000, False)):
         part = analysis.describe("linear", solver="adam", iterations=iterations)["Differences"]
         assert ("Unshrunken (95% interval)" in part.table) == is_short
+
+
+def test_separation_is_told_first_on_a_table_too_wide_for_intervals():
+    wide = np.random.default_rng(0).normal(size=(40, 600))
+    sample, recipe = (
+        sample_of(wide, 1.0 * (wide[:, 0] > 0)),
+        Recipe.of("logistic", "binary", {"penalty": 0}),
+    )
+    ratios, *_ = model_sections(describe(recipe, sample, TrainingSet(sample)))
+    assert ratios.sentence.startswith("With no penalty, some predictors separate")
