@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+from inspect import signature
 
 import pytest
 
@@ -32,7 +33,8 @@ def test_whatever_takes_arguments_explains_them_with_an_example_that_runs(names)
     given = (wardlight.Model, wardlight.Performance, wardlight.Result, wardlight.WardlightError)
     for each in public():
         if each not in given:
-            assert "Parameters\n" in each.__doc__, each
+            takes_some = set(signature(each).parameters) - {"self"}
+            assert "Parameters\n" in each.__doc__ or not takes_some, each
             test = doctest.DocTestParser().get_doctest(each.__doc__, names, str(each), None, 0)
             failed, attempted = doctest.DocTestRunner().run(test)
             assert attempted > failed == 0, each

@@ -32,7 +32,7 @@ def test_pin_run_add_a_rival_and_open_a_row(visit, tmp_path):
     click(page, "Run 20 models")
     said = expect(keyed(page, "compare_answer"))
     said.to_contain_text("No clear winner")
-    said.to_contain_text("The best of 18 tries")
+    said.to_contain_text("The best of 20 tries")
     expect(keyed(page, "forest")).to_contain_text("Pinned: General regression")
 
     table = page.get_by_test_id("stDataFrame")

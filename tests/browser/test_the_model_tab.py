@@ -5,7 +5,7 @@ from tests.browser.driver import choose, click, download, go_to, keyed, settle
 
 
 def test_the_tab_follows_the_model_and_a_saved_card_has_it_too(visit):
-    page = visit("model")
+    page = visit()
     click(page, "The model", "tab")
     choose(page, "model", "Logistic")
     expect(page.get_by_text("shrunken by a penalty")).to_be_visible()

@@ -20,7 +20,7 @@ def command(tmp_path, capsys):
     return run
 
 
-@pytest.mark.parametrize(("options", "count"), [([], 18), (["--settings", "papers"], 21)])
+@pytest.mark.parametrize(("options", "count"), [([], 20), (["--settings", "papers"], 23)])
 @pytest.mark.slow
 def test_the_whole_lineup_runs_and_is_ranked_by_brier_score(command, options, count):
     result = command("compare", *options, "--json")
