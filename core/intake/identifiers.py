@@ -13,7 +13,7 @@ from wardlight.core.intake.table import Table
 from wardlight.core.intake.values import value_key
 
 _NOT_DITTO = words.NOBODY - {"na", "nan", "null"}  # which is how programs write a blank
-_SHORTENED = r"\s*\d(?:[.,]\d+)?E\+\d{2,3}\s*"  # as Excel saves a number of 12 digits or more
+SHORTENED = r"\s*\d(?:[.,]\d+)?E\+\d{2,3}\s*"  # as Excel saves a number of 12 digits or more
 _FILLER = re.compile(r"0+|9{4,}|-\d+|x{3,}")
 _LABELS_SEARCHED = 1000
 _LOW_NUMBER = 1000  # a list that reaches below this may have been counted from 0
@@ -44,7 +44,7 @@ def read_identifiers(table: Table, column: str) -> Identifiers:
 
 
 def is_shortened(cells: pd.Series) -> Bools:
-    return cells.str.fullmatch(_SHORTENED).to_numpy(bool)
+    return cells.str.fullmatch(SHORTENED).to_numpy(bool)
 
 
 def _without_padding(table: Table, column: str, codes: Ints, labels: pd.Index) -> Ints | None:

@@ -110,6 +110,7 @@ class NewPatients(Discreet):
     unreadable: Bools  # like X: missing in X because a cell could not be read
     absent: tuple[str, ...]  # inputs that the file lacks, so missing in X throughout
     identifiers: pd.Series  # text, in the file's own spelling; "Row 3" where there is none
+    identified_by: str  # their column, or ""
     notes: tuple[Note, ...]
     screened: Table  # in the cohort's units, with its impossible values listed as odd cells
     impossible: Bools  # like X: missing in X because the value cannot be a result
@@ -291,6 +292,7 @@ def patients_in(table: Table, schema: CohortSchema, fixes: InputFixes = NO_FIXES
         unscreened=_unscreened(X, rows, entries, inputs),
         absent=tuple(each.name for each in schema.inputs if each.name not in has),
         identifiers=identifiers_in(table, label, rows.first_places(entries), filled_down),
+        identified_by=label,
         notes=tuple(_notes(rows, entries, choices, unfit)) if schema.reduces else (),
         not_at_risk=int(withheld.sum()),
     )

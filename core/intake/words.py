@@ -40,6 +40,11 @@ _NOT_A_FINDING = _set(
 _PATIENT_LABEL = _PERSON | _NUMBER | _RECORD
 _NAME = _set("name surname firstname lastname forename initials")
 _NAME_COMPANY = _PERSON | _set("first last full given family")
+_BED = _set(
+    "bed beds bedspace cot room bay cubicle trolley bett zimmer lit chambre cama letto 床号"
+)
+_ROW = _set("row rownames index idx unnamed serial seq sn sr column")
+_WARD = _set("ward unit department dept station service")
 _NOMINAL = _set(
     "race ethnicity ethnic site centre center hospital clinic ward region country department "
     "type mode code marital occupation insurance diagnosis icd drg surgeon doctor physician "
@@ -187,6 +192,20 @@ def names_person(name: str) -> bool:
     """A person's name or their own number. One person may have several records or cases."""
     numbered = patient_name_score(name) == 2 and {"record", "case"}.isdisjoint(words_in(name))
     return numbered or _is_about(name, _NAME, _NAME_COMPANY)
+
+
+def names_bed(name: str) -> bool:
+    return _is_about(name, _BED, _NUMBER | _WARD | _PERSON | {"space"})
+
+
+def names_ward(name: str) -> bool:
+    return _is_about(name, _WARD, _NUMBER | {"name"})
+
+
+def names_place(name: str) -> bool:
+    """A bed, or a count of the rows, which tomorrow may be someone else's."""
+    found = set(words_in(name))
+    return bool(found & (_BED | _ROW)) or found <= {"no", "nr", "number", "s"}
 
 
 def names_nominal(name: str) -> bool:

@@ -1,5 +1,7 @@
 """The list as a table to export, and the template of a file to fill in."""
 
+from datetime import datetime
+
 import numpy as np
 import pandas as pd
 
@@ -11,6 +13,7 @@ from wardlight.core.triage.bands import NAMES
 from wardlight.core.triage.explaining.explanation import REASONS
 from wardlight.core.triage.explaining.points_card import points_card
 from wardlight.core.triage.matching.matched_file import needed_columns
+from wardlight.core.triage.routine import past_list
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.score_list import ScoreList
@@ -39,7 +42,7 @@ def list_table(
     leading = {
         "row": rows + 1,
         **{name: np.where(by_hand, np.nan, column) for name, column in answers.items()},
-        "band": pd.array([name.lower() for name in NAMES], "str").take(triage.band[entries]),
+        "band": _bands(triage.band[entries]),
         "flags": _flags(triage, entries),
     }
     extras = _whose(patients, entries)
@@ -56,6 +59,7 @@ def list_table(
         triage.scored.explain(triage.order)
         found = [triage.scored.reasons_of(entry) + [""] * REASONS for entry in entries.tolist()]
         extras |= {f"finding_{n + 1}": [each[n] for each in found] for n in range(REASONS)}
+    extras |= _for_later(triage, entries)
     headers = [column.header or column.name for column in patients.table.columns]
     own.index = pd.RangeIndex(len(own))
     own.columns = pd.Index(_told_apart(headers, {*leading, *extras}))
@@ -88,6 +92,31 @@ def expected_columns(saved: SavedModel) -> pd.DataFrame:
         for place in saved.inputs_by_importance
     ]
     return pd.DataFrame(rows, columns=["Column", "In the cohort", "The model's reliance"])
+
+
+def _bands(bands: Ints) -> object:
+    return pd.array([name.lower() for name in NAMES], "str").take(bands)
+
+
+def _for_later(triage: TriageList, entries: Ints) -> dict[str, object]:
+    """All that `read_list` needs, to set this list beside a later one or beside the outcomes."""
+    ward, naming, count = triage.ward, triage.naming, len(triage.band)
+    reasons, typed = np.full((2, count), "", dtype=object)
+    for entry, overrule in triage.overruled.items():
+        reasons[entry] = overrule.reason
+    for entry in {*ward.typed, *range(count - ward.added, count)}:
+        typed[entry] = triage.typed_in(entry)
+    X, inputs = ward.X[entries], ward.patients.supplied.X[entries]
+    return {
+        past_list.MODEL_BAND: _bands(triage.model_band[entries]),
+        past_list.OVERRULED: reasons[entries],
+        past_list.TYPED: typed[entries],
+        past_list.KEY: naming.identifiers.array.take(entries),
+        past_list.KEY_COLUMN: naming.heading,
+        past_list.LISTED_AT: f"{triage.choices.made or datetime.now():{past_list.TIME_FORMAT}}",
+        past_list.MODEL: ward.saved.fingerprint,
+        **past_list.used_columns(ward.saved, X, inputs),
+    }
 
 
 def _rows_in_order(triage: TriageList) -> Ints:

@@ -29,15 +29,19 @@ def triage(tmp_path, capsys, monkeypatch):
 def test_the_columns_are_the_contract(triage):
     status, said, listed = triage(ward())
     assert status == 0
-    assert list(listed.columns) == ["row", "risk", "band", "flags", "id", *FINDINGS]
-    own = listed.sort_values("row").iloc[:, 4:].reset_index(drop=True)
+    assert list(listed.columns) == [
+        *("row", "risk", "band", "flags", "id", *FINDINGS),
+        *("model_band", "overruled_because", "typed_in", "patient_key", "patient_key_column"),
+        *("listed_at", "model_id", *(f"used_{name}" for name in FINDINGS)),
+    ]
+    own = listed.sort_values("row").iloc[:, 4:11].reset_index(drop=True)
     pd.testing.assert_frame_equal(own, ward())
     assert f"Of 30 patients, {(listed['band'] == 'high').sum()} are high priority" in said
 
 
 def test_a_workbook_findings_and_a_handover_sheet(triage, tmp_path):
     _, _, listed = triage(ward(), "--explain", "--handover", "sheet.html", out="list.xlsx")
-    assert list(listed.columns[-3:]) == ["finding_1", "finding_2", "finding_3"]
+    assert list(listed.columns[11:14]) == ["finding_1", "finding_2", "finding_3"]
     assert "(+" in listed["finding_1"][0]
     assert listed["finding_1"][0] in (tmp_path / "sheet.html").read_text("utf-8")
 

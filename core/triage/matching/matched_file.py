@@ -1,7 +1,7 @@
 """Today's file beside a model: what is absent or shifted, and what the user decided about it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -58,6 +58,9 @@ class MatchedFile(Discreet):
     # What is still to be decided. There is no list until both are empty.
     absent: tuple[AbsentColumn, ...]
     shifts: tuple[Shift, ...]
+    # From the bedside: values by entry and input's place, and how many of the last entries are new.
+    typed: Mapping[int, Mapping[int, float]] = field(default_factory=dict)
+    added: int = 0
 
     @property
     def X(self) -> Floats:
@@ -70,12 +73,12 @@ class MatchedFile(Discreet):
     @cached_property
     def impossible(self) -> dict[int, Floats]:
         """By the place of an input in use: the values that were lost, and NaN for the rest."""
-        supplied, schema = self.patients.supplied, self.saved.schema
-        has_any = np.asarray(supplied.impossible.any(axis=0))
+        supplied = self.patients.supplied
+        has_any = np.asarray((supplied.impossible & ~np.isnan(supplied.unscreened)).any(axis=0))
         return {
             place: np.where(supplied.impossible[:, place], supplied.unscreened[:, place], np.nan)
             for place in self.saved.inputs_by_importance
-            if has_any[place] and schema.inputs[place].name not in self.fixes.left_out
+            if has_any[place]
         }
 
     @property

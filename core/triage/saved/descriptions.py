@@ -8,7 +8,7 @@ from wardlight.core.intake.moment import values_used
 from wardlight.core.intake.sentence import question_of
 from wardlight.core.phrases import counted, listed
 from wardlight.core.triage import wording
-from wardlight.core.triage.bands import BY_HAND, HIGH, Bands
+from wardlight.core.triage.bands import BY_HAND, HIGH, LOW, NAMES, Bands
 from wardlight.core.triage.saved.card import PerformanceSummary
 from wardlight.core.triage.saved.conformal import LEVEL
 from wardlight.core.triage.saved.saved_model import SavedModel
@@ -16,6 +16,7 @@ from wardlight.core.validation.formats import with_interval
 from wardlight.core.validation.metrics import METRICS
 
 _TOO_FEW = 5
+_NOT_LOW = 0.1  # of a band's patients with the event
 
 
 def question(saved: SavedModel) -> str:
@@ -81,6 +82,15 @@ def provenance(saved: SavedModel) -> list[str]:
 def warnings(saved: SavedModel) -> list[str]:
     """The checks that the model failed."""
     return [f"{each.headline}." for each in saved.card.verdict if each.status == "poor"]
+
+
+def band_names(saved: SavedModel, bands: Bands) -> tuple[str, ...]:
+    """The last is not called low if a tenth of its patients had the event, or can expect to."""
+    if not saved.outcome.type.scale.is_risk:
+        return NAMES
+    _, _, rows, events = saved.binned_outcomes.between(*bands.span(LOW))
+    rate = events / rows if rows >= _TOO_FEW else bands.low
+    return NAMES if rate < _NOT_LOW else (*NAMES[:LOW], "Less urgent")
 
 
 def band_range(outcome: Outcome, bands: Bands, band: int) -> str:

@@ -19,6 +19,8 @@ from wardlight.core.triage.saved.summary import CohortSummary
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.splits import Validation
 
+_PROBES = 24
+
 
 @dataclass(frozen=True)
 class SourceFile:
@@ -73,6 +75,17 @@ class SavedModel:
         used = self.model.used_features
         order: list[int] = used[np.argsort(-self.summary.importance[used], kind="stable")].tolist()
         return order
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A name from its answers to made-up patients, so it outlasts saving and new bands."""
+        inner = self.summary.quantiles[:, 1:-1]
+        rows, places = np.ogrid[:_PROBES, : len(inner)]
+        picks = (rows * (places + 1) + rows // 3 * places**2 + rows // 7) % inner.shape[1]
+        levels = np.array([len(each.levels) for each in self.model.features])
+        X = np.where(levels > 0, (picks + rows) % np.maximum(levels, 1), inner[places, picks])
+        answers = " ".join(f"{each:.6g}" for each in self.model.predict(X).ravel().tolist())
+        return f"{self.recipe.model}-{hashlib.sha256(answers.encode()).hexdigest()[:8]}"
 
     @property
     def holds_patient_rows(self) -> bool:

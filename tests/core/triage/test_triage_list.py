@@ -27,7 +27,7 @@ def test_a_very_well_patient_has_a_low_risk_and_comes_last():
     assert (table["row"].iloc[-1], table["band"].iloc[-1]) == (5, "low")
     assert table["risk"].iloc[-1] < 0.03
     assert table["risk"].is_monotonic_decreasing
-    assert list(table.columns) == ["row", "risk", "band", "flags", "id", *FINDINGS]
+    assert list(table.columns[:11]) == ["row", "risk", "band", "flags", "id", *FINDINGS]
 
 
 def test_the_order_spelling_and_number_of_columns_change_no_risk():
@@ -188,7 +188,7 @@ def test_the_files_own_cells_and_clashing_headings_are_kept():
     table = listed(frame).sort_values("row")
     assert list(table["id"]) == ["007", "07", "7"]
     assert list(table["crp"]) == ["<9.5", "12.50", "n/a"]
-    assert list(table.columns[-3:]) == ["risk (file) (file)", "Band (file)", "risk (file)"]
+    assert list(table.columns[11:14]) == ["risk (file) (file)", "Band (file)", "risk (file)"]
     assert table["risk"].between(0, 1).all()
 
 
