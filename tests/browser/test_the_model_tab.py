@@ -12,7 +12,7 @@ def test_the_tab_follows_the_model_and_a_saved_card_has_it_too(visit):
     assert pd.read_csv(download(page, "the_model_csv"))["term"][0] == "Intercept"
     choose(page, "model", "Additive")
     keyed(page, "the_model").get_by_text("Nomogram").click()
-    expect(page.get_by_text("Total points")).to_be_visible()
+    expect(page.get_by_text("A nomogram holds up to 20 findings")).to_be_visible()
     go_to(page, "Triage")
     click(page, "Model card", "tab")
     page.get_by_text("Show what the model is").click()
