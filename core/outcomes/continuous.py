@@ -142,7 +142,7 @@ class Continuous(OutcomeType):
         ]
 
     def sample_size(self, sample: Dataset, parameters: int, published: Published) -> SampleSize:
-        return continuous_sample_size(parameters, published)
+        return continuous_sample_size(sample.y, parameters, published)
 
     def calibration_item(self, predictions: Predictions) -> VerdictItem:
         return judge_values(predictions)

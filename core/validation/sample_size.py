@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from math import ceil, exp, log, sqrt
 
 import numpy as np
-from scipy.special import log_expit, logit, ndtri
+from scipy.special import log_expit, logit, ndtri, stdtrit
 
+from wardlight.core.arrays import Floats
 from wardlight.core.dataset import Dataset
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.folds import PatientStrata
@@ -64,13 +65,20 @@ def binary_sample_size(sample: Dataset, parameters: int, published: Published) -
     return SampleSize(parameters, r2, criteria, "Cox-Snell R²", (remark,))
 
 
-def continuous_sample_size(parameters: int, published: Published) -> SampleSize:
+def continuous_sample_size(y: Floats, parameters: int, published: Published) -> SampleSize:
     if published.auroc is not None:
         raise WardlightError("A continuous outcome has no AUROC. Give a published R².")
     r2 = published.r2 or CAUTIOUS_SHARE
     aims = (*AIMS, "the spread of the errors known to within 10%")
     criteria = dict(zip(aims, continuous_criteria(r2, parameters), strict=True))
-    return SampleSize(parameters, r2, criteria)
+    if y.min() < 0 < y.max():
+        remark = (
+            "The outcome takes both signs, so the fourth criterion, its mean known to within 10% "
+            "of itself, has no meaning."
+        )
+        return SampleSize(parameters, r2, criteria, remarks=(remark,))
+    for_mean = mean_criterion(r2, parameters, float(y.mean()), float(y.std(ddof=1)))
+    return SampleSize(parameters, r2, criteria | {"the mean known to within 10%": for_mean})
 
 
 def largest_r2(rate: float) -> float:
@@ -110,6 +118,15 @@ def continuous_criteria(r2: float, parameters: int) -> tuple[int, int, int]:
         _round_up(1 + parameters * (1 - r2) / MARGIN),
         234 + parameters,
     )
+
+
+def mean_criterion(r2: float, parameters: int, mean: float, sd: float) -> int:
+    def is_enough(n: int) -> bool:
+        reach = stdtrit(n - parameters - 1, 0.975) * sd * sqrt((1 - r2) / n)
+        return bool(reach <= 0.1 * abs(mean))
+
+    sizes = range(parameters + 2, 10**12)
+    return sizes[bisect_left(sizes, True, key=is_enough)]
 
 
 def binary_r2(published: Published, rate: float) -> float:

@@ -6,6 +6,7 @@ import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import ndtri
+from scipy.stats import t
 
 from tests.core.validation.known_truth import AMOUNT, linear_sample, sample_of
 from wardlight.core.dataset import Feature
@@ -69,3 +70,17 @@ def test_impossible_published_figures_are_refused():
     for figures in ({"auroc": 0.5}, {"auroc": 85}, {"r2": float("nan")}, {"r2": 0.2, "auroc": 0.8}):
         with pytest.raises(WardlightError):
             Published(**figures)
+
+
+def test_a_skewed_outcome_needs_enough_patients_to_know_its_mean():
+    y = np.random.default_rng(0).lognormal(0, 1.5, 500)
+    sample = replace(sample_of(np.zeros((500, 2)), y), outcome=AMOUNT)
+    needed = sample_size(sample).needed
+
+    def margin(n):
+        return t.ppf(0.975, n - 3) * y.std(ddof=1) * np.sqrt(0.85 / n) / y.mean()
+
+    assert margin(needed) <= 0.1 < margin(needed - 1)
+    change = sample_size(replace(sample, y=y - y.mean()))
+    assert (len(change.criteria), change.needed) == (3, 236)
+    assert "both signs" in change.remarks[0]
