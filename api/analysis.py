@@ -1,5 +1,6 @@
 """A cohort and the question asked of it, for Python."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from types import MappingProxyType
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 import pandas as pd
 
 from wardlight.api import method
+from wardlight.api.bundle import bundle_of, held_out_predictions
 from wardlight.api.calls import python_call
 from wardlight.api.cohort import CohortOptions
 from wardlight.api.matching import MatchingOptions, later_file
@@ -17,7 +19,7 @@ from wardlight.api.options import Data, FilePath, Given, as_keywords, declared, 
 from wardlight.api.reading import ReadingOptions, files_of, paths_among, refuse_to_overwrite
 from wardlight.api.relief import ReliefOptions
 from wardlight.api.report import report_file
-from wardlight.api.results import Performance, Result, comparison_table, described
+from wardlight.api.results import Performance, Result, by_title, comparison_table, described
 from wardlight.api.rows import Rows
 from wardlight.api.scores import ScoreOptions
 from wardlight.core.analysis import analysis as core
@@ -154,12 +156,7 @@ class Analysis:
         ['value', 'low', 'high']
         """
         analysis = self._tried(model, options)
-        evaluation = analysis.evaluation().get()
-        rows = analysis.cohort.first_rows[evaluation.row]
-        cut = evaluation.cut(analysis.threshold)
-        predictions = self._rows.in_(analysis.file_table).predictions(
-            evaluation.held_out, rows, cut, fold=evaluation.fold
-        )
+        predictions = held_out_predictions(analysis, self._rows)
         facts = dictionaries.of_evaluation(analysis)
         return Performance(facts, predictions, lambda: analysis.report().get().performance)
 
@@ -214,7 +211,8 @@ class Analysis:
         Parameters
         ----------
         name : str
-            "learning-curve", "subgroups", "sites", "stability", "importance" or "relief-stability".
+            "learning-curve", "subgroups", "sites", "stability", "importance", "missing-data" or
+            "relief-stability".
         by : str
             The column to group by, for "subgroups" and "sites".
         model, **options
@@ -260,6 +258,21 @@ class Analysis:
         >>> figures = analysis.describe("additive")["Nomogram"].figures
         """
         return described(self._chosen(model, options).description().get())
+
+    @python_call()
+    def details(self, model: str | None = None, **options: Any) -> dict[str, Result]:
+        """What a reviewer asks for, as the tab "For reviewers" shows it: each part by its title.
+
+        Parameters
+        ----------
+        model, **options
+            As for `evaluate`.
+
+        Examples
+        --------
+        >>> table = analysis.details("logistic")["Predictive values by threshold"].table
+        """
+        return by_title(self._tried(model, options).details().get())
 
     @python_call()
     def validate(self, data: Data, model: str | None = None, **options: Any) -> Performance:
@@ -322,6 +335,28 @@ class Analysis:
         """
         refuse_to_overwrite(self._sources, [path])
         write_atomically(Path(path), report_file(self._tried(model, options)))
+
+    @python_call()
+    def bundle(self, path: FilePath, model: str | None = None, **options: Any) -> None:
+        """Write a zip to submit: the report, its Word file, figures, equation and analysis file.
+
+        It holds no patient's row. It warns if there is no browser to draw the figures.
+
+        Parameters
+        ----------
+        path : path
+        model, **options
+            As for `evaluate`.
+
+        Examples
+        --------
+        >>> analysis.bundle("submission.zip", "logistic")  # doctest: +SKIP
+        """
+        refuse_to_overwrite(self._sources, [path])
+        made = bundle_of(self._tried(model, options))
+        write_atomically(Path(path), made.content)
+        if made.caution:
+            warnings.warn(made.caution, stacklevel=3)
 
     @python_call()
     def save(

@@ -1,6 +1,6 @@
 """Results for Python: tables as DataFrames, and figures as Plotly's."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -47,6 +47,11 @@ class Result:
         return None if self._section.table is None else self._section.table.copy()
 
     @property
+    def tables(self) -> list[pd.DataFrame]:
+        """That table, and any that follows it."""
+        return [each.copy() for each in self._section.tables]
+
+    @property
     @python_call()
     def figures(self) -> "dict[str, Figure]":
         """Every Plotly figure, by its caption. Each is a copy, which you may restyle."""
@@ -90,6 +95,8 @@ class Performance(Result):
         each true one and a column for each that was given.
     by_class : DataFrame or None
         For several classes, a row for each and a column for each metric. `to_dict` has intervals.
+    predictive_values : DataFrame or None
+        `ppv`, `npv`, `lr_positive` and `lr_negative` with their intervals, for each event flagged.
     verdict : DataFrame
         Whether to trust it: a `status`, a `headline` and a `sentence` for each topic.
     notes : list of str
@@ -116,6 +123,12 @@ class Performance(Result):
             for name, metrics in facts.get("by_class", {}).items()
         }
         self.by_class = pd.DataFrame(by_class).T if by_class else None
+        values = {
+            (event, name): estimate
+            for event, estimates in plain["predictive_values"].items()
+            for name, estimate in estimates.items()
+        }
+        self.predictive_values = pd.DataFrame(values).T if values else None
         self.verdict = pd.DataFrame(plain["verdict"]).set_index("topic")
         self.notes: list[str] = [note.worded(as_keywords) for note in facts["notes"]]
         self.predictions = predictions
@@ -139,7 +152,11 @@ class Performance(Result):
 def described(description: "Description") -> dict[str, Result]:
     from wardlight.core.report.model_sections import model_sections  # Plotly is slow to load
 
-    return {each.title: Result(partial(copy, each)) for each in model_sections(description)}
+    return by_title(model_sections(description))
+
+
+def by_title(sections: "Iterable[ReportSection]") -> dict[str, Result]:
+    return {each.title: Result(partial(copy, each)) for each in sections}
 
 
 def comparison_table(facts: Mapping[str, Any]) -> pd.DataFrame:

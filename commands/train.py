@@ -1,9 +1,11 @@
 """`wardlight train`: validate a model, and save it or report on it."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from wardlight.api.bundle import bundle_of, predictions_table
 from wardlight.api.method import (
     DEFAULT_MODEL,
     MethodOptions,
@@ -52,9 +54,12 @@ def add_outputs(parser: ArgumentParser) -> None:
     add("--check", action="append", metavar="NAME", help=f"{', '.join(names)} (repeatable)")
     add("--save", type=Path, metavar="MODEL", help="fit on everyone, and save")
     add("--report", type=Path, metavar="OUT.html", help="write the report")
+    add("--bundle", type=Path, metavar="OUT.zip", help="write the report, figures and Word file")
+    add("--predictions", type=Path, metavar="OUT.csv", help="write each row's held-out answer")
     add("--equation", type=Path, metavar="OUT.csv", help="write its equation or points card")
     add("--card", type=Path, metavar="OUT.html", help="write a points card to print")
     add("--describe", action="store_true", help="print its ratios, or what it relies on")
+    add("--details", action="store_true", help="print what a reviewer asks for")
     add_save_analysis(parser)
     add_json(parser)
 
@@ -63,6 +68,8 @@ def outputs(arguments: Namespace) -> list[Path | None]:
     return [
         arguments.save,
         arguments.report,
+        arguments.bundle,
+        arguments.predictions,
         arguments.equation,
         arguments.card,
         arguments.save_analysis,
@@ -97,6 +104,8 @@ def evaluate_and_write(
     for check in analysis.checks():
         with progress_bar("Checking") as progress:
             checks.append(check_section(analysis, check, progress))
+    if arguments.details:
+        checks += analysis.details().get()
     if arguments.describe:
         from wardlight.core.report.model_sections import model_sections  # Plotly is slow to load
 
@@ -112,6 +121,13 @@ def evaluate_and_write(
         model_file.write(arguments.save, saved, arguments.include_patient_rows)
     if arguments.report:
         write_atomically(arguments.report, report_file(analysis))
+    if path := arguments.predictions:
+        write_atomically(path, spreadsheet.to_file(predictions_table(analysis), path, False))
+    if arguments.bundle:
+        made = bundle_of(analysis)
+        write_atomically(arguments.bundle, made.content)
+        if made.caution:
+            print(made.caution, file=sys.stderr)
     save_analysis(analysis, arguments)
     return analysis, checks
 

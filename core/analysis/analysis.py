@@ -50,6 +50,7 @@ from wardlight.core.work import Progress, checkpoint, no_progress
 if TYPE_CHECKING:
     from wardlight.core.report.check_sections import Check
     from wardlight.core.report.content import Report
+    from wardlight.core.report.section import ReportSection
 
 MOST_KEPT_EVALUATIONS = 200
 MOST_KEPT_PREDICTIONS = 4_000_000
@@ -303,6 +304,20 @@ class Analysis(Method):
         schema = self.cache.derive(cohort_schema, self.derived_cohort())
         return LaterFile(self.saved_model(), schema, source, choices, self.cache, self.dataset())
 
+    def details(self) -> "Derived[tuple[ReportSection, ...]]":
+        """What a reviewer asks for: the sections on performance, and then the flow of patients."""
+        from wardlight.core.report.flow_section import flow_section  # Plotly is slow to load
+
+        flow = self.cache.derive(flow_section, self.derived_cohort(), self.study())
+        return self.cache.derive(_appended, self._performance_details(), flow, keep=0)
+
+    def _performance_details(self) -> "Derived[tuple[ReportSection, ...]]":
+        from wardlight.core.report.detail_sections import apparent_predictions, detail_sections
+
+        derive = self.cache.derive
+        apparent = derive(apparent_predictions, self.dataset(), self.description()).or_none()
+        return derive(detail_sections, self.evaluation(), self.threshold, apparent)
+
     def report(self) -> "Derived[Report]":
         """It leaves out a check or another cohort that is refused."""
         from wardlight.core.report.content import build_report  # Plotly is slow to load
@@ -319,6 +334,8 @@ class Analysis(Method):
             later.validation().or_none() if later else None,
             later.recalibration().or_none() if later and self.choices.recalibrate else None,
             self.description().or_none(),
+            self._performance_details(),
+            self.comparison().or_none() if begun else None,
         )
 
 
@@ -373,6 +390,12 @@ def _turnout(results: Sequence[Result], planned: int) -> Turnout | None:
 
 def _groups(cohort: Cohort, key: str) -> Groups:
     return groups_by(cohort, next(each.name for each in cohort.table.columns if each.key == key))
+
+
+def _appended(
+    sections: "tuple[ReportSection, ...]", last: "ReportSection"
+) -> "tuple[ReportSection, ...]":
+    return *sections, last
 
 
 def _present(*checks: "Check | None") -> "list[Check]":

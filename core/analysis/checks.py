@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from wardlight.core.validation.checks.by_group import held_out_groups, subgroups
 from wardlight.core.validation.checks.importance import importance
 from wardlight.core.validation.checks.learning_curve import learning_curve
+from wardlight.core.validation.checks.missing_data import missing_data
 from wardlight.core.validation.checks.relief_stability import relief_stability
 from wardlight.core.validation.checks.stability import stability
 
@@ -56,6 +57,13 @@ CHECKS = {
         "Importance",
         "Which features does it lean on? Each is shuffled among patients that it has not seen.",
         importance,
+        ("study", "recipe"),
+    ),
+    "missing-data": CheckEntry(
+        "Missing data",
+        "Does it matter how missing values are handled? The default is set beside multiple "
+        "imputation and complete cases.",
+        missing_data,
         ("study", "recipe"),
     ),
     "relief-stability": CheckEntry(

@@ -16,6 +16,7 @@ from wardlight.core.validation.calibration_finding import calibration_of
 from wardlight.core.validation.evaluation import Cut
 from wardlight.core.validation.metrics import overall_metrics
 from wardlight.core.validation.predictions import Predictions
+from wardlight.core.validation.predictive_values import at_cut
 from wardlight.core.work import Progress, no_progress
 
 if TYPE_CHECKING:
@@ -51,6 +52,7 @@ def of_evaluation(analysis: "Analysis") -> dict[str, Any]:
         "confusion": evaluation.confusion(threshold),
         "metrics": evaluation.metrics(threshold),
         **_by_class(evaluation.held_out, evaluation.cut(threshold)),
+        "predictive_values": at_cut(evaluation.held_out, evaluation.cut(threshold)),
         "verdict": analysis.verdict().get(),
         "notes": analysis.notes().get(),
     } | _of_follow_up(analysis)
@@ -88,6 +90,7 @@ def of_section(section: "ReportSection") -> dict[str, Any]:
         "summary": section.sentence,
         "method": section.method,
         "table": None if section.table is None else section.table.to_dict("records"),
+        "second_table": None if section.by_class is None else section.by_class.to_dict("records"),
     }
 
 
@@ -156,6 +159,7 @@ def of_external(external: "External", done: "Recalibration | None" = None) -> di
         "confusion": external.confusion,
         "metrics": external.metrics,
         **_by_class(external.predictions, card.threshold),
+        "predictive_values": at_cut(external.predictions, card.threshold),
         "calibration": calibration_of(external.predictions),
         "development": card.development.metrics,
         "verdict": external.findings,

@@ -11,11 +11,13 @@ from wardlight.core.figures.theme import (
     EVENT,
     MAIN,
     MUTED,
+    band,
     figure,
     interval_dots,
     label,
     line,
     named_rows,
+    smooth_curve,
 )
 from wardlight.core.intake.rare import FEWEST_PATIENTS
 from wardlight.core.validation.checks.learning_curve import LearningCurve
@@ -24,18 +26,18 @@ from wardlight.core.validation.checks.stability import Stability
 from wardlight.core.validation.intervals import Estimate, mean_over_patients
 from wardlight.core.validation.metrics import METRICS
 from wardlight.core.validation.predictions import Predictions
+from wardlight.core.validation.smooth_calibration import smooth_amounts
 
 ROW_HEIGHT = 22
 LONGEST_NAME = 32
 MOST_DOTS = 3_000
-_SHADE = "rgba(43, 135, 194, 0.2)"
 
 
 def learning_plot(curve: LearningCurve) -> go.Figure:
     sizes = [point.patients for point in curve.points]
     held_out = [point.held_out for point in curve.points]
     traces = [
-        _band(sizes, [e.low for e in held_out], [e.high for e in held_out], "95% interval"),
+        band(sizes, [e.low for e in held_out], [e.high for e in held_out], "95% interval"),
         line(sizes, [e.value for e in held_out], "Held-out patients") | {"mode": "lines+markers"},
         line(sizes, [point.training for point in curve.points], "Its own patients", EVENT, "dash"),
     ]
@@ -101,7 +103,8 @@ def amount_calibration(predictions: Predictions) -> go.Figure:
     ends = [means[0], means[-1]]
     return figure(
         [
-            observed | {"x": means, "name": "Groups of patients"},
+            *smooth_curve(smooth_amounts(predictions)),
+            observed | {"x": means, "name": "Groups"},
             line(ends, ends, "Perfect", MUTED, "dot"),
         ],
         x="Predicted",
@@ -113,7 +116,7 @@ def _stability_figure(checked: Stability, beneath: list[dict[str, Any]]) -> go.F
     original, low, middle, high = checked.bands().T
     traces = [
         *beneath,
-        _band(original, low, high, "95% of a patient's refits"),
+        band(original, low, high, "95% of a patient's refits"),
         line(original, middle, "Median refit"),
         line(original[[0, -1]], original[[0, -1]], "No change", EVENT, "dot"),
     ]
@@ -125,16 +128,6 @@ def _stability_figure(checked: Stability, beneath: list[dict[str, Any]]) -> go.F
         y={"title": {"text": f"{subject} from a refit"}, "tickformat": spec},
         height=340,
     )
-
-
-def _band(x: Any, low: Any, high: Any, name: str) -> dict[str, Any]:
-    outline = line(np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]]), name)
-    return outline | {
-        "fill": "toself",
-        "fillcolor": _SHADE,
-        "line": {"width": 0},
-        "hoverinfo": "skip",
-    }
 
 
 def _by_name(

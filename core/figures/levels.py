@@ -22,6 +22,7 @@ from wardlight.core.fitting.chances import cumulative
 from wardlight.core.validation.calibration import calibration_groups
 from wardlight.core.validation.level_confusion import LevelConfusion
 from wardlight.core.validation.predictions import Predictions
+from wardlight.core.validation.smooth_calibration import smooth_risks
 
 RIGHT, UNDER, OVER, _EMPTY = "#B4BDC7", "#F0954F", "#6FB3E0", "#F4F6F8"
 _FAINTEST = 0.3  # so that a single mistake still shows its colour
@@ -92,12 +93,15 @@ def trade_off(predictions: Predictions, cut: float, height: int = 240) -> go.Fig
 
 
 def calibration_by_split(splits: Mapping[str, Predictions], height: int = 300) -> go.Figure:
-    """One curve for each named event."""
+    """Groups and a smooth curve for each named event. Bands would hide each other."""
     traces = []
     for (name, predictions), colour in zip(splits.items(), cycle(SERIES)):
         risks, rates = zip(*calibration_groups(predictions), strict=True)
-        curve = line(risks, None, label(name), colour) | interval_dots("y", rates, colour)
-        traces.append(curve | {"mode": "lines+markers"})
+        named = {"name": label(name), "legendgroup": label(name)}
+        traces.append(interval_dots("y", rates, colour) | named | {"x": risks})
+        if smooth := smooth_risks(predictions):
+            curve = line(smooth.predicted, smooth.observed, "", colour)
+            traces.append(curve | named | {"showlegend": False})
     axis = {"tickformat": ".0%", "range": [-0.02, 1.02]}
     return figure(
         [*traces, line([0, 1], [0, 1], "Perfect", MUTED, "dot")],

@@ -17,12 +17,14 @@ from wardlight.core.figures.theme import (
     interval_dots,
     label,
     line,
+    smooth_curve,
     upright,
 )
 from wardlight.core.validation import curves
 from wardlight.core.validation.calibration import calibration_groups
 from wardlight.core.validation.confusion import Confusion
 from wardlight.core.validation.predictions import Predictions
+from wardlight.core.validation.smooth_calibration import smooth_risks
 
 RISK_BINS = np.linspace(0, 1, 26)
 
@@ -86,11 +88,12 @@ def precision_recall_curve(predictions: Predictions, height: int = 300) -> go.Fi
 
 def calibration_plot(predictions: Predictions, height: int = 300) -> go.Figure:
     risks, rates = zip(*calibration_groups(predictions), strict=True)
-    top = min(max(*risks, *(rate.high for rate in rates)) * 1.1, 1.0)
-    groups = line(risks, None, "Groups of patients") | interval_dots("y", rates)
-    groups["mode"] = "lines+markers"
+    smooth = smooth_risks(predictions)
+    ends = (smooth.predicted[-1], smooth.observed.max()) if smooth else ()
+    top = min(max(*risks, *ends, *(rate.high for rate in rates)) * 1.1, 1.0)
+    groups = interval_dots("y", rates) | {"x": risks, "name": "Groups"}
     return figure(
-        [groups, line([0, 1], [0, 1], "Perfect", MUTED, "dot")],
+        [*smooth_curve(smooth), groups, line([0, 1], [0, 1], "Perfect", MUTED, "dot")],
         x=_share_axis("Predicted risk", top),
         y=_share_axis("Observed", top),
         height=height,

@@ -5,9 +5,11 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 from wardlight.core.validation.intervals import Estimate
+from wardlight.core.validation.smooth_calibration import Smooth
 
 # From the Okabe-Ito palette.
 EVENT = "#D55E00"
@@ -21,7 +23,7 @@ SERIES = (MAIN, EVENT, GOOD, "#CC79A7", "#E69F00", "#56B4E9", "#9A7B4F", MUTED)
 CONFIG = {"displaylogo": False, "displayModeBar": False, "showSendToCloud": False}
 
 _AXIS = {"automargin": True, "gridcolor": FAINT, "zerolinecolor": FAINT}
-_TEMPLATE = {
+TEMPLATE = {
     "layout": {
         "colorway": SERIES,
         "paper_bgcolor": "rgba(0, 0, 0, 0)",
@@ -52,7 +54,7 @@ def figure(
 ) -> go.Figure:
     """A themed figure. `x` and `y` are axis titles, or whole axis settings."""
     defaults = {
-        "template": _TEMPLATE,
+        "template": TEMPLATE,
         "height": height,
         "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
@@ -66,6 +68,20 @@ def figure(
 def line(x: Any, y: Any, name: str, colour: str = MAIN, dash: str = "solid") -> dict[str, Any]:
     style = {"color": colour, "dash": dash, "width": 2.5 if dash == "solid" else 1.5}
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": style}
+
+
+def band(x: Any, low: Any, high: Any, name: str) -> dict[str, Any]:
+    outline = line(np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]]), name)
+    shaded = {"fill": "toself", "fillcolor": "rgba(43, 135, 194, 0.2)", "line": {"width": 0}}
+    return outline | shaded | {"hoverinfo": "skip"}
+
+
+def smooth_curve(smooth: Smooth | None) -> list[dict[str, Any]]:
+    """The curve on its band, if there is one."""
+    if smooth is None:
+        return []
+    shade = band(smooth.predicted, smooth.low, smooth.high, "95% band") | {"showlegend": False}
+    return [shade, line(smooth.predicted, smooth.observed, "Smooth, with 95% band")]
 
 
 def upright(at: float, dash: str = "dash") -> dict[str, Any]:

@@ -261,6 +261,10 @@ class OutcomeType(ABC):
     def threshold_metrics(self, predictions: Predictions, cut: Cut) -> Metrics:
         return {}
 
+    def flags(self, predictions: Predictions, cut: Cut) -> dict[str, tuple[Predictions, Bools]]:
+        """By name, each event that rows are flagged for: its risks, and the rows flagged."""
+        return {}
+
     def metrics_by_level(self, predictions: Predictions, cut: Cut) -> dict[str, Metrics]:
         """For each class against the rest, by its name."""
         return {}

@@ -143,6 +143,9 @@ class Binary(OutcomeType):
     def threshold_metrics(self, predictions: Predictions, cut: float) -> Metrics:
         return threshold_metrics(predictions, predictions.predicted >= cut)
 
+    def flags(self, predictions: Predictions, cut: float) -> dict[str, tuple[Predictions, Bools]]:
+        return {self.subject: (predictions, predictions.predicted >= cut)}
+
     def sample_size(self, sample: Dataset, parameters: int, published: Published) -> SampleSize:
         return binary_sample_size(sample, parameters, published)
 

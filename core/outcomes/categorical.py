@@ -109,6 +109,10 @@ class Categorical(OutcomeType):
     def confusion(self, predictions: Predictions, cut: Cut) -> LevelConfusion:
         return LevelConfusion.of(predictions, self.assign(predictions.predicted, cut))
 
+    def flags(self, predictions: Predictions, cut: Cut) -> dict[str, tuple[Predictions, Bools]]:
+        given, events = self.assign(predictions.predicted, cut), self.by_split(predictions)
+        return {name: (events[name], marked[given]) for name, marked in self.splits.items()}
+
     def confusion_text(self, confusion: LevelConfusion, cut: Cut) -> str:
         return confusion.table().round(1).to_string()
 

@@ -6,18 +6,20 @@ from wardlight.core.figures import checks as figures
 from wardlight.core.fitting.training_set import ranked
 from wardlight.core.phrases import listed
 from wardlight.core.report.group_section import group_section, without_names
+from wardlight.core.report.missing_section import missing_section
 from wardlight.core.report.section import Panel, ReportSection
 from wardlight.core.report.views import view_of
 from wardlight.core.validation.checks.by_group import ByGroup
 from wardlight.core.validation.checks.importance import Importance
 from wardlight.core.validation.checks.learning_curve import LearningCurve
+from wardlight.core.validation.checks.missing_data import MissingData
 from wardlight.core.validation.checks.relief_stability import ReliefStability
 from wardlight.core.validation.checks.stability import Stability
 from wardlight.core.validation.evaluation import Cut
 from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.metrics import METRICS
 
-Check = LearningCurve | ByGroup | Stability | Importance | ReliefStability
+Check = LearningCurve | ByGroup | Stability | Importance | MissingData | ReliefStability
 
 MOST_SHOWN = 15
 
@@ -32,6 +34,8 @@ def section_of(check: Check, cut: Cut) -> ReportSection:
             return _of_stability(check, cut)
         case Importance():
             return _of_importance(check)
+        case MissingData():
+            return missing_section(check)
         case ReliefStability():
             return _of_relief(check)
 

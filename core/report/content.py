@@ -20,18 +20,21 @@ from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.roles import BY_CHOICE
 from wardlight.core.intake.sentence import UNCONFIRMED
 from wardlight.core.intake.table_one import CAPTION, side_by_side, table_one
-from wardlight.core.phrases import counted, listed
+from wardlight.core.phrases import listed
 from wardlight.core.relief import sampling_note
 from wardlight.core.report import external_sections
 from wardlight.core.report.calibration_section import calibration_measures
 from wardlight.core.report.check_sections import MOST_SHOWN, Check, nameless_section
 from wardlight.core.report.class_table import class_table
+from wardlight.core.report.comparison_section import comparison_sections
+from wardlight.core.report.flow_section import flow_section
 from wardlight.core.report.methods import MOST_NAMED, methods
 from wardlight.core.report.model_sections import model_sections
 from wardlight.core.report.section import Panel, ReportSection
 from wardlight.core.report.tripod import Item, tripod_items
 from wardlight.core.report.views import view_of
 from wardlight.core.validation.checks.by_group import ByGroup
+from wardlight.core.validation.comparison import Comparison
 from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.formats import cells
 from wardlight.core.validation.lineup import Turnout
@@ -69,7 +72,9 @@ class Report(Discreet):
     question: str
     findings: tuple[VerdictItem, ...]
     performance: ReportSection
-    flow: tuple[tuple[str, tuple[str, ...]], ...]  # each stage, and what was left out after it
+    details: tuple[ReportSection, ...]
+    comparison: tuple[ReportSection, ...]
+    flow: ReportSection
     table_one: CohortTable
     set_aside: dict[str, str]  # columns, by the reason
     methods: dict[str, str]
@@ -93,11 +98,14 @@ def build_report(
     external: External | None = None,
     recalibration: Recalibration | None = None,
     description: Description | None = None,
+    details: tuple[ReportSection, ...] = (),
+    comparison: Comparison | None = None,
 ) -> Report:
     """`findings` and `full_training_set` are worked out here unless the caller has them."""
     outcome, recipe = cohort.sample.outcome, evaluation.recipe
     cut = evaluation.cut(threshold)
     held_out = {check.is_held_out for check in checks if isinstance(check, ByGroup)}
+    model = _nameless_model(cohort, description)
     return Report(
         title=f"Predicting {outcome.type.subject}",
         subtitle=f"{cohort.name} · {recipe.describe(outcome.kind)} · {date.today().isoformat()}",
@@ -107,11 +115,15 @@ def build_report(
         performance=_performance(
             study, evaluation, threshold, full_training_set or TrainingSet(study.sample)
         ),
-        flow=_flow(cohort),
+        details=details,
+        comparison=comparison_sections(comparison, threshold, cohort.confirmed)
+        if comparison
+        else (),
+        flow=flow_section(cohort, study),
         table_one=_bounded(table_one(cohort)),
         set_aside=_set_aside(cohort),
         methods=methods(cohort, study, evaluation, threshold, tries, turnout),
-        model=_nameless_model(cohort, description),
+        model=model,
         checks=tuple(nameless_section(check, cut) for check in checks),
         external=_external(cohort, external, recalibration) if external else None,
         tripod=tripod_items(
@@ -120,6 +132,7 @@ def build_report(
             sites=True in held_out,
             external=external is not None,
             recalibrated=recalibration is not None,
+            printed=bool(model and description and description.has_table),
         ),
         versions={"Python": platform.python_version()} | {p: _version(p) for p in _PACKAGES},
     )
@@ -149,7 +162,9 @@ def _performance(
         "Performance",
         headline(evaluation, threshold),
         (*panels, Panel(f"Top features by {recipe.relief.title}, over the whole cohort", bars)),
-        f"On held-out patients, by {study.splits.description}. {sampling_note(*shape)}",
+        f"On held-out patients, by {study.splits.description}. Where there are enough of them, "
+        "calibration has a smooth curve: a restricted cubic spline of three or four knots, over "
+        f"the middle 98% of predictions. {sampling_note(*shape)}",
         pd.DataFrame(measures.items(), columns=["Measure", "Value (95% interval)"]),
         class_table(held_out, evaluation.cut(threshold)),
     )
@@ -160,20 +175,6 @@ def _nameless_model(cohort: Cohort, description: Description | None) -> tuple[Re
     if description is None or cohort.identifying & {each.name for each in cohort.sample.features}:
         return ()
     return model_sections(description)
-
-
-def _flow(cohort: Cohort) -> tuple[tuple[str, tuple[str, ...]], ...]:
-    flow, outcome = cohort.flow, cohort.sample.outcome
-    left_out = tuple(f"{counted(rows, 'row')} left out: {why}" for why, rows in flow.left_out)
-    stages = [(f"{counted(flow.rows, 'row')} in the file", left_out)]
-    if flow.rows_kept != flow.patients:
-        whose = f"stay, of {flow.stays:,}" if flow.stays > flow.patients else "patient"
-        is_reduced = len(cohort.sample) < flow.rows_kept
-        how = f"Reduced to one row per {whose}" if is_reduced else "Every row is used"
-        stages.append((f"{counted(flow.rows_kept, 'row')} kept", (how,)))
-    events = outcome.type.with_events(flow.events)
-    analysed = f"{counted(flow.patients, 'patient')} analysed{events}"
-    return (*stages, (analysed, ()))
 
 
 def _set_aside(cohort: Cohort) -> dict[str, str]:

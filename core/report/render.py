@@ -7,6 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
+from wardlight.core.figures.saving import SAVE_BUTTONS
 from wardlight.core.figures.theme import CONFIG
 from wardlight.core.report.content import Report
 from wardlight.core.validation.verdict_item import SIGNS, WORDS
@@ -32,7 +33,7 @@ for (const box of document.querySelectorAll("[data-figure]")) {
 def render(report: Report, command: str) -> bytes:
     """`command` is the one that makes the report again."""
     # A browser reads every line ending as a line feed before it checks a script's hash.
-    scripts = ["\n".join(get_plotlyjs().split("\r\n")), _DRAW]
+    scripts = ["\n".join(get_plotlyjs().split("\r\n")), _DRAW + SAVE_BUTTONS]
     hashes = [base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts]
     page = TEMPLATES.get_template("report.html").render(
         report=report,

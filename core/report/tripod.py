@@ -3,6 +3,22 @@
 from dataclasses import dataclass
 
 AUTHOR = ""
+# Of the items that a report meets only in part.
+_REMAINING = {
+    "7": "checks made before this file, and whether they were alike across social groups",
+    "9a": "why these predictors, and any that were ruled out beforehand",
+    "10": "how the size of the study was arrived at",
+    "11": "why values were missing, and why rows were left out",
+    "12c": "why this type of model",
+    "14": "which groups fairness concerns, what was done for it, and why",
+    "15": "why this threshold, if there is one",
+    "16": "differences in setting, eligibility and definitions",
+    "18f": "where the command and the analysis file are shared",
+    "20a": "the patients who never reached this file, and the length of follow-up",
+    "20b": "key dates and treatments",
+    "22": "where the model is shared, and on what terms",
+    "23a": "the same for each key subgroup, from the check of subgroups",
+}
 
 
 @dataclass(frozen=True)
@@ -10,10 +26,15 @@ class Item:
     number: str
     topic: str  # a short paraphrase; the checklist has the full wording
     answer: str  # AUTHOR where only the author knows
+    remaining: str = ""  # what the author must add to an answer
+
+    @property
+    def needs_author(self) -> bool:
+        return bool(self.remaining) or not self.answer
 
 
 def tripod_items(
-    imbalance: str, subgroups: bool, sites: bool, external: bool, recalibrated: bool
+    imbalance: str, subgroups: bool, sites: bool, external: bool, recalibrated: bool, printed: bool
 ) -> tuple[Item, ...]:
     def if_run(was_run: bool, section: str, what: str) -> str:
         return f"See {section}." if was_run else f"Not done: no {what} was run."
@@ -65,7 +86,7 @@ def tripod_items(
         ("20b", "Characteristics of patients", "See Table 1."),
         ("20c", "The evaluation cohort beside the development cohort", beside),
         ("21", "Patients and events in each analysis", "See Patients, and Methods: Validation."),
-        ("22", "The full model", "The command can also save it to a file."),
+        ("22", "The full model", "See The model." if printed else "It is a saved model's file."),
         ("23a", "Performance, with intervals", "See Performance."),
         ("23b", "Differences between sites: results", by_site),
         ("24", "Updating: results", updated),
@@ -80,4 +101,4 @@ def tripod_items(
         ("27b", "What users must do and know", AUTHOR),
         ("27c", "Next steps", AUTHOR),
     )
-    return tuple(Item(*item) for item in items)
+    return tuple(Item(*item, _REMAINING.get(item[0], "")) for item in items)

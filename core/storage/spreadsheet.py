@@ -24,9 +24,9 @@ _LIVE = re.compile(rf"(?!{_HARMLESS}\Z)(?:{FORMULA})", re.ASCII)
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,10})(?:\.\d{0,14}[1-9])?", re.ASCII)
 
 
-def to_file(frame: pd.DataFrame, path: Path) -> bytes:
+def to_file(frame: pd.DataFrame, path: Path, for_excel: bool = True) -> bytes:
     """A workbook or CSV, as the name asks."""
-    return to_xlsx(frame) if path.suffix.lower() == ".xlsx" else to_csv(frame)
+    return to_xlsx(frame) if path.suffix.lower() == ".xlsx" else to_csv(frame, for_excel)
 
 
 def to_csv(frame: pd.DataFrame, for_excel: bool = True) -> bytes:

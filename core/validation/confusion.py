@@ -1,7 +1,7 @@
 """What a threshold does: the confusion matrix and the severity paper's six metrics."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from math import exp, hypot, log, sqrt
 from typing import TypeVar
 
@@ -47,6 +47,26 @@ def threshold_metrics(predictions: Predictions, flagged: Bools) -> dict[str, Est
         return Confusion.of(predictions, flagged).metrics()
     cells = map(predictions.count_by_patient, _cells(predictions, flagged))
     return _six_metrics(wilson_over_patients, *cells)
+
+
+def flag_shares(predictions: Predictions, flagged: Bools) -> dict[str, Estimate]:
+    """The share flagged, and the shares along each row and each column of the matrix."""
+    if predictions.weights is None and not predictions.has_repeated_patients:
+        return _five_shares(wilson, *astuple(Confusion.of(predictions, flagged)))
+    cells = map(predictions.count_by_patient, _cells(predictions, flagged))
+    return _five_shares(wilson_over_patients, *cells)
+
+
+def _five_shares(
+    share: Callable[[Count, Count], Estimate], tp: Count, fp: Count, fn: Count, tn: Count
+) -> dict[str, Estimate]:
+    return {
+        "flagged": share(tp + fp, tp + fp + fn + tn),
+        "sensitivity": share(tp, tp + fn),
+        "specificity": share(tn, tn + fp),
+        "ppv": share(tp, tp + fp),
+        "npv": share(tn, tn + fn),
+    }
 
 
 def _six_metrics(

@@ -9,6 +9,7 @@ from wardlight.core.validation.summary import method_notes
 from wardlight.pages.model import results as model_results
 from wardlight.pages.model.checks import show_checks
 from wardlight.pages.model.controls import show_model_controls, show_presets
+from wardlight.pages.model.details import show_details
 from wardlight.pages.model.external import show_external
 from wardlight.pages.model.the_model import show_the_model
 from wardlight.pages.model.time_to_event import show_horizon
@@ -30,6 +31,7 @@ from wardlight.pages.shared.verdict import show_verdict
 DETAILS = {
     "Figures": model_results.show_figures,
     "The model": show_the_model,
+    "For reviewers": show_details,
     "Inside the model": model_results.show_diagnostics,
     "Further checks": show_checks,
     "Another cohort": show_external,

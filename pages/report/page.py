@@ -2,10 +2,13 @@
 
 import streamlit as st
 
+from wardlight.api.bundle import bundle_of, predictions_table
 from wardlight.api.report import train_command
+from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.report.content import Report
 from wardlight.core.report.render import render
+from wardlight.core.storage.spreadsheet import to_csv
 from wardlight.pages.server.downloads import download
 from wardlight.pages.shared.cohort_notes import show_cautions, show_question
 from wardlight.pages.shared.frame import link_to
@@ -40,6 +43,7 @@ def show() -> None:
             primary=True,
         )
         st.caption("One file, with summaries only: it holds no patient's row or identifier.")
+    _offer_submission(current())
     left, right = st.columns(2, gap="large")
     with left:
         _show_contents(cohort, report, command)
@@ -49,18 +53,42 @@ def show() -> None:
             st.markdown(f"**{heading}.** {escape_markdown(paragraph)}")
 
 
+def _offer_submission(analysis: Analysis) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download(
+            "Download the bundle",
+            lambda: bundle_of(analysis).content,
+            "bundle.zip",
+            key="bundle",
+            help="It takes a few seconds to make. Its README says if a figure could not be drawn.",
+        )
+        st.caption(
+            "To submit: the report, a Word file, the figures with their data, any equation or "
+            "card, and the analysis file. No patient's row."
+        )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download(
+            "Download held-out predictions",
+            lambda: to_csv(predictions_table(analysis), for_excel=False),
+            "predictions.csv",
+            key="predictions",
+        )
+        st.caption("For R or Stata. **It has a line for each patient**: guard it like your data.")
+
+
 def _show_contents(cohort: Cohort, report: Report, command: str) -> None:
     st.markdown("##### Verdict", anchors=False)
     list_findings(report.findings)
     show_cautions(cohort)
     st.markdown("##### Also in the report", anchors=False)
-    blanks = sum(not item.answer for item in report.tripod)
+    blanks = sum(item.needs_author for item in report.tripod)
     contents = [
         "Performance, with its figures; the flow of patients; Table 1",
+        *(part.title for part in (*report.details, *report.comparison)),
         *(check.title for check in report.checks),
         *([report.external.section.title] if report.external else []),
         *(["Recalibration"] if report.external and report.external.recalibration else []),
-        f"The TRIPOD+AI items, with the {blanks} that only you can answer left blank",
+        f"The TRIPOD+AI items, with the {blanks} that need your answer marked",
     ]
     st.markdown("\n".join(f"- {escape_markdown(line)}" for line in contents))
     if (source := current().files.external) and not report.external:

@@ -6,6 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
+from wardlight.core.figures.saving import SAVE_BUTTONS
 from wardlight.core.figures.theme import figure, line
 from wardlight.pages.server.downloads import WAIT_FOR_TYPING
 from wardlight.pages.server.failures import show_errors
@@ -14,6 +15,7 @@ from wardlight.pages.shared.style import STYLE
 from wardlight.pages.shared.text import escape_markdown
 
 PAGES = ("cohort", "features", "model", "compare", "triage", "report", "learn")
+_SCRIPTS = f"{WAIT_FOR_TYPING}<script>{SAVE_BUTTONS}</script>"
 
 
 def page(name: str) -> StreamlitPage:
@@ -50,7 +52,7 @@ def show_in_frame(current: StreamlitPage) -> None:
     from wardlight.pages.shared.state import visitor
 
     st.html(STYLE)
-    st.container(key="scripts").html(WAIT_FOR_TYPING, unsafe_allow_javascript=True)
+    st.container(key="scripts").html(_SCRIPTS, unsafe_allow_javascript=True)
     in_use = st.container(key="in_use")
     show_save_and_open()
     show_opening_notes()

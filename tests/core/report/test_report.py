@@ -111,6 +111,9 @@ def test_what_was_not_run_is_not_claimed_and_the_authors_items_are_blank():
     report = build_report(cohort, study, study.evaluate(LOGISTIC), Threshold())
     answers = {item.number: item.answer for item in report.tripod}
     assert len(answers) == 52
+    partly = {item.number for item in report.tripod if item.answer and item.needs_author}
+    assert partly >= {"7", "9a", "14", "18f", "22", "23a"}
+    assert "12e" not in partly
     assert answers["17"] == answers["18a"] == ""
     assert all(answers[number].startswith("Not done") for number in ("14", "20c", "23b", "24"))
     assert "configurations were tried" not in report.methods["Validation"]
