@@ -79,7 +79,9 @@ def _linear(data: TrainingData, penalty: float) -> _Fit:
 def _logistic(data: TrainingData, penalty: float) -> _Fit:
     line, _ = PenalisedLogistic(penalty).train(data)
     risks = expit(line.decision_function(data.X))[:, None]
-    return _against_first(data.X, line.weights[None], risks, 1.0 * (data.target > 0)[:, None])
+    return _against_first(
+        data.X, line.weights[None], risks, (data.target > 0).astype(float)[:, None]
+    )
 
 
 def _multinomial(data: TrainingData, penalty: float) -> _Fit:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -37,7 +38,7 @@ def nomogram_figure(nomogram: Nomogram, answer_names: Sequence[str]) -> go.Figur
     for axis in sorted(longest, key=lambda each: -longest[each].max()):
         scales += _of_finding(nomogram, axis)
     scales += _of_total(nomogram, sum(each.max() for each in longest.values()), answer_names)
-    traces = []
+    traces: list[dict[str, Any]] = []
     for row, scale in enumerate(scales):
         ticks, sides = _spaced(scale.ticks, both_sides=scale.colour == MAIN)
         at = {"x": [place for place, _ in ticks], "y": [row] * len(ticks), "textposition": sides}

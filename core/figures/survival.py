@@ -32,7 +32,7 @@ def curves_by_band(
     # Patients are counted at round times: 28 days is cut into weeks, and not into thirds.
     parts = next((count for count in (3, 4) if horizon.time % count == 0), 2)
     grid, marks = (np.linspace(0, horizon.time, count + 1) for count in (_STEPS, parts))
-    traces, names = [], []
+    traces, names = [], list[str]()
     for band, (colour, dash) in _STYLES.items():
         rows = of_row == band
         if len(np.unique(predictions.patients[rows])) < FEWEST_PATIENTS:
@@ -45,8 +45,8 @@ def curves_by_band(
         curve["hovertemplate"] = "%{y:.1%} by %{x:.4g}"
         counts = [f"{count:,.0f}" for count in own.at_risk(marks) / predictions.repeat_count]
         at_risk = {"type": "scatter", "mode": "text", "x": marks, "y": [len(names)] * len(marks)}
-        at_risk |= {"text": counts, "yaxis": "y2", "showlegend": False, "hoverinfo": "skip"}
-        traces += [curve, at_risk | {"textfont": {"size": 11}, "cliponaxis": False}]
+        shown = {"text": counts, "yaxis": "y2", "showlegend": False, "hoverinfo": "skip"}
+        traces += [curve, at_risk | shown | {"textfont": {"size": 11}, "cliponaxis": False}]
         names.append(name)
     table = _ROW_HEIGHT * len(names) / max(height - 70, 100)
     across = f"{horizon.unit.capitalize() or horizon.columns[-1]}, with numbers at risk"

@@ -12,7 +12,7 @@ def from_cumulative(risks: Floats) -> Floats:
     """Rows × levels, from the risk of reaching each level but the first (Frank and Hall, 2001)."""
     ends = np.ones((len(risks), 1))
     bounds = np.hstack([ends, non_increasing(risks), 0 * ends])
-    return bounds[:, :-1] - bounds[:, 1:]
+    return np.asarray(bounds[:, :-1] - bounds[:, 1:])
 
 
 def cumulative(chances: Floats) -> Floats:

@@ -32,7 +32,7 @@ class SplitSet(TrainingSet):
 
     @property
     def y(self) -> Floats:
-        return self._marked[self._levels.y.astype(int)].astype(float)
+        return np.asarray(self._marked[self._levels.y.astype(int)], float)
 
     def on_rows(self, rows: Ints) -> TrainingSet:
         return SplitSet(self._levels.on_rows(rows), self._marked)

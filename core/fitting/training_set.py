@@ -111,7 +111,7 @@ class TrainingSet:
     def relief(self, relief: Relief = DEFAULT_RELIEF, seed: int = 0) -> Floats:
         def weigh() -> Floats:
             X, categorical = impute(self.X, self.typical()), self._whole.categorical
-            X, y, patients = (each[self.counted] for each in (X, self.y, self.patients))
+            X, y, patients = X[self.counted], self.y[self.counted], self.patients[self.counted]
             return relief.weigh(X, y, categorical, self.outcome.kind, seed, patients)
 
         return self._cached((relief, seed), weigh)

@@ -50,4 +50,5 @@ def _joined(patients: Ints, rows: Ints, originals: Ints) -> Ints:
 
     size = patients.max() + 1
     links = coo_array((np.ones(len(rows)), (patients[rows], patients[originals])), (size, size))
-    return pd.factorize(connected_components(links, directed=False)[1][patients])[0]
+    joined: Ints = connected_components(links, directed=False)[1][patients]
+    return pd.factorize(joined)[0]

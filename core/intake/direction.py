@@ -34,7 +34,7 @@ def why_it_may_be_good(table: Table, name: str, kept: Bools, marked: Bools, know
     for other in table.columns:
         if other.kind == "number" and any(map(words.names_age, other.titles)):
             ages = table.values[other.name][kept].where(known)
-            if _correlation(ages, marked * 1.0) * math.sqrt(ages.count()) < -_CLEAR:
+            if _correlation(ages, marked.astype(float)) * math.sqrt(ages.count()) < -_CLEAR:
                 return "younger patients have it, as with a good outcome"
             break
     return ""

@@ -46,8 +46,13 @@ def number_stays(table: Table, patients: Ints, choices: CohortChoices, times: Ti
 def settle_stays(table: Table, patients: Ints, choices: CohortChoices) -> CohortChoices:
     """The choices with a stay, a time and clocks, proposed where they were left open."""
     if not (has_repeats(patients) or choices.admission):
-        open_ones = ("stay", "time", "clock", "admission_clock")
-        return replace(choices, **{role: getattr(choices, role) or "" for role in open_ones})
+        return replace(
+            choices,
+            stay=choices.stay or "",
+            time=choices.time or "",
+            clock=choices.clock or "",
+            admission_clock=choices.admission_clock or "",
+        )
 
     def free() -> list[Column]:
         taken = {choices.outcome, *choices.row_columns}
@@ -87,7 +92,7 @@ def _labels(table: Table, name: str) -> Floats:
 
 def _paired(patients: Ints, labels: Floats) -> Ints:
     if np.isnan(labels).any():
-        labels = pd.Series(labels).groupby(patients).ffill().groupby(patients).bfill().to_numpy()
+        labels = np.asarray(pd.Series(labels).groupby(patients).ffill().groupby(patients).bfill())
     return pd.factorize(patients * (len(patients) + 1) + pd.factorize(labels)[0] + 1)[0]
 
 

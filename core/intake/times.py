@@ -56,7 +56,7 @@ class Times(Discreet):
             admitted = _earliest(self.admitted, stays)
         from_first = np.isnan(admitted)
         in_time = self.end - np.where(from_first, first, admitted) <= hours + _TOLERANCE
-        return in_time | (from_first & (self.start == first)) | self.baseline(stays)
+        return np.asarray(in_time | (from_first & (self.start == first)) | self.baseline(stays))
 
 
 def read_times(table: Table, choices: CohortChoices) -> Times | None:
@@ -120,7 +120,7 @@ def clock_hours(cells: pd.Series) -> Floats:
     elif bare.max() < 1:
         bare *= 24
     hours = (hour + minute / 60 + second.fillna(0) / 3600).fillna(bare)
-    return hours.where(hours.between(0, 24)).to_numpy(float)[codes]
+    return np.asarray(hours.where(hours.between(0, 24)), float)[codes]
 
 
 def is_clock(cells: pd.Series) -> bool:

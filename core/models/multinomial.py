@@ -78,12 +78,12 @@ class _Likelihood:
             return total, (scale * (axes.T @ gradient)).ravel()
 
         options = {"gtol": tolerance, "ftol": 1e-14, "maxiter": 1000}
-        found = minimize(cost, np.zeros(scale.size), jac=True, method="L-BFGS-B", options=options)  # type: ignore[call-overload]
+        found = minimize(cost, np.zeros(scale.size), jac=True, method="L-BFGS-B", options=options)
         self.coefficients = moved(found.x)
         self._measure_curvature()
 
     def scores(self) -> Floats:
-        return self.coefficients @ self._design
+        return np.asarray(self.coefficients @ self._design)
 
     def effective_weights(self, penalty: float) -> float:
         return float((self._curvature / (self._curvature + penalty))[:, 1:].sum())

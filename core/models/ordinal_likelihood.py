@@ -30,7 +30,7 @@ class OrdinalLikelihood(PenalisedLikelihood):
     @property
     def cut_points(self) -> Floats:
         """For the columns as they were given."""
-        return self._cuts + self.means @ self.weights
+        return np.asarray(self._cuts + self.means @ self.weights)
 
     @property
     def log_likelihood(self) -> float:
@@ -93,7 +93,8 @@ class OrdinalLikelihood(PenalisedLikelihood):
         self._by_lower, self._by_upper = short + spread[levels], -beyond - spread[levels]
 
         def by_cut(below: Floats, above: Floats) -> Floats:
-            return np.bincount(levels, below, count)[1:] + np.bincount(levels, above, count)[:-1]
+            sums = np.bincount(levels, below, count)[1:] + np.bincount(levels, above, count)[:-1]
+            return np.asarray(sums, float)
 
         self._gradient = np.r_[(beyond - short) @ self.X, by_cut(self._by_lower, self._by_upper)]
         bend = self._counts * spread * (1 + spread)

@@ -6,7 +6,7 @@ once for each of the `splits`.
 
 from abc import abstractmethod
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -35,7 +35,7 @@ def _percent(chance: float) -> str:
 
 class Categorical(OutcomeType):
     learns_as = "binary"
-    relief = "ReliefF"
+    relief: ClassVar[Literal["ReliefF", "RReliefF"]] = "ReliefF"
     tolerated_changes = Binary.tolerated_changes
     level_noun: ClassVar[str]  # heads the column of what each patient is given
 

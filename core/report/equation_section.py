@@ -84,7 +84,7 @@ def ratios_section(description: Description, equation: Equation) -> ReportSectio
 def equation_section(description: Description, equation: Equation) -> ReportSection:
     every = _strongest_first(description)
     terms, is_single = every[:MOST_LISTED], len(equation.answers) == 1
-    rows = [
+    rows: list[tuple[str, ...]] = [
         ("Intercept", answer, f"{intercept:.6g}", "", "", "")
         for answer, intercept in zip(equation.answers, equation.intercepts, strict=True)
     ]

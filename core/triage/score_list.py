@@ -68,7 +68,7 @@ class ScoreList(Discreet):
 
     @cached_property
     def is_whole(self) -> Bools:
-        return self.total.low == self.total.high
+        return np.asarray(self.total.low == self.total.high)
 
     @cached_property
     def is_alarm(self) -> Bools:

@@ -26,7 +26,7 @@ def class_lines(scores: Floats, seen: Floats, weights: Floats | None) -> ClassLi
     """Platt scaling of each class against the commonest. Its odds may rise or fall."""
     commonest = int(np.average(seen, 0, weights).argmax())
     shifts, slopes = np.zeros((2, seen.shape[1]))
-    for place in np.flatnonzero(np.arange(len(shifts)) != commonest):
+    for place in set(range(len(shifts))) - {commonest}:
         rows = seen[:, [place, commonest]].any(axis=1)
         for sign in (1, -1):
             own = None if weights is None else weights[rows]
@@ -77,7 +77,7 @@ def _regress(predictions: Predictions, slope: float | None = None) -> tuple[Floa
         apart = scores - (chances * scores).sum(axis=1, keepdims=True)
         errors = np.column_stack([seen - chances, (seen * apart).sum(axis=1)]) * weights[:, None]
         mass = chances * weights[:, None]
-        information = np.empty((len(coefficients),) * 2)
+        information = np.empty((len(coefficients), len(coefficients)))
         information[:-1, :-1] = np.diag(mass.sum(axis=0)) - mass.T @ chances
         information[-1, :-1] = information[:-1, -1] = (mass * apart).sum(axis=0)
         information[-1, -1] = (mass * apart**2).sum()
@@ -88,4 +88,4 @@ def _regress(predictions: Predictions, slope: float | None = None) -> tuple[Floa
         coefficients, gain, (current, chances) = coefficients + step, current - trial[0], trial
         if gain <= 1e-13 * (1 + current):
             break
-    return coefficients, information, errors
+    return coefficients, information, np.asarray(errors, float)

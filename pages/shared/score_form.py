@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -123,7 +124,7 @@ def _ask_about_values(item: Item, supply: Supply, answers: _Answers, key: str) -
         )
 
 
-def pick_score(label: str, key: str, table: Table | None, **settings: object) -> Score | None:
+def pick_score(label: str, key: str, table: Table | None, **settings: Any) -> Score | None:
     """Those that the table's columns allow come first, and the rest say what they lack."""
     view = visitor().view
     allowed = list(SCORES.values()) if table is None else bedside.allowed_scores(table)
