@@ -21,7 +21,7 @@ def test_a_question_is_answered_and_codes_are_treated_with_a_click(visit, tmp_pa
     click(page, "Correct it", role="tab")
     page.get_by_role("spinbutton", name="Header row").fill("0")
     click(page, "Read again")
-    expect(page.get_by_text("ward.csv has 41 rows")).to_be_visible()
+    expect(page.get_by_text("There is no header row")).to_be_visible()
 
 
 def test_what_a_file_leaves_open_is_settled_with_buttons(visit, tmp_path):

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.names import fold_name
-from wardlight.core.intake.reading.combining import spreading
+from wardlight.core.intake.reading.combining import dating, spreading
 from wardlight.core.intake.reading.combining.bundle import files_in
 from wardlight.core.intake.reading.combining.joining import KeyPair, ManyToManyError, join
 from wardlight.core.intake.reading.combining.keys import (
     ask_for_key,
     filled_down,
-    proposed_key,
+    proposed_keys,
     shared_columns,
     spellings,
 )
-from wardlight.core.intake.reading.combining.part import Part
+from wardlight.core.intake.reading.combining.part import Cells, Part
 from wardlight.core.intake.reading.layout import Arranged, arrange
 from wardlight.core.intake.reading.remembered import ReadingSchema
 from wardlight.core.intake.table import JoinedFile, ReadOptions
@@ -52,12 +52,18 @@ def arrange_files(
         if long:
             part, said = spreading.spread(part, long, keys, known)
             spread, notes = spread or long.names, notes + said
+        elif others:
+            part = dating.with_time(part, dating.times_in(part, _own(part, on)))
         parts[place] = part
     if options.spread and not spread:
         raise WardlightError(f"No file has the columns to spread: {some(options.spread)}.")
     if not (others or spread):
         return first
-    whole, joined = _joined(parts, on, options, known)
+    if sum(bool(part.time) for part in parts) > 1:
+        parts = list(map(dating.with_clock_in_date, parts))
+        dating.refuse_unlike_times(parts)
+        on = _with_times(on, parts)
+    whole, joined = _joined(parts, on, dating.Calendar(options, cohort), known)
     remarks = [f"{n}: {x}" for n, a in zip(names[1:], more, strict=True) for x in a.layout.remarks]
     remarks += [each.sentence(whole.name) for each in joined]
     key = whole.find(keys) if any(each.repeated for each in joined) else None
@@ -93,7 +99,7 @@ def _keys(parts: list[Part], options: ReadOptions, cohort: ReadingSchema | None)
         return options.on
     if cohort and all(any(part.find(spellings(key)) for key in cohort.on) for part in parts):
         return cohort.on
-    return (proposed_key(parts, options),)
+    return proposed_keys(parts, options)
 
 
 def _long(
@@ -115,8 +121,17 @@ def _long(
     return None if long and fold_name(long.value.name) in known else long
 
 
+def _with_times(on: tuple[str, ...], parts: list[Part]) -> tuple[str, ...]:
+    """Only repeats show a wide file's time, and a small ward may have none. So it is a key."""
+    times = {fold_name(part.time.name): part.time.name for part in parts if part.time}
+    is_wide = any(part.time and not any(c.is_result for c in part.columns) for part in parts)
+    is_taken = any(part.find(times) is not part.time for part in parts)
+    is_key = any(fold_name(name) in times for key in on for name in spellings(key))
+    return (*on, "=".join(times.values())) if is_wide and not (is_taken or is_key) else on
+
+
 def _joined(
-    parts: list[Part], on: tuple[str, ...], options: ReadOptions, known: frozenset[str]
+    parts: list[Part], on: tuple[str, ...], calendar: dating.Calendar, known: frozenset[str]
 ) -> tuple[Part, tuple[JoinedFile, ...]]:
     whole, *waiting = parts
     accounts = []
@@ -132,12 +147,14 @@ def _joined(
             )
         waiting.remove(part)
         pairs = _pairs(whole, part, on)
+        if whole.time and part.time and part.time not in dict(pairs).values():
+            pairs.append((whole.time, part.time))  # one column of times, whatever each calls it
         try:
-            whole, account = join(whole, part, pairs + _times(whole, part, pairs), known)
+            whole, account = join(whole, part, pairs, _own(whole, on), known, calendar)
         except ManyToManyError as error:
             used = {pair[0].name for pair in pairs}
             spare = [name for name in shared_columns([whole, part]) if name not in used]
-            raise ask_for_key(error.message, spare, replace(options, on=on)) from error
+            raise ask_for_key(error.message, spare, replace(calendar.options, on=on)) from error
         accounts.append(account)
     return whole, tuple(accounts)
 
@@ -147,8 +164,5 @@ def _pairs(left: Part, right: Part, on: Sequence[str]) -> list[KeyPair]:
     return list(dict.fromkeys((ours, theirs) for ours, theirs in found if ours and theirs))
 
 
-def _times(left: Part, right: Part, pairs: list[KeyPair]) -> list[KeyPair]:
-    """Two long exports share one column of times, whatever each calls it."""
-    ours, theirs = ([c for c in part.columns if c.dates_results] for part in (left, right))
-    is_paired = any(pair[1] in theirs for pair in pairs)
-    return [] if is_paired else list(zip(ours[:1], theirs, strict=False))
+def _own(part: Part, on: Sequence[str]) -> list[Cells]:
+    return [column for key in on if (column := part.find(spellings(key)))]

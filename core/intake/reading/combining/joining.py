@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 from wardlight.core.arrays import Bools, Ints
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.names import distinct_names, fold_name
-from wardlight.core.intake.reading.combining.keys import key_codes
+from wardlight.core.intake.reading.combining.dating import Calendar, admission_in, stays_by_date
+from wardlight.core.intake.reading.combining.keys import key_codes, stay_numbers
 from wardlight.core.intake.reading.combining.part import (
     NOWHERE,
     Cells,
@@ -16,6 +17,7 @@ from wardlight.core.intake.reading.combining.part import (
     combined_codes,
     first_places,
     turns_of,
+    varies,
 )
 from wardlight.core.intake.reading.grid import flags
 from wardlight.core.intake.reading.limits import check_shape
@@ -31,16 +33,34 @@ class ManyToManyError(WardlightError):
 
 
 def join(
-    left: Part, right: Part, keys: Sequence[KeyPair], known: Collection[str]
+    left: Part,
+    right: Part,
+    keys: Sequence[KeyPair],
+    spare: Sequence[Cells],
+    known: Collection[str],
+    calendar: Calendar,
 ) -> tuple[Part, JoinedFile]:
-    """Every row of `left` stays. With a time among the keys, its patients gain any other times."""
+    """Every row of `left` stays. With a time among the keys, its patients gain any other times.
+
+    The `spare` keys are those of `left`, whether or not `right` has them.
+    """
     who = [pair for pair in keys if not pair[1].tells_time()] or list(keys)
     when = [pair for pair in keys if pair not in who]
     ours, theirs = _codes(who)
+    names = listed(pair[1].name for pair in who)
+    is_unplaced = False
+    if (time := right.time) and not set(stay_numbers(left)) & set(dict(who)):
+        admission = admission_in(left)
+        if admission and time.holds_dates and admission not in dict(keys):
+            admitted, taken = calendar.days(left, admission), calendar.days(right, time)
+            ours, theirs = stays_by_date(ours, admitted, theirs, taken)
+            names += f" and the stay in which {time.name} falls"
+        else:
+            stays = [*stay_numbers(left), *(each for each in spare if not each.tells_time())]
+            is_unplaced = any(varies(stay.codes(), ours + 1) for stay in stays)
     size = int(max(ours.max(), theirs.max())) + 1
     our_rows, their_rows = (np.bincount(x + 1, minlength=size + 1)[1:] for x in (ours, theirs))
     matched = (our_rows > 0) & (their_rows > 0)
-    names = listed(pair[1].name for pair in who)
     if not matched.any():
         raise WardlightError(
             f"No {names} in {right.name} is also in {left.name}. Check that both files write it "
@@ -48,16 +68,20 @@ def join(
             "join_key",
             {"on": None},
         )
-    if when:
-        rows = _by_time(ours, theirs, when, np.append(matched, False))
-    elif our_rows[matched].max() > 1 and their_rows[matched].max() > 1:
+    rows = _by_time(ours, theirs, when, np.append(matched, False)) if when else None
+    if is_unplaced and (rows is None or (rows[0] == NOWHERE).any()):
+        raise ManyToManyError(
+            f"{left.name} has several stays for one {names}, and nothing says which of them each "
+            f"row of {right.name} belongs to. Give both files the stay's number, or the first a "
+            "date of admission."
+        )
+    if rows is None and our_rows[matched].max() > 1 and their_rows[matched].max() > 1:
         raise ManyToManyError(
             f"{right.name} and {left.name} both have several rows for one {names}, so their rows "
             "cannot be paired. Join by the stay's number or the time as well, or remove any row "
             "that is there twice."
         )
-    else:
-        rows = _by_key(ours, theirs, their_rows)
+    rows = rows or _by_key(ours, theirs, their_rows)
     check_shape(len(rows[0]), len(left.columns) + len(right.columns))
     account = JoinedFile(
         right.name,
@@ -124,7 +148,10 @@ def _with_new_times(
         column
         for column in left.columns
         if column in who
-        or (column not in partners and column.texts.equals(column.texts.take(first_of_row)))
+        or (
+            not (column in partners or column.is_result)
+            and column.texts.equals(column.texts.take(first_of_row))
+        )
     }
     # A row that only stood for a patient with no results would pass for their first.
     is_idle = np.isin(ours, theirs) & (ours != NOWHERE)

@@ -37,27 +37,41 @@ def shared_columns(parts: Sequence[Part]) -> list[str]:
     return [c.name for c in first.columns if all(part.find([c.name]) for part in rest)]
 
 
-def proposed_key(parts: Sequence[Part], options: ReadOptions) -> str:
+def stay_numbers(part: Part) -> list[Cells]:
+    return [each for each in part.columns if words.names_stay(each.name, is_date=False)]
+
+
+def proposed_keys(parts: Sequence[Part], options: ReadOptions) -> tuple[str, ...]:
     """Only where nothing else could be meant: "id" beside "patient_id" may just count the rows."""
     shared = shared_columns(parts)
     named = [name for name in shared if words.names_identifier(name)]
+    stays = shared_stays(parts)
+    named = [name for name in named if name not in stays] or named
     if len(named) == 1:
         scores = (words.patient_name_score(c.name) for part in parts for c in part.columns)
         if words.patient_name_score(named[0]) == max(scores):
-            return named[0]
+            return tuple(dict.fromkeys([named[0], *stays]))
     # Each file's own likeliest column, whatever the others call it.
     own = [max((c.name for c in part.columns), key=words.patient_name_score) for part in parts]
     paired = "=".join({fold_name(name): name for name in own}.values())
     question = f"Which column names the same patient in {some([part.name for part in parts])}?"
-    raise ask_for_key(question, list(dict.fromkeys([paired, *shared])), options)
+    raise ask_for_key(question, list(dict.fromkeys([paired, *shared])), options, stays)
 
 
-def ask_for_key(question: str, names: Sequence[str], options: ReadOptions) -> WardlightError:
-    """Each answer adds one of these columns to the keys."""
+def shared_stays(parts: Sequence[Part]) -> list[str]:
+    """The stays' numbers that two files have. Without them, one stay would get another's rows."""
+    names = {fold_name(c.name): c.name for part in parts for c in stay_numbers(part)}
+    return [name for name in names.values() if sum(bool(p.find([name])) for p in parts) > 1]
+
+
+def ask_for_key(
+    question: str, names: Sequence[str], options: ReadOptions, stays: Sequence[str] = ()
+) -> WardlightError:
+    """Each answer adds one of these columns to the keys, with the `stays`."""
     likeliest = sorted(names, key=lambda x: not words.names_identifier(x.partition("=")[0]))
     answers = (
         Answer(f"joining by {' and '.join(on)}", {"on": list(on)}, replace(options, on=on))
-        for on in ((*options.on, name) for name in likeliest[:MOST_NAMED])
+        for on in (tuple(dict.fromkeys([*options.on, x, *stays])) for x in likeliest[:MOST_NAMED])
     )
     return AmbiguousFileError(question, "join_key", tuple(answers))
 
@@ -82,7 +96,7 @@ def filled_down(part: Part, key: Cells, options: ReadOptions) -> Part:
             ),
         )
     above = key.take(np.maximum.accumulate(np.where(blank, 0, np.arange(len(blank)))))
-    return replace(part, columns=[above if each is key else each for each in part.columns])
+    return part.changed({key: above})
 
 
 def key_codes(columns: Sequence[Cells]) -> list[Ints]:

@@ -1,6 +1,6 @@
 """One of the files, as columns of text that can be looked up and laid side by side."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -24,7 +24,8 @@ class Cells:
     heading: Heading
     texts: pa.Array
     storage: Storage
-    dates_results: bool = False  # it is the time of a long export that was spread
+    dates_results: bool = False  # it says when each of its file's rows was taken
+    is_result: bool = False  # of a long export, so it holds for its own time alone
 
     @property
     def name(self) -> str:
@@ -59,9 +60,12 @@ class Cells:
         is_blank = flags(pc.equal(texts, ""))
         return np.where(is_blank[codes], NOWHERE, codes) if is_blank.any() else codes
 
+    @cached_property
+    def holds_dates(self) -> bool:
+        return any(map(looks_like_date, set(self.texts[:100].to_pylist())))
+
     def tells_time(self) -> bool:
-        first = next(filter(None, map(str.strip, self.texts[:100].to_pylist())), "")
-        return words.names_time(self.name) or words.names_day(self.name) or looks_like_date(first)
+        return words.names_time(self.name) or words.names_day(self.name) or self.holds_dates
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +84,14 @@ class Part:
 
     def __len__(self) -> int:
         return len(self.columns[0].texts)
+
+    @property
+    def time(self) -> Cells | None:
+        return next((column for column in self.columns if column.dates_results), None)
+
+    def changed(self, changes: Mapping[Cells, Cells | None]) -> "Part":
+        """With these columns replaced, or removed."""
+        return replace(self, columns=[new for c in self.columns if (new := changes.get(c, c))])
 
     def find(self, names: Iterable[str]) -> Cells | None:
         """The column under any of these names, forgiving case, spaces and accents."""
@@ -110,6 +122,13 @@ def first_places(codes: Ints, size: int) -> Ints:
     places = np.full(size + 1, NOWHERE)  # the spare one takes the rows that have no code
     places[codes[::-1]] = np.arange(len(codes))[::-1]
     return places[:size]
+
+
+def varies(codes: Ints, groups: Ints) -> bool:
+    """Whether any group has two values. A blank differs from nothing."""
+    filled = codes != NOWHERE
+    firsts = first_places(np.where(filled, groups, NOWHERE), int(groups.max()) + 1)
+    return bool((filled & (codes[firsts][groups] != codes)).any())
 
 
 def turns_of(codes: Ints) -> Ints:

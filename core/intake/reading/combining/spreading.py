@@ -1,5 +1,6 @@
 """A long export, with one result to a row, as a table with one column for each test."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,10 +9,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wardlight.core.arrays import Ints
+from wardlight.core.arrays import Bools, Ints
+from wardlight.core.clinical.headings import recognise
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake import words
 from wardlight.core.intake.names import distinct_names, fold_name, tidy
+from wardlight.core.intake.reading.combining.dating import with_time
 from wardlight.core.intake.reading.combining.part import (
     NOWHERE,
     Cells,
@@ -19,8 +22,9 @@ from wardlight.core.intake.reading.combining.part import (
     combined_codes,
     first_places,
     turns_of,
+    varies,
 )
-from wardlight.core.intake.reading.grid import TEXT
+from wardlight.core.intake.reading.grid import TEXT, flags
 from wardlight.core.intake.reading.layout import Heading
 from wardlight.core.intake.reading.limits import check_shape
 from wardlight.core.intake.reading.spelling import fold_unit
@@ -33,6 +37,12 @@ _TEST |= {"observation", "assay", "concept", "lab", "measure", "vital", "marker"
 _VALUE = {"value", "result", "valuenum", "val"}
 _UNIT = {"unit", "units", "uom", "valueuom"}
 _COMPANY = {"name", "description", "text", "num", "numeric", "of", "type", "sign"}
+_NOT_THE_VALUE = _UNIT | {"name", "description", "type", "sign"}
+_SPECIMEN = {"specimen", "sample", "fluid", "material"}
+_NOT_BLOOD = re.compile(
+    "urin|csf|cerebrospinal|pleura|ascit|periton|synovi|stool|fa?ec|sputum|drain"
+)
+_LIMITS = {"<", ">", "<=", ">=", "≤", "≥"}
 
 
 @dataclass(frozen=True)
@@ -60,7 +70,7 @@ def proposed_long(part: Part, keys: Sequence[str], known: Collection[str]) -> Lo
     def about(subject: set[str], barred: set[str]) -> list[Cells]:
         return [each for each in part.columns if _is_about(each.name, subject, barred)]
 
-    tests, values = about(_TEST, _VALUE | _UNIT), about(_VALUE, _UNIT)
+    tests, values = about(_TEST, _VALUE | _UNIT), about(_VALUE, _NOT_THE_VALUE)
     patient = patient_of(part, keys)
     if not (tests and values and patient):
         return None
@@ -68,11 +78,10 @@ def proposed_long(part: Part, keys: Sequence[str], known: Collection[str]) -> Lo
         tests = [max(tests, key=lambda each: ("name" in each.name.lower(), len(each.coded[1])))]
     (test,) = tests
     names = test.coded[1][:_TESTS_SEARCHED].to_pylist()
-    has_several = _varies(test.codes(), patient.coded[0])
+    has_several = varies(test.codes(), patient.coded[0])
     are_words = test.heading.labels or any(map(str.isalpha, "".join(names)))
     if not (has_several and are_words) and not any(fold_name(name) in known for name in names):
         return None
-    # Where there are two, one is often blank for results such as "<5" or "positive".
     value = max(values, key=lambda each: int((each.codes() != NOWHERE).sum()))
     return Long(test, value, _unit(part))
 
@@ -99,9 +108,12 @@ def spread(
     if patient is None:
         question = f"To spread {part.name} into columns, say which one names the patient."
         raise WardlightError(question, "join_key", {"on": None})
+    part, long = _with_whole_results(part, long)
     (tests, names), people = _tests(long.test), patient.codes()
     if not names:
         raise WardlightError(f"{long.test.name} names no test in {part.name}.")
+    if long.unit:
+        tests, names = _shares_apart(tests, names, long.unit, known)
     # Results that name nobody must not become one patient.
     people = np.where(people == NOWHERE, len(part) + np.arange(len(part)), people)
     others = [each for each in part.columns if each.name not in long.names]
@@ -118,14 +130,13 @@ def spread(
     check_shape(height, len(names) + len(others))
     # Where most draws are of one test, a result's flag would pass for a fact about the draw.
     groups = draws if 3 * draws.max() < 2 * len(part) else people
-    finest = max(times, key=lambda each: len(each.coded[1]), default=None)
     columns, dropped = [], []
     for column in others:
-        if column not in own and _varies(column.codes(), groups):
+        if column not in own and varies(column.codes(), groups):
             dropped.append(column.name)
             continue
         places = first_places(np.where(column.codes() == NOWHERE, NOWHERE, rows), height)
-        columns.append(replace(column.take(places), dates_results=column is finest))
+        columns.append(column.take(places))
     columns += _results(long, tests, np.where(tests == NOWHERE, NOWHERE, rows), names, height)
     notes = [
         f"{part.name} has one result to a row. Its {counted(len(part), 'row')} became "
@@ -134,7 +145,69 @@ def spread(
     if dropped:
         notes.append(f"Left out, for differing from one test to the next: {some(dropped)}.")
     names = distinct_names([column.name for column in columns])
-    return Part(part.name, list(map(Cells.called, columns, names))), notes
+    wide = Part(part.name, list(map(Cells.called, columns, names)))
+    timing = {each.name for each in times}
+    return with_time(wide, [each for each in wide.columns if each.name in timing]), notes
+
+
+def _with_whole_results(part: Part, long: Long) -> tuple[Part, Long]:
+    """Other columns may hold a result in words, the < before it, or the fluid that it is of."""
+    test, value, used = long.test, long.value, []
+    for column in part.columns:
+        if column.name in long.names:
+            continue
+        if _is_about(column.name, _VALUE, _NOT_THE_VALUE):
+            is_blank = value.codes() == NOWHERE
+            value = value.then(column).take(np.arange(len(part)) + is_blank * len(part))
+        elif _SPECIMEN.intersection(words.words_in(column.name)) and not column.holds_dates:
+            fluids = column.coded[1].to_pandas().str.lower().str.contains(_NOT_BLOOD.pattern)
+            if not fluids.any():
+                continue
+            is_said = test.coded[1].to_pandas().str.lower().str.contains(_NOT_BLOOD.pattern)
+            marks = fluids.to_numpy()[column.coded[0]] & ~is_said.to_numpy()[test.coded[0]]
+            test = _after(column, test, marks)
+        else:
+            continue
+        used.append(column)
+    for column in part.columns:
+        signs = {text.strip() for text in column.texts[:100].to_pylist()}
+        if column.name not in long.names and signs <= _LIMITS | {"", "="}:
+            is_limit = flags(pc.is_in(column.coded[1], pa.array(list(_LIMITS), TEXT)))
+            if is_limit.any():
+                is_bare = ~flags(pc.match_substring_regex(value.texts, "[<>≤≥]"))
+                value = _after(column, value, is_limit[column.coded[0]] & is_bare)
+                used.append(column)
+    return part.changed(dict.fromkeys(used)), replace(long, test=test, value=value)
+
+
+def _after(first: Cells, second: Cells, marks: Bools) -> Cells:
+    """The second column, with the first one's text before its own on these rows."""
+    marks = marks & (second.codes() != NOWHERE)
+    both = pc.binary_join_element_wise(first.texts, second.texts, pa.scalar(" ", TEXT))
+    texts = pc.if_else(pa.array(marks), both, second.texts)
+    return replace(second, texts=texts, storage=second.storage * ~marks)
+
+
+def _shares_apart(
+    tests: Ints, names: list[str], units: Cells, known: Collection[str]
+) -> tuple[Ints, list[str]]:
+    """Lymphocytes in % and in 10^9/L are two tests, whereas HbA1c in % can be converted."""
+    codes, texts = units.coded
+    is_share = flags(pc.equal(texts, "%"))[codes] & (tests != NOWHERE)
+    if not is_share.any():
+        return tests, names
+    is_other = ~is_share & (units.codes() != NOWHERE)
+    tests, names = tests.copy(), list(names)
+    for test in np.unique(tests[is_share]).tolist():
+        own, name = tests == test, names[test]
+        others = texts.take(pd.unique(codes[own & is_other])).to_pylist()
+        kinds = (each.measurement for each in recognise(name))
+        if not others and fold_name(f"{name} %") in known:
+            names[test] = f"{name} %"
+        elif others and not any(kind.unit("%") and kind.unit(others[0]) for kind in kinds):
+            tests[own & is_share] = len(names)
+            names.append(f"{name} %")
+    return tests, names
 
 
 def _tests(column: Cells) -> tuple[Ints, list[str]]:
@@ -158,16 +231,9 @@ def _parting(columns: Sequence[Cells], draws: Ints, tests: Ints) -> Cells | None
     repeats = np.count_nonzero(_turns(draws, tests))
     for column in columns:
         finer = combined_codes([draws, column.codes()])
-        if 10 * np.count_nonzero(_turns(finer, tests)) <= repeats and _varies(tests, finer):
+        if 10 * np.count_nonzero(_turns(finer, tests)) <= repeats and varies(tests, finer):
             return column
     return None
-
-
-def _varies(codes: Ints, groups: Ints) -> bool:
-    """Whether any group has two values. A blank differs from nothing."""
-    filled = codes != NOWHERE
-    firsts = first_places(np.where(filled, groups, NOWHERE), int(groups.max()) + 1)
-    return bool((filled & (codes[firsts][groups] != codes)).any())
 
 
 def _results(long: Long, tests: Ints, rows: Ints, names: list[str], height: int) -> list[Cells]:
@@ -179,7 +245,7 @@ def _results(long: Long, tests: Ints, rows: Ints, names: list[str], height: int)
     for place, name in enumerate(names):
         own = slice(place * height, (place + 1) * height)
         heading = Heading(name, name, "", 0, origin=long.value.heading.origin)
-        cells = Cells(heading, every.texts[own], every.storage[own])
+        cells = Cells(heading, every.texts[own], every.storage[own], is_result=True)
         columns.append(_with_units(cells, long.unit, places[place]) if long.unit else cells)
     return columns
 
@@ -193,4 +259,4 @@ def _with_units(cells: Cells, units: Cells, places: Ints) -> Cells:
         return replace(cells, heading=replace(cells.heading, unit=next(iter(stated.values()), "")))
     both = pc.binary_join_element_wise(cells.texts, units.take(places).texts, pa.scalar(" ", TEXT))
     joined = pc.if_else(pa.array(cells.codes() == NOWHERE), cells.texts, both)
-    return Cells(cells.heading, joined, np.zeros_like(cells.storage))
+    return replace(cells, texts=joined, storage=np.zeros_like(cells.storage))
