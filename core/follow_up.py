@@ -28,9 +28,8 @@ class Horizon:
     def span(self, time: float | None = None) -> str:
         """As in "by 90 days"."""
         amount = f"{self.time if time is None else time:,.6g}"
-        if not self.unit:
-            return f"{self.columns[0]} {amount}"
-        return f"{amount} {self.unit.removesuffix('s') if amount == '1' else self.unit}"
+        unit = (self.unit or "units").removesuffix("s" * (amount == "1"))
+        return f"{amount} {unit}" + f" of {self.columns[0]}" * (not self.unit)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from wardlight.core.external.derived_outcome import refuse_unlike_inputs
 from wardlight.core.external.file_notes import doubtful_codes, file_notes
 from wardlight.core.external.overlap import overlap
 from wardlight.core.fitting.folds import PatientStrata
-from wardlight.core.intake.follow_up import refuse_unlike
+from wardlight.core.intake.follow_up import refuse_other_unit, refuse_unlike
 from wardlight.core.intake.horizons import few_reach, longest_horizon
 from wardlight.core.intake.new_patients import NewPatients
 from wardlight.core.phrases import counted, listed
@@ -137,6 +137,8 @@ def _usable_sample(saved: SavedModel, patients: NewPatients) -> Dataset:
             f"{few_reach(sample.follow_up, outcome.horizon)} These patients could test a model "
             f"whose horizon is at most {outcome.horizon.span(longest_horizon(sample.follow_up))}."
         )
+    if sample.follow_up:
+        refuse_other_unit(sample, finite_predictions(saved.model, sample.X), table)
     if np.ptp(sample.y) == 0:
         raise WardlightError(
             f"Every patient whose {outcome.column} could be read has the same one. "

@@ -7,13 +7,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from wardlight.core.arrays import Bools, Floats
+from wardlight.core.arrays import Bools, Floats, Ints
+from wardlight.core.dataset import Dataset
 from wardlight.core.errors import WardlightError
 from wardlight.core.follow_up import CENSORED, COMPETING, EVENT, FollowUp, Horizon
 from wardlight.core.intake import words
 from wardlight.core.intake.choices import ChoiceNeededError, CohortChoices
+from wardlight.core.intake.follow_up_times import times_between, unit_of
 from wardlight.core.intake.horizons import horizon_needed
 from wardlight.core.intake.outcome import OutcomeCoding, code_events, label_of, learn_events
+from wardlight.core.intake.patients import varies_within
 from wardlight.core.intake.pipeline import Entries, Rows
 from wardlight.core.intake.table import Answer, Table
 from wardlight.core.intake.values import (
@@ -24,11 +27,12 @@ from wardlight.core.intake.values import (
     value_key,
     values_of,
 )
-from wardlight.core.phrases import listed
+from wardlight.core.phrases import counted, listed
 
 # Past this share of either outcome, leaving out those with no follow-up would bend the risk.
 MOST_UNTIMED = 0.2
-_UNITS = ("hours", "days", "weeks", "months", "years")
+# And past this share of a later file, so would leaving out those whose ending is new.
+MOST_UNNAMED = 0.05
 _STAY = re.compile(
     r"\b(los|stay|lengthofstay|disch\w*|(hospital|icu) days|verweildauer)\b|出院|住院"
 )
@@ -44,36 +48,18 @@ def names_stay(name: str) -> bool:
 
 
 def reads_as_censored(value: str) -> bool:
-    return bool(_CENSORED.search(" ".join(words.words_in(value))))
-
-
-def times_between(values: pd.DataFrame, columns: tuple[str, ...]) -> Floats:
-    """Each row's follow-up, in days if it is two dates. NaN where it is blank or below zero."""
-    *start, end = (values[name] for name in columns)
-    if start and is_date(end) and is_date(start[0]):
-        times = ((end - start[0]) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
-        # A date with no clock may seem to come before an admission on that day.
-        times = np.where((times > -1) & (times < 0), 0.0, times)
-    elif all(map(is_number, (*start, end))):
-        times = (end - start[0] if start else end).to_numpy(float)
-    else:
-        return np.full(len(values), np.nan)
-    return np.where(np.isfinite(times) & (times >= 0), times, np.nan)
-
-
-def unit_of(table: Table, columns: tuple[str, ...]) -> str:
-    if is_date(table.values[columns[0]]):
-        return "days"
-    column = table.column(columns[-1])
-    named = words.words_in(" ".join((column.key, column.unit, *column.titles)))
-    return next((unit for word in named for unit in _UNITS if word in (unit, unit[:-1])), "")
+    """Not "died after transfer", which says how it ended."""
+    text = " ".join(words.words_in(value))
+    return bool(_CENSORED.search(text)) and not _ENDED.search(text)
 
 
 def endings(coding: OutcomeCoding, table: Table) -> Floats:
     """For each row CENSORED, EVENT or COMPETING, or NaN where the outcome is unknown."""
-    coded = code_events(coding, table)
-    competes = equals_any(table.values[coding.outcome.column], coding.competing)
-    return np.where((coded == 0) & competes, COMPETING, coded)
+    coded, values = code_events(coding, table), table.values[coding.outcome.column]
+    # A later file may have its own words for being lost.
+    lost = equals_any(values, list(filter(reads_as_censored, values_of(values[np.isnan(coded)]))))
+    competes = (coded == 0) & equals_any(values, coding.competing)
+    return np.where(competes, COMPETING, np.where(lost, CENSORED, coded))
 
 
 def with_follow_up(entries: Entries, rows: Rows, coding: OutcomeCoding) -> Entries:
@@ -89,14 +75,29 @@ def with_follow_up(entries: Entries, rows: Rows, coding: OutcomeCoding) -> Entri
     time, ending = times_between(table.values, horizon.columns), endings(coding, table)
     time, ending = np.where(np.isnan(ending), np.nan, time)[places], ending[places]
     known = ~np.isnan(time)
-    ended, censored = known & (ending != CENSORED), known & (ending == CENSORED)
-    changed = ended & (np.bincount(entry_of_row, censored) > 0)[entry_of_row]
+    ended = known & (ending != CENSORED)
+    changed = np.zeros_like(ended)
+    if entries.reduction != "rows":
+        _refuse_intervals(table.values[list(horizon.columns)].take(places), entry_of_row)
+        kinds = pd.Series(np.where(known, ending, np.nan)).groupby(entry_of_row)
+        changed = ended & (kinds.transform("nunique").to_numpy() > 1)
     order = np.lexsort((np.where(changed, time, -time), ~ended, entry_of_row))
     telling = order[np.unique(entry_of_row[order], return_index=True)[1]]
     ending = np.nan_to_num(ending[telling]).astype(np.int64)
     follow_up = FollowUp(time[telling], ending, horizon.time)
     y = np.where(np.isnan(follow_up.time), np.nan, follow_up.had_event)
     return replace(entries, y=y, follow_up=follow_up)
+
+
+def _refuse_intervals(ends: pd.DataFrame, entry_of_row: Ints) -> None:
+    """The longest of a patient's intervals is not their follow-up."""
+    moves = [np.bincount(entry_of_row, varies_within(ends[name], entry_of_row)) for name in ends]
+    if len(moves) == 2 and (count := int(np.all(moves, axis=0).sum())):
+        raise WardlightError(
+            f"{' and '.join(ends)} both change between the rows of {counted(count, 'patient')}, "
+            "as when each row is an interval. Give each patient one start and one end of "
+            "follow-up, or name the column that tells their stays apart."
+        )
 
 
 def learn_follow_up(table: Table, kept: Bools, choices: CohortChoices) -> OutcomeCoding:
@@ -219,8 +220,33 @@ def refuse_unlike(coding: OutcomeCoding, table: Table) -> None:
         raise WardlightError(
             f"This file's follow-up is in {unit}, and the model's is in {horizon.unit}. Convert it."
         )
-    time = times_between(table.values, horizon.columns)
-    _refuse_gaps(time, endings(coding, table), horizon.columns)
+    time, ending = times_between(table.values, horizon.columns), endings(coding, table)
+    name = coding.outcome.column
+    unnamed = values_of(table.values[name][np.isnan(ending) & ~np.isnan(time)])
+    new = {x: count for x, count in unnamed.items() if value_key(x) not in words.UNKNOWN}
+    if coding.others and sum(new.values()) > MOST_UNNAMED * len(time):
+        raise WardlightError(
+            f"{name} holds {listed(new)}, which the model does not know, on "
+            f"{counted(sum(new.values()), 'row')}. Leaving them out would bend every risk. Write "
+            f"each as one of the cohort's values: {listed((*coding.events, *coding.others), 12)}."
+        )
+    _refuse_gaps(time, ending, horizon.columns)
+
+
+def refuse_other_unit(sample: Dataset, risks: Floats, table: Table) -> None:
+    """Follow-up in a smaller unit, which nothing names, puts most events past the horizon."""
+    follow_up, horizon = sample.follow_up, sample.outcome.horizon
+    if not (follow_up and horizon) or (horizon.unit and unit_of(table, horizon.columns)):
+        return
+    early, events = follow_up.had_event.sum(), (follow_up.ending == EVENT).sum()
+    observed, expected = follow_up.incidence(horizon.time), risks.mean()
+    if events >= 20 and early < events / 3 and observed < expected / 3:
+        raise WardlightError(
+            f"This file's follow-up may be in another unit than the model's: only {early:,} of its "
+            f"{events:,} events come by {horizon.span()}, a risk of {observed:.1%} where the model "
+            f"expects {expected:.1%}. Convert it. If the unit is the same, censor everyone who was "
+            "followed for longer at the horizon."
+        )
 
 
 def _refuse_gaps(time: Floats, ending: Floats, columns: tuple[str, ...]) -> None:

@@ -10,8 +10,10 @@ from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.choices import CohortChoices
 from wardlight.core.intake.filters import apply_filters
+from wardlight.core.intake.follow_up_times import times_between
 from wardlight.core.intake.moment import Course, settle_moment, when_predicted
 from wardlight.core.intake.outcome import OutcomeCoding, code_outcome
+from wardlight.core.intake.patients import first_rows
 from wardlight.core.intake.pipeline import Rows
 from wardlight.core.intake.questions import ask_about_limits
 from wardlight.core.intake.table import Table
@@ -74,6 +76,11 @@ def at_risk(
     if events is not None and Course.of(rows.screened, timeline, y, outcome).is_own:
         when = when_predicted(choices) if timeline.is_limited(choices) else "at their first row"
         dated = events if rows.undated is None else events & ~rows.undated
+        if outcome.horizon:
+            # On a first row, the follow-up says that the event came later than the findings.
+            first = timeline.order[first_rows(timeline.stays[timeline.order])]
+            later = times_between(rows.screened.values, outcome.horizon.columns) > 0
+            dated = dated & ~(later & np.isin(np.arange(len(y)), first))
         timeline, early = timeline.before_event(dated, choices)
         unfit[f"{whose(early)} already had the event {when}"] = early
     if choices.admission:

@@ -11,12 +11,14 @@ from wardlight.core.dataset import Outcome
 from wardlight.core.intake import words
 from wardlight.core.intake.choices import CohortChoices
 from wardlight.core.intake.features import as_numbers, whole_numbers
+from wardlight.core.intake.follow_up_times import restating
 from wardlight.core.intake.implied import implying_columns
 from wardlight.core.intake.strength import Strength, strengths
 from wardlight.core.intake.table import Column, Layout, Table
 from wardlight.core.work import checkpoint
 
 NEAR_EMPTY = 0.1
+_OLDEST = 125
 BY_CHOICE = "You left it out."
 _STAND_INS = ("X", "...1", "_c0")  # what R and Spark call a first column with no name
 
@@ -44,13 +46,17 @@ def assign_roles(
     roles, rated = {}, {}
     for column, series in zip(table.columns, columns.values(), strict=True):
         checkpoint()
-        if column.name in outcome.columns[1:]:
+        # A number at which follow-up begins, such as an age, is known by then.
+        is_start = column.name in outcome.columns[1:-1] and column.kind == "number"
+        if column.name in outcome.columns[1:] and not (is_start and series.max() < _OLDEST):
             roles[column.name] = Role("It gives the follow-up.", False, column.kind == "date")
         elif column.name != choices.outcome:
             role = roles[column.name] = _role_by_content(column, series, choices, table.layout)
             if role.usable and not role.identifies:
                 rated[column.name] = series
     implying = dict(implying_columns(rated, y, patients, outcome))
+    if outcome.horizon:
+        implying.update(restating(rated, columns, outcome.horizon.columns))
     strength_of = strengths(rated, y, outcome)
     for column in (column for column in table.columns if column.name in roles):
         name, role, strength = column.name, roles[column.name], strength_of.get(column.name)

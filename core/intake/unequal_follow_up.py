@@ -11,7 +11,8 @@ from wardlight.core.dataset import Dataset
 from wardlight.core.follow_up import FollowUp, Horizon
 from wardlight.core.intake import words
 from wardlight.core.intake.choices import ChoiceNeededError, CohortChoices
-from wardlight.core.intake.follow_up import names_stay, reads_as_censored, times_between, unit_of
+from wardlight.core.intake.follow_up import names_stay, reads_as_censored
+from wardlight.core.intake.follow_up_times import ANY_UNIT, times_between, unit_of
 from wardlight.core.intake.horizons import horizon_answer, round_horizons
 from wardlight.core.intake.outcome import comparison_in
 from wardlight.core.intake.table import Answer, Note, Table
@@ -36,6 +37,13 @@ _FOLLOW_UP = re.compile(
     rf"|{_SPAN} (to|until|of) (event|death|last|end|outcome|relapse|recurrence|progression|failure)"
     rf"|(event|death) {_SPAN}|person {_SPAN}|nachbeobachtung\w*|suivi|seguimiento)\b|随访|生存时间"
     rf"|^({_SPAN}( (in )?{_SPAN})?|[ds]time|[re]time|t|os|pfs|dfs|rfs|end date|exit date)$"
+)
+# A whole name like these is asked about even while it is a predictor. "Survey score" is not.
+_TIME = rf"(time|duration|{ANY_UNIT})"
+_ONLY_FOLLOW_UP = re.compile(
+    r"((fup?|lenfol|tte|os|pfs|dfs|rfs|efs|dss|[dsre]time|pyears|suivi|seguimiento|duration)"
+    rf"|(observed|observation|person|study|event) {_TIME}"
+    rf"|{_TIME} (at risk|(in|on) study|observed|followed))( (in )?{_TIME})*"
 )
 _STATUS = re.compile(r"\b(death|died|dead|deceased|event|status|fstat|cens\w*|alive|outcome)\b")
 
@@ -66,7 +74,7 @@ def question_follow_up(
         yield Note(
             choices.outcome,
             f"By {choices.outcome}, {said:,} were censored, lost or still in care. They count as "
-            "having no event, which makes every risk too low. Their follow-up would allow for that.",
+            "having no event, which makes every risk too low. Their follow-up would correct that.",
         )
 
 
@@ -93,8 +101,12 @@ def _doubts(
     elif choices.events:
         event = sample.y > 0
         is_censored = bool(_said_censored(outcome, event))
-        for name in unused:
-            is_named = is_censored if names_stay(name) else names_follow_up(name)
+        for name in map(str, values):
+            is_named = name in unused and (
+                is_censored if names_stay(name) else names_follow_up(name)
+            )
+            if _ONLY_FOLLOW_UP.fullmatch(" ".join(words.words_in(name))):
+                is_named = is_named or values[name].nunique() > 10
             if is_named and name != choices.time and (columns := _with_start(values, name)):
                 yield from _of_an_event(table, columns, times_between(values, columns), event)
 

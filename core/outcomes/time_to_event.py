@@ -10,12 +10,14 @@ from math import ceil
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from wardlight.core.arrays import Bools, Floats
+from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Dataset
 from wardlight.core.follow_up import COMPETING, EVENT, Horizon
 from wardlight.core.intake.choices import CohortChoices, Reduction
-from wardlight.core.intake.follow_up import endings, learn_follow_up, times_between
+from wardlight.core.intake.follow_up import endings, learn_follow_up
+from wardlight.core.intake.follow_up_times import times_between
 from wardlight.core.intake.outcome import OutcomeCoding, label_of
 from wardlight.core.intake.table import Table
 from wardlight.core.outcomes.base import Metrics
@@ -45,10 +47,13 @@ class TimeToEvent(Binary):
         return learn_follow_up(table, kept, choices)
 
     def code(self, coding: OutcomeCoding, table: Table) -> Floats:
+        """The event at any time. The horizon is applied once a patient's rows are put together."""
         time, ending = times_between(table.values, self.horizon.columns), endings(coding, table)
-        return np.where(
-            np.isnan(time + ending), np.nan, (ending == EVENT) & (time <= self.horizon.time)
-        )
+        return np.where(np.isnan(time + ending), np.nan, ending == EVENT)
+
+    def reduced_column(self, column: pd.Series, y: Floats, reduced: Floats, patients: Ints) -> Any:
+        ever = pd.Series(y).groupby(patients).max().to_numpy()
+        return super().reduced_column(column, y, ever, patients)
 
     def halves(self, y: Floats) -> dict[str, Bools]:
         return {self.subject: y == 1, "Not by then, or censored": y == 0}

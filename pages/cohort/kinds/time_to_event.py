@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from wardlight.core.analysis.analysis import Analysis
-from wardlight.core.intake.follow_up import unit_of
+from wardlight.core.intake.follow_up_times import unit_of
 from wardlight.core.intake.outcome import FEW_VALUES
 from wardlight.core.intake.values import is_date, is_number
 from wardlight.pages.cohort.changes import choose_cohort

@@ -56,7 +56,10 @@ def test_the_lost_do_not_count_as_survivors_anywhere():
 
 @pytest.mark.parametrize(
     "name",
-    ["followup_days", "Time", "futime", "OS_MONTHS", "Survival (days)", "days_to_last_visit"],
+    [
+        *("followup_days", "Time", "futime", "OS_MONTHS", "Survival (days)", "days_to_last_visit"),
+        *("lenfol", "dtime", "fu_mo", "person_years", "time_at_risk", "weeks_in_study", "OS"),
+    ],
 )
 def test_unequal_follow_up_is_asked_about_until_it_is_named(name):
     frame = followed().rename(columns={"followup_days": name})
