@@ -32,28 +32,30 @@ def flagged_counts(predictions: Predictions, thresholds: Floats) -> tuple[Floats
 def roc(predictions: Predictions) -> tuple[Floats, Floats]:
     """1 − specificity and sensitivity, from flagging nobody to flagging all.
 
-    The folds' curves are averaged by their pairs, so the area is the AUROC. The average runs
-    across the diagonal, which favours neither axis.
+    The folds' curves are averaged by their pairs, so the area is the AUROC. The average is of
+    points that flag the same share of patients, so that one late event, in a fold that has few,
+    does not hide the early ones of the other folds.
     """
     predictions = predictions.known()
     ranked = replace(predictions, predicted=predictions.ranked_by)
     along, across, pairs = [], [], []
+    rate = predictions.mean(predictions.y) if len(predictions) else 0.0
     for part in map(ranked.take, predictions.comparable()):
         if len(np.unique(part.y)) == 2:
             true, false = flagged_counts(part, np.append(np.inf, _falling_cuts(part)))
-            along.append(true / true[-1] + false / false[-1])
+            along.append(rate * true / true[-1] + (1 - rate) * false / false[-1])
             across.append(true / true[-1] - false / false[-1])
             pairs.append(true[-1] * false[-1])
     if not pairs:
         return np.empty(0), np.empty(0)
     steps = np.unique(np.concatenate(along))
-    if len(steps) > MOST_POINTS + 1:
-        steps = np.linspace(0, 2, MOST_POINTS)
     each = [np.interp(steps, *curve) for curve in zip(along, across, strict=True)]
     above = np.average(each, axis=0, weights=pairs)
     # Rounding must not let either axis step back.
-    x, y = np.maximum.accumulate([steps - above, steps + above], axis=1).clip(0, 2) / 2
-    return x, y
+    x, y = np.maximum.accumulate([steps - rate * above, steps + (1 - rate) * above], axis=1)
+    if len(steps) > MOST_POINTS + 1:
+        x, y = (np.interp(np.linspace(0, 2, MOST_POINTS), x + y, axis) for axis in (x, y))
+    return x.clip(0, 1), y.clip(0, 1)
 
 
 def precision_recall(predictions: Predictions) -> tuple[Floats, Floats]:

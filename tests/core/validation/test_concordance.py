@@ -40,6 +40,14 @@ def test_auroc_is_scikit_learns_in_each_fold_by_its_pairs_and_is_the_curves_area
     assert auc(*curves.roc(predictions)) == pytest.approx(expected)
 
 
+def test_one_late_case_of_a_rare_event_does_not_hide_the_early_ones():
+    """Each fold has one event. Four come first, and the fifth after half of the others."""
+    fold, rank = np.divmod(np.arange(505), 101)
+    y = rank == np.where(fold < 4, 0, 50)
+    x, sensitivity = curves.roc(replace(predictions_of(y, 1 - rank / 101), fold=fold))
+    assert np.interp([0.01, 0.3, 0.6], x, sensitivity) == pytest.approx([0.8, 0.8, 1])
+
+
 def test_a_folds_own_level_changes_no_auroc_curve_or_comparison():
     plain = in_folds(0)
     shifted = replace(plain, predicted=(plain.predicted + plain.fold) / 8)
