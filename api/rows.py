@@ -11,6 +11,7 @@ from wardlight.core.arrays import Ints
 from wardlight.core.intake.reading.frames import frame_content, with_named_index
 from wardlight.core.intake.table import Table
 from wardlight.core.triage import export
+from wardlight.core.triage.routine.since import Since
 from wardlight.core.triage.score_list import ScoreList
 from wardlight.core.triage.triage_list import TriageList
 from wardlight.core.validation.evaluation import Cut
@@ -54,14 +55,25 @@ class Rows:
             table["weight"] = predictions.weighted(np.ones(len(table)))
         return table.take(np.argsort(rows, kind="stable"))
 
-    def triage(self, triage: TriageList, explain: bool, per_patient: bool) -> pd.DataFrame:
+    def triage(self, triage: TriageList, explain: bool, per_patient: bool, since: Since | None = None) -> pd.DataFrame:
         """The list that the command writes, with values where that has the file's text."""
-        table = export.list_table(triage, explain, per_patient)
+        table = export.list_table(triage, explain, per_patient, since)
         patients, reduced = triage.ward.patients, None
         if len(table) < len(patients.entry_of_row):
             reduced = patients.values.reindex(columns=patients.table.values.columns)
             reduced = reduced.take(triage.order)
-        return self._with_values(table, "flags", patients.table, reduced)
+        return self._with_added(triage)._with_values(table, "flags", patients.table, reduced)
+
+    def _with_added(self, triage: TriageList) -> "Rows":
+        """Patients who were added at the bedside have their identifier, and nothing else."""
+        patients, count = triage.ward.patients, triage.ward.added
+        if self.frame is None or not count:
+            return self
+        names = patients.identifiers.iloc[-count:].tolist()
+        added = pd.DataFrame(index=pd.Index(names, name=self.frame.index.name))
+        if (heading := triage.naming.heading) in self.frame:
+            added[heading] = names
+        return Rows(pd.concat([self.frame, added]))
 
     def score_list(self, listed: ScoreList) -> pd.DataFrame:
         return self._with_values(export.score_table(listed), "score_highest", listed.table)

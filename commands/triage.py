@@ -6,6 +6,8 @@ from pathlib import Path
 
 from wardlight.api.matching import BandOptions, bands_from, later_file
 from wardlight.api.reading import file_content, files_of, refuse_to_overwrite
+from wardlight.api.routine import RoutineOptions, daily_list
+from wardlight.core.errors import WardlightError
 from wardlight.api.scores import BesideOptions, with_score
 from wardlight.commands.applying import add_model_and_file
 from wardlight.commands.flags import add_options, given
@@ -26,29 +28,34 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--explain", action="store_true", help="add each patient's three weightiest findings")
     add("--per-patient", action="store_true", help="one line where a patient's rows are reduced")
     add("--handover", type=Path, metavar="OUT.html", help="also write a sheet to print")
+    add("--changes", type=Path, metavar="OUT.csv", help="also write who has changed or gone")
     add("--template", type=Path, metavar="OUT.csv", help="also write the columns that it needs")
     add_options(parser, "bands", BandOptions)
+    add_options(parser, "the ward's routine", RoutineOptions)
     add_options(parser, "a bedside score", BesideOptions)
 
 
 @numerical_settings
 def run(arguments: Namespace) -> None:
-    outputs = [arguments.out, arguments.handover, arguments.template]
-    refuse_to_overwrite([arguments.model, *files_of(arguments.file, vars(arguments))], outputs)
+    outputs = [arguments.out, arguments.handover, arguments.template, arguments.changes]
+    inputs = [arguments.model, *files_of(arguments.file, vars(arguments)), *(arguments.since or ())]
+    refuse_to_overwrite(inputs, outputs)
+    if arguments.changes and not arguments.since:
+        raise WardlightError("--changes needs an earlier list. Give one with --since.")
     saved = model_file.from_bytes(file_content(arguments.model))
     if arguments.template:
         write_atomically(arguments.template, to_file(export.template(saved), arguments.template))
-    options = given(arguments)
-    triage = later_file(saved, arguments.file, options).triage_list(bands_from(options)).get()
-    triage = with_score(triage, options)
+    triage, since = daily_list(saved, arguments.file, given(arguments))
     if arguments.explain:
         with progress_bar("Explaining") as progress:
             triage.scored.explain(triage.order, progress)
-    table = export.list_table(triage, arguments.explain, arguments.per_patient)
+    table = export.list_table(triage, arguments.explain, arguments.per_patient, since)
     write_atomically(arguments.out, to_file(table, arguments.out))
     if arguments.handover:
-        write_atomically(arguments.handover, handover_sheet(triage).encode())
-    notes = triage_notes(triage)
+        write_atomically(arguments.handover, handover_sheet(triage, since).encode())
+    if since and arguments.changes:
+        write_atomically(arguments.changes, to_file(since.table(), arguments.changes))
+    notes = triage_notes(triage, since)
     if len(table) > len(triage.order):
         notes.append("Each row bears its patient's answer. --per-patient writes one line each.")
     # On standard error, since the list itself may be going to standard output.

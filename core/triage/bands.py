@@ -5,6 +5,7 @@ from math import inf
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.dataset import Outcome
@@ -20,6 +21,11 @@ RANKED = (HIGH, MEDIUM, LOW)
 NAMES = ("Assess by hand", "High", "Medium", "Low")
 # Shapes, so that nothing rests on colour.
 MARKS = ("?", "▲", "◆", "▽")
+
+
+def as_exported(bands: Ints) -> Any:
+    """Blank for -1."""
+    return pd.array([name.lower() for name in NAMES], "str").take(bands, allow_fill=True)
 
 
 @dataclass(frozen=True)

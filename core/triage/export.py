@@ -9,11 +9,12 @@ from wardlight.core.arrays import Ints
 from wardlight.core.intake.moment import values_used
 from wardlight.core.intake.new_patients import NewPatients
 from wardlight.core.phrases import spelled
-from wardlight.core.triage.bands import NAMES
+from wardlight.core.triage.bands import as_exported
 from wardlight.core.triage.explaining.explanation import REASONS
 from wardlight.core.triage.explaining.points_card import points_card
 from wardlight.core.triage.matching.matched_file import needed_columns
 from wardlight.core.triage.routine import past_list
+from wardlight.core.triage.routine.since import Since
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.score_list import ScoreList
@@ -21,7 +22,7 @@ from wardlight.core.triage.triage_list import TriageList
 
 
 def list_table(
-    triage: TriageList, with_reasons: bool = False, per_patient: bool = False
+    triage: TriageList, with_reasons: bool = False, per_patient: bool = False, since: Since | None = None
 ) -> pd.DataFrame:
     """row, the answer, band and flags; the file's own columns; then any extras.
 
@@ -42,7 +43,7 @@ def list_table(
     leading = {
         "row": rows + 1,
         **{name: np.where(by_hand, np.nan, column) for name, column in answers.items()},
-        "band": _bands(triage.band[entries]),
+        "band": as_exported(triage.band[entries]),
         "flags": _flags(triage, entries),
     }
     extras = _whose(patients, entries)
@@ -59,6 +60,8 @@ def list_table(
         triage.scored.explain(triage.order)
         found = [triage.scored.reasons_of(entry) + [""] * REASONS for entry in entries.tolist()]
         extras |= {f"finding_{n + 1}": [each[n] for each in found] for n in range(REASONS)}
+    if since:
+        extras |= since.columns(entries, with_reasons)
     extras |= _for_later(triage, entries)
     headers = [column.header or column.name for column in patients.table.columns]
     own.index = pd.RangeIndex(len(own))
@@ -94,10 +97,6 @@ def expected_columns(saved: SavedModel) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Column", "In the cohort", "The model's reliance"])
 
 
-def _bands(bands: Ints) -> object:
-    return pd.array([name.lower() for name in NAMES], "str").take(bands)
-
-
 def _for_later(triage: TriageList, entries: Ints) -> dict[str, object]:
     """All that `read_list` needs, to set this list beside a later one or beside the outcomes."""
     ward, naming, count = triage.ward, triage.naming, len(triage.band)
@@ -108,7 +107,7 @@ def _for_later(triage: TriageList, entries: Ints) -> dict[str, object]:
         typed[entry] = triage.typed_in(entry)
     X, inputs = ward.X[entries], ward.patients.supplied.X[entries]
     return {
-        past_list.MODEL_BAND: _bands(triage.model_band[entries]),
+        past_list.MODEL_BAND: as_exported(triage.model_band[entries]),
         past_list.OVERRULED: reasons[entries],
         past_list.TYPED: typed[entries],
         past_list.KEY: naming.identifiers.array.take(entries),

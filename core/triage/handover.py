@@ -7,6 +7,7 @@ import numpy as np
 
 from wardlight.core.triage import wording
 from wardlight.core.triage.bands import BY_HAND, MARKS, NAMES, RANKED
+from wardlight.core.triage.routine.since import Since
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.score_list import ScoreList
 from wardlight.core.triage.triage_list import TriageList
@@ -16,21 +17,25 @@ from wardlight.core.validation.verdict_item import SIGNS
 MOST_LINES = 200
 
 
-def handover_sheet(triage: TriageList) -> str:
+def handover_sheet(triage: TriageList, since: Since | None = None) -> str:
     """One HTML page, which needs no other file and runs no script."""
     saved, by_hand = triage.ward.saved, triage.counts[BY_HAND]
     shown = np.concatenate([part[:MOST_LINES] for part in np.split(triage.order, [by_hand])])
+    shown = triage.in_groups(shown)
     triage.scored.explain(shown)
     return _render(
         file=triage.ward.patients.table.name,
         headline=triage.headline(),
         answer_title=saved.outcome.type.answer_heading,
         reasons_title=wording.reasons_title(saved.outcome),
-        lines=triage.lines(shown),
+        lines=(since or triage).lines(shown),
+        since=since,
+        worse=since.lines(since.worse[:MOST_LINES]) if since else [],
+        listed_at=triage.choices.made,
         not_shown=len(triage.order) - len(shown),
         bands=[
             (
-                f"{MARKS[band]} {NAMES[band]}",
+                triage.band_label(band),
                 descriptions.band_range(saved.outcome, triage.bands, band),
                 descriptions.band_record(saved, triage.bands, band),
             )
@@ -42,6 +47,7 @@ def handover_sheet(triage: TriageList) -> str:
             descriptions.question(saved),
             *descriptions.provenance(saved),
             descriptions.interval_note(saved),
+            f"Its identifier is {saved.fingerprint}.",
         ],
         verdict_title=saved.card.verdict_title,
         verdict=[f"{SIGNS[each.status]} {each.headline}" for each in saved.card.verdict],
@@ -68,9 +74,9 @@ def score_sheet(listed: ScoreList) -> str:
     )
 
 
-def _render(**fields: object) -> str:
+def _render(listed_at: datetime | None = None, **fields: object) -> str:
     from jinja2 import Environment, StrictUndefined
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     sheet = environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
-    return sheet.render(made=datetime.now().strftime("%Y-%m-%d %H:%M"), **fields)
+    return sheet.render(made=f"{listed_at or datetime.now():%Y-%m-%d %H:%M}", **{"since": None, **fields})

@@ -1,6 +1,6 @@
 """The ward in order of urgency."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -65,6 +65,10 @@ class Line(Discreet):
     score: str = ""  # a bedside score's, beside the answer
     remarks: tuple[str, ...] = ()  # what was typed or overruled, and any other lines of theirs
     group: str = ""
+    # Since earlier lists:
+    change: str = ""
+    moved_by: Sequence[str] = ()
+    trend: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +107,7 @@ class TriageList(Discreet):
 
     @cached_property
     def naming(self) -> Naming:
-        return Naming(self.ward.patients, self.choices, self.ward.added)
+        return Naming.of(self.ward, self.choices)
 
     @property
     def ward(self) -> MatchedFile:

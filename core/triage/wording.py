@@ -22,8 +22,9 @@ def amount(feature: Feature, value: float) -> str:
     return f"{number(value)} {feature.unit}".rstrip()
 
 
-def finding(feature: Feature, value: float) -> str:
-    return f"{feature.name}: {amount(feature, value)}"
+def finding(feature: Feature, *values: float) -> str:
+    """With one value, or with each in turn."""
+    return f"{feature.name}: {' → '.join(amount(feature, value) for value in values)}"
 
 
 def running_sum(outcome: Outcome, start: float, steps: list[float], end: float) -> list[str]:

@@ -41,12 +41,14 @@ class MissingTest:
     highest: float
 
 
-def explain(saved: SavedModel, values: Floats) -> Explanation:
-    typical, used = saved.summary.typical, np.array(saved.by_importance)
-    players = used[values[used] != typical[used]]
+def explain(saved: SavedModel, values: Floats, start_from: Floats | None = None) -> Explanation:
+    """Measured from the typical patient, unless other values are given to `start_from`."""
+    typical = saved.summary.typical if start_from is None else start_from
+    used = np.array(saved.by_importance)
+    players = used[((values != typical) & ~(np.isnan(values) & np.isnan(typical)))[used]]
     player_of = np.zeros(len(values), dtype=np.int64)
     player_of[players] = np.minimum(np.arange(len(players)), MOST_PLAYERS)
-    game = partial(_coalition_answers, saved, values, player_of)
+    game = partial(_coalition_answers, saved, values, typical, player_of)
     count = min(len(players), MOST_PLAYERS + 1)
     shares = shapley_values(game, count, saved.outcome.type.scale.is_risk) if count else np.empty(0)
     start, end = saved.model.triage_scores(np.array([typical, values])).tolist()
@@ -57,13 +59,13 @@ def explain(saved: SavedModel, values: Floats) -> Explanation:
 
 
 def _coalition_answers(
-    saved: SavedModel, values: Floats, player_of: Ints, coalitions: Bools
+    saved: SavedModel, values: Floats, start: Floats, player_of: Ints, coalitions: Bools
 ) -> Floats:
     """The answers for rows that mix this patient's findings with the typical patient's."""
     model, scores = saved.model, []
     for member in model.members:
         # Preparation works input by input, so the two rows are prepared first and mixed after.
-        own, typical = member.preparation.apply(np.array([values, saved.summary.typical]))
+        own, typical = member.preparation.apply(np.array([values, start]))
         joined = coalitions.take(player_of[member.preparation.source], axis=1)
         scores.append(member.predictor.decision_function(np.where(joined, own, typical)))
     return model.outcome.type.triage_score(model.predict_from(np.array(scores)))
@@ -88,6 +90,18 @@ def reasons(saved: SavedModel, X: Floats, progress: Progress = no_progress) -> l
         found += group
         progress(len(found), len(X))
     return found
+
+
+def what_moved(saved: SavedModel, before: Floats, now: Floats, said: float) -> list[str]:
+    """The findings whose change weighs most. None unless `before` gives the answer that was `said`."""
+    why, scale = explain(saved, now, before), saved.outcome.type.scale
+    if not np.isclose(why.typical, said, rtol=1e-4, atol=0):
+        return []
+    return [
+        f"{wording.finding(saved.model.features[place], before[place], now[place])} "
+        f"({scale.change(share)})"
+        for place, share in zip(why.features[:REASONS], why.contributions, strict=False)
+    ]
 
 
 def what_if(

@@ -17,6 +17,7 @@ from wardlight.core.intake.table import Table
 from wardlight.core.intake.values import is_number, number_in, value_key
 from wardlight.core.phrases import listed, quoted, spelled
 from wardlight.core.triage.matching.matched_file import MatchedFile
+from wardlight.core.triage.routine.naming import Naming
 from wardlight.core.triage.typed_in import assess_typed
 
 # A number in the cohort's unit, NaN for missing, or a category's name. Unlike a category's place,
@@ -45,11 +46,11 @@ class Entered(Discreet):
         others = {each: typed for each, typed in self.results.items() if each != row}
         return replace(self, results=others | ({row: results} if results else {}))
 
-    def with_patient(self, identifier: str, ward: MatchedFile) -> "Entered":
-        """`ward` is as it stands, with those added before."""
+    def with_patient(self, identifier: str, naming: Naming) -> "Entered":
+        """`naming` is of the list as it stands, with those added before."""
         if not (identifier := identifier.strip()):
             raise WardlightError("Give the new patient an identifier.")
-        if (ward.patients.identifiers.str.lower() == identifier.lower()).any():
+        if (naming.identifiers.str.lower() == identifier.lower()).any():
             raise WardlightError(f"{quoted(identifier)} is on the list already.")
         return replace(self, added=(*self.added, identifier))
 

@@ -16,6 +16,7 @@ from wardlight.core.intake.new_patients import NewPatients
 from wardlight.core.intake.reading.grid import TEXT
 from wardlight.core.intake.table import Column
 from wardlight.core.phrases import listed, quoted
+from wardlight.core.triage.matching.matched_file import MatchedFile
 from wardlight.core.triage.routine.roster import Roster, fact_named
 
 
@@ -34,6 +35,10 @@ class Naming(Discreet):
     patients: NewPatients
     choices: ListChoices
     added: int  # the last entries, which have nothing but the identifier that was typed
+
+    @classmethod
+    def of(cls, ward: MatchedFile, choices: ListChoices) -> "Naming":
+        return cls(ward.patients, choices, ward.added)
 
     def column(self, name: str) -> Column:
         columns = self.patients.table.columns
