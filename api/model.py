@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from wardlight.api.calls import python_call
-from wardlight.api.matching import BandOptions, MatchingOptions, bands_from, later_file
+from wardlight.api.matching import BandOptions, MatchingOptions, later_file
 from wardlight.api.options import Data, FilePath, read_keywords
 from wardlight.api.reading import files_of, paths_among, refuse_to_overwrite
 from wardlight.api.results import Performance, Result, described
+from wardlight.api.routine import RoutineOptions, daily_list
 from wardlight.api.rows import Rows
-from wardlight.api.scores import BesideOptions, with_score
+from wardlight.api.scores import BesideOptions
 from wardlight.core.analysis.dictionaries import of_external, triage_notes
 from wardlight.core.analysis.later import LaterFile
 from wardlight.core.equation.description import Description
@@ -24,7 +25,7 @@ from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 
 
-class TriageOptions(MatchingOptions, BandOptions, BesideOptions, total=False):
+class TriageOptions(MatchingOptions, BandOptions, BesideOptions, RoutineOptions, total=False):
     pass
 
 
@@ -86,6 +87,8 @@ class Model:
         **options
             The bands, such as `capacity=4`; the columns that differ from the cohort's, such as
             `map={"crp": "CRP"}`; a bedside `score` to show too; and how to read the data.
+            For the ward's routine: `since=[yesterday]`, `add="P41"`,
+            `enter={"P41": {"crp": 140}}` and `overrule={"P7": {"high": "new confusion"}}`.
 
         Returns
         -------
@@ -93,6 +96,7 @@ class Model:
             `row`, `risk` or `prediction`, `band` and `flags`, then the data's own columns, under
             the data's own index. Those to assess by hand come first and have no risk; the rest
             follow by urgency. `.attrs["notes"]` holds the sentences that the command prints.
+            `since` adds `previous_risk`, `change` and `since`, and `.attrs["gone"]`.
 
         Examples
         --------
@@ -101,10 +105,12 @@ class Model:
         3
         """
         given = read_keywords(options, TriageOptions)
-        later = later_file(self._saved, data, given)
-        triage = with_score(later.triage_list(bands_from(given)).get(), given)
-        table = Rows.of(data).in_(triage.ward.patients.table).triage(triage, explain, per_patient)
-        table.attrs["notes"] = triage_notes(triage)
+        triage, since = daily_list(self._saved, data, given)
+        rows = Rows.of(data).in_(triage.ward.patients.table)
+        table = rows.triage(triage, explain, per_patient, since)
+        table.attrs["notes"] = triage_notes(triage) + (since.notes() if since else [])
+        if since:
+            table.attrs["gone"] = since.gone["patient"].tolist()
         return table
 
     @python_call()

@@ -87,7 +87,7 @@ def _parts(naming: Naming, text: str, usage: str, last_colon: bool = False) -> t
         found = np.intersect1d(rows, int(number) - 1)
     if len(found) > 1:
         raise WardlightError(
-            f"{quoted(patient)} has {len(found)} lines. Name one by its row, as in “row {found[0] + 1}”."
+            f"{quoted(patient)} has {len(found)} lines. Name one, as in “row {found[0] + 1}”."
         )
     if not len(found):
         raise WardlightError(f"Nobody on the list is called {quoted(patient)}.")

@@ -55,7 +55,9 @@ class Rows:
             table["weight"] = predictions.weighted(np.ones(len(table)))
         return table.take(np.argsort(rows, kind="stable"))
 
-    def triage(self, triage: TriageList, explain: bool, per_patient: bool, since: Since | None = None) -> pd.DataFrame:
+    def triage(
+        self, triage: TriageList, explain: bool, per_patient: bool, since: Since | None = None
+    ) -> pd.DataFrame:
         """The list that the command writes, with values where that has the file's text."""
         table = export.list_table(triage, explain, per_patient, since)
         patients, reduced = triage.ward.patients, None

@@ -12,6 +12,7 @@ ALL = [
     "points",
     "joining",
     "deriving",
+    "since",
 ]  # fmt: skip
 
 results = [

@@ -4,15 +4,15 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from wardlight.api.matching import BandOptions, bands_from, later_file
+from wardlight.api.matching import BandOptions
 from wardlight.api.reading import file_content, files_of, refuse_to_overwrite
 from wardlight.api.routine import RoutineOptions, daily_list
-from wardlight.core.errors import WardlightError
-from wardlight.api.scores import BesideOptions, with_score
+from wardlight.api.scores import BesideOptions
 from wardlight.commands.applying import add_model_and_file
 from wardlight.commands.flags import add_options, given
 from wardlight.commands.output import progress_bar
 from wardlight.core.analysis.dictionaries import triage_notes
+from wardlight.core.errors import WardlightError
 from wardlight.core.process import numerical_settings
 from wardlight.core.storage import model_file
 from wardlight.core.storage.atomic import write_atomically
@@ -55,7 +55,7 @@ def run(arguments: Namespace) -> None:
         write_atomically(arguments.handover, handover_sheet(triage, since).encode())
     if since and arguments.changes:
         write_atomically(arguments.changes, to_file(since.table(), arguments.changes))
-    notes = triage_notes(triage, since)
+    notes = triage_notes(triage) + (since.notes() if since else [])
     if len(table) > len(triage.order):
         notes.append("Each row bears its patient's answer. --per-patient writes one line each.")
     # On standard error, since the list itself may be going to standard output.

@@ -11,6 +11,7 @@ from wardlight.core.intake.new_patients import CohortSchema, NewPatients
 from wardlight.core.intake.table import ReadOptions
 from wardlight.core.triage.bands import BandRule
 from wardlight.core.triage.matching.matched_file import ColumnFixes, MatchedFile, match_to_model
+from wardlight.core.triage.routine.bedside import NOTHING_ENTERED, Entered, amended
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.triage_list import ScoredWard, TriageList, rank, score
 
@@ -66,11 +67,16 @@ class LaterFile:
         """It says what is still to be decided. Until nothing is, all that follows is refused."""
         return self.cache.derive(_match, self.model, self.patients(), self.choices.fixes)
 
-    def scored(self) -> Derived[ScoredWard]:
-        return self.cache.derive(score, self.matched(), keep=1)
+    def amended(self, entered: Entered) -> Derived[MatchedFile]:
+        return self.cache.derive(amended, self.matched(), entered, keep=1)
 
-    def triage_list(self, rule: BandRule) -> Derived[TriageList]:
-        return self.cache.derive(rank, self.scored(), rule, keep=0)
+    def scored(self, entered: Entered = NOTHING_ENTERED) -> Derived[ScoredWard]:
+        return self.cache.derive(score, self.amended(entered), keep=1)
+
+    def triage_list(
+        self, rule: BandRule, entered: Entered = NOTHING_ENTERED
+    ) -> Derived[TriageList]:
+        return self.cache.derive(rank, self.scored(entered), rule, keep=0)
 
     def validation(self) -> "Derived[External]":
         # Imported on use, since triage has no need of scikit-learn.

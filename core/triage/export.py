@@ -22,7 +22,10 @@ from wardlight.core.triage.triage_list import TriageList
 
 
 def list_table(
-    triage: TriageList, with_reasons: bool = False, per_patient: bool = False, since: Since | None = None
+    triage: TriageList,
+    with_reasons: bool = False,
+    per_patient: bool = False,
+    since: Since | None = None,
 ) -> pd.DataFrame:
     """row, the answer, band and flags; the file's own columns; then any extras.
 

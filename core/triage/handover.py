@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from wardlight.core.triage import wording
-from wardlight.core.triage.bands import BY_HAND, MARKS, NAMES, RANKED
+from wardlight.core.triage.bands import BY_HAND, RANKED
 from wardlight.core.triage.routine.since import Since
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.score_list import ScoreList
@@ -79,4 +79,6 @@ def _render(listed_at: datetime | None = None, **fields: object) -> str:
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     sheet = environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
-    return sheet.render(made=f"{listed_at or datetime.now():%Y-%m-%d %H:%M}", **{"since": None, **fields})
+    return sheet.render(
+        made=f"{listed_at or datetime.now():%Y-%m-%d %H:%M}", **{"since": None, **fields}
+    )

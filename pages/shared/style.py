@@ -46,6 +46,16 @@ a:focus-visible, :is(.stCheckbox, .stRadio) label:has(input:focus-visible) {
 .st-key-steps [class*=st-key-step_] button { min-height: 1.6rem; text-align: left; }
 .st-key-open_step { padding: 0 0 0.75rem 1.5rem; }
 
+/* White on the dark theme's blue, which must be light enough for text, is too faint. */
+button[kind^=primary]:enabled { background-color: #0066A1; }
+
+/* On a phone, a chart with a name on each row keeps its width and scrolls sideways. */
+@media (max-width: 640px) {
+    .stMainBlockContainer { padding-left: 0.8rem; padding-right: 0.8rem; }
+    .st-key-forest { overflow-x: auto; }
+    .st-key-forest > div { min-width: 760px; }
+}
+
 /* A long column of controls closes up, to stay on one screen. */
 .st-key-controls:has(> :nth-child(9)) { gap: 0.5rem; }
 .st-key-controls:has(> :nth-child(11)) { gap: 0.2rem; }

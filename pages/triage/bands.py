@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from wardlight.core.triage.bands import BY_HAND, MARKS, NAMES, RANKED, BandRule, Bands
+from wardlight.core.triage.bands import BY_HAND, RANKED, BandRule, Bands
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.triage_list import TriageList
@@ -60,8 +60,13 @@ def show_band_controls(saved: SavedModel, bands: Bands, has_ward: bool) -> None:
             st.number_input(
                 "Beds or places that I have",
                 min_value=1,
+                value=None,
                 help="That many go in the high band, and any who tie with the last of them.",
-                **bind("band_capacity", rule.capacity, lambda count: store(capacity=count)),
+                **bind(
+                    "band_capacity",
+                    rule.capacity,
+                    lambda count: store(capacity=count or rule.capacity),
+                ),
             )
         else:
             _ask_for_limit(saved, bands, "high", "High band starts at")
@@ -97,7 +102,7 @@ def show_band_tiles(page_state: TriagePageState, triage: TriageList) -> None:
     tiles = st.container(key="band_tiles").columns(len(shown), gap="xsmall")
     for band, tile in zip(shown, tiles, strict=True):
         with tile.container(key=f"band_{band}", gap=None):
-            title = f"**{MARKS[band]} {NAMES[band]}: {triage.counts[band]:,}**"
+            title = f"**{triage.band_label(band)}: {triage.counts[band]:,}**"
             if band != BY_HAND:
                 limits = descriptions.band_range(saved.outcome, triage.bands, band)
                 title += f" · {escape_markdown(limits)}"
@@ -119,11 +124,17 @@ def _use(rule: BandRule) -> None:
 def _ask_for_limit(saved: SavedModel, bands: Bands, limit: str, label: str) -> None:
     scale = saved.outcome.type.scale
 
-    def store(value: float) -> None:
-        _use(current().bands.with_limit(limit, value / scale.factor, bands.lowest_first))
+    def store(value: float | None) -> None:
+        rule = current().bands
+        if value is None:  # a cleared box goes back to the model's own limit
+            cleared: dict[str, Any] = {limit: None}
+            _use(replace(rule, **cleared))
+        else:
+            _use(rule.with_limit(limit, value / scale.factor, bands.lowest_first))
 
     st.number_input(
         f"{label} ({scale.suffix})" if scale.suffix else label,
+        value=None,
         min_value=scale.limits[0],
         max_value=scale.limits[1],
         step=1.0,

@@ -12,6 +12,7 @@ from wardlight.core.storage.spreadsheet import EXCEL_ROWS, to_csv, to_xlsx
 from wardlight.core.triage.beside import measured_table, score_beside
 from wardlight.core.triage.export import score_table
 from wardlight.core.triage.handover import score_sheet
+from wardlight.core.triage.routine.bedside import Entered
 from wardlight.core.triage.score_list import ScoreList, score_list
 from wardlight.core.triage.triage_list import TriageList
 from wardlight.pages.server.downloads import download
@@ -95,9 +96,9 @@ def _show_rows(listed: ScoreList) -> None:
     st.caption(" · ".join(f"**{b}**, {start}. {text}" for b, start, text in listed.key_to_bands()))
 
 
-def with_score_beside(triage: TriageList, score: Score) -> TriageList:
+def with_score_beside(triage: TriageList, score: Score, entered: Entered) -> TriageList:
     """The model's list goes on without it while a question is open."""
-    derive, ward = current().cache.derive, later_file("triage").matched()
+    derive, ward = current().cache.derive, later_file("triage").amended(entered)
     try:
         table = derive(measured_table, ward, keep=1).get()
         if (choices := ask_about(score, table, _KEY, whole=False)) is not None:

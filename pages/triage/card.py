@@ -7,7 +7,7 @@ import streamlit as st
 from wardlight.core.equation.description import Description
 from wardlight.core.report.views import view_of
 from wardlight.core.storage import model_file
-from wardlight.core.triage.bands import MARKS, NAMES, RANKED, BandRule
+from wardlight.core.triage.bands import HIGH, MARKS, RANKED, BandRule, Bands
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.pages.server.downloads import download
@@ -26,8 +26,8 @@ _INSIDE = "show_saved_model"
 _CONSENT = "include_patient_rows"
 
 
-def show_card(saved: SavedModel) -> None:
-    card, bands = saved.card, saved.bands_by(current().bands)
+def show_card(saved: SavedModel, today: Bands | None) -> None:
+    card, bands = saved.card, today or saved.bands_by(current().bands)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown(f"**{escape_markdown(descriptions.question(saved))}**", width="stretch")
         show_band_controls(saved, bands, has_ward=False)
@@ -43,10 +43,11 @@ def show_card(saved: SavedModel) -> None:
         st.markdown(f"##### {escape_markdown(card.verdict_title)}")
         list_findings(card.verdict)
     with band_results:
-        st.markdown("##### Its bands")
+        st.markdown("##### Its bands" + ", at today's capacity" * bool(today))
+        names = descriptions.band_names(saved, bands)
         st.markdown(
             "  \n".join(
-                f"**{MARKS[band]} {NAMES[band]}**, "
+                f"**{MARKS[band]} {names[band]}**, "
                 + escape_markdown(f"{descriptions.band_range(saved.outcome, bands, band)}. ")
                 + f" {escape_markdown(descriptions.band_record(saved, bands, band))}"
                 for band in RANKED
@@ -75,6 +76,9 @@ def offer_saving(saved: SavedModel, rule: BandRule, primary: bool = False) -> No
     view, model = visitor().view, saved.model
     include = view.get(_CONSENT) is model
     saved = replace(saved, bands=saved.bands_by(rule))
+    if rule.capacity:
+        high = escape_markdown(descriptions.band_range(saved.outcome, saved.bands, HIGH))
+        st.caption(f"The capacity is not saved. The file's high band is {high}.", width=220)
     if saved.holds_patient_rows:
         st.checkbox(
             "Include the patients' rows",

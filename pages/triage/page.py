@@ -6,6 +6,7 @@ from wardlight.core.analysis.source import OpenedModel, Source
 from wardlight.core.clinical.scores import Score
 from wardlight.core.errors import WardlightError
 from wardlight.core.storage import model_file
+from wardlight.core.triage.bands import Bands
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.data.examples import EXAMPLES
@@ -15,7 +16,6 @@ from wardlight.pages.shared.frame import say_in_use
 from wardlight.pages.shared.later_file import (
     PATIENCE_SECONDS,
     ask_for_file,
-    later_file,
     offer_closing,
     use_file,
 )
@@ -30,6 +30,7 @@ from wardlight.pages.triage.model import hand_to_triage
 from wardlight.pages.triage.patient import show_patient
 from wardlight.pages.triage.ranked_list import show_list
 from wardlight.pages.triage.restore import restore_beside_cohort
+from wardlight.pages.triage.routine import daily_list
 from wardlight.pages.triage.state import (
     ALONE,
     BESIDE,
@@ -81,7 +82,7 @@ def show() -> None:
     tabs = st.tabs(TABS, **bind_field(page_state, "tab", "triage_tab"))
     with tabs[TABS.index(page_state.tab)]:
         if page_state.tab == CARD:
-            show_card(saved)
+            show_card(saved, _bands_today(page_state))
         elif files.triage is None and page_state.tab == PATIENT:
             show_patient(page_state, saved, None)
         elif files.triage is None:
@@ -90,9 +91,16 @@ def show() -> None:
             _show_ward(page_state, saved, score)
 
 
+def _bands_today(page_state: TriagePageState) -> Bands | None:
+    """Under a capacity, they depend on who is on the ward."""
+    if not (current().bands.capacity and current().files.triage):
+        return None
+    triage = daily_list(page_state).or_none().get()
+    return triage.bands if triage else None
+
+
 def _show_sources(page_state: TriagePageState) -> Score | None:
     def start_on_list() -> None:
-        page_state.use_patients(None)
         page_state.tab = LIST
 
     st.html(STYLE)
@@ -166,17 +174,20 @@ def _show_ward(page_state: TriagePageState, saved: SavedModel, score: Score | No
     patients = matching_columns.patients_or_failure("triage", saved)
     if patients is None:
         return
-    page_state.use_patients(patients)
+    if page_state.use_patients(patients):
+        st.toast("This is another file, so what was typed or overruled for the last one is gone.")
     if page_state.tab == FILE:
         matching_columns.show_file("triage", saved, patients)
         return
     if matching_questions.ward_or_questions("triage") is None:
         return
-    listed = later_file("triage").triage_list(current().bands)
+    listed = daily_list(page_state)
     triage = result_or_progress(
         "triage/score", listed, "Scoring the patients", None, PATIENCE_SECONDS
     )
     if triage and page_state.tab == PATIENT:
         show_patient(page_state, saved, triage)
     elif triage:
-        show_list(page_state, with_score_beside(triage, score) if score else triage)
+        show_list(
+            page_state, with_score_beside(triage, score, page_state.entered) if score else triage
+        )

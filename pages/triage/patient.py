@@ -9,7 +9,7 @@ import streamlit as st
 from wardlight.core.arrays import Floats
 from wardlight.core.figures import triage as figures
 from wardlight.core.intake.features import DATE_UNIT
-from wardlight.core.triage.bands import MARKS, NAMES
+from wardlight.core.triage.bands import MARKS
 from wardlight.core.triage.explaining import patient_words
 from wardlight.core.triage.explaining.explanation import (
     Explanation,
@@ -18,6 +18,7 @@ from wardlight.core.triage.explaining.explanation import (
     what_if,
 )
 from wardlight.core.triage.explaining.points_card import points_card
+from wardlight.core.triage.routine.bedside import by_place
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.triage_list import TriageList
@@ -26,10 +27,11 @@ from wardlight.pages.shared.binding import bind, bind_field
 from wardlight.pages.shared.charts import chart
 from wardlight.pages.shared.state import current
 from wardlight.pages.shared.text import escape_markdown
+from wardlight.pages.triage.bedside import offer_adding, show_bedside
 from wardlight.pages.triage.model import failed_checks
-from wardlight.pages.triage.state import LIST, TriagePageState
+from wardlight.pages.triage.routine import since_or_refusal
+from wardlight.pages.triage.state import LIST, TYPED_IN, TriagePageState
 
-TYPED_IN = -1
 _EPOCH = date(1970, 1, 1)
 _MOST_FIELDS = 100
 _MOST_OPTIONS = 500
@@ -37,39 +39,59 @@ _MOST_OPTIONS = 500
 
 def show_patient(page_state: TriagePageState, saved: SavedModel, triage: TriageList | None) -> None:
     entry, name = _pick(page_state, triage) if triage else (TYPED_IN, "")
-    ward = triage.ward if triage and entry != TYPED_IN else None
-    assessment = assess_typed(saved, page_state.typed, ward, entry)
-    values, inputs = assessment.X[0], input_values(saved, page_state.typed, ward, entry)
+    if triage and entry != TYPED_IN:
+        patients, assessment, at = triage.ward.patients, triage.scored.assessment, entry
+        row, inputs = int(patients.first_rows[entry]), patients.supplied.X[entry]
+        shown = inputs.copy()
+        typed = triage.ward.typed.get(entry, {})
+        shown[list(typed)] = list(typed.values())  # even if impossible, so that it can be mended
+    else:
+        typed, row, at = by_place(saved.schema.inputs, page_state.draft), TYPED_IN, 0
+        assessment = assess_typed(saved, typed)
+        shown = inputs = input_values(saved, typed)
+    values = assessment.X[at]
     # The answer comes first, so that the keyboard need not pass every field to reach it.
     result, form = st.columns([3, 1], gap="medium")
     with form:
-        _show_form(page_state, saved, inputs, is_from_file=entry != TYPED_IN)
+        _show_form(page_state, saved, shown, row)
     with result.container(key="patient_result", gap="xsmall"):
+        if triage and entry == TYPED_IN:
+            offer_adding(page_state, triage)
         if entry == TYPED_IN and np.isnan(inputs).all():
             st.info("Type the patient's values into the form. Those that matter most come first.")
             return
-        who = (
-            escape_markdown(f"{name}{', as you changed them' * bool(page_state.typed)}:")
-            if name
-            else ""
-        )
-        why = None if assessment.by_hand[0] else explain(saved, values)
+        who = escape_markdown(f"{name}:") if name else ""
+        why = None if assessment.by_hand[at] else explain(saved, values)
         if why is None:
             st.warning(f"{who} **Assess this patient by hand.** The model gives no answer.")
         else:
             bands = triage.bands if triage else saved.bands_by(current().bands)
-            band = int(bands.assign(assessment.predicted)[0])
-            level, chances = assessment.level_and_chances(0)
+            band = int(bands.assign(assessment.predicted)[at])
+            band = int(triage.band[entry]) if triage and entry != TYPED_IN else band
+            called = f"{MARKS[band]} {descriptions.band_names(saved, bands)[band]}"
+            level, chances = assessment.level_and_chances(at)
             lead = f"{level}. " * bool(level) + patient_words.lead(saved, why.predicted)
             priority = (
-                "" if saved.outcome.type.why_no_order else f"{MARKS[band]} {NAMES[band]} priority. "
+                ""
+                if saved.outcome.type.why_no_order
+                else f"{called}{' priority' * ('urgent' not in called)}. "
             )
             st.markdown(f"{who} **{priority}{escape_markdown(lead)}**")
             if chances:
                 st.markdown(escape_markdown(f"The chance of each is {chances}."))
             if warning := failed_checks(saved):
                 st.markdown(f":small[{warning}]")
-        flags = [assessment.flags(np.array([0]))[0], *patient_words.ranges(assessment, 0)]
+        if triage and entry != TYPED_IN:
+            if (since := since_or_refusal(page_state, triage)) and (
+                line := since.lines(np.array([entry]))[0]
+            ).change:
+                st.markdown(
+                    escape_markdown(
+                        " · ".join(filter(None, [line.change, line.trend, *line.moved_by]))
+                    )
+                )
+            show_bedside(page_state, triage, entry)
+        flags = [assessment.flags(np.array([at]))[0], *patient_words.ranges(assessment, at)]
         if any(flags):
             st.caption(escape_markdown(". ".join(filter(None, flags)) + "."))
         if test := most_telling_test(saved, values, inputs):
@@ -85,7 +107,9 @@ def show_patient(page_state: TriagePageState, saved: SavedModel, triage: TriageL
 
 def _pick(page_state: TriagePageState, triage: TriageList) -> tuple[int, str]:
     """The entry in view, and its identifier."""
-    entry = int(triage.order[0]) if page_state.entry is None else page_state.entry
+    if page_state.entry is None:  # fixed now, since typing may change who is most urgent
+        page_state.entry = int(triage.order[0])
+    entry = page_state.entry
     place = 0 if entry == TYPED_IN else int(np.flatnonzero(triage.order == entry)[0])
     first = max(place - _MOST_OPTIONS // 2, 0)
     nearby = triage.order[first : first + _MOST_OPTIONS]
@@ -116,32 +140,38 @@ def _pick(page_state: TriagePageState, triage: TriageList) -> tuple[int, str]:
     return entry, names.get(entry, "")
 
 
-def _show_form(
-    page_state: TriagePageState, saved: SavedModel, values: Floats, is_from_file: bool
-) -> None:
-    if page_state.typed:
-        st.button(
-            "Changed. Back to the file's values" if is_from_file else "Clear the form",
-            key="untype",
-            type="primary" if is_from_file else "secondary",
-            help="What you type here changes neither the file nor the list.",
-            on_click=page_state.typed.clear,
-        )
+def _show_form(page_state: TriagePageState, saved: SavedModel, values: Floats, row: int) -> None:
+    st.button(
+        "Clear the form" if row == TYPED_IN else "Back to the file's values",
+        key="untype",
+        disabled=not page_state.typed(row),
+        help=None
+        if row == TYPED_IN
+        else "What you type goes into the list, the sheet and the export.",
+        on_click=page_state.use_typed,
+        args=(row, {}),
+    )
     places = saved.inputs_by_importance
     with st.container(height=440 if len(places) > 5 else "content", border=True, key="fields"):
         for place in places[:_MOST_FIELDS]:
-            _show_field(page_state, saved, place, float(values[place]))
+            _show_field(page_state, saved, place, float(values[place]), row)
         if len(places) > _MOST_FIELDS:
             st.caption(f"The other {len(places) - _MOST_FIELDS:,} can only come from a file.")
 
 
-def _show_field(page_state: TriagePageState, saved: SavedModel, place: int, value: float) -> None:
+def _show_field(
+    page_state: TriagePageState, saved: SavedModel, place: int, value: float, row: int
+) -> None:
     def store(typed: float | None) -> None:
-        page_state.typed[place] = nan if typed is None else typed
+        result = (
+            nan if typed is None else feature.levels[int(typed)] if feature.levels else float(typed)
+        )
+        page_state.use_typed(row, {**page_state.typed(row), feature.name: result})
 
     feature = saved.schema.inputs[place]
     unit = feature.unit * (feature.unit != DATE_UNIT)
     label = escape_markdown(f"{feature.name} ({unit})" if unit else feature.name)
+    label += " ✎" * (row != TYPED_IN and feature.name in page_state.typed(row))
     help = escape_markdown(
         f"In the cohort: {descriptions.usual_values(saved, place)}. Blank is missing."
     )

@@ -7,8 +7,9 @@ from wardlight.core.analysis.derived import Derived, Watcher
 from wardlight.core.arrays import Ints
 from wardlight.core.storage.spreadsheet import EXCEL_ROWS, to_csv, to_xlsx
 from wardlight.core.triage import export
-from wardlight.core.triage.bands import BY_HAND, NAMES
+from wardlight.core.triage.bands import BY_HAND
 from wardlight.core.triage.handover import handover_sheet
+from wardlight.core.triage.routine.since import Since
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.triage_list import ScoredWard, TriageList
 from wardlight.core.work import Progress
@@ -19,6 +20,7 @@ from wardlight.pages.shared.state import current, visitor
 from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.triage.bands import show_band_controls, show_band_tiles
 from wardlight.pages.triage.model import failed_checks
+from wardlight.pages.triage.routine import show_changes, show_controls, since_or_refusal
 from wardlight.pages.triage.rows import STYLE, show_rows
 from wardlight.pages.triage.state import TriagePageState
 
@@ -33,7 +35,7 @@ def show_list(page_state: TriagePageState, triage: TriageList) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.container(key="triage_headline").markdown(f"**{escape_markdown(triage.headline())}**")
         show_band_controls(saved, triage.bands, has_ward=True)
-        is_explained = _offer_exports(triage)
+        exports = st.container(horizontal=True, gap="xsmall", width="content")
     show_band_tiles(page_state, triage)
     notes = [
         descriptions.question(saved),
@@ -42,12 +44,29 @@ def show_list(page_state: TriagePageState, triage: TriageList) -> None:
     ]
     notes.append(descriptions.interval_note(saved))
     st.markdown(f":small[{failed_checks(saved)} {escape_markdown(' '.join(notes))}]")
-    entries = _entries_in_view(page_state, triage, is_explained)
+    controls = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    with st.container():
+        if since := since_or_refusal(page_state, triage):
+            show_changes(page_state, since)
+    with exports:
+        is_explained = _offer_exports(triage, since)
+    with controls:
+        show_controls(page_state, triage)
+        if since:
+            help = "Only those who have changed or gone, with the findings that moved each."
+            download(
+                "Changes",
+                lambda: to_csv(since.table()),
+                "changes.csv",
+                key="changes_csv",
+                help=help,
+            )
+        entries = _entries_in_view(page_state, triage, is_explained)
     scored = triage.scored
     if scored.unexplained(entries):
         job = visitor().jobs.start("triage/explain", _explaining(scored, entries))
         wait_for(job, "Finding what weighs most", patience=1.0)
-    show_rows(page_state, triage, entries)
+    show_rows(page_state, triage, entries, since)
 
 
 def _explaining(scored: ScoredWard, entries: Ints | None) -> Derived[None]:
@@ -59,13 +78,13 @@ def _explain(scored: ScoredWard, entries: Ints | None, progress: Progress) -> No
     scored.explain(np.arange(len(scored.ward.X)) if entries is None else entries, progress)
 
 
-def _offer_exports(triage: TriageList) -> bool:
+def _offer_exports(triage: TriageList, since: Since | None) -> bool:
     """Returns whether the exports will hold the findings."""
     count = len(triage.order)
     explained = count <= MOST_EXPLAINED_UNASKED or not triage.scored.unexplained(triage.order)
     download(
         "CSV",
-        lambda: to_csv(export.list_table(triage, explained)),
+        lambda: to_csv(export.list_table(triage, explained, since=since)),
         "triage.csv",
         key="list_csv",
         help="Every row of the file, with its patient's answer, most urgent first.",
@@ -73,14 +92,14 @@ def _offer_exports(triage: TriageList) -> bool:
     if count <= EXCEL_ROWS:
         download(
             "Excel",
-            lambda: to_xlsx(export.list_table(triage, explained)),
+            lambda: to_xlsx(export.list_table(triage, explained, since=since)),
             "triage.xlsx",
             key="list_xlsx",
             help="The same as a workbook, in which Excel keeps identifiers such as 007.",
         )
     download(
         "Handover sheet",
-        lambda: handover_sheet(triage).encode(),
+        lambda: handover_sheet(triage, since).encode(),
         "handover.html",
         key="handover",
         help="A page to open and print, with room to write on.",
@@ -123,24 +142,22 @@ def _entries_in_view(page_state: TriagePageState, triage: TriageList, is_explain
     entries = triage.matching(page_state.only_band, page_state.search if is_long else "")
     pages = max(-(-len(entries) // ROWS_IN_VIEW), 1)
     page_state.page = min(page_state.page, pages)
-    if is_long or page_state.only_band is not None:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            if is_long:
-                st.text_input(
-                    "Find a patient",
-                    placeholder="Find a patient by identifier",
-                    label_visibility="collapsed",
-                    width=240,
-                    **bind("triage_search", page_state.search, search),
-                )
-            if pages > 1:
-                key = f"triage_page_{page_state.page}_of_{pages}"
-                st.pagination(pages, default=page_state.page, key=key, on_change=turn, args=(key,))
-            if page_state.only_band is not None:
-                st.button(
-                    f"Showing only “{NAMES[page_state.only_band]}”. Show everyone",
-                    on_click=lambda: setattr(page_state, "only_band", None),
-                )
-            if not is_explained:
-                _offer_full_explanation(triage)
+    if is_long:
+        st.text_input(
+            "Find a patient",
+            placeholder="Find a patient by identifier",
+            label_visibility="collapsed",
+            width=240,
+            **bind("triage_search", page_state.search, search),
+        )
+    if pages > 1:
+        key = f"triage_page_{page_state.page}_of_{pages}"
+        st.pagination(pages, default=page_state.page, key=key, on_change=turn, args=(key,))
+    if page_state.only_band is not None:
+        st.button(
+            f"Showing only “{triage.band_names[page_state.only_band]}”. Show everyone",
+            on_click=lambda: setattr(page_state, "only_band", None),
+        )
+    if not is_explained:
+        _offer_full_explanation(triage)
     return entries[(page_state.page - 1) * ROWS_IN_VIEW :][:ROWS_IN_VIEW]

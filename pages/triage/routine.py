@@ -15,7 +15,7 @@ from wardlight.core.triage.routine.past_list import PastList, read_list
 from wardlight.core.triage.routine.since import Since, compare
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.triage_list import TriageList
-from wardlight.pages.shared.binding import bind, bind_field
+from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.later_file import PATIENCE_SECONDS, later_file
 from wardlight.pages.shared.results import result_or_progress
 from wardlight.pages.shared.state import current
@@ -32,7 +32,9 @@ def daily_list(page_state: TriagePageState) -> Derived[TriageList]:
     return current().cache.derive(_as_kept, ranked, page_state.naming, page_state.overruled, keep=1)
 
 
-def _as_kept(triage: TriageList, naming: ListChoices, overruled: Mapping[int, Overrule]) -> TriageList:
+def _as_kept(
+    triage: TriageList, naming: ListChoices, overruled: Mapping[int, Overrule]
+) -> TriageList:
     return replace(triage, choices=naming).with_overruled(overruled)
 
 
@@ -52,8 +54,12 @@ def since_or_refusal(page_state: TriagePageState, triage: TriageList) -> Since |
     if not page_state.earlier:
         return None
     cache, saved, count = current().cache, triage.ward.saved, len(page_state.earlier)
-    read = [cache.derive(_read, x, saved, triage.naming.heading, keep=count) for x in page_state.earlier]
-    wanted = cache.derive(compare, daily_list(page_state), cache.gather(read), page_state.any_model, keep=1)
+    read = [
+        cache.derive(_read, x, saved, triage.naming.heading, keep=count) for x in page_state.earlier
+    ]
+    wanted = cache.derive(
+        compare, daily_list(page_state), cache.gather(read), page_state.any_model, keep=1
+    )
     since = result_or_progress("triage/since", wanted, "Comparing", None, PATIENCE_SECONDS, refuse)
     return replace(since, triage=triage) if since else None
 
@@ -68,7 +74,9 @@ def show_changes(page_state: TriagePageState, since: Since) -> None:
         if len(worse := since.worse):
             show_rows(page_state, since.triage, worse[:_MOST_IN_FRONT], since, in_front=True)
         if len(worse) > _MOST_IN_FRONT:
-            st.caption(f"{len(worse) - _MOST_IN_FRONT:,} more are worse. Download the changes to see all.")
+            st.caption(
+                f"{len(worse) - _MOST_IN_FRONT:,} more are worse. Download the changes to see all."
+            )
 
 
 def show_controls(page_state: TriagePageState, triage: TriageList) -> None:

@@ -93,7 +93,7 @@ def reasons(saved: SavedModel, X: Floats, progress: Progress = no_progress) -> l
 
 
 def what_moved(saved: SavedModel, before: Floats, now: Floats, said: float) -> list[str]:
-    """The findings whose change weighs most. None unless `before` gives the answer that was `said`."""
+    """The findings whose change weighs most. None unless `before` gives what was `said`."""
     why, scale = explain(saved, now, before), saved.outcome.type.scale
     if not np.isclose(why.typical, said, rtol=1e-4, atol=0):
         return []

@@ -55,6 +55,9 @@ class Entered(Discreet):
         return replace(self, added=(*self.added, identifier))
 
 
+NOTHING_ENTERED = Entered()
+
+
 def result_of(given: Feature, text: str) -> Result:
     """What a person typed for this input. Nothing at all means missing."""
     if not (text := text.strip()):

@@ -53,7 +53,9 @@ class Since(Discreet):
             np.append(each.predicted, np.nan)[lines]
             for each, lines in zip(self.lists, self.places.T, strict=True)
         )
-        return np.column_stack([*earlier, np.where(assessment.by_hand, np.nan, assessment.predicted)])
+        return np.column_stack(
+            [*earlier, np.where(assessment.by_hand, np.nan, assessment.predicted)]
+        )
 
     @cached_property
     def change(self) -> Floats:
@@ -90,7 +92,9 @@ class Since(Discreet):
             return (high - low >= _LEAST_RISE) & odds_grew
         # Half the interquartile range of the held-out predictions.
         binned = saved.binned_outcomes
-        quartiles = np.interp([0.25, 0.75], binned.rows.cumsum()[:-1] / binned.rows.sum(), binned.edges)
+        quartiles = np.interp(
+            [0.25, 0.75], binned.rows.cumsum()[:-1] / binned.rows.sum(), binned.edges
+        )
         return np.asarray(high - low > np.ptp(quartiles) / 2)
 
     @cached_property
@@ -138,6 +142,10 @@ class Since(Discreet):
         )
         return f"Since {self.last.title}: {', '.join(f'{n:,} {what}' for n, what in parts)}."
 
+    def notes(self) -> list[str]:
+        """They name nobody."""
+        return [self.headline(), *self.cautions()]
+
     def cautions(self) -> Iterator[str]:
         column = self.triage.naming.heading
         if others := [each.name for each in self.lists if not each.is_of_this_model]:
@@ -161,7 +169,10 @@ class Since(Discreet):
             return []
         if entry not in self._moved:
             checkpoint()
-            before, now = self.last.X[self.places[entry, -1]], self.triage.scored.assessment.X[entry]
+            before, now = (
+                self.last.X[self.places[entry, -1]],
+                self.triage.scored.assessment.X[entry],
+            )
             self._moved[entry] = what_moved(self.last.saved, before, now, self.trends[entry, -2])
         return self._moved[entry]
 
@@ -171,7 +182,9 @@ class Since(Discreet):
         trends = np.where(has_trend, self._trends_in_words(entries), "").tolist()
         return [
             replace(line, change=self.words(entry), moved_by=self.moved_by(entry), trend=trend)
-            for entry, line, trend in zip(entries.tolist(), self.triage.lines(entries), trends, strict=True)
+            for entry, line, trend in zip(
+                entries.tolist(), self.triage.lines(entries), trends, strict=True
+            )
         ]
 
     def words(self, entry: int) -> str:
@@ -257,6 +270,8 @@ def _check(past: PastList, made: datetime | None, column: str, any_model: bool) 
             {"any_model": True},
         )
     if made and past.made and past.made > made:
-        raise WardlightError(f"{past.title} is later than this list, which is for {made:%Y-%m-%d %H:%M}.")
+        raise WardlightError(
+            f"{past.title} is later than this list, which is for {made:%Y-%m-%d %H:%M}."
+        )
     if not past.roster.column:
         raise WardlightError(f"{past.name} has no {column}, so its patients cannot be matched.")

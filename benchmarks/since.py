@@ -1,0 +1,65 @@
+"""What comparing with yesterday's list adds to the time of ranking today's. All is simulated."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import live, triage_guards
+from benchmarks.harness import best_time, print_markdown
+from wardlight.api.options import Given
+from wardlight.api.routine import daily_list
+from wardlight.core.storage.spreadsheet import to_csv
+from wardlight.core.triage.export import list_table
+from wardlight.core.triage.saved.saved_model import SavedModel
+from wardlight.data.examples import EXAMPLES
+from wardlight.data.simulated import OUTCOME, simulated_cohort
+
+TARGET = 0.5
+TURNOVER = 0.1
+
+
+def two_days(patients: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A tenth are replaced, and the rest come in another order with their results moved."""
+    random, new = np.random.default_rng(0), round(TURNOVER * patients)
+    everyone = simulated_cohort(patients + new, 1).drop(columns=OUTCOME)
+    today = everyone.iloc[new:].sample(frac=1, random_state=0)
+    for name in today.select_dtypes(float).filter(regex="(?i)^(?!age)"):
+        today[name] = (
+            (today[name] + random.normal(0, today[name].std() / 5, patients)).abs().round(2)
+        )
+    return everyone.iloc[:patients], today
+
+
+def rows(saved: SavedModel, patients: int, folder: Path) -> Iterator[list[str]]:
+    before, today, earlier = (folder / f"{name}.csv" for name in ("before", "today", "list"))
+    for frame, path in zip(two_days(patients), (before, today), strict=True):
+        frame.to_csv(path, index=False)
+    earlier.write_bytes(to_csv(list_table(daily_list(saved, before, {})[0])))
+
+    def table(given: Given) -> pd.DataFrame:
+        triage, since = daily_list(saved, today, given)
+        return list_table(triage, since=since)
+
+    for title, finish in (("to a table", len), ("to a CSV file", to_csv)):
+        alone, both = (
+            best_time(lambda given=given, finish=finish: finish(table(given)))[0]  # type: ignore[misc]
+            for given in ({}, {"since": [earlier]})
+        )
+        yield live.row(f"{patients:,} patients, from the file {title}", both - alone, alone, TARGET)
+
+
+def main() -> None:
+    saved = triage_guards.trained(EXAMPLES["simulated"].load())
+    with tempfile.TemporaryDirectory() as folder:
+        print_markdown(
+            "Time added by reading an earlier list and comparing, against ranking alone",
+            live.HEADER,
+            (row for count in (50, 100_000) for row in rows(saved, count, Path(folder))),
+        )
+
+
+if __name__ == "__main__":
+    main()
