@@ -5,6 +5,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from choreographer.browsers import Chromium
@@ -36,6 +37,17 @@ class _Offline(Chromium):
         ]
 
 
+class _Renderer(Kaleido):
+    async def _return_kaleido_tab(self, tab: Any) -> None:
+        """Kaleido would load plotly.js again after each figure, which is most of its time."""
+        await self.tabs_ready.put(tab)
+
+
+def has_browser() -> bool:
+    path = Chromium.find_browser(skip_local=False)
+    return bool(path) and Path(path).is_file()
+
+
 def pictures_of(figures: Sequence[Mapping[str, Any]]) -> list[Pictures]:
     # On its own thread, since a notebook's thread already has an event loop.
     with _one_at_a_time, ThreadPoolExecutor(1) as thread:
@@ -50,7 +62,7 @@ def pictures_of(figures: Sequence[Mapping[str, Any]]) -> list[Pictures]:
 
 async def _drawn(figures: Sequence[Mapping[str, Any]]) -> list[Pictures]:
     # Kaleido takes plotly.js from the installed Plotly, but would fetch MathJax from the web.
-    async with Kaleido(mathjax=False, browser_cls=_Offline) as browser:
+    async with _Renderer(mathjax=False, browser_cls=_Offline) as browser:
 
         async def draw(figure: Mapping[str, Any], form: str, scale: int) -> bytes:
             layout = figure["layout"] | PAPER

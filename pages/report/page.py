@@ -5,6 +5,7 @@ import streamlit as st
 from wardlight.api.bundle import bundle_of, predictions_table
 from wardlight.api.report import train_command
 from wardlight.core.analysis.analysis import Analysis
+from wardlight.core.figures.rendering import has_browser
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.report.content import Report
 from wardlight.core.report.render import render
@@ -60,11 +61,16 @@ def _offer_submission(analysis: Analysis) -> None:
             lambda: bundle_of(analysis).content,
             "bundle.zip",
             key="bundle",
-            help="It takes a few seconds to make. Its README says if a figure could not be drawn.",
+            help="Drawing its figures takes a few seconds.",
         )
         st.caption(
             "To submit: the report, a Word file, the figures with their data, any equation or "
             "card, and the analysis file. No patient's row."
+        )
+    if not has_browser():
+        st.warning(
+            "The machine that runs Wardlight has no Chrome, Chromium or Edge, so the bundle will "
+            "have the figures' data but not their pictures. Point at any chart to save it."
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         download(
