@@ -20,6 +20,7 @@ from wardlight.api.reading import ReadingOptions, files_of, paths_among, refuse_
 from wardlight.api.relief import ReliefOptions
 from wardlight.api.report import report_file
 from wardlight.api.results import Performance, Result, by_title, comparison_table, described
+from wardlight.api.rivals import RivalOptions, with_rivals
 from wardlight.api.rows import Rows
 from wardlight.api.scores import ScoreOptions
 from wardlight.core.analysis import analysis as core
@@ -170,13 +171,15 @@ class Analysis:
             Each a name, with any settings, as in "svm:kernel=linear,C=3". By default, all of them.
         **options
             `rival`, a column that holds current practice or a bedside score such as "news2", with
-            its `assume` and `code`; `settings="papers"`; and any options of the method.
+            its `assume` and `code`, its `cut_off` as in "level<=2", and `probability`;
+            `settings="papers"`; and any options of the method.
 
         Returns
         -------
         DataFrame
             A row for each model, best first, then one for each rival. `.attrs["summary"]` says
             whether the best is clearly so, and `.attrs["notes"]` names any model that failed.
+            `.attrs["practice"]` sets the best against each rival, as `against_practice` does.
 
         Examples
         --------
@@ -184,6 +187,33 @@ class Analysis:
         >>> aurocs = table[["auroc", "auroc_low", "auroc_high"]]
         """
         return comparison_table(dictionaries.of_comparison(self._compared(models, options)))
+
+    @python_call()
+    def against_practice(
+        self, rival: str | Iterable[str], model: str | None = None, **options: Any
+    ) -> dict[str, Result]:
+        """Practice, the model and both together, on the same patients. It goes into the report.
+
+        Parameters
+        ----------
+        rival : str or list of str
+            A column that holds current practice, or a bedside score such as "news2".
+        model, **options
+            As for `evaluate`; and `cut_off`, `probability`, `assume` and `code`, as for `compare`.
+
+        Examples
+        --------
+        >>> parts = analysis.against_practice("crp", "logistic", cut_off="crp>=100")
+        >>> table = parts["Against current practice: crp"].table
+        """
+        from wardlight.core.report.practice_sections import practice_sections  # Plotly is slow
+
+        own = {name: options.pop(name, None) for name in declared(RivalOptions, ScoreOptions)}
+        given = {**self._said} | read_keywords(own | {"rival": rival}, RivalOptions, ScoreOptions)
+        analysis = with_rivals(self._tried(model, options).with_(rival_uses={}), given)
+        tests = analysis.practice().get()
+        self._last_compared = analysis
+        return by_title(practice_sections(tests))
 
     @python_call()
     def comparison_figure(
@@ -398,6 +428,7 @@ class Analysis:
             for column in last.choices.cohort.derived:
                 analysis = analysis.with_rival_column(column)
             analysis = analysis.with_(lineup=last.choices.lineup, rivals=last.choices.rivals)
+            analysis = analysis.with_(rival_uses=last.choices.rival_uses)
         return analysis
 
     def _tried(self, model: str | None, options: dict[str, Any]) -> core.Analysis:

@@ -11,7 +11,7 @@ from wardlight.api.cohort import choices_from
 from wardlight.api.options import Data, Given, Many, Option, one_each
 from wardlight.api.reading import joined_files, reading_from
 from wardlight.api.relief import ReliefOptions, relief_from
-from wardlight.api.scores import score_choices
+from wardlight.api.rivals import RivalOptions, with_rivals
 from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.analysis.choices import Choices
 from wardlight.core.analysis.source import Files, Source
@@ -69,7 +69,7 @@ class ModelOptions(TypedDict, total=False):
     published_auroc: Annotated[float, Option(f"the AUROC {_SIMILAR}", "VALUE", one_of="published")]
 
 
-class LineupOptions(TypedDict, total=False):
+class LineupOptions(RivalOptions, total=False):
     settings: Annotated[
         lineup.Source,
         Option(
@@ -85,9 +85,6 @@ class LineupOptions(TypedDict, total=False):
             "NAME[:KEY=VALUE,...]",
             one_of="candidates",
         ),
-    ]
-    rival: Annotated[
-        Many, Option("current practice: a column, or a bedside score such as news2", "NAME")
     ]
 
 
@@ -154,13 +151,7 @@ def with_lineup(analysis: Analysis, given: Given) -> Analysis:
         analysis = analysis.with_(lineup=given["settings"])
     if recipes:
         analysis = analysis.with_pinned(*recipes).with_(lineup="pinned")
-    if "rival" not in given:
-        return analysis
-    names = []
-    for text in given["rival"]:
-        analysis, name = analysis.with_score_named(text, score_choices(given))
-        names.append(name)
-    return analysis.with_rivals(*names)
+    return with_rivals(analysis, given)
 
 
 def _recipe(analysis: Analysis, model: str, settings: Settings) -> Recipe:

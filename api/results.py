@@ -175,5 +175,6 @@ def comparison_table(facts: Mapping[str, Any]) -> pd.DataFrame:
     failed = [f"{each['label']} failed. {each['reason']}" for each in facts["failed"]]
     table.attrs["question"] = facts["question"]
     table.attrs["summary"] = " ".join(facts["summary"])
+    table.attrs["practice"] = facts["practice"]
     table.attrs["notes"] = [*(note.worded(as_keywords) for note in facts["notes"]), *failed]
     return table

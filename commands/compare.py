@@ -11,6 +11,7 @@ from wardlight.commands.output import (
     print_json,
     print_notes,
     print_question,
+    print_section,
     progress_bar,
 )
 from wardlight.core.analysis.analysis import Analysis
@@ -48,7 +49,15 @@ def print_comparison(analysis: Analysis) -> None:
     print_question(result)
     print(f"{result['patients']:,} patients, tested by {result['validation']}.\n")
     print(*result["summary"], "", sep="\n")
-    _print_table(leaderboard(finished_comparison(analysis), analysis.threshold))
+    comparison = finished_comparison(analysis)
+    _print_table(leaderboard(comparison, analysis.threshold))
+    if comparison.rivals:
+        from wardlight.core.report.practice_sections import practice_sections  # Plotly is slow
+
+        tests = analysis.practice(comparison.best.evaluation.recipe).get()
+        for section in practice_sections(tests):
+            print(f"\n{section.title}")
+            print_section(section)
     failures = failure_notes(analysis.results(analysis.finished(analysis.lineup)).get())
     print_notes(result, *failures)
 

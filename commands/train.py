@@ -15,6 +15,7 @@ from wardlight.api.method import (
 )
 from wardlight.api.reading import files_of, refuse_to_overwrite
 from wardlight.api.report import report_file
+from wardlight.api.rivals import RivalOptions, with_rivals
 from wardlight.commands.flags import add_options, given
 from wardlight.commands.learning import add_cohort, add_save_analysis, save_analysis
 from wardlight.commands.output import (
@@ -45,6 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_outputs(parser)
     add_cohort(parser)
     add_options(parser, "the model", ModelOptions)
+    add_options(parser, "current practice", RivalOptions)
     add_options(parser, "method", MethodOptions)
 
 
@@ -81,7 +83,7 @@ def run(arguments: Namespace) -> None:
     refuse_to_overwrite(files_of(arguments.file, vars(arguments)), outputs(arguments))
     options = {"model": DEFAULT_MODEL} | given(arguments)
     analysis = with_model(analysis_of(arguments.file, options), options)
-    analysis, checks = evaluate_and_write(analysis, arguments)
+    analysis, checks = evaluate_and_write(with_rivals(analysis, options), arguments)
     if arguments.json:
         print_json(as_json(analysis, checks))
     else:
@@ -106,6 +108,10 @@ def evaluate_and_write(
             checks.append(check_section(analysis, check, progress))
     if arguments.details:
         checks += analysis.details().get()
+    if analysis.rival_names:
+        from wardlight.core.report.practice_sections import practice_sections  # Plotly is slow
+
+        checks += practice_sections(analysis.practice().get())
     if arguments.describe:
         from wardlight.core.report.model_sections import model_sections  # Plotly is slow to load
 

@@ -36,4 +36,5 @@ def without_column(choices: Choices, name: str) -> Choices:
         asked_before={name: renamed(each, kept) for name, each in asked.items() if kept(name)},
         confirmed=tuple(filter(kept, choices.confirmed)),
         rivals=tuple(filter(kept, choices.rivals)),
+        rival_uses={name: use for name, use in choices.rival_uses.items() if kept(name)},
     )

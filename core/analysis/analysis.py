@@ -38,7 +38,9 @@ from wardlight.core.validation.comparison import Comparison, compare
 from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.lineup import Candidate, Result, Turnout
 from wardlight.core.validation.optimism import Tries
+from wardlight.core.validation.practice import PracticeTest, against_practice, refit
 from wardlight.core.validation.rival import Rival, evaluate_rivals, rival_columns
+from wardlight.core.validation.rival_use import RivalUse, settled
 from wardlight.core.validation.splits import Validation
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.summary import method_notes, threshold_note
@@ -237,6 +239,25 @@ class Analysis(Method):
         arguments = (self.study(), self.derived_cohort(), self.rival_names)
         return self.cache.derive(evaluate_rivals, *arguments)
 
+    def rival_use(self, column: str) -> RivalUse:
+        return settled(self.cohort, column, self.choices.rival_uses.get(column, RivalUse()))
+
+    def with_rival_use(self, column: str, use: RivalUse) -> Self:
+        return self.with_(rival_uses={**self.choices.rival_uses, column: use})
+
+    def practice(self, recipe: Recipe | None = None) -> Derived[list[PracticeTest]]:
+        """The recipe against each rival. A change of cut-off fits nothing again."""
+        recipe, cohort = recipe or self.recipe, self.derived_cohort()
+        uses = {name: self.rival_use(name) for name in self.rival_names}
+        refits = [
+            self._per_recipe(refit, self.study(), cohort, name, use.probability, recipe)
+            for name, use in uses.items()
+        ]
+        arguments = (cohort, self.evaluation(recipe), self.tries(), self.rivals())
+        return self.cache.derive(
+            against_practice, *arguments, tuple(uses.values()), self.cache.gather(refits)
+        )
+
     def comparison(self) -> Derived[Comparison | None]:
         """Of as much of the line-up as has been run. None if no model has a result."""
         results = self.results(self.finished(self.lineup))
@@ -336,6 +357,7 @@ class Analysis(Method):
             self.description().or_none(),
             self._performance_details(),
             self.comparison().or_none() if begun else None,
+            self.practice().or_none() if self.rival_names else None,
         )
 
 

@@ -18,6 +18,7 @@ from wardlight.core.recipe import Recipe
 from wardlight.core.relief import DEFAULT_RELIEF, Relief
 from wardlight.core.triage.bands import BandRule
 from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.rival_use import RivalUse
 from wardlight.core.validation.sample_size import NOTHING_PUBLISHED, Published
 from wardlight.core.validation.splits import Validation
 
@@ -87,6 +88,7 @@ class Choices:
     work: Mapping[str, Work] = field(default_factory=dict)  # see Setup.folds_id
     lineup: Literal["defaults", "papers", "pinned"] = "defaults"  # pins enter every line-up
     rivals: tuple[str, ...] = ()
+    rival_uses: Mapping[str, RivalUse] = field(default_factory=dict)  # by column
     swept_model: str = ""  # "" follows `model`
     swept_setting: str = ""
     external: LaterChoices = field(default_factory=LaterChoices)

@@ -139,6 +139,7 @@ def of_comparison(analysis: "Analysis") -> dict[str, Any]:
         "models": [describe(result) for result in comparison.models],
         "rival": next(iter(as_given), None),
         "rivals": as_given,
+        "practice": of_practice(analysis, comparison.best.evaluation.recipe),
         "failed": [
             identify(each.candidate.label, each.candidate.recipe) | {"reason": each.failure}
             for each in analysis.results(analysis.finished(analysis.lineup)).get()
@@ -146,6 +147,28 @@ def of_comparison(analysis: "Analysis") -> dict[str, Any]:
         ],
         "notes": [*analysis.notes(comparison.best.evaluation.recipe).get(), *rivals_notes],
     }
+
+
+def of_practice(analysis: "Analysis", recipe: Recipe) -> list[dict[str, Any]]:
+    if not analysis.rival_names:
+        return []
+    from wardlight.core.report import practice_sections as words  # Plotly is slow to load
+
+    return [
+        {
+            "rival": test.rival.column,
+            "cut_off": test.use.cut_off or None,
+            "summary": words.answer(test),
+            "cautions": words.cautions(test),
+            "left_out": len(test.left_out),
+            "metrics": test.metrics,
+            "minus_practice": test.minus_practice,
+            "at_equal_alarms": test.counts,
+            "on_everyone": test.on_everyone,
+            "as_it_stands": test.stated_metrics,
+        }
+        for test in analysis.practice(recipe).get()
+    ]
 
 
 def of_external(external: "External", done: "Recalibration | None" = None) -> dict[str, Any]:

@@ -102,6 +102,9 @@ class Setup:
             asked_before={each.outcome: each for each in asked},
             confirmed=tuple(filter(None, map(name_of, choices.confirmed))),
             rivals=tuple(filter(None, map(name_of, choices.rivals))),
+            rival_uses={
+                new: use for old, use in choices.rival_uses.items() if (new := name_of(old))
+            },
             work={folds: work.rekeyed(keys) for folds, work in choices.work.items()},
             **later,
         )
@@ -124,6 +127,7 @@ class Setup:
             asked_before=earlier.asked_before,
             confirmed=earlier.confirmed,
             rivals=earlier.rivals,
+            rival_uses=earlier.rival_uses,
         )
 
     def with_later(self, role: LaterRole, source: Source | None) -> Self:

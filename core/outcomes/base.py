@@ -178,6 +178,10 @@ class OutcomeType(ABC):
         """Those of each split, as of a binary outcome."""
         return {}
 
+    def as_events(self, predictions: Predictions) -> dict[str, Predictions]:
+        """Those of each event that an alarm could find, by its name, the chief one first."""
+        return {}
+
     def join(self, risks: list[Floats]) -> Floats:
         """The prediction, from that of each split."""
         return risks[0]
@@ -378,6 +382,10 @@ class OutcomeType(ABC):
     @abstractmethod
     def distribution(self, sample: Dataset) -> str:
         """How the outcome falls in a cohort, as a clause."""
+
+    def level_in(self, sample: Dataset) -> str:
+        """A clause that shows whether one group of patients fared worse than another."""
+        return self.distribution(sample)
 
     def coding_notes(self, coding: OutcomeCoding) -> list[str]:
         return []

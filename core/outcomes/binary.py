@@ -96,6 +96,9 @@ class Binary(OutcomeType):
     def target(self, y: Floats) -> Floats:
         return 2 * y - 1
 
+    def as_events(self, predictions: Predictions) -> dict[str, Predictions]:
+        return {self.subject: predictions}
+
     def link(self, predicted: Floats) -> Floats:
         return log_odds(predicted)
 

@@ -253,6 +253,9 @@ class Classes(Categorical):
     def why_no_interval(self) -> str:  # type: ignore[override]
         return f"Risk is the chance of “{self.risk_of.event_label}”."
 
+    def as_events(self, predictions: Predictions) -> dict[str, Predictions]:
+        return {self._urgency.subject: self.as_event(predictions)} if self.outcome.urgent else {}
+
     def rival_record(self, rival: Predictions) -> str:
         right, repeats = (self.assign(rival.predicted, None) == rival.y).sum(), rival.repeat_count
         return f"named the right class for {right / repeats:,.0f} of {len(rival) / repeats:,.0f}"

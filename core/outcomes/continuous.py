@@ -163,6 +163,9 @@ class Continuous(OutcomeType):
     def distribution(self, sample: Dataset) -> str:
         return f"{self.outcome.name} runs from {sample.y.min():.4g} to {sample.y.max():.4g}"
 
+    def level_in(self, sample: Dataset) -> str:
+        return f"the mean of {self.outcome.name} is {sample.mean_outcome:.4g}"
+
     def headline(self, evaluation: Evaluation, cut: None) -> str:
         error, explained = (evaluation.overall[name].value for name in ("mae", "r2"))
         opening = (

@@ -292,6 +292,10 @@ class Ordered(Categorical):
     def confusion_text(self, confusion: LevelConfusion, cut: float) -> str:
         return f"{self.rule(cut)}\n{super().confusion_text(confusion, cut)}"
 
+    def as_events(self, predictions: Predictions) -> dict[str, Predictions]:
+        splits, urgent = self.by_split(predictions), self._reaching(self.urgent_level)
+        return {urgent: splits[urgent]} | splits
+
     def rival_record(self, rival: Predictions) -> str:
         gap, repeats = self.assign(rival.predicted, MEDIAN) - rival.y, rival.repeat_count
         under, over, total = (n / repeats for n in ((gap < 0).sum(), (gap > 0).sum(), len(gap)))

@@ -30,6 +30,7 @@ from wardlight.core.report.comparison_section import comparison_sections
 from wardlight.core.report.flow_section import flow_section
 from wardlight.core.report.methods import MOST_NAMED, methods
 from wardlight.core.report.model_sections import model_sections
+from wardlight.core.report.practice_sections import practice_sections
 from wardlight.core.report.section import Panel, ReportSection
 from wardlight.core.report.tripod import Item, tripod_items
 from wardlight.core.report.views import view_of
@@ -39,6 +40,7 @@ from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.formats import cells
 from wardlight.core.validation.lineup import Turnout
 from wardlight.core.validation.optimism import NO_TRIES, Tries
+from wardlight.core.validation.practice import PracticeTest
 from wardlight.core.validation.study import Study
 from wardlight.core.validation.summary import headline
 from wardlight.core.validation.verdict import verdict
@@ -100,6 +102,7 @@ def build_report(
     description: Description | None = None,
     details: tuple[ReportSection, ...] = (),
     comparison: Comparison | None = None,
+    practice: Sequence[PracticeTest] | None = None,
 ) -> Report:
     """`findings` and `full_training_set` are worked out here unless the caller has them."""
     outcome, recipe = cohort.sample.outcome, evaluation.recipe
@@ -116,9 +119,10 @@ def build_report(
             study, evaluation, threshold, full_training_set or TrainingSet(study.sample)
         ),
         details=details,
-        comparison=comparison_sections(comparison, threshold, cohort.confirmed)
-        if comparison
-        else (),
+        comparison=(
+            *(comparison_sections(comparison, threshold, cohort.confirmed) if comparison else ()),
+            *practice_sections(practice or ()),
+        ),
         flow=flow_section(cohort, study),
         table_one=_bounded(table_one(cohort)),
         set_aside=_set_aside(cohort),

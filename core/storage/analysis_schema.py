@@ -68,6 +68,13 @@ class LaterChoices(Schema):
     fixes: ColumnFixes
 
 
+class RivalUse(Schema):
+    side: Literal[">=", ">", "<=", "<"]
+    limit: float | None
+    levels: Names
+    probability: Literal["fraction", "percent", "no"] | None
+
+
 class Choices(Schema):
     reading: shared.ReadOptions
     cohort: shared.CohortChoices
@@ -83,6 +90,7 @@ class Choices(Schema):
     work: dict[str, Work]
     lineup: Literal["defaults", "papers", "pinned"]
     rivals: Names
+    rival_uses: dict[str, RivalUse]
     swept_model: str
     swept_setting: str
     external: LaterChoices

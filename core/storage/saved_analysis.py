@@ -196,6 +196,7 @@ def _with_its_columns(analysis: Analysis, used: Sequence[str]) -> Analysis:
         cohort=renamed(cohort, if_present),
         confirmed=tuple(if_present(name) or name for name in analysis.choices.confirmed),
         rivals=tuple(if_present(name) or name for name in analysis.choices.rivals),
+        rival_uses={if_present(n) or n: use for n, use in analysis.choices.rival_uses.items()},
     )
 
 

@@ -156,10 +156,12 @@ class Comparison:
             verdict = "does better than" if gap.high < 0 else "does worse than"
         if gap.high < 0 and not confirmed:
             verdict = "is not judged, until its predictors are confirmed, against"
-        metric = METRICS[self.metric]
+        metric, model = METRICS[self.metric], "The best model"
+        if rival.is_predictor:
+            model += f", which has {rival.column} as a predictor,"
         allowing = "Allowing for luck in picking it, its" if self.among > 1 else "Its"
         return (
-            f"{opening}The best model {verdict} current practice ({rival.column}). {allowing} "
+            f"{opening}{model} {verdict} current practice ({rival.column}). {allowing} "
             f"{metric.label} differs by {metric.format(gap.value)} ({metric.interval(gap)}), "
             "and lower is better."
         )

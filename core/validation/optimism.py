@@ -6,6 +6,7 @@ patients, pick the winner on the draw, and score it on the patients left out. It
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -65,17 +66,41 @@ def luck_sentence(among: int, corrected: dict[str, Estimate]) -> str:
     )
 
 
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """Patients drawn with replacement, and which of several tries wins each draw."""
+
+    group: Ints  # of each row: its patient, or its pool of patients
+    times: Floats  # draws × groups
+    errors: Floats  # tries × groups
+
+    @classmethod
+    def among(cls, tried: Sequence[Predictions]) -> "Draws":
+        first, random = tried[0], np.random.default_rng(0)
+        count = min(first.patient_count, MOST_RESAMPLED)
+        group = random.permutation(first.patient_count)[first.patient_index] % count
+        times = random.multinomial(count, np.full(count, 1 / count), RESAMPLES).astype(np.float64)
+        errors = [np.bincount(group, first.weighted(each.losses), count) for each in tried]
+        return cls(group, times, np.array(errors))
+
+    @cached_property
+    def left_out(self) -> Floats:
+        return (self.times == 0).astype(np.float64)
+
+    @cached_property
+    def picked(self) -> Ints:
+        return np.asarray((self.times @ self.errors.T).argmin(axis=1))
+
+    @property
+    def best(self) -> int:
+        return int(self.errors.sum(axis=1).argmin())
+
+
 def correct_for_picking(tried: Sequence[Predictions]) -> tuple[int, dict[str, Estimate]]:
     """Which of `tried` has the least loss, and its figures less the luck of picking."""
-    first, kind = tried[0], tried[0].outcome.type
-    random = np.random.default_rng(0)
-    count = min(first.patient_count, MOST_RESAMPLED)
-    group = random.permutation(first.patient_count)[first.patient_index] % count
-    draws = random.multinomial(count, np.full(count, 1 / count), RESAMPLES).astype(np.float64)
-    left_out = (draws == 0).astype(np.float64)
-    errors = np.array([np.bincount(group, first.weighted(each.losses), count) for each in tried])
-    best, picked = int(errors.sum(axis=1).argmin()), (draws @ errors.T).argmin(axis=1)
-
+    first, kind, draws = tried[0], tried[0].outcome.type, Draws.among(tried)
+    group, left_out, errors = draws.group, draws.left_out, draws.errors
+    best, picked = draws.best, draws.picked
     corrected, sizes = {}, np.bincount(group, first.weights)
     with np.errstate(divide="ignore", invalid="ignore"):
         for ranking in kind.rankings:

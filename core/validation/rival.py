@@ -9,17 +9,18 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from wardlight.core.arrays import Floats, Ints
+from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.dataset import Outcome
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.choices import find_column
 from wardlight.core.intake.cohort import Cohort
-from wardlight.core.intake.formulas.scoring import ScoreFormula
+from wardlight.core.intake.formulas.evaluating import made_from
 from wardlight.core.intake.values import is_date, is_number
 from wardlight.core.phrases import listed
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.evaluation import Evaluation, FirstFold
 from wardlight.core.validation.predictions import Predictions
+from wardlight.core.validation.rival_use import score_behind
 from wardlight.core.validation.splits import FEWEST_PATIENTS, FEWEST_PER_OUTCOME
 from wardlight.core.validation.study import Study
 from wardlight.core.work import checkpoint
@@ -37,6 +38,7 @@ class Rival(Evaluation):
     column: str
     notes: tuple[str, ...]
     mean_risk: Floats  # for each row of the sample, its value's risk averaged over the folds
+    is_predictor: bool  # so the models see it too
     has_own_levels: bool = False  # those of the outcome, which then stand as its predictions
 
     @property
@@ -116,7 +118,8 @@ def evaluate_rival(study: Study, cohort: Cohort, column: str) -> Rival:
         first_fold=FirstFold((), {}, training),
         seconds=perf_counter() - started,
         column=column,
-        notes=(*_score_notes(cohort, column), *_notes(cohort, column, stated is not None)),
+        notes=_notes(cohort, column, stated is not None),
+        is_predictor=bool(predictors_from(cohort, column).any()),
         has_own_levels=stated is not None,
         mean_risk=reduce(np.add, risks)[codes] / len(risks),
     )
@@ -131,6 +134,12 @@ def shared_rows(rivals: Sequence[Rival]) -> Ints:
     if left.patient_count < FEWEST_PATIENTS or is_lopsided or np.ptp(left.y) == 0:
         raise _too_few([rival.column for rival in rivals])
     return rows
+
+
+def predictors_from(cohort: Cohort, column: str) -> Bools:
+    """Mark those that are the rival, or are worked out from it."""
+    names = {column, *made_from(cohort.choices.derived, column)}
+    return np.array([feature.name in names for feature in cohort.sample.features])
 
 
 def recorded(columns: Sequence[str]) -> str:
@@ -185,29 +194,8 @@ def _places(order: Floats, counts: Ints) -> Floats:
     return places
 
 
-def score_behind(cohort: Cohort, column: str) -> ScoreFormula | None:
-    """The bedside score that the column holds, if Wardlight worked it out."""
-    formulas = (each.formula for each in cohort.choices.derived if each.name == column)
-    return next(map(ScoreFormula.of, formulas), None)
-
-
-def _score_notes(cohort: Cohort, column: str) -> list[str]:
-    about = score_behind(cohort, column)
-    blank = int(cohort.values[column].isna().sum())
-    if not (about and blank):
-        return []
-    return [
-        f"{column} lacks an item, and so a total, for {blank:,} of {len(cohort.values):,}. The "
-        "sickest patients are often among those."
-    ]
-
-
 def _notes(cohort: Cohort, column: str, has_own_levels: bool) -> tuple[str, ...]:
-    own = (f"{column} has the outcome's own values, so they are taken as they stand.",)
-    if column in cohort.set_aside:
-        return own * has_own_levels
-    return (
-        *own * has_own_levels,
-        f"{column} is also a predictor, so this shows what the other predictors add to it. "
-        "Exclude it to see whether a model could replace it.",
-    )
+    if has_own_levels:
+        return (f"{column} has the outcome's own values, so they are taken as they stand.",)
+    about = score_behind(cohort, column)
+    return tuple(about.notes()) if about else ()

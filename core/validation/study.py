@@ -1,6 +1,7 @@
 """One cohort under one validation: the folds that all recipes share."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
 from time import perf_counter
 
@@ -38,6 +39,12 @@ class Study:
         self.validation = validation or Validation()
         self.splits = make_splits(sample, self.validation)
         self._training_sets: dict[int, TrainingSet] = {}
+
+    def of(self, sample: Dataset) -> "Study":
+        """The same folds, for the same rows with other predictors."""
+        other = copy(self)
+        other.sample, other._training_sets = sample, {}
+        return other
 
     def training_set(self, index: int) -> TrainingSet:
         """The rows that split `index` learns from, with their preparation and Relief weights."""

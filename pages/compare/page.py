@@ -12,6 +12,7 @@ from wardlight.core.validation.comparison import Comparison
 from wardlight.core.validation.leaderboard import failure_notes
 from wardlight.core.validation.lineup import SOURCES
 from wardlight.pages.compare import results as compare_results
+from wardlight.pages.compare.practice import show_practice
 from wardlight.pages.compare.runs import results_or_progress, run_on_request
 from wardlight.pages.compare.sweep import show_sweep
 from wardlight.pages.shared import method_controls
@@ -53,6 +54,7 @@ def show() -> None:
         comparison = result_or_progress("cohort/standings", derived, label, patience=1.0)
     if comparison is not None:
         _show_answer(comparison)
+        show_practice(comparison.best.evaluation.recipe)
     for note in failure_notes(results):
         st.warning(escape_markdown(note))
     views = compare_results.views_for(cohort.sample.outcome)
@@ -144,5 +146,3 @@ def _show_answer(comparison: Comparison) -> None:
         if caution := comparison.caution():
             st.warning(escape_markdown(caution))
         st.markdown(escape_markdown(" ".join(comparison.findings())))
-        if notes := [note for rival in comparison.rivals for note in rival.notes]:
-            st.caption(escape_markdown(" ".join(notes)))

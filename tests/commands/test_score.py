@@ -86,7 +86,7 @@ def test_as_a_rival_it_is_no_predictor(path, capsys):
     printed = capsys.readouterr().out
     assert TITLE in json.dumps(json.loads(printed)["rival"])
     assert "given 7 columns" in printed
-    assert "for 20 of 200" in printed
+    assert "leaves out 20 patients" in printed
 
 
 def test_python_keeps_a_rival_score_in_the_saved_analysis(tmp_path):

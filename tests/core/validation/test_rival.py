@@ -144,7 +144,7 @@ def test_a_continuous_outcome_gets_a_least_squares_line():
     rival = evaluate_rival(Study(cohort.sample), cohort, "marker")
     r = np.corrcoef(cohort.values["marker"], cohort.sample.y)[0, 1]
     assert rival.overall["r2"].value == pytest.approx(r**2, abs=0.02)
-    assert "also a predictor" in rival.notes[0]
+    assert rival.is_predictor
 
 
 @pytest.mark.parametrize("column", ["died", "remark"])
