@@ -22,6 +22,7 @@ _UNITS = {
 ANY_UNIT = "|".join(" ".join(_UNITS.values()).split())
 # As in "5 year follow-up", which says how long the study was and not how it was counted.
 _AMOUNT = re.compile(rf"\d+[ _-]?({ANY_UNIT})(?![a-z])", re.IGNORECASE)
+_SERIALS = pd.Interval(20_000, 60_000)  # a spreadsheet's numbers for days from 1954 to 2064
 _SAME = 0.98  # the correlation of a copy in another unit, however coarsely it was rounded
 
 
@@ -40,7 +41,8 @@ def times_between(values: pd.DataFrame, columns: tuple[str, ...]) -> Floats:
 
 
 def unit_of(table: Table, columns: tuple[str, ...]) -> str:
-    if is_date(_undigited(table.values[columns[0]])):
+    start = _undigited(table.values[columns[0]])
+    if is_date(start) or (len(columns) == 2 and is_number(start) and start.median() in _SERIALS):
         return "days"
     column = table.column(columns[-1])
     named = words.words_in(_AMOUNT.sub(" ", " ".join((column.unit, column.key, *column.titles))))

@@ -19,11 +19,20 @@ def visits(*each):
     return pd.concat(each).assign(id=lambda rows: rows.index + 1000).sort_index(kind="stable")
 
 
-def test_dates_written_as_eight_digits_are_dates():
+@pytest.mark.parametrize(
+    "written",
+    [
+        lambda dates: dates.dt.strftime("%Y%m%d").astype(int),
+        lambda dates: (dates - pd.Timestamp("1899-12-30")).dt.days,
+    ],
+)
+def test_dates_written_as_numbers_give_days(written):
     frame = with_dates(followed())
     for name in ("enrolled", "last_seen"):
-        frame[name] = frame[name].dt.strftime("%Y%m%d").astype(int)
-    found = facts(frame, **TIMED | {"follow_up": ["enrolled", "last_seen"]})
+        frame[name] = written(frame[name])
+    options = TIMED | {"follow_up": ["enrolled", "last_seen"]}
+    assert "by 365 days" in wardlight.Analysis(frame, **options).question
+    found = facts(frame, **options)
     assert found["observed_risk"] == pytest.approx(kaplan_meier(followed(), 365))
     assert found["predictors"] == ["age", "crp"]
 
