@@ -21,7 +21,10 @@ def common_values(values: pd.Series, patients: Ints) -> dict[str, int]:
         pairs = pd.unique((patients * len(distinct) + codes)[codes >= 0])
         holders = pd.Series(np.bincount(pairs % max(len(distinct), 1)), distinct)
         counts = holders.reindex(counts.index, fill_value=0)
-    return {spelled(value): count for value, count in counts[counts >= FEWEST_PATIENTS].items()}
+    held = counts.to_numpy()
+    common = held >= FEWEST_PATIENTS
+    names = map(spelled, counts.index.array[common].tolist())
+    return dict(zip(names, held[common].tolist(), strict=True))
 
 
 def is_rare(holds: Bools, patients: Ints) -> bool:

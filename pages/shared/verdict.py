@@ -16,14 +16,17 @@ from wardlight.pages.shared.text import escape_markdown
 
 _SLOT = "cohort/baseline"
 _REFUSAL = "published_refusal"
+_MOMENT_SECONDS = 0.2
 
 
 def show_verdict() -> None:
-    """Of a finished evaluation. It never waits for the baseline."""
+    """Of a finished evaluation. It waits only a moment for the baseline."""
     jobs, analysis = visitor().jobs, current()
     # One job serves every recipe, so that moving a slider does not start it again.
+    is_new = jobs.find(_SLOT, analysis.baseline()) is None
     job = None if analysis.baseline().is_ready else jobs.start(_SLOT, analysis.baseline())
-    is_pending = job is not None and not job.finished.is_set()
+    # A quick one is cheaper to wait for than to draw the whole page again.
+    is_pending = job is not None and not job.finished.wait(_MOMENT_SECONDS * is_new)
     show_findings(analysis.verdict(with_baseline=not is_pending).get(), "verdict")
     if job and is_pending:
         rerun_when_done(job)
