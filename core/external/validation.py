@@ -54,7 +54,8 @@ class External(Discreet):
 
     @property
     def band_counts(self) -> list[int]:
-        bands = self.saved.bands.assign(self.predictions.triage_scores)
+        saved, predicted = self.saved, self.predictions.predicted
+        bands = saved.outcome.type.band_of(predicted, saved.card.threshold, saved.bands)
         counts: list[int] = np.bincount(bands, minlength=len(NAMES)).tolist()
         return counts
 

@@ -312,6 +312,9 @@ class OutcomeType(ABC):
     @abstractmethod
     def first_bands(self, predictions: Predictions, cut: Cut) -> Bands: ...
 
+    def band_of(self, predicted: Floats, cut: Cut, bands: Bands) -> Ints:
+        return bands.assign(self.triage_score(predicted))
+
     def recalibrated_bands(self, saved: SavedModel, predictions: Predictions) -> tuple[Cut, Bands]:
         """The cut and the bands of `saved`, once it gives these predictions instead."""
         return saved.card.threshold, saved.bands

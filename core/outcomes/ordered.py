@@ -26,8 +26,9 @@ from wardlight.core.outcomes.categorical import Categorical
 from wardlight.core.outcomes.continuous import Continuous
 from wardlight.core.outcomes.scales import UrgencyScale
 from wardlight.core.recipe import Recipe
-from wardlight.core.triage.bands import Bands
+from wardlight.core.triage.bands import HIGH, MEDIUM, Bands
 from wardlight.core.triage.saved.conformal import Conformal
+from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.validation import cuts, ordinal, ordinal_calibration
 from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.intervals import Estimate, mean_over_patients
@@ -192,18 +193,43 @@ class Ordered(Categorical):
         """The mildest of the worst third of the levels."""
         return self.stratum_count - ceil(self.stratum_count / 3)
 
+    def _boundary(self, level: int, cut: float) -> float:
+        """The urgency of a patient who is just given this level, and else has the one below."""
+        return 100 * (level - 1 + cut) / (self.stratum_count - 1)
+
+    def _follows_levels(self, bands: Bands, cut: float) -> bool:
+        """Not if the user has narrowed the high band past the urgent levels."""
+        return bands.high <= self._boundary(self.urgent_level, cut)
+
     def first_bands(self, predictions: Predictions, cut: float) -> Bands:
         """High holds those given the worst third of the levels, and low the mildest third."""
         count, given = self.stratum_count, self.assign(predictions.predicted, cut)
 
         def start(level: int) -> float:
             scores = predictions.triage_scores[given >= level]
-            between = 100 * (level - 1 + cut) / (count - 1)
+            between = self._boundary(level, cut)
             least = np.quantile(scores, _STRAYS) - _MARGIN if len(scores) and count > 2 else between
             return floor(max(min(least, between), 0))
 
         high = start(self.urgent_level)
         return Bands(high, min(start(round(count / 3)), high) if count > 2 else high / 2)
+
+    def band_of(self, predicted: Floats, cut: float, bands: Bands) -> Ints:
+        """Whatever their urgency, nobody stands in a band below that of their level."""
+        band, given = super().band_of(predicted, cut, bands), self.assign(predicted, cut)
+        if not self._follows_levels(bands, cut):
+            return band
+        band = np.where(given >= round(self.stratum_count / 3), np.minimum(band, MEDIUM), band)
+        return np.where(given >= self.urgent_level, HIGH, band)
+
+    def recalibrated_bands(
+        self, saved: SavedModel, predictions: Predictions
+    ) -> tuple[float, Bands]:
+        """Each cut has moved by its own amount, so the limits fall if the levels now need it."""
+        cut, old = saved.card.threshold, saved.bands
+        assert cut is not None
+        new = self.first_bands(predictions, cut) if self._follows_levels(old, cut) else old
+        return cut, Bands(min(old.high, new.high), min(old.low, new.low))
 
     def can_have(self, cut: float | None, bands: Bands, interval: Conformal | None) -> bool:
         is_sound = all(map(self.scale.holds, (bands.low, bands.high))) and not bands.lowest_first

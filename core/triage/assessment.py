@@ -11,6 +11,7 @@ from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.discreet import Discreet
 from wardlight.core.intake.screening import in_another_unit
 from wardlight.core.phrases import listed
+from wardlight.core.triage.bands import Bands
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.wording import amount
 
@@ -40,6 +41,14 @@ class Assessment(Discreet):
     @cached_property
     def by_hand(self) -> Bools:
         return self.too_little | self.unlike | self.other_unit
+
+    def band_by(self, bands: Bands) -> Ints:
+        """Other limits than the model's own, as for a capacity, are kept to exactly."""
+        saved = self.saved
+        if bands.high != saved.bands.high or bands.low != saved.bands.low:
+            return bands.assign(self.predicted)
+        with np.errstate(all="ignore"):
+            return saved.outcome.type.band_of(self.answers, saved.card.threshold, bands)
 
     def level_and_chances(self, row: int) -> tuple[str, str]:
         return self.saved.outcome.type.answer_text(self.answers[row], self.saved.card.threshold)

@@ -265,5 +265,6 @@ def rank(scored: ScoredWard, rule: BandRule | None = None) -> TriageList:
     rankable = Rankable(predicted[~by_hand], scored.ward.patients.patients[~by_hand])
     bands = saved.bands_by(rule or BandRule(), rankable)
     # Those to assess by hand keep the file's order, which implies no ranking among them.
-    order = np.argsort(np.where(by_hand, -np.inf, -bands.urgency(predicted)), kind="stable")
-    return TriageList(scored, bands, np.where(by_hand, BY_HAND, bands.assign(predicted)), order)
+    band = np.where(by_hand, BY_HAND, assessment.band_by(bands))
+    order = np.lexsort((np.where(by_hand, 0, -bands.urgency(predicted)), band))
+    return TriageList(scored, bands, band, order)

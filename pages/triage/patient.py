@@ -66,7 +66,7 @@ def show_patient(page_state: TriagePageState, saved: SavedModel, triage: TriageL
             st.warning(f"{who} **Assess this patient by hand.** The model gives no answer.")
         else:
             bands = triage.bands if triage else saved.bands_by(current().bands)
-            band = int(bands.assign(assessment.predicted)[at])
+            band = int(assessment.band_by(bands)[at])
             band = int(triage.band[entry]) if triage and entry != TYPED_IN else band
             called = f"{MARKS[band]} {descriptions.band_names(saved, bands)[band]}"
             level, chances = assessment.level_and_chances(at)

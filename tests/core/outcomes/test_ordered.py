@@ -171,6 +171,27 @@ def test_the_list_gives_a_level_by_the_saved_threshold_and_the_chance_of_each():
     assert levels[0.2] > levels[0.5]
 
 
+def test_nobody_stands_in_a_band_below_their_level_unless_a_capacity_says_so():
+    saved, ward = analysis_of().fit()._saved, patients(1000, seed=3)
+    # The highest that first limits can be, so that some patients of each level fall short of them.
+    model = wardlight.Model(replace(saved, bands=replace(saved.bands, high=75, low=25)))
+    ranked = model.triage(ward)
+    severe = ranked[ranked["level"] == "severe"]
+    assert severe["urgency"].min() < 75
+    assert set(severe["band"]) == {"high"}
+    assert set(ranked.loc[ranked["band"] == "low", "level"]) == {"mild"}
+    assert ranked["band"].ne(ranked["band"].shift()).sum() == ranked["band"].nunique()
+    assert (model.triage(ward, capacity=20)["band"] == "high").sum() == 20
+
+
+def test_the_high_bands_limit_follows_a_recalibration():
+    later = patients(600, seed=1)
+    later["severity"] = pd.cut(later["days"], [-99, 13, 14, 99], labels=LEVELS)
+    model = analysis_of().fit().recalibrate(later)
+    severe = model.triage(later).query("level == 'severe'")
+    assert (severe["urgency"] >= model._saved.bands.high).mean() > 0.97
+
+
 def test_the_handover_sheet_has_the_level_and_its_chances():
     sheet = handover_sheet(wards.ranked(wards.ward(), analysis_of().fit()._saved))
     assert "Severe · urgency" in sheet
