@@ -15,12 +15,14 @@ __all__ = [
     "Regressor",
     "Result",
     "WardlightError",
+    "audit",
     "load",
     "score",
 ]
 
 if TYPE_CHECKING:
     from wardlight.api.analysis import Analysis
+    from wardlight.api.audits import audit
     from wardlight.api.estimators import Classifier, Regressor
     from wardlight.api.loading import load
     from wardlight.api.model import Model
@@ -37,6 +39,7 @@ else:
         "Regressor": "api.estimators",
         "Result": "api.results",
         "WardlightError": "core.errors",
+        "audit": "api.audits",
         "load": "api.loading",
         "score": "api.scores",
     }

@@ -22,6 +22,7 @@ COMMANDS = {
     "triage": "rank new patients with a saved model",
     "score": "rank patients by a bedside score, such as NEWS2",
     "validate": "evaluate a saved model on another cohort",
+    "audit": "check past lists against what happened",
 }
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from argparse import ArgumentParser
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ import msgspec
 
 from wardlight.api.options import as_flags
 from wardlight.core.intake.sentence import UNCONFIRMED
+from wardlight.core.validation.verdict_item import WORDS, VerdictItem
 from wardlight.core.work import Progress
 
 if TYPE_CHECKING:
@@ -60,6 +61,13 @@ def print_section(section: "ReportSection") -> None:
         section.method,
         sep="\n\n",
     )
+
+
+def print_findings(findings: Iterable[VerdictItem]) -> None:
+    print()
+    for finding in findings:
+        print(f"{WORDS[finding.status]}: {finding.headline}. {finding.sentence}")
+        print("".join(f"  {line}\n" for line in finding.evidence), end="")
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """`wardlight validate`: evaluate a saved model on another cohort, and recalibrate it if asked."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
 from pathlib import Path
 
 from wardlight.api.matching import later_file
@@ -11,6 +10,7 @@ from wardlight.commands.flags import given
 from wardlight.commands.output import (
     add_json,
     add_patient_rows,
+    print_findings,
     print_json,
     print_question,
     print_section,
@@ -20,12 +20,18 @@ from wardlight.core.external.recalibration import Recalibration
 from wardlight.core.external.validation import External
 from wardlight.core.process import numerical_settings
 from wardlight.core.report import external_sections
+from wardlight.core.report.short_report import validation_report
 from wardlight.core.storage import model_file
-from wardlight.core.validation.verdict_item import WORDS, VerdictItem
+from wardlight.core.storage.atomic import write_atomically
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_model_and_file(parser, "other patients, with their outcomes")
+    add_results(parser)
+
+
+def add_results(parser: ArgumentParser) -> None:
+    parser.add_argument("--report", type=Path, metavar="OUT.html", help="write a report to print")
     parser.add_argument(
         "--recalibrate", type=Path, metavar="OUT", help="save a copy recalibrated to these patients"
     )
@@ -36,7 +42,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 @numerical_settings
 def run(arguments: Namespace) -> None:
     refuse_to_overwrite(
-        [arguments.model, *files_of(arguments.file, vars(arguments))], [arguments.recalibrate]
+        [arguments.model, *files_of(arguments.file, vars(arguments))],
+        [arguments.recalibrate, arguments.report],
     )
     saved = model_file.from_bytes(file_content(arguments.model))
     later = later_file(saved, arguments.file, given(arguments))
@@ -44,6 +51,8 @@ def run(arguments: Namespace) -> None:
     if arguments.recalibrate:
         done = later.recalibration().get()
         model_file.write(arguments.recalibrate, done.saved, arguments.include_patient_rows)
+    if arguments.report:
+        write_atomically(arguments.report, validation_report(external, done))
     if arguments.json:
         print_json(of_external(external, done))
         return
@@ -60,15 +69,12 @@ def print_validation(external: External, done: Recalibration | None) -> None:
             print("To treat the likely codes as missing, add --missing-likely.")
         print()
     print_section(external_sections.external_section(external))
-    _print_findings(external.findings)
+    print_findings(external.findings)
     print(f"\n{external_sections.typical_patients(external).to_string(index=False)}\n")
     if done:
-        print_section(external_sections.recalibration_section(external, done))
-        _print_findings(done.saved.card.verdict)
+        print_recalibration(external, done)
 
 
-def _print_findings(findings: Iterable[VerdictItem]) -> None:
-    print()
-    for finding in findings:
-        print(f"{WORDS[finding.status]}: {finding.headline}. {finding.sentence}")
-        print("".join(f"  {line}\n" for line in finding.evidence), end="")
+def print_recalibration(external: External, done: Recalibration) -> None:
+    print_section(external_sections.recalibration_section(external, done))
+    print_findings(done.saved.card.verdict)

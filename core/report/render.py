@@ -32,12 +32,16 @@ for (const box of document.querySelectorAll("[data-figure]")) {
 
 def render(report: Report, command: str) -> bytes:
     """`command` is the one that makes the report again."""
+    return filled("report.html", report=report, command=command)
+
+
+def filled(template: str, **fields: object) -> bytes:
+    """Of a template that extends page.html."""
     # A browser reads every line ending as a line feed before it checks a script's hash.
     scripts = ["\n".join(get_plotlyjs().split("\r\n")), _DRAW + SAVE_BUTTONS]
     hashes = [base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts]
-    page = TEMPLATES.get_template("report.html").render(
-        report=report,
-        command=command,
+    page = TEMPLATES.get_template(template).render(
+        **fields,
         scripts=scripts,
         hashes=hashes,
         config=CONFIG,

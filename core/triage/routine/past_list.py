@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wardlight.core.arrays import Floats, Ints
-from wardlight.core.dataset import Feature
+from wardlight.core.dataset import Feature, Outcome, OutcomeKind
 from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.features import encode
@@ -32,6 +32,7 @@ MODEL_BAND, OVERRULED, TYPED = "model_band", "overruled_because", "typed_in"
 USED = "used_"  # and the name of an input or a derived feature
 TIME_FORMAT = "%Y-%m-%dT%H:%M"  # which a spreadsheet leaves alone
 
+_PLAIN: OutcomeKind = "binary"  # the one kind whose outcomes can be read with no model
 _AS_WRITTEN = ReadOptions(header_row=1, keep_all_rows=True)
 _BANDS = pa.array([name.lower() for name in NAMES], TEXT)
 
@@ -41,7 +42,7 @@ class PastList(Discreet):
     """One line for each patient: their most urgent, if they had several."""
 
     name: str
-    saved: SavedModel  # the model that it is read beside, which may not be its own
+    saved: SavedModel | None  # the model that it is read beside, which may not be its own
     cells: Mapping[str, pa.Array]  # text, by heading
     made: datetime | None  # None for a list of the first release, which did not say
     model: str  # the fingerprint of the one that made it; "" if that is not known
@@ -55,7 +56,7 @@ class PastList(Discreet):
 
     @property
     def is_of_this_model(self) -> bool:
-        return self.model == self.saved.fingerprint
+        return self.saved is not None and self.model == self.saved.fingerprint
 
     @property
     def title(self) -> str:
@@ -68,45 +69,50 @@ class PastList(Discreet):
     @cached_property
     def X(self) -> Floats:
         """Lines × the model's features, as it saw them. Those that it does not use are NaN."""
-        return self._used(self.saved.schema.features)
+        return self._used(self.saved.schema.features if self.saved else ())
 
     @cached_property
     def inputs(self) -> Floats:
         """The same for `schema.inputs`."""
-        return self._used(self.saved.schema.inputs)
+        return self._used(self.saved.schema.inputs if self.saved else ())
 
     def _used(self, features: Sequence[Feature]) -> Floats:
         values = {
             each.name: text_array(pc.if_else(pc.equal(cells, ""), None, cells))
             if each.is_categorical
-            else _numbers(cells, USED + each.name, self.name)
+            else numbers_in(cells, USED + each.name, self.name)
             for each in features
             if (cells := self.cells.get(USED + each.name)) is not None
         }
         return encode(pd.DataFrame(values, pd.RangeIndex(len(self))), features)[0]
 
 
-def read_list(content: bytes, name: str, saved: SavedModel, identifier: str = "") -> PastList:
+def read_list(
+    content: bytes, name: str, saved: SavedModel | None, identifier: str = ""
+) -> PastList:
     """`identifier` names a column to know patients by, in place of the list's own, if it has it."""
     try:
         arranged = arrange(content, _AS_WRITTEN)
     except WardlightError as error:
         raise WardlightError(f"{name} could not be read. {error}") from None
     cells = {h.header.strip(): arranged.body.column(i)[0] for i, h in enumerate(arranged.headings)}
-    answer = saved.outcome.type.scale.noun
+    if saved is None and {"row", "band"} <= cells.keys() and not _is_of_an_event(cells, name):
+        problem = f"{name} can be read only beside the model that made it. Give the saved model."
+        raise WardlightError(problem, "model", {"model": None})
+    scale = (saved.outcome if saved else Outcome("", _PLAIN)).type.scale
+    answer = scale.noun
     if lacking := [each for each in ("row", answer, "band", "flags") if each not in cells]:
         raise WardlightError(
             f"{name} is not a list that Wardlight exported for this kind of outcome: its first "
             f"row has no heading {quoted(lacking[0])}."
         )
-    if MODEL not in cells:
+    if saved and MODEL not in cells:
         cells = _completed(cells, content, name, saved)
     if "patient_line" in cells:
-        first = _numbers(cells["patient_line"], "patient_line", name) == 1
+        first = numbers_in(cells["patient_line"], "patient_line", name) == 1
         cells = {heading: column.filter(first) for heading, column in cells.items()}
-    predicted = _numbers(cells[answer], answer, name)
+    predicted = numbers_in(cells[answer], answer, name)
     known = predicted[~np.isnan(predicted)]
-    scale = saved.outcome.type.scale
     if len(known) and not (scale.holds(known.min()) and scale.holds(known.max())):
         raise WardlightError(f"In {name}, each {answer} must be {scale.valid}.")
     band = _bands(cells["band"], name)
@@ -150,6 +156,10 @@ def used_columns(saved: SavedModel, X: Floats, inputs: Floats) -> dict[str, obje
     }
 
 
+def _is_of_an_event(cells: Mapping[str, pa.Array], name: str) -> bool:
+    return f"-{_PLAIN}-" in _the_one(cells, MODEL, name)
+
+
 def _completed(
     cells: dict[str, pa.Array], content: bytes, name: str, saved: SavedModel
 ) -> dict[str, pa.Array]:
@@ -159,7 +169,7 @@ def _completed(
     column = "" if patients.identified_by in ("row", "flags") else patients.identified_by
     heading = patients.table.column(column).header.strip() if column else ""
     added: dict[str, object] = {KEY_COLUMN: heading}
-    said = _numbers(cells[answer], answer, name)
+    said = numbers_in(cells[answer], answer, name)
     with np.errstate(all="ignore"):
         again = saved.model.triage_scores(patients.X)[entries]
     if 2 * np.isclose(said, again, rtol=1e-4, atol=0).sum() > (~np.isnan(said)).sum():
@@ -195,7 +205,7 @@ def _the_one(cells: Mapping[str, pa.Array], heading: str, name: str) -> str:
     return str(found[0]).strip() if found else ""
 
 
-def _numbers(cells: pa.Array, heading: str, name: str) -> Floats:
+def numbers_in(cells: pa.Array, heading: str, name: str) -> Floats:
     def cast(texts: pa.Array) -> Floats:
         present = pc.if_else(pc.equal(texts, ""), None, texts)
         return np.asarray(present.cast(pa.float64()).to_numpy(zero_copy_only=False))

@@ -85,7 +85,8 @@ class SavedModel:
         levels = np.array([len(each.levels) for each in self.model.features])
         X = np.where(levels > 0, (picks + rows) % np.maximum(levels, 1), inner[places, picks])
         answers = " ".join(f"{each:.6g}" for each in self.model.predict(X).ravel().tolist())
-        return f"{self.recipe.model}-{hashlib.sha256(answers.encode()).hexdigest()[:8]}"
+        digest = hashlib.sha256(answers.encode()).hexdigest()[:8]
+        return f"{self.recipe.model}-{self.outcome.kind}-{digest}"
 
     @property
     def holds_patient_rows(self) -> bool:

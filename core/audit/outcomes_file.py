@@ -1,0 +1,156 @@
+"""The file that says what happened to the patients of past lists."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from wardlight.core.arrays import Floats
+from wardlight.core.dataset import Outcome
+from wardlight.core.discreet import Discreet
+from wardlight.core.errors import WardlightError
+from wardlight.core.follow_up import FollowUp
+from wardlight.core.intake import words
+from wardlight.core.intake.choices import CohortChoices
+from wardlight.core.intake.follow_up import endings, refuse_unlike, times_between
+from wardlight.core.intake.names import fold_name
+from wardlight.core.intake.outcome import OutcomeCoding, code_outcome
+from wardlight.core.intake.read import read_table
+from wardlight.core.intake.schema import read_like
+from wardlight.core.intake.table import ReadOptions, Table
+from wardlight.core.intake.times import days_of
+from wardlight.core.intake.values import values_of
+from wardlight.core.phrases import counted, listed, quoted, some
+from wardlight.core.triage.saved.saved_model import SavedModel
+
+_ENDINGS = frozenset({"outcome", "event", "death", "died", "discharge", "discharged"})
+
+
+@dataclass(frozen=True)
+class AuditChoices:
+    """A blank leaves the column to be found."""
+
+    identifier: str = ""  # the lists' column
+    outcome_id: str = ""  # the same, in the file of outcomes
+    outcome: str = ""
+    events: tuple[str, ...] = ()  # a saved model knows its own
+    outcome_date: str = ""
+    mix_models: bool = False
+    reading: ReadOptions = field(default_factory=ReadOptions)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes(Discreet):
+    """Each array has an entry for each row."""
+
+    table: Table
+    outcome: Outcome
+    identifier: str
+    observed: Floats  # on the scale of the lists' answers; NaN while it is not known
+    day: Floats  # since 1970; NaN where it is not given
+    follow_up: FollowUp | None
+    notes: tuple[str, ...]
+
+
+def read_outcomes(
+    content: bytes, name: str, known_by: str, saved: SavedModel | None, choices: AuditChoices
+) -> Outcomes:
+    """`known_by` heads the lists' identifiers."""
+    if saved and choices.events:
+        raise WardlightError("The saved model knows its own event. Leave the event out.")
+    if saved:
+        mapping = {saved.outcome.column: choices.outcome} if choices.outcome else {}
+        table = read_like(content, name, saved.schema.reading, mapping, choices.reading)
+    else:
+        table = read_table(content, name, choices.reading)
+    identifier = _identifier(table, known_by, choices.outcome_id)
+    coding = saved.schema.coding if saved else _coding(table, identifier, choices)
+    outcome, kind = coding.outcome, coding.outcome.type
+    for column in outcome.columns:
+        if column not in table.values:
+            problem = f"{name} has no column {column}. Say which column holds what happened."
+            raise WardlightError(problem, "outcome", {"outcome": None})
+    refuse_unlike(coding, table)
+    y, notes, follow_up = coding.of_rows(table), [], None
+    observed, known = np.full(len(y), np.nan), ~np.isnan(y)
+    observed[known] = kind.triage_score(kind.certain(y[known]))
+    cells = table.cells[outcome.column].astype("str").str.strip()
+    if len(odd := cells[~known & (cells != "")]):
+        notes.append(
+            f"In {counted(len(odd), 'row')}, {outcome.column} is written in a way that is neither "
+            "one outcome nor another, so those patients count as waiting."
+        )
+    for column in map(table.column, {*kind.numeric_columns}):
+        if column.likely_codes:
+            problem = (
+                f"{column.name} holds {some(column.likely_codes)}. Is that a code for missing?"
+            )
+            raise WardlightError(problem, "missing", {"missing_likely": True})
+    day = np.full(len(y), np.nan)
+    if horizon := outcome.horizon:
+        time = np.nan_to_num(times_between(table.values, horizon.columns))
+        follow_up = FollowUp(time, np.nan_to_num(endings(coding, table)).astype(int), horizon.time)
+        observed[follow_up.lost] = np.nan
+    elif dated := _date_column(table, choices.outcome_date):
+        day = np.floor(days_of(table.values[dated]))
+        notes.append(f"Outcomes are dated by {dated}.")
+        # Records often say "alive" of someone who is still in hospital.
+        is_open = np.isnan(day) & (observed == 0)
+        if kind.scale.is_risk and 0 < is_open.sum() < (observed == 0).sum():
+            observed[is_open] = np.nan
+            notes.append(f"A patient with no event and no {dated} counts as waiting.")
+    return Outcomes(table, outcome, identifier, observed, day, follow_up, tuple(notes))
+
+
+def _named(table: Table, name: str) -> str:
+    folded = fold_name(name)
+    found = (c.name for c in table.columns if folded in (fold_name(c.name), fold_name(c.header)))
+    return next(found, "")
+
+
+def _chosen(table: Table, name: str, option: str) -> str:
+    if found := _named(table, name):
+        return found
+    has = listed(column.name for column in table.columns)
+    problem = f"{table.name} has no column named {quoted(name)}. It has {has}."
+    raise WardlightError(problem, option, {option: None})
+
+
+def _identifier(table: Table, known_by: str, chosen: str) -> str:
+    if chosen:
+        return _chosen(table, chosen, "outcome_id")
+    if found := _named(table, known_by):
+        return found
+    problem = f"The lists know patients by {known_by}. Say which column of {table.name} holds that."
+    raise WardlightError(problem, "outcome_id", {"outcome_id": None})
+
+
+def _coding(table: Table, identifier: str, choices: AuditChoices) -> OutcomeCoding:
+    """With no model to say, only an event and its absence can be told."""
+    others = [c.name for c in table.columns if c.name != identifier and c.kind != "date"]
+    if choices.outcome:
+        others = [_chosen(table, choices.outcome, "outcome")]
+    if len(others) != 1:
+        problem = f"Say which column of {table.name} the model predicts, or give the saved model."
+        raise WardlightError(problem, "outcome", {"outcome": None, "model": None})
+    found = values_of(table.values[others[0]])
+    if len(found) != 2:
+        raise WardlightError(
+            f"{others[0]} has {counted(len(found), 'different value')}, not an event and its "
+            "absence. Give the saved model, which knows what each means.",
+            "model",
+            {"model": None},
+        )
+    every = np.ones(len(table.values), dtype=bool)
+    return code_outcome(table, every, CohortChoices(others[0], choices.events))
+
+
+def _date_column(table: Table, chosen: str) -> str:
+    if chosen:
+        name = _chosen(table, chosen, "outcome_date")
+        if not pd.api.types.is_datetime64_any_dtype(table.values[name]):
+            raise WardlightError(f"{name} holds no dates.", "outcome_date", {"outcome_date": None})
+        return name
+    dates = (column.name for column in table.columns if column.kind == "date")
+    endings = [name for name in dates if _ENDINGS.intersection(words.words_in(name))]
+    return endings[0] if len(endings) == 1 else ""
