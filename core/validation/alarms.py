@@ -60,7 +60,7 @@ def _rank(predictions: Predictions) -> Ints:
     return np.unique(-predictions.ranked_by, return_inverse=True)[1]
 
 
-def _found(alarms: float, rows: Floats | Ints, events: Floats) -> float:
+def _found(alarms: float, rows: Ints, events: Floats | Ints) -> float:
     return float(np.interp(alarms, np.append(0, rows.cumsum()), np.append(0, events.cumsum())))
 
 

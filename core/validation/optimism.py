@@ -85,7 +85,7 @@ class Draws:
 
     @cached_property
     def left_out(self) -> Floats:
-        return (self.times == 0).astype(np.float64)
+        return np.asarray(self.times == 0, dtype=np.float64)
 
     @cached_property
     def picked(self) -> Ints:

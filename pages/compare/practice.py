@@ -41,7 +41,7 @@ def _show_use(analysis: Analysis, column: str) -> None:
 
     def bound(field: str, shown: Any) -> dict[str, Any]:
         def store(value: Any) -> None:
-            said = {field: tuple(value) if isinstance(value, list) else value}
+            said: dict[str, Any] = {field: tuple(value) if isinstance(value, list) else value}
             change(lambda now: now.with_rival_use(column, replace(now.rival_use(column), **said)))
 
         return bind(f"rival_{field}_{column}", shown, store)
