@@ -34,7 +34,10 @@ def offer_joining(source: Source, key: str, use: Callable[[Source], None]) -> No
                 accept_multiple_files=True,
                 key=box,
                 on_change=change,
-                help=escape_markdown(f"{source.name} says who the patients are."),
+                help=escape_markdown(
+                    f"{source.name} says who the patients are. To join the other sheets of a "
+                    "workbook, give it here again."
+                ),
             )
         for place, name in enumerate(source.joined_names):
             st.button(

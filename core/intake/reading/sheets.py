@@ -44,6 +44,11 @@ def choose_sheet(sheets: list[Sheet], wanted: str | None, known: frozenset[str])
     return next((sheet for sheet in copies if np.all(sheet.grid.filled[:, 0])), sheets[0])
 
 
+def sheets_of_data(sheets: list[Sheet]) -> list[str]:
+    """Those that are neither hidden nor notes about the others."""
+    return [s.name for s in sheets if s.visible and not _ABOUT_THE_DATA.search(fold_name(s.name))]
+
+
 def describe_choice(sheet: Sheet, sheets: list[Sheet]) -> str:
     def named(each: Sheet) -> str:
         return quoted(each.name) + ("" if each.visible else " (hidden)")

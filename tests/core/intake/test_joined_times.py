@@ -3,6 +3,8 @@
 import pandas as pd
 import pytest
 
+import wardlight
+from tests.core.intake.cohorts import simulated_patients
 from tests.core.intake.test_several_files import ADMISSIONS, read, rows
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.reading.combining.bundle import bundled
@@ -108,3 +110,26 @@ def test_a_result_that_is_split_over_columns_is_whole(export):
     table = read(export)
     assert table.values["Troponin"].tolist() == [5000, 14]
     assert table.column("Troponin").count_of("censored") == 1
+
+
+def test_dates_that_a_spreadsheet_counts_place_results_too():
+    labs = (
+        "mrn,date,time,test,value\n1,45364,08:00,CRP,9\n1,44209,08:00,CRP,1\n1,44209,08:00,Hb,9\n"
+    )
+    vitals = "mrn,charted,pulse\n1,2024-03-13 09:00,80\n1,2024-03-13 10:00,90\n"
+    table = read(READMITTED, labs, vitals)
+    assert times_of(table, "date", "CRP") == {1: "2021-01-13 08:00:00", 9: "2024-03-13 08:00:00"}
+    assert table.values.dropna(subset="pulse")["died"].tolist() == [1, 1]
+
+
+def test_a_workbook_given_twice_has_its_sheets_joined(tmp_path):
+    people = simulated_patients().assign(mrn=range(100, 160))
+    book, saved = tmp_path / "book.xlsx", tmp_path / "saved"
+    with pd.ExcelWriter(book) as writer:
+        pd.DataFrame({"About": ["Simulated"]}).to_excel(writer, sheet_name="Notes", index=False)
+        people[["mrn", "age"]].to_excel(writer, sheet_name="Patients", index=False)
+        people.drop(columns="age")[::-1].to_excel(writer, sheet_name="Results", index=False)
+    joined = wardlight.Analysis(book, "died", join=book)
+    pd.testing.assert_series_equal(joined.rank(), wardlight.Analysis(people, "died").rank())
+    joined.save(saved)
+    assert wardlight.load(saved, book).rank().equals(joined.rank())

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from wardlight.core.errors import WardlightError
+from wardlight.core.intake.reading.formats import find_format
 from wardlight.core.intake.reading.limits import MAX_FILES, check_bytes
 
 SIGNATURE = b"\x89Wardlight files\n"
@@ -35,7 +36,8 @@ def _check(files: Sequence[NamedFile]) -> None:
         raise WardlightError(f"Up to {MAX_FILES} files can be joined, not {len(files):,}.")
     check_bytes(sum(len(content) for _, content in files))
     name_of: dict[bytes, str] = {}
-    for name, content in files:
+    # A workbook is given a second time to join its other sheets.
+    for name, content in files[find_format(files[0][1]) == "workbook" :]:
         if content in name_of:
             raise WardlightError(f"{name} is the same file as {name_of[content]}. Give it once.")
         name_of[content] = name

@@ -15,12 +15,12 @@ from wardlight.core.intake.reading.combining.part import (
     Cells,
     Part,
     combined_codes,
+    scanned,
     varies,
 )
-from wardlight.core.intake.reading.dates import DateColumn
-from wardlight.core.intake.reading.grid import TEXT, Body
+from wardlight.core.intake.reading.dates import DateColumn, dates_from_numbers
+from wardlight.core.intake.reading.grid import TEXT
 from wardlight.core.intake.reading.remembered import ReadingSchema
-from wardlight.core.intake.reading.scan import scan
 from wardlight.core.intake.reading.settle import Conventions
 from wardlight.core.intake.stays import LONGEST_GAP
 from wardlight.core.intake.table import ReadOptions
@@ -71,6 +71,10 @@ def with_clock_in_date(part: Part) -> Part:
     days = date.coded[1].to_pandas().str.replace(r"[ T]00:00(:00)?$", "", regex=True)
     if clock is None or days.str.contains(":").any():
         return part
+    counted = pd.Series(dates_from_numbers(scanned(date.coded[1]).values))
+    if (counted.dt.floor("D") < counted).any():
+        return part
+    days = days.mask(counted.notna(), counted.dt.strftime("%Y-%m-%d"))
     # As in one file, a blank clock lets in no later value.
     seconds = np.fmin(clock_hours(clock.coded[1].to_pandas()) * 3600, _LAST_SECOND).round()
     written = pd.Series(pd.to_datetime(seconds, unit="s").strftime(" %H:%M:%S"))
@@ -102,8 +106,7 @@ def refuse_unlike_times(parts: Sequence[Part]) -> None:
 
 def _read(column: Cells) -> DateColumn:
     """Its distinct texts."""
-    texts = column.coded[1]
-    return DateColumn(next(scan(Body(texts, column.storage[:0], 1, len(texts), 0))))
+    return DateColumn(scanned(column.coded[1]))
 
 
 @dataclass(frozen=True)

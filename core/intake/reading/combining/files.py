@@ -16,8 +16,11 @@ from wardlight.core.intake.reading.combining.keys import (
     spellings,
 )
 from wardlight.core.intake.reading.combining.part import Cells, Part
+from wardlight.core.intake.reading.formats import read_sheets
 from wardlight.core.intake.reading.layout import Arranged, arrange
+from wardlight.core.intake.reading.limits import MAX_FILES
 from wardlight.core.intake.reading.remembered import ReadingSchema
+from wardlight.core.intake.reading.sheets import sheets_of_data
 from wardlight.core.intake.table import JoinedFile, ReadOptions
 from wardlight.core.phrases import some
 from wardlight.core.work import checkpoint
@@ -32,11 +35,17 @@ def arrange_files(
 ) -> Arranged:
     """As `arrange`. Later files are joined and spread as their `cohort` was, where they can be."""
     (name, content), *others = files_in(name, data)
-    first = arrange(content, options, known)
+    sheets = _sheets(content) if any(content == file[1] for file in others) else []
+    first = arrange(
+        content, replace(options, sheet=options.sheet or next(iter(sheets), None)), known
+    )
     if not (others or options.spread) and len(first.headings) > spreading.WIDEST:
         return first
-    more = [_arrange_other(*file, options, known) for file in others]
-    names = [name, *(file[0] for file in others)]
+    sources: list[tuple[str, bytes, str | None]]
+    sources = [(f"{name} ({s})", content, s) for s in sheets if s != first.layout.sheet]
+    sources += [(*file, None) for file in others if file[1] != content]
+    more = [_arrange_other(*each, options, known) for each in sources]
+    names = [name, *(each[0] for each in sources)]
     parts = list(map(Part.of, names, [first, *more]))
     on = _keys(parts, options, cohort)
     keys = [name for key in on for name in spellings(key)]
@@ -81,9 +90,21 @@ def arrange_files(
     return Arranged(headings, whole.body(), layout, notes + remarks[len(remarks) - len(joined) :])
 
 
-def _arrange_other(name: str, data: bytes, options: ReadOptions, known: frozenset[str]) -> Arranged:
+def _sheets(workbook: bytes) -> list[str]:
+    names = sheets_of_data(read_sheets(workbook, "workbook", None))
+    if not 1 < len(names) <= MAX_FILES:
+        raise WardlightError(
+            f"The same file is given twice, which joins its sheets. That takes 2 to {MAX_FILES} "
+            f"sheets of data, and it has {len(names):,}."
+        )
+    return names
+
+
+def _arrange_other(
+    name: str, data: bytes, sheet: str | None, options: ReadOptions, known: frozenset[str]
+) -> Arranged:
     """What was said of the first file's sheet, encoding, separator and header is of it alone."""
-    own = ReadOptions(keep_all_rows=options.keep_all_rows, trust_quotes=options.trust_quotes)
+    own = ReadOptions(sheet, keep_all_rows=options.keep_all_rows, trust_quotes=options.trust_quotes)
     try:
         return arrange(data, own, known)
     except WardlightError as error:

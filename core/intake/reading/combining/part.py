@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 from wardlight.core.arrays import Ints
 from wardlight.core.intake import words
 from wardlight.core.intake.names import fold_name
-from wardlight.core.intake.reading.dates import looks_like_date
 from wardlight.core.intake.reading.grid import TEXT, Body, Storage, flags
+from wardlight.core.intake.reading.kinds import find_kind
 from wardlight.core.intake.reading.layout import Arranged, Heading
+from wardlight.core.intake.reading.scan import Scanned, scan
 
 NOWHERE = -1  # in place of a row, for a blank cell
 
@@ -62,7 +63,7 @@ class Cells:
 
     @cached_property
     def holds_dates(self) -> bool:
-        return any(map(looks_like_date, set(self.texts[:100].to_pylist())))
+        return find_kind(scanned(self.texts[:100]), self.name) == "date"
 
     def tells_time(self) -> bool:
         return words.names_time(self.name) or words.names_day(self.name) or self.holds_dates
@@ -107,6 +108,10 @@ class Part:
         return Body(
             texts, storage if storage.any() else storage[:0], len(self.columns), len(self), 0
         )
+
+
+def scanned(texts: pa.Array) -> Scanned:
+    return next(scan(Body(texts, np.zeros(0, np.uint8), 1, len(texts), 0)))
 
 
 def combined_codes(columns: Iterable[Ints]) -> Ints:
