@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from wardlight.core.arrays import Floats, Ints
+from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake import words
 from wardlight.core.intake.choices import CohortChoices
@@ -41,6 +41,17 @@ def number_stays(table: Table, patients: Ints, choices: CohortChoices, times: Ti
     runs = np.zeros(len(order))
     runs[order[1:]] = (gaps > LONGEST_GAP).cumsum()
     return _paired(patients, np.where(np.isnan(times.start), np.nan, runs))
+
+
+def before_admission(table: Table, choices: CohortChoices, times: Times) -> Bools | None:
+    """Mark the rows of some earlier visit, which an export has put beside this admission."""
+    name = choices.admission or choices.stay
+    if not (name and choices.time and is_date(table.values[name])):
+        return None
+    if not (choices.admission or words.names_stay(name, is_date=True)):
+        return None
+    marks = times.start / 24 < days_of(table.values[name]) - LONGEST_GAP
+    return marks if is_date(table.values[choices.time]) and marks.any() else None
 
 
 def settle_stays(table: Table, patients: Ints, choices: CohortChoices) -> CohortChoices:
@@ -140,7 +151,16 @@ def _time_column(table: Table, stays: Ints, columns: Collection[Column], admissi
         if changes or (admission and not late):
             kind = ("date", "number", "category", "text").index(column.kind)
             ranked.append((kind, late, -changes, column.place, name))
-    return min(ranked)[-1] if ranked else ""
+    if not ranked:
+        return ""
+    # Of dates that change as often, one that comes much later is of an export or a correction.
+    kind, late, changes, _, name = min(ranked)
+    if kind == 0 and changes:
+        alike = [x[-1] for x in sorted(ranked) if x[:2] == (kind, late) and x[2] <= 0.9 * changes]
+        usual = {each: table.values[each].median() for each in alike}
+        latest = min(usual.values()) + pd.Timedelta(days=LONGEST_GAP)
+        name = next(each for each in alike if usual[each] <= latest)
+    return name
 
 
 def _counts_time(column: Column) -> bool:
@@ -179,6 +199,7 @@ def _clock_column(
             fits = numbers.min() >= 0 and (numbers.max() <= 24 or (numbers % 100).max() < 60)
         else:
             fits = (is_alike or is_near) and is_clock(cells)
+            fits |= is_alike and cells.iloc[:200].str.fullmatch(r"([0-2]?\d[0-5]\d)?").all()
         if fits and name != date:
             ranked.append((not is_alike, distance, name))
     return min(ranked)[-1] if ranked else ""

@@ -10,7 +10,7 @@ from wardlight.core.arrays import Bools, Ints
 from wardlight.core.discreet import Discreet
 from wardlight.core.intake.choices import CohortChoices
 from wardlight.core.intake.patients import first_rows
-from wardlight.core.intake.stays import number_stays
+from wardlight.core.intake.stays import before_admission, number_stays
 from wardlight.core.intake.table import Table
 from wardlight.core.intake.times import Times, read_times
 
@@ -20,16 +20,19 @@ class Timeline(Discreet):
     stays: Ints  # for each row; numbered from 0 in order of appearance
     times: Times | None  # None for the order of the file
     kept: Bools  # the other rows tell the outcome, and nothing else
+    history: Bools | None = None  # rows from long before their stay's admission
 
     @classmethod
     def of(cls, table: Table, patients: Ints, choices: CohortChoices) -> "Timeline":
         times = read_times(table, choices)
         stays = number_stays(table, patients, choices, times)
-        return cls(stays, times, np.ones(len(stays), dtype=bool))
+        history = times and before_admission(table, choices, times)
+        return cls(stays, times, np.ones(len(stays), dtype=bool), history)
 
     def take(self, rows: Bools) -> "Timeline":
         times = self.times and self.times.take(rows)
-        return Timeline(pd.factorize(self.stays[rows])[0], times, self.kept[rows])
+        history = None if self.history is None else self.history[rows]
+        return Timeline(pd.factorize(self.stays[rows])[0], times, self.kept[rows], history)
 
     def count(self, rows: Bools | Ints) -> Ints:
         """How many of these rows each stay has."""
@@ -52,6 +55,8 @@ class Timeline(Discreet):
     def known(self, choices: CohortChoices) -> Ints:
         """The rows that predictors come from, earliest first. Nothing later is among them."""
         order, times, known = self.order, self.times, self.kept
+        if self.history is not None:
+            known = known & ~(self.history & self.shared_with(known & ~self.history))
         if choices.reduction == "first-row":
             baseline = np.zeros(len(known), dtype=bool)
             if times:  # an undated row above the first holds facts such as age
