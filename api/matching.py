@@ -93,7 +93,9 @@ def _split(text: str, mark: str, usage: str, fits: Callable[[str, str], bool]) -
 
 def _fixes(saved: SavedModel, given: Given) -> ColumnFixes:
     usage = "--recode COLUMN=OLD:NEW"
-    levels = {value_key(level) for feature in saved.schema.inputs for level in feature.levels}
+    levels = {
+        value_key(level) for feature in saved.schema.supplied_columns for level in feature.levels
+    }
     changes: dict[str, list[tuple[str, str]]] = {}
     for column, change in _pairs(saved, usage, given.get("recode", [])):
         old, new = _split(change, ":", usage, lambda _, right: value_key(right) in levels)

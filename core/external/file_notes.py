@@ -55,7 +55,8 @@ def file_notes(ward: MatchedFile, sample: Dataset) -> tuple[str, ...]:
 def _of_values(ward: MatchedFile, sample: Dataset) -> Iterator[str]:
     """What triage would flag on a patient's line, counted by column."""
     saved, patients, tested = ward.saved, ward.patients, _tested(ward)
-    assessed = assess(saved, sample.X, accepted=ward.fixes.accepted)
+    lost = {place: values[tested] for place, values in ward.impossible.items()}
+    assessed = assess(saved, sample.X, accepted=ward.fixes.accepted, impossible=lost)
     for what, marks in (
         ("Far outside the cohort's range", assessed.marks[FAR]),
         ("A category that the model does not know by name", patients.unseen[tested]),
@@ -74,7 +75,12 @@ def _of_values(ward: MatchedFile, sample: Dataset) -> Iterator[str]:
         yield f"Some values of {listed(censored)} are {FATES['censored']}."
     if by_hand := int(assessed.by_hand.sum()):
         too_little = int(assessed.too_little.sum())
-        reasons = {"too few values": too_little, "values unlike the cohort's": by_hand - too_little}
+        other_unit = int((assessed.other_unit & ~assessed.too_little).sum())
+        reasons = {
+            "too few values": too_little,
+            "a result that may be in another unit": other_unit,
+            "values unlike the cohort's": by_hand - too_little - other_unit,
+        }
         why = " and ".join(f"{count:,} with {what}" for what, count in reasons.items() if count)
         yield (
             f"The figures include {_share(ward, by_hand)} whom triage would leave to be assessed "

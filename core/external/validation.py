@@ -14,7 +14,6 @@ from wardlight.core.external.overlap import overlap
 from wardlight.core.fitting.folds import PatientStrata
 from wardlight.core.intake.follow_up import refuse_other_unit, refuse_unlike
 from wardlight.core.intake.horizons import few_reach, longest_horizon
-from wardlight.core.intake.new_patients import NewPatients
 from wardlight.core.phrases import counted, listed
 from wardlight.core.triage.bands import NAMES
 from wardlight.core.triage.matching.matched_file import MatchedFile
@@ -71,7 +70,7 @@ def validate_externally(ward: MatchedFile, development: Dataset | None = None) -
     """Nothing is learnt from these patients. Given `development`, copies of its rows are found."""
     ward.refuse_unless_ready()
     saved, patients = ward.saved, ward.patients
-    sample = _usable_sample(saved, patients)
+    sample = _usable_sample(ward)
     predictions = Predictions.of(sample, finite_predictions(saved.model, sample.X))
     cut = saved.card.threshold
     metrics = measure(predictions, cut)
@@ -117,14 +116,15 @@ def _with_few_patients(finding: VerdictItem) -> VerdictItem:
     return finding
 
 
-def _usable_sample(saved: SavedModel, patients: NewPatients) -> Dataset:
+def _usable_sample(ward: MatchedFile) -> Dataset:
+    saved, patients = ward.saved, ward.patients
     outcome = saved.outcome
     if patients.y is None:
         raise WardlightError(
             f"The file has no column {patients.lacks[0]}, and validation needs to know what "
             "happened."
         )
-    refuse_unlike_inputs(patients)
+    refuse_unlike_inputs(patients, ward.fixes.converted)
     table = patients.screened if saved.schema.outcome_sources else patients.table
     refuse_unlike(saved.schema.coding, table)
     sample = patients.sample()

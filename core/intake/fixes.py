@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
 
 from wardlight.core.dataset import Feature
@@ -10,7 +11,7 @@ from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.conversion import AS_IT_IS, Conversion
 from wardlight.core.intake.features import DATE_UNIT
-from wardlight.core.intake.table import Column, Table
+from wardlight.core.intake.table import Column, OddCell, Table
 from wardlight.core.intake.values import equals_any, is_number, value_key
 from wardlight.core.phrases import listed
 
@@ -58,12 +59,20 @@ def convert(table: Table, inputs: Sequence[Feature], fixes: InputFixes) -> Table
         if each.name in fixes.converted and not has_unit(each):
             held = "categories" if each.is_categorical else "dates"
             raise WardlightError(f"{each.name} holds {held}, so it has no unit to convert.")
-    changed = {
-        column.name: pd.Series(how.apply(table.values[column.name].to_numpy()))
-        for column in table.columns
-        if column.kind == "number" and (how := conversion_of(column, fixes)) != AS_IT_IS
-    }
-    return _with_values(table, changed)
+    changed, columns = {}, list(table.columns)
+    for place, column in enumerate(columns):
+        if column.kind == "number" and (how := conversion_of(column, fixes)) != AS_IT_IS:
+            changed[column.name] = pd.Series(how.apply(table.values[column.name].to_numpy()))
+            limits = tuple(_converted_cell(cell, how) for cell in column.odd_cells)
+            columns[place] = replace(column, odd_cells=limits)
+    return replace(_with_values(table, changed), columns=tuple(columns)) if changed else table
+
+
+def _converted_cell(cell: OddCell, how: Conversion) -> OddCell:
+    """Rules read a result such as <5 from here, so its limit must be converted too."""
+    if cell.value is None:
+        return cell
+    return replace(cell, value=float(how.apply(np.array(cell.value))))
 
 
 def _with_values(table: Table, changed: Mapping[str, pd.Series]) -> Table:

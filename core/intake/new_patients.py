@@ -71,6 +71,11 @@ class CohortSchema:
         supplied = (each for each in (*self.features, *self.sources) if each.name not in added)
         return tuple({each.name: each for each in supplied}.values())
 
+    @property
+    def supplied_columns(self) -> tuple[Feature, ...]:
+        """Those, and the inputs of a derived outcome."""
+        return tuple({each.name: each for each in (*self.inputs, *self.outcome_sources)}.values())
+
     @cached_property
     def made_of(self) -> list[list[int]]:
         """For each feature, the places of its inputs."""
@@ -256,7 +261,7 @@ def patients_in(table: Table, schema: CohortSchema, fixes: InputFixes = NO_FIXES
         steady=[name for name in schema.steady if name in has],
         facts=schema.facts,
     )
-    rows = prepare_rows(table, rules, schema.inputs, fixes)
+    rows = prepare_rows(table, rules, schema.supplied_columns, fixes)
     rows = rows.timed(in_force) if schema.is_timed or schema.outcome_sources else rows
     if not (has_repeats(rows.timeline.stays) or in_force.admission):
         in_force = replace(in_force, reduction="rows")
@@ -293,7 +298,9 @@ def patients_in(table: Table, schema: CohortSchema, fixes: InputFixes = NO_FIXES
         absent=tuple(each.name for each in schema.inputs if each.name not in has),
         identifiers=identifiers_in(table, label, rows.first_places(entries), filled_down),
         identified_by=label,
-        notes=tuple(_notes(rows, entries, choices, unfit)) if schema.reduces else (),
+        notes=tuple(
+            _notes(rows, entries, choices, unfit) if schema.reduces else _untimed(rows, schema)
+        ),
         not_at_risk=int(withheld.sum()),
     )
     return _by_feature(supplied) if schema.sources else supplied
@@ -353,6 +360,13 @@ def _notes(
     )
     for reason in unfit:
         yield Note(cohort.outcome, f"{reason}; the cohort left such patients out.")
+
+
+def _untimed(rows: Rows, schema: CohortSchema) -> Iterator[Note]:
+    """With every row kept, a formula still takes up values from earlier ones."""
+    time = schema.choices.time
+    if schema.sources and time and time not in rows.table.values and has_repeats(rows.patients):
+        yield Note(time, f"The file has no {time}, so formulas take its rows as earliest first.")
 
 
 def _unscreened(X: Floats, rows: Rows, entries: Entries, features: tuple[Feature, ...]) -> Floats:

@@ -32,7 +32,7 @@ def question_of(choices: CohortChoices, outcome: Outcome, predictors: int) -> st
 def _who(choices: CohortChoices) -> str:
     who, keys = "each patient", choices.patient
     if keys and choices.stay and choices.stay != choices.time:
-        who, keys = "each patient's stay", f"{keys} and {choices.stay}"
+        keys += f", and anew for each {choices.stay}"
     filtered = listed(dict.fromkeys(rule.column for rule in choices.filters))
     how = "; ".join(filter(None, (keys and f"by {keys}", filtered and f"filtered by {filtered}")))
     return f"{who} ({how})" if how else who

@@ -56,6 +56,9 @@ def offer_conversion(role: LaterRole, column: Column) -> None:
 def offer_any_conversion(role: LaterRole, saved: SavedModel, table: Table) -> None:
     needed = set(needed_columns(saved)).intersection(table.values)
     names = [each.name for each in saved.schema.inputs if has_unit(each) and each.name in needed]
+    if role == "external":
+        outcomes = {*saved.schema.outcome_inputs} - {*names}
+        names += [c.name for c in table.columns if c.name in outcomes and c.kind == "number"]
     if not names:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -52,9 +52,8 @@ def ask(error: QuestionError[T]) -> T | None:
     st.warning(escape_markdown(error.message))
     with st.container(horizontal=True):
         for place, answer in enumerate(error.answers):
-            if st.button(
-                escape_markdown(answer.label), key=f"reading_answer_{place}", type="primary"
-            ):
+            label = escape_markdown(answer.label[:1].upper() + answer.label[1:])
+            if st.button(label, key=f"reading_answer_{place}", type="primary"):
                 return answer.options
     return None
 
@@ -95,7 +94,7 @@ def _offer_likely_codes(table: Table) -> ReadOptions:
         chosen = st.multiselect(
             "Likely codes",
             list(coded),
-            # A high value may be where an analyser's range ends, and those patients are the sickest.
+            # A high value may be an analyser's ceiling, and those patients are the sickest.
             default=[key for key in coded if min(map(float, coded[key].likely_codes)) <= 0],
             format_func=lambda key: f"{coded[key].name}: {table.counted_codes(coded[key])}",
             key=f"reading_codes_{table.digest}",

@@ -16,6 +16,7 @@ from wardlight.core.intake.new_patients import NewPatients, patients_in
 from wardlight.core.intake.rare import is_rare
 from wardlight.core.intake.values import equals_any
 from wardlight.core.phrases import listed
+from wardlight.core.triage.matching.absent_times import absent_times
 from wardlight.core.triage.matching.coding import coding_shift, lone_code_shift
 from wardlight.core.triage.matching.near_names import nearest
 from wardlight.core.triage.matching.shift import Shift
@@ -110,6 +111,8 @@ def match_to_model(
         AbsentColumn(name, nearest(name, spare, meant[name]) if place < MOST_SUGGESTED else "")
         for place, name in enumerate(n for n in needed_columns(saved) if n in undecided)
     )
+    times = absent_times(patients, spare)
+    absent += tuple(AbsentColumn(*each) for each in times if each[0] not in fixes.left_out)
     return MatchedFile(saved, patients, fixes, absent, _shifts(saved, patients, fixes))
 
 
