@@ -37,7 +37,7 @@ def sections_of(test: PracticeTest) -> list[ReportSection]:
 
 def answer(test: PracticeTest) -> str:
     name, held_out = test.rival.column, test.model.held_out
-    model = f"the model without {name}" if test.rival.is_predictor else "the model"
+    model = f"the model without {name}" if test.is_refitted_without else "the model"
     if test.counts:
         count = test.counts[0]
         rule = f"When it is {test.use.cut_off}, {name}" if test.use.cut_off else name
@@ -64,7 +64,7 @@ def cautions(test: PracticeTest) -> list[str]:
             f"{name} is also a predictor, so the model as it stands is “both together”."
             + (
                 " It has no other predictor, so all three rows rest on it."
-                if test.metrics["model"] == test.metrics["both"]
+                if not test.is_refitted_without
                 else " It was fitted again without it, to see whether it could replace it."
             )
         )
@@ -90,9 +90,9 @@ def cautions(test: PracticeTest) -> list[str]:
 
 def _left_out(test: PracticeTest) -> str:
     kind, unit = test.kept.outcome.type, test.model.held_out.unit
-    lacking = " or ".join(test.lacking)
+    how_many, lacking = counted(len(test.left_out), unit[:-1]), " or ".join(test.lacking)
     text = (
-        f"This leaves out {len(test.left_out):,} {unit} with no value for {lacking}. A blank is "
+        f"This leaves out {how_many} with no value for {lacking}. A blank is "
         f"seldom chance. Of those, {kind.level_in(test.left_out)}. Of the "
         f"{len(test.kept):,} compared, {kind.level_in(test.kept)}."
     )
@@ -129,7 +129,7 @@ def _cell(count: AtEqualAlarms, more: Estimate) -> str:
 
 def _rows(test: PracticeTest) -> pd.DataFrame:
     kind, name = test.kept.outcome.type, test.rival.column
-    model = "The model without it" if test.rival.is_predictor else "The model"
+    model = "The model without it" if test.is_refitted_without else "The model"
     labels = {"practice": name, "model": model, "both": "Both together"}
     rows = []
     for key, label in labels.items():

@@ -44,6 +44,7 @@ class PracticeTest(Discreet):
     rival: Rival  # on the patients who have every rival
     use: RivalUse
     model: Evaluation  # it does not see the rival, unless that is its only predictor
+    is_refitted_without: bool
     among: int  # the settings that were tried
     metrics: dict[str, Metrics]  # of "practice", the "model" and "both"
     minus_practice: dict[str, Metrics]  # of the last two
@@ -154,6 +155,7 @@ def _test(
         part,
         use,
         model,
+        rival.is_predictor and refitted is not None,
         len(tried),
         {"practice": overall_metrics(practice), "model": model.overall, "both": both.overall},
         {
