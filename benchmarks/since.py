@@ -7,13 +7,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks import live, triage_guards
+from benchmarks import live
 from benchmarks.harness import best_time, print_markdown
 from wardlight.api.options import Given
 from wardlight.api.routine import daily_list
+from wardlight.core.recipe import Recipe
 from wardlight.core.storage.spreadsheet import to_csv
 from wardlight.core.triage.export import list_table
+from wardlight.core.triage.saved.building import build_saved_model
 from wardlight.core.triage.saved.saved_model import SavedModel
+from wardlight.core.validation.evaluation import Threshold
+from wardlight.core.validation.splits import Validation
+from wardlight.core.validation.study import Study
 from wardlight.data.examples import EXAMPLES
 from wardlight.data.simulated import OUTCOME, simulated_cohort
 
@@ -45,20 +50,24 @@ def rows(saved: SavedModel, patients: int, folder: Path) -> Iterator[list[str]]:
 
     for title, finish in (("to a table", len), ("to a CSV file", to_csv)):
         alone, both = (
-            best_time(lambda given=given, finish=finish: finish(table(given)))[0]  # type: ignore[misc]
+            best_time(lambda given=given, finish=finish: finish(table(given)), warm_up=False)[0]  # type: ignore[misc]
             for given in ({}, {"since": [earlier]})
         )
         yield live.row(f"{patients:,} patients, from the file {title}", both - alone, alone, TARGET)
 
 
 def main() -> None:
-    saved = triage_guards.trained(EXAMPLES["simulated"].load())
-    with tempfile.TemporaryDirectory() as folder:
-        print_markdown(
-            "Time added by reading an earlier list and comparing, against ranking alone",
-            live.HEADER,
-            (row for count in (50, 100_000) for row in rows(saved, count, Path(folder))),
-        )
+    cohort = EXAMPLES["simulated"].load()
+    study = Study(cohort.sample, Validation(folds=2))
+    for name in ("recommended", "logistic"):  # the default, and the quickest to predict
+        evaluation = study.evaluate(Recipe.of(name, cohort.sample.outcome.kind))
+        saved = build_saved_model(cohort, study, evaluation, Threshold())
+        with tempfile.TemporaryDirectory() as folder:
+            print_markdown(
+                f"Time added by an earlier list, against ranking alone: the {name} model",
+                live.HEADER,
+                (row for count in (50, 100_000) for row in rows(saved, count, Path(folder))),
+            )
 
 
 if __name__ == "__main__":

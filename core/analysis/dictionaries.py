@@ -9,7 +9,7 @@ from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.sentence import first_notes
 from wardlight.core.intake.table import Note
 from wardlight.core.recipe import Recipe
-from wardlight.core.triage.bands import NAMES, RANKED
+from wardlight.core.triage.bands import RANKED
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.triage_list import TriageList
 from wardlight.core.validation.calibration_finding import calibration_of
@@ -207,7 +207,7 @@ def triage_notes(triage: TriageList) -> list[str]:
     lines += [triage.headline(), descriptions.question(saved), *triage.notes()]
     lines.append(descriptions.interval_note(saved))
     lines += [
-        f"{NAMES[band]}, {descriptions.band_range(saved.outcome, triage.bands, band)}: "
+        f"{triage.band_names[band]}, {descriptions.band_range(saved.outcome, triage.bands, band)}: "
         f"{triage.counts[band]:,}. {descriptions.band_record(saved, triage.bands, band)}"
         for band in RANKED
     ]

@@ -8,6 +8,7 @@ from itertools import chain
 from math import isinf
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from wardlight.core.errors import WardlightError
@@ -71,10 +72,15 @@ def to_xlsx(frame: pd.DataFrame) -> bytes:
 
 
 def _csv_cells(column: pd.Series | pd.Index) -> list[str]:
-    cells = column.astype("str").to_numpy(object, na_value="").tolist()
-    if column.dtype.kind == "f":
-        return [cell.removesuffix(".0") for cell in cells]
-    return [f"'{cell}" if _LIVE.match(cell) else cell for cell in cells]
+    # Most columns repeat a few values, so each is spelled once.
+    is_float = column.dtype.kind == "f"
+    codes, values = pd.factorize(column if is_float else column.astype("str"))
+    cells = [
+        cell.removesuffix(".0") if is_float else f"'{cell}" if _LIVE.match(cell) else cell
+        for cell in values.astype("str").tolist()
+    ]
+    found: list[str] = np.array([*cells, ""], dtype=object)[codes].tolist()
+    return found
 
 
 def _excel_cells(column: pd.Series) -> list[object]:

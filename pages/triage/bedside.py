@@ -44,10 +44,11 @@ def show_bedside(page_state: TriagePageState, triage: TriageList, entry: int) ->
 
 
 def _ask_for_band(page_state: TriagePageState, triage: TriageList, entry: int, row: int) -> None:
-    now, before = int(triage.band[entry]), page_state.overruled.get(row)
+    others = [band for band in RANKED if band != triage.model_band[entry]]
+    before = page_state.overruled.get(row)
     with st.form(f"overruling_{row}", border=False):
-        place = RANKED.index(now) if now in RANKED else 0
-        band = st.radio("Band", RANKED, place, triage.band_label, horizontal=True)
+        place = others.index(before.band) if before and before.band in others else 0
+        band = st.radio("Band", others, place, triage.band_label, horizontal=True)
         reason = st.text_input("Reason", before.reason if before else "", autocomplete="off")
         if not st.form_submit_button("Overrule", type="primary"):
             return

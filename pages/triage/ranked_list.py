@@ -55,7 +55,7 @@ def show_list(page_state: TriagePageState, triage: TriageList) -> None:
         if since:
             help = "Only those who have changed or gone, with the findings that moved each."
             download(
-                "Changes",
+                "Download the changes",
                 lambda: to_csv(since.table()),
                 "changes.csv",
                 key="changes_csv",

@@ -50,6 +50,7 @@ STYLE = f"""<style>{_BAND_STYLES}
 }}
 .triage-line :is(.since, .remark) {{ flex-basis: 100%; font-size: .85rem; }}
 .triage-line .remark {{ font-weight: 600; font-style: italic; }}
+.st-key-worse_rows > div {{ padding: .25rem 0; }}
 .triage-group {{ margin: .6rem 0 0; font-size: 1.1rem; }}
 .triage-score {{ font-size: .85rem; font-weight: 600; }}
 .score-line {{

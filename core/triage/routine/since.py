@@ -28,6 +28,7 @@ CHANGES = (
 _SIGNS = "↑↑?+↓↓·"
 # A risk is rising if it has gained this much, and its odds have grown by this factor.
 _LEAST_RISE, _LEAST_ODDS_RATIO = 0.05, 1.5
+_MOST_EXPLAINED = 200  # in the table of changes
 _LONGEST_TREND = 7  # earlier lists
 
 
@@ -233,7 +234,11 @@ class Since(Discreet):
             "patient": triage.identifiers(entries),
             triage.ward.saved.outcome.type.scale.noun: self.trends[entries, -1],
             "band": as_exported(triage.band[entries]),
-            **self.columns(entries, with_reasons=True),
+            **self.columns(entries, with_reasons=False),
+            "moved_by": [
+                "; ".join(self.moved_by(entry)) if place < _MOST_EXPLAINED else ""
+                for place, entry in enumerate(entries.tolist())
+            ],
         }
         return pd.concat([pd.DataFrame(changed), self.gone.assign(since="gone")], ignore_index=True)
 
