@@ -6,6 +6,7 @@ from typing import Literal
 
 from scipy.special import expit, logit, stdtrit
 
+from wardlight.core.glossary import GLOSSARY
 from wardlight.core.validation.concordance import Concordance, concordance
 from wardlight.core.validation.intervals import (
     Estimate,
@@ -42,48 +43,31 @@ class Metric:
         return f"{self.format(estimate.low)} to {self.format(estimate.high)}"
 
 
+def _metric(term: str, spec: str, better: Literal["higher", "lower"] = "higher") -> Metric:
+    return Metric(term, GLOSSARY[term], spec, better)
+
+
 METRICS = {
-    "accuracy": Metric("Accuracy", "The share of all patients put on the right side.", ".1%"),
-    "sensitivity": Metric("Sensitivity", "Of those with the event, the share flagged.", ".1%"),
-    "specificity": Metric("Specificity", "Of those without it, the share not flagged.", ".1%"),
-    "precision": Metric("Precision", "Of those flagged, the share with the event.", ".1%"),
-    "f_score": Metric("F-score", "The harmonic mean of precision and sensitivity.", ".3f"),
-    "g_mean": Metric("G-mean", "The geometric mean of sensitivity and specificity.", ".3f"),
-    "auroc": Metric(
-        "AUROC", "How often a patient with the event outranks one without. 0.5 is chance.", ".3f"
-    ),
-    "brier": Metric(
-        "Brier score", "The mean squared error of the risk. Lower is better.", ".3f", "lower"
-    ),
-    "c_index": Metric(
-        "C-index", "How often the patient whose event came first had the higher risk.", ".3f"
-    ),
-    "under_triage": Metric(
-        "Under-triage", "Of all patients, the share given too mild a level.", ".1%", "lower"
-    ),
-    "over_triage": Metric(
-        "Over-triage", "Of all patients, the share given too bad a level.", ".1%", "lower"
-    ),
-    "kappa": Metric(
-        "Weighted kappa",
-        "Agreement with the true level, with errors counted by their square. 0 is chance.",
-        ".3f",
-    ),
-    "orc": Metric(
-        "Ordinal c-index", "The mean AUROC of all pairs of levels. 0.5 is chance.", ".3f"
-    ),
-    "rps": Metric(
-        "RPS",
-        "The ranked probability score: the mean of the Brier scores at each cut. Lower is better.",
-        ".3f",
-        "lower",
-    ),
-    "mse": Metric("MSE", "The mean squared error. Lower is better.", ".4g", "lower"),
-    "rmse": Metric(
-        "RMSE", "The root of the mean squared error, in the outcome's units.", ".4g", "lower"
-    ),
-    "mae": Metric("MAE", "The mean size of the error, in the outcome's units.", ".4g", "lower"),
-    "r2": Metric("R²", "The share of variance explained. Below 0, the mean does better.", ".3f"),
+    "accuracy": _metric("Accuracy", ".1%"),
+    "sensitivity": _metric("Sensitivity", ".1%"),
+    "specificity": _metric("Specificity", ".1%"),
+    "ppv": _metric("PPV", ".1%"),
+    "npv": _metric("NPV", ".1%"),
+    "precision": _metric("Precision", ".1%"),
+    "f_score": _metric("F-score", ".3f"),
+    "g_mean": _metric("G-mean", ".3f"),
+    "auroc": _metric("AUROC", ".3f"),
+    "brier": _metric("Brier score", ".3f", "lower"),
+    "c_index": _metric("C-index", ".3f"),
+    "under_triage": _metric("Under-triage", ".1%", "lower"),
+    "over_triage": _metric("Over-triage", ".1%", "lower"),
+    "kappa": _metric("Weighted kappa", ".3f"),
+    "orc": _metric("Ordinal c-index", ".3f"),
+    "rps": _metric("RPS", ".3f", "lower"),
+    "mse": _metric("MSE", ".4g", "lower"),
+    "rmse": _metric("RMSE", ".4g", "lower"),
+    "mae": _metric("MAE", ".4g", "lower"),
+    "r2": _metric("R²", ".3f"),
 }
 
 

@@ -7,6 +7,7 @@ import streamlit as st
 
 from wardlight.core.dataset import Dataset
 from wardlight.core.fitting.training_set import Selection
+from wardlight.core.glossary import explained
 from wardlight.core.models.entry import SCALINGS
 from wardlight.core.relief import ALGORITHMS
 from wardlight.core.validation import cuts
@@ -37,8 +38,8 @@ def show_threshold(sample: Dataset) -> None:
             format_func=lambda at: (
                 f"{cuts.printed(at)} (event rate)" if at == rate else f"{100 * at:g}%"
             ),
-            help=f"Patients are flagged from this risk of "
-            f"“{escape_markdown(sample.outcome.type.subject)}”. "
+            help=f"{explained('Threshold', 'Event rate')}\n\n"
+            f"The risk is of “{escape_markdown(sample.outcome.type.subject)}”. "
             "It starts at the event rate, since 50% misses most patients when events are rare.",
             **bind_stop("threshold", risk, lambda at: store(risk=None if at == rate else at)),
         )
@@ -71,8 +72,8 @@ def show_relief(sample: Dataset) -> None:
         "Relief",
         list(ALGORITHMS),
         format_func=ALGORITHMS.__getitem__,
-        help="On ranks is fair to every kind of column. The classic algorithm favours yes-or-no "
-        "findings over skewed results: use it to repeat a paper.",
+        help=f"{explained('Relief')}\n\nOn ranks is fair to every kind of column. The classic "
+        "algorithm favours yes-or-no findings over skewed results: use it to repeat a paper.",
         **bind("relief", relief.algorithm, lambda algorithm: store(algorithm=algorithm)),
     )
     st.select_slider(
@@ -151,7 +152,8 @@ def _show_validation(sample: Dataset) -> None:
         list(SCHEMES),
         format_func=SCHEMES.__getitem__,
         horizontal=True,
-        help="Either way, a patient's rows stay on one side.",
+        help=f"{explained('Cross-validation', 'Fold')}\n\nA hold-out tests one group only. "
+        "Either way, a patient's rows stay on one side.",
         **bound("scheme"),
     )
     if validation.scheme == "holdout":
@@ -168,4 +170,4 @@ def _show_validation(sample: Dataset) -> None:
         if validation.folds < sample.patient_count:
             steadier = "Reshuffle and run again, which steadies the figures."
             st.number_input("Repeats", 1, MOST_REPEATS, help=steadier, **bound("repeats"))
-    st.number_input("Seed", 0, 2**31 - 1, help="Fixes every random choice.", **bound("seed"))
+    st.number_input("Seed", 0, 2**31 - 1, help=explained("Seed"), **bound("seed"))
