@@ -49,7 +49,8 @@ _STATUS = re.compile(r"\b(death|died|dead|deceased|event|status|fstat|cens\w*|al
 
 
 def names_follow_up(name: str) -> bool:
-    return bool(_FOLLOW_UP.search(" ".join(words.words_in(name))))
+    text = " ".join(words.words_in(name))
+    return bool(_FOLLOW_UP.search(text) or _ONLY_FOLLOW_UP.fullmatch(text))
 
 
 def question_follow_up(

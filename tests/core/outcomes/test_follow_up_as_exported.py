@@ -70,6 +70,11 @@ def test_the_unit_is_the_one_that_it_is_counted_in(name, span):
     assert f"by {span}" in wardlight.Analysis(frame, "died", follow_up=name, horizon=180).question
 
 
+def test_an_outcome_with_such_a_name_is_not_offered_as_its_own_follow_up():
+    frame = followed().rename(columns={"followup_days": "days_in_study"})
+    assert "outcome='died'" in refusal(frame, outcome="days_in_study", event=">90")
+
+
 def test_an_outcome_repeated_at_every_visit_comes_at_the_last():
     frame = followed()
     rows = visits(*(frame.assign(followup_days=frame["followup_days"] * k) for k in (0, 0.5, 1)))
