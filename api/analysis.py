@@ -380,7 +380,7 @@ class Analysis:
 
         Examples
         --------
-        >>> analysis.bundle("submission.zip", "logistic")  # doctest: +SKIP
+        >>> analysis.bundle("submission.zip", "logistic")
         """
         refuse_to_overwrite(self._sources, [path])
         made = bundle_of(self._tried(model, options))

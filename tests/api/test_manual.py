@@ -27,7 +27,9 @@ def public():
             )
 
 
-def test_whatever_takes_arguments_explains_them_with_an_example_that_runs(names):
+@pytest.mark.filterwarnings("ignore:The bundle has")
+def test_whatever_takes_arguments_explains_them_with_an_example_that_runs(names, monkeypatch):
+    monkeypatch.setenv("BROWSER_PATH", "absent")  # drawing a bundle's figures takes seconds
     names["analysis"] = wardlight.Analysis(names["cohort"], "died", exclude="los", folds=3)
     names["model"] = names["analysis"].fit("logistic")
     given = (wardlight.Model, wardlight.Performance, wardlight.Result, wardlight.WardlightError)
