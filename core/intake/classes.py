@@ -3,11 +3,12 @@
 from wardlight.core.arrays import Bools
 from wardlight.core.dataset import Outcome
 from wardlight.core.errors import WardlightError
+from wardlight.core.intake import words
 from wardlight.core.intake.choices import CohortChoices
-from wardlight.core.intake.levels import as_written, group_levels, known_values, labels_of
+from wardlight.core.intake.levels import as_written, group_levels, labels_of
 from wardlight.core.intake.outcome import OutcomeCoding
 from wardlight.core.intake.table import Table
-from wardlight.core.intake.values import is_number
+from wardlight.core.intake.values import is_number, value_key, values_of
 
 
 def learn_classes(table: Table, kept: Bools, choices: CohortChoices) -> OutcomeCoding:
@@ -19,7 +20,8 @@ def learn_classes(table: Table, kept: Bools, choices: CohortChoices) -> OutcomeC
             "urgent",
             {"urgent": None},
         )
-    known = known_values(table, kept, name)
+    # Classes have no scale for a code to stand apart from: 9 may well be "other".
+    known = [x for x in values_of(values[kept]) if value_key(x) not in words.UNKNOWN]
     order = known if is_number(values) else sorted(known, key=str.casefold)
     groups = group_levels(values, order, choices.merged)
     labels, marked = labels_of(groups), {as_written(values, text) for text in choices.urgent}

@@ -31,6 +31,8 @@ from wardlight.core.phrases import counted, listed
 
 # Past this share of either outcome, leaving out those with no follow-up would bend the risk.
 MOST_UNTIMED = 0.2
+# So would a smaller share that falls on one outcome more than the other, by this and beyond chance.
+MOST_UNEVEN = 0.02
 # And past this share of a later file, so would leaving out those whose ending is new.
 MOST_UNNAMED = 0.05
 _STAY = re.compile(
@@ -83,8 +85,8 @@ def with_follow_up(entries: Entries, rows: Rows, coding: OutcomeCoding) -> Entri
         changed = ended & (kinds.transform("nunique").to_numpy() > 1)
     order = np.lexsort((np.where(changed, time, -time), ~ended, entry_of_row))
     telling = order[np.unique(entry_of_row[order], return_index=True)[1]]
-    ending = np.nan_to_num(ending[telling]).astype(np.int64)
-    follow_up = FollowUp(time[telling], ending, horizon.time)
+    told = np.nan_to_num(ending[telling]).astype(np.int64)
+    follow_up = FollowUp(time[telling], told, horizon.time)
     y = np.where(np.isnan(follow_up.time), np.nan, follow_up.had_event)
     return replace(entries, y=y, follow_up=follow_up)
 
@@ -251,14 +253,20 @@ def refuse_other_unit(sample: Dataset, risks: Floats, table: Table) -> None:
 
 def _refuse_gaps(time: Floats, ending: Floats, columns: tuple[str, ...]) -> None:
     untimed = np.isnan(time)
-    for rows, who in (
-        (ending == EVENT, "with"),
-        (np.isin(ending, (CENSORED, COMPETING)), "without"),
-    ):
-        if untimed[rows].sum() > MOST_UNTIMED * rows.sum():
+    had, had_not = ending == EVENT, np.isin(ending, (CENSORED, COMPETING))
+    for rows, others, who in ((had, had_not, "with"), (had_not, had, "without")):
+        if _is_biased(untimed[rows], untimed[others]):
             raise WardlightError(
                 f"The follow-up, {' to '.join(columns)}, is blank or negative on "
                 f"{untimed[rows].sum():,} of the {rows.sum():,} rows {who} the event, and leaving "
                 "them out would bend every risk. It must run to the event, or else to when the "
                 "patient was last seen. Fill it in, or leave those rows out with a filter."
             )
+
+
+def _is_biased(untimed: Bools, others: Bools) -> bool:
+    if not untimed.any():
+        return False
+    excess, pooled = untimed.mean() - others.mean() if len(others) else 0, np.r_[untimed, others]
+    by_chance = 2 * pooled.std() * math.sqrt(1 / len(untimed) + 1 / max(len(others), 1))
+    return bool(untimed.mean() > MOST_UNTIMED or excess > max(MOST_UNEVEN, by_chance))

@@ -30,6 +30,13 @@ def drawn(rows=300, seed=0, sharpened=1.0):
     return Predictions(outcome, y, given, np.arange(rows), np.zeros(rows, int))
 
 
+def test_a_class_coded_9_keeps_its_patients():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"cause": [1, 2, 3, 9] * 40, "marker": random.normal(size=160)})
+    result = wardlight.Analysis(frame, outcome="cause", classes=True).evaluate(**QUICK)
+    assert len(result.predictions) == 160
+
+
 def test_each_metric_and_its_mean_are_scikit_learns():
     p = drawn()
     given, kind = p.predicted.argmax(axis=1), p.outcome.type

@@ -148,6 +148,14 @@ def test_an_impossible_question_is_refused(changes, words):
     assert words in refusal(followed(), **TIMED | changes)
 
 
+def test_a_few_blank_follow_ups_are_refused_only_if_they_fall_on_one_outcome():
+    frame = followed()
+    blanked = frame["followup_days"].mask(np.arange(len(frame)) % 8 == 0)
+    wardlight.Analysis(frame.assign(followup_days=blanked), **TIMED).rank()
+    survivors_only = blanked.where(frame["died"] == 0, frame["followup_days"])
+    assert "without the event" in refusal(frame.assign(followup_days=survivors_only), **TIMED)
+
+
 def test_follow_up_that_only_the_dead_have_is_refused():
     frame = followed()
     frame["followup_days"] = frame["followup_days"].where(frame["died"] == 1)
