@@ -32,6 +32,9 @@ def moves(page: Page, key: str, control: Control) -> list[Response]:
         ]
         drags(page, key, [-step * tries])
         return responses
+    if control.kind == "switch":
+        flip = driver.keyed(page, key).locator("label").first.click
+        return [respond(page, flip) for _ in ("on", "off")]
     others = (wording for value, wording in control.options.items() if value != control.default)
     responses = []
     for wording in islice(others, TRIES):
@@ -64,9 +67,7 @@ def rows(browser: Browser, folder: Path) -> Iterator[list[str]]:
                     page, opened = driver.visit(browser, f"{server.url}/learn?{link}"), link
                     driver.unfold_controls(page)
                 seconds = typical(moves(page, f"{name}_{control.key}", control), "done")
-                yield row(
-                    f"{lesson.number}. {lesson.title}: {control.label}", seconds, floor, TARGET
-                )
+                yield row(f"{lesson.title}: {control.label}", seconds, floor, TARGET)
             page.context.close()
 
 

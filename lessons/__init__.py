@@ -4,7 +4,7 @@ from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 
-from wardlight.lessons.parts.lesson import Lesson
+from wardlight.lessons.parts.lesson import TRACKS, Lesson, Track
 
 
 @cache
@@ -12,4 +12,9 @@ def all_lessons() -> dict[str, Lesson]:
     """By the name of their module, which is also their name in a link, in teaching order."""
     names = [module.name for module in iter_modules(__path__) if not module.ispkg]
     found = {name: import_module(f"{__name__}.{name}").LESSON for name in names}
-    return dict(sorted(found.items(), key=lambda pair: pair[1].number))
+    names.sort(key=lambda name: (list(TRACKS).index(found[name].track), found[name].number))
+    return {name: found[name] for name in names}
+
+
+def lessons_of(track: Track) -> dict[str, Lesson]:
+    return {name: lesson for name, lesson in all_lessons().items() if lesson.track == track}

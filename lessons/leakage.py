@@ -84,7 +84,7 @@ def answer(leak: str, findings: int, visits: int, draw: int) -> Answer:
 
 
 LESSON = Lesson(
-    7,
+    6,
     "Leakage",
     "Can pure noise pass cross-validation?",
     "These findings are random numbers, so the true AUROC is 0.5. But if the test patients help "

@@ -6,13 +6,14 @@ import numpy as np
 import plotly.graph_objects as go
 
 from wardlight.core.dataset import Dataset, Outcome
-from wardlight.core.figures.theme import GOOD, MAIN, MUTED, SERIES, figure, line
-from wardlight.core.relief import RowVote, row_vote
+from wardlight.core.figures.theme import EVENT, GOOD, MAIN, MUTED, SERIES, figure, line
+from wardlight.core.relief import Algorithm, Relief, RowVote, row_vote
 from wardlight.lessons.parts.cohorts import made_up
 from wardlight.lessons.parts.drawing import axis, bars, dots, patients
 from wardlight.lessons.parts.lesson import HEIGHT, Answer, Lesson, Readout, View, slider
 
 PATIENTS = 120
+UNDER_TABS = HEIGHT - 45
 
 
 @cache
@@ -57,13 +58,13 @@ def answer(patient: int, neighbours: int) -> Answer:
         ],
         x=axis("Weight", range=[min(-0.25, own.min()), max(0.5, own.max())]),
         y=downwards,
-        height=HEIGHT,
+        height=UNDER_TABS,
     )
     alone = figure(
         [bars(names, correlations, "", MUTED)],
         x=axis("Correlation, ±", range=[0, 0.5]),
         y=downwards,
-        height=HEIGHT,
+        height=UNDER_TABS,
     )
     figures = {
         f"Patient {patient}, and the nearest": _neighbourhood(sample, patient - 1, votes),
@@ -78,9 +79,44 @@ def answer(patient: int, neighbours: int) -> Answer:
             name: Readout.of(weight, "+.3f", "Its Relief weight over all the patients.")
             for name, weight in zip(names, weights, strict=True)
         },
-        (View(figures, widths=(1.7, 1.2, 0.9)),),
+        (View(figures, "The votes", widths=(1.7, 1.2, 0.9)), _against_default(neighbours)),
         f"{PATIENTS} simulated patients. Nearness counts all five findings, not just these two.",
     )
+
+
+@cache
+def _against_default(neighbours: int) -> View:
+    """Both algorithms, before and after the highest dose is typed in micrograms."""
+    sample = _patients()
+    names, mistyped = [feature.name for feature in sample.features], sample.X.copy()
+    mistyped[mistyped[:, 0].argmax(), 0] *= 1000
+    titles: dict[Algorithm, str] = {
+        "classic": "Classic, as published",
+        "ranks": "On ranks, the default",
+    }
+    figures, dose = {}, []
+    for algorithm, title in titles.items():
+        weigh = Relief(algorithm, neighbours).weigh
+        before, after = (
+            weigh(X, sample.y, sample.categorical, "binary", 0, sample.patients)
+            for X in (sample.X, mistyped)
+        )
+        dose.append(f"from {before[0]:z.3f} to {after[0]:z.3f}")
+        figures[title] = figure(
+            [
+                bars(names, before, "As recorded", MAIN),
+                bars(names, after, "One dose mistyped", EVENT),
+            ],
+            x=axis("Weight"),
+            y=axis("", autorange="reversed"),
+            height=UNDER_TABS - 50,
+        )
+    note = (
+        "The highest dose is typed in micrograms. Classic Relief measures gaps as a share of the "
+        f"range, so all other doses now look alike: Dose goes {dose[0]}. The default uses only the "
+        f"patients' order, which is the same: Dose goes {dose[1]}."
+    )
+    return View(figures, "Why the default differs", note=note)
 
 
 def _neighbourhood(sample: Dataset, row: int, votes: list[RowVote]) -> go.Figure:
@@ -94,7 +130,7 @@ def _neighbourhood(sample: Dataset, row: int, votes: list[RowVote]) -> go.Figure
         [*spokes, *patients(sample), ring | {"showlegend": False}],
         x="Dose (mg)",
         y="Clearance (mL/min)",
-        height=HEIGHT,
+        height=UNDER_TABS,
     )
 
 
@@ -104,8 +140,8 @@ LESSON = Lesson(
     "How can two findings matter when neither does alone?",
     "Relief visits each patient, and finds the most alike with the same outcome (hits) and with "
     "the other (misses). A finding gains weight if it differs at the misses, and loses if it "
-    "differs at the hits. Here, patients do well when the dose suits their kidneys. This is the "
-    "classic algorithm; the Features page runs it on ranks.",
+    "differs at the hits. Here, patients do well when the dose suits their kidneys. These votes "
+    "are the published algorithm's; the second tab shows why the default differs.",
     (
         slider("patient", "Patient", "Whose vote to look at.", range(1, PATIENTS + 1), 1),
         slider(

@@ -168,7 +168,7 @@ def _relief(study: Study) -> View:
 
 
 LESSON = Lesson(
-    9,
+    7,
     "The severity paper, rerun",
     "Can 80 patients tell which model is best?",
     "The paper learns from 50 patients and tests on 30. It keeps the findings with a positive "

@@ -104,7 +104,7 @@ def _stacks(accuracies: Floats) -> go.Figure:
 
 
 LESSON = Lesson(
-    8,
+    3,
     "Small samples and calibration",
     "How much of a result is luck, and can a risk be believed?",
     "With 30 test patients, one is worth three points of accuracy. And where the event is rare, "
@@ -133,4 +133,5 @@ LESSON = Lesson(
     "An accuracy a, measured on n test patients, has this standard error. Keeping a share s of "
     "the patients without the event divides everyone's odds by s.",
     answer,
+    track="clinical",
 )

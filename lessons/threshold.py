@@ -87,7 +87,7 @@ def _figures(severe: Bools, flagged: Bools, in_bed: Bools) -> go.Figure:
 
 
 LESSON = Lesson(
-    6,
+    1,
     "The threshold",
     "Whom do we flag, and what does it cost?",
     "A model gives risks; a threshold turns them into decisions. Lowering it trades missed "
@@ -116,4 +116,5 @@ LESSON = Lesson(
     "Se = found / severe, Sp = cleared / not severe, and p is the prevalence. Accuracy is "
     "Se·p + Sp·(1 − p), G-mean is √(Se·Sp), and F is the harmonic mean of precision and Se.",
     answer,
+    track="clinical",
 )

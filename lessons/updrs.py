@@ -96,7 +96,7 @@ def _weights(results: dict[str, Evaluation]) -> go.Figure:
 
 
 LESSON = Lesson(
-    10,
+    8,
     "The UPDRS paper, rerun",
     "Can a voice recording give a Parkinson's score?",
     "The paper predicts the total UPDRS score by four linear solvers, and all fit well. But its "
@@ -123,7 +123,8 @@ LESSON = Lesson(
             "parkinsons",
         ),
     ),
-    "Open Weights and find the twins of lesson 5. Then turn on one switch, the other, and both.",
+    "Open Weights and find the twins of the ridge lesson. Then turn on one switch, the other, "
+    "and both.",
     r"R^2=1-\frac{\sum_i(y_i-\hat y_i)^2}{\sum_i(y_i-\bar y)^2}",
     "Every solver seeks weights w that make ‖y − Xw‖² small; ridge adds λ‖w‖². R² is below zero "
     "when held-out predictions ŷ miss by more than the mean ȳ would.",

@@ -36,6 +36,13 @@ def bars(names: Sequence[str], lengths: Any, name: str, colour: str) -> Trace:
     return trace | {"marker": {"color": colour}}
 
 
+def columns_of(names: Sequence[str], heights: Any, name: str, colour: str, spec: str) -> Trace:
+    """Upright bars, each under its value."""
+    trace = {"type": "bar", "x": list(names), "y": heights, "name": name, "cliponaxis": False}
+    values = {"text": [format(height, spec) for height in heights], "textposition": "outside"}
+    return trace | values | {"marker": {"color": colour}, "textfont": {"size": 15}}
+
+
 def patients(sample: Dataset, sizes: Floats | None = None) -> list[Trace]:
     """Each patient by the first two features. Shape tells the outcome as well as colour does."""
     outcome = sample.outcome

@@ -10,6 +10,9 @@ import plotly.graph_objects as go
 from wardlight.core.validation.metrics import METRICS
 
 Values = dict[str, Any]
+Track = Literal["clinical", "methods"]
+# The page opens on the first.
+TRACKS: dict[Track, str] = {"clinical": "Clinical, 45 min", "methods": "Methods"}
 
 # A picture this tall ends just above the foot of a 1280 × 720 screen.
 HEIGHT = 385
@@ -86,7 +89,7 @@ class Lesson:
     Cohort, along with `progress`.
     """
 
-    number: int
+    number: int  # within its track
     title: str
     question: str
     text: str
@@ -96,6 +99,7 @@ class Lesson:
     symbols: str
     answer: Callable[..., Answer]
     stand_in: str = ""  # the example to run on while the chosen cohort is not at hand
+    track: Track = "methods"
 
     def values_from(self, link: Mapping[str, str]) -> Values:
         """The settings in a link. Whatever is not one of a control's options is its default."""

@@ -9,9 +9,11 @@ import streamlit as st
 from wardlight.core.analysis.derived import Watcher
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.work import Progress
-from wardlight.lessons import all_lessons
-from wardlight.lessons.parts.lesson import Answer, Control, Lesson, Values, View
+from wardlight.lessons import all_lessons, lessons_of
+from wardlight.lessons.parts.lesson import TRACKS, Answer, Control, Lesson, Track, Values, View
+from wardlight.lessons.parts.worksheet import worksheet
 from wardlight.pages.learn.cohort import choose_cohort
+from wardlight.pages.server.downloads import download
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.charts import chart
 from wardlight.pages.shared.frame import say_in_use
@@ -54,6 +56,9 @@ class Place:
     def open(self, name: str) -> None:
         self.name, self.link = name, None
 
+    def start(self, track: Track) -> None:
+        self.open(next(iter(lessons_of(track))))
+
     def change(self, name: str, key: str, value: Any) -> None:
         self.settings[name][key], self.link = value, None
 
@@ -70,18 +75,13 @@ class Place:
 
 def show() -> None:
     say_in_use("Lessons bring their own patients. Your cohort and model stay as they are.")
-    place, lessons = visitor().page_state(Place), all_lessons()
+    place = visitor().page_state(Place)
     place.keep_in_step_with_link()
-    lesson, values = lessons[place.name], dict(place.values)
+    lesson, values = all_lessons()[place.name], dict(place.values)
     side, stage = st.columns([1, 3.1], gap="medium")
     with side.container(key="lesson_side"):
-        st.selectbox(
-            "Lesson",
-            list(lessons),
-            format_func=lambda name: f"{lessons[name].number}. {lessons[name].title}",
-            label_visibility="collapsed",
-            **bind("lesson", place.name, place.open),
-        )
+        with st.container(key="lesson_way", gap="xsmall"):
+            _show_way(place, lesson.track)
         st.write(lesson.text)
         _show_controls(place, lesson.shown(values))
         chosen = choose_cohort(values["cohort"], lesson.stand_in) if lesson.stand_in else None
@@ -97,6 +97,43 @@ def show() -> None:
             if answer := wait_for(job, "Fitting", patience=0 if chosen else PATIENCE_SECONDS):
                 _show_answer(place.name, answer, chosen.note if chosen else "")
         _show_equation(lesson)
+
+
+def _show_way(place: Place, track: Track) -> None:
+    """The track follows from the lesson, so a link need not name it."""
+    names = list(lessons_of(track))
+    st.radio(
+        "Track",
+        list(TRACKS),
+        format_func=TRACKS.__getitem__,
+        horizontal=True,
+        label_visibility="collapsed",
+        **bind("track", track, place.start),
+    )
+    st.selectbox(
+        "Lesson",
+        names,
+        format_func=lambda name: f"{all_lessons()[name].number}. {all_lessons()[name].title}",
+        label_visibility="collapsed",
+        **bind("lesson", place.name, place.open),
+    )
+    with st.container(horizontal=True, gap="xsmall"):
+        for label, step in (("Previous", -1), ("Next", 1)):
+            to = names.index(place.name) + step
+            st.button(
+                label,
+                key=f"lesson_{label.lower()}",
+                disabled=not 0 <= to < len(names),
+                on_click=place.open,
+                args=(names[to % len(names)],),
+            )
+        download(
+            "Worksheet",
+            partial(worksheet, track),
+            f"worksheet-{track}.html",
+            key="worksheet",
+            help="This track's questions, to open in a browser and print.",
+        )
 
 
 def _answer(name: str, values: Values, cohort: Cohort | None, progress: Progress) -> Answer:

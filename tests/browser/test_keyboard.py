@@ -59,7 +59,7 @@ def test_triage_from_the_upload_to_one_patient_and_the_download(visit, tmp_path)
 
 def test_a_film_steps(visit):
     page = visit("learn?lesson=race")
-    tab_to(page, page.locator(".updatemenu-button").filter(has_text="Step"), within=25)
+    tab_to(page, page.locator(".updatemenu-button").filter(has_text="Step"), within=30)
     for frame in (0, 1):
         page.keyboard.press("Enter")
         expect(page.locator(".slider-group")).to_contain_text(f"Step {frame}")

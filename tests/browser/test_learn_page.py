@@ -52,13 +52,18 @@ def test_a_lessons_upload_leaves_the_cohort_and_model_alone(visit, tmp_path):
     before = [driver.keyed(page, key).inner_text() for key in ("in_use", "metrics")]
 
     driver.go_to(page, "Learn")
-    driver.choose(page, "lesson", "9. The severity paper")
+    driver.keyed(page, "track").get_by_text("Methods").click()
+    driver.settle(page)
+    driver.choose(page, "lesson", "7. The severity paper")
     driver.choose(page, "severity_cohort", "The paper's S1 Data")
     expect(driver.keyed(page, "ran_on")).to_contain_text("Simulated COVID")
     simulated_cohort(80, seed=5).to_csv(tmp_path / "s1.csv", index=False)
     driver.upload(page, "lesson_file", tmp_path / "s1.csv")
     driver.choose(page, "lesson_outcome", OUTCOME)
     box = driver.keyed(page, "lesson_events").locator("input")
+    # A scroll that ends after the click would close the list.
+    box.scroll_into_view_if_needed()
+    driver.settle(page)
     box.click()
     page.get_by_role("option", name=EVENT, exact=True).click()
     page.keyboard.press("Escape")

@@ -1,5 +1,6 @@
 """What holds for every lesson, so that a new one is tested by being added."""
 
+import html
 import re
 
 import pytest
@@ -7,8 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.lessons.answers import answer
-from wardlight.lessons import all_lessons
+from wardlight.lessons import all_lessons, lessons_of
 from wardlight.lessons.parts.cohorts import is_at_hand
+from wardlight.lessons.parts.lesson import TRACKS
+from wardlight.lessons.parts.worksheet import worksheet
 
 LESSONS = all_lessons()
 QUICK = [name for name, lesson in LESSONS.items() if not lesson.stand_in]
@@ -20,7 +23,8 @@ def any_values(lesson):
 
 
 def test_lessons_are_numbered_in_turn_with_defaults_on_offer():
-    assert [lesson.number for lesson in LESSONS.values()] == list(range(1, len(LESSONS) + 1))
+    for lessons in map(lessons_of, TRACKS):
+        assert [lesson.number for lesson in lessons.values()] == list(range(1, len(lessons) + 1))
     for lesson in LESSONS.values():
         assert all(control.default in control.options for control in lesson.controls)
         assert "lesson" not in lesson.values_from({})
@@ -42,6 +46,13 @@ def test_a_link_carries_every_setting_in_view(data, lesson):
     values = data.draw(any_values(lesson))
     back = lesson.values_from(lesson.link_for(values))
     assert all(back[control.key] == values[control.key] for control in lesson.shown(values))
+
+
+@pytest.mark.parametrize("track", TRACKS)
+def test_a_worksheet_sets_the_tasks_of_its_own_track(track):
+    sheet = html.unescape(worksheet(track).decode())
+    for lesson in LESSONS.values():
+        assert (lesson.try_this in sheet) == (lesson.track == track)
 
 
 def test_a_mangled_link_keeps_what_is_sound():

@@ -1,10 +1,11 @@
-"""The reruns with no public cohort at hand. The download is a stand-in that never connects."""
+"""The way through the lessons, and the reruns with a stand-in download that never connects."""
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from wardlight.core.errors import WardlightError
 from wardlight.data.downloads import Download
+from wardlight.lessons import lessons_of
 from wardlight.lessons.parts.cohorts import example
 from wardlight.pages.shared.jobs import wait_for
 
@@ -13,6 +14,47 @@ def learn_page():
     from wardlight.pages.learn.page import show
 
     show()
+
+
+@pytest.fixture
+def app(monkeypatch):
+    """The page with no lesson worked out."""
+    monkeypatch.setattr("wardlight.pages.learn.page._answer", lambda *_: None)
+    return AppTest.from_function(learn_page, default_timeout=90)
+
+
+@pytest.mark.slow
+def test_next_walks_the_clinical_track_and_previous_keeps_the_settings(app):
+    app.run()
+    assert app.radio(key="track").value == "clinical"
+    assert app.button(key="lesson_previous").disabled
+    app.select_slider(key="threshold_beds").set_value(10).run()
+    for name in list(lessons_of("clinical"))[1:]:
+        app.button(key="lesson_next").click().run()
+        assert app.selectbox(key="lesson").value == name
+    assert app.button(key="lesson_next").disabled
+    app.radio(key="track").set_value("methods").run()
+    assert app.selectbox(key="lesson").value == "spread"
+    app.radio(key="track").set_value("clinical").run()
+    app.button(key="lesson_next").click().run()
+    app.button(key="lesson_previous").click().run()
+    assert app.select_slider(key="threshold_beds").value == 10
+
+
+@pytest.mark.parametrize(
+    ("name", "track", "key", "value"),
+    [
+        ("boosting", "methods", "trees", 1),
+        ("relief", "methods", "neighbours", 59),
+        ("small_samples", "clinical", "patients", 1280),
+    ],
+)
+@pytest.mark.slow
+def test_a_link_opens_its_lesson_in_whichever_track_holds_it(app, name, track, key, value):
+    app.query_params.update({"lesson": name, key: str(value)})
+    app.run()
+    assert app.radio(key="track").value == track
+    assert app.select_slider(key=f"{name}_{key}").value == value
 
 
 @pytest.fixture
