@@ -1,14 +1,14 @@
 """What comparing with yesterday's list adds to the time of ranking today's. All is simulated."""
 
 import tempfile
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from benchmarks import live
-from benchmarks.harness import best_time, print_markdown
+from benchmarks.harness import best_time, duration, print_markdown
 from wardlight.api.options import Given
 from wardlight.api.routine import daily_list
 from wardlight.core.recipe import Recipe
@@ -38,7 +38,7 @@ def two_days(patients: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     return everyone.iloc[:patients], today
 
 
-def rows(saved: SavedModel, patients: int, folder: Path) -> Iterator[list[str]]:
+def row(saved: SavedModel, patients: int, folder: Path) -> list[str]:
     before, today, earlier = (folder / f"{name}.csv" for name in ("before", "today", "list"))
     for frame, path in zip(two_days(patients), (before, today), strict=True):
         frame.to_csv(path, index=False)
@@ -48,12 +48,13 @@ def rows(saved: SavedModel, patients: int, folder: Path) -> Iterator[list[str]]:
         triage, since = daily_list(saved, today, given)
         return list_table(triage, since=since)
 
-    for title, finish in (("to a table", len), ("to a CSV file", to_csv)):
-        alone, both = (
-            best_time(lambda given=given, finish=finish: finish(table(given)), warm_up=False)[0]  # type: ignore[misc]
-            for given in ({}, {"since": [earlier]})
-        )
-        yield live.row(f"{patients:,} patients, from the file {title}", both - alone, alone, TARGET)
+    # Writing the list out is left off both sides, where it would flatter the ratio.
+    alone, both = (
+        best_time(partial(table, given), warm_up=False)[0] for given in ({}, {"since": [earlier]})
+    )
+    return live.row(
+        f"{patients:,} patients, ranked in {duration(alone)}", both - alone, alone, TARGET
+    )
 
 
 def main() -> None:
@@ -66,7 +67,7 @@ def main() -> None:
             print_markdown(
                 f"Time added by an earlier list, against ranking alone: the {name} model",
                 live.HEADER,
-                (row for count in (50, 100_000) for row in rows(saved, count, Path(folder))),
+                (row(saved, count, Path(folder)) for count in (50, 100_000)),
             )
 
 

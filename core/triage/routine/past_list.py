@@ -1,5 +1,7 @@
 """An earlier export, read back. Wardlight stores nothing, so its exports are its memory."""
 
+import csv
+import io
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -9,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
 
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.dataset import Feature, Outcome, OutcomeKind
@@ -33,6 +36,7 @@ USED = "used_"  # and the name of an input or a derived feature
 TIME_FORMAT = "%Y-%m-%dT%H:%M"  # which a spreadsheet leaves alone
 
 _PLAIN: OutcomeKind = "binary"  # the one kind whose outcomes can be read with no model
+_EXPORT_START = "row,".encode("utf-8-sig")
 _AS_WRITTEN = ReadOptions(header_row=1, keep_all_rows=True)
 _BANDS = pa.array([name.lower() for name in NAMES], TEXT)
 
@@ -91,11 +95,7 @@ def read_list(
     content: bytes, name: str, saved: SavedModel | None, identifier: str = ""
 ) -> PastList:
     """`identifier` names a column to know patients by, in place of the list's own, if it has it."""
-    try:
-        arranged = arrange(content, _AS_WRITTEN)
-    except WardlightError as error:
-        raise WardlightError(f"{name} could not be read. {error}") from None
-    cells = {h.header.strip(): arranged.body.column(i)[0] for i, h in enumerate(arranged.headings)}
+    cells = _untouched(content) or _saved_again(content, name)
     if saved is None and {"row", "band"} <= cells.keys() and not _is_of_an_event(cells, name):
         problem = f"{name} can be read only beside the model that made it. Give the saved model."
         raise WardlightError(problem, "model", {"model": None})
@@ -158,6 +158,37 @@ def used_columns(saved: SavedModel, X: Floats, inputs: Floats) -> dict[str, obje
 
 def _is_of_an_event(cells: Mapping[str, pa.Array], name: str) -> bool:
     return f"-{_PLAIN}-" in _the_one(cells, MODEL, name)
+
+
+def _untouched(content: bytes) -> dict[str, pa.Array]:
+    """The cells of a CSV that is still laid out as it was exported, which needs no detecting."""
+    if not content.startswith(_EXPORT_START):
+        return {}
+    try:
+        headings = next(csv.reader(io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline="")))
+        table = arrow_csv.read_csv(
+            pa.BufferReader(content),
+            arrow_csv.ReadOptions(block_size=len(content), use_threads=False),
+            arrow_csv.ParseOptions(newlines_in_values=True),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(headings, TEXT)),
+        )
+    except (ValueError, csv.Error):
+        return {}
+    if (
+        not len(table)
+        or table.column(0).num_chunks > 1
+        or pc.index(table.column(0), "").as_py() >= 0
+    ):
+        return {}
+    return {h.strip(): each.chunk(0) for h, each in zip(headings, table.columns, strict=True)}
+
+
+def _saved_again(content: bytes, name: str) -> dict[str, pa.Array]:
+    try:
+        arranged = arrange(content, _AS_WRITTEN)
+    except WardlightError as error:
+        raise WardlightError(f"{name} could not be read. {error}") from None
+    return {h.header.strip(): arranged.body.column(i)[0] for i, h in enumerate(arranged.headings)}
 
 
 def _completed(
