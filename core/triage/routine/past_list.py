@@ -1,7 +1,5 @@
 """An earlier export, read back. Wardlight stores nothing, so its exports are its memory."""
 
-import csv
-import io
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -11,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv as arrow_csv
 
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.dataset import Feature, Outcome, OutcomeKind
@@ -22,10 +19,9 @@ from wardlight.core.intake.names import fold_name
 from wardlight.core.intake.new_patients import read_patients
 from wardlight.core.intake.reading.columns import text_array
 from wardlight.core.intake.reading.grid import TEXT, flags
-from wardlight.core.intake.reading.layout import arrange
-from wardlight.core.intake.table import ReadOptions
 from wardlight.core.phrases import quoted
 from wardlight.core.triage.bands import NAMES
+from wardlight.core.triage.routine.list_cells import AS_WRITTEN, list_cells
 from wardlight.core.triage.routine.roster import Roster, fact_named
 from wardlight.core.triage.saved.saved_model import SavedModel
 
@@ -36,8 +32,8 @@ USED = "used_"  # and the name of an input or a derived feature
 TIME_FORMAT = "%Y-%m-%dT%H:%M"  # which a spreadsheet leaves alone
 
 _PLAIN: OutcomeKind = "binary"  # the one kind whose outcomes can be read with no model
-_EXPORT_START = "row,".encode("utf-8-sig")
-_AS_WRITTEN = ReadOptions(header_row=1, keep_all_rows=True)
+_NEEDED = {"row", "risk", "prediction", "urgency", "band", "patient_line"}
+_NEEDED |= {KEY, KEY_COLUMN, LISTED_AT, MODEL, MODEL_BAND, OVERRULED}
 _BANDS = pa.array([name.lower() for name in NAMES], TEXT)
 
 
@@ -95,7 +91,9 @@ def read_list(
     content: bytes, name: str, saved: SavedModel | None, identifier: str = ""
 ) -> PastList:
     """`identifier` names a column to know patients by, in place of the list's own, if it has it."""
-    cells = _untouched(content) or _saved_again(content, name)
+    cells = list_cells(
+        content, name, lambda heading: heading in _NEEDED or bool(fact_named(heading))
+    )
     if saved is None and {"row", "band"} <= cells.keys() and not _is_of_an_event(cells, name):
         problem = f"{name} can be read only beside the model that made it. Give the saved model."
         raise WardlightError(problem, "model", {"model": None})
@@ -107,7 +105,7 @@ def read_list(
             f"row has no heading {quoted(lacking[0])}."
         )
     if saved and MODEL not in cells:
-        cells = _completed(cells, content, name, saved)
+        cells = _completed(dict(cells), content, name, saved)
     if "patient_line" in cells:
         first = numbers_in(cells["patient_line"], "patient_line", name) == 1
         cells = {heading: column.filter(first) for heading, column in cells.items()}
@@ -160,42 +158,11 @@ def _is_of_an_event(cells: Mapping[str, pa.Array], name: str) -> bool:
     return f"-{_PLAIN}-" in _the_one(cells, MODEL, name)
 
 
-def _untouched(content: bytes) -> dict[str, pa.Array]:
-    """The cells of a CSV that is still laid out as it was exported, which needs no detecting."""
-    if not content.startswith(_EXPORT_START):
-        return {}
-    try:
-        headings = next(csv.reader(io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline="")))
-        table = arrow_csv.read_csv(
-            pa.BufferReader(content),
-            arrow_csv.ReadOptions(block_size=len(content), use_threads=False),
-            arrow_csv.ParseOptions(newlines_in_values=True),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(headings, TEXT)),
-        )
-    except (ValueError, csv.Error):
-        return {}
-    if (
-        not len(table)
-        or table.column(0).num_chunks > 1
-        or pc.index(table.column(0), "").as_py() >= 0
-    ):
-        return {}
-    return {h.strip(): each.chunk(0) for h, each in zip(headings, table.columns, strict=True)}
-
-
-def _saved_again(content: bytes, name: str) -> dict[str, pa.Array]:
-    try:
-        arranged = arrange(content, _AS_WRITTEN)
-    except WardlightError as error:
-        raise WardlightError(f"{name} could not be read. {error}") from None
-    return {h.header.strip(): arranged.body.column(i)[0] for i, h in enumerate(arranged.headings)}
-
-
 def _completed(
     cells: dict[str, pa.Array], content: bytes, name: str, saved: SavedModel
 ) -> dict[str, pa.Array]:
     """A list of the first release names no model. It is this one's if it gives the same answers."""
-    patients = read_patients(content, name, saved.schema, options=_AS_WRITTEN)
+    patients = read_patients(content, name, saved.schema, options=AS_WRITTEN)
     entries, answer = patients.entry_of_row, saved.outcome.type.scale.noun
     column = "" if patients.identified_by in ("row", "flags") else patients.identified_by
     heading = patients.table.column(column).header.strip() if column else ""
@@ -213,8 +180,9 @@ def _completed(
 
 def _roster(cells: Mapping[str, pa.Array], identifier: str, name: str) -> Roster:
     column = _the_one(cells, KEY_COLUMN, name).removeprefix("'")
-    facts = {fact: each for heading, each in cells.items() if (fact := _fact_in(heading))}
-    roster = Roster(column, cells.get(KEY, pa.array([""] * len(cells["row"]), TEXT)), facts)
+    facts = {fact: cells[heading] for heading in cells if (fact := _fact_in(heading))}
+    keys = cells[KEY] if KEY in cells else pa.array([""] * len(cells["row"]), TEXT)
+    roster = Roster(column, keys, facts)
     if identifier and fold_name(identifier) != fold_name(column):
         for heading in cells:
             if fold_name(heading) == fold_name(identifier):
