@@ -120,7 +120,7 @@ def test_a_named_index_stays_the_index_so_that_the_list_joins(frames, index):
     model = wardlight.Analysis(frames[0], **DIED).fit("logistic")
     today = frames[2].assign(ward=list("AB") * 6, bed=range(12, 0, -1)).set_index(index)
     ranked = model.triage(today)
-    assert list(ranked)[4:] == list(today)
+    assert list(ranked.loc[:, :"model_band"])[4:-1] == list(today)
     assert today.join(ranked["risk"])["risk"].tolist() == ranked.sort_values("row")["risk"].tolist()
 
 
