@@ -12,6 +12,7 @@ ALL = [
     "points",
     "joining",
     "deriving",
+    "alarms",
     "since",
 ]  # fmt: skip
 

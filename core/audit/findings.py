@@ -123,8 +123,8 @@ def _missed(audit: Audit) -> list[VerdictItem]:
         return []
     what = "the event" if audit.scale.is_risk else "an outcome in the high band's range"
     sentence = (
-        f"Of {counted(len(audit.fared_badly), 'patient')} with {what}, no list beforehand put "
-        f"{len(audit.missed):,} in the high band."
+        f"Of {counted(len(audit.fared_badly), 'patient')} with {what}, "
+        f"{len(audit.missed):,} had not been in the high band on any list."
     )
     return [VerdictItem("missed", "note", f"{len(audit.missed):,} missed", sentence)]
 

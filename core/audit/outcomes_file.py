@@ -90,7 +90,7 @@ def read_outcomes(
     if horizon := outcome.horizon:
         time = np.nan_to_num(times_between(table.values, horizon.columns))
         follow_up = FollowUp(time, np.nan_to_num(endings(coding, table)).astype(int), horizon.time)
-        observed[follow_up.lost] = np.nan
+        observed = np.where(known & ~follow_up.lost, follow_up.had_event, np.nan)
     elif dated := _date_column(table, choices.outcome_date):
         day = np.floor(days_of(table.values[dated]))
         notes.append(f"Outcomes are dated by {dated}.")

@@ -7,7 +7,6 @@ import pandas as pd
 import streamlit as st
 
 from wardlight.core.analysis.later import LaterChoices
-from wardlight.core.analysis.setup import LaterRole
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.corrections import carry_corrections
 from wardlight.core.intake.new_patients import NewPatients
@@ -20,6 +19,7 @@ from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.pages.server.downloads import download
 from wardlight.pages.shared.later_file import (
     PATIENCE_SECONDS,
+    LaterRole,
     decide,
     later_file,
     map_columns,

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from wardlight.core.analysis.setup import LaterRole
 from wardlight.core.errors import WardlightError
 from wardlight.core.phrases import counted, listed
 from wardlight.core.triage.matching.matched_file import MOST_SUGGESTED, MatchedFile, spare_columns
@@ -11,6 +10,7 @@ from wardlight.pages.cohort.changes import change_question
 from wardlight.pages.server.failures import explain
 from wardlight.pages.shared.later_file import (
     PATIENCE_SECONDS,
+    LaterRole,
     fix,
     later_file,
     map_columns,
@@ -91,7 +91,7 @@ def _ask_about_absent(role: LaterRole, ward: MatchedFile) -> None:
 
 def _offer_retraining(role: LaterRole, ward: MatchedFile) -> None:
     """A model that needs only what the file has is sounder than one with its inputs missing."""
-    if role == "triage" and current().files.model:
+    if role != "external" and current().files.model:
         return
     schema, absent = ward.saved.schema, set(ward.patients.absent)
     features = enumerate(schema.features)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from wardlight.core.analysis.setup import LaterRole
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.conversion import Conversion, UnitChange
 from wardlight.core.intake.fixes import has_unit
@@ -12,7 +11,7 @@ from wardlight.core.intake.table import Column, Table
 from wardlight.core.triage.matching.account import changes_for
 from wardlight.core.triage.matching.matched_file import needed_columns
 from wardlight.core.triage.saved.saved_model import SavedModel
-from wardlight.pages.shared.later_file import fix, later_file
+from wardlight.pages.shared.later_file import LaterRole, fix, later_file
 from wardlight.pages.shared.text import escape_markdown
 
 

@@ -26,6 +26,7 @@ from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.shared.upload_box import upload_box
 from wardlight.pages.triage.by_score import show_by_score, with_score_beside
 from wardlight.pages.triage.card import offer_saving, show_card
+from wardlight.pages.triage.check import show_check
 from wardlight.pages.triage.model import hand_to_triage
 from wardlight.pages.triage.patient import show_patient
 from wardlight.pages.triage.ranked_list import show_list
@@ -35,6 +36,7 @@ from wardlight.pages.triage.state import (
     ALONE,
     BESIDE,
     CARD,
+    CHECK,
     FILE,
     LIST,
     PATIENT,
@@ -44,18 +46,18 @@ from wardlight.pages.triage.state import (
 
 # Each uploader on one line with its label, which leaves the screen to the list.
 STYLE = """<style>
-.st-key-triage_sources :is([data-testid=stFileUploader], [data-testid=stSelectbox]) {
+SOURCES :is([data-testid=stFileUploader], [data-testid=stSelectbox]) {
     display: flex; gap: .6rem; align-items: center;
 }
-.st-key-triage_sources :is([data-testid=stFileUploader], [data-testid=stSelectbox]) > label {
+SOURCES :is([data-testid=stFileUploader], [data-testid=stSelectbox]) > label {
     flex: none; margin: 0; gap: .3rem;
 }
 .st-key-triage_score [data-testid=stSelectbox] > div { flex: 1; min-width: 0; }
-.st-key-triage_sources .stVerticalBlock { gap: 0; }
-.st-key-triage_sources .stButton p { text-decoration: underline; }
-.st-key-triage_sources section { flex: 1; min-width: 0; min-height: 0; padding: .25rem .5rem; }
-.st-key-triage_sources [data-testid=stFileUploaderDropzoneInstructions] { display: none; }
-</style>"""
+SOURCES .stVerticalBlock { gap: 0; }
+SOURCES .stButton p { text-decoration: underline; }
+SOURCES section { flex: 1; min-width: 0; min-height: 0; padding: .25rem .5rem; }
+SOURCES [data-testid=stFileUploaderDropzoneInstructions] { display: none; }
+</style>""".replace("SOURCES", ":is(.st-key-triage_sources, .st-key-check_sources)")
 
 
 def show() -> None:
@@ -83,6 +85,8 @@ def show() -> None:
     with tabs[TABS.index(page_state.tab)]:
         if page_state.tab == CARD:
             show_card(saved, _bands_today(page_state))
+        elif page_state.tab == CHECK:
+            show_check(saved)
         elif files.triage is None and page_state.tab == PATIENT:
             show_patient(page_state, saved, None)
         elif files.triage is None:

@@ -12,7 +12,8 @@ from wardlight.core.triage.routine.naming import ListChoices
 
 T = TypeVar("T")
 
-LIST, PATIENT, CARD, FILE = TABS = ("List", "One patient", "Model card", "Today's file")
+TABS = ("List", "One patient", "Model card", "Today's file", "Check this model")
+LIST, PATIENT, CARD, FILE, CHECK = TABS
 ALONE, BESIDE = "By itself", "Beside the model"
 TYPED_IN = -1  # in place of an entry: someone who is not on the list
 
