@@ -15,7 +15,7 @@ def saved(page, chart, form):
 
 
 def test_a_chart_saves_for_paper_from_a_dark_page_and_from_the_report(visit, tmp_path):
-    page = visit("model", dark=True)
+    page = visit(dark=True)
     chart = keyed(page, "calibration").locator(".js-plotly-plot")
     drawing = saved(page, chart, "SVG").decode()
     assert "Smooth, with 95% band</text>" in drawing
@@ -29,7 +29,7 @@ def test_a_chart_saves_for_paper_from_a_dark_page_and_from_the_report(visit, tmp
 
 
 def test_the_reviewers_tab_the_bundle_and_the_predictions(visit):
-    page = visit("model")
+    page = visit()
     click(page, "For reviewers", "tab")
     expect(page.get_by_text("Of those flagged,").first).to_be_visible()
     keyed(page, "detail").get_by_text("Flow of patients").click()
