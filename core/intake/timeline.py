@@ -26,7 +26,7 @@ class Timeline(Discreet):
     def of(cls, table: Table, patients: Ints, choices: CohortChoices) -> "Timeline":
         times = read_times(table, choices)
         stays = number_stays(table, patients, choices, times)
-        history = times and before_admission(table, choices, times)
+        history = before_admission(table, choices, times) if times else None
         return cls(stays, times, np.ones(len(stays), dtype=bool), history)
 
     def take(self, rows: Bools) -> "Timeline":

@@ -38,8 +38,9 @@ def admission_in(part: Part) -> Cells | None:
 def with_time(part: Part, times: Sequence[Cells]) -> Part:
     """Mark the one of these that says when each row was taken: a date, or else the finest."""
     own = [each for each in times if not _dates_the_stay(each.name)]
-    best = max(own, key=lambda c: (c.holds_dates, not _is_clock(c), len(c.coded[1])), default=None)
-    return part.changed({best: replace(best, dates_results=True)}) if best else part
+    if len(own) > 1:
+        own = [max(own, key=lambda c: (c.holds_dates, not _is_clock(c), len(c.coded[1])))]
+    return part.changed({each: replace(each, dates_results=True) for each in own})
 
 
 def times_in(part: Part, keys: Sequence[Cells]) -> list[Cells]:
@@ -133,11 +134,9 @@ def stays_by_date(ours: Ints, admitted: Floats, theirs: Ints, taken: Floats) -> 
 
     Results from long before a patient's first admission are of a stay that only they have.
     """
-    admitted = pd.Series(admitted).groupby(ours).ffill().fillna(-np.inf).to_numpy()
-    our_stays = np.where(
-        ours == NOWHERE, NOWHERE, combined_codes([ours, pd.factorize(admitted)[0]])
-    )
-    stays = pd.DataFrame({"patient": ours, "day": admitted, "stay": our_stays})[ours != NOWHERE]
+    began = pd.Series(admitted).groupby(ours).ffill().fillna(-np.inf).to_numpy()
+    our_stays = np.where(ours == NOWHERE, NOWHERE, combined_codes([ours, pd.factorize(began)[0]]))
+    stays = pd.DataFrame({"patient": ours, "day": began, "stay": our_stays})[ours != NOWHERE]
     stays = stays.drop_duplicates("stay").sort_values("day")
     is_first = ~stays["patient"].duplicated()
     stays["day"] -= np.where(is_first, LONGEST_GAP, _EMERGENCY_DAYS)
