@@ -88,7 +88,9 @@ def test_mixtures_get_the_answers_that_whole_rows_would(model, kind):
     values[2], typical = np.nan, saved.summary.typical
     player_of, coalitions = np.array([3, 0, 1, 3, 2, 3]), shapley._every_coalition(4)[0]
     expected = saved.model.predict(np.where(coalitions[:, player_of], values, typical))
-    assert _coalition_answers(saved, values, player_of, coalitions) == pytest.approx(expected)
+    assert _coalition_answers(
+        saved, values, saved.summary.typical, player_of, coalitions
+    ) == pytest.approx(expected)
 
 
 def test_a_wide_linear_model_gives_each_weight_times_its_difference():
