@@ -13,20 +13,18 @@ from wardlight.core.audit.drift import Drift, find_drift, first_inputs
 from wardlight.core.audit.joining import UNDATED, Joined, join, known_by, models_note
 from wardlight.core.audit.outcomes_file import AuditChoices, Outcomes, read_outcomes
 from wardlight.core.audit.tally import Tally, date_of, periods, tally
-from wardlight.core.dataset import Dataset, Outcome
+from wardlight.core.audit.yardsticks import Means, yardstick_of
+from wardlight.core.dataset import Outcome
 from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.reading.combining.bundle import NamedFile
 from wardlight.core.outcomes.scales import Scale
-from wardlight.core.triage.bands import HIGH, NAMES
+from wardlight.core.triage.bands import NAMES
 from wardlight.core.triage.routine.past_list import PastList, in_order, read_list
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.validation.intervals import Estimate
-from wardlight.core.validation.metrics import overall_metrics
-from wardlight.core.validation.predictions import Predictions
 
 RAISED, LOWERED = "Raised by a clinician", "Lowered by a clinician"
-_FEWEST_OF_EACH = 10  # for an AUROC
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +43,10 @@ class Audit(Discreet):
     def scale(self) -> Scale:
         return self.outcome.type.scale
 
+    @property
+    def yardstick(self) -> Means:
+        return yardstick_of(self.outcome)
+
     @cached_property
     def answered(self) -> pd.DataFrame:
         """The patients who were ever given an answer."""
@@ -53,7 +55,7 @@ class Audit(Discreet):
 
     @cached_property
     def overall(self) -> Tally:
-        return tally(self.answered, self.scale.is_risk)
+        return tally(self.answered, self.yardstick)
 
     @cached_property
     def by_period(self) -> dict[str, Tally]:
@@ -73,7 +75,7 @@ class Audit(Discreet):
 
     def _by(self, patients: pd.DataFrame, labels: pd.Series) -> dict[str, Tally]:
         groups = patients.groupby(labels, sort=False)
-        return {str(label): tally(group, self.scale.is_risk) for label, group in groups}
+        return {str(label): tally(group, self.yardstick) for label, group in groups}
 
     @cached_property
     def settled(self) -> pd.DataFrame:
@@ -85,9 +87,8 @@ class Audit(Discreet):
     def fared_badly(self) -> pd.DataFrame:
         """Those who had the event, or else an outcome that lies in the high band."""
         known = self.answered.dropna(subset="observed")
-        if self.scale.is_risk or self.saved is None:
-            return known[known["observed"] == 1]
-        return known[self.saved.bands.assign(known["observed"].to_numpy()) == HIGH]
+        bands = self.saved.bands if self.saved else None
+        return known[self.yardstick.is_bad(known["observed"].to_numpy(), bands)]
 
     @property
     def missed(self) -> pd.DataFrame:
@@ -104,11 +105,7 @@ class Audit(Discreet):
     @cached_property
     def auroc(self) -> Estimate:
         known = self.answered.dropna(subset="observed")
-        y = known["observed"].to_numpy()
-        if not self.scale.is_risk or min(y.sum(), (1 - y).sum()) < _FEWEST_OF_EACH:
-            return Estimate()
-        sample = Dataset(np.empty((len(y), 0)), y, np.arange(len(y)), (), Outcome("", "binary"))
-        return overall_metrics(Predictions.of(sample, known["predicted"].to_numpy()))["auroc"]
+        return self.yardstick.auroc(known["observed"].to_numpy(), known["predicted"].to_numpy())
 
     @property
     def is_bounded(self) -> bool:

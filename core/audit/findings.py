@@ -5,7 +5,7 @@ from math import isnan
 from wardlight.core.audit.audit import Audit
 from wardlight.core.audit.drift import FEWEST
 from wardlight.core.phrases import counted, listed
-from wardlight.core.validation.formats import AMOUNT, RATIO, with_interval
+from wardlight.core.validation.formats import with_interval
 from wardlight.core.validation.metrics import METRICS
 from wardlight.core.validation.verdict_item import VerdictItem
 
@@ -16,26 +16,12 @@ ACTING = (
 )
 
 
-def subject(audit: Audit) -> str:
-    kind = audit.outcome.type
-    if not audit.scale.is_risk:
-        return kind.answer_name if kind.scale.is_reversible else f"{kind.subject}, as an urgency"
-    return kind.subject if audit.outcome.horizon else kind.risk_of.event_label
-
-
 def headline(audit: Audit) -> str:
-    total, name = audit.overall, subject(audit)
+    total = audit.overall
     if not total.known:
         return f"None of the {counted(total.patients, 'patient')} has an outcome yet."
-    start = f"Of {counted(total.known, 'patient')} with an outcome"
-    if not audit.scale.is_risk:
-        means = (AMOUNT.format(each) for each in (total.observed, total.expected))
-        return f"{start}, the mean of {name} was {', against a prediction of '.join(means)}."
-    ratio = f": a ratio of {with_interval(RATIO, total.comparison)}" * total.comparison.is_defined
-    return (
-        f"{start}, {total.observed:,.0f} had “{name}”, where the model expected "
-        f"{total.expected:,.1f}{ratio}."
-    )
+    found = audit.yardstick.in_words(total.observed, total.expected, total.comparison)
+    return f"Of {counted(total.known, 'patient')} with an outcome, {found}."
 
 
 def cautions(audit: Audit) -> tuple[str, ...]:
@@ -54,14 +40,7 @@ def _waiting(audit: Audit) -> str:
         return ""
     who = f"No outcome is known yet for {total.waiting:,} of {counted(total.patients, 'patient')}"
     expected = audit.answered["predicted"].sum()
-    if not (audit.scale.is_risk and expected):
-        return f"{who}. They are left out, and may differ from those whose outcome came sooner."
-    least, most = total.observed / expected, (total.observed + total.waiting) / expected
-    return (
-        f"{who}. They are not counted as free of the event. Events are often known sooner, so the "
-        f"rest may look worse than they are. Once all are known, observed over expected will lie "
-        f"between {least:.2f} and {most:.2f}."
-    )
+    return f"{who}. {audit.yardstick.of_waiting(total.observed, total.waiting, expected)}"
 
 
 def _censoring(audit: Audit) -> str:
@@ -81,16 +60,13 @@ def _censoring(audit: Audit) -> str:
 def _calibration(audit: Audit) -> VerdictItem:
     if audit.alarm:
         date, is_above = audit.alarm
-        more, fewer = (
-            ("More events", "Fewer events") if audit.scale.is_risk else ("Higher", "Lower")
-        )
         when = f" by the list of {date}" if date else ""
         sentence = (
             f"The gap passed what chance explains{when}. Look for a change in patients, care or "
             "records. If it is here to stay, recalibrate the model."
         )
-        title = f"{more if is_above else fewer} than the model expected"
-        return VerdictItem("calibration", "poor", title, sentence)
+        way = audit.yardstick.above if is_above else audit.yardstick.below
+        return VerdictItem("calibration", "poor", f"{way} than the model expected", sentence)
     if audit.can_tell:
         sentence = "Outcomes have not strayed from its answers by enough to raise the alarm."
         return VerdictItem("calibration", "good", "No alarm", sentence)
@@ -121,7 +97,7 @@ def _ranking(audit: Audit) -> list[VerdictItem]:
 def _missed(audit: Audit) -> list[VerdictItem]:
     if audit.fared_badly.empty:
         return []
-    what = "the event" if audit.scale.is_risk else "an outcome in the high band's range"
+    what = audit.yardstick.bad_outcome
     sentence = (
         f"Of {counted(len(audit.fared_badly), 'patient')} with {what}, "
         f"{len(audit.missed):,} had not been in the high band on any list."

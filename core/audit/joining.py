@@ -94,7 +94,7 @@ def join(lists: Sequence[PastList], outcomes: Outcomes) -> Joined:
     is_before = rows["ended"] < rows["day"]
     own = _one_outcome_each(rows[~is_before], outcomes)
     # An earlier stay that ended well says nothing of this one. An earlier event was no prediction.
-    had = rows["key"][is_before & (rows["observed"] != 0) & ~rows["key"].isin(own["key"])]
+    had = rows["key"][is_before & (rows["observed"] > 0) & ~rows["key"].isin(own["key"])]
     first = first[~first["key"].isin(had)].merge(own, "left", "key")
     lines = lines.merge(first[["key", "row", "observed", "ended"]], on="key")
     lines = lines[~(lines["day"] > lines["ended"])]

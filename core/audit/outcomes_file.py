@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wardlight.core.arrays import Floats
+from wardlight.core.audit.yardsticks import yardstick_of
 from wardlight.core.dataset import Outcome
 from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
@@ -95,8 +96,9 @@ def read_outcomes(
         day = np.floor(days_of(table.values[dated]))
         notes.append(f"Outcomes are dated by {dated}.")
         # Records often say "alive" of someone who is still in hospital.
-        is_open = np.isnan(day) & (observed == 0)
-        if kind.scale.is_risk and 0 < is_open.sum() < (observed == 0).sum():
+        could_change = yardstick_of(outcome).could_change(observed)
+        is_open = np.isnan(day) & could_change
+        if 0 < is_open.sum() < could_change.sum():
             observed[is_open] = np.nan
             notes.append(f"A patient with no event and no {dated} counts as waiting.")
     return Outcomes(table, outcome, identifier, observed, day, follow_up, tuple(notes))

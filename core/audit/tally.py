@@ -1,14 +1,13 @@
 """Observed against expected, for any group of patients."""
 
 from dataclasses import dataclass
-from math import nan
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from wardlight.core.audit.joining import UNDATED
-from wardlight.core.validation.intervals import Estimate, wilson
+from wardlight.core.audit.yardsticks import Means
+from wardlight.core.validation.intervals import Estimate
 
 # Events are often known sooner than their absence, so beyond this share waiting there is no ratio.
 MOST_WAITING = 0.1
@@ -34,22 +33,14 @@ class Tally:
         return self.known > 0 and self.waiting <= MOST_WAITING * self.patients
 
 
-def tally(patients: pd.DataFrame, is_risk: bool) -> Tally:
+def tally(patients: pd.DataFrame, yardstick: Means) -> Tally:
     known = patients[patients["observed"].notna()]
-    observed, predicted = known["observed"].to_numpy(), known["predicted"].to_numpy()
-    count, waiting, comparison = len(known), len(patients) - len(known), Estimate()
-    can_compare = count > 1 and waiting <= MOST_WAITING * len(patients)
-    if is_risk:
-        totals = float(observed.sum()), float(predicted.sum())
-        if can_compare and totals[1] > 0:
-            comparison = wilson(totals[0], count).mapped(lambda share: share * count / totals[1])
-    else:
-        totals = (float(observed.mean()), float(predicted.mean())) if count else (nan, nan)
-        if can_compare:
-            reach = float(stats.t.ppf(0.975, count - 1) * stats.sem(observed - predicted))
-            gap = totals[0] - totals[1]
-            comparison = Estimate(gap, gap - reach, gap + reach)
-    return Tally(len(patients), waiting, *totals, comparison)
+    sides = known["observed"].to_numpy(), known["predicted"].to_numpy()
+    waiting = len(patients) - len(known)
+    can_compare = len(known) > 1 and waiting <= MOST_WAITING * len(patients)
+    compared = yardstick.compare(*sides) if can_compare else Estimate()
+    observed, expected = map(yardstick.total, sides)
+    return Tally(len(patients), waiting, observed, expected, compared)
 
 
 def periods(day: pd.Series) -> pd.Series:

@@ -14,7 +14,7 @@ from wardlight.core.figures import theme
 from wardlight.core.phrases import counted
 from wardlight.core.report.section import Panel, ReportSection
 from wardlight.core.triage.bands import NAMES
-from wardlight.core.validation.formats import AMOUNT, RATIO, with_interval
+from wardlight.core.validation.formats import with_interval
 
 TITLE = "Check of a model in use"
 
@@ -78,18 +78,17 @@ def named_patients(audit: Audit) -> dict[str, pd.DataFrame]:
 
 
 def _table(audit: Audit, groups: Mapping[str, Tally]) -> pd.DataFrame:
-    is_risk = audit.scale.is_risk
+    yardstick = audit.yardstick
 
     def row(label: str, each: Tally) -> tuple[str, ...]:
-        observed = f"{each.observed:,.0f}" if is_risk else AMOUNT.format(each.observed)
-        expected = f"{each.expected:,.1f}" if is_risk else AMOUNT.format(each.expected)
+        observed = "–" if isnan(each.observed) else format(each.observed, yardstick.observed_format)
+        expected = "–" if isnan(each.expected) else format(each.expected, yardstick.expected_format)
         compared = "–" if each.is_settled else "Too early"
         if each.comparison.is_defined:
-            compared = with_interval(RATIO if is_risk else AMOUNT, each.comparison)
-        expected = "–" if isnan(each.expected) else expected
+            compared = with_interval(yardstick.metric, each.comparison)
         return label, f"{each.patients:,}", f"{each.waiting:,}", observed, expected, compared
 
-    last = f"{'Ratio' if is_risk else 'Difference'} (95% interval)"
+    last = f"{yardstick.comparison} (95% interval)"
     columns = ["Group", "Patients", "Waiting", "Observed", "Expected", last]
     return pd.DataFrame([row(*each) for each in groups.items()], columns=columns)
 
@@ -97,14 +96,13 @@ def _table(audit: Audit, groups: Mapping[str, Tally]) -> pd.DataFrame:
 def _bars(audit: Audit, groups: Mapping[str, Tally], how: str) -> Panel:
     groups = {name: each for name, each in groups.items() if each.known and name != NAMES[0]}
     names = [name.removeprefix("Week from ").removesuffix(" band") for name in groups]
-    sizes = [each.known if audit.scale.is_risk else 1 for each in groups.values()]
     opacity = [1 if each.is_settled else 0.4 for each in groups.values()]
     traces = [
         {
             "type": "bar",
             "name": side.capitalize(),
             "x": names,
-            "y": [getattr(x, side) / size for x, size in zip(groups.values(), sizes, strict=True)],
+            "y": [audit.yardstick.per_patient(getattr(x, side), x.known) for x in groups.values()],
             "marker": {"color": colour, "opacity": opacity},
         }
         for side, colour in (("observed", theme.EVENT), ("expected", theme.OTHER))

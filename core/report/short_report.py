@@ -15,10 +15,9 @@ from wardlight.core.report import audit_sections, external_sections
 from wardlight.core.report.render import filled
 from wardlight.core.report.section import ReportSection
 from wardlight.core.triage.saved import descriptions
-from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.validation.verdict_item import VerdictItem
 
-_MOST_DRIFTS = 6  # on one page
+_MOST_DRIFTS = 5  # on one page
 _NO_DEVICE = "It is research evidence, and does not certify a medical device."
 
 
@@ -41,7 +40,8 @@ def audit_report(audit: Audit) -> bytes:
     report = ShortReport(
         audit_sections.TITLE,
         f"{audit_sections.span_of(audit)} · checked on {date.today()}",
-        *_asked(audit.saved),
+        "",  # lists come before their outcomes, so they cannot rest on hindsight
+        descriptions.question(audit.saved) if audit.saved else "",
         findings.cautions(audit),
         [(audit_sections.audit_section(audit), findings.findings(audit))],
         drift[:_MOST_DRIFTS],
@@ -60,16 +60,11 @@ def validation_report(external: External, done: Recalibration | None) -> bytes:
     report = ShortReport(
         section.title,
         f"{external.saved.fingerprint} · {date.today()}",
-        *_asked(external.saved),
+        "" if external.saved.schema.choices.confirmed else UNCONFIRMED.text,
+        descriptions.question(external.saved),
         external.cautions,
         parts,
         external_sections.typical_patients(external),
         _NO_DEVICE,
     )
     return filled("short_report.html", report=report)
-
-
-def _asked(saved: SavedModel | None) -> tuple[str, str]:
-    if saved is None:
-        return "", ""
-    return "" if saved.schema.choices.confirmed else UNCONFIRMED.text, descriptions.question(saved)

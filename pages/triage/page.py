@@ -9,6 +9,7 @@ from wardlight.core.storage import model_file
 from wardlight.core.triage.bands import Bands
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
+from wardlight.data import past_lists
 from wardlight.data.examples import EXAMPLES
 from wardlight.pages.shared import matching_columns, matching_questions
 from wardlight.pages.shared.binding import bind_field
@@ -162,6 +163,10 @@ def _show_welcome(page_state: TriagePageState, saved: SavedModel, is_opened: boo
         file = example.new_patients if example else None
         if file and st.button("Try the example's new patients", key="example_ward", type="primary"):
             use_file("triage", Source(file.name, file.content()))
+            st.rerun()
+        if past_lists.suits_example(saved) and st.button("Try a simulated ward's fourth day"):
+            page_state.use_earlier(Source(*each) for each in past_lists.example_lists(saved, 3))
+            use_file("triage", past_lists.example_day(4))
             st.rerun()
         st.button(
             "Type in one patient",

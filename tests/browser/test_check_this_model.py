@@ -82,3 +82,6 @@ def test_the_example_needs_no_file(visit, folder):
     click(page, "Try a simulated ward's first 11 days")
     expect(keyed(page, "audit_findings")).to_contain_text("Too early to tell")
     page.screenshot(path=folder / "example.png")
+    click(page, "List", "tab")
+    click(page, "Try a simulated ward's fourth day")
+    expect(keyed(page, "since")).to_contain_text("SIM-STAY")
