@@ -98,7 +98,7 @@ def as_ratio(equation: Equation, change: float) -> float:
 
 
 def equation_table(equation: Equation, terms: list[Term]) -> pd.DataFrame:
-    """Every number at full precision. docs/the-model.md says how to work out an answer from it."""
+    """Every number at full precision, to be used as docs/reference/the-model.md says."""
     rows: list[dict[str, object]] = [
         {"term": "Intercept", "coefficient": intercept, "answer": answer}
         for answer, intercept in zip(equation.answers, equation.intercepts, strict=True)

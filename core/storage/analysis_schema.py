@@ -1,4 +1,4 @@
-"""The layout of an analysis file. docs/analysis-file.md says what its parts mean."""
+"""The layout of an analysis file. docs/reference/analysis-file.md says what its parts mean."""
 
 from typing import Literal
 

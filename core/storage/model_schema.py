@@ -1,4 +1,4 @@
-"""The layout of a model file. docs/model-file.md says what its parts mean."""
+"""The layout of a model file. docs/reference/model-file.md says what its parts mean."""
 
 from typing import Any, Literal
 

@@ -5,7 +5,7 @@ import pytest
 
 import wardlight
 
-MANUAL = Path(wardlight.__file__).with_name("docs") / "python.md"
+MANUAL = Path(wardlight.__file__).with_name("docs") / "reference" / "python.md"
 
 
 @pytest.fixture(scope="session")

@@ -65,7 +65,7 @@ def test_a_download_goes_with_its_visitor(tmp_path, monkeypatch, fault):
 
 
 def documented_flags(host):
-    manual = (driver.ROOT / "docs" / "privacy.md").read_text(encoding="utf-8")
+    manual = (driver.ROOT / "docs" / "reference" / "privacy.md").read_text(encoding="utf-8")
     return shlex.split(re.search(f"^wardlight (.*{host}.*)$", manual, re.MULTILINE)[1])
 
 

@@ -1,4 +1,4 @@
-"""The two ways to serve a department, set up from the very examples in docs/privacy.md."""
+"""The two ways to serve a department, set up from the examples in docs/reference/privacy.md."""
 
 import base64
 import hashlib
@@ -27,7 +27,7 @@ LOGIN = {"username": "ward", "password": "for a test"}
 
 
 def example(language):
-    manual = (driver.ROOT / "docs" / "privacy.md").read_text(encoding="utf-8")
+    manual = (driver.ROOT / "docs" / "reference" / "privacy.md").read_text(encoding="utf-8")
     return re.search(f"```{language}\n(.*?)```", manual, re.DOTALL)[1]
 
 
