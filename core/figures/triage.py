@@ -119,8 +119,7 @@ def what_if_curve(
         "marker": {"color": EVENT, "size": 12, "symbol": "diamond"},
     }
     y = _answer_axis(saved.outcome) | {"hoverformat": ".3g"}
-    if saved.outcome.type.scale.is_risk:
-        y["rangemode"] = "tozero"
+    y["rangemode"] = saved.outcome.type.scale.range_mode
     return figure([trace] if np.isnan(now[0]) else [trace, own], x=x, y=y, height=260)
 
 

@@ -58,7 +58,7 @@ def fit(recipe: Recipe, training: TrainingSet) -> Fit:
     """Impute, select, encode, scale, train and calibrate, all on `training` alone."""
     outcome = training.outcome
     members = recipe.members(outcome.kind)
-    if outcome.type.splits and members[0].estimator.score_scale != "severity":
+    if outcome.type.splits and members[0].estimator.score_scale != "latent":
         return _fit_splits(recipe, members[0], training)
     preparations, predictors, diagnostics = zip(
         *(_train(recipe, member, training) for member in members), strict=True

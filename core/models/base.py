@@ -19,10 +19,10 @@ from wardlight.core.models.scoring_function import ScoringFunction
 # What a score already is: the prediction, the log-odds, the log cumulative hazard, 2·risk − 1, or
 # in need of calibration.
 # An estimator of several levels gives the log-odds of each split, as `SplitLines`, or else one
-# severity that is calibrated for them all.
+# latent score that is calibrated for them all.
 ScoreScale = Literal[
     "outcome", "log_odds", "log_hazard", "signed_risk", "uncalibrated", "split_log_odds",
-    "severity",
+    "latent",
 ]  # fmt: skip
 
 

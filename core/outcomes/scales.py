@@ -10,11 +10,13 @@ class Scale:
 
     noun, plural = "prediction", "predictions"
     link_noun = "prediction"  # what a recalibration shifts
+    calibrated = "predictions by a straight line"  # what a model's scores become, and how
     valid = "a number"
     is_risk = False
     is_reversible = True  # whether the user may say that the low end is the urgent one
     # As people read and type it: multiplied by `factor`, between the limits, and with the suffix.
     factor, suffix, tick_format = 1, "", ""
+    cell_format, range_mode = "%.4g", "normal"  # in a page's table, and on a chart's axis
     limits: tuple[float | None, float | None] = (None, None)
 
     def holds(self, value: float) -> bool:
@@ -42,6 +44,7 @@ class UrgencyScale(Scale):
     """An expected level, from 0 for the mildest to 100 for the worst."""
 
     noun, plural, link_noun = "urgency", "chances", "log-odds"
+    calibrated = "risks by Platt scaling"
     valid = "an urgency from 0 to 100, such as 60"
     is_reversible = False
     limits = (0.0, 100.0)
@@ -63,9 +66,11 @@ class UrgencyScale(Scale):
 class RiskScale(Scale):
     noun, plural = "risk", "risks"
     link_noun = "log-odds"
+    calibrated = "risks by Platt scaling"
     valid = "a risk between 0 and 1, such as 0.2"
     is_risk, is_reversible = True, False
     factor, suffix, tick_format = 100, "%", ".0%"
+    cell_format, range_mode = "percent", "tozero"
     limits = (0.0, 100.0)
     # No model can promise 0% or 100%.
     _LEAST, _MOST = 0.001, 0.99

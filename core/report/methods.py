@@ -138,10 +138,8 @@ def _model(cohort: Cohort, recipe: Recipe, members: tuple[Member, ...]) -> list[
     if len(members) > 1:
         names = listed(member.name for member in members)
         parts.append(f"Its members were: {names}. Their weights were {inside}.")
-    elif members[0].estimator.score_scale in ("uncalibrated", "severity"):
-        is_plain = cohort.sample.outcome.type.scale.is_reversible
-        how = "predictions by a straight line" if is_plain else "risks by Platt scaling"
-        parts.append(f"Scores became {how}, {inside}.")
+    elif members[0].estimator.score_scale in ("uncalibrated", "latent"):
+        parts.append(f"Scores became {cohort.sample.outcome.type.scale.calibrated}, {inside}.")
     view = view_of(cohort.sample.outcome)
     return [*parts, view.model_words(recipe), view.imbalance(recipe)]
 

@@ -23,7 +23,6 @@ from wardlight.pages.shared.results import cohort_or_prompt, result_or_progress
 from wardlight.pages.shared.score_form import offer_adding, pick_score
 from wardlight.pages.shared.state import change, choose, current, visitor
 from wardlight.pages.shared.text import escape_markdown
-from wardlight.pages.shared.trade_off import show_trade_off
 
 SWEEP = "Sweep a setting"
 
@@ -111,12 +110,9 @@ def _add_rival(column: DerivedColumn) -> None:
 def _show_method(cohort: Cohort) -> None:
     with st.popover("Validation and features"):
         method_controls.show_validation_and_features(cohort.sample, current().choices.selection)
-    if cohort.sample.outcome.type.has_threshold:
+    if show_threshold := method_controls.threshold_control(cohort.sample):
         with st.popover("Threshold"):
-            method_controls.show_threshold(cohort.sample)
-    elif cohort.sample.outcome.type.has_trade_off:
-        with st.popover("Threshold"):
-            show_trade_off()
+            show_threshold()
 
 
 def _show_pinned(analysis: Analysis) -> None:

@@ -66,9 +66,7 @@ def _list_patients(check: Stability, cohort: Cohort, cut: Cut) -> None:
         table.insert(0, "Patient", cohort.values[cohort.choices.patient].to_numpy()[table.index])
     else:
         table.insert(0, "Patient, counted from the top of the cohort", table.index + 1)
-    style = st.column_config.NumberColumn(
-        format="percent" if check.outcome.type.scale.is_risk else "%.4g"
-    )
+    style = st.column_config.NumberColumn(format=check.outcome.type.scale.cell_format)
     st.caption("The least steady patients first. This list stays out of the report.")
     st.dataframe(
         table, hide_index=True, height=250, column_config=dict.fromkeys(table.columns[1:], style)

@@ -25,7 +25,6 @@ from wardlight.pages.shared.layout import (
 from wardlight.pages.shared.results import cohort_or_prompt, evaluation_or_progress
 from wardlight.pages.shared.state import change, current
 from wardlight.pages.shared.text import escape_markdown
-from wardlight.pages.shared.trade_off import show_trade_off
 from wardlight.pages.shared.verdict import show_verdict
 
 DETAILS = {
@@ -66,10 +65,8 @@ def show() -> None:
 def _show_at_threshold(
     cohort: Cohort, evaluation: Evaluation | None, place: DeltaGenerator
 ) -> None:
-    if cohort.sample.outcome.type.has_threshold:
-        method_controls.show_threshold(cohort.sample)
-    elif cohort.sample.outcome.type.has_trade_off:
-        show_trade_off()
+    if show_threshold := method_controls.threshold_control(cohort.sample):
+        show_threshold()
     if evaluation is not None:
         with place, show_errors():
             model_results.show_overview(evaluation)

@@ -1,6 +1,8 @@
 """Controls for what surrounds a model: threshold, feature selection, scaling and validation."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -16,6 +18,7 @@ from wardlight.core.validation.splits import MOST_REPEATS
 from wardlight.pages.shared.binding import bind, bind_stop
 from wardlight.pages.shared.state import change, choose, current
 from wardlight.pages.shared.text import escape_markdown
+from wardlight.pages.shared.trade_off import show_trade_off
 
 RISK_STOPS = (0.001, 0.002, 0.005, *(percent / 100 for percent in range(1, 100)))
 NEIGHBOUR_STOPS = (0, 1, 2, 3, 5, 10, 15, 20, 30, 50, 100)  # 0 stands for auto
@@ -23,7 +26,14 @@ SELECTIONS = {"all": "All", "relief": "Positive weights", "top": "Top N"}
 SCHEMES = {"folds": "Cross-validation", "holdout": "Hold-out"}
 
 
-def show_threshold(sample: Dataset) -> None:
+def threshold_control(sample: Dataset) -> Callable[[], None] | None:
+    """What draws the control that this outcome's threshold needs, if it has one."""
+    if sample.outcome.type.has_threshold:
+        return partial(_show_threshold, sample)
+    return show_trade_off if sample.outcome.type.has_trade_off else None
+
+
+def _show_threshold(sample: Dataset) -> None:
     threshold = current().threshold
     wanted, rate = threshold.sensitivity, cuts.cut_near(sample.mean_outcome)
 

@@ -77,7 +77,7 @@ class PointsRegressor(_Points, Regressor):
 class PointsForLevels(_Points):
     """Its target is the level, from 0. One total serves every cut between the levels."""
 
-    score_scale = "severity"
+    score_scale = "latent"
 
 
 def _most_promising(X: Floats, target: Floats) -> Ints:

@@ -88,7 +88,7 @@ class OrderedView(OutcomeView):
 
     def model_words(self, recipe: Recipe) -> str:
         scale = recipe.members("ordered")[0].estimator.score_scale
-        if scale == "severity":
+        if scale == "latent":
             return "The cuts between the levels share one score, and each has its own intercept."
         if scale == "split_log_odds":
             return (
