@@ -94,7 +94,16 @@ _TONGJI_LATER = _published(
 )
 TONGJI_MARKERS = ("Lactate dehydrogenase", "High sensitivity C-reactive protein", "(%)lymphocyte")
 
+OPENING = "simulated_admissions"
+
 EXAMPLES = {
+    OPENING: replace(
+        _simulated("", "", simulated.OUTCOME, "", events=(simulated.EVENT,)),
+        title="Simulated admissions",
+        description="1,000 simulated patients with COVID-19 and 12 routine findings on admission. "
+        "Who becomes severely ill?",
+        file=_generated("simulated_admissions.csv", simulated.simulated_admissions),
+    ),
     "simulated": _simulated(
         "",
         "Who becomes severely ill?",

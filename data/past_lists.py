@@ -10,7 +10,7 @@ from wardlight.core.triage.bands import BandRule
 from wardlight.core.triage.export import list_table
 from wardlight.core.triage.routine.naming import ListChoices
 from wardlight.core.triage.saved.saved_model import SavedModel
-from wardlight.data.examples import EXAMPLES
+from wardlight.data.examples import EXAMPLES, OPENING
 from wardlight.data.simulated import OUTCOME
 from wardlight.data.ward_month import FATE, UNIT_CHANGES, SimulatedMonth
 
@@ -18,7 +18,8 @@ EXAMPLE_DAYS = UNIT_CHANGES - 1
 
 
 def suits_example(saved: SavedModel) -> bool:
-    return saved.source.name == EXAMPLES["simulated"].file.name and saved.outcome.column == OUTCOME
+    names = [EXAMPLES[key].file.name for key in (OPENING, "simulated")]
+    return saved.source.name in names and saved.outcome.column == OUTCOME
 
 
 def example_day(day: int) -> Source:

@@ -30,6 +30,13 @@ COMPLICATIONS = {
 STATUS, FOLLOW_UP = "Status", "Follow-up (days)"
 DIED, DISCHARGED, CENSORED = "Died", "Discharged", "In hospital"
 
+# What any admission records, chosen as a study would choose them: before the outcomes are seen.
+ROUTINE_FINDINGS = (
+    "Age (years)", "Sex", "Shortness of breath", "Confusion", "Oxygen saturation (%)",
+    "Respiratory rate (/min)", "Heart rate (/min)", "Systolic pressure (mmHg)", "Temperature (°C)",
+    "CRP (mg/L)", "Lymphocytes (10⁹/L)", "Urea (mmol/L)",
+)  # fmt: skip
+
 # Findings of one system rise and fall together. Each system is this many standard deviations
 # worse in severe patients.
 _SYSTEMS = {
@@ -184,6 +191,11 @@ def _follow_up(severe: Bools, systems: Systems, random: Generator) -> dict[str, 
 
 
 _OTHER_OUTCOMES = {SEVERITY: _severity, COMPLICATION: _complication, STATUS: _follow_up}
+
+
+def simulated_admissions(patients: int = 1000, seed: int = 3) -> pd.DataFrame:
+    """Enough patients for its few findings, by Riley's criteria."""
+    return simulated_cohort(patients, seed)[[PATIENT, *ROUTINE_FINDINGS, OUTCOME]]
 
 
 def simulated_ward(patients: int = WARD_SIZE, seed: int = 1) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """All that is one visitor's. It lives in their tab's session and is shared with nobody."""
 
+import os
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from wardlight.core.analysis.choices import Choices, Work
 from wardlight.core.analysis.source import Files, Source
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.table import ReadOptions
-from wardlight.data.examples import EXAMPLES
+from wardlight.data.examples import EXAMPLES, OPENING
 from wardlight.pages.server.reload import kept_across_reloads
 from wardlight.pages.shared.jobs import Job, Jobs, wait_for
 from wardlight.pages.shared.text import escape_markdown
@@ -115,9 +116,11 @@ def example_source(key: str) -> Source:
 
 @cache
 def opening_analysis() -> Analysis:
-    """Its cohort is simulated and never changes, so every visitor can start from the one copy."""
-    choices = Choices(cohort=EXAMPLES["simulated"].choices)
-    analysis = Analysis(Files(example_source("simulated")), choices)
+    """Its cohort is an example and never changes, so every visitor can start from the one copy."""
+    key = os.environ.get("WARDLIGHT_EXAMPLE") or OPENING
+    if key not in (offered := [name for name, example in EXAMPLES.items() if example.offline]):
+        raise WardlightError(f"WARDLIGHT_EXAMPLE must be one of {', '.join(offered)}.")
+    analysis = Analysis(Files(example_source(key)), Choices(cohort=EXAMPLES[key].choices))
     analysis.derived_cohort().get()
     return analysis
 

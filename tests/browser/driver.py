@@ -17,6 +17,7 @@ CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", 
 # Generous, because a first run compiles the kernels.
 TIMEOUT_MS = 90_000
 expect.set_options(timeout=TIMEOUT_MS)
+AS_SHIPPED = {"WARDLIGHT_EXAMPLE": ""}
 
 
 @dataclass
@@ -34,13 +35,17 @@ def free_port():
 
 @contextmanager
 def serve(log, command=None, env=None, cwd=ROOT, port=None):
-    """Run `command`, by default the dashboard, on a free port, with its output in `log`."""
+    """Run `command`, by default the dashboard, on a free port, with its output in `log`.
+
+    It opens on the widest simulated cohort, unless `env` is `AS_SHIPPED`.
+    """
+    env = os.environ | {"WARDLIGHT_EXAMPLE": "simulated"} | (env or {})
     port = port or free_port()
     command = command or [sys.executable, "-m", "streamlit", "run", str(ROOT / "dashboard.py")]
     flags = ["--server.port", str(port), "--server.headless", "true"]
     with Path(log).open("wb") as output:
         process = subprocess.Popen(
-            [*command, *flags], stdout=output, stderr=output, cwd=cwd, env=os.environ | (env or {})
+            [*command, *flags], stdout=output, stderr=output, cwd=cwd, env=env
         )
     try:
         wait_until_listening(port, process, log)

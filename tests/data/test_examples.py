@@ -18,6 +18,7 @@ from wardlight.data.simulated import EVENT, OUTCOME, simulated_cohort
 @pytest.mark.parametrize(
     ("key", "patients", "events", "predictors"),
     [
+        ("simulated_admissions", 1000, 338, 12),
         ("simulated", 400, 135, 52),
         ("simulated_ordered", 400, None, 52),
         ("simulated_classes", 400, 152, 52),
