@@ -26,12 +26,27 @@ def headline(audit: Audit) -> str:
 
 def cautions(audit: Audit) -> tuple[str, ...]:
     """What qualifies the figures, and so stands above them."""
-    found = (audit.models_note, _waiting(audit), _censoring(audit), *audit.joined.notes)
+    found = (
+        audit.models_note,
+        _unread(audit),
+        _waiting(audit),
+        _censoring(audit),
+        *audit.joined.notes,
+    )
     return tuple(filter(None, found))
 
 
 def findings(audit: Audit) -> tuple[VerdictItem, ...]:
     return (_calibration(audit), *_ranking(audit), *_missed(audit), _inputs(audit))
+
+
+def _unread(audit: Audit) -> str:
+    if not (rows := audit.outcomes.unread):
+        return ""
+    return (
+        f"In {counted(rows, 'row')}, {audit.outcome.column} is not written as it was in the "
+        "cohort, so those patients count as waiting."
+    )
 
 
 def _waiting(audit: Audit) -> str:

@@ -51,6 +51,7 @@ class Outcomes(Discreet):
     day: Floats  # since 1970; NaN where it is not given
     follow_up: FollowUp | None
     notes: tuple[str, ...]
+    unread: int  # rows whose outcome is filled in, but not as the cohort's was
 
 
 def read_outcomes(
@@ -76,11 +77,7 @@ def read_outcomes(
     observed, known = np.full(len(y), np.nan), ~np.isnan(y)
     observed[known] = kind.triage_score(kind.certain(y[known]))
     cells = table.cells[outcome.column].astype("str").str.strip()
-    if len(odd := cells[~known & (cells != "")]):
-        notes.append(
-            f"In {counted(len(odd), 'row')}, {outcome.column} is written in a way that is neither "
-            "one outcome nor another, so those patients count as waiting."
-        )
+    unread = int((~known & (cells != "")).sum())
     for column in map(table.column, {*kind.numeric_columns}):
         if column.likely_codes:
             problem = (
@@ -101,7 +98,7 @@ def read_outcomes(
         if 0 < is_open.sum() < could_change.sum():
             observed[is_open] = np.nan
             notes.append(f"A patient with no event and no {dated} counts as waiting.")
-    return Outcomes(table, outcome, identifier, observed, day, follow_up, tuple(notes))
+    return Outcomes(table, outcome, identifier, observed, day, follow_up, tuple(notes), unread)
 
 
 def _named(table: Table, name: str) -> str:

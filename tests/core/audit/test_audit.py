@@ -143,6 +143,9 @@ def test_ordered_levels_are_checked_by_their_urgency():
     assert not check.alarm
     assert wardlight.audit(outcomes.assign(Severity="Critical"), listed, model).alarm
     check.recalibrate()
+    misspelt = wardlight.audit(outcomes.replace("Mild", "Slight"), listed, model)
+    assert totals(misspelt)[1] == (urgency == 0).sum()
+    assert "not written as it was in the cohort" in misspelt.notes[0]
 
 
 @pytest.mark.slow
