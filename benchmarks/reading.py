@@ -1,7 +1,6 @@
 """Reading and typing a clean, simulated CSV, beside plain `pandas.read_csv`.
 
-The ratio is for a process that has loaded the compiled scan. "First read" is in one that has not:
-it scans a small file in plain Python, and loads Numba for a large one.
+"First read" is in a new process.
 """
 
 import io
@@ -14,7 +13,6 @@ import pandas as pd
 
 from benchmarks.harness import best_time, duration, print_markdown
 from wardlight.core.intake.read import read_table
-from wardlight.core.intake.reading.plain import COMPILE_FROM_CELLS
 
 TARGET = 3
 MEGABYTE = 2**20
@@ -84,7 +82,6 @@ def compare(what: str, data: bytes) -> list[str]:
 
 
 def rows() -> Iterator[list[str]]:
-    read_table(ward_export(COMPILE_FROM_CELLS // 10), "warm-up")
     for height in (1_000, 10_000, 100_000, 1_000_000):
         yield compare("Ward export", ward_export(height))
     for shape in ((100_000, 20), (200, 10_000), (200, 20_000)):

@@ -6,13 +6,15 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from wardlight.core.arrays import Bools, Ints
-from wardlight.core.intake.reading.plain import Letters, find_filled, run
 from wardlight.core.intake.reading.unpacking.cells import NUMBER
 
 TEXT = pa.large_string()
+SPACES = bytes(range(33)).decode()  # and control characters
+Letters = NDArray[np.uint8]
 Storage = NDArray[np.uint8]  # how the file holds each cell: SPELLED, NUMBER and so on
 
 
@@ -65,9 +67,15 @@ class Grid:
 
     @cached_property
     def filled(self) -> Bools:
-        """Columns × rows: whether the cell holds more than spaces."""
-        filled = run(find_filled, len(self.cells), *bytes_of(self.cells))
-        return np.asarray(filled).reshape(self.width, self.height)
+        """Columns × rows: whether the cell holds more than spaces, even wide or no-break ones."""
+        offsets, letters = bytes_of(self.cells)
+        filled = offsets[1:] > offsets[:-1]
+        if len(letters):
+            first = letters.take(offsets[:-1], mode="clip")
+            doubtful = np.flatnonzero(filled & ((first <= ord(" ")) | (first >= 0x80)))
+            trimmed = pc.utf8_ltrim(self.cells.take(doubtful), SPACES + "\xa0\u3000")
+            filled[doubtful] = flags(pc.not_equal(trimmed, ""))
+        return filled.reshape(self.width, self.height)
 
     @cached_property
     def filled_rows(self) -> Bools:

@@ -5,16 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from wardlight.core.arrays import Floats, Ints
-from wardlight.core.intake.reading.grid import Body, bytes_of
-from wardlight.core.intake.reading.plain import COMMA, Forms, read_plain, run
+from wardlight.core.intake.reading.grid import Body
+from wardlight.core.intake.reading.plain import NO_MARK, OTHER, Forms, read_plain
 from wardlight.core.intake.table import OddCell, Reason
 from wardlight.core.work import checkpoint
 
 _BATCH_CELLS = 2**18
-_SPACES = bytes(range(33)).decode()
 
 
 @dataclass(slots=True)
@@ -75,15 +73,12 @@ def scan(body: Body) -> Iterator[Scanned]:
         checkpoint()
         cells = slice(start * stride, (start + step) * stride)
         texts, batch = body.cells[cells], values[start : start + step]
-        stored = body.stored_numbers[cells]
-        forms, counts = run(read_plain, len(body.cells), *bytes_of(texts), stored, body.top, batch)
-        # Arrow rounds long fractions and exponents correctly, which the compiled pass cannot.
-        if (long := np.isinf(batch)).any():
-            marked = np.pad(long, ((0, 0), (body.top, 0))).ravel()
-            digits = pc.ascii_trim(texts.filter(marked), _SPACES)
-            if counts[:, COMMA].any():
-                digits = pc.replace_substring(digits, ",", ".")
-            batch[long] = pc.cast(digits, pa.float64()).to_numpy()
-        for place, tally in enumerate(counts.tolist()):
+        forms, numbers = read_plain(texts)
+        if len(stored := body.stored_numbers[cells]):
+            forms[stored & (forms > NO_MARK) & (forms < OTHER)] = NO_MARK
+        batch[:] = numbers.reshape(-1, stride)[:, body.top :]
+        forms = forms.reshape(-1, stride)[:, body.top :]
+        counts = [list(map(np.count_nonzero, forms == form)) for form in range(OTHER + 1)]
+        for place, tally in enumerate(np.transpose(counts).tolist()):
             column = texts.slice(place * stride + body.top, body.height)
             yield Scanned(column, forms[place], batch[place], tally)

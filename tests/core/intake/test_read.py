@@ -7,7 +7,6 @@ import io
 import subprocess
 import sys
 import threading
-from unittest.mock import patch
 
 import pandas as pd
 import pytest
@@ -17,7 +16,6 @@ from hypothesis import strategies as st
 from tests.core.intake.reading.files import column, read, values, workbook
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.read import read_table
-from wardlight.core.intake.reading import plain
 from wardlight.core.intake.reading.delimited import read_delimited
 from wardlight.core.intake.table import ReadOptions
 from wardlight.core.work import Cancelled, cancellable
@@ -75,7 +73,6 @@ def assert_same(table, written):
     line_end=st.sampled_from(["\n", "\r\n", "\r"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     title=st.booleans(),
-    compiled=st.booleans(),
     style=st.tuples(
         st.sampled_from(".,"),
         st.booleans(),
@@ -84,15 +81,12 @@ def assert_same(table, written):
     ),
 )
 @pytest.mark.slow
-def test_any_dialect_reads_back(
-    written, separator, encoding, line_end, quoting, title, compiled, style
-):
+def test_any_dialect_reads_back(written, separator, encoding, line_end, quoting, title, style):
     rows = [[spell(cell, *style) for cell in row] for row in zip(*written.values(), strict=True)]
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator=line_end, quoting=quoting)
     writer.writerows([["Ward report"], []] * title + [list(written), *rows])
-    with patch.object(plain, "COMPILE_FROM_CELLS", 0 if compiled else 10**12):
-        table = read(text.getvalue().encode(encoding))
+    table = read(text.getvalue().encode(encoding))
     assert_same(table, written)
     assert table.cells.to_numpy().tolist() == rows
 

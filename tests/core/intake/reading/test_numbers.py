@@ -1,6 +1,5 @@
-from unittest.mock import patch
-
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -55,12 +54,18 @@ def test_spellings(cells, expected):
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=50))
 @pytest.mark.slow
 def test_floats_come_back_to_the_last_bit(numbers):
-    for threshold in (0, 10**12):
-        with patch.object(plain, "COMPILE_FROM_CELLS", threshold):
-            as_numbers = {"x": ColumnOptions(kind="number")}
-            assert (
-                values(one_column(map(repr, numbers), decimal=".", columns=as_numbers)) == numbers
-            )
+    as_numbers = {"x": ColumnOptions(kind="number")}
+    assert values(one_column(map(repr, numbers), decimal=".", columns=as_numbers)) == numbers
+
+
+@given(st.lists(st.text("0019.,-+eE x", max_size=7) | st.floats().map(repr), min_size=1))
+def test_a_plain_number_is_what_python_reads_whatever_its_neighbours(cells):
+    forms, numbers = plain.read_plain(pa.array(["1", *cells], pa.large_string())[1:])
+    for cell, form, number in zip(cells, forms, numbers, strict=True):
+        assert form == plain.read_plain(pa.array([cell], pa.large_string()))[0][0]
+        assert (form == plain.BLANK) == (not cell.strip())
+        if form not in (plain.BLANK, plain.OTHER):
+            assert number == float(cell.replace(",", "."))
 
 
 def test_an_unsettled_mark_is_asked_about_and_each_answer_works():
