@@ -61,7 +61,12 @@ class CohortOptions(ScoreOptions, total=False):
     filter: Annotated[Many, Option("keep rows where COLUMN=VALUE; also != < <= > >=", "RULE")]
     patient: Annotated[str, Option("identifies the patient; '' if each row is one", "COLUMN")]
     trust_patient: Annotated[bool, Option("join its rows even if sex or age differs")]
+    stay: Annotated[str, Option("tells a patient's stays apart; '' if each has one", "COLUMN")]
     time: Annotated[str, Option("says when a row was taken; '' for the file's order", "COLUMN")]
+    clock: Annotated[str, Option("the time of day, if it is a column of its own", "COLUMN")]
+    period: Annotated[Many, Option("one of the time column's values, earliest first", "VALUE")]
+    admission: Annotated[str, Option("start the window here, not at the first row", "COLUMN")]
+    admission_clock: Annotated[str, Option("the admission's time of day", "COLUMN")]
     reduce: Annotated[
         Reduction, Option("a patient's value to use; rows keeps all", choices=get_args(Reduction))
     ]
@@ -107,7 +112,12 @@ def choices_from(table: Table, given: Given) -> CohortChoices:
         competing=tuple(given.get("competing", ())),
         censored=tuple(given.get("censored", ())),
         patient=given.get("patient"),
+        stay=given.get("stay"),
         time=given.get("time"),
+        clock=given.get("clock"),
+        periods=tuple(given.get("period", ())),
+        admission=given.get("admission", ""),
+        admission_clock=given.get("admission_clock"),
         include=tuple(given.get("include", ())),
         exclude=tuple(given.get("exclude", ())),
         only=tuple(given.get("only", ())),
@@ -154,7 +164,12 @@ def cohort_options(cohort: Cohort) -> dict[str, Any]:
             "censored": [WITHHELD if each == RARE else each for each in coding.censored],
         }
     if cohort.flow.patients < cohort.flow.rows_kept or choices.time:
-        options |= {"time": choices.time or "", "reduce": choices.reduction}
+        options |= {"stay": choices.stay or "", "time": choices.time or ""}
+        options |= {"clock": choices.clock or "", "period": choices.periods}
+        options["reduce"] = choices.reduction
+    if choices.admission:
+        options["admission"] = choices.admission
+        options["admission_clock"] = choices.admission_clock or ""
     if choices.window != DEFAULT_WINDOW:
         options["window"] = NO_LIMIT if choices.window is None else spelled(choices.window)
     options |= {"only": choices.only, "include": choices.include, "exclude": choices.exclude}

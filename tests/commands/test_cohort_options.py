@@ -34,6 +34,8 @@ def build(tmp_path, monkeypatch):
         "--outcome died --time= --only crp --filter age>=60 --window 6.5",
         "--outcome died --missing-likely --keep-all-rows --brackets negative",
         "--outcome died --trust-patient --blank missing --blank crp=no",
+        "--outcome died --admission admitted --reduce last",
+        "--outcome died --stay= --clock= --window none",
         "--outcome crp --continuous --reduce mean",
         "--outcome died --missing=-999 --missing crp=300 --rename crp=CRP --kind age=category",
         "--outcome died --separator comma --header-row 1 --decimal point --dates day-first",
@@ -50,6 +52,12 @@ def test_options_reach_the_cohort(build):
     cohort = build(options.split())
     assert predictors(cohort) == ["crp"]
     assert (cohort.sample.X[:, 0].tolist(), cohort.sample.y.tolist()) == ([300, 9, 12], [0, 1, 1])
+
+
+def test_the_window_starts_at_admission(build):
+    # A's rows come 1, 13 and 23 hours after admission, and C's second comes after 25.
+    options = "draws.csv --outcome died --only crp --admission admitted --reduce last"
+    assert build(options.split()).values["crp"].dropna().tolist() == [60]
 
 
 def test_the_printed_options_name_no_patient(build):
