@@ -20,7 +20,7 @@ from wardlight.core.validation.optimism import Draws, Tries
 from wardlight.core.validation.paired import paired_difference
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.rival import Rival, predictors_from, shared_rows
-from wardlight.core.validation.rival_use import CERTAINTY, RivalUse
+from wardlight.core.validation.rival_use import CERTAINTY, RivalUse, alarms_at_blanks
 from wardlight.core.validation.study import Study
 from wardlight.core.work import checkpoint
 
@@ -140,7 +140,9 @@ def _test(
     if len(part.row) < len(evaluation.row) and alarms:
         event, blank = next(iter(alarms)), ~np.isin(evaluation.row, rival.row)
         raised = alarms[event][evaluation.row] & ~blank
-        ways = {"no alarm": raised, "an alarm": raised | blank} if blank.any() else {"": raised}
+        surely, perhaps = (e[evaluation.row] for e in alarms_at_blanks(cohort, rival.column, use))
+        ways = {"no alarm": raised | blank & surely, "an alarm": raised | blank & perhaps}
+        ways = ways if blank.any() else {"": raised}
         pair = [model.held_out, both.held_out]
         on_everyone = {way: _count(event, each, pair, pair[:1]) for way, each in ways.items()}
     model, both = model.on_rows(rows), both.on_rows(rows)

@@ -12,7 +12,8 @@ from wardlight.core.arrays import Bools
 from wardlight.core.clinical.scores import Score, score_named
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.cohort import Cohort
-from wardlight.core.intake.formulas.scoring import ScoreFormula
+from wardlight.core.intake.formulas.evaluating import value_of, worked_out
+from wardlight.core.intake.formulas.scoring import ScoreFormula, findings
 from wardlight.core.intake.values import is_number, value_key
 from wardlight.core.phrases import quoted, spelled
 
@@ -119,6 +120,20 @@ def score_behind(cohort: Cohort, column: str) -> ScoreFormula | None:
     """The bedside score that the column holds, if Wardlight worked it out."""
     formulas = (each.formula for each in cohort.choices.derived if each.name == column)
     return next(map(ScoreFormula.of, formulas), None)
+
+
+def alarms_at_blanks(cohort: Cohort, column: str, use: RivalUse) -> tuple[Bools, Bools]:
+    """Who surely raises an alarm, and who may. A score's known items can settle it."""
+    about, values = score_behind(cohort, column), cohort.values
+    # Each item's highest value or mean may make a total that the patient never had.
+    if about is None or cohort.choices.reduction in ("lowest", "highest", "mean"):
+        return np.zeros(len(values), dtype=bool), np.ones(len(values), dtype=bool)
+    sources = {name: value_of(values[name]) for term in about.terms for name in term.columns}
+    score, items = about.score, [worked_out(term, sources) for term in about.terms]
+    low, high = (
+        use.alarms(pd.Series(e)) for e in score.total(score.points(*findings(score, items)))
+    )
+    return low & high, low | high
 
 
 def _score(cohort: Cohort, column: str) -> Score | None:

@@ -157,6 +157,21 @@ def test_an_unclear_rule_is_refused(analysis, options, message):
         practice(analysis, ["level", "colour"], **options)
 
 
+def test_a_partial_score_counts_where_its_known_items_settle_the_alarm():
+    random = np.random.default_rng(1)
+    items = {"respiration": (18, 26), "systolic": (120, 90), "GCS": (15, 12)}
+    met = pd.DataFrame(random.random((ROWS, 3)) < 0.4, columns=list(items))
+    known = random.random((ROWS, 3)) > 0.15
+    cells = pd.DataFrame({n: np.take(both, met[n].astype(int)) for n, both in items.items()})
+    frame = FRAME[["marker", "died"]].join(cells.where(known))
+    measure = {"respiration": "respiration", "systolic": "systolic", "GCS": "gcs"}
+    analysis = wardlight.Analysis(frame, "died", event="1", only="marker", measure=measure)
+    found = practice(analysis, "qsofa")["on_everyone"]
+    for way, points in {"no alarm": met & known, "an alarm": met | ~known}.items():
+        raised = points.sum(axis=1) >= 2
+        assert (found[way].alarms, found[way].found) == (raised.sum(), FRAME["died"][raised].sum())
+
+
 def test_blanks_among_the_sickest_are_said_and_put_back(analysis):
     found, blank = practice(analysis, "patchy", cut_off="patchy<=2"), FRAME["patchy"].isna()
     assert f"Of those, {FRAME['died'][blank].sum()} (" in found["cautions"][0]
