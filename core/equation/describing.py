@@ -7,6 +7,7 @@ from wardlight.core.equation.description import Description
 from wardlight.core.equation.refitting import REGRESSIONS, refit
 from wardlight.core.fitting.fit import fit, training_data
 from wardlight.core.fitting.training_set import TrainingSet
+from wardlight.core.intake.new_patients import too_rare_in
 from wardlight.core.models.cox import Cox
 from wardlight.core.models.shrinkage import NO_PENALTY
 from wardlight.core.process import numerical_settings
@@ -22,7 +23,8 @@ MOST_WEIGHTS = 500
 @numerical_settings
 def describe(recipe: Recipe, sample: Dataset, training: TrainingSet) -> Description:
     fitted = fit(recipe, training)
-    found = Description(fitted.model, recipe, summarise(sample, fitted.model, training.typical()))
+    summary = summarise(sample, fitted.model, training.typical())
+    found = Description(fitted.model, recipe, summary, too_rare_in(sample))
     member, equation = recipe.members(sample.outcome.kind)[0], found.equation
     if equation is None or type(member.estimator) not in REGRESSIONS:
         return replace(found, why_no_intervals="This way of fitting gives no intervals.")

@@ -12,8 +12,10 @@ from wardlight.core.equation.terms import Term, equation_table, terms_of
 from wardlight.core.equation.uncertainty import Uncertainty
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.fitted import FittedModel
+from wardlight.core.intake.rare import RARE
+from wardlight.core.phrases import listed
 from wardlight.core.recipe import Recipe
-from wardlight.core.triage.explaining.points_card import PointsCard, points_card
+from wardlight.core.triage.explaining.points_card import MISSING, PointsCard, points_card
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.saved.summary import CohortSummary
 
@@ -23,6 +25,7 @@ class Description(Discreet):
     model: FittedModel
     recipe: Recipe
     summary: CohortSummary
+    too_rare: tuple[str, ...]  # findings whose rare categories cannot speak for a new one
     # The rest needs the cohort, so a saved model has none of it.
     penalty: float | None = None
     ordinary: Uncertainty | None = None  # of a fit with no penalty
@@ -35,7 +38,23 @@ class Description(Discreet):
     @classmethod
     def of(cls, saved: SavedModel) -> "Description":
         why = "Intervals need the cohort, so they are in the report and not in a saved model."
-        return cls(saved.model, saved.recipe, saved.summary, why_no_intervals=why)
+        too_rare = saved.schema.too_rare
+        return cls(saved.model, saved.recipe, saved.summary, too_rare, why_no_intervals=why)
+
+    @cached_property
+    def if_new(self) -> dict[str, str]:
+        """For each finding with categories, what triage makes of one that the model lacks."""
+        return {
+            each.name: RARE if RARE in each.levels and each.name not in self.too_rare else MISSING
+            for each in map(self.model.features.__getitem__, self.model.used_features.tolist())
+            if each.is_categorical
+        }
+
+    @property
+    def on_new_categories(self) -> str:
+        rare = [name for name, counts_as in self.if_new.items() if counts_as == RARE]
+        among = f"“{RARE}” in {listed(rare, len(rare))}, and elsewhere as " if rare else ""
+        return f" A rare or new category counts as {among}missing." * bool(self.if_new)
 
     @cached_property
     def equation(self) -> Equation | None:
@@ -77,11 +96,13 @@ class Description(Discreet):
     def table(self) -> pd.DataFrame:
         """The model as a file holds it."""
         if self.card:
-            return self.card.table()
+            table = self.card.table()
+            return table.assign(if_new=table["term"].map(self.if_new))
         if self.equation is None:
             raise WardlightError(
                 f"The model '{self.recipe.model}' has no equation. Choose a regression, or the "
                 "model 'additive' or 'points'."
             )
         table = equation_table(self.equation, self.terms)
+        table["if_new"] = table["finding"].map(self.if_new)
         return table.assign(drift_p=table["finding"].map(self.drift)) if self.drift else table

@@ -213,7 +213,7 @@ def cohort_schema(cohort: Cohort) -> CohortSchema:
         cohort.coding,
         cohort.grouping.filled_down,
         steady,
-        _too_rare(cohort.sample),
+        too_rare_in(cohort.sample),
         cohort.grouping.facts,
         sources,
         outcome_sources,
@@ -231,7 +231,7 @@ def _sources(cohort: Cohort, names: Iterable[str]) -> tuple[Feature, ...]:
     )
 
 
-def _too_rare(sample: Dataset) -> tuple[str, ...]:
+def too_rare_in(sample: Dataset) -> tuple[str, ...]:
     return tuple(
         feature.name
         for feature, codes in zip(sample.features, sample.X.T, strict=True)

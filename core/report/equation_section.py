@@ -122,7 +122,7 @@ def equation_section(description: Description, equation: Equation) -> ReportSect
         "This is the model that triage uses, fitted to the whole cohort"
         f"{' and recalibrated' * bool(description.model.recalibration)}. A category's term is 1 "
         "for a patient who has it, and otherwise 0. An impossible value counts as missing, and "
-        "any other beyond its limits counts as the nearer limit."
+        f"any other beyond its limits counts as the nearer limit.{description.on_new_categories}"
     )
     if any(effect.form == "curve" for effect in equation.effects):
         method += (

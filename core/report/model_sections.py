@@ -21,7 +21,7 @@ _CURVE_POINTS = 41
 
 def model_sections(description: Description) -> tuple[ReportSection, ...]:
     if description.card:
-        return card_sections(description.card)
+        return card_sections(description.card, description.on_new_categories)
     equation = description.equation
     if equation is None:
         return _reliance(description), _effects(description)

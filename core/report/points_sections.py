@@ -10,9 +10,10 @@ from wardlight.core.report.section import ReportSection
 from wardlight.core.triage.explaining.points_card import MISSING, Finding, PointsCard
 
 _MOST_NAMED = 4  # of the categories that share the commonest points
+_OTHERS = "any other that the cohort had"
 
 
-def card_sections(card: PointsCard) -> tuple[ReportSection, ...]:
+def card_sections(card: PointsCard, on_new_categories: str) -> tuple[ReportSection, ...]:
     if not card.findings:
         sentence = "No finding earned a point, so every patient gets the same answer."
         return (ReportSection("The points card", sentence, (), "", _answers(card)),)
@@ -26,7 +27,8 @@ def card_sections(card: PointsCard) -> tuple[ReportSection, ...]:
             (),
             "A value exactly on a cut-off belongs to the band that starts there. A missing finding "
             "scores as the cohort's median or commonest category does, which may be too little for "
-            "this patient. A finding's points mean something only as part of this total.",
+            "this patient. A finding's points mean something only as part of this total."
+            + on_new_categories,
             pd.DataFrame(bands, columns=["Finding", "Result", "Points"]),
         ),
         ReportSection(
@@ -49,7 +51,7 @@ def _bands(finding: Finding) -> list[tuple[str, str, str]]:
         most = max(alike.values(), key=len)
         bands = [
             (
-                "any other" if labels is most and len(most) > _MOST_NAMED else "; ".join(labels),
+                _OTHERS if labels is most and len(most) > _MOST_NAMED else "; ".join(labels),
                 points,
             )
             for points, labels in sorted(alike.items())

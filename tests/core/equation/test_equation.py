@@ -122,3 +122,18 @@ def test_the_command_writes_the_equation_and_the_report_holds_it(tmp_path, capsy
     for text in (capsys.readouterr().out, report.read_text(encoding="utf-8")):
         assert f"{expected['coefficient'][0]:.6g}" in text
         assert "shrunken by a penalty" in text
+
+
+@pytest.mark.parametrize(("rare", "counts_as"), [(3, "missing"), (8, "(rare categories)")])
+def test_it_says_how_triage_scores_a_new_category(rare, counts_as):
+    random = np.random.default_rng(0)
+    wards = [*(f"annex {n % 4}" for n in range(rare)), *random.choice(["east", "west"], 200)]
+    cohort = pd.DataFrame({"ward": wards, "died": random.integers(2, size=len(wards))})
+    cohort["marker"] = (cohort["died"] + random.normal(size=len(wards))).round(2)
+    model = wardlight.Analysis(cohort, "died", event="1", folds=3).fit("logistic")
+    table = pd.read_csv(io.BytesIO(to_csv(model.equation())))
+    assert set(table.loc[table["finding"] == "ward", "if_new"]) == {counts_as}
+    today = pd.DataFrame({"ward": ["north", "east", "west"], "marker": 0.5})
+    read_as = today.replace({"north": np.nan if counts_as == "missing" else counts_as})
+    risks = model.triage(today).sort_index()["risk"]
+    np.testing.assert_allclose(expit(sums_by_hand(table, read_as)[:, 0]), risks)
