@@ -25,11 +25,15 @@ SPELLINGS = {
     ),
     "oxygen": _spellings(
         air="room_air on_air ra no n false 0",
-        oxygen="o2 on_oxygen on_o2 supplemental_oxygen yes y true 1",
+        oxygen="o2 on_oxygen on_o2 supplemental_oxygen yes y true 1 nasal_cannula nasal_cannulae "
+        "nc mask face_mask simple_mask venturi venturi_mask reservoir_mask nrb hfnc hfno",
     ),
     "confusion": _spellings(no="n false absent 0", yes="y true present confused 1"),
     "sex": _spellings(female="f woman w 女", male="m man 男"),
 }
+# What says, in each measurement that can stand for another, that all is well.
+NORMAL = {"oxygen": "air", "fio2": "21", "oxygen_flow": "0"}
+NORMAL |= {"avpu": "alert", "gcs": "15", "confusion": "no"}
 
 
 def meanings_of(measurement: str) -> list[str]:
@@ -45,13 +49,17 @@ class Item:
     # Each other measurement that can supply it, best first, with the formula that makes it do so.
     others: Mapping[str, str] = field(default_factory=dict)
     own: str = "{}"
-    usual: str = ""  # what a user might assume of everyone
     default: str = ""  # what the score's authors say to use, failing a decision
     counts_confusion: bool = False
 
     @property
     def label(self) -> str:
         return catalogue()[self.name].label
+
+    @property
+    def usual(self) -> str:
+        """What a user might assume of everyone."""
+        return NORMAL.get(self.name, "")
 
     @property
     def ways(self) -> dict[str, str]:
@@ -70,9 +78,9 @@ RESPIRATION, PULSE, TEMPERATURE = Item("respiration"), Item("pulse"), Item("temp
 SYSTOLIC, DIASTOLIC, SPO2 = Item("systolic"), Item("diastolic"), Item("spo2")
 COMORBIDITIES = Item("comorbidities")
 UREA = Item("urea", {"bun": "{}"})
-OXYGEN = Item("oxygen", {"fio2": "round({}) > 21"}, usual="air")
+OXYGEN = Item("oxygen", {"fio2": "round({}) > 21", "oxygen_flow": "{} > 0"})
 SPO2_SCALE = Item("spo2_scale", default="1")
-AVPU = Item("avpu", usual="alert")
-NOT_ALERT = Item("avpu", {"gcs": _LOW_GCS}, _NOT_ALERT, "alert", counts_confusion=True)
-LOW_GCS = Item("gcs", {"avpu": _NOT_ALERT}, _LOW_GCS, "15", counts_confusion=True)
-CONFUSION = Item("confusion", {"avpu": _NOT_ALERT, "gcs": _LOW_GCS}, usual="no")
+AVPU = Item("avpu")
+NOT_ALERT = Item("avpu", {"gcs": _LOW_GCS}, _NOT_ALERT, counts_confusion=True)
+LOW_GCS = Item("gcs", {"avpu": _NOT_ALERT}, _LOW_GCS, counts_confusion=True)
+CONFUSION = Item("confusion", {"avpu": _NOT_ALERT, "gcs": _LOW_GCS})

@@ -70,7 +70,8 @@ def as_declared(column: str, text: str, stated: str, values: Floats | None) -> M
 def _if_it_fits(meaning: Recognised, stated: str, values: Floats | None) -> Measure:
     measurement = meaning.measurement
     if not measurement.units:
-        return Measure(measurement.name)
+        # "O2" over words says air or oxygen, and over numbers may be a saturation.
+        return NO_MEASURE if meaning.ambiguous and values is not None else Measure(measurement.name)
     if values is None or not len(sample := fitting.sample_of(values)):
         return NO_MEASURE
     unit = measurement.unit(stated) if stated else meaning.unit

@@ -37,6 +37,8 @@ class Score:
     bands: tuple[Band, ...]  # mildest first
     cut_off: float  # the usual alarm is from here up
     decimals: int = 0
+    died: tuple[float, ...] = ()  # in its study, the percentage at each total from 0
+    study: str = ""  # of whom
 
     @property
     def cut_off_in_words(self) -> str:
@@ -151,7 +153,9 @@ def _isaric4c(
 
 
 def _shock_index(pulse: Bounds, systolic: Bounds) -> Points:
-    ratio = (pulse.exact / np.where(systolic.low > 0, systolic.exact, np.nan)).round(12)
+    # A patient with no pulse is not in the mildest class.
+    is_defined = (pulse.low > 0) & (systolic.low > 0)
+    ratio = (pulse.exact / np.where(is_defined, systolic.exact, np.nan)).round(12)
     return {"ratio": Bounds(np.nan_to_num(ratio), np.nan_to_num(ratio, nan=np.inf))}
 
 
@@ -248,6 +252,12 @@ SCORES: Mapping[str, Score] = {
                 Band("very high", 15, f"61.5% {_DIED_IN_2020}"),
             ),
             cut_off=9,
+            # The sources give 0.3 or less for a total of 0.
+            died=(
+                *(0.3, 0.3, 0.8, 2.3, 4.8, 7.5, 7.8, 11.7, 14.4, 19.2, 22.9, 26.9, 32.9, 40.1),
+                *(44.6, 51.6, 59.1, 66.1, 75.8, 77.4, 82.9, 87.5),
+            ),
+            study="UK, spring 2020, before vaccines",
         ),
         Score(
             "shock-index",

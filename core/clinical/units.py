@@ -50,6 +50,7 @@ _PLAIN = (
     ("cell volume", 1, "fl um3"),
     ("fall", 1, "mm/h mm/hr mm/hour"),
     ("flow", 1, "ml/min"),
+    ("flow", 1000, "l/min lpm"),
     ("indexed flow", 1, "ml/min/1.73m2 ml/min/1.73m^2 ml/min/1.73 ml/min/1,73m2"),
     ("glycation", 1, "mmol/mol"),
     # Giga, tera and millions, in a count of cells.

@@ -124,6 +124,14 @@ class ScoreList(Discreet):
             for low, high in zip(*(end[rows].tolist() for end in self.total), strict=True)
         ]
 
+    def death_rate(self, row: int) -> str:
+        """In the score's own study. A range or a child has none."""
+        score = self.score
+        if not score.died or not self.is_whole[row] or self.is_child[row]:
+            return ""
+        total = int(self.total.low[row])
+        return f"{score.died[total]}%{' or less' * (total == 0)} died ({score.study})"
+
     def reasons(self, row: int) -> list[str]:
         """The items that earn points, most first, each with the file's own value."""
         cells = {
@@ -233,6 +241,7 @@ class ScoreList(Discreet):
                 f"{MARKS[urgency[row]]} {self.band[row][0].upper()}{self.band[row][1:]}",
                 self.reasons(row),
                 self.flags[row],
+                self.death_rate(row),
             )
             for row, name, answer in zip(
                 rows.tolist(), self.names(rows), self.answers(rows), strict=True

@@ -113,7 +113,7 @@ def _ask_about_values(item: Item, supply: Supply, answers: _Answers, key: str) -
                     key=f"{key}_code_{place}",
                     width=_WIDTH,
                 )
-    if supply.measurement == "oxygen" and supply.column.missing:
+    if item.name == "oxygen" and supply.column.missing:
         st.checkbox(
             f"Assume room air where {label} is blank",
             **bind(

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from wardlight.core.clinical.catalogue import catalogue
-from wardlight.core.clinical.fitting import sample_of
+from wardlight.core.clinical.fitting import STRICT, fitting_units, sample_of
 from wardlight.core.clinical.headings import Recognised, recognise
-from wardlight.core.clinical.items import SPELLINGS, Item, meanings_of
+from wardlight.core.clinical.items import NORMAL, SPELLINGS, Item, meanings_of
 from wardlight.core.clinical.scores import SCORES, Score
 from wardlight.core.clinical.units import Unit
 from wardlight.core.discreet import Discreet
@@ -83,7 +83,7 @@ class Supply(Discreet):
         if (spellings := SPELLINGS.get(self.measurement)) is None:
             return []
         held = list(values_of(self.table.values[self.column.name]))
-        unclear = [value for value in held if value_key(value) not in spellings]
+        unclear = [value for value in held if value_key(value) not in (*spellings, UNKNOWN)]
         is_coded = any(number_in(value) is not None for value in unclear)
         return [v for v in held if v in unclear or (is_coded and number_in(v) is not None)]
 
@@ -107,11 +107,15 @@ def _measures(table: Table, column: Column, name: str) -> bool:
         return column.kind == "number" and table.values[column.name].max() > 1
     if column.measure.name or is_declared:
         return column.measure.name == name
+    heading = next((each for each in _named(column) if each.measurement.name == name), None)
+    if heading is None or len(table.values) >= _FEWEST_TO_TELL_UNIT:
+        return False
     # A few patients may be unlike any cohort, so on a short list a plain heading is enough.
-    return (
-        len(table.values) < _FEWEST_TO_TELL_UNIT
-        and any(each.measurement.name == name and not each.ambiguous for each in _named(column))
-        and (column.missing == len(table.values) or bool(Supply(table, column, name).units()))
+    if not heading.ambiguous:
+        return column.missing == len(table.values) or bool(Supply(table, column, name).units())
+    # They may also have too few different values to be sure of "RR", which must then be usual.
+    return column.kind == "number" and bool(
+        fitting_units(heading.measurement, table.values[column.name].to_numpy(), STRICT)
     )
 
 
@@ -177,24 +181,59 @@ def _term(item: Item, table: Table, choices: ScoreChoices) -> str | None:
     name = supply.measurement if supply else item.name
     if supply is None:
         name = next((way for way in item.ways if way in choices.assumed), name)
-    assumed = choices.assumed.get(name) or ("" if supply else item.default)
+    assumed = _assumed(item, name, choices) or ("" if supply else item.default)
     if supply is None:
         if not assumed or assumed == UNKNOWN:
             return '""' if assumed else None
-        term = item.ways[name].format(_constant(name, assumed))
+        term = _constant(name, assumed)
+        if item.name not in choices.columns:  # or else the user set those columns aside
+            term = _unless_recorded(term, item, table)
     else:
         term = _coded(supply, choices) if name in SPELLINGS else _in_first_unit(supply, choices)
         if assumed and assumed != UNKNOWN:
+            _refuse_to_replace(supply.column)
             value = _constant(name, assumed)
             if name in SPELLINGS and supply.column.kind == "number" and '"' not in term:
                 value = str(meanings_of(name).index(_meaning(name, assumed)))
+            value = _unless_recorded(value, item, table, name)
             term = f"if(missing({written(supply.column.name)}), {value}, {term})"
-        term = item.ways[name].format(term)
+    term = item.ways[name].format(term)
     # An alert patient may be confused, which plain AVPU cannot show.
     if item.counts_confusion and name == "avpu":
         for confusion in supplies(Item("confusion"), table):
             term = f"{term} or confused({_coded(confusion, choices)})"
     return term
+
+
+def _assumed(item: Item, name: str, choices: ScoreChoices) -> str:
+    """As the measurement `name` has it: to assume room air is to assume an FiO₂ of 21."""
+    said = choices.assumed
+    is_normal = any(said[way] == NORMAL.get(way) for way in item.ways if way in said)
+    return said.get(name) or (NORMAL[name] if is_normal else "")
+
+
+def _unless_recorded(value: str, item: Item, table: Table, own: str = "") -> str:
+    """Nothing is assumed against another way of recording the item, even one that is unclear."""
+    others = {*item.ways, *["gcs"] * (item.name == "avpu")} - {own}
+    for column in table.columns:
+        is_declared = table.options.of_column(column.key).measure
+        headed = (e.measurement.name for e in _named(column) if not (e.ambiguous or is_declared))
+        if others & {column.measure.name, *headed}:
+            name, otherwise = written(column.name), '""'
+            if column.measure.name in ("gcs", "oxygen_flow"):
+                otherwise = f'if({name} = {NORMAL[column.measure.name]}, {value}, "")'
+            value = f"if(missing({name}), {value}, {otherwise})"
+    return value
+
+
+def _refuse_to_replace(column: Column) -> None:
+    """A GCS of "10T" reads as missing, but is no blank for an assumption to fill."""
+    if texts := [cell.text for cell in column.odd_cells if cell.reason == "unreadable"]:
+        raise WardlightError(
+            f"{column.name} holds {some(texts)}, which the assumption would replace. Correct "
+            "or clear those cells, or assume nothing.",
+            "score",
+        )
 
 
 def _constant(measurement: str, text: str) -> str:
@@ -274,9 +313,10 @@ def _absence(score: Score, lacking: list[Item], table: Table, whole: bool) -> Wa
     measures = [
         next(
             (
-                f"{column.name}={item.name}"
+                f"{column.name}={each.measurement.name}"
                 for column in table.columns
-                if any(each.measurement.name == item.name for each in _named(column))
+                for each in _named(column)
+                if each.measurement.name in item.ways
             ),
             f"COLUMN={item.name}",
         )

@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 import wardlight
 from wardlight import WardlightError
+from wardlight.api.scores import scored as listed_by
 from wardlight.core.clinical.scores import SCORES
 
 UREA, CRP = "urea (mmol/L)", "CRP (mg/L)"
@@ -225,6 +226,67 @@ def test_an_assumption_fills_only_gaps_and_is_stated():
     assert unknown.iloc[0]["flags"] == "Missing: supplemental oxygen. The total could be 0 to 2"
 
 
+@pytest.mark.parametrize(
+    ("assume", "patients", "lowest", "highest"),
+    [
+        ("avpu=alert", [{"avpu": None, "GCS": 8}, {"avpu": None}, {"GCS": 15}], [0] * 3, [3, 0, 0]),
+        ("oxygen=air", [{"oxygen": None, "FiO2": 60}, {"oxygen": None}, {}], [0] * 3, [2, 0, 0]),
+    ],
+)
+def test_nothing_is_assumed_against_another_column(assume, patients, lowest, highest):
+    found = scored("news2", *patients, assume=assume)
+    assert (found["score_lowest"].tolist(), found["score_highest"].tolist()) == (lowest, highest)
+    assert found["band"].tolist() == ["assess by hand", "low", "low"]
+
+
+def test_mews_assumes_nobody_alert_whose_gcs_is_low():
+    frame = ward({"GCS": 8}, {"GCS": 15}, {"GCS": None}).drop(columns="avpu")
+    found = wardlight.score("mews", frame, assume="avpu=alert").sort_index()
+    assert found["score_highest"].tolist() == [3, 0, 0]
+
+
+def test_an_assumption_replaces_no_cell_that_cannot_be_read():
+    def qsofa(*cells):
+        frame = ward(*({"GCS": cell} for cell in cells)).drop(columns="avpu")
+        return wardlight.score("qsofa", frame, assume="gcs=15").sort_index()
+
+    assert qsofa("E3V4M5", "10T", None)["score_highest"].tolist() == [1, 1, 0]
+    with pytest.raises(WardlightError, match="10T"):
+        qsofa(*["15"] * 30, "10T")
+
+
+@pytest.mark.parametrize(
+    ("heading", "air", "oxygen"),
+    [
+        ("O2 flow (L/min)", 0, 4),
+        ("O2 flow rate", 0, 4),
+        ("Oxygen (L/min)", 0, 2),
+        ("O2 device", "Room air", "Nasal cannula"),
+        ("O2", "RA", "NC"),
+        ("FiO2", 21, 28),
+    ],
+)
+def test_room_air_is_not_assumed_of_a_patient_on_oxygen(heading, air, oxygen):
+    frame = ward({heading: air}, {heading: oxygen}, {heading: None}).drop(columns="oxygen")
+    found = wardlight.score("news2", frame, assume="oxygen=air").sort_index()
+    assert found["score"].tolist() == [0, 2, 0]
+
+
+def test_a_short_list_may_have_short_headings():
+    frame = ward({}, {"respiration": 22, "pulse": 95})
+    frame = frame.rename(columns={"respiration": "RR", "pulse": "HR"})
+    assert wardlight.score("news2", frame)["score"].tolist() == [3, 0]
+    with pytest.raises(WardlightError, match="RR=respiration"):  # a pressure, in German
+        wardlight.score("news2", frame.assign(RR=[120, 135]))
+
+
+def test_only_a_whole_total_has_a_death_rate():
+    patients = ward({}, {"age": 50, "sex": "M"}, {"age": 80, "spo2": None})
+    listed = listed_by("4c", patients, {"measure": ["number of comorbidities=comorbidities"]})
+    rates = [line.chances.partition(" died")[0] for line in listed.lines(np.arange(3))]
+    assert rates == ["0.3% or less", "2.3%", ""]
+
+
 def test_a_missing_item_gives_a_range_and_is_never_low():
     shocked = {"systolic": 80, "pulse": 140, "respiration": 22}
     found = wardlight.score(
@@ -241,6 +303,8 @@ def test_a_missing_item_gives_a_range_and_is_never_low():
     ("name", "patient", "low", "high", "band"),
     [
         ("shock-index", {"pulse": 80, "systolic": 0}, np.nan, np.nan, "assess by hand"),
+        ("shock-index", {"pulse": 0}, np.nan, np.nan, "assess by hand"),
+        ("news2", {"oxygen": "unknown"}, 0, 2, "assess by hand"),
         ("qsofa", {"systolic": None}, 0, 1, "assess by hand"),
         ("crb65", {"systolic": 80, "diastolic": None}, 1, 1, "intermediate"),
         ("4c", {"oxygen": "yes"}, 0, 2, "assess by hand"),
