@@ -29,7 +29,9 @@ bench: $(VENV)/.installed-dev $(VENV)/.installed-bench
 
 $(VENV)/.installed: requirements.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet "pip>=25.1" -r requirements.txt
+	$(BIN)/python -m pip install --quiet "pip>=25.1" -r requirements.txt || { \
+		echo "Wardlight installs with Python 3.11 to 3.13 on Linux, Apple silicon and x86-64 Windows."; \
+		echo "Intel Macs and Windows on Arm are not supported. See README.md."; exit 1; }
 	touch $@
 
 # The requirements are repeated so that pip cannot downgrade one to suit a tool or a peer.

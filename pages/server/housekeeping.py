@@ -18,7 +18,7 @@ from streamlit.runtime.state import SessionState
 
 from wardlight.core.errors import log_without_data
 from wardlight.core.process import numerical_settings
-from wardlight.pages.server.address import where_to_open
+from wardlight.pages.server.address import announce
 from wardlight.pages.server.failures import keep_messages_out_of_streamlits_log
 
 SECONDS_BETWEEN_SWEEPS = 15
@@ -49,7 +49,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     keep_messages_out_of_streamlits_log()
     # Otherwise an upload over 1 MB passes through a temporary file, and Streamlit has no option.
     MultiPartParser.spool_max_size = sys.maxsize
-    print(where_to_open(), flush=True)
+    announce()
     first_page_imports()
     chores = asyncio.create_task(_do_chores())
     yield
