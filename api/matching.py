@@ -1,10 +1,9 @@
 """The options that fit a later file to a saved model's columns, and those that set its bands."""
 
-import shlex
 from collections.abc import Callable
 from typing import Annotated, TypedDict, Unpack
 
-from wardlight.api.options import Data, Given, Many, Option, one_each, words
+from wardlight.api.options import Data, Given, Many, Option, command_line, one_each, words
 from wardlight.api.reading import ReadingOptions, joined_files, reading_from
 from wardlight.core.analysis.later import LaterChoices, LaterFile
 from wardlight.core.analysis.source import Source
@@ -140,4 +139,4 @@ def _remedies(shift: Shift) -> str:
 
 
 def _typed(**options: Unpack[MatchingOptions]) -> str:
-    return shlex.join(words(options))
+    return command_line(words(options))

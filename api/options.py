@@ -4,7 +4,9 @@ A keyword's value is spelled as on the command line and then read in the same wa
 """
 
 import difflib
+import re
 import shlex
+import sys
 from argparse import ArgumentTypeError
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -66,8 +68,22 @@ def as_flags(remedy: Remedy) -> str:
     typed = (
         [flag(name)] if value is None else words({name: value}) for name, value in remedy.items()
     )
-    # Windows knows only double quotation marks.
-    return ", ".join(" ".join(shlex.quote(x) if x else '""' for x in each) for each in typed)
+    return ", ".join(map(command_line, typed))
+
+
+def command_line(typed: Iterable[str]) -> str:
+    """In double quotation marks wherever those are safe, since cmd.exe knows no others."""
+
+    def quoted(word: str) -> str:
+        if re.fullmatch(r"[\w@+=:./-]+", word):
+            return word
+        if not re.search(r'["$`]|!(?!=)|\\(\\|\n|\Z)', word):
+            return f'"{word}"'
+        if sys.platform == "win32":
+            return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""') + '"'
+        return shlex.quote(word)
+
+    return " ".join(map(quoted, typed))
 
 
 def as_keywords(remedy: Remedy) -> str:

@@ -1,10 +1,8 @@
 """The report, with the command that makes its numbers again."""
 
-import shlex
-
 from wardlight.api.cohort import cohort_options
 from wardlight.api.method import method_options
-from wardlight.api.options import words
+from wardlight.api.options import command_line, words
 from wardlight.api.reading import reading_options
 from wardlight.core.analysis.analysis import Analysis
 
@@ -20,7 +18,7 @@ def train_command(analysis: Analysis) -> str:
         if analysis.check(each).key in in_report
     )
     options |= method_options(analysis) | {"check": list(checks), "report": "report.html"}
-    return shlex.join(["wardlight", "train", analysis.table.name, *words(options)])
+    return command_line(["wardlight", "train", analysis.table.name, *words(options)])
 
 
 def report_file(analysis: Analysis) -> bytes:

@@ -6,8 +6,10 @@ from itertools import islice
 MOST_NAMED = 5
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: int | str, noun: str) -> str:
+    """A count that is not whole comes already written."""
+    number = count if isinstance(count, str) else f"{count:,}"
+    return f"{number} {noun}{'' if number == '1' else 's'}"
 
 
 def an(word: str) -> str:

@@ -35,11 +35,14 @@ class Method(Setup):
     def recipe_for(self, model: str) -> Recipe:
         choices, own = self.choices, self._of_kind.models.get(model, ModelChoices())
         active = controls(model, dict(own.settings), self.kind)
+        selection = own.selection or choices.selection
+        if isinstance(selection, int):  # it may have been chosen for a wider file
+            selection = min(selection, len(self.cohort.sample.features))
         return Recipe(
             model,
             tuple((parameter.key, value) for parameter, value in active),
             own.scaling or choices.scaling or CATALOGUE[model].scaling,
-            own.selection or choices.selection,
+            selection,
             own.relief or choices.relief,
             choices.validation.seed,
         )

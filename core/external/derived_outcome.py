@@ -12,6 +12,7 @@ from wardlight.core.intake.reading.remembered import ColumnSchema
 from wardlight.core.intake.reading.shown import magnitude_of
 from wardlight.core.intake.table import Column
 from wardlight.core.intake.values import is_number
+from wardlight.core.phrases import counted
 from wardlight.core.triage.matching.unit_questions import stated_shift
 
 _MOST_UNKNOWN = 0.05
@@ -42,7 +43,7 @@ def refuse_unlike_inputs(patients: NewPatients, converted: Collection[str] = ())
         theirs = usual[name].magnitude
         if unknown > _MOST_UNKNOWN * (values.count() or unknown):
             had = f" It had {', '.join(source.levels[:6])}." * source.is_categorical
-            fault = f"has {unknown:,} values unlike any in the cohort.{had}"
+            fault = f"has {counted(unknown, 'value')} unlike any in the cohort.{had}"
         elif not (ours is None or theirs is None) and abs(ours - theirs) > np.log10(_LARGEST_RATIO):
             fault = _moved(ours, theirs)
         else:

@@ -36,6 +36,7 @@ from wardlight.core.phrases import an, listed
 FEW_VALUES = 10
 MOST_VALUES = 100
 LONGEST_LABEL = 120
+_OPPOSITES = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 _COMPARISON = re.compile(r"\s*(<=|>=|<|>)\s*(.+)")
 
 
@@ -265,7 +266,10 @@ def _code_event(
     if by_comparison:
         label = f"{name} {' or '.join(events)}"
         codes = tuple(sorted(x for x in unknown if number_in(x) is not None and x not in events))
-        return OutcomeCoding(Outcome(name, "binary", label, f"Not {label}"), events, unknown=codes)
+        other = f"Not ({label})"
+        if len(events) == 1 and (comparison := comparison_in(values, events[0])):
+            other = f"{name} {_OPPOSITES[comparison[0]]}{comparison[1]}"
+        return OutcomeCoding(Outcome(name, "binary", label, other), events, unknown=codes)
     events = tuple(values_of(values[hit]))
     return OutcomeCoding(_binary(name, events, tuple(others)), events, tuple(others))
 

@@ -17,8 +17,8 @@ from wardlight.core.intake.values import value_key
 
 FINDING, MISSING, DIFFERENCE = "Finding", "Missing", "Standardised difference"
 CAPTION = (
-    "Median (quartiles), or patients (% of those with a value). A patient with several rows "
-    "counts once, by their first. A standardised difference above 0.5 is a marked one."
+    "Median (quartiles), or patients (% of those with a value). Each patient counts once, with "
+    "the values behind their first prediction. A standardised difference above 0.5 is a marked one."
 )
 
 
@@ -72,7 +72,9 @@ def side_by_side(
 
 
 def _figure(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    text = f"{abs(value):,.0f}" if abs(value) >= 1000 else f"{abs(value):.4g}"
+    # A true minus sign, since a spreadsheet takes text that starts with a hyphen for a formula.
+    return "−" * bool(value < 0) + text
 
 
 def _quartiles(values: Floats) -> str:
@@ -88,7 +90,7 @@ def _quartiles(values: Floats) -> str:
 
 def _standardised(gap: float, variance_a: float, variance_b: float) -> str:
     pooled = (variance_a + variance_b) / 2
-    return f"{gap / pooled**0.5:.2f}" if pooled > 0 else ""
+    return f"{gap / pooled**0.5:z.2f}" if pooled > 0 else ""
 
 
 def _amount_rows(feature: Feature, a: Floats, b: Floats) -> list[list[str]]:

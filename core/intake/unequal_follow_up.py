@@ -24,7 +24,7 @@ from wardlight.core.intake.values import (
     value_key,
     values_of,
 )
-from wardlight.core.phrases import spelled
+from wardlight.core.phrases import counted, spelled
 
 # Follow-up ends early when it is under this share of the time by which nine events in ten came.
 EARLY = 0.9
@@ -175,8 +175,9 @@ def _of_a_time(
             anew = {"outcome": status, "events": (), "label": "", "worse": None}
             doubt = (
                 f"{name} reads as follow-up, and by {status} it ended "
-                f"{f'before {spelled(until)}' if until else 'early'} for {early:,} patients who "
-                f"had no event. So a short {name} need not mean an early event: the outcome is "
+                f"{f'before {spelled(until)}' if until else 'early'} for "
+                f"{counted(early, 'patient')} who had no event. "
+                f"So a short {name} need not mean an early event: the outcome is "
                 f"{status}, and {name} is its follow-up."
             )
             yield (

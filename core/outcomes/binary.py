@@ -238,8 +238,8 @@ class Binary(OutcomeType):
     def confusion_text(self, confusion: Confusion, cut: float) -> str:
         tp, fp, fn, tn = (f"{round(count, 1):,.12g}" for count in astuple(confusion))
         return (
-            f"At a risk of {cuts.printed(cut)} or more: {tp} found, {fn} missed, {fp} false "
-            f"alarms, {tn} rightly cleared."
+            f"At a risk of {cuts.printed(cut)} or more: {tp} found, {fn} missed, "
+            f"{counted(fp, 'false alarm')}, {tn} rightly cleared."
         )
 
     def leaderboard_cells(self, evaluation: Evaluation, threshold: Threshold) -> dict[str, str]:

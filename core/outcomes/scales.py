@@ -57,7 +57,7 @@ class UrgencyScale(Scale):
         return str(floor(value))
 
     def change(self, step: float) -> str:
-        return f"{step:+.1f}"
+        return f"{step:+z.1f}"
 
     def places(self, largest: float) -> int:
         return 1
@@ -91,7 +91,7 @@ class RiskScale(Scale):
         return f"{whole}%" if len(whole) <= 8 else f"{100 * value:.3g}%"
 
     def change(self, step: float) -> str:
-        return f"{100 * step:+.1f}"
+        return f"{100 * step:+z.1f}"
 
     def places(self, largest: float) -> int:
         return 1

@@ -94,7 +94,7 @@ def _preparation(cohort: Cohort, recipe: Recipe, members: tuple[Member, ...]) ->
         kept = (
             "the predictors of positive weight"
             if recipe.selection == "relief"
-            else f"the top {recipe.selection} predictors"
+            else f"the top {counted(recipe.selection, 'predictor')}"
         )
         selection = f"{_relief(cohort, recipe)} kept {kept}."
     return [

@@ -6,6 +6,7 @@ from math import sqrt
 import numpy as np
 
 from wardlight.core.arrays import Bools
+from wardlight.core.phrases import counted
 from wardlight.core.validation import cuts
 from wardlight.core.validation.calibration import event_rate
 from wardlight.core.validation.confusion import Confusion
@@ -36,8 +37,8 @@ def net_benefit_finding(predictions: Predictions, flagged: Bools, cut: float) ->
     evidence = (
         f"Net benefit per 100 {unit}: {100 * of_model:z.1f} with the model, {100 * of_all:z.1f} "
         "treating all and 0 treating none.",
-        f"A threshold of {cuts.printed(cut)} means accepting {alarms} false alarms for each event "
-        "found.",
+        f"A threshold of {cuts.printed(cut)} means accepting {counted(alarms, 'false alarm')} "
+        "for each event found.",
         f"The event rate was {with_interval(SHARE, above)} among those flagged, and "
         f"{with_interval(SHARE, below)} among the rest. To be of use, the first must lie above "
         "the threshold and the second below it.",

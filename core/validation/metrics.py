@@ -1,6 +1,6 @@
 """Metrics that need no threshold, and the names of all metrics."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import floor, isnan, log10, sqrt
 from typing import Literal
 
@@ -35,12 +35,18 @@ class Metric:
             # A rare event's threshold or Brier score must not read as zero.
             places = -floor(log10(abs(value)))
             return f"{value:.{places - 2}%}" if self.spec == ".1%" else f"{value:.{places}f}"
-        return format(value, self.spec)
+        return format(value, self.spec if "z" in self.spec else f"z{self.spec}")
 
     def interval(self, estimate: Estimate) -> str:
         if isnan(estimate.low):
             return "no interval"
-        return f"{self.format(estimate.low)} to {self.format(estimate.high)}"
+        # With as many more digits as it takes to tell the ends apart.
+        start, digits = self.spec[:-1].split(".")
+        for more in range(4):
+            finer = replace(self, spec=f"{start}.{int(digits) + more}{self.spec[-1]}")
+            if (low := finer.format(estimate.low)) != (high := finer.format(estimate.high)):
+                return f"{low} to {high}"
+        return "no spread"
 
 
 def _metric(term: str, spec: str, better: Literal["higher", "lower"] = "higher") -> Metric:

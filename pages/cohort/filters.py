@@ -26,17 +26,22 @@ def show_filters(analysis: Analysis) -> None:
         operator = sign.selectbox("is", signs, key="filter_operator", help="!= means is not.")
         if operator in OPERATORS[:2] and (levels := few_values(values)):
             hint = "Several = filters on one column keep any of their values."
-            text = value.selectbox("this value", levels, key="filter_value", help=hint)
+            box = "filter_value"
+            value.selectbox("this value", levels, key=box, help=hint)
         else:
             hint = "Write a date as 2020-01-31."
-            text = value.text_input("this value", key="filter_text", help=hint).strip()
-        rule = Filter(name, operator, text)
-        add.button(
-            "Add the filter",
-            key="add_filter",
-            disabled=not text or rule in filters,
-            on_click=lambda: choose_cohort(filters=(*filters, rule)),
-        )
+            box = "filter_text"
+            value.text_input("this value", key=box, help=hint)
+
+        def add_filter() -> None:
+            # Read now, since a typed value may arrive only with this very click.
+            rule = Filter(name, operator, st.session_state[box].strip())
+            if not rule.value:
+                st.toast("Give the filter a value first.")
+            elif rule not in filters:
+                choose_cohort(filters=(*filters, rule))
+
+        add.button("Add the filter", key="add_filter", on_click=add_filter)
     for place, old in enumerate(filters):
         st.button(
             escape_markdown(f"Remove the filter {old.column} {old.operator} {old.value}"),

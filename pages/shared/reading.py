@@ -8,7 +8,6 @@ from wardlight.core.intake.corrections import with_missing_codes
 from wardlight.core.intake.table import (
     FATES,
     AmbiguousFileError,
-    Layout,
     QuestionError,
     ReadOptions,
     T,
@@ -67,7 +66,7 @@ def show_failure(error: WardlightError, options: ReadOptions) -> ReadOptions:
         st.error(escape_markdown(error.worded(as_controls)))
     with st.expander("Say how to read the file"):
         key = str(hash(repr(options)))
-        return offer_reset(joining_form(file_form(options, Layout(), key), None, key))
+        return offer_reset(joining_form(file_form(options, None, key), None, key))
 
 
 def _warn_of_unreadable_cells(table: Table) -> None:

@@ -49,19 +49,23 @@ def _codes_input(current: Sequence[str], key: str, help: str) -> tuple[str, ...]
     return tuple(code.strip() for code in typed.split(";") if code.strip())
 
 
-def file_form(options: ReadOptions, layout: Layout, version: str) -> ReadOptions:
+def file_form(options: ReadOptions, layout: Layout | None, version: str) -> ReadOptions:
     """`version` goes into the widgets' keys, so that each new reading shows its own options."""
     fields: list[tuple[str, str, Sequence[Any], Callable[[Any], str], str]] = [
         ("decimal", "Decimal mark", list(_MARKS), _MARKS.__getitem__, "Settles what 1,250 means."),
         ("day_first", "Dates", list(_ORDERS), _ORDERS.__getitem__, "Settles what 01/02 means."),
     ]
-    if layout.sheets:
+    if layout and layout.sheets:
         fields.insert(0, ("sheet", "Sheet", layout.sheets, str, "The sheet with the patients."))
     else:
-        fields[:0] = [
-            ("encoding", "Encoding", _ENCODINGS, str, "Change it if accented letters look wrong."),
-            ("separator", "Separator", list(SEPARATORS), SEPARATORS.__getitem__, "Between cells."),
-        ]
+        # A file that was read with no separator, as SPSS's are, has no use for one.
+        if layout is None or layout.separator is not None:
+            between = "Between cells."
+            fields.insert(
+                0, ("separator", "Separator", [*SEPARATORS], SEPARATORS.__getitem__, between)
+            )
+        wrong = "Change it if accented letters look wrong."
+        fields.insert(0, ("encoding", "Encoding", _ENCODINGS, str, wrong))
     changes: dict[str, Any] = {}
     with st.form(f"reading_file_{version}"):
         st.markdown("**The whole file**")

@@ -58,7 +58,7 @@ def test_bands_by_threshold_sensitivity_or_capacity(triage):
     ("change", "remedy"),
     [
         (lambda f: f.assign(creatinine=f["creatinine"] * 88.4), "--convert creatinine=/88.4"),
-        (lambda f: f.rename(columns={"crp": "CRP max"}), "--map 'crp=CRP max'"),
+        (lambda f: f.rename(columns={"crp": "CRP max"}), '--map "crp=CRP max"'),
     ],
 )
 def test_a_stop_exits_2_and_names_an_option_that_works(triage, change, remedy):

@@ -12,7 +12,7 @@ from wardlight.core.intake.rare import RARE
 from wardlight.core.intake.reading.levels import synonym_among
 from wardlight.core.intake.table import Column, Table
 from wardlight.core.intake.values import equals_any, is_number, number_in
-from wardlight.core.phrases import listed, spelled
+from wardlight.core.phrases import counted, listed, spelled
 from wardlight.core.triage.matching.shift import Shift
 
 _FEWEST_UNKNOWN = 3
@@ -45,7 +45,7 @@ def coding_shift(
     strange = (patients.values[name][unseen].astype(object), table.cells[name][unreadable])
     unknown = tuple(map(spelled, pd.concat(strange).value_counts().index[:_MOST_OFFERED]))
     sentence = (
-        f"{name} holds {count:,} values that the cohort did not have, such as "
+        f"{name} holds {counted(count, 'value')} that the cohort did not have, such as "
         f"{', '.join(unknown[:3])}. The cohort had {had}. Is it coded in another way?"
     )
     if feature.is_categorical:

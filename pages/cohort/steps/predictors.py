@@ -60,6 +60,15 @@ def show(analysis: Analysis) -> None:
                 help="The unticked columns. Remove one from this list to put it back.",
                 **bind("exclude", unused, lambda out: _tick({*names} - {*out})),
             )
+        else:
+            st.multiselect(
+                f"Not used as predictors: {len(unused):,} columns, unticked in the table",
+                names,
+                format_func=lambda name: f"{'Leave out' if name in used else 'Put back'} {name}",
+                placeholder="Type a column's name to leave it out or put it back",
+                select_all=False,
+                **bind("exclude", [], lambda picked: _tick(used ^ {*picked})),
+            )
         reasons = [(name, why) for name, why in set_aside.items() if why != BY_CHOICE]
         lines = [
             f"**{escape_markdown(name)}**: {escape_markdown(why)}"
