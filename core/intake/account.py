@@ -21,7 +21,8 @@ from wardlight.core.intake.table import FATES, Note, Table
 from wardlight.core.intake.values import is_number, number_in, value_key
 from wardlight.core.phrases import counted, listed
 
-SET_ASIDE = "set_aside"
+SET_ASIDE, CAUTION = "set_aside", "caution"
+_LATE = ", so a value may date from long after arrival"
 
 
 def of_outcome(coding: OutcomeCoding, left_out: tuple[tuple[str, int], ...]) -> Iterator[Note]:
@@ -36,7 +37,7 @@ def of_good_event(table: Table, coding: OutcomeCoding) -> Iterator[Note]:
     name, events = coding.outcome.column, set(map(value_key, coding.events))
     if events and events <= words.FOUND and named_as_good(table.column(name)):
         text = "The event sounds like a good outcome, yet the list will start from it."
-        yield Note(name, text)
+        yield Note(name, text, CAUTION)
 
 
 def of_rows(
@@ -60,9 +61,8 @@ def of_rows(
             yield Note(patient, f"{several} {changes + ' ' if course.changing else ''}{kept}")
         return
     rule = f"each column's {values_used(choices)}{_by_time(table, choices)}"
-    yield Note(
-        patient, f"{several} " * bool(course.repeated) + f"Each {noun} became one row, with {rule}."
-    )
+    text = f"{several} " * bool(course.repeated) + f"Each {noun} became one row, with {rule}."
+    yield Note(patient, text, CAUTION * rule.endswith(_LATE))
     if course.changing:
         how = "first" if choices.reduction in (None, "first-row") else choices.reduction
         yield Note(choices.outcome, f"{changes} {outcome.type.reduction_note(how)}")
@@ -89,6 +89,7 @@ def of_stays(rows: Rows, choices: CohortChoices) -> Iterator[Note]:
             time,
             f"{time} cannot be read on {counted(lost, 'row')}, or holds a stand-in such as "
             "1900-01-01, so they are undated.",
+            CAUTION,
         )
     admitted = timeline.times.admitted
     if admitted is not None and (lost := int((timeline.count(~np.isnan(admitted)) == 0).sum())):
@@ -96,11 +97,12 @@ def of_stays(rows: Rows, choices: CohortChoices) -> Iterator[Note]:
             choices.admission,
             f"{choices.admission} is blank for {counted(lost, 'stay')}, so their hours count "
             "from their first row.",
+            CAUTION,
         )
 
 
 def _by_time(table: Table, choices: CohortChoices) -> str:
-    time, late = choices.time, ", so a value may date from long after arrival"
+    time, late = choices.time, _LATE
     if choices.reduction == "first-row":
         late = ""
     if not time:
@@ -119,6 +121,7 @@ def of_copies(copies: int, rows: int, joined: bool = True) -> Iterator[Note]:
             None,
             f"{counted(copies, 'row')} of {rows:,} repeat another's measurements exactly. "
             + (fate if joined else "If they are copies, the figures look surer than they are."),
+            CAUTION,
         )
 
 

@@ -10,7 +10,7 @@ from plotly.offline import get_plotlyjs
 from wardlight.core.figures.saving import SAVE_BUTTONS
 from wardlight.core.figures.theme import CONFIG
 from wardlight.core.report.content import Report
-from wardlight.core.validation.verdict_item import SIGNS, WORDS
+from wardlight.core.validation.verdict_item import SIGNS, WORDS, overall
 
 TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent),
@@ -28,17 +28,27 @@ for (const box of document.querySelectorAll("[data-figure]")) {
   Plotly.newPlot(box, data, layout, JSON.parse(document.body.dataset.config));
 }
 """
+_COPY = """
+document.getElementById("copy")?.addEventListener("click", async ({target}) => {
+  const command = document.getElementById("command");
+  getSelection().selectAllChildren(command);
+  await navigator.clipboard.writeText(command.textContent);
+  target.textContent = "Copied";
+});
+"""
 
 
 def render(report: Report, command: str) -> bytes:
     """`command` is the one that makes the report again."""
-    return filled("report.html", report=report, command=command)
+    return filled(
+        "report.html", report=report, command=command, overall=overall(report.findings)[1]
+    )
 
 
 def filled(template: str, **fields: object) -> bytes:
     """Of a template that extends page.html."""
     # A browser reads every line ending as a line feed before it checks a script's hash.
-    scripts = ["\n".join(get_plotlyjs().split("\r\n")), _DRAW + SAVE_BUTTONS]
+    scripts = ["\n".join(get_plotlyjs().split("\r\n")), _DRAW + _COPY + SAVE_BUTTONS]
     hashes = [base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts]
     page = TEMPLATES.get_template(template).render(
         **fields,

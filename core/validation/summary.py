@@ -6,6 +6,8 @@ from wardlight.core.validation.evaluation import Evaluation, Threshold
 from wardlight.core.validation.formats import SHARE
 from wardlight.core.validation.study import Study
 
+_OWN_SCALING = "This model chooses its own scaling, and always sets outliers aside."
+
 
 def headline(evaluation: Evaluation, threshold: Threshold) -> str:
     return evaluation.held_out.outcome.type.headline(evaluation, evaluation.cut(threshold))
@@ -34,10 +36,18 @@ def method_notes(study: Study, evaluation: Evaluation) -> list[str]:
     return [note for note in dict.fromkeys(notes) if note]
 
 
+def method_cautions(study: Study, evaluation: Evaluation) -> list[str]:
+    """Those of its notes that cast doubt on the figures."""
+    from wardlight.core.models.trees.grower import binning_notes  # Numba is slow to load
+
+    details = (_OWN_SCALING, *binning_notes(len(study.sample)))
+    return [note for note in method_notes(study, evaluation) if note not in details]
+
+
 def _scaling_note(evaluation: Evaluation) -> str:
     recipe = evaluation.recipe
     if recipe.scaling in SETS_OUTLIERS_ASIDE:
         return ""
     if recipe.takes_scaling(evaluation.held_out.outcome.kind):
         return "This model's scaling uses outliers as they are, so one can sway every result."
-    return "This model chooses its own scaling, and always sets outliers aside."
+    return _OWN_SCALING

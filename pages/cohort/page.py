@@ -30,10 +30,11 @@ from wardlight.pages.shared.cohort_notes import (
     doubt,
     impossible,
     offer_outliers,
+    patient_notes,
 )
 from wardlight.pages.shared.frame import link_to
 from wardlight.pages.shared.joining import offer_joining
-from wardlight.pages.shared.layout import open_tab
+from wardlight.pages.shared.layout import open_tab, show_lines
 from wardlight.pages.shared.pick import pick
 from wardlight.pages.shared.reading import ask, show_failure, show_reading
 from wardlight.pages.shared.state import Unread, visitor
@@ -175,7 +176,8 @@ def _show_summary(cohort: Cohort, is_answered: bool) -> None:
         if is_answered:
             link_to("model", "See how well it is predicted")
     with st.container(gap="xsmall"):
-        st.caption(escape_markdown(" ".join(note.text for note in cohort.patient_notes)))
+        show_lines(patient_notes(cohort, cautions=False))
+        show_lines(patient_notes(cohort, cautions=True), "caution")
         for sentence in filter(None, (impossible(cohort), doubt(cohort))):
             st.markdown(f"{sentence}.")
         offer_outliers(cohort)

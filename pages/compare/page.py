@@ -33,7 +33,9 @@ def show() -> None:
         return
     analysis = current()
     candidates = analysis.lineup
-    show_question(cohort.question)
+    with st.container(gap="xsmall"):
+        show_question(cohort.question)
+        show_cautions(cohort)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         action = st.container(width="content")
         _choose_source(analysis)
@@ -70,7 +72,6 @@ def show() -> None:
                 "the Model page."
             )
     st.caption(f"Tested by {analysis.study().get().splits.description}.")
-    show_cautions(cohort)
 
 
 def _choose_source(analysis: Analysis) -> None:

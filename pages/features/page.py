@@ -9,13 +9,14 @@ from wardlight.core.arrays import Floats
 from wardlight.core.dataset import Dataset
 from wardlight.core.figures.ranking import relief_bars
 from wardlight.core.fitting.training_set import ranked, select
+from wardlight.core.glossary import explained
 from wardlight.core.relief import sampling_note
 from wardlight.core.report.check_sections import section_of
 from wardlight.core.storage.spreadsheet import to_csv
 from wardlight.pages.server.downloads import download
 from wardlight.pages.shared.charts import chart
 from wardlight.pages.shared.cohort_notes import show_question
-from wardlight.pages.shared.layout import controls_and_results, open_tab
+from wardlight.pages.shared.layout import controls_and_results, open_tab, show_lines
 from wardlight.pages.shared.method_controls import show_relief, show_selection
 from wardlight.pages.shared.on_request import check_on_request, show_section
 from wardlight.pages.shared.results import cohort_or_prompt, relief_or_progress
@@ -40,9 +41,8 @@ def show() -> None:
         show_relief(cohort.sample)
         show_selection(cohort.sample, current().recipe.selection)
         st.caption(
-            "A feature gains weight when it differs between patients whose outcomes "
-            "differ. This ranking is of the whole cohort; in validation each training fold "
-            "selects by its own."
+            f"{explained('Relief')} This ranking is of the whole cohort; in validation each "
+            "training fold selects by its own."
         )
     with results:
         show_question(cohort.question)
@@ -71,10 +71,11 @@ def _show_ranking(sample: Dataset, weights: Floats) -> None:
     st.markdown(
         f"#### {escape_markdown(opening)} {len(kept):,} of {len(names):,} are kept.", anchors=False
     )
-    notes = [LUCK, sampling_note(*sample.X.shape)]
+    show_lines([LUCK], "caution")
+    notes = [sampling_note(*sample.X.shape)]
     if len(names) > MOST_BARS:
         notes.append(f"The top {MOST_BARS} are drawn, and the download has them all.")
-    st.caption(" ".join(notes))
+    show_lines(notes)
     chart(relief_bars(names, weights, kept, order[:MOST_BARS]), "ranking")
     table = pd.DataFrame(
         {"feature": names, "weight": weights, "kept": np.isin(range(len(names)), kept)}

@@ -5,7 +5,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.validation.evaluation import Evaluation
-from wardlight.core.validation.summary import method_notes
+from wardlight.core.validation.summary import method_cautions, method_notes
 from wardlight.pages.model import results as model_results
 from wardlight.pages.model.checks import show_checks
 from wardlight.pages.model.controls import show_model_controls, show_presets
@@ -13,28 +13,31 @@ from wardlight.pages.model.details import show_details
 from wardlight.pages.model.external import show_external
 from wardlight.pages.model.the_model import show_the_model
 from wardlight.pages.model.time_to_event import show_horizon
-from wardlight.pages.model.tried import show_tried
+from wardlight.pages.model.welcome import show_welcome
 from wardlight.pages.server.failures import show_errors
 from wardlight.pages.shared import method_controls
-from wardlight.pages.shared.cohort_notes import offer_column_notes, show_cautions, show_question
+from wardlight.pages.shared.cohort_notes import (
+    offer_column_notes,
+    patient_notes,
+    show_cautions,
+    show_question,
+)
 from wardlight.pages.shared.layout import (
     controls_and_results,
     in_view,
     open_tab,
+    show_lines,
 )
 from wardlight.pages.shared.results import cohort_or_prompt, evaluation_or_progress
 from wardlight.pages.shared.state import change, current
-from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.shared.verdict import show_verdict
 
 DETAILS = {
     "Figures": model_results.show_figures,
     "The model": show_the_model,
     "For reviewers": show_details,
-    "Inside the model": model_results.show_diagnostics,
     "Further checks": show_checks,
     "Another cohort": show_external,
-    "Settings tried": show_tried,
 }
 
 
@@ -49,7 +52,12 @@ def show() -> None:
         threshold = st.container()
         _show_method(cohort)
     with results:
-        show_question(cohort.question)
+        if current().files.cohort.example:
+            show_welcome()
+        above = st.container(key="cautions", gap="xsmall")
+        with above:
+            show_question(cohort.question)
+            show_cautions(cohort)
         evaluation = evaluation_or_progress(model_results.show_provisional)
         overview = st.container()
     # No threshold changes the figures, so beside them it reruns only what it does change.
@@ -58,6 +66,8 @@ def show() -> None:
         draw = st.fragment(_show_at_threshold) if is_alone else _show_at_threshold
         draw(cohort, evaluation, overview)
     if evaluation is not None:
+        with above:
+            show_lines(method_cautions(current().study().get(), evaluation), "caution")
         with results:
             _show_details(cohort, evaluation)
 
@@ -94,11 +104,12 @@ def _show_method(cohort: Cohort) -> None:
 
 def _show_details(cohort: Cohort, evaluation: Evaluation) -> None:
     study = current().study().get()
-    tested = f"Tested by {study.splits.description}."
-    notes = [tested, *(note.text for note in cohort.patient_notes)]
-    with st.container(key="notes", gap="xsmall"):
-        st.caption(escape_markdown(" ".join([*notes, *method_notes(study, evaluation)])))
-        show_cautions(cohort)
+    cautions = method_cautions(study, evaluation)
+    notes = [f"Tested by {study.splits.description}.", *patient_notes(cohort, cautions=False)]
+    notes += [note for note in method_notes(study, evaluation) if note not in cautions]
+    with st.container(key="notes", horizontal=True):
+        with st.container(width="stretch"):
+            show_lines(notes)
         offer_column_notes(cohort)
     name, tab = open_tab(list(DETAILS), "model_details")
     with tab:

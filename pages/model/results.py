@@ -8,32 +8,52 @@ from wardlight.core.dataset import Dataset
 from wardlight.core.figures.diagnostics import training_curve
 from wardlight.core.figures.ranking import relief_bars, weight_bars
 from wardlight.core.fitting.training_set import Selection, ranked, select
+from wardlight.core.glossary import explained
 from wardlight.core.report.class_table import CAPTION, class_table
 from wardlight.core.report.section import Panel
 from wardlight.core.report.views import view_of
+from wardlight.core.validation.confusion import flag_shares
 from wardlight.core.validation.evaluation import Evaluation
+from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.summary import headline, threshold_note
 from wardlight.pages.shared.charts import chart
-from wardlight.pages.shared.layout import metric_row
+from wardlight.pages.shared.layout import show_lines
+from wardlight.pages.shared.metrics import show_metrics
 from wardlight.pages.shared.results import relief_or_progress
 from wardlight.pages.shared.state import current
 from wardlight.pages.shared.text import escape_markdown
 
 TOP_FEATURES = 8
 SHORT = 225
+_TERMS = {
+    "confusion": "Confusion matrix",
+    "roc": "ROC curve",
+    "calibration": "Calibration",
+    "decision": "Net benefit",
+}
 
 
 def show_provisional(evaluation: Evaluation) -> None:
     st.caption(f"Provisional: from the first {evaluation.fold.max() + 1} of the folds.")
-    metric_row(evaluation.metrics(current().threshold), key="provisional")
+    show_metrics(_metrics(evaluation), key="provisional")
+
+
+def _metrics(evaluation: Evaluation) -> dict[str, Estimate]:
+    threshold, kind = current().threshold, evaluation.held_out.outcome.type
+    metrics = evaluation.metrics(threshold)
+    if not kind.has_threshold:
+        return metrics
+    (flags,) = kind.flags(evaluation.for_flags, evaluation.cut(threshold)).values()
+    shares = flag_shares(*flags)
+    return metrics | {name: shares[name] for name in ("ppv", "npv")}
 
 
 def show_overview(evaluation: Evaluation) -> None:
     threshold, held_out = current().threshold, evaluation.held_out
     st.markdown(f"#### {escape_markdown(headline(evaluation, threshold))}", anchors=False)
     if threshold.sensitivity is not None:
-        st.caption(threshold_note(evaluation, threshold))
-    metric_row(evaluation.metrics(threshold))
+        show_lines([threshold_note(evaluation, threshold)], "caution")
+    show_metrics(_metrics(evaluation))
     panels = view_of(held_out.outcome).overview(held_out, evaluation.cut(threshold), SHORT)
     *columns, last = st.columns(len(panels) + 1)
     for column, (key, panel) in zip(columns, panels.items(), strict=True):
@@ -90,7 +110,7 @@ def _show_weights(evaluation: Evaluation) -> None:
 
 def _show_top_features() -> None:
     analysis = current()
-    st.caption(f"Top features by {analysis.recipe.relief.title}")
+    st.caption(f"Top features by {analysis.recipe.relief.title}", help=explained("Relief"))
     if relief_or_progress() is not None:
         inputs = (analysis.dataset(), analysis.relief_weights(), analysis.recipe.selection)
         chart(analysis.cache.derive(_top_features, *inputs).get(), "top_features")
@@ -102,5 +122,5 @@ def _top_features(sample: Dataset, weights: Floats, selection: Selection) -> go.
 
 
 def _titled(title: str, key: str, figure: go.Figure) -> None:
-    st.caption(title)
+    st.caption(title, help=explained(_TERMS[key]) if key in _TERMS else None)
     chart(figure, key)

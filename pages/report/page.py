@@ -20,7 +20,7 @@ from wardlight.pages.shared.results import (
 )
 from wardlight.pages.shared.state import current
 from wardlight.pages.shared.text import escape_markdown
-from wardlight.pages.shared.verdict import list_findings
+from wardlight.pages.shared.verdict import list_findings, show_overall
 
 
 def show() -> None:
@@ -84,6 +84,7 @@ def _offer_submission(analysis: Analysis) -> None:
 
 def _show_contents(cohort: Cohort, report: Report, command: str) -> None:
     st.markdown("##### Verdict", anchors=False)
+    show_overall(report.findings)
     list_findings(report.findings)
     show_cautions(cohort)
     st.markdown("##### Also in the report", anchors=False)

@@ -3,11 +3,12 @@
 import streamlit as st
 
 from wardlight.core.intake import outlier_list
+from wardlight.core.intake.account import CAUTION
 from wardlight.core.intake.cohort import Cohort
 from wardlight.core.intake.table import Reason
 from wardlight.core.phrases import counted, listed
 from wardlight.pages.shared.frame import link_to
-from wardlight.pages.shared.layout import sign
+from wardlight.pages.shared.layout import show_lines, sign
 from wardlight.pages.shared.remedies import as_controls
 from wardlight.pages.shared.text import escape_markdown
 
@@ -19,6 +20,10 @@ MOST_OUTLIERS = 500
 
 def show_question(sentence: str) -> None:
     st.container(key="question").markdown(f":small[{escape_markdown(sentence)}]")
+
+
+def patient_notes(cohort: Cohort, cautions: bool) -> list[str]:
+    return [note.text for note in cohort.patient_notes if (note.code == CAUTION) == cautions]
 
 
 def doubt(cohort: Cohort) -> str:
@@ -54,6 +59,7 @@ def offer_outliers(cohort: Cohort) -> None:
 
 def show_cautions(cohort: Cohort) -> None:
     """Each link leads to the Cohort page, where its caution can be settled."""
+    show_lines(patient_notes(cohort, cautions=True), "caution")
     offer_outliers(cohort)
     if sentence := doubt(cohort):
         link_to("cohort", sentence)

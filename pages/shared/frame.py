@@ -48,6 +48,7 @@ def show_in_frame(current: StreamlitPage) -> None:
         _show_starting(starting.container())
     first_page_imports().result()
     starting.empty()
+    from wardlight.pages.shared.next_step import show_next_step
     from wardlight.pages.shared.save_and_open import show_opening_notes, show_save_and_open
     from wardlight.pages.shared.state import visitor
 
@@ -57,8 +58,9 @@ def show_in_frame(current: StreamlitPage) -> None:
     show_save_and_open()
     show_opening_notes()
     st.session_state["said_in_use"] = ""
-    with show_errors():
+    with st.container(), show_errors():
         current.run()
+    show_next_step(current.title.lower())
     in_use.caption(escape_markdown(st.session_state["said_in_use"] or visitor().describe()))
 
 

@@ -85,10 +85,11 @@ def ask_for_file(
         then()
 
     in_box = upload_box(label, key, help, take)
-    if (source := source_of(role)) and not in_box:
-        offer_closing(f"{source.name} is open. Close it", f"close_{key}", take)
-    if source:
-        offer_joining(source, f"join_{key}", take)
+    if source := source_of(role):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if not in_box:
+                offer_closing(f"{source.name} is open. Close it", f"close_{key}", take)
+            offer_joining(source, f"join_{key}", take)
 
 
 def offer_closing(label: str, key: str, close: Callable[[], None]) -> None:

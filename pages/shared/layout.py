@@ -1,16 +1,15 @@
 """Pieces of layout that pages share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from wardlight.core.validation.intervals import Estimate
-from wardlight.core.validation.metrics import METRICS
 from wardlight.core.validation.verdict_item import SIGNS, Status
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.state import visitor
+from wardlight.pages.shared.text import escape_markdown
 
 _COLOURS = {"good": "green", "caution": "orange", "poor": "red"}
 
@@ -37,21 +36,21 @@ def controls_and_results() -> tuple[DeltaGenerator, DeltaGenerator]:
     return controls.container(key="controls"), results
 
 
-def metric_row(metrics: Mapping[str, Estimate], key: str = "metrics") -> None:
-    """Each metric with its 95% interval beneath."""
-    # An error in the outcome's units can be of any length.
-    are_many = len(metrics) > 4
-    with st.container(horizontal=True, key=key, gap="xsmall" if are_many else "medium"):
-        for name, estimate in metrics.items():
-            metric = METRICS[name]
-            st.metric(
-                metric.label,
-                metric.format(estimate.value),
-                delta_description=metric.interval(estimate),
-                help=f"{metric.help} Beneath it is the 95% interval.",
-                width=(98 if len(metrics) > 8 else 112) if are_many else "content",
-            )
+def fold(label: str, key: str) -> DeltaGenerator | None:
+    """Draw a fold and return it if it is open, so that a closed one costs nothing."""
+    is_open = visitor().view.get(key, False)
+    place = st.expander(label, expanded=is_open, **bind_view(key, is_open))
+    return place if is_open else None
 
 
 def sign(status: Status) -> str:
     return f":{_COLOURS.get(status, 'gray')}[**{SIGNS[status]}**]"
+
+
+def show_lines(notes: Iterable[str], status: Status | None = None) -> None:
+    """Each note on a line of its own, so that none is lost in a paragraph."""
+    lines = [escape_markdown(note) for note in notes if note]
+    if lines and status:
+        st.markdown("  \n".join(f":small[{sign(status)} {line}]" for line in lines))
+    elif lines:
+        st.caption("  \n".join(lines))

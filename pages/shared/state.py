@@ -97,8 +97,12 @@ class Visitor:
         wait_for(job, escape_markdown(job.key))
         return job.finished.is_set()
 
+    @property
+    def is_changing_cohort(self) -> bool:
+        return self.cohort_change is not None and not self.cohort_change.finished.is_set()
+
     def describe(self) -> str:
-        if self.cohort_change and not self.cohort_change.finished.is_set():
+        if self.cohort_change and self.is_changing_cohort:
             return f"{self.cohort_change.key}…"
         analysis = self.analysis
         if analysis.problem:

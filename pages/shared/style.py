@@ -46,12 +46,21 @@ a:focus-visible, :is(.stCheckbox, .stRadio) label:has(input:focus-visible) {
 .st-key-steps [class*=st-key-step_] button { min-height: 1.6rem; text-align: left; }
 .st-key-open_step { padding: 0 0 0.75rem 1.5rem; }
 
+.st-key-welcome, .st-key-onward { border: 0 solid rgba(128, 128, 128, 0.3); }
+.st-key-welcome { border-bottom-width: 1px; padding-bottom: 0.6rem; }
+.st-key-welcome h1 { padding: 0; }
+.st-key-welcome > :has(.stMarkdown) { min-width: 13rem; }
+.st-key-onward { border-top-width: 1px; padding-top: 0.6rem; }
+
 /* White on the dark theme's blue, which must be light enough for text, is too faint. */
 button[kind^=primary]:enabled { background-color: #0066A1; }
 
 /* On a phone, a chart with a name on each row keeps its width and scrolls sideways. */
 @media (max-width: 640px) {
     .stMainBlockContainer { padding-left: 0.8rem; padding-right: 0.8rem; }
+    /* The welcome comes before the controls. */
+    .stColumn:has(.st-key-welcome), .stColumn:has(.st-key-welcome) > div { display: contents; }
+    [data-testid=stLayoutWrapper]:has(> .st-key-welcome) { order: -1; }
     .st-key-forest { overflow-x: auto; }
     .st-key-forest > div { min-width: 760px; }
 }

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import streamlit as st
 
 from wardlight.core.errors import WardlightError
+from wardlight.core.glossary import explained
 from wardlight.core.report.views import view_of
 from wardlight.core.validation.sample_size import Published
-from wardlight.core.validation.verdict_item import VerdictItem
+from wardlight.core.validation.verdict_item import VerdictItem, overall
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.jobs import rerun_when_done
 from wardlight.pages.shared.layout import sign
@@ -27,9 +28,19 @@ def show_verdict() -> None:
     job = None if analysis.baseline().is_ready else jobs.start(_SLOT, analysis.baseline())
     # A quick one is cheaper to wait for than to draw the whole page again.
     is_pending = job is not None and not job.finished.wait(_MOMENT_SECONDS * is_new)
-    show_findings(analysis.verdict(with_baseline=not is_pending).get(), "verdict")
+    findings = analysis.verdict(with_baseline=not is_pending).get()
+    with st.container(gap="xsmall"):
+        show_overall(findings)
+        show_findings(findings, "verdict")
     if job and is_pending:
         rerun_when_done(job)
+
+
+def show_overall(findings: Sequence[VerdictItem]) -> None:
+    status, sentence = overall(findings)
+    st.container(key="overall").markdown(
+        f"{sign(status)} **{sentence}**", help=explained("Verdict"), width="content"
+    )
 
 
 def show_findings(findings: Sequence[VerdictItem], key: str) -> None:

@@ -18,6 +18,7 @@ from wardlight.core.triage.triage_list import TriageList
 from wardlight.pages.server.downloads import download
 from wardlight.pages.shared.frame import say_in_use
 from wardlight.pages.shared.later_file import PATIENCE_SECONDS, decide, later_file
+from wardlight.pages.shared.layout import show_lines
 from wardlight.pages.shared.reading import show_failure, show_reading
 from wardlight.pages.shared.results import result_or_progress
 from wardlight.pages.shared.score_form import ask_about
@@ -76,7 +77,7 @@ def _show_summary(listed: ScoreList) -> None:
         download(
             "Handover sheet", lambda: score_sheet(listed).encode(), "handover.html", key="handover"
         )
-    st.markdown(f":small[{escape_markdown(' '.join(listed.notes()))}]")
+    show_lines(listed.notes(), "note")
 
 
 def _show_rows(listed: ScoreList) -> None:

@@ -13,8 +13,8 @@ from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.pages.server.downloads import download
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.description import show_description
-from wardlight.pages.shared.layout import metric_row
 from wardlight.pages.shared.matching_columns import show_expected
+from wardlight.pages.shared.metrics import show_metrics
 from wardlight.pages.shared.state import current, visitor
 from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.shared.verdict import list_findings
@@ -35,7 +35,7 @@ def show_card(saved: SavedModel, today: Bands | None) -> None:
     about = [*descriptions.provenance(saved), descriptions.interval_note(saved)]
     st.container(key="model_card").markdown(escape_markdown(" ".join(about)))
     trial = card.recalibration or card.development
-    metric_row(trial.metrics)
+    show_metrics(trial.metrics)
     cut = view_of(saved.outcome).flagging(card.threshold)
     st.caption(escape_markdown(f"From {trial.how}{cut}. Made on {card.made}."))
     verdict, band_results = st.columns([3, 2], gap="medium")

@@ -16,6 +16,7 @@ from wardlight.core.work import Progress
 from wardlight.pages.server.downloads import download
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.jobs import wait_for
+from wardlight.pages.shared.layout import show_lines
 from wardlight.pages.shared.state import current, visitor
 from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.triage.bands import show_band_controls, show_band_tiles
@@ -37,14 +38,13 @@ def show_list(page_state: TriagePageState, triage: TriageList) -> None:
         show_band_controls(saved, triage.bands, has_ward=True)
         exports = st.container(horizontal=True, gap="xsmall", width="content")
     show_band_tiles(page_state, triage)
-    notes = [
-        descriptions.question(saved),
-        f"From {triage.ward.patients.table.name}.",
-        *triage.notes(),
-    ]
-    notes.append(descriptions.interval_note(saved))
-    st.markdown(f":small[{failed_checks(saved)} {escape_markdown(' '.join(notes))}]")
-    controls = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    with st.container(gap="xsmall"):
+        if failed := failed_checks(saved):
+            st.markdown(f":small[{failed}]")
+        show_lines(triage.notes(), "note")
+        source = f"From {triage.ward.patients.table.name}."
+        show_lines([f"{descriptions.question(saved)} {source}", descriptions.interval_note(saved)])
+    controls = st.container(horizontal=True, vertical_alignment="center", gap="medium")
     with st.container():
         if since := since_or_refusal(page_state, triage):
             show_changes(page_state, since)
@@ -103,6 +103,7 @@ def _offer_exports(triage: TriageList, since: Since | None) -> bool:
         "handover.html",
         key="handover",
         help="A page to open and print, with room to write on.",
+        primary=True,
     )
     return explained
 

@@ -69,8 +69,8 @@ def show_changes(page_state: TriagePageState, since: Since) -> None:
     with st.container(border=True, key="since", gap="xsmall"):
         gone = escape_markdown(since.gone_in_words(_MOST_GONE))
         st.markdown(f"**{escape_markdown(since.headline())}** {gone}")
-        if cautions := " ".join(since.cautions()):
-            st.warning(escape_markdown(cautions))
+        if cautions := "  \n".join(map(escape_markdown, since.cautions())):
+            st.warning(cautions)
         if len(worse := since.worse):
             show_rows(page_state, since.triage, worse[:_MOST_IN_FRONT], since, in_front=True)
         if len(worse) > _MOST_IN_FRONT:
@@ -85,11 +85,19 @@ def show_controls(page_state: TriagePageState, triage: TriageList) -> None:
         page_state.tab = PATIENT
 
     count = len(page_state.earlier)
-    with st.popover(f"Earlier lists ({count})" if count else "Add an earlier list", key="earlier"):
+    label = f"Earlier lists ({count})" if count else "Add an earlier list"
+    with st.popover(label, key="earlier", type="tertiary", size="small"):
         _ask_for_lists(page_state)
-    with st.popover("Label and group", key="naming"):
+    with st.popover("Label and group", key="naming", type="tertiary", size="small"):
         _ask_for_naming(page_state, triage)
-    st.button("Add a patient", key="add_patient", on_click=add_patient)
+    st.button(
+        "Add a patient",
+        key="add_patient",
+        type="tertiary",
+        size="small",
+        icon=":material/add:",
+        on_click=add_patient,
+    )
 
 
 def _ask_for_lists(page_state: TriagePageState) -> None:

@@ -34,7 +34,7 @@ def test_it_opens_evaluated_at_the_event_rate_and_fits_one_screen(visit):
     expect(keyed(page, "in_use")).to_contain_text("Simulated")
     expect(keyed(page, "in_use")).to_contain_text("Logistic regression")
     expect(keyed(page, "threshold")).to_contain_text("event rate")
-    assert len(shown_metrics(page)) == 8
+    assert len(shown_metrics(page)) == 5
     for key in ("threshold", "metrics", "confusion", "top_features", "verdict"):
         expect(keyed(page, key)).to_be_in_viewport(ratio=1)
 
@@ -48,7 +48,8 @@ def test_settings_and_results_survive_a_page_switch(visit):
     go_to(page, "Features")
     go_to(page, "Model")
     assert (shown_metrics(page), keyed(page, "in_use").inner_text()) == before
-    click(page, "Settings tried", "tab")
+    click(page, "The model", "tab")
+    page.get_by_text("Settings tried").click()
     expect(page.get_by_text("tries is partly lucky")).to_be_visible()
 
 
@@ -124,7 +125,10 @@ def test_upload_tune_and_triage(visit, cohorts, tmp_path, capsys):
     train += ["--model", "svm", "--set", "kernel=polynomial"]
     assert cli.main([*train, "--save", str(model), "--include-patient-rows"]) == 0
     metrics = json.loads(capsys.readouterr().out)["metrics"]
-    assert tuple(METRICS[name].format(m["value"]) for name, m in metrics.items()) == seen[1][0]
+    assert seen[1][0][:3] + seen[1][0][4:] == tuple(
+        METRICS[name].format(metrics[name]["value"])
+        for name in ("sensitivity", "specificity", "precision", "auroc")
+    )
 
     choose(page, "model", "Support vector")
     go_to(page, "Triage")
@@ -142,8 +146,9 @@ def test_results_carry_the_notes_on_how_their_cohort_was_read(visit, cohorts):
     upload(page, "cohort_file", cohorts / "time_series_375_prerpocess_en.xlsx")
     answer(page, "outcome")
     go_to(page, "Model")
-    notes = expect(keyed(page, "notes"))
-    notes.to_contain_text("Each patient became one row")
-    notes.to_contain_text("Platelet count: some cells are unreadable or look like codes")
+    expect(keyed(page, "notes")).to_contain_text("Each patient became one row")
+    expect(keyed(page, "cautions")).to_contain_text(
+        "Platelet count: some cells are unreadable or look like codes"
+    )
     click(page, "notes on the columns")
     expect(page.get_by_text("Discharge time is set aside")).to_be_visible()

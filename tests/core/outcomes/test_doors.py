@@ -183,6 +183,7 @@ def test_every_page_draws(analysis, kind, monkeypatch):
         charts_on(name)
     assert charts_on("features")
     assert charts_on("triage", {TriagePageState: TriagePageState(tab=triage_page.PATIENT)})
-    assert all(charts_on("model", {"model_details": tab}) >= 3 for tab in DETAILS)
+    unfolded = {"solver_details": True, "settings_tried": True}
+    assert all(charts_on("model", {"model_details": tab} | unfolded) >= 3 for tab in DETAILS)
     tabs = views_for(core.cohort.sample.outcome)
     assert all(charts_on("compare", {"compare_view": tab}) for tab in tabs)
