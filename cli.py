@@ -1,6 +1,8 @@
 """The `wardlight` command."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import signal
@@ -76,7 +78,10 @@ def stop_at_ctrl_c(_: int, frame: FrameType | None) -> None:
 
 
 def main(words: list[str] | None = None) -> int:
-    words = sys.argv[1:] if words is None else words
+    if words is None:
+        words = sys.argv[1:]
+        # Python's last search for garbage would add a fifth to a short command.
+        atexit.register(gc.freeze)
     # Not where the caller ignores Ctrl-C, or handles it in its own way.
     is_usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler
     if takes_ctrl_c := is_usual and threading.current_thread() is threading.main_thread():

@@ -48,7 +48,6 @@ def on_all_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> I
 
     Threads rather than processes, which would pass patient data through temporary files.
     """
-    from joblib import Parallel, delayed
 
     def run(item: Item) -> Result:
         _inside_worker.set(True)
@@ -62,5 +61,7 @@ def on_all_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> I
                 checkpoint()
                 yield function(item)
             return
+        from joblib import Parallel, delayed
+
         pool = Parallel(n_jobs=-1, backend="threading", return_as="generator", batch_size=1)
         yield from pool(delayed(context.run)(run, item) for context, item in calls)

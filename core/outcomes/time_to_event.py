@@ -23,7 +23,6 @@ from wardlight.core.intake.table import Table
 from wardlight.core.outcomes.base import Metrics
 from wardlight.core.outcomes.binary import Binary
 from wardlight.core.recipe import Recipe
-from wardlight.core.validation.c_index import c_index
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.sample_size import Published, SampleSize
@@ -59,6 +58,8 @@ class TimeToEvent(Binary):
         return {self.subject: y == 1, "Not by then, or censored": y == 0}
 
     def error_metrics(self, predictions: Predictions) -> Metrics:
+        from wardlight.core.validation.c_index import c_index  # Numba is slow to load
+
         return super().error_metrics(predictions) | {"c_index": c_index(predictions)}
 
     def notes(self, evaluation: Evaluation) -> list[str]:

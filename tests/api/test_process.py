@@ -68,7 +68,7 @@ assert not {{"numpy", "pandas"}} & sys.modules.keys()
 assert "Analysis" in dir(wardlight)
 model = wardlight.load({str(fixtures / "linear.wardlight")!r})
 assert len(model.triage({str(fixtures / "simulated_ward.csv")!r})) == 12
-assert not {{"sklearn", "plotly", "streamlit"}} & sys.modules.keys()
+assert not {{"sklearn", "numba", "plotly", "streamlit"}} & sys.modules.keys()
 """
     run(code, tmp_path)
 

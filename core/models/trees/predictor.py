@@ -1,14 +1,15 @@
 """A sum of trees as plain arrays."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 from wardlight.core.arrays import Floats, Ints
 from wardlight.core.discreet import Discreet
-from wardlight.core.jit import kernel
-from wardlight.core.models.trees.growth import FEATURE, LEFT, THRESHOLD, VALUE
 from wardlight.core.work import on_all_cores
 
 _BLOCK = 256  # rows that go through a small tree together
@@ -17,6 +18,7 @@ _WALKERS = 64  # rows on their way down a large tree at once
 _STEPS = 4  # down a large tree, between looks for the rows that have arrived
 _CELLS_IN_CACHE = 60_000
 _VISITS_AT_ONCE = 4_000_000  # rows × trees between checkpoints
+_WORTH_COMPILING = 400_000  # rows × nodes. Plain Python does fewer before Numba has loaded.
 
 _Arrays = tuple[Ints, Ints, Ints, Floats, Floats]
 
@@ -45,13 +47,13 @@ class TreePredictor(Discreet):
         """From the grower's arrays of nodes, each multiplied by its say. Silent trees go."""
         heard = [tree for tree, say in zip(trees, says, strict=True) if say != 0]
         sizes = [len(tree) for tree in heard]
-        nodes = np.concatenate(heard)
+        feature, threshold, left, value = np.concatenate(heard).T
         return cls(
             starts=np.cumsum([0, *sizes], dtype=np.int64),
-            feature=nodes[:, FEATURE].astype(np.int64),
-            threshold=nodes[:, THRESHOLD].copy(),
-            left=nodes[:, LEFT].astype(np.int64),
-            value=nodes[:, VALUE] * np.repeat(says[says != 0], sizes),
+            feature=feature.astype(np.int64),
+            threshold=threshold.copy(),
+            left=left.astype(np.int64),
+            value=value * np.repeat(says[says != 0], sizes),
             offset=float(offset),
             decimals=decimals,
         )
@@ -118,22 +120,29 @@ def _frozen(array: Floats | Ints, dtype: type) -> Floats:
     return view
 
 
-@kernel()
 def _sum_trees(X: Floats, trees: _Arrays) -> Floats:
-    starts = trees[0]
-    scores = np.zeros(len(X))
+    starts, scores = trees[0], np.zeros(len(X))
+    ask_everyone, walk = _ask_everyone, _walk
+    if "numba" in sys.modules or len(X) * starts[-1] >= _WORTH_COMPILING:
+        ask_everyone, walk = _compiled(ask_everyone), _compiled(walk)
     for first in range(0, len(X), _BLOCK):
-        _ask_everyone(X[first : first + _BLOCK], trees, scores[first : first + _BLOCK])
+        ask_everyone(X[first : first + _BLOCK], trees, scores[first : first + _BLOCK])
     # A large tree is worth keeping in the cache for more rows.
     step = max(_BLOCK, _CELLS_IN_CACHE // X.shape[1])
+    large = np.flatnonzero(np.diff(starts) > _SMALL_TREE).tolist()
     for first in range(0, len(X), step):
-        for tree in range(len(starts) - 1):
-            if starts[tree + 1] - starts[tree] > _SMALL_TREE:
-                _walk(X[first : first + step], trees, tree, scores[first : first + step])
+        for tree in large:
+            walk(X[first : first + step], trees, tree, scores[first : first + step])
     return scores
 
 
-@kernel()
+@cache
+def _compiled(function: Callable[..., None]) -> Any:
+    from wardlight.core.jit import kernel
+
+    return kernel()(function)
+
+
 def _ask_everyone(X: Floats, trees: _Arrays, scores: Floats) -> None:
     """Add the small trees, putting every question to every row in vector instructions."""
     starts, feature, left, threshold, value = trees
@@ -152,13 +161,12 @@ def _ask_everyone(X: Floats, trees: _Arrays, scores: Floats) -> None:
                 asked, cut = np.uint64(feature[node]), threshold[node]
                 child = root + np.uint64(left[node])
                 for row in range(len(X)):
-                    onward = child + np.uint64(columns[asked, row] > cut)
-                    at[row] = onward if at[row] == node else at[row]
+                    if at[row] == node:
+                        at[row] = child + np.uint64(columns[asked, row] > cut)
         for row in range(len(X)):
             scores[row] += value[at[row]]
 
 
-@kernel()
 def _walk(X: Floats, trees: _Arrays, tree: int, scores: Floats) -> None:
     """Add one large tree. Rows step down it together, so that their waits for memory overlap."""
     starts, feature, left, threshold, value = trees

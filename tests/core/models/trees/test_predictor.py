@@ -1,3 +1,4 @@
+import sys
 from contextlib import suppress
 from dataclasses import replace
 
@@ -34,6 +35,16 @@ def test_small_and_deep_trees_score_as_a_plain_walk_does(splits):
     assert_allclose(
         last.predictor().decision_function(X), tree_outputs(last, X).mean(axis=0), atol=1e-14
     )
+
+
+@pytest.mark.parametrize("splits", [3, None])
+def test_a_few_rows_score_to_the_last_bit_alike_before_numba_has_loaded(splits, monkeypatch):
+    *_, last = Bag(5, splits).rounds(*noisy(rows=900, noise=3))
+    X, trees = noisy(1, rows=30)[0], last.predictor()
+    compiled = trees.decision_function(X)
+    monkeypatch.delitem(sys.modules, "numba")
+    monkeypatch.setattr("wardlight.core.models.trees.predictor._compiled", None)
+    assert_array_equal(trees.decision_function(X), compiled)
 
 
 def test_no_rows_and_many_rows():
