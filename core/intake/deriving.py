@@ -14,10 +14,12 @@ from wardlight.core.intake.formulas import several_rows
 from wardlight.core.intake.formulas.columns import with_columns, with_values
 from wardlight.core.intake.formulas.evaluating import needed_for, sources_of, value_of
 from wardlight.core.intake.formulas.operations import Value
+from wardlight.core.intake.formulas.parsing import parse
+from wardlight.core.intake.formulas.scoring import ScoreFormula
 from wardlight.core.intake.moment import ticked_once
 from wardlight.core.intake.patients import has_repeats
 from wardlight.core.intake.pipeline import Entries, Rows
-from wardlight.core.intake.values import number_in
+from wardlight.core.intake.values import is_number, number_in
 
 
 def derive_rows(
@@ -93,10 +95,15 @@ def source_value(
 def _sources(
     rows: Rows, derived: Sequence[DerivedColumn], inputs: Sequence[Feature]
 ) -> dict[str, Value]:
+    # A score knows the words that a chart uses, even those that nobody in the cohort had.
+    others = (parse(each.formula) for each in derived if not ScoreFormula.of(each.formula))
+    elsewhere = {name for formula in others for name in formula.columns}
     found = {}
     for name in sources_of(derived, (each.name for each in derived)):
         sides = several_rows.sides_of(rows.screened, name) if name in rows.values else None
+        is_worded = name in rows.values and not is_number(rows.values[name])
+        known = () if is_worded and name not in elsewhere else inputs
         found[name] = source_value(
-            rows.values, name, inputs, sides if sides is None else sides[rows.places]
+            rows.values, name, known, sides if sides is None else sides[rows.places]
         )
     return found

@@ -113,6 +113,16 @@ def test_as_a_predictor_it_is_worked_out_again_at_triage(alone, tmp_path):
     assert ranked.loc[alone["score"].isna(), "band"].eq("assess by hand").all()
 
 
+def test_as_a_predictor_it_knows_words_that_the_cohort_lacked():
+    ward = simulated_ward().assign(oxygen=["air", "oxygen", None, "air"] * 50)
+    ward["avpu"] = ward["avpu"].map({1: "A", 2: "V"})
+    analysis = wardlight.Analysis(ward, "died", derive="news2", only="news2", assume="oxygen=air")
+    today = ward.iloc[[1] * 4].reset_index(drop=True).drop(columns="patient_id")
+    today = today.assign(avpu=["V", "U", "A", "A"], oxygen=["air", "air", "oxygen", "NC"])
+    risks = analysis.fit("logistic").triage(today, accept=["avpu", "oxygen"]).sort_index()["risk"]
+    assert risks[0] == risks[1] > risks[2] == risks[3]
+
+
 def test_beside_a_model_it_is_the_same_score_and_changes_no_risk(alone):
     ward = simulated_ward()
     analysis = wardlight.Analysis(ward, "died", only=["age", "pulse", "temperature"], folds=3)
