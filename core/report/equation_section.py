@@ -17,6 +17,7 @@ from wardlight.core.validation.intervals import Estimate
 from wardlight.core.validation.metrics import Metric
 
 MOST_DRAWN, MOST_LISTED = 15, 200
+_ARROW = "\N{NO-BREAK SPACE}→\N{NO-BREAK SPACE}"
 _RATIO = Metric("Ratio", "", "z#.3g")
 # By link: what a term's size is called, and the answer from the sum S.
 _RATIOS = {
@@ -94,7 +95,7 @@ def equation_section(description: Description, equation: Equation) -> ReportSect
         if isnan(term.coefficient):
             heights = effect.heights(effect.knots)[:, term.which]
             pairs = zip(effect.knots, heights, strict=True)
-            texts = [f"{at:.6g} → {height:z.4f}" for at, height in pairs]
+            texts = [f"{at:.6g}{_ARROW}{height:z.4f}" for at, height in pairs]
             coefficient, *rest = (";  ".join(texts[at : at + 3]) for at in range(0, len(texts), 3))
         name = effect.feature.label if term.name == effect.feature.name else term.name
         filled = f"{effect.if_missing:.6g}"
@@ -108,7 +109,9 @@ def equation_section(description: Description, equation: Equation) -> ReportSect
     table = pd.DataFrame(rows, columns=columns)
     answer = description.model.outcome.type.answer_title if is_single else "Each risk"
     formula = _FORMULAS[equation.link].format(answer=answer)
-    sentence = f"{formula}, where S is the intercept plus each coefficient times its term."
+    has_curves = any(effect.form == "curve" for effect in equation.effects)
+    added = "what each finding adds" if has_curves else "each coefficient times its term"
+    sentence = f"{formula}, where S is the intercept plus {added}."
     if equation.reference_class:
         sentence += f" {equation.reference_class} has the chance that is left."
     if last := equation.last_step:
@@ -124,7 +127,7 @@ def equation_section(description: Description, equation: Equation) -> ReportSect
         "for a patient who has it, and otherwise 0. An impossible value counts as missing, and "
         f"any other beyond its limits counts as the nearer limit.{description.on_new_categories}"
     )
-    if any(effect.form == "curve" for effect in equation.effects):
+    if has_curves:
         method += (
             " A curve is given as values, each with an arrow to what it adds to S. Between two "
             "of them it runs straight."
