@@ -12,7 +12,7 @@ from wardlight.core.validation.comparison import Comparison
 from wardlight.core.validation.leaderboard import failure_notes
 from wardlight.core.validation.lineup import SOURCES
 from wardlight.pages.compare import results as compare_results
-from wardlight.pages.compare.practice import show_practice
+from wardlight.pages.compare.practice import ask_how_rivals_are_used, show_practice
 from wardlight.pages.compare.runs import results_or_progress, run_on_request
 from wardlight.pages.compare.sweep import show_sweep
 from wardlight.pages.shared import method_controls
@@ -53,6 +53,8 @@ def show() -> None:
     if results:
         derived, label = current().comparison(), "Ranking the models"
         comparison = result_or_progress("cohort/standings", derived, label, patience=1.0)
+    else:
+        ask_how_rivals_are_used(analysis)
     if comparison is not None:
         _show_answer(comparison)
         show_practice(comparison.best.evaluation.recipe)

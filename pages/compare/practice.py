@@ -36,6 +36,14 @@ def show_practice(recipe: Recipe) -> None:
                 show_section(section, f"practice_{place}_{part}")
 
 
+def ask_how_rivals_are_used(analysis: Analysis) -> None:
+    """Before a run, so that a cut-off need not be picked with the results in view."""
+    kind = analysis.cohort.sample.outcome.type
+    for column in analysis.rival_names if kind.has_threshold or kind.has_trade_off else ():
+        st.markdown(f"**When is {escape_markdown(column)} acted on?**")
+        _show_use(analysis, column)
+
+
 def _show_use(analysis: Analysis, column: str) -> None:
     use, values = analysis.rival_use(column), analysis.cohort.values[column]
 
