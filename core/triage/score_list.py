@@ -130,7 +130,7 @@ class ScoreList(Discreet):
         if not score.died or not self.is_whole[row] or self.is_child[row]:
             return ""
         total = int(self.total.low[row])
-        return f"{score.died[total]}%{' or less' * (total == 0)} died ({score.study})"
+        return f"{score.died[total]}%{' or less' * (total == 0)} died at this total ({score.study})"
 
     def reasons(self, row: int) -> list[str]:
         """The items that earn points, most first, each with the file's own value."""
@@ -240,8 +240,7 @@ class ScoreList(Discreet):
                 int(urgency[row]),
                 f"{MARKS[urgency[row]]} {self.band[row][0].upper()}{self.band[row][1:]}",
                 self.reasons(row),
-                self.flags[row],
-                self.death_rate(row),
+                ". ".join(filter(None, (self.flags[row], self.death_rate(row)))),
             )
             for row, name, answer in zip(
                 rows.tolist(), self.names(rows), self.answers(rows), strict=True

@@ -94,7 +94,7 @@ def _show_rows(listed: ScoreList) -> None:
                 rows = rows[(page - 1) * ROWS_IN_VIEW :]
     st.html(STYLE)
     show_score_rows(listed, rows[:ROWS_IN_VIEW])
-    st.caption(" · ".join(f"**{b}**, {start}. {text}" for b, start, text in listed.key_to_bands()))
+    st.caption(" · ".join(f"**{b}** ({start}) {text}" for b, start, text in listed.key_to_bands()))
 
 
 def with_score_beside(triage: TriageList, score: Score, entered: Entered) -> TriageList:

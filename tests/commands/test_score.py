@@ -67,7 +67,7 @@ def test_the_command_writes_pythons_list_and_a_sheet(path, alone, capsys):
     [
         (["news3"], "Did you mean news2"),
         (["news2", *FLAGS[2:]], "--assume oxygen=air"),
-        (["news2", *FLAGS[:2]], "--code avpu=1:MEANING,2:MEANING"),
+        (["news2", *FLAGS[:2]], '--code "avpu=1:MEANING,2:MEANING"'),
         (["news2", *FLAGS[2:], "--assume", "oxygen=maybe"], "one of air, oxygen"),
         (["news2", "--assume", "air"], "--assume NAME=VALUE"),
         (["curb65", *FLAGS[2:]], "--measure COLUMN=urea"),

@@ -283,8 +283,8 @@ def test_a_short_list_may_have_short_headings():
 def test_only_a_whole_total_has_a_death_rate():
     patients = ward({}, {"age": 50, "sex": "M"}, {"age": 80, "spo2": None})
     listed = listed_by("4c", patients, {"measure": ["number of comorbidities=comorbidities"]})
-    rates = [line.chances.partition(" died")[0] for line in listed.lines(np.arange(3))]
-    assert rates == ["0.3% or less", "2.3%", ""]
+    rates = [line.flags.partition(" died")[0] for line in listed.lines(np.arange(3))]
+    assert rates == ["0.3% or less", "2.3%", listed.flags[2]]
 
 
 def test_a_missing_item_gives_a_range_and_is_never_low():
