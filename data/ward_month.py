@@ -52,7 +52,7 @@ class SimulatedMonth:
         arrivals = simulated_cohort(count, self.seed)
         arrivals[PATIENT] = arrivals[PATIENT].str.replace("SIM-", "SIM-STAY-")
         fates = [_with_fate(arrivals, odds, self.seed)[FATE] for odds in (1.0, _RISE)]
-        free, stays = np.ones(BEDS, dtype=int), []
+        free, stays = np.ones(BEDS, dtype=int), list[tuple[object, ...]]()
         while (day := int(free.min())) <= DAYS:
             bed, fate = int(free.argmin()), fates[day >= DEATHS_RISE][len(stays)]
             # Deaths come sooner than discharges, as they often do.

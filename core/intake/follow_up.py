@@ -96,9 +96,9 @@ def _refuse_intervals(ends: pd.DataFrame, entry_of_row: Ints) -> None:
     moves = [np.bincount(entry_of_row, varies_within(ends[name], entry_of_row)) for name in ends]
     if len(moves) == 2 and (count := int(np.all(moves, axis=0).sum())):
         raise WardlightError(
-            f"{' and '.join(ends)} both change between the rows of {counted(count, 'patient')}, "
-            "as when each row is an interval. Give each patient one start and one end of "
-            "follow-up, or name the column that tells their stays apart."
+            f"{ends.columns[0]} and {ends.columns[1]} both change between the rows of "
+            f"{counted(count, 'patient')}, as when each row is an interval. Give each patient one "
+            "start and one end of follow-up, or name the column that tells their stays apart."
         )
 
 

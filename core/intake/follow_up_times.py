@@ -30,7 +30,7 @@ def times_between(values: pd.DataFrame, columns: tuple[str, ...]) -> Floats:
     """Each row's follow-up, in days if it is two dates. NaN where it is blank or below zero."""
     *start, end = (_undigited(values[name]) for name in columns)
     if start and is_date(end) and is_date(start[0]):
-        times = ((end - start[0]) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+        times = np.asarray(pd.to_timedelta(end - start[0]) / pd.Timedelta(days=1), float)
         # A date with no clock may seem to come before an admission on that day.
         times = np.where((times > -1) & (times < 0), 0.0, times)
     elif all(map(is_number, (*start, end))):

@@ -96,7 +96,7 @@ class Classes(Categorical):
         last, urgent = (
             pd.Series(each).groupby(patients).last() for each in (y, np.where(is_urgent, y, np.nan))
         )
-        return urgent.fillna(last).to_numpy(float)
+        return np.asarray(urgent.fillna(last), float)
 
     @staticmethod
     def ranks(y: Floats) -> Floats:
@@ -107,7 +107,7 @@ class Classes(Categorical):
         return len(pd.unique(sample.patients[is_urgent])) if self.outcome.urgent else None
 
     def halves(self, y: Floats) -> dict[str, Bools]:
-        return self._urgency.halves(self._is_marked(y) * 1.0)
+        return self._urgency.halves(self._is_marked(y).astype(float))
 
     def association(self, ranks: Floats, present: Bools, y: Floats) -> tuple[Floats, Floats]:
         """The mean AUROC over pairs of classes.

@@ -159,7 +159,7 @@ class Ordered(Categorical):
 
     def sample_size(self, sample: Dataset, parameters: int, published: Published) -> SampleSize:
         level = self._evenest_cut(sample.y)
-        split = replace(sample, y=(sample.y >= level) * 1.0, outcome=self._event.outcome)
+        split = replace(sample, y=(sample.y >= level).astype(float), outcome=self._event.outcome)
         counts = self.patient_counts(sample)
         remarks = (
             f"They are for two outcomes, so they were applied to the evenest cut, at "
@@ -303,7 +303,10 @@ class Ordered(Categorical):
         held_out = evaluation.held_out
         gap = self.assign(held_out.predicted, cut) - held_out.y
         # Rounding must not turn a few mistakes into none.
-        under, over = (max(round(100 * held_out.mean(e)), int(e.any())) for e in (gap < 0, gap > 0))
+        under, over = (
+            max(round(100 * held_out.mean(wrong.astype(float))), int(wrong.any()))
+            for wrong in (gap < 0, gap > 0)
+        )
         return (
             f"Of 100 {held_out.unit} like these, it gives {100 - under - over} the right level, "
             f"under-triages {under} and over-triages {over}."

@@ -51,7 +51,7 @@ class TimeToEvent(Binary):
         return np.where(np.isnan(time + ending), np.nan, ending == EVENT)
 
     def reduced_column(self, column: pd.Series, y: Floats, reduced: Floats, patients: Ints) -> Any:
-        ever = pd.Series(y).groupby(patients).max().to_numpy()
+        ever = np.asarray(pd.Series(y).groupby(patients).max(), float)
         return super().reduced_column(column, y, ever, patients)
 
     def halves(self, y: Floats) -> dict[str, Bools]:

@@ -3,12 +3,13 @@
 import io
 import re
 from collections.abc import Iterator
+from math import sqrt
 from typing import Any
 
 import docx
 from docx.document import Document
 from docx.oxml import OxmlElement
-from docx.shared import Cm, Pt
+from docx.shared import Cm, Emu, Pt
 from docx.text.paragraph import Paragraph
 
 Element = Any  # of lxml
@@ -56,7 +57,7 @@ def _add_figure(document: Document, block: Element, number: int, picture: bytes 
         holder.paragraph_format.keep_with_next = True
         shape = holder.add_run().add_picture(io.BytesIO(picture), width=_FIGURE_WIDTH)
         if (excess := shape.height / _TALLEST_FIGURE) > 1:
-            shape.width, shape.height = int(shape.width / excess), _TALLEST_FIGURE
+            shape.width, shape.height = Emu(int(shape.width / excess)), _TALLEST_FIGURE
     _write(document.add_paragraph(f"Figure {number}. ", "Caption"), block.find("figcaption"))
 
 
@@ -102,4 +103,4 @@ def _room(column: tuple[Element, ...]) -> float:
     """In letters: enough for its longest word, and a little more for a long cell."""
     cells = [each.text_content().split() for each in column]
     word = max((len(each) for cell in cells for each in cell), default=0)
-    return min(word, 25) + 3 + max(len(" ".join(cell)) for cell in cells) ** 0.5
+    return min(word, 25) + 3 + sqrt(max(len(" ".join(cell)) for cell in cells))

@@ -66,9 +66,8 @@ def precision_recall(predictions: Predictions) -> tuple[Floats, Floats]:
 
 def net_benefit(predictions: Predictions, thresholds: Floats = DECISION_THRESHOLDS) -> Floats:
     true, false = flagged_counts(predictions, thresholds)
-    return (true - false * thresholds / (1 - thresholds)) / predictions.weighted(
-        np.ones(len(predictions))
-    ).sum()
+    everyone = predictions.weighted(np.ones(len(predictions))).sum()
+    return np.asarray((true - false * thresholds / (1 - thresholds)) / everyone)
 
 
 def net_benefit_of_all(event_rate: float, thresholds: Floats = DECISION_THRESHOLDS) -> Floats:

@@ -47,7 +47,8 @@ def _logistic(design: Floats, means: Floats, counts: Floats) -> tuple[Floats, Fl
 
 def _least_squares(design: Floats, means: Floats, counts: Floats) -> tuple[Floats, Floats, float]:
     information = (design.T * counts) @ design
-    return np.linalg.lstsq(information, design.T @ (counts * means))[0], information, 0.0
+    coefficients = np.linalg.lstsq(information, design.T @ (counts * means))[0]
+    return np.asarray(coefficients, float), information, 0.0
 
 
 def _smooth(
@@ -68,11 +69,11 @@ def _smooth(
     cell = np.unique(np.round(_CELLS * x / np.ptp(ends)), return_inverse=True)[1]
     counts, centres, means = (np.bincount(cell, weights * each) for each in (1, x, predictions.y))
     design = _spline(centres / counts, knots)
-    coefficients, information, assumed = regress(design, means / counts, counts)
+    coefficients, information, assumed = regress(design, means / counts, counts.astype(float))
     residuals = weights * (predictions.y - unlink(design @ coefficients)[cell])
     scores = [np.bincount(predictions.patient_index, residuals * each[cell]) for each in design.T]
     # Midpoints, since a quantile may be one patient's own prediction.
-    steps = np.linspace(*ends, _POINTS + 1)
+    steps = np.linspace(ends[0], ends[1], _POINTS + 1)
     at = (steps[1:] + steps[:-1]) / 2
     basis = _spline(at, knots)
     levers = basis @ np.linalg.pinv(information)
