@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ from wardlight.core.intake.reading.grid import TEXT
 from wardlight.core.phrases import counted, listed
 from wardlight.core.triage.bands import BY_HAND, HIGH
 from wardlight.core.triage.routine.past_list import OVERRULED, PastList
-from wardlight.core.triage.routine.roster import keys_of, match
+from wardlight.core.triage.routine.roster import Roster, keys_of, match
 from wardlight.core.triage.saved.saved_model import SavedModel
 
 RULE = "Each patient counts once, with the first answer that any list gave them."
@@ -135,8 +134,23 @@ def _unpad(lines: pd.DataFrame, rows: pd.DataFrame) -> None:
 
 
 def _reused(lists: Sequence[PastList], lines: pd.DataFrame) -> pd.Series:
-    marks = [match(now.roster, then.roster).is_reused for then, now in pairwise(lists)]
-    return lines["key"][np.concatenate([np.zeros(len(lists[0]), dtype=bool), *marks])].dropna()
+    """Each line is set against the last with its identifier, on any list of the past year."""
+    before = lines.reset_index().groupby("key")[["index", "list", "day"]].shift()
+    is_recent = (lines["day"] - before["day"] < 365) | (before["day"] == UNDATED)
+    is_paired = (before["list"] < lines["list"]) & is_recent
+    rosters, pairs = [each.roster for each in lists], np.flatnonzero(is_paired)
+    if not len(pairs):
+        return lines["key"][:0]
+    facts = {
+        fact: pa.concat_arrays([x.facts.get(fact, pa.array([""] * len(x), TEXT)) for x in rosters])
+        for fact in {fact for each in rosters for fact in each.facts}
+    }
+    numbers = pa.array(pairs + 1).cast(TEXT)
+    now, then = (
+        Roster(rosters[-1].column, numbers, {fact: x.take(side) for fact, x in facts.items()})
+        for side in (pairs, before["index"][is_paired].to_numpy(int))
+    )
+    return lines["key"].take(pairs[match(now, then).is_reused])
 
 
 def _one_outcome_each(rows: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
@@ -144,7 +158,9 @@ def _one_outcome_each(rows: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
     by_patient = rows.sort_values("observed", key=pd.Series.isna, kind="stable")
     soonest = rows["ended"].where(rows["observed"].notna()).groupby(rows["key"]).transform("min")
     candidates = by_patient[~(rows["ended"] > soonest)[by_patient.index]]
-    if unclear := int((candidates.groupby("key")["observed"].nunique() > 1).sum()):
+    # With no date, a blank beside an outcome may be this stay's, and the outcome an earlier one's.
+    rivals = candidates[candidates["observed"].notna() | soonest.isna()[candidates.index]]
+    if unclear := int((rivals.groupby("key")["observed"].nunique(dropna=False) > 1).sum()):
         raise WardlightError(
             f"{outcomes.table.name} gives different outcomes for {counted(unclear, 'patient')}. "
             "Keep one row for each, or say which column dates the outcome.",

@@ -20,11 +20,12 @@ from wardlight.core.intake.read import read_table
 from wardlight.core.intake.schema import read_like
 from wardlight.core.intake.table import ReadOptions, Table
 from wardlight.core.intake.times import days_of
-from wardlight.core.intake.values import values_of
+from wardlight.core.intake.values import is_number, value_key, values_of
 from wardlight.core.phrases import counted, listed, quoted, some
 from wardlight.core.triage.saved.saved_model import SavedModel
 
 _ENDINGS = frozenset({"outcome", "event", "death", "died", "discharge", "discharged"})
+_NOT_THIS_ENDING = frozenset({"expected", "planned", "estimated", "target", "previous", "prior"})
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ def read_outcomes(
     observed[known] = kind.triage_score(kind.certain(y[known]))
     cells = table.cells[outcome.column].astype("str").str.strip()
     unread = int((~known & (cells != "")).sum())
+    _refuse_other_coding(table, coding, choices.outcome, observed)
     for column in map(table.column, {*kind.numeric_columns}):
         if column.likely_codes:
             problem = (
@@ -89,16 +91,48 @@ def read_outcomes(
         time = np.nan_to_num(times_between(table.values, horizon.columns))
         follow_up = FollowUp(time, np.nan_to_num(endings(coding, table)).astype(int), horizon.time)
         observed = np.where(known & ~follow_up.lost, follow_up.had_event, np.nan)
-    elif dated := _date_column(table, choices.outcome_date):
-        day = np.floor(days_of(table.values[dated]))
-        notes.append(f"Outcomes are dated by {dated}.")
+    elif dated := _date_columns(table, choices.outcome_date):
+        day = np.floor(np.fmin.reduce([days_of(table.values[each]) for each in dated]))
+        dates = " or ".join(dated)
+        notes.append(f"Outcomes are dated by {dates}.")
         # Records often say "alive" of someone who is still in hospital.
         could_change = yardstick_of(outcome).could_change(observed)
         is_open = np.isnan(day) & could_change
-        if 0 < is_open.sum() < could_change.sum():
+        if is_open.any() and _dates_every_stay(dated, is_open.sum() < could_change.sum()):
             observed[is_open] = np.nan
-            notes.append(f"A patient with no event and no {dated} counts as waiting.")
+            notes.append(f"A patient with no event and no {dates} counts as waiting.")
     return Outcomes(table, outcome, identifier, observed, day, follow_up, tuple(notes), unread)
+
+
+def _refuse_other_coding(
+    table: Table, coding: OutcomeCoding, chosen: str, observed: Floats
+) -> None:
+    """A 1 may be a death in the cohort, and a survival here."""
+    outcome, scale = coding.outcome, coding.outcome.type.scale
+    name, remedy = outcome.column, "Write it as it was in the cohort, and blank if not yet known."
+    is_good = words.names_good_outcome(chosen)
+    if (
+        (is_good or words.names_death(chosen))
+        and is_good != words.names_good_outcome(name)
+        and not (words.YES | words.NO).isdisjoint(map(value_key, coding.events))
+    ):
+        raise WardlightError(f"{chosen} may be the opposite of {name}. Head it {name}. {remedy}")
+    values, worst = table.values[name], scale.limits[1]
+    if outcome.horizon or worst is None or not is_number(values):
+        return
+    strange = values_of(values[np.isnan(observed)]).keys() - {*coding.unknown}
+    if strange and not np.isin([0, worst / scale.factor], observed).all():
+        raise WardlightError(
+            f"{name} holds {listed(sorted(strange))}, which the cohort's did not, so its other "
+            f"codes may mean something else too. {remedy}"
+        )
+
+
+def _dates_every_stay(columns: list[str], dates_some_without_event: bool) -> bool:
+    """Whether someone with no event and no date has yet to leave."""
+    if all(map(words.names_death, columns)):
+        return False
+    return dates_some_without_event or any("discharge" in each.casefold() for each in columns)
 
 
 def _named(table: Table, name: str) -> str:
@@ -144,12 +178,12 @@ def _coding(table: Table, identifier: str, choices: AuditChoices) -> OutcomeCodi
     return code_outcome(table, every, CohortChoices(others[0], choices.events))
 
 
-def _date_column(table: Table, chosen: str) -> str:
+def _date_columns(table: Table, chosen: str) -> list[str]:
+    """Of several, such as a death's and a discharge's, a row's earliest counts."""
     if chosen:
         name = _chosen(table, chosen, "outcome_date")
         if not pd.api.types.is_datetime64_any_dtype(table.values[name]):
             raise WardlightError(f"{name} holds no dates.", "outcome_date", {"outcome_date": None})
-        return name
-    dates = (column.name for column in table.columns if column.kind == "date")
-    endings = [name for name in dates if _ENDINGS.intersection(words.words_in(name))]
-    return endings[0] if len(endings) == 1 else ""
+        return [name]
+    dates = {c.name: {*words.words_in(c.name)} for c in table.columns if c.kind == "date"}
+    return [name for name, has in dates.items() if has & _ENDINGS and not has & _NOT_THIS_ENDING]

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import wardlight
+from tests import wards
 from wardlight import WardlightError, cli
 from wardlight.data import simulated
 
@@ -57,6 +58,61 @@ def test_dates_choose_the_stay_and_discount_what_was_listed_afterwards():
     assert list(check.missed["Patient"]) == ["b"]
     with pytest.raises(WardlightError, match="different outcomes for 1 patient"):
         wardlight.audit(outcomes.iloc[:, :2], lists)
+
+
+@pytest.mark.parametrize(
+    ("dates", "waiting"),
+    [
+        ({"Date of death": [4, None, None], "Discharge date": [None, 5, None]}, 1),
+        ({"Discharge date": [4, 5, None], "Expected discharge date": [9, 9, 9]}, 1),
+        ({"Discharge date": [4, None, None]}, 2),
+        ({"Date of death": [4, 28, None]}, 0),  # the second died at home
+        ({"Outcome date": [4, None, None]}, 0),
+    ],
+)
+def test_someone_alive_who_has_not_left_is_not_yet_a_survivor(dates, waiting):
+    dates = {name: [x and f"2025-03-{x:02}" for x in days] for name, days in dates.items()}
+    outcomes = fates(("a", 1), ("b", 0), ("c", 0)).assign(**dates)
+    assert totals(wardlight.audit(outcomes, past(1, dict.fromkeys("abc", 0.1))))[1:3] == (
+        waiting,
+        1,
+    )
+
+
+def test_an_undated_outcome_beside_a_blank_may_be_an_earlier_stays():
+    with pytest.raises(WardlightError, match="different outcomes for 1 patient"):
+        wardlight.audit(fates(("a", 0), ("a", None), ("b", 1)), past(1, {"a": 0.1, "b": 0.2}))
+
+
+def test_an_identifier_reused_after_a_gap_is_left_out_but_growing_older_is_not_reuse():
+    names = [f"p{n}" for n in range(20)]
+    outcomes = fates(*((name, n % 2) for n, name in enumerate(names)))
+    first = past(1, dict.fromkeys(names, 0.1), Age=50)
+    lists = [first, past(2, {"p1": 0.1}, Age=50), past(3, {"p0": 0.1}, Age=80)]
+    assert totals(wardlight.audit(outcomes, lists))[0] == 19
+    years_on = past(1, {"p0": 0.1}, Age=52, listed_at="2027-03-01T08:00")
+    assert totals(wardlight.audit(outcomes, [first, years_on]))[0] == 20
+
+
+@pytest.mark.slow
+def test_outcomes_whose_codes_may_mean_the_opposite_are_refused():
+    cohort = wards.patients().assign(died=lambda f: 1 * (f["status"] == "Died"))
+    model = wardlight.Analysis(cohort[["id", *wards.FINDINGS, "died"]], "died", folds=3).fit(
+        "logistic"
+    )
+    listed, died = model.triage(wards.ward()), np.arange(30) < 5
+
+    def check(outcome=None, **column):
+        return wardlight.audit(
+            wards.ward()[["id"]].assign(**column), listed, model, outcome=outcome
+        )
+
+    assert totals(check("death", death=1 * died))[2] == 5
+    assert totals(check(died=np.r_[1 * died[:-1], 2]))[1:3] == (1, 5)
+    with pytest.raises(WardlightError, match="survived may be the opposite of died"):
+        check("survived", survived=1 - died)
+    with pytest.raises(WardlightError, match="holds 2, which the cohort's did not"):
+        check(died=1 + died)
 
 
 def test_early_deaths_alone_raise_no_alarm():
