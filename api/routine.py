@@ -61,8 +61,8 @@ def _entered(ward: MatchedFile, choices: ListChoices, given: Given) -> Entered:
         row, column, value = _parts(naming, text, _ENTER, last_colon=True)
         if (name := column_named(ward.saved, column)) not in inputs:
             raise WardlightError(f"{name} is not one of the findings that the model is given.")
-        results = {**entered.results.get(row, {}), name: result_of(inputs[name], value)}
-        entered = entered.with_results(row, results)
+        result = {inputs[name].label: result_of(inputs[name], value)}
+        entered = entered.with_results(row, {**entered.results.get(row, {}), **result})
     return entered
 
 

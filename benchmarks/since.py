@@ -1,6 +1,7 @@
 """What comparing with yesterday's list adds to the time of ranking today's. All is simulated."""
 
 import tempfile
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -38,23 +39,24 @@ def two_days(patients: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     return everyone.iloc[:patients], today
 
 
-def row(saved: SavedModel, patients: int, folder: Path) -> list[str]:
+def rows(saved: SavedModel, patients: int, folder: Path) -> Iterator[list[str]]:
     before, today, earlier = (folder / f"{name}.csv" for name in ("before", "today", "list"))
     for frame, path in zip(two_days(patients), (before, today), strict=True):
         frame.to_csv(path, index=False)
-    earlier.write_bytes(to_csv(list_table(daily_list(saved, before, {})[0])))
+    exported, resaved = list_table(daily_list(saved, before, {})[0]), folder / "resaved.csv"
+    earlier.write_bytes(to_csv(exported))
+    exported.to_csv(resaved, sep=";", decimal=",", index=False, encoding="cp1252", errors="replace")
 
     def table(given: Given) -> pd.DataFrame:
         triage, since = daily_list(saved, today, given)
         return list_table(triage, since=since)
 
     # Writing the list out is left off both sides, where it would flatter the ratio.
-    alone, both = (
-        best_time(partial(table, given), warm_up=False)[0] for given in ({}, {"since": [earlier]})
-    )
-    return live.row(
-        f"{patients:,} patients, ranked in {duration(alone)}", both - alone, alone, TARGET
-    )
+    alone = best_time(partial(table, {}), warm_up=False)[0]
+    for form, path in (("as exported", earlier), ("saved again", resaved)):
+        both = best_time(partial(table, {"since": [path]}), warm_up=False)[0]
+        title = f"{patients:,} patients, ranked in {duration(alone)}; the list {form}"
+        yield live.row(title, both - alone, alone, TARGET)
 
 
 def main() -> None:
@@ -67,7 +69,7 @@ def main() -> None:
             print_markdown(
                 f"Time added by an earlier list, against ranking alone: the {name} model",
                 live.HEADER,
-                (row(saved, count, Path(folder)) for count in (50, 100_000)),
+                (row for count in (50, 100_000) for row in rows(saved, count, Path(folder))),
             )
 
 

@@ -166,12 +166,12 @@ def _show_field(
         result = (
             nan if typed is None else feature.levels[int(typed)] if feature.levels else float(typed)
         )
-        page_state.use_typed(row, {**page_state.typed(row), feature.name: result})
+        page_state.use_typed(row, {**page_state.typed(row), feature.label: result})
 
     feature = saved.schema.inputs[place]
     unit = feature.unit * (feature.unit != DATE_UNIT)
     label = escape_markdown(f"{feature.name} ({unit})" if unit else feature.name)
-    label += " ✎" * (row != TYPED_IN and feature.name in page_state.typed(row))
+    label += " ✎" * (row != TYPED_IN and feature.label in page_state.typed(row))
     help = escape_markdown(
         f"In the cohort: {descriptions.usual_values(saved, place)}. Blank is missing."
     )

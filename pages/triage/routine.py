@@ -50,6 +50,10 @@ def since_or_refusal(page_state: TriagePageState, triage: TriageList) -> Since |
         if error.code == "other_model":
             allow = (page_state, "any_model", True)
             st.button("Compare all the same", key="any_model", on_click=setattr, args=allow)
+        elif error.code == "only_a_bed":
+            name = triage.ward.patients.identified_by
+            choose = (page_state, "naming", replace(page_state.naming, identifier=name))
+            st.button("Compare all the same", key="by_bed", on_click=setattr, args=choose)
 
     if not page_state.earlier:
         return None

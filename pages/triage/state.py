@@ -62,7 +62,7 @@ class TriagePageState:
             )
         if not is_other_file:
             return False
-        had_any = bool(self.overruled) or self.entered != NOTHING_ENTERED
+        had_any = bool(self.overruled or self.entered.results or self.entered.added)
         self.entered, self.overruled = NOTHING_ENTERED, {}
         self.naming = replace(self.naming, made=None)
         return had_any
@@ -92,7 +92,8 @@ class TriagePageState:
             return {each - (each > row): kept for each, kept in by_row.items() if each != row}
 
         added = self.entered.added
-        self.entered = Entered(closed_up(self.entered.results), added[:place] + added[place + 1 :])
+        results, added = closed_up(self.entered.results), added[:place] + added[place + 1 :]
+        self.entered = replace(self.entered, results=results, added=added)
         self.overruled, self.tab = closed_up(self.overruled), LIST
         self.look_at(None)
 

@@ -57,6 +57,20 @@ def test_what_is_typed_and_overruled_reaches_the_list_and_the_comparison(visit, 
     assert exported(page)[["typed_in", "overruled_because"]].isna().all(axis=None)
 
 
+def test_lists_known_only_by_bed_are_compared_when_asked(visit, tmp_path):
+    beds = ward(12).drop(columns="id").assign(Bed=range(101, 113))
+    (tmp_path / "yesterday.csv").write_bytes(to_csv(list_table(ranked(beds))))
+    page = open_model(visit, tmp_path, saved_model())
+    upload(page, "ward_file", written(tmp_path / "ward.csv", beds))
+    click(page, "Add an earlier list")
+    upload(page, "earlier_files", tmp_path / "yesterday.csv")
+    page.keyboard.press("Escape")
+    expect(keyed(page, "since")).to_have_count(0)
+    click(page, "Compare all the same")
+    expect(keyed(page, "since")).to_contain_text("0 new, 0 gone")
+    expect(keyed(page, "since")).to_contain_text("known only by Bed")
+
+
 def test_a_cleared_limit_is_the_models_own_and_the_card_follows_a_capacity(visit, tmp_path):
     page = open_model(visit, tmp_path, saved_model())
     upload(page, "ward_file", written(tmp_path / "ward.csv", ward()))

@@ -20,8 +20,8 @@ from wardlight.core.triage.matching.matched_file import MatchedFile
 from wardlight.core.triage.routine.naming import Naming
 from wardlight.core.triage.typed_in import assess_typed
 
-# A number in the cohort's unit, NaN for missing, or a category's name. Unlike a category's place,
-# it keeps its meaning under another model.
+# A number in the cohort's unit, NaN for missing, or a category's name. It is kept under the input's
+# label, which holds the unit, so that it keeps its meaning under another model.
 Result = float | str
 
 
@@ -41,6 +41,7 @@ class Entered(Discreet):
 
     results: Mapping[int, Mapping[str, Result]] = field(default_factory=dict)
     added: tuple[str, ...] = ()  # their identifiers
+    added_under: str = ""  # the column of those, if the user chose one
 
     def with_results(self, row: int, results: Mapping[str, Result]) -> "Entered":
         others = {each: typed for each, typed in self.results.items() if each != row}
@@ -52,7 +53,8 @@ class Entered(Discreet):
             raise WardlightError("Give the new patient an identifier.")
         if (naming.identifiers.str.lower() == identifier.lower()).any():
             raise WardlightError(f"{quoted(identifier)} is on the list already.")
-        return replace(self, added=(*self.added, identifier))
+        chosen = naming.choices.identifier and naming.column(naming.choices.identifier).name
+        return replace(self, added=(*self.added, identifier), added_under=chosen)
 
 
 NOTHING_ENTERED = Entered()
@@ -83,7 +85,7 @@ def by_place(inputs: tuple[Feature, ...], results: Mapping[str, Result]) -> dict
     """As `assess_typed` takes them. What this model has no use for is passed over."""
     typed: dict[int, float] = {}
     for place, given in enumerate(inputs):
-        result = results.get(given.name)
+        result = results.get(given.label)
         if isinstance(result, str) and result in given.levels:
             typed[place] = given.levels.index(result)
         elif isinstance(result, float) and (isnan(result) or not given.is_categorical):
@@ -95,7 +97,7 @@ def amended(ward: MatchedFile, entered: Entered) -> MatchedFile:
     """The file as if it had held these too. Its own cells stay as they were."""
     if not (entered.results or entered.added):
         return ward
-    ward = replace(ward, patients=_lengthened(ward.patients, entered.added))
+    ward = replace(ward, patients=_lengthened(ward.patients, entered))
     patients, schema = ward.patients, ward.saved.schema
     supplied, screened, typed = patients.supplied, patients.screened.values.copy(), {}
     for row, results in entered.results.items():
@@ -131,8 +133,9 @@ def _with_value(column: pd.Series, rows: Any, given: Feature, value: float) -> p
     return column.astype("str").mask(rows, spelled(level)).astype("category")
 
 
-def _lengthened(patients: NewPatients, names: tuple[str, ...]) -> NewPatients:
-    """A copy, with a blank row and entry for each name."""
+def _lengthened(patients: NewPatients, entered: Entered) -> NewPatients:
+    """A copy, with a blank row and entry for each patient who was added."""
+    names, column = entered.added, entered.added_under or patients.identified_by
     more, entries = np.arange(len(names)), patients.entries
 
     def longer(frame: pd.DataFrame, fill: Any = nan) -> pd.DataFrame:
@@ -144,8 +147,8 @@ def _lengthened(patients: NewPatients, names: tuple[str, ...]) -> NewPatients:
 
     def with_rows(table: Table) -> Table:
         cells = longer(table.cells, "")
-        if patients.identified_by and names:
-            cells.loc[len(table.cells) :, patients.identified_by] = list(names)
+        if column in cells and names:
+            cells.loc[len(table.cells) :, column] = list(names)
         return replace(table, values=longer(table.values), cells=cells)
 
     arrays = ("X", "unseen", "unreadable", "impossible", "unscreened")
@@ -164,6 +167,6 @@ def _lengthened(patients: NewPatients, names: tuple[str, ...]) -> NewPatients:
         identifiers=pd.concat([patients.identifiers, pd.Series(names, dtype="str")]).reset_index(
             drop=True
         ),
-        _supplied=None if patients._supplied is None else _lengthened(patients.supplied, names),
+        _supplied=None if patients._supplied is None else _lengthened(patients.supplied, entered),
         **{name: padded(getattr(patients, name)) for name in arrays},
     )

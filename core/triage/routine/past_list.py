@@ -125,9 +125,18 @@ def in_order(lists: Iterable[PastList]) -> list[PastList]:
     """Oldest first, and each once. Those with no date come first, in the order given."""
     kept: list[PastList] = []
     for each in lists:
-        if not any(each.made == other.made and each.cells == other.cells for other in kept):
+        if not any(each.made == other.made and _are_alike(each, other) for other in kept):
             kept.append(each)
     return sorted(kept, key=lambda each: each.made or datetime.min)
+
+
+def _are_alike(one: PastList, other: PastList) -> bool:
+    """As a list's CSV and its workbook are, though their last digits differ."""
+    return bool(
+        (one.model, one.roster.identifiers) == (other.model, other.roster.identifiers)
+        and np.allclose(one.predicted, other.predicted, atol=0, equal_nan=True)
+        and (one.band == other.band).all()
+    )
 
 
 def moment_of(text: str, what: str) -> datetime:

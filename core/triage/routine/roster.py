@@ -16,9 +16,15 @@ from wardlight.core.intake.identifiers import SHORTENED
 from wardlight.core.intake.names import fold_name
 from wardlight.core.intake.reading.grid import TEXT, flags
 
-_AGE, _SEX, _WARD = "age", "sex", "ward"
+_AGE, _SEX, _BIRTH, _WARD, _ARRIVAL, _STAY = "age", "sex", "birth", "ward", "arrival", "stay"
+_OF_A_STAY = (_WARD, _ARRIVAL, _STAY)  # these change, and the patient is the same
+_MONTHS = {
+    month: str(number)
+    for number, month in enumerate(re.findall("...", "janfebmaraprmayjunjulaugsepoctnovdec"), 1)
+}
 _NOBODY = pa.array(["", *words.NOBODY - {"0"}], TEXT)
 _UNKNOWN = pa.array(["", "-", "u", *words.UNKNOWN], TEXT)
+_SHORTENED = re.compile(SHORTENED, re.IGNORECASE)
 _MOST_SHARING = 100  # one identifier; beyond that it names nobody
 _WIDESPREAD = 0.4  # of identifiers now someone else's, which shows that they only count the rows
 
@@ -39,6 +45,11 @@ class Roster(Discreet):
     def keys(self) -> pa.Array:
         return keys_of(self.identifiers)
 
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether a spreadsheet has made long numbers into the likes of 1.23457E+11."""
+        return any(map(_SHORTENED.fullmatch, self.identifiers.filter(self.keys.is_null()).tolist()))
+
 
 @dataclass(frozen=True, eq=False)
 class Matches(Discreet):
@@ -47,6 +58,7 @@ class Matches(Discreet):
     is_gone: Bools  # of the earlier lines
     is_reused: Bools  # of the later lines: new, under an identifier that was someone else's
     is_unsure: Bools  # of the later lines: no identifier, or a bed and nothing to confirm it
+    by_age: int  # pairs of lines with no more in common than a bed, an age and perhaps a sex
 
 
 def fact_named(heading: str) -> str:
@@ -54,11 +66,15 @@ def fact_named(heading: str) -> str:
     if words.names_age(heading):
         return _AGE
     if words.names_birth(heading):
-        return "birth"
+        return _BIRTH
     if words.names_person(heading):
         return fold_name(heading)
     if words.names_ward(heading):
         return _WARD
+    if words.names_stay(heading, is_date=True):
+        return _ARRIVAL
+    if words.names_stay(heading, is_date=False):
+        return _STAY
     return _SEX if words.names_fixed_fact(heading) else ""
 
 
@@ -76,24 +92,27 @@ def keys_of(identifiers: pa.Array) -> pa.Array:
 def match(later: Roster, earlier: Roster) -> Matches:
     """Lines are one patient's if they share an identifier and none of their fixed facts differs.
 
-    Where the identifier is a bed or a row's number, an age, name or date of birth must agree too.
+    Where the identifier is a bed or a row's number, a name, date of birth or admission must agree
+    too. An age is enough only if the user has chosen that column.
     """
     now, then = _sharing_a_key(later.keys, earlier.keys)
-    by_place = any(map(words.names_place, (later.column, earlier.column)))
-    by_place |= not (later.is_chosen or words.names_identifier(later.column))
-    differs, is_confirmed = np.zeros((2, len(now)), dtype=bool)
-    birthday = np.zeros(len(now), dtype=bool)
+    is_bed = any(map(words.names_place, (later.column, earlier.column)))
+    by_place = is_bed or not (later.is_chosen or words.names_identifier(later.column))
+    differs, is_confirmed, same_age, birthday = np.zeros((4, len(now)), dtype=bool)
     for fact in (later.facts.keys() & earlier.facts.keys()) - {fact_named(later.column)}:
-        if fact != _WARD or by_place:
+        if fact not in _OF_A_STAY or by_place:
             pair = _folded(later.facts[fact]).take(now), _folded(earlier.facts[fact]).take(then)
             agrees, near, apart = _compared(fact, *pair)
             differs, birthday = differs | apart, birthday | near
-            is_confirmed |= agrees & (fact not in (_SEX, _WARD))
+            is_confirmed |= agrees & (fact not in (_AGE, _SEX, _WARD))
+            same_age |= agrees & (fact == _AGE)
     kept = _marked(now[~differs], len(later)).sum()
     shared = _marked(now, len(later))
     by_place |= shared.sum() - kept >= max(3, _WIDESPREAD * shared.sum())
     if by_place:  # a stranger who is a year older is likelier than a birthday
         differs |= birthday & ~is_confirmed
+    by_age = int((same_age & ~is_confirmed & ~differs).sum()) if is_bed else 0
+    is_confirmed |= same_age & (later.is_chosen or not is_bed)
     same = ~differs & (is_confirmed | (not by_place))
     found, possible = _marked(now[same], len(later)), _marked(now[~differs], len(later))
     is_unsure = flags(later.keys.is_null()) | (possible & ~found)
@@ -103,7 +122,7 @@ def match(later: Roster, earlier: Roster) -> Matches:
     then, first = np.unique(then[same][first], return_index=True)
     lines = np.full(len(later), -1)
     lines[now[first]] = then
-    return Matches(lines, ~found & ~is_unsure, is_gone, shared & ~possible, is_unsure)
+    return Matches(lines, ~found & ~is_unsure, is_gone, shared & ~possible, is_unsure, by_age)
 
 
 def _folded(texts: pa.Array) -> pa.Array:
@@ -134,7 +153,7 @@ def _sharing_a_key(later: pa.Array, earlier: pa.Array) -> tuple[Ints, Ints]:
 
 def _compared(fact: str, later: pa.Array, earlier: pa.Array) -> tuple[Bools, Bools, Bools]:
     """Where the two agree, are a birthday apart, and differ. A blank does none of these."""
-    known = ~flags(pc.or_(pc.is_in(later, _UNKNOWN), pc.is_in(earlier, _UNKNOWN)))
+    known = _is_known(fact, later) & _is_known(fact, earlier)
     agrees, near = known & flags(pc.equal(later, earlier)), np.zeros(len(known), dtype=bool)
     unlike = np.flatnonzero(known & ~agrees)
     pairs = zip(later.take(unlike).to_pylist(), earlier.take(unlike).to_pylist(), strict=True)
@@ -145,11 +164,28 @@ def _compared(fact: str, later: pa.Array, earlier: pa.Array) -> tuple[Bools, Boo
             agrees[place], near[place] = gap == 0, gap == 1
         elif fact == _SEX:  # M is male, and a code says nothing against a word
             agrees[place] = now[0] == then[0] or now[0].isdigit() != then[0].isdigit()
+        elif fact in (_BIRTH, _ARRIVAL):
+            agrees[place] = _day(now) == _day(then)
         else:
             agrees[place] = _parts(now) == _parts(then)
     return agrees, near, known & ~agrees & ~near
 
 
+def _is_known(fact: str, texts: pa.Array) -> Bools:
+    if fact == _ARRIVAL:  # a date, and not "elective" or a count of days
+        return flags(pc.match_substring_regex(texts, r"^\d+[-/. ]\w+[-/. ]\d"))
+    if fact in (_AGE, _SEX, _WARD):
+        return ~flags(pc.is_in(texts, _UNKNOWN))
+    return flags(keys_of(texts).is_valid()) & ~flags(pc.is_in(texts, _UNKNOWN))
+
+
+def _day(text: str) -> list[str]:
+    """So that 1950-04-01 is 1/4/1950 and 01-Apr-50, at any time of day."""
+    parts = re.findall(r"\d+|[^\W\d]+", text)[:3]
+    short = (_MONTHS.get(x[:3], x[2:] if len(x) == 4 and len(parts) == 3 else x) for x in parts)
+    return sorted(part.lstrip("0") for part in short)
+
+
 def _parts(text: str) -> list[str]:
-    """So that SMITH, John is John Smith, and 1950-04-01 is 1/4/1950."""
+    """So that SMITH, John is John Smith."""
     return sorted(filter(None, (part.lstrip("0") for part in re.findall(r"\d+|[^\W\d]+", text))))

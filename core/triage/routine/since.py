@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from functools import cached_property
 
 import numpy as np
@@ -11,11 +10,13 @@ import pandas as pd
 from wardlight.core.arrays import Bools, Floats, Ints
 from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
+from wardlight.core.intake.names import fold_name
+from wardlight.core.intake.words import names_place
 from wardlight.core.phrases import counted, listed
 from wardlight.core.triage.bands import BY_HAND, as_exported
 from wardlight.core.triage.explaining.explanation import what_moved
 from wardlight.core.triage.routine.past_list import OVERRULED, PastList, in_order
-from wardlight.core.triage.routine.roster import Matches, match
+from wardlight.core.triage.routine.roster import Matches, Roster, match
 from wardlight.core.triage.triage_list import Line, TriageList
 from wardlight.core.work import checkpoint
 
@@ -90,7 +91,7 @@ class Since(Discreet):
         low, high = np.minimum(*self.trends[:, -2:].T), np.maximum(*self.trends[:, -2:].T)
         if saved.outcome.type.scale.is_risk:
             odds_grew = high * (1 - low) >= _LEAST_ODDS_RATIO * low * (1 - high)
-            return (high - low >= _LEAST_RISE) & odds_grew
+            return np.asarray((high - low >= _LEAST_RISE) & odds_grew)
         # Half the interquartile range of the held-out predictions.
         binned = saved.binned_outcomes
         quartiles = np.interp(
@@ -154,13 +155,20 @@ class Since(Discreet):
         if count := int(self.matches.is_reused.sum()):
             yield (
                 f"Taken as new: {counted(count, 'patient')} whose {column} was on the earlier list "
-                "with another age, sex, name or date of birth."
+                "with another age, sex, name, date of birth or admission."
             )
         if count := int(self.matches.is_unsure.sum()):
             yield (
                 f"Not matched: {counted(count, 'patient')} with no {column}, or with nothing "
                 "beside it to show that they are the same person."
             )
+        if self.matches.by_age and self.triage.choices.identifier:
+            yield (
+                f"Patients are known only by {column}, age and sex, so a newcomer who shares those "
+                "with the last patient is taken for them."
+            )
+        if self.matches.is_new.all():
+            yield "Nobody of today's is on the earlier list. Check that it is this ward's."
         if len(self.lists) > 1 and (undated := [x.name for x in self.lists if not x.made]):
             yield f"No date is in {listed(undated)}: taken as the oldest, in the order given."
 
@@ -174,7 +182,8 @@ class Since(Discreet):
                 self.last.X[self.places[entry, -1]],
                 self.triage.scored.assessment.X[entry],
             )
-            self._moved[entry] = what_moved(self.last.saved, before, now, self.trends[entry, -2])
+            saved = self.triage.ward.saved
+            self._moved[entry] = what_moved(saved, before, now, self.trends[entry, -2])
         return self._moved[entry]
 
     def lines(self, entries: Ints) -> list[Line]:
@@ -254,17 +263,48 @@ def compare(triage: TriageList, earlier: Sequence[PastList], any_model: bool = F
         )
     today, found = naming.roster(triage.order), []
     for each in lists:
-        _check(each, triage.choices.made, naming.heading, any_model)
-        found.append(match(today, each.roster))
+        _check(each, triage, any_model)
+        found.append(_matched(today, each))
     lines = np.empty((len(today), len(lists)), dtype=np.int64)
     lines[triage.order] = np.column_stack([each.earlier for each in found])
     return Since(triage, lists, found[-1], lines)
 
 
-def _check(past: PastList, made: datetime | None, column: str, any_model: bool) -> None:
+def _matched(today: Roster, past: PastList) -> Matches:
+    """Refused where everyone would seem new, or a newcomer could pass for the last patient."""
+    earlier = past.roster
+    if earlier.is_cut_short:
+        raise WardlightError(
+            f"In {past.name}, a spreadsheet has cut {earlier.column} short, to the likes of "
+            "1.23457E+11. Use the list as it was exported. The Excel download keeps long numbers."
+        )
+    found = match(today, earlier)
+    is_empty = (found.earlier < 0).all()
+    if fold_name(today.column) != fold_name(earlier.column) and (
+        is_empty or names_place(today.column) != names_place(earlier.column)
+    ):
+        raise WardlightError(
+            f"{past.name} knows patients by {earlier.column}, and today's list by {today.column}. "
+            "Name a column that both have.",
+            "no_identifier",
+            {"id": None},
+        )
+    if is_empty and found.by_age:
+        raise WardlightError(
+            f"Only {today.column}, age and sex tell these patients apart, so a newcomer could be "
+            "taken for the last patient. Put a hospital number, name or date of admission in the "
+            f"file, or go by {today.column} all the same.",
+            "only_a_bed",
+            {"id": today.column},
+        )
+    return found
+
+
+def _check(past: PastList, triage: TriageList, any_model: bool) -> None:
+    made, column, saved = triage.choices.made, triage.naming.heading, triage.ward.saved
     if not (past.is_of_this_model or any_model):
         how = (
-            f"was made by another model ({past.model}, where this is {past.saved.fingerprint})"
+            f"was made by another model ({past.model}, where this is {saved.fingerprint})"
             if past.model
             else "names no model, and this one does not give the same answers to its values"
         )

@@ -13,17 +13,19 @@ from wardlight.core.storage import model_file
 from wardlight.core.storage.spreadsheet import to_csv, to_xlsx
 from wardlight.core.triage.bands import LOW, Bands
 from wardlight.core.triage.export import list_table
+from wardlight.core.triage.handover import handover_sheet
 from wardlight.core.triage.routine.bedside import Overrule
 from wardlight.core.triage.routine.naming import ListChoices
-from wardlight.core.triage.routine.past_list import OVERRULED, read_list
+from wardlight.core.triage.routine.past_list import OVERRULED, in_order, read_list
 from wardlight.core.triage.routine.roster import Roster, match
+from wardlight.core.triage.saved.binned_outcomes import BinnedOutcomes
 
 
-def roster(column, identifiers, **facts):
+def roster(column, identifiers, is_chosen=True, **facts):
     def texts(values):
         return pa.array(list(map(str, values)), pa.large_string())
 
-    return Roster(column, texts(identifiers), {k: texts(v) for k, v in facts.items()})
+    return Roster(column, texts(identifiers), {k: texts(v) for k, v in facts.items()}, is_chosen)
 
 
 def saved_again_in_germany(table):
@@ -105,6 +107,40 @@ def test_a_birthday_or_another_spelling_is_the_same_patient():
     earlier = roster("MRN", [11], age=[70], sex=["Male"], birth=["1950-04-01"], name=["LEE, Ann"])
     later = roster("MRN", [11], age=[71], sex=["M"], birth=["1/4/1950"], name=["Ann Lee"])
     assert match(later, earlier).earlier.tolist() == [0]
+
+
+def test_what_a_spreadsheet_does_to_a_fact_makes_nobody_a_stranger():
+    earlier = roster("MRN", [1, 2], birth=["01-Apr-50", "4/2/50"], nhs=["4.00123E+11", "unknown"])
+    later = roster("MRN", [1, 2], birth=["1950-04-01", "1951-04-02"], nhs=["400123456789", "7"])
+    assert match(later, earlier).earlier.tolist() == [0, -1]
+
+
+def test_an_admission_tells_a_beds_patients_apart_and_a_readmitted_patient_is_the_same():
+    def on(column, *arrival):
+        return roster(column, [1, 2, 3], False, age=[70] * 3, arrival=arrival)
+
+    then = "01/03/2025 08:15", "01/03/2025 08:15", "Elective"
+    now = "2025-03-01 08:15:32", "2025-03-04 10:00:00", "Elective"
+    found = match(on("Bed", *now), on("Bed", *then))
+    assert found.earlier.tolist() == [0, -1, -1]
+    assert found.is_new.tolist() == [False, True, False]
+    assert match(on("MRN", *now), on("MRN", *then)).earlier.tolist() == [0, 1, 2]
+
+
+def test_a_list_given_in_several_forms_counts_once():
+    table = list_table(ranked(ward()))
+    forms = (write(table) for write in (to_csv, to_xlsx, saved_again_in_germany))
+    assert len(in_order(read_list(each, "list", saved_model()) for each in forms)) == 1
+
+
+@pytest.mark.parametrize(("events", "name"), [(5, "Low"), (6, "Less urgent"), (10, "Less urgent")])
+def test_a_band_is_not_called_low_when_a_tenth_of_its_patients_had_the_event(events, name):
+    held_out = BinnedOutcomes(np.array([0.2, 0.5]), np.full(3, 60.0), np.array([events, 20.0, 40]))
+    saved = replace(saved_model(), binned_outcomes=held_out, bands=Bands(0.5, 0.2))
+    triage = ranked(ward(), saved)
+    assert triage.lines(triage.order)[-1].band_label == f"▽ {name}"
+    assert name in handover_sheet(triage)
+    assert list_table(triage)["band"].iloc[-1] == "low"
 
 
 def test_identifiers_that_only_count_the_rows_match_nobody():

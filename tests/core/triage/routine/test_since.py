@@ -1,5 +1,6 @@
 """Through Python and the command, on a simulated ward."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -12,6 +13,7 @@ from wardlight import cli
 from wardlight.api.model import Model
 from wardlight.core.errors import WardlightError
 from wardlight.core.storage import model_file
+from wardlight.core.triage.routine.bedside import by_place
 
 SICKER = {"crp": 150.0, "saturation": 88.0}
 
@@ -72,11 +74,48 @@ def test_a_numbered_bed_labels_the_list_and_its_next_patient_is_new():
     yesterday = model().triage(beds)
     assert yesterday.loc[1, "patient_key"] == "102"
     beds.loc[1, "age"] += 9
-    listed = model().triage(beds, since=yesterday)
+    with pytest.raises(WardlightError, match=r"a newcomer could be taken.*id=.Bed"):
+        model().triage(beds, since=yesterday)
+    listed = model().triage(beds, since=yesterday, id="Bed")
+    assert "known only by Bed, age and sex" in " ".join(listed.attrs["notes"])
     assert (listed.loc[1, "since"], listed.attrs["gone"]) == ("new", ["102"])
     assert listed["previous_risk"].count() == 29
     with pytest.raises(WardlightError, match="never matched by their place"):
         model().triage(beds.drop(columns="Bed"), since=yesterday)
+
+
+def test_a_newcomer_of_the_same_age_and_sex_is_known_by_their_admission():
+    beds = ward().drop(columns="id").assign(Bed=range(101, 131), Admitted="2025-03-01")
+    yesterday = model().triage(beds)
+    beds.loc[1, "Admitted"] = "2025-03-04"
+    listed = model().triage(beds, since=yesterday)
+    assert listed["since"][listed["since"] != "steady"].to_dict() == {1: "new"}
+
+
+def test_a_list_whose_identifiers_cannot_match_does_not_make_everyone_new():
+    today = ward().assign(id=[str(400123456000 + n) for n in range(30)], Bed=range(30))
+    cut_short = model().triage(today).assign(id="4.00123E+11", patient_key="4.00123E+11")
+    with pytest.raises(WardlightError, match="has cut id short"):
+        model().triage(today, since=cut_short)
+    with pytest.raises(WardlightError, match="by Bed, and today's list by id"):
+        model().triage(today, since=model().triage(today.drop(columns="id")))
+    notes = model().triage(today, since=model().triage(ward())).attrs["notes"]
+    assert "Nobody of today's is on the earlier list" in " ".join(notes)
+
+
+def test_an_added_patients_identifier_goes_under_the_chosen_column():
+    listed = model().triage(ward().assign(Bed=range(30)), id="Bed", add="77")
+    (line,) = listed[listed["patient_key"] == "77"].to_dict("records")
+    assert str(line["Bed"]) == "77"
+    assert "77" not in str(line["id"])
+
+
+def test_a_typed_number_is_not_carried_to_a_model_in_another_unit():
+    inputs = saved_model().schema.inputs
+    (place,) = (n for n, each in enumerate(inputs) if each.name == "creatinine")
+    typed = {inputs[place].label: 2.5}
+    assert by_place(inputs, typed) == {place: 2.5}
+    assert by_place((replace(inputs[place], unit="µmol/L"),), typed) == {}
 
 
 KINDS = {
