@@ -7,6 +7,7 @@ ALL = [
     "relief", "ensembles", "networks", "kernels", "reading", "triage", "live", "lessons", "scale",
     "classroom", "compare", "recommended", "verdict", "relief_quality", "outliers",
     "survival",
+    "whole_commands", "class_wait",
     "additive",
     "ordered",
     "points",

@@ -127,6 +127,14 @@ def settings_changed(page: Page, tries: int) -> Iterator[tuple[str, bool, list[R
     yield "Recommended", True, [respond(page, page.get_by_role("option").first.click)]
 
 
+def setting_row(
+    name: str, is_heavy: bool, responses: list[Response], floor: float, target: float
+) -> list[str]:
+    if is_heavy:
+        return row(f"{name}, first folds", typical(responses, "provisional", "done"), floor, 2)
+    return row(name, typical(responses, "done"), floor, target)
+
+
 def open_file(page: Page, path: Path, outcome: str, event: str = "") -> None:
     driver.go_to(page, "Cohort")
     driver.upload(page, "cohort_file", path)
@@ -161,7 +169,7 @@ def small_cohort(page: Page, bare: Page, folder: Path, floor: float) -> Iterator
     again = "Return to settings already tried"
     yield from in_turns(again, bare, "setting", page, "logistic_penalty", [-8, 8] * 9 + [-8])
     for name, is_heavy, responses in settings_changed(page, 3):
-        yield row(f"80 × 52: {name}", typical(responses, "done"), floor, 10 if is_heavy else 3)
+        yield setting_row(f"80 × 52: {name}", is_heavy, responses, floor, 1.5)
     driver.choose(page, "model", CATALOGUE["logistic"].title)
     titles = ("Cohort", "Features", "Compare", "Triage", "Report", "Learn", "Model")
     links = {title: page.get_by_test_id("stTopNavLink").filter(has_text=title) for title in titles}
@@ -177,11 +185,7 @@ def tongji(page: Page, floor: float) -> Iterator[list[str]]:
     driver.choose(page, "example", EXAMPLES["tongji"].title)
     driver.go_to(page, "Model")
     for name, is_heavy, responses in settings_changed(page, 2):
-        if is_heavy:
-            yield row(f"Tongji: {name}, progress", typical(responses, "progress", "done"), floor, 2)
-            name += ", early folds"
-        marks = ("provisional", "done") if is_heavy else ("done",)
-        yield row(f"Tongji: {name}", typical(responses, *marks), floor, 8)
+        yield setting_row(f"Tongji: {name}", is_heavy, responses, floor, 2)
 
 
 def gusto(page: Page, floor: float) -> Iterator[list[str]]:

@@ -30,6 +30,7 @@ from wardlight.core.models.optimisers.steps import follow
 
 # So few epochs that neither side has fitted every row and stopped.
 LM_ROWS, LM_UNITS, LM_EPOCHS = 72, 20, 4
+FIXED_PENALTY = "Logistic, penalty 1"
 
 
 def our_lm(X: Floats, target: Floats, start: Floats) -> tuple[int, Floats]:
@@ -74,7 +75,7 @@ def scores(estimator: Any, data: TrainTest) -> Floats:
 
 
 def pairs() -> Iterator[tuple[str, Any, Any]]:
-    yield "Logistic, penalty 1", PenalisedLogistic(1.0), LogisticRegression(max_iter=1000)
+    yield FIXED_PENALTY, PenalisedLogistic(1.0), LogisticRegression(max_iter=1000)
     tuned = LogisticRegressionCV(
         l1_ratios=(0,), scoring="neg_log_loss", max_iter=1000, use_legacy_attributes=False
     )
@@ -100,7 +101,8 @@ def rows() -> Iterator[Row]:
     for task, ours, peer in pairs():
         for data in cohorts:
             mine, theirs = (measure(partial(scores, side), data) for side in (ours, peer))
-            yield Row(task, data.label, f"scikit-learn {type(peer).__name__}", mine, theirs)
+            target = 2 if task == FIXED_PENALTY and len(data.y) >= 10_000 else None
+            yield Row(task, data.label, f"scikit-learn {type(peer).__name__}", mine, theirs, target)
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """Time to event: Cox regression, the recommended model and the live controls, beside their peers.
 
-python -m benchmarks.survival [cox] [brier] [speed] [live]
+python -m benchmarks.survival [cox] [brier] [speed] [live] [server]
 
 The peers keep their default settings. scikit-survival is GPL, so only this file may import it.
 """
@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import psutil
 from lifelines import CoxPHFitter
 from playwright.sync_api import Page
 from sksurv import datasets
@@ -27,6 +28,7 @@ from sksurv.util import Surv
 from benchmarks import live
 from benchmarks.harness import best_time, duration, print_markdown
 from tests.browser import driver
+from tests.browser.wire import WireVisitor
 from wardlight.core.arrays import Floats
 from wardlight.core.dataset import Dataset, Feature, Outcome
 from wardlight.core.fitting.fit import fit
@@ -39,6 +41,7 @@ from wardlight.core.recipe import Recipe
 from wardlight.core.validation.splits import Validation
 from wardlight.core.validation.study import Study
 from wardlight.data import simulated
+from wardlight.data.examples import EXAMPLES
 
 KIND = "time-to-event"
 COX_SIZES = ((300, 11), (3_000, 30), (30_000, 30), (100_000, 30))
@@ -195,6 +198,24 @@ def live_rows() -> Iterator[list[str]]:
         yield [control, *both, f"{ratio:.2f}×", f"2×, {verdict(ratio <= 2)}"]
 
 
+def server_rows() -> Iterator[list[str]]:
+    times = []
+    with tempfile.TemporaryDirectory() as folder, driver.serve(Path(folder) / "log") as server:
+        process = psutil.Process(server.process.pid)
+        for key, slider in (("simulated", "logistic_penalty"), ("simulated_survival", "horizon")):
+            with WireVisitor(server.url) as visitor:
+                visitor.go_to("cohort")
+                visitor.choose("example", EXAMPLES[key].title)
+                visitor.go_to("")
+                stops = list(visitor.widget(slider).options)[2:]
+                before = sum(process.cpu_times()[:2])
+                for stop in stops:
+                    visitor.choose_all(slider, stop)
+                times.append((sum(process.cpu_times()[:2]) - before) / len(stops))
+    ratio = times[1] / times[0]
+    yield [*map(duration, times), f"{ratio:.1f}×", f"2×, {verdict(ratio <= 2)}"]
+
+
 PARTS: dict[str, tuple[str, tuple[str, ...], Callable[[], Iterator[list[str]]]]] = {
     "cox": (
         "Cox regression; the ratio is of the faster peer to the slower of our two",
@@ -219,6 +240,11 @@ PARTS: dict[str, tuple[str, tuple[str, ...], Callable[[], Iterator[list[str]]]]]
         "A changed control on the Model page, on 400 simulated patients",
         ("Control", "Binary", "Time to event", "Ratio", "Target"),
         live_rows,
+    ),
+    "server": (
+        "The server's processor time for one change, on 400 simulated patients",
+        ("A binary setting", "The horizon", "Ratio", "Target"),
+        server_rows,
     ),
 }
 

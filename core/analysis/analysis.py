@@ -67,7 +67,7 @@ class Analysis(Method):
     def dataset(self) -> Derived[Dataset]:
         """Choices that give the same patients and predictors share all that is fitted to them."""
         identity = (self.files.cohort, self.cohort.digest)
-        return Derived(self.cache, _dataset, (self.cohort,), 0, identity=identity)
+        return Derived(self.cache, _dataset, (self.derived_cohort(),), 0, identity=identity)
 
     def full_training_set(self) -> Derived[TrainingSet]:
         return self.cache.derive(TrainingSet, self.dataset(), keep=1)

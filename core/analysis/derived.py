@@ -41,9 +41,13 @@ def by_value(value: Any) -> Hashable:
 
 
 class Cache:
-    """The latest few results of each function, and as many of its refusals."""
+    """The latest few results of each function, and as many of its refusals.
 
-    def __init__(self) -> None:
+    `common` may name another cache for a result, so that it is worked out once for all who ask.
+    """
+
+    def __init__(self, common: "Callable[[Derived[Any]], Cache | None]" = lambda _: None) -> None:
+        self._common = common
         self._kept: defaultdict[Hashable, dict[Hashable, Any]] = defaultdict(dict)
         self._lock = threading.Lock()
         self._turns: WeakValueDictionary[Hashable, threading.Semaphore] = WeakValueDictionary()
@@ -58,12 +62,6 @@ class Cache:
 
     def gather(self, parts: "list[Derived[T]]") -> "Derived[tuple[T, ...]]":
         return self.derive(_as_tuple, *parts, keep=0)
-
-    def copy(self) -> "Cache":
-        copy = Cache()
-        with self._lock:
-            copy._kept.update({group: dict(kept) for group, kept in self._kept.items()})
-        return copy
 
     def forget(self, argument: Hashable) -> None:
         """Drop all that was derived from `argument`, such as a file that has been closed."""
@@ -86,6 +84,17 @@ class Cache:
         return _ABSENT
 
     def make(self, derived: "Derived[Any]", work: Callable[[], Any]) -> Any:
+        def attempt() -> Any:
+            try:
+                # A refusal is not shared, since its traceback holds on to whoever raised it.
+                common = self._common(derived)
+                return common._once(derived, work) if common else work()
+            except WardlightError as error:
+                return _Refusal(error)
+
+        return self._once(derived, attempt)
+
+    def _once(self, derived: "Derived[Any]", work: Callable[[], Any]) -> Any:
         """One thread works. Any other waits for its result, or takes over if it is cancelled."""
         with self._lock:
             turn = self._turns.setdefault(derived.key, threading.Semaphore())
@@ -94,10 +103,7 @@ class Cache:
         try:
             if (found := self.find(derived)) is not _ABSENT:
                 return found
-            try:
-                made = work()
-            except WardlightError as error:
-                made = _Refusal(error)
+            made = work()
             with self._lock:
                 kept = self._kept[derived.function, isinstance(made, _Refusal)]
                 kept[derived.key] = made
@@ -155,6 +161,20 @@ class Derived(Generic[T]):
         if isinstance(found, _Refusal):
             raise found.error.with_traceback(None)
         return cast(T, found)
+
+    def lineage(self) -> tuple[list[Callable[..., Any]], list[Any]]:
+        """Every function on the way to this result, and every value that was given to them."""
+        functions, values, waiting = [], [], list[Any]([self])
+        while waiting:
+            each = waiting.pop()
+            if isinstance(each, Derived):
+                functions.append(each.function)
+                waiting += each.arguments
+            elif isinstance(each, Unresolved):
+                waiting.append(each.derived)
+            else:
+                values.append(each)
+        return functions, values
 
     def or_none(self) -> "Derived[T | None]":
         """The same, with None in place of a refusal."""

@@ -12,7 +12,8 @@ from wardlight.core.intake.cohort import CohortChoices
 from wardlight.core.intake.proposal import proposed_outcome
 from wardlight.core.intake.table import NO_OVERRIDES, ReadOptions
 from wardlight.data.examples import EXAMPLES
-from wardlight.pages.shared.state import Change, Unread, current, example_source, visitor
+from wardlight.pages.shared.examples import example_source
+from wardlight.pages.shared.state import Change, Unread, current, visitor
 
 
 def open_file(source: Source, options: ReadOptions = NO_OVERRIDES) -> None:

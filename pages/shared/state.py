@@ -3,19 +3,20 @@
 import os
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import cache
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from wardlight.core.analysis.analysis import Analysis
 from wardlight.core.analysis.choices import Choices, Work
-from wardlight.core.analysis.source import Files, Source
+from wardlight.core.analysis.derived import Cache
+from wardlight.core.analysis.source import Files
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.table import ReadOptions
 from wardlight.data.examples import EXAMPLES, OPENING
 from wardlight.pages.server.reload import kept_across_reloads
+from wardlight.pages.shared.examples import common_cache, example_source
 from wardlight.pages.shared.jobs import Job, Jobs, wait_for
 from wardlight.pages.shared.text import escape_markdown
 
@@ -113,30 +114,20 @@ class Visitor:
         return " · ".join([*parts, analysis.recipe.describe(analysis.kind)])
 
 
-def example_source(key: str) -> Source:
-    example = EXAMPLES[key]
-    return Source(example.file.name, example.file.content(), example.title, key)
-
-
-@cache
 def opening_analysis() -> Analysis:
-    """Its cohort is an example and never changes, so every visitor can start from the one copy."""
+    """A new visitor's, with a cache of their own."""
     key = os.environ.get("WARDLIGHT_EXAMPLE") or OPENING
     if key not in (offered := [name for name, example in EXAMPLES.items() if example.offline]):
         raise WardlightError(f"WARDLIGHT_EXAMPLE must be one of {', '.join(offered)}.")
-    analysis = Analysis(Files(example_source(key)), Choices(cohort=EXAMPLES[key].choices))
+    choices = Choices(cohort=EXAMPLES[key].choices)
+    analysis = Analysis(Files(example_source(key)), choices, Cache(common_cache))
     analysis.derived_cohort().get()
     return analysis
 
 
-def _new_visitor() -> Visitor:
-    opening = opening_analysis()
-    return Visitor(replace(opening, cache=opening.cache.copy()))
-
-
 def visitor() -> Visitor:
     if "visitor" not in st.session_state:
-        st.session_state["visitor"] = kept_across_reloads(_new_visitor)
+        st.session_state["visitor"] = kept_across_reloads(lambda: Visitor(opening_analysis()))
     state: Visitor = st.session_state["visitor"]
     return state
 
