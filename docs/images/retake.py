@@ -34,7 +34,7 @@ def opening_example(page):
 
 def uploaded_cohort(page, path):
     cohort = simulated_cohort(600).filter(regex=f"^({PATIENT}|{FINDINGS}|{OUTCOME})")
-    cohort.to_csv(path, index=False)
+    cohort.dropna().to_csv(path, index=False)
     go_to(page, "Cohort")
     driver.upload(page, "cohort_file", path)
     driver.predict(page, OUTCOME)
@@ -49,6 +49,9 @@ def uploaded_cohort(page, path):
     choose(page, "rival_score", "CURB-65")
     click(page, "Add CURB-65")
     click(page, "Run 1")
+    cut_off = keyed(page, "practice_0").get_by_label("Cut-off")
+    cut_off.fill("1")
+    cut_off.press("Enter")
     take(page, "compare", keyed(page, "practice_0"))
 
 
