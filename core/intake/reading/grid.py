@@ -14,6 +14,7 @@ from wardlight.core.intake.reading.unpacking.cells import NUMBER
 
 TEXT = pa.large_string()
 SPACES = bytes(range(33)).decode()  # and control characters
+EMPTY = np.uint8(255)  # a byte that UTF-8 never uses
 Letters = NDArray[np.uint8]
 Storage = NDArray[np.uint8]  # how the file holds each cell: SPELLED, NUMBER and so on
 
@@ -29,6 +30,14 @@ def bytes_of(texts: pa.Array) -> tuple[Ints, Letters]:
         np.frombuffer(offsets, np.int64, len(texts) + 1, texts.offset * 8),
         np.frombuffer(letters, np.uint8),
     )
+
+
+def first_letters(texts: pa.Array) -> Letters:
+    """Each text's first byte, or EMPTY."""
+    offsets, letters = bytes_of(texts)
+    if not len(letters):
+        return np.full(len(texts), EMPTY)
+    return np.where(offsets[1:] > offsets[:-1], letters.take(offsets[:-1], mode="clip"), EMPTY)
 
 
 def spread(count: int, most: int) -> Ints:
@@ -68,13 +77,11 @@ class Grid:
     @cached_property
     def filled(self) -> Bools:
         """Columns × rows: whether the cell holds more than spaces, even wide or no-break ones."""
-        offsets, letters = bytes_of(self.cells)
-        filled = offsets[1:] > offsets[:-1]
-        if len(letters):
-            first = letters.take(offsets[:-1], mode="clip")
-            doubtful = np.flatnonzero(filled & ((first <= ord(" ")) | (first >= 0x80)))
-            trimmed = pc.utf8_ltrim(self.cells.take(doubtful), SPACES + "\xa0\u3000")
-            filled[doubtful] = flags(pc.not_equal(trimmed, ""))
+        first = first_letters(self.cells)
+        filled = first != EMPTY
+        doubtful = np.flatnonzero((first <= ord(" ")) | (filled & (first >= 0x80)))
+        trimmed = pc.utf8_ltrim(self.cells.take(doubtful), SPACES + "\xa0\u3000")
+        filled[doubtful] = flags(pc.not_equal(trimmed, ""))
         return filled.reshape(self.width, self.height)
 
     @cached_property

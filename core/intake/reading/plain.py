@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from wardlight.core.arrays import Floats
-from wardlight.core.intake.reading.grid import SPACES, TEXT, bytes_of, flags
+from wardlight.core.intake.reading.grid import EMPTY, SPACES, TEXT, bytes_of, first_letters, flags
 
 Forms = NDArray[np.int8]
 
@@ -30,6 +30,8 @@ _ZERO, _NINE = np.frombuffer(b"09", np.uint8)
 
 def read_plain(texts: pa.Array) -> tuple[Forms, Floats]:
     """Each cell's form, and its value with any mark as the decimal mark."""
+    if ((first := first_letters(texts)) > _NINE).all():  # a column of words
+        return np.where(first == EMPTY, np.int8(BLANK), np.int8(OTHER)), np.full(len(texts), np.nan)
     encoded = _shapes(texts).dictionary_encode()
     shapes = pc.ascii_trim(encoded.dictionary, SPACES)
     fits = [flags(pc.match_substring_regex(shapes, f"^{each}$")) for each in _SHAPES.values()]
