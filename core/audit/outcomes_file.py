@@ -13,7 +13,8 @@ from wardlight.core.errors import WardlightError
 from wardlight.core.follow_up import FollowUp
 from wardlight.core.intake import words
 from wardlight.core.intake.choices import CohortChoices
-from wardlight.core.intake.follow_up import endings, refuse_unlike, times_between
+from wardlight.core.intake.follow_up import endings, refuse_unlike
+from wardlight.core.intake.follow_up_times import times_between
 from wardlight.core.intake.names import fold_name
 from wardlight.core.intake.outcome import OutcomeCoding, code_outcome
 from wardlight.core.intake.read import read_table
@@ -69,9 +70,9 @@ def read_outcomes(
     identifier = _identifier(table, known_by, choices.outcome_id)
     coding = saved.schema.coding if saved else _coding(table, identifier, choices)
     outcome, kind = coding.outcome, coding.outcome.type
-    for column in outcome.columns:
-        if column not in table.values:
-            problem = f"{name} has no column {column}. Say which column holds what happened."
+    for needed in outcome.columns:
+        if needed not in table.values:
+            problem = f"{name} has no column {needed}. Say which column holds what happened."
             raise WardlightError(problem, "outcome", {"outcome": None})
     refuse_unlike(coding, table)
     y, notes, follow_up = coding.of_rows(table), [], None

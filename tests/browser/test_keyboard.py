@@ -10,12 +10,14 @@ from wardlight.core.storage import model_file
 
 def tab_to(page, target, within, key="Tab"):
     """Press Tab until `target` has the focus. It must take no more than `within` presses."""
+    stops = []
     for _ in range(within):
         page.keyboard.press(key)
+        stops.append(page.evaluate("document.activeElement.innerText.slice(0, 30)"))
         if target.evaluate("target => target.contains(document.activeElement)"):
             expect(page.locator(":focus")).to_be_in_viewport()
             return
-    raise AssertionError(f"{within} presses of Tab did not reach {target}")
+    raise AssertionError(f"{within} presses of Tab did not reach {target}, but {stops}")
 
 
 def enter(page):
@@ -28,6 +30,8 @@ def test_triage_from_the_upload_to_one_patient_and_the_download(visit, tmp_path)
     (tmp_path / "ward.csv").write_bytes(as_csv(ward()))
     by_risk = list(ward()["id"][ranked(ward()).order])
     page = visit()
+    # Listening takes a moment to start, and a key that is pressed sooner opens the system's dialog.
+    page.on("filechooser", lambda _: None)
     tab_to(page, page.get_by_role("link", name="Triage"), within=7)
     enter(page)
     for key, name in (("model_file", "model.wardlight"), ("ward_file", "ward.csv")):
@@ -39,7 +43,8 @@ def test_triage_from_the_upload_to_one_patient_and_the_download(visit, tmp_path)
             asked.value.set_files(tmp_path / name)
 
     result = expect(keyed(page, "patient_result"))
-    tab_to(page, page.get_by_role("button", name=by_risk[1]), within=16)
+    # Earlier lists, labels and adding a patient take three.
+    tab_to(page, page.get_by_role("button", name=by_risk[1]), within=19)
     enter(page)
     result.to_contain_text(f"{by_risk[1]}:")
     expect(keyed(page, "waterfall")).to_contain_text("A typical patient")
