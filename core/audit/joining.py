@@ -76,8 +76,8 @@ def join(lists: Sequence[PastList], outcomes: Outcomes) -> Joined:
     reused = lines["key"][is_reused].nunique()
     if reused > _MOST_REUSED * lines["key"].nunique():
         problem = (
-            f"{lists[-1].roster.column} stands for different patients on different days, to judge "
-            "by their age, sex or name. Say which column stays with a patient."
+            f"{lists[-1].roster.column} stands for different patients, to judge by "
+            "their age, sex or name. Say which column stays with a patient."
         )
         raise WardlightError(problem, "identifier", {"id": None})
     lines = lines[~is_nameless & ~is_reused]
@@ -135,9 +135,8 @@ def _unpad(lines: pd.DataFrame, rows: pd.DataFrame) -> None:
 
 def _reused(lists: Sequence[PastList], lines: pd.DataFrame) -> pd.Series:
     """Each line is set against the last with its identifier, on any list of the past year."""
-    before = lines.reset_index().groupby("key")[["index", "list", "day"]].shift()
-    is_recent = (lines["day"] - before["day"] < 365) | (before["day"] == UNDATED)
-    is_paired = (before["list"] < lines["list"]) & is_recent
+    before = lines.reset_index().groupby("key")[["index", "day"]].shift()
+    is_paired = (lines["day"] - before["day"] < 365) | (before["day"] == UNDATED)
     rosters, pairs = [each.roster for each in lists], np.flatnonzero(is_paired)
     if not len(pairs):
         return lines["key"][:0]

@@ -15,7 +15,7 @@ from wardlight.core.dataset import Feature, Outcome, OutcomeKind
 from wardlight.core.discreet import Discreet
 from wardlight.core.errors import WardlightError
 from wardlight.core.intake.features import encode
-from wardlight.core.intake.names import fold_name
+from wardlight.core.intake.names import FORMULA, fold_name
 from wardlight.core.intake.new_patients import read_patients
 from wardlight.core.intake.reading.columns import text_array
 from wardlight.core.intake.reading.grid import TEXT, flags
@@ -191,7 +191,7 @@ def _roster(cells: Mapping[str, pa.Array], identifier: str, name: str) -> Roster
     column = _the_one(cells, KEY_COLUMN, name).removeprefix("'")
     facts = {fact: cells[heading] for heading in cells if (fact := _fact_in(heading))}
     keys = cells[KEY] if KEY in cells else pa.array([""] * len(cells["row"]), TEXT)
-    roster = Roster(column, keys, facts)
+    roster = Roster(column, pc.replace_substring_regex(keys, f"^'({FORMULA})", r"\1"), facts)
     if identifier and fold_name(identifier) != fold_name(column):
         for heading in cells:
             if fold_name(heading) == fold_name(identifier):

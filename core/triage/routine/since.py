@@ -267,7 +267,20 @@ def compare(triage: TriageList, earlier: Sequence[PastList], any_model: bool = F
         found.append(_matched(today, each))
     lines = np.empty((len(today), len(lists)), dtype=np.int64)
     lines[triage.order] = np.column_stack([each.earlier for each in found])
+    _refuse_other_wards(lists, lines >= 0)
     return Since(triage, lists, found[-1], lines)
+
+
+def _refuse_other_wards(lists: Sequence[PastList], is_on: Bools) -> None:
+    """Changes are from the last list, so the patients of one made beside it would all seem new."""
+    last = lists[-1]
+    for each, has in zip(lists[:-1], is_on.T, strict=False):
+        is_beside = each.made and last.made and each.made.date() == last.made.date()
+        if is_beside and has.any() and not (has & is_on[:, -1]).any():
+            raise WardlightError(
+                f"{each.title} and {last.title} are of one day, and share none of today's "
+                "patients. Compare each ward's file with its own lists."
+            )
 
 
 def _matched(today: Roster, past: PastList) -> Matches:

@@ -146,6 +146,7 @@ def test_lists_of_different_models_are_mixed_only_when_asked():
     [
         ([past(day, {"a": 0.1}, column="Bed") for day in (1, 2)], "someone else's"),
         ([past(day, {"a": 0.1}, Age=20 * day) for day in (1, 2)], "different patients"),
+        ([pd.concat(past(1, {"a": 0.1}, Age=age) for age in (40, 80))], "different patients"),
         ([past(1, {"z": 0.1})], "No patient of these lists"),
         ([past(1, {"": 0.1})], "No patient of these lists"),
         ([past(1, {"a": np.nan})], "has an answer"),

@@ -13,6 +13,7 @@ from wardlight import cli
 from wardlight.api.model import Model
 from wardlight.core.errors import WardlightError
 from wardlight.core.storage import model_file
+from wardlight.core.storage.spreadsheet import to_csv
 from wardlight.core.triage.routine.bedside import by_place
 
 SICKER = {"crp": 150.0, "saturation": 88.0}
@@ -101,6 +102,19 @@ def test_a_list_whose_identifiers_cannot_match_does_not_make_everyone_new():
         model().triage(today, since=model().triage(today.drop(columns="id")))
     notes = model().triage(today, since=model().triage(ward())).attrs["notes"]
     assert "Nobody of today's is on the earlier list" in " ".join(notes)
+
+
+def test_two_wards_lists_of_one_day_do_not_make_one_wards_patients_new():
+    lists = [model().triage(part, at="2025-03-01") for part in (ward()[:15], ward()[15:])]
+    with pytest.raises(WardlightError, match="each ward's file with its own lists"):
+        model().triage(ward(), since=lists)
+
+
+def test_an_identifier_that_starts_like_a_formula_comes_back_as_it_was(tmp_path):
+    frame = ward().assign(id=["-A1", "=B2", *ward()["id"][2:]])
+    (tmp_path / "list.csv").write_bytes(to_csv(model().triage(frame)))
+    listed = model().triage(frame[1:], since=tmp_path / "list.csv")
+    assert (set(listed["since"]), listed.attrs["gone"]) == ({"steady"}, ["-A1"])
 
 
 def test_an_added_patients_identifier_goes_under_the_chosen_column():
