@@ -53,7 +53,9 @@ a:focus-visible, :is(.stCheckbox, .stRadio) label:has(input:focus-visible) {
 .st-key-onward { border-top-width: 1px; padding-top: 0.6rem; }
 
 /* White on the dark theme's blue, which must be light enough for text, is too faint. */
-button[kind^=primary]:enabled { background-color: #0066A1; }
+button[kind^=primary]:enabled, .stMultiSelect :has(> span[title]) { background-color: #0066A1; }
+/* The least that a finger can hit. */
+button[aria-label^="Clear "] { min-width: 24px; min-height: 24px; }
 
 /* On a phone, a chart with a name on each row keeps its width and scrolls sideways. */
 @media (max-width: 640px) {
