@@ -14,7 +14,7 @@ def test_a_typed_filter_is_added_by_the_first_click(visit):
     choose(page, "filter_operator", ">=")
     keyed(page, "filter_text").locator("input").fill("50")
     click(page, "Add the filter")
-    expect(keyed(page, "remove_filter_0")).to_contain_text("Age (years) >= 50")
+    expect(keyed(page, "remove_filter_0")).to_contain_text("Age (years) ≥ 50")
 
 
 def test_with_many_columns_unused_one_can_still_be_put_back_by_name(visit):

@@ -49,3 +49,12 @@ def test_a_ward_with_few_of_the_columns_is_ranked_after_retraining_on_them(visit
     expect(keyed(page, "triage_headline")).to_contain_text("are high priority")
     go_to(page, "Cohort")
     expect(keyed(page, "cohort_summary")).to_contain_text("3 predictors")
+
+
+def test_on_a_phone_the_welcome_comes_first(visit):
+    page = visit(width=390, height=800)
+    welcome, model, metrics = (
+        keyed(page, k).bounding_box() for k in ("welcome", "model", "metrics")
+    )
+    assert welcome["y"] < model["y"] < metrics["y"]
+    assert all(340 < box["width"] < 390 for box in (welcome, model, metrics))

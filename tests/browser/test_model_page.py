@@ -147,8 +147,6 @@ def test_results_carry_the_notes_on_how_their_cohort_was_read(visit, cohorts):
     answer(page, "outcome")
     go_to(page, "Model")
     expect(keyed(page, "notes")).to_contain_text("Each patient became one row")
-    expect(keyed(page, "cautions")).to_contain_text(
-        "Platelet count: some cells are unreadable or look like codes"
-    )
+    expect(keyed(page, "cautions")).to_contain_text("values lie far beyond the rest")
     click(page, "notes on the columns")
     expect(page.get_by_text("Discharge time is set aside")).to_be_visible()
