@@ -53,12 +53,14 @@ def answer(threshold: float, model: str) -> Answer:
         title_text="Net benefit per 100", tickvals=[tick / 100 for tick in ticks], ticktext=ticks
     )
     rival, lead = "treating all" if of_all > 0 else "treating none", of_model - max(of_all, 0)
+    verdict = net_benefit_finding(ward, flagged, threshold)
     how = "about the same as" if abs(lead) < 0.1 else "better than" if lead > 0 else "worse than"
-    verdict = net_benefit_finding(ward, flagged, threshold).headline
+    if lead >= 0.1 and verdict.status != "good":
+        how = "not clearly better than"
     meaning = "Net benefit: deaths found per 100 patients, after paying for the false alarms."
     return Answer(
         f"At {threshold:.0%}, you accept {price:g} false alarm{'s' * (price > 1)} to find one "
-        f"patient who would die. The model finds {counts.tp:.0f}, with "
+        f"patient who would die. The model finds {counts.tp:.0f} of the {found[1]:.0f}, with "
         f"{counted(int(counts.fp), 'false alarm')}. At your price, that is {how} {rival}.",
         {
             "Net benefit per 100: the model": Readout.of(of_model, "z.1f", meaning),
@@ -67,7 +69,7 @@ def answer(threshold: float, model: str) -> Answer:
         },
         (View({"Gain and cost: the gap is the net benefit": balance, "Every threshold": curves}),),
         f"{PATIENTS:,} simulated patients whom the model had not seen. The Model page's verdict "
-        f"would be “{verdict}”.",
+        f"would be “{verdict.headline}”.",
     )
 
 

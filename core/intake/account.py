@@ -190,7 +190,8 @@ def of_columns(
     for name, role in roles.items():
         if name not in reasons:
             if role.objection:
-                yield Note(name, f"{name} is a predictor at your request. {role.objection}")
+                text = f"{name} is a predictor at your request. {role.objection}"
+                yield Note(name, text, CAUTION * bool(role.hindsight))
         elif reasons[name] != BY_CHOICE:
             yield Note(
                 name, f"{name}{labels.get(name, '')} is set aside. {reasons[name]}", SET_ASIDE

@@ -10,6 +10,7 @@ from wardlight.core.arrays import Bools, Floats
 from wardlight.core.dataset import Dataset
 from wardlight.core.follow_up import FollowUp, Horizon
 from wardlight.core.intake import words
+from wardlight.core.intake.account import CAUTION
 from wardlight.core.intake.choices import ChoiceNeededError, CohortChoices
 from wardlight.core.intake.follow_up import names_stay, reads_as_censored
 from wardlight.core.intake.follow_up_times import ANY_UNIT, times_between, unit_of
@@ -69,13 +70,14 @@ def question_follow_up(
                 "ignoring the follow-up", {"exclude": [name]}, {"exclude": (*choices.exclude, name)}
             )
             raise ChoiceNeededError(doubt, "follow_up", (*answers, ignore))
-        yield Note(name, doubt)
+        yield Note(name, doubt, CAUTION)
         return
     if choices.events and (said := _said_censored(values[choices.outcome], sample.y > 0)):
         yield Note(
             choices.outcome,
             f"By {choices.outcome}, {said:,} were censored, lost or still in care. They count as "
             "having no event, which makes every risk too low. Their follow-up would correct that.",
+            CAUTION,
         )
 
 

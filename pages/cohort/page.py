@@ -27,6 +27,7 @@ from wardlight.pages.cohort.question import show_steps
 from wardlight.pages.shared.cohort_notes import (
     MEASUREMENTS,
     READING,
+    cautions,
     doubt,
     impossible,
     offer_outliers,
@@ -176,8 +177,8 @@ def _show_summary(cohort: Cohort, is_answered: bool) -> None:
         if is_answered:
             link_to("model", "See how well it is predicted")
     with st.container(gap="xsmall"):
-        show_lines(patient_notes(cohort, cautions=False))
-        show_lines(patient_notes(cohort, cautions=True), "caution")
+        show_lines(patient_notes(cohort))
+        show_lines(cautions(cohort), "caution")
         for sentence in filter(None, (impossible(cohort), doubt(cohort))):
             st.markdown(f"{sentence}.")
         offer_outliers(cohort)

@@ -105,7 +105,7 @@ def _show_method(cohort: Cohort) -> None:
 def _show_details(cohort: Cohort, evaluation: Evaluation) -> None:
     study = current().study().get()
     cautions = method_cautions(study, evaluation)
-    notes = [f"Tested by {study.splits.description}.", *patient_notes(cohort, cautions=False)]
+    notes = [f"Tested by {study.splits.description}.", *patient_notes(cohort)]
     notes += [note for note in method_notes(study, evaluation) if note not in cautions]
     with st.container(key="notes", horizontal=True):
         with st.container(width="stretch"):

@@ -22,8 +22,12 @@ def show_question(sentence: str) -> None:
     st.container(key="question").markdown(f":small[{escape_markdown(sentence)}]")
 
 
-def patient_notes(cohort: Cohort, cautions: bool) -> list[str]:
-    return [note.text for note in cohort.patient_notes if (note.code == CAUTION) == cautions]
+def patient_notes(cohort: Cohort) -> list[str]:
+    return [note.text for note in cohort.patient_notes if note.code != CAUTION]
+
+
+def cautions(cohort: Cohort) -> list[str]:
+    return [note.text for note in cohort.notes if note.code == CAUTION]
 
 
 def doubt(cohort: Cohort) -> str:
@@ -59,16 +63,16 @@ def offer_outliers(cohort: Cohort) -> None:
 
 def show_cautions(cohort: Cohort) -> None:
     """Each link leads to the Cohort page, where its caution can be settled."""
-    show_lines(patient_notes(cohort, cautions=True), "caution")
+    show_lines(cautions(cohort), "caution")
     offer_outliers(cohort)
     if sentence := doubt(cohort):
         link_to("cohort", sentence)
 
 
 def offer_column_notes(cohort: Cohort) -> None:
-    """All but those that the caution above them sums up."""
+    """All but those that stand above them as cautions."""
     doubted = set(cohort.doubtful)
-    notes = [note for note in cohort.column_notes if note.column not in doubted]
+    notes = [x for x in cohort.column_notes if x.column not in doubted and x.code != CAUTION]
     if not notes:
         return
     with st.popover(f"{counted(len(notes), 'note')} on the columns", size="small"):

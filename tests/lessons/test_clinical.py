@@ -38,7 +38,10 @@ def test_right_risks_never_lose_to_doing_without_and_overstated_ones_can(thresho
     worth = np.where(ward.y == 1, 100, -100 * odds)
     assert (of_model, of_all) == pytest.approx((np.mean(worth * flagged), worth.mean()))
     said = [float(n.replace(",", "")) for n in re.findall(r"\d[\d,.]*\d|\d", sentence)]
-    assert said[1:] == pytest.approx([1 / odds, ward.y @ flagged, (1 - ward.y) @ flagged])
+    counts = [ward.y @ flagged, ward.y.sum(), (1 - ward.y) @ flagged]
+    assert said[1:] == pytest.approx([1 / odds, *counts])
+    verdict = answer("net_benefit", threshold=threshold, model=model).ran_on
+    assert ("is better than" in sentence) == ("Beats" in verdict)
     lead = of_model - max(of_all, 0)
     assert ("better than" in sentence, "worse than" in sentence) == (lead >= 0.1, lead <= -0.1)
     assert ("treating all" in sentence) == (ward.y.mean() > threshold)
