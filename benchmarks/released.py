@@ -16,4 +16,6 @@ def released() -> Iterator[Path]:
     archive = subprocess.check_output(["git", "-C", CHECKOUT, "archive", COMMIT])
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        # Without it, any installed package of that name would be found first.
+        Path(folder, "tests", "__init__.py").touch()
         yield Path(folder)
