@@ -30,7 +30,7 @@ def describe(recipe: Recipe, sample: Dataset, training: TrainingSet) -> Descript
         return replace(found, why_no_intervals="This way of fitting gives no intervals.")
     penalty = fitted.diagnostics[0].facts.get("Penalty", 0.0)
     found = replace(found, penalty=penalty, cautions=fitted.diagnostics[0].notes)
-    _, data = training_data(recipe, member, training)
+    [(_, data)] = training_data(recipe, (member,), training)
     if data.X.shape[1] * equation.sums > MOST_WEIGHTS or len(fitted.diagnostics) > 1:
         why = "There are too many weights for these patients to give intervals."
         return replace(found, why_no_intervals=why)

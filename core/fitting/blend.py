@@ -9,7 +9,6 @@ from wardlight.core.fitting.calibrator import Calibrator
 
 # Prior SDs. A few patients leave a plain average, and many let the better members lead.
 _EACH_WEIGHT = 0.15  # about the mean weight
-_TOTAL_WEIGHT = 0.5  # about 1
 _SHIFT = 0.5  # of the log-odds
 # Keeps patients ranked even where no member shows any skill.
 _LEAST_WEIGHT = 0.005
@@ -36,7 +35,7 @@ def blend(
 
     start = np.append(np.full(count, 1 / count), 0.0)
     precision = np.diag(np.append(np.full(count, _EACH_WEIGHT**-2), _SHIFT**-2))
-    precision[:count, :count] += _TOTAL_WEIGHT**-2 - _EACH_WEIGHT**-2 / count
+    precision[:count, :count] += loss.total_spread**-2 - _EACH_WEIGHT**-2 / count
     precision /= patients
 
     def cost(weights: Floats) -> tuple[float, Floats]:

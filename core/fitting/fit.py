@@ -1,7 +1,9 @@
 """The one function that fits a recipe to rows."""
 
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -32,6 +34,9 @@ from wardlight.core.recipe import Recipe
 from wardlight.core.work import checkpoint
 
 OUT_OF_REACH = 0.2  # on the scale of targets of −1 and +1
+# Further inner folds are not fitted once this many patients with each outcome have been held out
+# for every number that is learnt from them: a slope for each member, and a shift.
+AMPLE_PATIENTS = 120
 
 # By `score_scale`. Any other score is calibrated on the inner folds.
 _READY_CALIBRATORS = {
@@ -60,9 +65,7 @@ def fit(recipe: Recipe, training: TrainingSet) -> Fit:
     members = recipe.members(outcome.kind)
     if outcome.type.splits and members[0].estimator.score_scale != "latent":
         return _fit_splits(recipe, members[0], training)
-    preparations, predictors, diagnostics = zip(
-        *(_train(recipe, member, training) for member in members), strict=True
-    )
+    preparations, predictors, diagnostics = zip(*_train(recipe, members, training), strict=True)
     scales: list[str] = [member.estimator.score_scale for member in members]
     ready = _READY_CALIBRATORS.get(scales[0]) if len(members) == 1 else None
     scores, y, patients = np.empty((1, 0)), np.empty(0), 0
@@ -92,7 +95,7 @@ def _fit_splits(recipe: Recipe, first: Member, training: TrainingSet) -> Fit:
     """The binary model once for each split, unless the estimator fits them all together."""
     splits, parts = training.outcome.type.splits, list[tuple[FittedMember, ...]]()
     if first.estimator.score_scale == "split_log_odds" and fewest_patients(training):
-        preparation, joint, inside = _train(recipe, first, training)
+        [(preparation, joint, inside)] = _train(recipe, (first,), training)
         assert isinstance(joint, SplitLines)
         parts += [
             (FittedMember(preparation, line, Calibrator(joint.link)),) for line in joint.lines
@@ -132,32 +135,36 @@ def _blend_diagnostics(
 
 
 def _train(
-    recipe: Recipe, member: Member, training: TrainingSet
-) -> tuple[Preparation, ScoringFunction, TrainingDiagnostics]:
-    checkpoint()
+    recipe: Recipe, members: tuple[Member, ...], training: TrainingSet
+) -> Iterator[tuple[Preparation, ScoringFunction, TrainingDiagnostics]]:
     kind = training.outcome.type
     if not all(rows.any() for rows in kind.by_stratum(training.y[training.counted])):
         raise WardlightError("Every training patient has the same outcome: there are too few.")
-    preparation, data = training_data(recipe, member, training)
-    predictor, diagnostics = copy(member.estimator).train(data)
-    if member.estimator.picks_inputs:
-        assert isinstance(predictor, TreePredictor)
-        # So that nobody is asked for a finding that cannot change the answer.
-        used, predictor = predictor.without_unused_inputs()
-        preparation = preparation.take(used)
-    return preparation, predictor, diagnostics
+    for member, (preparation, data) in zip(
+        members, training_data(recipe, members, training), strict=True
+    ):
+        predictor, diagnostics = copy(member.estimator).train(data)
+        if member.estimator.picks_inputs:
+            assert isinstance(predictor, TreePredictor)
+            # So that nobody is asked for a finding that cannot change the answer.
+            used, predictor = predictor.without_unused_inputs()
+            preparation = preparation.take(used)
+        yield preparation, predictor, diagnostics
 
 
 def training_data(
-    recipe: Recipe, member: Member, training: TrainingSet
-) -> tuple[Preparation, TrainingData]:
-    """The rows as that member learns from them."""
-    scaling, marks = member.scaling or recipe.scaling, member.missing_indicators
-    plan = DesignPlan(recipe.selection, recipe.relief, scaling, marks, recipe.seed, member.bends)
-    preparation, inputs = training.design(plan)
-    target = training.outcome.type.target(training.y)
-    data = TrainingData(inputs, target, training.patients, training.follow_up)
-    return preparation, data if member.estimator.takes_follow_up else data.at_horizon()
+    recipe: Recipe, members: tuple[Member, ...], training: TrainingSet
+) -> Iterator[tuple[Preparation, TrainingData]]:
+    """The rows as each member learns from them. Neighbours with one preparation share them."""
+    design, target = lru_cache(1)(training.design), training.outcome.type.target(training.y)
+    for member in members:
+        checkpoint()
+        scaling, marks = member.scaling or recipe.scaling, member.missing_indicators
+        preparation, inputs = design(
+            DesignPlan(recipe.selection, recipe.relief, scaling, marks, recipe.seed, member.bends)
+        )
+        data = TrainingData(inputs, target, training.patients, training.follow_up)
+        yield preparation, data if member.estimator.takes_follow_up else data.at_horizon()
 
 
 def _inner_scores(
@@ -169,7 +176,7 @@ def _inner_scores(
     """Members × rows, from fits without those rows; their outcomes; their number of patients."""
     scores, biases, tested = [], [], []
     for inner, held_out in training.inner_folds(recipe.seed):
-        fits = [_train(recipe, member, inner) for member in members]
+        fits = list(_train(recipe, members, inner))
         scores.append(
             [
                 predictor.decision_function(prepared.apply(held_out.X))
@@ -178,6 +185,9 @@ def _inner_scores(
         )
         biases.append([np.full(len(held_out.rows), _bias(predictor)) for _, predictor, _ in fits])
         tested.append(held_out.rows)
+        pooled = training.on_rows(np.concatenate(tested))
+        if fewest_patients(pooled) >= AMPLE_PATIENTS * (len(members) + 1):
+            break
     score = np.hstack(scores)
     for member, (beyond_bias, final) in enumerate(
         zip(score - np.hstack(biases), finals, strict=True)
@@ -186,7 +196,6 @@ def _inner_scores(
         # fits. A calibration steep enough to tell them apart would magnify that difference.
         if np.median(np.abs(beyond_bias)) < OUT_OF_REACH:
             score[member] = beyond_bias + _bias(final)
-    pooled = training.on_rows(np.concatenate(tested))
     counted = pooled.counted
     return score[:, counted], pooled.y[counted], len(np.unique(pooled.patients[counted]))
 

@@ -30,8 +30,9 @@ Learnt = TypeVar("Learnt")
 Selection = Literal["all", "relief"] | int
 
 INNER_FOLDS = 3
-# Ample for the two numbers of a calibration, and it keeps a million rows affordable.
-MOST_INNER_ROWS = 50_000
+# They get as many rows as hold AMPLE_RAREST patients with the rarest outcome, within these bounds.
+# That is ample for the few numbers of a calibration, and it keeps a million rows affordable.
+FEWEST_INNER_ROWS, MOST_INNER_ROWS, AMPLE_RAREST = 20_000, 50_000, 6_000
 MOST_CACHED = 12
 # A design this small is kept; a larger one is prepared again, which is cheap beside its fit.
 MOST_KEPT_CELLS = 50_000
@@ -151,10 +152,11 @@ class TrainingSet:
 
         def split() -> list[tuple[TrainingSet, TrainingSet]]:
             random = np.random.default_rng(seed)
-            rows = self.rows
-            if len(rows) > MOST_INNER_ROWS:
-                rows = rows[self._patients(rows).share(MOST_INNER_ROWS / len(rows), random)]
-            patients = self._patients(rows)
+            rows, patients = self.rows, self._patients(self.rows)
+            ample = len(rows) * AMPLE_RAREST / max(patients.smallest_stratum, 1)
+            if (wanted := min(max(ample, FEWEST_INNER_ROWS), MOST_INNER_ROWS)) < len(rows):
+                rows = rows[patients.share(wanted / len(rows), random)]
+                patients = self._patients(rows)
             if patients.smallest_stratum < 2:
                 raise WardlightError(
                     "There are too few patients to calibrate a risk: the training rows need at "

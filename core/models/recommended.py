@@ -1,159 +1,180 @@
-"""The recommended model: members that err in different ways, which `core.blend` weighs."""
+"""The recommended model: members that err in different ways, which `fitting.blend` weighs."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
 
-from wardlight.core.models.base import BinaryClassifier, Estimator, Regressor, TrainingData
+from wardlight.core.arrays import Floats
+from wardlight.core.dataset import OutcomeKind
+from wardlight.core.models.base import Estimator, ScoreScale, TrainingData
 from wardlight.core.models.cox import Cox
 from wardlight.core.models.diagnostics import TrainingDiagnostics
-from wardlight.core.models.entry import Member, ModelEntry
+from wardlight.core.models.entry import Member, ModelEntry, Settings
 from wardlight.core.models.linear import LinearModel
 from wardlight.core.models.linear_predictor import LinearPredictor
 from wardlight.core.models.logistic import PenalisedLogistic
 from wardlight.core.models.network.predictor import NetworkPredictor
-from wardlight.core.models.row_blocks import row_blocks
 from wardlight.core.models.trees.bag import Bag, BagRegressor
 from wardlight.core.models.trees.gradient_boost import GradientBoost, GradientBoostRegressor
 from wardlight.core.models.trees.predictor import TreePredictor
 
-FOREST_TREES = 100
 UNITS = 100
 _GAIN = 0.7  # the SD of a unit's input, at which tanh bends gently
 _MOST_FEATURES_TRIED = 500
+# The rows that are enough for one tree, for the network and for all the boosted trees...
+_TREE_ROWS, _NETWORK_ROWS, _BOOSTED_ROWS = 10_000, 25_000, 50_000
+_OF_EACH_OUTCOME = 1_000  # ...if they hold this many with each outcome
+# With this many of each outcome for each input, the penalty is not worth searching for.
+_SETTLED = 200
 
 
-class _Seeded(Estimator):
-    def __init__(self, random_state: int | None = 0) -> None:
+class _Part(Estimator):
+    """A member's method, for an event or else for an amount."""
+
+    _event_scale: ScoreScale = "log_odds"
+
+    def __init__(self, is_event: bool = True, random_state: int | None = 0) -> None:
+        self.is_event = is_event
         self.random_state = random_state
 
+    @property
+    def score_scale(self) -> ScoreScale:  # type: ignore[override]
+        return self._event_scale if self.is_event else "outcome"
 
-class _LogOdds(BinaryClassifier):
-    score_scale = "log_odds"
+    def _regress(
+        self, data: TrainingData, X: Floats
+    ) -> tuple[LinearPredictor, TrainingDiagnostics]:
+        penalty = 1.0 if _rarer(data.target) > _SETTLED * max(X.shape[1], 50) else None
+        regression = PenalisedLogistic(penalty) if self.is_event else LinearModel()
+        return regression.train(replace(data, X=X))
 
 
-class _PointScore(Estimator):
+class _Line(_Part):
+    """A penalised regression that shrinks an input less, the more it tells on its own."""
+
+    def train(self, data: TrainingData) -> tuple[LinearPredictor, TrainingDiagnostics]:
+        room = 1 + np.abs(_alone(data)[0])
+        room /= math.sqrt(np.mean(room**2))
+        line, diagnostics = self._regress(data, data.X * room)
+        return LinearPredictor(line.weights * room, line.bias), diagnostics
+
+
+class _PointScore(_Part):
     """Each input is weighed alone, by its correlation, and one that chance explains gets nothing.
 
     Where inputs outnumber patients, a few strong ones are lost in any joint fit.
     """
 
-    _regression: type[PenalisedLogistic | LinearModel]
-
     def train(self, data: TrainingData) -> tuple[LinearPredictor, TrainingDiagnostics]:
-        X, target = data.X, data.target
-        reach = X.std(axis=0) * target.std() * math.sqrt(len(X))
-        reach[(reach == 0) | (np.ptp(X, axis=0) == 0)] = np.inf
-        z = (target - target.mean()) @ X / reach
-        points = np.sign(z) * np.maximum(z**2 - math.log(X.shape[1]), 0) / reach
-        total = X @ points
+        z, unit = _alone(data)
+        points = np.sign(z) * np.maximum(z**2 - math.log(len(z)), 0) / unit
+        total = data.X @ points
         spread = total.std() or 1.0
-        line, diagnostics = self._regression().train(replace(data, X=total[:, None] / spread))
+        line, diagnostics = self._regress(data, total[:, None] / spread)
         return LinearPredictor(points * line.weights[0] / spread, line.bias), diagnostics
 
 
-class PointClassifier(_PointScore, _LogOdds):
-    _regression = PenalisedLogistic
-
-
-class PointRegressor(_PointScore, Regressor):
-    _regression = LinearModel
-
-
-class _SmoothFit(_Seeded):
+class _SmoothFit(_Part):
     """A penalised regression on random tanh units: like a kernel model, but it keeps no rows."""
 
-    _regression: type[PenalisedLogistic | LinearModel]
-
     def train(self, data: TrainingData) -> tuple[NetworkPredictor, TrainingDiagnostics]:
-        X, random = data.X, np.random.default_rng(self.random_state)
-        weights = random.normal(0, _GAIN / math.sqrt(X.shape[1]), (UNITS, X.shape[1]))
+        random = np.random.default_rng(self.random_state)
+        data, notes = _enough(data, _NETWORK_ROWS, random)
+        inputs = data.X.shape[1]
+        weights = random.normal(0, _GAIN / math.sqrt(inputs), (UNITS, inputs))
         biases = random.normal(size=UNITS)
-        units = np.empty((len(X), UNITS))
-        for rows in row_blocks(len(X), UNITS):
-            np.tanh(X[rows] @ weights.T + biases, out=units[rows])
-        output, diagnostics = self._regression().train(replace(data, X=units))
-        return NetworkPredictor(weights, biases, output.weights, output.bias), diagnostics
+        units = data.X @ weights.T + biases
+        output, inside = self._regress(data, np.tanh(units, out=units))
+        network = NetworkPredictor(weights, biases, output.weights, output.bias)
+        return network, replace(inside, notes=notes + inside.notes)
 
 
-class SmoothClassifier(_SmoothFit, _LogOdds):
-    _regression = PenalisedLogistic
-
-
-class SmoothRegressor(_SmoothFit, Regressor):
-    _regression = LinearModel
-
-
-class _SizedBoost(_Seeded):
-    """Slow boosting whose trees grow in number and size with the rows that can support them."""
-
-    _booster: type[GradientBoost | GradientBoostRegressor]
+class _Forest(_Part):
+    _event_scale = Bag.score_scale
 
     def train(self, data: TrainingData) -> tuple[TreePredictor, TrainingDiagnostics]:
-        rows, columns = data.X.shape
-        growth = min(max((rows / 1000) ** 0.25, 1.0), 2.0)
-        booster = self._booster(
-            trees=round(150 * growth),
-            splits=round(7 * growth),
-            learning_rate=0.06,
+        data, notes = _enough(data, _TREE_ROWS, np.random.default_rng(self.random_state))
+        bag = Bag if self.is_event else BagRegressor
+        trees = round(100 * min(_growth(data), 1))
+        forest, inside = bag(trees, min_leaf=None, random_state=self.random_state).train(data)
+        return forest, replace(inside, notes=notes + inside.notes)
+
+
+class _Boost(_Part):
+    """Slow boosting whose trees grow in number and size with the rows that can support them."""
+
+    def train(self, data: TrainingData) -> tuple[TreePredictor, TrainingDiagnostics]:
+        data, notes = _enough(data, _BOOSTED_ROWS, np.random.default_rng(self.random_state))
+        (rows, columns), growth = data.X.shape, _growth(data)
+        booster = (GradientBoost if self.is_event else GradientBoostRegressor)(
+            trees=round(120 * growth),
+            splits=round(10 * growth),
+            learning_rate=0.075,
+            row_share=min(0.7, _share(data.target, _TREE_ROWS)),
             feature_share=min(0.3, _MOST_FEATURES_TRIED / columns),
-            min_leaf=round(5 * growth**3),
+            min_leaf=round(3 * max(rows / 1000, 1) ** 0.75),
             random_state=self.random_state,
         )
-        return booster.train(data)
+        trees, inside = booster.train(data)
+        return trees, replace(inside, notes=notes + inside.notes)
 
 
-class BoostClassifier(_SizedBoost, _LogOdds):
-    _booster = GradientBoost
+def _alone(data: TrainingData) -> tuple[Floats, Floats]:
+    """Each input's z, from its own correlation with the outcome, and the unit of that z."""
+    X, target = data.X, data.target
+    patients = len(X) if data.patients is None else len(np.unique_counts(data.patients).counts)
+    unit = X.std(axis=0) * target.std() * len(X) / math.sqrt(patients)
+    unit[(unit == 0) | (np.ptp(X, axis=0) == 0)] = np.inf
+    return (target - target.mean()) @ X / unit, unit
 
 
-class BoostRegressor(_SizedBoost, Regressor):
-    _booster = GradientBoostRegressor
+def _growth(data: TrainingData) -> float:
+    return float(np.interp(len(data.X), [70, 500, 1_000, 5_000], [0.6, 1, 1, 1.5]))
 
 
-def _classifiers(seed: int) -> tuple[Member, ...]:
+def _rarer(target: Floats) -> int:
+    high = int(np.count_nonzero(target > target.mean()))
+    return min(high, len(target) - high)
+
+
+def _share(target: Floats, rows: int) -> float:
+    """Of all the rows, the share that is enough. It may exceed 1."""
+    return max(rows / len(target), _OF_EACH_OUTCOME / max(_rarer(target), 1))
+
+
+def _enough(
+    data: TrainingData, rows: int, random: np.random.Generator
+) -> tuple[TrainingData, tuple[str, ...]]:
+    """The rows to learn from, with a note if they are not all."""
+    total = len(data.X)
+    count = round(total * _share(data.target, rows))
+    if count >= total:
+        return data, ()
+    kept = np.sort(random.choice(total, count, replace=False))
+    patients = None if data.patients is None else data.patients[kept]
+    note = f"It learnt from a random {count:,} of the {total:,} training rows."
+    return TrainingData(data.X[kept], data.target[kept], patients), (note,)
+
+
+def _members(_: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ...]:
+    part = (kind != "continuous", seed)
+    # Cox regression learns from every patient, and from events beyond the horizon.
+    name, line = {
+        "binary": ("Logistic", _Line(*part)),
+        "continuous": ("Ridge", LinearModel()),
+        "time-to-event": ("Cox", Cox()),
+    }[kind]
     return (
-        Member(PenalisedLogistic(), "rank", True, "Logistic on ranks"),
-        Member(PointClassifier(), "rank", True, "Point score"),
-        Member(SmoothClassifier(seed), "robust", True, "Smooth network"),
-        Member(
-            Bag(FOREST_TREES, min_leaf=None, random_state=seed),
-            "robust",
-            True,
-            "Random forest",
-        ),
-        Member(BoostClassifier(seed), "robust", True, "Slow boosting"),
-    )
-
-
-def _regressors(seed: int) -> tuple[Member, ...]:
-    return (
+        Member(line, "rank", True, f"{name} on ranks"),
+        Member(_PointScore(*part), "rank", True, "Point score"),
         # No other member can follow a straight line to its ends.
-        Member(LinearModel(), "robust", True, "Ridge"),
-        Member(LinearModel(), "rank", True, "Ridge on ranks"),
-        Member(PointRegressor(), "rank", True, "Point score"),
-        Member(SmoothRegressor(seed), "robust", True, "Smooth network"),
-        Member(
-            BagRegressor(FOREST_TREES, min_leaf=None, random_state=seed),
-            "robust",
-            True,
-            "Random forest",
-        ),
-        Member(BoostRegressor(seed), "robust", True, "Slow boosting"),
+        Member(line, "robust", True, name),
+        Member(_SmoothFit(*part), "robust", True, "Smooth network"),
+        Member(_Forest(*part), "robust", True, "Random forest"),
+        Member(_Boost(*part), "robust", True, "Slow boosting"),
     )
 
-
-def _with_follow_up(seed: int) -> tuple[Member, ...]:
-    """The two Cox regressions learn from every patient, and from events beyond the horizon."""
-    return (
-        Member(Cox(), "robust", True, "Cox"),
-        Member(Cox(), "rank", True, "Cox on ranks"),
-        *_classifiers(seed)[1:],
-    )
-
-
-_MEMBERS = {"binary": _classifiers, "continuous": _regressors, "time-to-event": _with_follow_up}
 
 ENTRY = ModelEntry(
     name="recommended",
@@ -162,5 +183,5 @@ ENTRY = ModelEntry(
     "weighted by how well it predicts patients it has not seen. There is nothing to set.",
     outcomes=("binary", "continuous", "time-to-event"),
     hyperparameters=(),
-    build=lambda _, kind, seed: _MEMBERS[kind](seed),
+    build=_members,
 )

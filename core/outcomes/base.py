@@ -52,6 +52,7 @@ class BlendLoss:
     level: float
     noise: float
     with_gradient: Callable[[Floats], tuple[Floats, Floats]]  # for each row
+    total_spread: float  # the prior SD of the total weight, about 1
 
 
 class OutcomeType(ABC):

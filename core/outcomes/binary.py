@@ -117,7 +117,8 @@ class Binary(OutcomeType):
             line = line + level
             return np.logaddexp(0, line) - y * line, expit(line) - y
 
-        return BlendLoss(level, 1.0, with_gradient)
+        # Yes or no tells so little that a freer total would follow the noise of a small cohort.
+        return BlendLoss(level, 1.0, with_gradient, total_spread=0.2)
 
     def combine(self, calibrated: list[Floats]) -> Floats:
         """A lone member gives a risk, and those of a blend give log-odds."""

@@ -104,7 +104,7 @@ class Continuous(OutcomeType):
             errors = line - (y - level) / noise
             return errors**2 / 2, errors
 
-        return BlendLoss(level, noise, with_gradient)
+        return BlendLoss(level, noise, with_gradient, total_spread=0.5)
 
     def error_metrics(self, predictions: Predictions) -> Metrics:
         squares, centred = predictions.losses, predictions.y - predictions.y.mean()

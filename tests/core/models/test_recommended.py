@@ -10,6 +10,8 @@ from tests.samples import BINARY, CONTINUOUS, mixed_sample, sample_of
 from wardlight.core.fitting.blend import blend
 from wardlight.core.fitting.fit import fit
 from wardlight.core.fitting.training_set import TrainingSet
+from wardlight.core.models.base import TrainingData
+from wardlight.core.models.kernels.svm import SVMClassifier
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.calibration import calibration
 from wardlight.core.validation.splits import Validation
@@ -104,3 +106,24 @@ def test_it_finds_a_few_strong_markers_among_hundreds():
     sample = sample_of(X, 2 * X[:, :3].sum(axis=1) + random.logistic(size=240) > 0)
     assert evaluate(sample).overall["auroc"].value > 0.8
     assert evaluate(sample, "logistic").overall["auroc"].value < 0.75
+
+
+def test_a_large_cohort_is_sampled_but_a_rare_event_keeps_every_row():
+    random = np.random.default_rng(0)
+    X, noise = random.normal(size=(12_000, 2)), random.logistic(size=12_000)
+    forest = Recipe.of("recommended", "binary").members("binary")[-2].estimator
+    for shift, is_sampled in ((0, True), (-6, False)):
+        target = np.where(X[:, 0] + noise + shift > 0, 1.0, -1.0)
+        notes = forest.train(TrainingData(X, target))[1].notes
+        assert any("10,000 of the 12,000" in note for note in notes) == is_sampled
+
+
+@pytest.mark.parametrize(("shift", "fits"), [(0, 2), (-4, 4)])
+def test_inner_folds_stop_once_they_have_held_out_enough_of_each_outcome(monkeypatch, shift, fits):
+    random, calls, train = np.random.default_rng(0), [], SVMClassifier.train
+    X, new = random.normal(size=(2, 4_000, 2))
+    sample = sample_of(X, X[:, 0] + shift + random.logistic(size=4_000) > 0)
+    monkeypatch.setattr(SVMClassifier, "train", lambda *given: calls.append(1) or train(*given))
+    model = fit(Recipe.of("svm", "binary", {"kernel": "linear"}), TrainingSet(sample)).model
+    assert len(calls) == fits
+    assert np.abs(model.predict(new) - expit(new[:, 0] + shift)).mean() < 0.03
