@@ -11,7 +11,8 @@ from wardlight.core.models.entry import PAPERS, Preset, Settings
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.evaluation import Evaluation
 
-# Choices that can take longer than all the rest together. They run last, so rows come early.
+# The models that most often lead run first, and the slow choices that seldom do run last.
+_LIKELY_LEADERS = ("recommended", "additive", "ensemble", "svm")
 _SLOW = {"br", "lpboost", "totalboost"}
 
 Source = Literal["defaults", "papers"]
@@ -60,14 +61,14 @@ def standard_lineup(
     From the "papers", a model that its paper set enters as it was set there instead.
     `method` is as for `Recipe.of`.
     """
-    candidates = [candidate_for(Recipe.of(BASELINE[kind], kind, **method), kind)]
+    candidates: list[Candidate] = []
     for entry in models_for(kind):
         presets = presets_for(entry.name, kind) if source == "papers" else []
         candidates += [_as_published(entry.name, preset, kind, method) for preset in presets]
         for settings in [] if presets else _variants(entry.name, kind):
             candidates.append(candidate_for(Recipe.of(entry.name, kind, settings, **method), kind))
-    candidates.sort(key=lambda each: any(value in _SLOW for _, value in each.recipe.settings))
-    return distinct(candidates)
+    baseline = candidate_for(Recipe.of(BASELINE[kind], kind, **method), kind)
+    return distinct([baseline, *sorted(candidates, key=_turn)])
 
 
 def candidate_for(recipe: Recipe, kind: OutcomeKind) -> Candidate:
@@ -96,6 +97,11 @@ def attempt(candidate: Candidate, evaluate: Callable[[], Evaluation]) -> Result:
         log_without_data(error)
         # Not its message, which may quote a patient's value.
         return Result(candidate, None, f"It stopped unexpectedly ({type(error).__name__}).")
+
+
+def _turn(candidate: Candidate) -> tuple[bool, int]:
+    model, settings = candidate.recipe.model, candidate.recipe.settings
+    return any(value in _SLOW for _, value in settings), (*_LIKELY_LEADERS, model).index(model)
 
 
 def _as_published(

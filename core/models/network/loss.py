@@ -13,9 +13,9 @@ from wardlight.core.models.optimisers.linearised import Dual, Linearised, Primal
 from wardlight.core.models.row_blocks import row_blocks
 
 # Levenberg-Marquardt factors no matrix with more rows than this.
-LARGEST_MATRIX = 1500
+LARGEST_MATRIX = 500
 # It measures curvature on this many rows, or four for each weight if that is more.
-_CURVATURE_ROWS = 4000
+_CURVATURE_ROWS = 1500
 
 
 def nguyen_widrow(inputs: int, units: int, random: np.random.Generator) -> Floats:

@@ -74,7 +74,7 @@ def test_says_when_the_epoch_limit_cut_it_short(trainer):
 
 
 @pytest.mark.parametrize(
-    ("rows", "units", "holds_back"), [(2000, 20, True), (2000, 10, False), (1000, 20, False)]
+    ("rows", "units", "holds_back"), [(600, 10, True), (600, 5, False), (400, 10, False)]
 )
 @pytest.mark.slow
 def test_the_evidence_needs_validation_rows_once_its_sample_is_short_of_the_weights(

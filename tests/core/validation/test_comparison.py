@@ -162,3 +162,11 @@ def test_a_comparison_says_which_features_its_models_kept(study):
     assert "Features kept: Relief's top 2." in said({"selection": 2})
     mixed = said({}, {"selection": 2, "relief": CLASSIC_RELIEF})
     assert "depending on the model: all, classic Relief's top 2." in mixed
+
+
+def test_the_likely_leaders_run_first_and_the_slowest_last():
+    recipes = [each.recipe for each in standard_lineup("binary")]
+    assert [each.model for each in recipes[:4]] == [
+        "logistic", "recommended", "additive", "ensemble",
+    ]  # fmt: skip
+    assert {each.settings[0][1] for each in recipes[-3:]} == {"br", "lpboost", "totalboost"}

@@ -107,11 +107,11 @@ def test_the_ends_of_the_sliders_give_finite_scores(kernel, scale, C):
 
 @pytest.mark.slow
 def test_approximations_are_announced_and_lose_little(monkeypatch):
-    monkeypatch.setattr(svm_solvers, "MOST_CELLS", 400 * 1_500)
+    monkeypatch.setattr(svm_solvers, "MOST_CELLS", 300 * 1_500)
     rows, _, high = ring(2_500)
     model = SVMClassifier(scale=2).fit(rows, high)
     exact = SVC(class_weight="balanced", **PEERS["rbf"]).fit(rows, high)
-    assert "400 of the 2,500" in model.diagnostics_.notes[0]
+    assert "300 of the 2,500" in model.diagnostics_.notes[0]
     assert "1,500 of the 2,500" in model.diagnostics_.notes[1]
     assert np.corrcoef(model.decision_function(NEW), exact.decision_function(NEW))[0, 1] > 0.98
 
