@@ -15,6 +15,7 @@ ALL = [
     "deriving",
     "alarms",
     "since",
+    "heavy_work",
 ]  # fmt: skip
 
 results = [

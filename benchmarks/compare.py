@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.binary_cohorts import SOURCES, load
 from benchmarks.harness import duration, print_markdown
-from benchmarks.pycaret_peer import FOLDS, pycaret_pick
+from benchmarks.pycaret_peer import FOLDS, pycaret_race
 from wardlight.core.dataset import Dataset
 from wardlight.core.validation import lineup
 from wardlight.core.validation.comparison import compare
@@ -45,8 +45,8 @@ def rows(name: str) -> Iterator[list[str]]:
     spare = np.linspace(0, len(sample) - 1, 4).astype(np.int64)
     shared = sample.take(np.delete(np.arange(len(sample)), spare))
     # One job is the quicker where starting its workers costs more than they save.
-    picks = [pycaret_pick(sample, spare, jobs) for jobs in (-1, 1)]
-    theirs = min(picks, key=lambda pick: pick.seconds)
+    races = [pycaret_race(sample, spare, jobs) for jobs in (-1, 1)]
+    theirs = min(races, key=lambda race: race.seconds)
     time_lineup(shared, 2)
     times = time_lineup(shared, FOLDS)
     for task, seconds, target in (

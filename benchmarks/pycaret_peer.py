@@ -1,4 +1,4 @@
-"""Run PyCaret's `compare_models` on our rows."""
+"""Time PyCaret's `compare_models` on our rows."""
 
 from dataclasses import dataclass
 
@@ -10,15 +10,13 @@ FOLDS = 10  # PyCaret's default, and ours
 
 
 @dataclass(frozen=True)
-class Pick:
-    pick: str  # PyCaret's short name for the model
+class Race:
     models: int  # how many it compared
     seconds: float  # of `compare_models` alone
-    risks: list[float]  # of the held-out rows
 
 
-def pycaret_pick(sample: Dataset, test: Ints, jobs: int = 1) -> Pick:
-    """The model that PyCaret picks on the rows outside `test`, which is ascending."""
+def pycaret_race(sample: Dataset, test: Ints, jobs: int) -> Race:
+    """On the rows outside `test`, which is ascending."""
     task = {
         "X": sample.X,
         "y": sample.y,
@@ -28,4 +26,4 @@ def pycaret_pick(sample: Dataset, test: Ints, jobs: int = 1) -> Pick:
         "folds": FOLDS,
         "jobs": jobs,
     }
-    return run_worker("pycaret", task, Pick)
+    return run_worker("pycaret", task, Race)

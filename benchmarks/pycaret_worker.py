@@ -22,7 +22,7 @@ def frame_of(task):
     return frame.assign(y=pd.Series(task["y"]).astype(int)), categories
 
 
-def pick_and_predict(task):
+def race(task):
     frame, categories = frame_of(task)
     held_out = frame.index.isin(task["test"])
     patients = pd.Series(task["patients"])[~held_out].reset_index(drop=True)
@@ -44,19 +44,9 @@ def pick_and_predict(task):
         fold_strategy="stratifiedkfold" if groups is None else GroupKFold(task["folds"]),
     )
     started = time.perf_counter()
-    model = experiment.compare_models(groups=groups, verbose=False)
-    seconds, board = time.perf_counter() - started, experiment.pull()
-    # Ridge and the linear SVM give only labels, whose Brier score would flatter us.
-    if not hasattr(model, "predict_proba"):
-        model = experiment.calibrate_model(model, groups=groups, verbose=False)
-    risks = model.predict_proba(experiment.get_config("X_test_transformed"))[:, 1]
-    return {
-        "pick": board.index[0],
-        "models": len(board),
-        "seconds": seconds,
-        "risks": risks.tolist(),
-    }
+    experiment.compare_models(groups=groups, verbose=False)
+    return {"seconds": time.perf_counter() - started, "models": len(experiment.pull())}
 
 
 if __name__ == "__main__":
-    Path(sys.argv[1]).write_text(json.dumps(pick_and_predict(json.load(sys.stdin))))
+    Path(sys.argv[1]).write_text(json.dumps(race(json.load(sys.stdin))))

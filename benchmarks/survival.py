@@ -2,7 +2,7 @@
 
 python -m benchmarks.survival [cox] [brier] [speed] [live] [server]
 
-The peers keep their default settings. scikit-survival is GPL, so only this file may import it.
+The peers keep their default settings. scikit-survival is GPL, so only benchmarks may import it.
 """
 
 import os
