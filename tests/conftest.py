@@ -1,5 +1,7 @@
 import os
+from datetime import datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -15,6 +17,13 @@ def cohorts():
     if not folder:
         pytest.skip("WARDLIGHT_DATA is unset, so the real cohorts are not at hand")
     return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def _still_clock(monkeypatch):
+    """An export says when it was made, so two in one test would differ as the minute turned."""
+    now = datetime.now()
+    monkeypatch.setattr("wardlight.core.triage.export.datetime", SimpleNamespace(now=lambda: now))
 
 
 def pytest_itemcollected(item):

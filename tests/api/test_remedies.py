@@ -13,7 +13,8 @@ from wardlight.pages.shared.remedies import as_controls
 
 def test_core_names_no_flag():
     for path in (Path(__file__).parents[2] / "core").rglob("*.py"):
-        assert not re.findall(r"(?<![\w-])--[a-z]\S*", path.read_text("utf-8")), path
+        if path.name != "rendering.py":  # whose flags are Chromium's
+            assert not re.findall(r"(?<![\w-])--[a-z]\S*", path.read_text("utf-8")), path
 
 
 @pytest.mark.parametrize(

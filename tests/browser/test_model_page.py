@@ -137,7 +137,7 @@ def test_upload_tune_and_triage(visit, cohorts, tmp_path, capsys):
     listed = pd.read_csv(download(page, "list_csv"))
     assert sorted(listed["row"]) == list(range(1, 31))
     triage = ["triage", str(model), str(ward), "--explain", "--out", str(tmp_path / "list.csv")]
-    assert cli.main(triage) == 0
+    assert cli.main([*triage, "--at", listed["listed_at"][0]]) == 0
     pd.testing.assert_frame_equal(listed, pd.read_csv(tmp_path / "list.csv"))
 
 

@@ -65,7 +65,8 @@ def test_a_saved_tongji_model_ranks_the_later_patients_in_a_fresh_browser(visit,
     assert (len(listed), len(each), each["outcome"].sum()) == (757, 110, 13)
     assert roc_auc_score(each["outcome"], each["risk"]) > 0.9
     out = tmp_path / "list.csv"
-    assert cli.main(["triage", str(model), str(later), "--out", str(out), "--explain"]) == 0
+    triage = ["triage", str(model), str(later), "--out", str(out), "--explain"]
+    assert cli.main([*triage, "--at", listed["listed_at"][0]]) == 0
     pd.testing.assert_frame_equal(listed, pd.read_csv(out))
 
 
