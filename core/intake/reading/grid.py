@@ -78,7 +78,7 @@ class Grid:
     def filled(self) -> Bools:
         """Columns × rows: whether the cell holds more than spaces, even wide or no-break ones."""
         first = first_letters(self.cells)
-        filled = first != EMPTY
+        filled: Bools = first != EMPTY
         doubtful = np.flatnonzero((first <= ord(" ")) | (filled & (first >= 0x80)))
         trimmed = pc.utf8_ltrim(self.cells.take(doubtful), SPACES + "\xa0\u3000")
         filled[doubtful] = flags(pc.not_equal(trimmed, ""))

@@ -120,7 +120,7 @@ def _frozen(array: Floats | Ints, dtype: type) -> Floats:
     return view
 
 
-def _sum_trees(X: Floats, trees: _Arrays) -> Floats:
+def _sum_trees(X: Floats, trees: Any) -> Floats:
     starts, scores = trees[0], np.zeros(len(X))
     ask_everyone, walk = _ask_everyone, _walk
     if "numba" in sys.modules or len(X) * starts[-1] >= _WORTH_COMPILING:
