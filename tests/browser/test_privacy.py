@@ -59,17 +59,19 @@ def write_hostile(path, patients, seed):
 
 
 def look_at_every_tab(page, title, journey):
-    for index in range(max(page.get_by_role("tab").count(), 1)):
-        if page.get_by_role("tab").count():
-            page.get_by_role("tab").nth(index).click()
+    # Tabs within a tab come and go with it.
+    tabs = page.get_by_role("tablist").first.get_by_role("tab")
+    for index in range(max(tabs.count(), 1)):
+        if tabs.count():
+            tabs.nth(index).click()
             driver.settle(page)
         journey.texts[f"{title} {index}"] = page.locator("body").text_content()
         planted = page.locator("img[src*=leak], a[href*=leak], h4 .katex")
         journey.markup += [
             f"{title}: {html}" for html in planted.evaluate_all("all => all.map(e => e.outerHTML)")
         ]
-    if page.get_by_role("tab").count():
-        page.get_by_role("tab").first.click()
+    if tabs.count():
+        tabs.first.click()
         driver.settle(page)
 
 

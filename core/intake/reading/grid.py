@@ -82,7 +82,7 @@ class Grid:
         doubtful = np.flatnonzero((first <= ord(" ")) | (filled & (first >= 0x80)))
         trimmed = pc.utf8_ltrim(self.cells.take(doubtful), SPACES + "\xa0\u3000")
         filled[doubtful] = flags(pc.not_equal(trimmed, ""))
-        return filled.reshape(self.width, self.height)
+        return np.asarray(filled).reshape(self.width, self.height)
 
     @cached_property
     def filled_rows(self) -> Bools:

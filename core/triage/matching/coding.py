@@ -25,7 +25,7 @@ def coding_shift(
 ) -> Shift | None:
     """Where the codes are renumbered, or so many values are new or unreadable that they must be."""
     feature, unseen = patients.schema.inputs[place], patients.unseen[:, place]
-    count = np.count_nonzero(unseen | patients.unreadable[:, place])
+    count = int(np.count_nonzero(unseen | patients.unreadable[:, place]))
     if not count:
         return None
     name, had = feature.name, ", ".join(feature.levels[:6]) or "numbers"
