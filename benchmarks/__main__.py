@@ -6,16 +6,8 @@ import sys
 ALL = [
     "relief", "ensembles", "networks", "kernels", "reading", "triage", "live", "lessons", "scale",
     "classroom", "compare", "recommended", "verdict", "relief_quality", "outliers",
-    "survival",
-    "whole_commands", "class_wait",
-    "additive",
-    "ordered",
-    "points",
-    "joining",
-    "deriving",
-    "alarms",
-    "since",
-    "heavy_work",
+    "survival", "ordered", "additive", "points", "joining", "deriving", "since", "alarms",
+    "whole_commands", "class_wait", "heavy_work",
 ]  # fmt: skip
 
 results = [

@@ -21,8 +21,9 @@ def show() -> None:
     setting = controls.slider("Setting", 0, 20, key="setting")
     threshold = controls.slider("Threshold", 0, 20, key="threshold")
     with results.container(horizontal=True, key="metrics"):
-        for index in range(8):
+        for index in range(5):
             st.metric(f"Metric {index}", f"{setting}.{threshold}", width=112)
+    results.caption(f"The other metrics, at {setting}.{threshold}")
     # As on the real page, a threshold changes the first two charts and a setting all but the third.
     shown = [*figures((setting + threshold) % 2)[:2], figures(0)[2], *figures(setting % 2)[3:]]
     columns = [*results.columns(3), *results.columns(2) * 2]
