@@ -12,6 +12,15 @@ def counted(count: int | str, noun: str) -> str:
     return f"{number} {noun}{'' if number == '1' else 's'}"
 
 
+def percent(chance: float) -> str:
+    """Rounding must not make it impossible or certain."""
+    return "<1%" if chance < 0.005 else ">99%" if chance >= 0.995 else f"{chance:.0%}"
+
+
+def percent_of(count: float, total: float) -> str:
+    return percent(count / total) if 0 < count < total else f"{count / total:.0%}"
+
+
 def an(word: str) -> str:
     return f"{'an' if word[0] in 'aeiou' else 'a'} {word}"
 

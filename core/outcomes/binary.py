@@ -16,7 +16,7 @@ from wardlight.core.intake.patients import first_rows
 from wardlight.core.intake.table import Table
 from wardlight.core.outcomes.base import BlendLoss, Metrics, OutcomeType, Ranking
 from wardlight.core.outcomes.scales import RiskScale
-from wardlight.core.phrases import counted, listed
+from wardlight.core.phrases import counted, listed, percent_of
 from wardlight.core.triage.bands import Bands
 from wardlight.core.triage.saved.binned_outcomes import bin_outcomes
 from wardlight.core.triage.saved.conformal import Conformal
@@ -254,7 +254,8 @@ class Binary(OutcomeType):
         return row
 
     def band_record(self, who: str, rows: float, total: float) -> str:
-        return f"Of {rows:,.0f} {who}, {total:,.0f} had “{self.subject}” ({total / rows:.0%})."
+        share = percent_of(total, rows)
+        return f"Of {rows:,.0f} {who}, {total:,.0f} had “{self.subject}” ({share})."
 
     def patient_answer(self, score: float) -> str:
         count = round(100 * score)

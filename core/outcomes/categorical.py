@@ -20,6 +20,7 @@ from wardlight.core.intake.rare import FEWEST_PATIENTS
 from wardlight.core.intake.table import Table
 from wardlight.core.outcomes.base import BlendLoss, OutcomeType
 from wardlight.core.outcomes.binary import Binary
+from wardlight.core.phrases import percent
 from wardlight.core.validation.evaluation import Cut
 from wardlight.core.validation.level_confusion import LevelConfusion
 from wardlight.core.validation.predictions import Predictions
@@ -27,10 +28,6 @@ from wardlight.core.validation.predictions import Predictions
 # Of a rival's values, the share that must be levels; the rest are such as "not assessed".
 _MOSTLY = 0.9
 _LEAST_KAPPA = 0.05
-
-
-def _percent(chance: float) -> str:
-    return "<1%" if chance < 0.005 else ">99%" if chance >= 0.995 else f"{chance:.0%}"
 
 
 class Categorical(OutcomeType):
@@ -118,7 +115,7 @@ class Categorical(OutcomeType):
 
     def answer_text(self, predicted: Floats, cut: Cut) -> tuple[str, str]:
         levels, given = self.outcome.levels, self.assign(predicted[None], cut)[0]
-        chances = (f"{name}: {_percent(p)}" for name, p in zip(levels, predicted, strict=True))
+        chances = (f"{name}: {percent(p)}" for name, p in zip(levels, predicted, strict=True))
         return levels[given], " · ".join(chances)
 
     def stated_in(self, values: pd.Series, coding: OutcomeCoding, y: Floats) -> Floats | None:

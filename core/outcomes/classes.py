@@ -22,7 +22,7 @@ from wardlight.core.intake.table import Table
 from wardlight.core.outcomes.base import Metrics, Ranking
 from wardlight.core.outcomes.binary import Binary
 from wardlight.core.outcomes.categorical import Categorical
-from wardlight.core.phrases import listed, quoted
+from wardlight.core.phrases import listed, percent_of, quoted
 from wardlight.core.triage.bands import Bands
 from wardlight.core.triage.saved.conformal import Conformal
 from wardlight.core.triage.saved.saved_model import SavedModel
@@ -315,7 +315,8 @@ class Classes(Categorical):
     def band_record(self, who: str, rows: float, total: float) -> str:
         if len(self.outcome.urgent) < 2:
             return self._urgency.band_record(who, rows, total)
-        return f"Of {rows:,.0f} {who}, {total:,.0f} had an urgent class ({total / rows:.0%})."
+        share = percent_of(total, rows)
+        return f"Of {rows:,.0f} {who}, {total:,.0f} had an urgent class ({share})."
 
     def patient_answer(self, score: float) -> str:
         return self._urgency.patient_answer(score)

@@ -22,6 +22,7 @@ from wardlight.core.intake.outcome import OutcomeCoding, label_of
 from wardlight.core.intake.table import Table
 from wardlight.core.outcomes.base import Metrics
 from wardlight.core.outcomes.binary import Binary
+from wardlight.core.phrases import percent_of
 from wardlight.core.recipe import Recipe
 from wardlight.core.validation.evaluation import Evaluation
 from wardlight.core.validation.predictions import Predictions
@@ -130,4 +131,4 @@ class TimeToEvent(Binary):
         return "A patient's follow-up ends at their first event."
 
     def band_record(self, who: str, rows: float, total: float) -> str:
-        return f"Of those {who}, an estimated {total / rows:.0%} had “{self.subject}”."
+        return f"Of those {who}, an estimated {percent_of(total, rows)} had “{self.subject}”."

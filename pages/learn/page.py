@@ -16,7 +16,7 @@ from wardlight.pages.learn.cohort import choose_cohort
 from wardlight.pages.server.downloads import download
 from wardlight.pages.shared.binding import bind
 from wardlight.pages.shared.charts import chart
-from wardlight.pages.shared.frame import say_in_use
+from wardlight.pages.shared.frame import say_in_use, say_next
 from wardlight.pages.shared.jobs import wait_for
 from wardlight.pages.shared.layout import open_tab
 from wardlight.pages.shared.state import current, visitor
@@ -51,7 +51,10 @@ class Place:
 
     @property
     def values(self) -> Values:
-        return self.settings.setdefault(self.name, all_lessons()[self.name].values_from({}))
+        return self.values_of(self.name)
+
+    def values_of(self, name: str) -> Values:
+        return self.settings.setdefault(name, all_lessons()[name].values_from({}))
 
     def open(self, name: str) -> None:
         self.name, self.link = name, None
@@ -97,6 +100,10 @@ def show() -> None:
             if answer := wait_for(job, "Fitting", patience=0 if chosen else PATIENCE_SECONDS):
                 _show_answer(place.name, answer, chosen.note if chosen else "")
         _show_equation(lesson)
+    for name, later in lessons_of(lesson.track).items():
+        if later.number == lesson.number + 1:
+            link = {"lesson": name} | later.link_for(place.values_of(name))
+            say_next(f"Lesson {later.number}, {later.title}", link)
 
 
 def _show_way(place: Place, track: Track) -> None:

@@ -21,16 +21,14 @@ AUTO = "auto"
 
 def show_model_controls() -> None:
     recipe, kind = current().recipe, current().kind
+    not_offered = [entry.not_for[kind] for entry in CATALOGUE.values() if kind in entry.not_for]
     st.selectbox(
         "Model",
         [entry.name for entry in models_for(kind)],
         format_func=lambda name: CATALOGUE[name].title,
-        help=CATALOGUE[recipe.model].description,
+        help="\n\n".join([CATALOGUE[recipe.model].description, *not_offered]),
         **bind("model", recipe.model, lambda name: choose(model=name)),
     )
-    for entry in CATALOGUE.values():
-        if kind in entry.not_for:
-            st.caption(entry.not_for[kind])
     if not CATALOGUE[recipe.model].hyperparameters:
         st.caption("It tunes itself, so there is nothing to set.")
     for parameter, value in controls(recipe.model, dict(recipe.settings), kind):

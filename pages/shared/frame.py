@@ -15,7 +15,14 @@ from wardlight.pages.shared.style import STYLE
 from wardlight.pages.shared.text import escape_markdown
 
 PAGES = ("cohort", "features", "model", "compare", "triage", "report", "learn")
-_SCRIPTS = f"{WAIT_FOR_TYPING}<script>{SAVE_BUTTONS}</script>"
+# Streamlit starts at the top only of another page, and one lesson leads to the next on the same.
+_TO_TOP = """
+window.toTop ??= (event) => {
+    if (event.target.closest(".st-key-onward a")) event.target.closest(".stMain").scrollTo(0, 0);
+};
+document.addEventListener("click", window.toTop, true);
+"""
+_SCRIPTS = f"{WAIT_FOR_TYPING}<script>{SAVE_BUTTONS}</script><script>{_TO_TOP}</script>"
 
 
 def page(name: str) -> StreamlitPage:
@@ -28,13 +35,18 @@ def page(name: str) -> StreamlitPage:
     )
 
 
-def link_to(name: str, label: str) -> None:
-    st.page_link(page(name), label=f"{label} →")
+def link_to(name: str, label: str, query: dict[str, str] | None = None) -> None:
+    st.page_link(page(name), label=f"{label} →", query_params=query)
 
 
 def say_in_use(text: str) -> None:
     """For a page that works on something other than the visitor's cohort and model."""
     st.session_state["said_in_use"] = text
+
+
+def say_next(text: str, lesson: dict[str, str] | None = None) -> None:
+    """For a page whose next step depends on what it shows. `lesson` makes it a link to one."""
+    st.session_state["said_next"] = (text, lesson)
 
 
 def show_in_frame(current: StreamlitPage) -> None:
@@ -57,10 +69,11 @@ def show_in_frame(current: StreamlitPage) -> None:
     in_use = st.container(key="in_use")
     show_save_and_open()
     show_opening_notes()
-    st.session_state["said_in_use"] = ""
+    say_in_use("")
+    say_next("")
     with st.container(), show_errors():
         current.run()
-    show_next_step(current.title.lower())
+    show_next_step(current.title.lower(), *st.session_state["said_next"])
     in_use.caption(escape_markdown(st.session_state["said_in_use"] or visitor().describe()))
 
 

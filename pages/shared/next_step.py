@@ -15,17 +15,18 @@ _ONWARD = {
 }
 
 
-def show_next_step(name: str) -> None:
+def show_next_step(name: str, said: str, lesson: dict[str, str] | None) -> None:
     state = visitor()
     if state.is_changing_cohort:
         return
     analysis = state.analysis
     with st.container(key="onward"):
-        if name == "triage" and analysis.files.triage:
-            st.markdown(
-                "**Next:** print the handover sheet, and keep the CSV so that tomorrow's list can "
-                "show what has changed."
-            )
+        if lesson:
+            link_to("learn", f"**Next:** {said}", lesson)
+        elif said:
+            st.markdown(f"**Next:** {said}")
+        elif name == "triage" and analysis.files.triage:
+            st.markdown("**Next:** answer anything that is asked above, and go to the list.")
         elif name == "triage":
             st.markdown("**Next:** upload today's patients, at the top of this page.")
         elif name == "learn" or analysis.is_answered:

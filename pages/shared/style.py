@@ -24,6 +24,8 @@ a:focus-visible, :is(.stCheckbox, .stRadio) label:has(input:focus-visible) {
 }
 .st-key-save_and_open button { min-height: 2rem; padding: 0 0.9rem 0 0.6rem; }
 .st-key-save_and_open button [aria-hidden=true] { display: none; }
+/* A phone's menu opens over them. */
+.stApp:has(.stSidebar[data-collapsed=false]) .st-key-save_and_open { visibility: hidden; }
 [data-testid=stStatusWidget] { margin-right: 7.5rem; }
 
 /* The cohort and model in use stay beside the menu, where there is room. */

@@ -16,7 +16,7 @@ from wardlight.core.triage.routine.bedside import Entered
 from wardlight.core.triage.score_list import ScoreList, score_list
 from wardlight.core.triage.triage_list import TriageList
 from wardlight.pages.server.downloads import download
-from wardlight.pages.shared.frame import say_in_use
+from wardlight.pages.shared.frame import say_in_use, say_next
 from wardlight.pages.shared.later_file import PATIENCE_SECONDS, decide, later_file
 from wardlight.pages.shared.layout import show_lines
 from wardlight.pages.shared.reading import show_failure, show_reading
@@ -63,6 +63,7 @@ def show_by_score(score: Score) -> None:
         with summary:
             _show_summary(listed)
         _show_rows(listed)
+        say_next("print the handover sheet.")
     with st.expander("How the file was read"):
         read_again(show_reading(table))
 

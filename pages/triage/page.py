@@ -13,7 +13,7 @@ from wardlight.data import past_lists
 from wardlight.data.examples import EXAMPLES
 from wardlight.pages.shared import matching_columns, matching_questions
 from wardlight.pages.shared.binding import bind_field
-from wardlight.pages.shared.frame import say_in_use
+from wardlight.pages.shared.frame import say_in_use, say_next
 from wardlight.pages.shared.later_file import (
     PATIENCE_SECONDS,
     ask_for_file,
@@ -197,6 +197,10 @@ def _show_ward(page_state: TriagePageState, saved: SavedModel, score: Score | No
     if triage and page_state.tab == PATIENT:
         show_patient(page_state, saved, triage)
     elif triage:
+        say_next(
+            "print the handover sheet, and keep the CSV so that tomorrow's list can show what "
+            "has changed."
+        )
         show_list(
             page_state, with_score_beside(triage, score, page_state.entered) if score else triage
         )

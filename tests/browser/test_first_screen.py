@@ -51,7 +51,7 @@ def test_solver_details_fold_away_and_stay_as_they_were_left(visit):
     stopped.to_be_visible()
 
 
-def test_the_next_steps_lead_from_the_cohort_to_a_list(visit):
+def test_the_next_steps_lead_from_the_cohort_to_a_list(visit, tmp_path):
     page = visit("cohort")
     for reached in ("metrics", "compare_source", "ward_file"):
         keyed(page, "onward").get_by_role("link").click()
@@ -59,6 +59,9 @@ def test_the_next_steps_lead_from_the_cohort_to_a_list(visit):
         driver.settle(page)
     click(page, "Try the example's new patients")
     expect(keyed(page, "onward")).to_contain_text("print the handover sheet")
+    (tmp_path / "other.csv").write_text("Age (years),Sex\n71,Male\n64,Female\n")
+    driver.upload(page, "ward_file", tmp_path / "other.csv")
+    expect(keyed(page, "onward")).to_contain_text("answer anything that is asked")
 
 
 def test_the_report_leads_with_the_verdict_and_its_command_can_be_copied(visit, tmp_path):

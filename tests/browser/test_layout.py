@@ -58,3 +58,11 @@ def test_on_a_phone_the_welcome_comes_first(visit):
     )
     assert welcome["y"] < model["y"] < metrics["y"]
     assert all(340 < box["width"] < 390 for box in (welcome, model, metrics))
+
+
+def test_a_phones_menu_can_be_closed(visit):
+    page = visit("learn", width=390, height=800)
+    page.get_by_test_id("stExpandSidebarButton").click()
+    expect(keyed(page, "save_and_open")).to_be_hidden()
+    page.get_by_test_id("stSidebarCollapseButton").get_by_role("button").click()
+    expect(keyed(page, "save_and_open")).to_be_visible()

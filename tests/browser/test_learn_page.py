@@ -87,3 +87,13 @@ def test_on_a_tablet_the_films_buttons_clear_its_scrubber(visit):
     page = visit("learn?lesson=race", width=768, height=1024)
     step = page.locator(".updatemenu-button").last.bounding_box()
     assert step["x"] + step["width"] < page.locator(".slider-rail-rect").bounding_box()["x"]
+
+
+def test_a_lesson_ends_on_the_next_which_keeps_its_settings(visit):
+    page = visit("learn?lesson=censoring&home=7", width=390, height=800)
+    onward = driver.keyed(page, "onward").get_by_role("link")
+    expect(onward).to_contain_text("your own patients")
+    driver.click(page, "Previous")
+    onward.click()
+    expect(driver.keyed(page, "lesson_answer")).to_contain_text("In truth, 11.9%")
+    expect(driver.keyed(page, "lesson")).to_be_in_viewport()

@@ -22,6 +22,8 @@ from wardlight.pages.shared.text import escape_markdown
 TITLE = "Which columns are known by then?"
 MOST_REASONS = 8
 MOST_CHIPS = 30
+# Hindsight can be weak alone, so the last rows matter too. Half a row shows that more follow.
+ROWS_IN_VIEW = 30.5
 _TICKS = "ticks"
 
 
@@ -44,8 +46,8 @@ def show(analysis: Analysis) -> None:
     question, beside = st.columns([3, 2], gap="medium")
     with question:
         st.markdown(
-            "Untick anything learnt later. The strongest come first, since hindsight makes a "
-            "column strong."
+            f"Go through the {counted(len(names), 'column')}, and untick anything learnt later. "
+            "The strongest come first, since hindsight makes a column strong."
         )
         _show_ticks(analysis, roles, names, used)
     with beside:
@@ -125,7 +127,7 @@ def _show_ticks(
         key=key,
         on_change=store,
         hide_index=True,
-        height=min(300, 38 + 35 * len(names)),
+        height=int(38 + 35 * min(len(names), ROWS_IN_VIEW)),
         disabled=list(frame.columns[1:]),
         column_config={"Known": st.column_config.CheckboxColumn(width=80), "Strength": strength},
     )
