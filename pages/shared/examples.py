@@ -15,7 +15,8 @@ from wardlight.data.examples import EXAMPLES
 # What a visitor may change and still share: settings of the method, which hold nobody's data.
 _SETTINGS = (Recipe, Validation, Relief, Threshold, Published, Watcher, int)
 _SELECTIONS = ("all", "relief")
-_BEAR_TODAYS_DATE = {"build_saved_model", "build_report"}
+# The first two bear today's date. An attempt holds any failure, such as a lack of memory.
+_NEVER_SHARED = {"build_saved_model", "build_report", "_attempt"}
 
 _sources: dict[str, Source] = {}
 _caches = {key: Cache() for key in EXAMPLES}
@@ -33,7 +34,7 @@ def common_cache(derived: Derived[Any]) -> Cache | None:
     """The example's own cache, if all that `derived` comes from is that example or a setting."""
     steps, given = derived.lineage()
     key = next((each.example for each in given if isinstance(each, Source)), "")
-    if key not in _sources or any(step.__name__ in _BEAR_TODAYS_DATE for step in steps):
+    if key not in _sources or any(step.__name__ in _NEVER_SHARED for step in steps):
         return None
     source, choices = _sources[key], EXAMPLES[key].choices
     public = set(map(by_value, (source, source.title, choices, NO_OVERRIDES, (), *_SELECTIONS)))

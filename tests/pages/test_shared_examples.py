@@ -77,6 +77,21 @@ def test_a_ward_beside_an_example_goes_with_its_visitor(common):
     assert [each() for each in left] == [None, None]
 
 
+def test_one_visitors_failure_and_tries_are_their_own(monkeypatch):
+    def short_of_memory(*_):
+        raise MemoryError
+
+    first, second = opening_analysis(), opening_analysis()
+    with monkeypatch.context() as patch:
+        patch.setattr(Study, "_test", short_of_memory)
+        [(failed, work)] = first.run(first.lineup[:1])
+    assert failed.evaluation is None
+    assert first.recording(work).work.compared
+    assert not second.tries().get().evaluations
+    [(result, _)] = second.run(second.lineup[:1])
+    assert result.evaluation is not None
+
+
 def refuse(table):
     raise WardlightError("No.")
 
