@@ -23,6 +23,7 @@ from wardlight.core.storage.atomic import write_atomically
 from wardlight.core.triage.matching.matched_file import needed_columns
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
+from wardlight.core.validation.verdict_item import overall
 
 
 class TriageOptions(MatchingOptions, BandOptions, BesideOptions, RoutineOptions, total=False):
@@ -39,6 +40,16 @@ class Model:
     def question(self) -> str:
         """What it answers, in one sentence."""
         return descriptions.question(self._saved)
+
+    @property
+    def overall(self) -> str:
+        """The verdict on its card, in one sentence."""
+        return overall(self._saved.card.verdict)[1]
+
+    @property
+    def verdict(self) -> pd.DataFrame:
+        """From its card: a `status`, a `headline` and a `sentence` for each topic."""
+        return pd.DataFrame(self._saved.card.verdict).set_index("topic")
 
     @property
     def columns(self) -> list[str]:

@@ -97,6 +97,8 @@ class Performance(Result):
         For several classes, a row for each and a column for each metric. `to_dict` has intervals.
     predictive_values : DataFrame or None
         `ppv`, `npv`, `lr_positive` and `lr_negative` with their intervals, for each event flagged.
+    overall : str or None
+        The whole verdict in one sentence. None for a test on another cohort.
     verdict : DataFrame
         Whether to trust it: a `status`, a `headline` and a `sentence` for each topic.
     notes : list of str
@@ -129,6 +131,7 @@ class Performance(Result):
             for name, estimate in estimates.items()
         }
         self.predictive_values = pd.DataFrame(values).T if values else None
+        self.overall: str | None = facts.get("overall")
         self.verdict = pd.DataFrame(plain["verdict"]).set_index("topic")
         self.notes: list[str] = [note.worded(as_keywords) for note in facts["notes"]]
         self.predictions = predictions
@@ -139,7 +142,8 @@ class Performance(Result):
         return plain
 
     def __repr__(self) -> str:
-        verdict = "\n".join(f"{headline}." for headline in self.verdict["headline"])
+        headlines = (f"{headline}." for headline in self.verdict["headline"])
+        verdict = "\n".join(filter(None, (self.overall, *headlines)))
         caution = f"{self.notes[0]}\n" if UNCONFIRMED in self._facts["notes"] else ""
         return (
             f"{caution}{self.question}\n"

@@ -37,7 +37,6 @@ from wardlight.core.report.class_table import CAPTION, class_table
 from wardlight.core.storage import model_file, spreadsheet
 from wardlight.core.storage.atomic import write_atomically
 from wardlight.core.validation.summary import headline
-from wardlight.core.validation.verdict_item import overall
 
 if TYPE_CHECKING:
     from wardlight.core.report.section import ReportSection
@@ -156,7 +155,7 @@ def print_evaluation(analysis: Analysis, checks: "list[ReportSection]") -> None:
     by_class = class_table(analysis.evaluation().get().held_out, result["threshold"])
     if by_class is not None:
         print(f"\n{CAPTION}\n{by_class.to_string(index=False)}")
-    print(f"\n{overall(result['verdict'])[1]}")
+    print(f"\n{result['overall']}")
     print(*(f"{item.headline}. {item.sentence}" for item in result["verdict"]), sep="\n")
     print_notes(result)
     for section in checks:

@@ -17,6 +17,7 @@ from wardlight.core.validation.evaluation import Cut
 from wardlight.core.validation.metrics import overall_metrics
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.predictive_values import at_cut
+from wardlight.core.validation.verdict_item import overall
 from wardlight.core.work import Progress, no_progress
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def of_ranking(cohort: Cohort, weights: Floats) -> dict[str, Any]:
 
 def of_evaluation(analysis: "Analysis") -> dict[str, Any]:
     sample, evaluation = analysis.cohort.sample, analysis.evaluation().get()
-    threshold = analysis.threshold
+    threshold, verdict = analysis.threshold, analysis.verdict().get()
     return {
         "question": analysis.cohort.question,
         "patients": sample.patient_count,
@@ -53,7 +54,8 @@ def of_evaluation(analysis: "Analysis") -> dict[str, Any]:
         "metrics": evaluation.metrics(threshold),
         **_by_class(evaluation.held_out, evaluation.cut(threshold)),
         "predictive_values": at_cut(evaluation.held_out, evaluation.cut(threshold)),
-        "verdict": analysis.verdict().get(),
+        "overall": overall(verdict)[1],
+        "verdict": verdict,
         "notes": analysis.notes().get(),
     } | _of_follow_up(analysis)
 

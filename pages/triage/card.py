@@ -17,7 +17,7 @@ from wardlight.pages.shared.matching_columns import show_expected
 from wardlight.pages.shared.metrics import show_metrics
 from wardlight.pages.shared.state import current, visitor
 from wardlight.pages.shared.text import escape_markdown
-from wardlight.pages.shared.verdict import list_findings
+from wardlight.pages.shared.verdict import list_findings, show_overall
 from wardlight.pages.triage.bands import show_band_controls
 from wardlight.pages.triage.model import hand_to_triage
 from wardlight.pages.triage.restore import offer_restoring
@@ -41,6 +41,7 @@ def show_card(saved: SavedModel, today: Bands | None) -> None:
     verdict, band_results = st.columns([3, 2], gap="medium")
     with verdict:
         st.markdown(f"##### {escape_markdown(card.verdict_title)}")
+        show_overall(card.verdict)
         list_findings(card.verdict)
     with band_results:
         st.markdown("##### Its bands" + ", at today's capacity" * bool(today))

@@ -21,6 +21,19 @@ def test_the_overall_verdict_is_the_worst_of_its_answers(statuses, status, words
     assert words in sentence
 
 
+def test_python_gives_the_sentence_for_a_result_and_for_a_saved_model(tmp_path):
+    frame = simulated.simulated_cohort(60)  # far too few for its 52 findings
+    analysis = wardlight.Analysis(frame, outcome=simulated.OUTCOME, event=simulated.EVENT)
+    result = analysis.evaluate("logistic")
+    assert result.overall.startswith("Do not rely on this model yet")
+    assert result.overall in repr(result)
+    assert result.to_dict()["overall"] == result.overall
+    analysis.fit("logistic").save(tmp_path / "model.wardlight")
+    model = wardlight.load(tmp_path / "model.wardlight")
+    assert model.overall == result.overall
+    assert model.verdict["headline"].equals(result.verdict["headline"])
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3, 8))
 def test_the_opening_example_does_not_owe_its_verdict_to_its_seed(seed):
