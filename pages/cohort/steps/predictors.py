@@ -127,7 +127,7 @@ def _show_ticks(
         key=key,
         on_change=store,
         hide_index=True,
-        height=int(38 + 35 * min(len(names), ROWS_IN_VIEW)),
+        height=int(35 + 33 * min(len(names), ROWS_IN_VIEW)),
         disabled=list(frame.columns[1:]),
         column_config={"Known": st.column_config.CheckboxColumn(width=80), "Strength": strength},
     )
