@@ -35,7 +35,10 @@ def open_dashboard(streamlit_flags: list[str]) -> int:
     return 0
 
 
-def run_command(words: list[str]) -> int:
+def run_command(words: list[str], owns_process: bool) -> int:
+    if owns_process:
+        # Modules last as long as the process, so searching them for garbage only wastes time.
+        gc.disable()
     from wardlight.api.options import as_flags
     from wardlight.commands.flags import refuse_repeats
     from wardlight.core.errors import WardlightError
@@ -53,6 +56,9 @@ def run_command(words: list[str]) -> int:
             refuse_repeats(command)
             module.add_arguments(command)
             command.set_defaults(run=module.run)
+    if owns_process:
+        gc.freeze()
+        gc.enable()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows cannot hold every column name.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -78,6 +84,7 @@ def stop_at_ctrl_c(_: int, frame: FrameType | None) -> None:
 
 
 def main(words: list[str] | None = None) -> int:
+    owns_process = words is None
     if words is None:
         words = sys.argv[1:]
         # Python's last search for garbage would add a fifth to a short command.
@@ -89,7 +96,7 @@ def main(words: list[str] | None = None) -> int:
     try:
         if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
             return open_dashboard(words)
-        return run_command(words)
+        return run_command(words, owns_process)
     except KeyboardInterrupt:
         return INTERRUPTED
     finally:

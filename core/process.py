@@ -44,7 +44,8 @@ def numerical_settings() -> Iterator[None]:
 
 @cache
 def _thread_pools() -> Any:
-    import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
+    # SciPy's BLAS must be loaded to be limited. This loads it, and triage needs no more of SciPy.
+    import scipy.special  # noqa: F401
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()

@@ -73,6 +73,20 @@ assert not {{"sklearn", "numba", "plotly", "streamlit"}} & sys.modules.keys()
     run(code, tmp_path)
 
 
+def test_one_thread_holds_for_scipys_algebra_though_it_is_imported_later(tmp_path):
+    code = """
+import os
+os.environ["OPENBLAS_NUM_THREADS"] = "2"
+import threadpoolctl, wardlight
+from wardlight.core.process import numerical_settings
+with numerical_settings:
+    import scipy.linalg
+    pools = threadpoolctl.ThreadpoolController().select(user_api="blas").info()
+assert {pool["num_threads"] for pool in pools} == {1}
+"""
+    run(code, tmp_path)
+
+
 def test_a_setting_lasts_until_the_last_of_several_threads_is_done():
     log, entered, may_leave = [], Event(), Event()
 
