@@ -73,12 +73,12 @@ def to_xlsx(frame: pd.DataFrame) -> bytes:
 
 def _csv_cells(column: pd.Series | pd.Index) -> list[str]:
     # Most columns repeat a few values, so each is spelled once.
-    is_float = column.dtype.kind == "f"
-    codes, values = pd.factorize(column if is_float else column.astype("str"))
-    cells = [
-        cell.removesuffix(".0") if is_float else f"'{cell}" if _LIVE.match(cell) else cell
-        for cell in values.astype("str").tolist()
-    ]
+    if column.dtype.kind == "f":
+        codes, numbers = pd.factorize(column)
+        cells = [cell.removesuffix(".0") for cell in numbers.astype("str").tolist()]
+    else:
+        codes, texts = column.astype("str").array.factorize()
+        cells = [f"'{cell}" if _LIVE.match(cell) else cell for cell in texts.to_numpy()]
     found: list[str] = np.array([*cells, ""], dtype=object)[codes].tolist()
     return found
 

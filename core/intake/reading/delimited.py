@@ -113,7 +113,7 @@ def _split_regular(text: bytes, separator: str, line_count: int, width: int) -> 
         return None
     names = [str(place) for place in range(width)]
     # Each block costs time for every column, so a wide file gets few of them.
-    block_size = max(2**22, width * 2**12)
+    block_size = max(2**20, width * 2**12)
     blocks = []
     try:
         for block in arrow_csv.open_csv(
