@@ -43,7 +43,7 @@ def passed_only_if(confirmed: bool, findings: Iterable[VerdictItem]) -> tuple[Ve
 
 def overall(findings: Iterable[VerdictItem]) -> tuple[Status, str]:
     """One sentence for the whole verdict, which is as good as its worst answer."""
-    statuses = [each.status for each in findings if each.status != "note"]
+    statuses: list[Status] = [each.status for each in findings if each.status != "note"]
 
     def of_checks(status: Status) -> str:
         return f"{statuses.count(status)} of its {counted(len(statuses), 'check')}"
