@@ -14,13 +14,20 @@ from wardlight.core.errors import WardlightError, log_without_data
 
 MIME = "application/octet-stream"
 # A typed value reaches the server only as its box loses focus, which may be by the very click on
-# a download. Such a click is made again once the page has caught up.
+# a download. Such a click is made again once the page has run and caught up. Typing that changed
+# nothing starts no run, so the wait for one ends after five seconds.
 WAIT_FOR_TYPING = """<script>
 if (!window.downloadsWait) {
     window.downloadsWait = true;
-    let typed = false;
+    let typed = false, ran = false;
+    const isIdle = () => document.querySelector("[data-test-script-state=notRunning]");
+    new MutationObserver(() => { ran ||= !isIdle(); }).observe(
+        document.body, {subtree: true, attributeFilter: ["data-test-script-state"]}
+    );
     document.addEventListener("input", (event) => {
-        typed ||= event.target.matches("input[type=number], input[type=text]");
+        if (!event.target.matches("input[type=number], input[type=text]")) return;
+        typed = true;
+        ran = false;
     }, true);
     document.addEventListener("click", (event) => {
         const holder = event.target.closest(".stDownloadButton")?.closest("[class*=st-key-]");
@@ -29,9 +36,8 @@ if (!window.downloadsWait) {
         event.stopPropagation();
         const key = [...holder.classList].find((name) => name.startsWith("st-key-"));
         const again = (tries) => {
-            const idle = document.querySelector("[data-test-script-state=notRunning]");
             const button = document.querySelector(`.${key}:not([data-stale=true]) button`);
-            if (idle && button) button.click();
+            if ((ran || tries < 550) && isIdle() && button) button.click();
             else if (tries) setTimeout(again, 100, tries - 1);
         };
         setTimeout(again, 300, 600);

@@ -16,6 +16,12 @@ from tests.browser.driver import (
 from tests.browser.test_triage_page import open_model, written
 from tests.wards import patients, saved_model, ward
 
+# As with a busy server, which takes a while to start on a change.
+SLOW_LINE = """() => {
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (data) { setTimeout(() => send.call(this, data), 1500); };
+}"""
+
 
 @pytest.mark.parametrize(
     ("way", "key", "text", "high"),
@@ -29,6 +35,7 @@ def test_a_download_clicked_straight_after_typing_is_what_the_page_then_shows(
     click(page, "Set the bands")
     keyed(page, "band_way").get_by_text(way).click()
     settle(page)
+    page.evaluate(SLOW_LINE)
     keyed(page, key).locator("input").fill(text)
     listed = pd.read_csv(download(page, "list_csv"))
     assert (listed["band"].str.lower() == "high").sum() == high
