@@ -35,7 +35,7 @@ def _share_axis(title: str, top: float = 1.0) -> dict[str, Any]:
 
 def confusion_matrix(confusion: Confusion, outcome: Outcome, height: int = 240) -> go.Figure:
     counts = np.array([[confusion.tp, confusion.fn], [confusion.fp, confusion.tn]])
-    alarms = "false <br>alarm" + "s" * (confusion.fp != 1)
+    alarms = "false <br>alarm" + ("" if confusion.fp == 1 else "s")
     names = [["found", "missed"], [alarms, "rightly <br>cleared"]]
     spec = ",.0f" if (counts % 1 == 0).all() else ",.1f"
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)

@@ -34,9 +34,9 @@ from wardlight.core.recipe import Recipe
 from wardlight.core.work import checkpoint
 
 OUT_OF_REACH = 0.2  # on the scale of targets of −1 and +1
-# Further inner folds are not fitted once this many patients with each outcome have been held out
-# for every number that is learnt from them: a slope for each member, and a shift.
-AMPLE_PATIENTS = 120
+# Further inner folds are not fitted once this many patients with each outcome have been held out,
+# which sets the level of risk to about a point.
+AMPLE_PATIENTS = 800
 
 # By `score_scale`. Any other score is calibrated on the inner folds.
 _READY_CALIBRATORS = {
@@ -186,7 +186,7 @@ def _inner_scores(
         biases.append([np.full(len(held_out.rows), _bias(predictor)) for _, predictor, _ in fits])
         tested.append(held_out.rows)
         pooled = training.on_rows(np.concatenate(tested))
-        if fewest_patients(pooled) >= AMPLE_PATIENTS * (len(members) + 1):
+        if fewest_patients(pooled) >= AMPLE_PATIENTS:
             break
     score = np.hstack(scores)
     for member, (beyond_bias, final) in enumerate(

@@ -158,13 +158,13 @@ def _enough(
 
 
 def _members(_: Settings, kind: OutcomeKind, seed: int) -> tuple[Member, ...]:
-    part = (kind != "continuous", seed)
     # Cox regression learns from every patient, and from events beyond the horizon.
-    name, line = {
-        "binary": ("Logistic", _Line(*part)),
-        "continuous": ("Ridge", LinearModel()),
-        "time-to-event": ("Cox", Cox()),
+    name, line, is_event = {
+        "binary": ("Logistic", _Line(True, seed), True),
+        "continuous": ("Ridge", LinearModel(), False),
+        "time-to-event": ("Cox", Cox(), True),
     }[kind]
+    part = (is_event, seed)
     return (
         Member(line, "rank", True, f"{name} on ranks"),
         Member(_PointScore(*part), "rank", True, "Point score"),

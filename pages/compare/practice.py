@@ -11,6 +11,7 @@ from wardlight.core.recipe import Recipe
 from wardlight.core.report.practice_sections import cautions, sections_of
 from wardlight.core.validation.rival_use import SIDES, nameable_levels, probabilities_for
 from wardlight.pages.shared.binding import bind
+from wardlight.pages.shared.method_controls import threshold_control
 from wardlight.pages.shared.on_request import show_section
 from wardlight.pages.shared.results import result_or_progress
 from wardlight.pages.shared.state import change, current
@@ -38,8 +39,7 @@ def show_practice(recipe: Recipe) -> None:
 
 def ask_how_rivals_are_used(analysis: Analysis) -> None:
     """Before a run, so that a cut-off need not be picked with the results in view."""
-    kind = analysis.cohort.sample.outcome.type
-    for column in analysis.rival_names if kind.has_threshold or kind.has_trade_off else ():
+    for column in analysis.rival_names if threshold_control(analysis.cohort.sample) else ():
         st.markdown(f"**When is {escape_markdown(column)} acted on?**")
         _show_use(analysis, column)
 

@@ -13,18 +13,19 @@ LEADING = (
     "sensitivity", "specificity", "ppv", "precision", "npv", "auroc", "c_index",
     "under_triage", "over_triage", "orc", "rmse", "mae", "r2",
 )  # fmt: skip
+# A flag's precision is its positive predictive value.
+_SAME_AS, _LABELS = {"precision": "ppv"}, {"ppv": "PPV (precision)"}
 _INTERVAL = "95% interval"
 
 
 def show_metrics(metrics: Mapping[str, Estimate], key: str = "metrics") -> None:
-    # A flag's precision is its positive predictive value.
-    names = [name for name in metrics if name != "precision" or "ppv" not in metrics]
+    names = [name for name in metrics if _SAME_AS.get(name) not in metrics]
     with st.container(key=key, gap="xsmall"):
         with st.container(horizontal=True, gap="medium"):
             for name in filter(names.__contains__, LEADING):
                 metric = METRICS[name]
                 st.metric(
-                    "PPV (precision)" if name == "ppv" else metric.label,
+                    _LABELS.get(name, metric.label),
                     metric.format(metrics[name].value),
                     delta_description=metric.interval(metrics[name]),
                     help=explained(metric.label, _INTERVAL),

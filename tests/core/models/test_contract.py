@@ -42,8 +42,8 @@ class Case:
         return [self.train(estimator, X, y) for estimator in self.estimators(seed, **settings)]
 
     def train(self, estimator, X, y):
-        """For the kinds that scikit-learn has no interface for, as `core.fitting` does it."""
-        if self.kind in PLAIN_KINDS:
+        """As `core.fitting` does it, for a blend's parts and for kinds new to scikit-learn."""
+        if self.kind in PLAIN_KINDS and hasattr(estimator, "fit"):
             return estimator.fit(X, y)
         data = training_data(self.kind, X, y)
         data = data if estimator.takes_follow_up else data.at_horizon()
@@ -52,6 +52,8 @@ class Case:
 
 
 def training_data(kind, X, y):
+    if kind in PLAIN_KINDS:
+        return TrainingData(X, 2 * y - 1 if kind == "binary" else y)
     levels = np.unique(y, return_inverse=True)[1]
     if kind == "time-to-event":
         # Events fall on days 1 to 7, and some of the others are lost before the horizon.
@@ -108,7 +110,10 @@ def fitted(case):
     return case.fit(*cohort(case.kind))
 
 
-@plain_cases
+# The recommended model's members are parts of a blend, and not estimators for users.
+@pytest.mark.parametrize(
+    "case", [c for c in CASES if c.kind in PLAIN_KINDS and c.model != "recommended"], ids=str
+)
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.slow
 def test_passes_scikit_learns_checks(case):
@@ -145,7 +150,7 @@ def test_a_recipe_trains_the_model_that_the_estimator_does(case):
         case.estimators(), model.members, model.member_scores(new), strict=True
     ):
         prepare = np.asarray if estimator.picks_inputs else member.preparation.apply
-        own = scores([estimator.fit(prepare(X), y)], prepare(new))[0]
+        own = scores([case.train(estimator, prepare(X), y)], prepare(new))[0]
         np.testing.assert_allclose(own, expected, rtol=1e-12)
 
 
