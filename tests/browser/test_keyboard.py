@@ -13,7 +13,7 @@ def tab_to(page, target, within, key="Tab"):
     stops = []
     for _ in range(within):
         page.keyboard.press(key)
-        stops.append(page.evaluate("document.activeElement.innerText.slice(0, 30)"))
+        stops.append(page.evaluate("document.activeElement.textContent.slice(0, 30)"))
         if target.evaluate("target => target.contains(document.activeElement)"):
             expect(page.locator(":focus")).to_be_in_viewport()
             return
