@@ -36,6 +36,8 @@ OUTCOMES = ("status", "days")
 def source(name, count, seed):
     frame = patients(count, seed)[[*FINDINGS, *OUTCOMES]]
     frame.loc[::9, "age"] = 71
+    # A family shares its status, or its event would precede a late prediction and leave it out.
+    frame = frame.sort_values("status", kind="stable")
     frame = frame.assign(family_id=np.arange(count) // 2, day=np.arange(count) % 2)
     return Source(name, as_csv(frame))
 
