@@ -9,11 +9,16 @@ from scipy.optimize import brentq
 from wardlight.core.arrays import Floats
 from wardlight.core.models.cholesky import Cholesky
 from wardlight.core.models.row_blocks import row_blocks
+from wardlight.core.work import checkpoint
 
 # Newton's method converges so fast that the step which gains this little leaves far less.
 EXACT, ROUGH = 1e-11, 1e-3
 # Until some score has moved this far, no row's share of the curvature has changed by over 2%.
 _STALE = 0.02
+# A large table's first steps take their curvature from this many rows for each weight.
+_SAMPLED = 16
+_LARGE_CELLS = 200_000
+_MOST_CHEAP_STEPS = 25
 
 
 class PenalisedLikelihood:
@@ -29,32 +34,24 @@ class PenalisedLikelihood:
         self.bias = math.log(events / (len(X) - events))
         self.losses: list[float] = []
         self._move_to(np.full(len(X), self.bias))
-        self._measure_curvature()
 
     def minimise(self, penalty: float, tolerance: float = EXACT) -> None:
+        if not self.losses:
+            if self.X.size >= _LARGE_CELLS and len(self.X) > 2 * _SAMPLED * len(self.weights):
+                self._approach(penalty)
+            self._measure_curvature()
         while True:
             gradient = self._gradient + penalty * self.weights
             step = -self._factor(penalty).solve(gradient)
             shift = -self._errors.sum() / self._variance_sum
             gain = shift**2 * self._variance_sum - gradient.dot(step)
             shift -= self._centre.dot(step)
-            scores, change = self._scores, self.X @ step + shift
-            before = self._loss + penalty * self.weights.dot(self.weights) / 2
-            length = 1.0
-            while True:
-                weights = self.weights + length * step
-                self._move_to(scores + length * change)
-                after = self._loss + penalty * weights.dot(weights) / 2
-                if after <= before * (1 + 1e-13) or length < 1e-12:
-                    break
-                length /= 2
-            self.weights, self.bias = weights, self.bias + length * shift
-            self.losses.append(self._loss / len(scores))
+            length = self._advance(step, shift, penalty)
             if np.abs(self._scores - self._measured_at).max() > _STALE:
                 self._measure_curvature()
             else:
                 self._measure_gradient()
-            if gain <= tolerance or not after < before:
+            if gain <= tolerance or not length:
                 return
 
     def effective_weights(self, penalty: float) -> float:
@@ -92,15 +89,72 @@ class PenalisedLikelihood:
         pull = math.log(max(up, 1e-300)) - math.log(max(down, 1e-300))
         return pull if abs(pull) > 2e-3 else 0.0
 
+    def _approach(self, penalty: float) -> None:
+        """Cheap BFGS steps, after which Newton's method seldom needs the curvature twice."""
+        sizes = np.einsum("ij,ij->i", self.X, self.X) + 1
+        gradient, gain = self._full_gradient(penalty), math.inf
+        for taken in range(_MOST_CHEAP_STEPS):
+            checkpoint()
+            if gain > self._loss / 10:
+                inverse = self._sampled_inverse_hessian(sizes, penalty)
+            # Where events are rare, a whole first step overshoots.
+            step = inverse @ gradient * (-1.0 if taken else -0.5)
+            gain = -gradient.dot(step)
+            length = self._advance(step[:-1], step[-1], penalty)
+            step, rise = length * step, self._full_gradient(penalty) - gradient
+            bend, guess = rise.dot(step), inverse @ rise
+            # A step cut so short shows that the sample missed something.
+            if gain < ROUGH or length < 0.1 or bend <= 0:
+                return
+            half = np.outer(step, (1 + rise.dot(guess) / bend) / 2 * step - guess) / bend
+            gradient, inverse = gradient + rise, inverse + half + half.T
+
+    def _full_gradient(self, penalty: float) -> Floats:
+        """By the weights and then the intercept."""
+        errors = self._row_errors()
+        return np.append(errors @ self.X + penalty * self.weights, errors.sum())
+
+    def _sampled_inverse_hessian(self, sizes: Floats, penalty: float) -> Floats:
+        """Rows are taken by their share of the Hessian's trace, which keeps rare findings in."""
+        count = _SAMPLED * (len(self.weights) + 1)
+        totals = np.cumsum(sizes * self._tails / (1 + self._tails) ** 2)
+        share = totals[-1] / count
+        rows = totals.searchsorted((np.arange(count) + 0.5) * share)
+        sample = np.column_stack([self.X[rows], np.ones(count)])
+        sample *= np.sqrt(share / sizes[rows, None])
+        hessian = sample.T @ sample
+        ridge = np.append(np.full(len(self.weights), penalty), 0.0)
+        root = Cholesky(hessian, ridge + 1e-10 * hessian.diagonal()).inverse_root()
+        return root.T @ root
+
+    def _advance(self, step: Floats, shift: float, penalty: float) -> float:
+        """Halve the step until it does no harm. The share taken, or 0 if it gained nothing."""
+        scores, change = self._scores, self.X @ step + shift
+        before = self._loss + penalty * self.weights.dot(self.weights) / 2
+        length = 1.0
+        while True:
+            weights = self.weights + length * step
+            self._move_to(scores + length * change)
+            after = self._loss + penalty * weights.dot(weights) / 2
+            if after <= before * (1 + 1e-13) or length < 1e-12:
+                break
+            length /= 2
+        self.weights, self.bias = weights, self.bias + length * shift
+        self.losses.append(self._loss / len(scores))
+        return length if after < before else 0.0
+
     def _move_to(self, scores: Floats) -> None:
         self._scores = scores
         self._tails = np.exp(-np.abs(scores))
         self._margins = self.target * scores
         self._loss = float((np.log1p(self._tails) - np.minimum(self._margins, 0)).sum())
 
+    def _row_errors(self) -> Floats:
+        wrong = np.maximum(self._tails, self._margins <= 0) / (1 + self._tails)
+        return -self.target * wrong
+
     def _measure_gradient(self) -> None:
-        wrong = np.where(self._margins > 0, self._tails, 1.0) / (1 + self._tails)
-        self._errors = -self.target * wrong
+        self._errors = self._row_errors()
         self._gradient = self._errors @ self.X - self._errors.sum() * self._centre
 
     def _measure_curvature(self) -> None:

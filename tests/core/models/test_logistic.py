@@ -37,6 +37,25 @@ def test_matches_scikit_learn(shape, penalty):
     assert ours.bias == pytest.approx(theirs.intercept_[0], abs=1e-5)
 
 
+@pytest.mark.parametrize("penalty", [0.01, 30.0, None])
+@pytest.mark.parametrize("standardised", [False, True])
+def test_a_large_table_with_rare_findings_and_twin_columns_is_fitted_exactly(penalty, standardised):
+    X, y = cohort(10_000, 10)
+    findings = np.random.default_rng(1).random((len(X), 12)) < np.geomspace(0.0005, 0.2, 12)
+    X = np.column_stack([X, findings, ~findings[:, -1], X[:, 0]])
+    if standardised:
+        X = (X - X.mean(axis=0)) / X.std(axis=0)
+    model = PenalisedLogistic(penalty).fit(X, y)
+    facts = model.diagnostics_.facts
+    theirs = peer(X, y, facts["Penalty"])
+    np.testing.assert_allclose(model.predictor_.weights, theirs.coef_[0], atol=1e-6)
+    assert model.predictor_.bias == pytest.approx(theirs.intercept_[0], abs=1e-5)
+    variances = theirs.predict_proba(X).prod(axis=1)
+    spectrum = np.linalg.eigvalsh(np.cov(X.T, aweights=variances, ddof=0)) * variances.sum()
+    effective = (spectrum / (spectrum + facts["Penalty"])).sum()
+    assert facts["Effective weights"] == pytest.approx(effective, rel=0.005)
+
+
 def test_with_no_penalty_it_is_maximum_likelihood():
     data = sm.datasets.spector.load_pandas()
     ours = PenalisedLogistic(1e-10).fit(data.exog, data.endog).predictor_
