@@ -151,7 +151,7 @@ class PenalisedLikelihood:
 
     def _row_errors(self) -> Floats:
         wrong = np.maximum(self._tails, self._margins <= 0) / (1 + self._tails)
-        return -self.target * wrong
+        return np.asarray(-self.target * wrong)
 
     def _measure_gradient(self) -> None:
         self._errors = self._row_errors()
