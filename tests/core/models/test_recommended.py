@@ -118,7 +118,7 @@ def test_a_large_cohort_is_sampled_but_a_rare_event_keeps_every_row():
         assert any("10,000 of the 12,000" in note for note in notes) == is_sampled
 
 
-@pytest.mark.parametrize(("shift", "fits"), [(0, 2), (-4, 4)])
+@pytest.mark.parametrize(("shift", "fits"), [(0, 3), (-4, 4)])
 def test_inner_folds_stop_once_they_have_held_out_enough_of_each_outcome(monkeypatch, shift, fits):
     random, calls, train = np.random.default_rng(0), [], SVMClassifier.train
     X, new = random.normal(size=(2, 4_000, 2))
