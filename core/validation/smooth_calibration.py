@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from wardlight.core.arrays import Floats
 from wardlight.core.fitting.calibrator import log_odds, unpenalised_logistic
+from wardlight.core.models.splines import bends
 from wardlight.core.validation.intervals import Z
 from wardlight.core.validation.predictions import Predictions
 
@@ -88,6 +89,4 @@ def _smooth(
 def _spline(x: Floats, knots: Floats) -> Floats:
     """Cubic between the knots, and straight beyond the outer two."""
     x, knots = ((each - knots[0]) / np.ptp(knots) for each in (x, knots))
-    cubes = np.maximum(x[:, None] - knots, 0) ** 3
-    tails = (cubes[:, :-1] - cubes[:, -1:]) / (1 - knots[:-1])
-    return np.column_stack([np.ones(len(x)), x, tails[:, :-1] - tails[:, -1:]])
+    return np.column_stack([np.ones(len(x)), x, bends(x, knots)])
