@@ -14,7 +14,7 @@ from wardlight.lessons.parts.lesson import TRACKS, Answer, Control, Lesson, Trac
 from wardlight.lessons.parts.worksheet import worksheet
 from wardlight.pages.learn.cohort import choose_cohort
 from wardlight.pages.server.downloads import download
-from wardlight.pages.shared.binding import bind
+from wardlight.pages.shared.binding import bind, bind_value
 from wardlight.pages.shared.charts import chart
 from wardlight.pages.shared.frame import say_in_use, say_next
 from wardlight.pages.shared.jobs import wait_for
@@ -161,7 +161,8 @@ def _show_controls(place: Place, controls: list[Control]) -> None:
 
 def _show_control(place: Place, control: Control) -> None:
     store = partial(place.change, place.name, control.key)
-    bound = bind(f"{place.name}_{control.key}", place.values[control.key], store)
+    binding = bind_value if control.kind in ("slider", "switch") else bind
+    bound = binding(f"{place.name}_{control.key}", place.values[control.key], store)
     if control.kind == "switch":
         st.toggle(control.label, help=control.help, **bound)
         return

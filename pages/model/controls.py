@@ -13,7 +13,7 @@ from wardlight.core.models.catalogue import (
     presets_for,
 )
 from wardlight.core.models.entry import Hyperparameter, Value
-from wardlight.pages.shared.binding import bind, bind_stop
+from wardlight.pages.shared.binding import bind, bind_value
 from wardlight.pages.shared.state import change, choose, current
 
 AUTO = "auto"
@@ -71,5 +71,5 @@ def _show_hyperparameter(model: str, parameter: Hyperparameter, value: Value) ->
         stops + sorted({*parameter.steps, *extra}),
         format_func=lambda stop: stop if stop == AUTO else f"{stop:g}",
         help=parameter.help,
-        **bind_stop(key, AUTO if value is None else value, store),
+        **bind_value(key, AUTO if value is None else value, store),
     )

@@ -5,7 +5,7 @@ import streamlit as st
 from wardlight.core.dataset import Dataset
 from wardlight.core.intake.horizons import longest_horizon, round_horizons
 from wardlight.pages.cohort.changes import choose_cohort
-from wardlight.pages.shared.binding import bind_stop
+from wardlight.pages.shared.binding import bind_value
 
 
 def show_horizon(sample: Dataset) -> None:
@@ -21,5 +21,5 @@ def show_horizon(sample: Dataset) -> None:
         help="Risks are of the event by this time. Too few patients were followed for longer than "
         "the last stop. Any other horizon can be typed on the Cohort page.",
         disabled=len(stops) == 1,
-        **bind_stop("horizon", horizon.time, lambda time: choose_cohort(horizon=time)),
+        **bind_value("horizon", horizon.time, lambda time: choose_cohort(horizon=time)),
     )

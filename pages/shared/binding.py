@@ -11,14 +11,20 @@ def bind(key: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
     # Set on every run. Set only once, it is lost if a second run arrives before the widget has
     # loaded, and the browser then reports the widget's default as the user's choice.
     st.session_state[key] = value
+    return _reporting(key, store)
+
+
+def bind_value(key: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
+    """As `bind`, for a slider, switch or stepper, which may move while the page runs."""
+    # Setting it again would pull it back from under the user's hand. Its default stands in for
+    # that where the browser has no value, or has a stop that has gone.
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return _reporting(key, store) | {"value": value}
+
+
+def _reporting(key: str, store: Callable[[Any], None]) -> dict[str, Any]:
     return {"key": key, "on_change": lambda: store(st.session_state[key])}
-
-
-def bind_stop(key: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
-    """As `bind`, for a select slider whose stops can change."""
-    # A browser that is one run behind reports a stop that has gone. Streamlit takes that for a
-    # move to the default, which would otherwise be the first stop.
-    return bind(key, value, store) | {"value": value}
 
 
 def bind_field(state: object, name: str, key: str | None = None) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from wardlight.core.relief import ALGORITHMS
 from wardlight.core.validation import cuts
 from wardlight.core.validation.evaluation import Threshold
 from wardlight.core.validation.splits import MOST_REPEATS
-from wardlight.pages.shared.binding import bind, bind_stop
+from wardlight.pages.shared.binding import bind, bind_value
 from wardlight.pages.shared.state import change, choose, current
 from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.shared.trade_off import show_trade_off
@@ -51,7 +51,7 @@ def _show_threshold(sample: Dataset) -> None:
             help=f"{explained('Threshold', 'Event rate')}\n\n"
             f"The risk is of “{escape_markdown(sample.outcome.type.subject)}”. "
             "It starts at the event rate, since 50% misses most patients when events are rare.",
-            **bind_stop("threshold", risk, lambda at: store(risk=None if at == rate else at)),
+            **bind_value("threshold", risk, lambda at: store(risk=None if at == rate else at)),
         )
     else:
         st.slider(
@@ -60,12 +60,14 @@ def _show_threshold(sample: Dataset) -> None:
             100,
             format="%d%%",
             help="The threshold becomes the highest that finds this share of held-out events.",
-            **bind("sensitivity", round(100 * wanted), lambda at: store(sensitivity=at / 100)),
+            **bind_value(
+                "sensitivity", round(100 * wanted), lambda at: store(sensitivity=at / 100)
+            ),
         )
     st.toggle(
         "Set by sensitivity",
         help="Say what share of the events to find, and let the threshold follow.",
-        **bind(
+        **bind_value(
             "by_sensitivity", wanted is not None, lambda on: store(sensitivity=0.9 if on else None)
         ),
     )
@@ -92,7 +94,7 @@ def show_relief(sample: Dataset) -> None:
         format_func=lambda count: str(count or "auto"),
         help="How many similar patients each one is compared with. More is steadier. "
         f"For this cohort, auto is {usual}.",
-        **bind_stop(
+        **bind_value(
             "neighbours", relief.neighbours or 0, lambda count: store(neighbours=count or None)
         ),
     )
@@ -117,7 +119,7 @@ def show_selection(sample: Dataset, selection: Selection) -> None:
             1,
             max(count, selection),
             help="The number of features to keep from the top of the ranking.",
-            **bind("top", selection, store),
+            **bind_value("top", selection, store),
         )
 
 
@@ -155,7 +157,7 @@ def _show_validation(sample: Dataset) -> None:
         choose(validation=replace(current().choices.validation, **fields))
 
     def bound(name: str) -> dict[str, Any]:
-        return bind(name, getattr(validation, name), lambda value: store(**{name: value}))
+        return bind_value(name, getattr(validation, name), lambda value: store(**{name: value}))
 
     st.radio(
         "Validation",
@@ -164,7 +166,7 @@ def _show_validation(sample: Dataset) -> None:
         horizontal=True,
         help=f"{explained('Cross-validation', 'Fold')}\n\nA hold-out tests one group only. "
         "Either way, a patient's rows stay on one side.",
-        **bound("scheme"),
+        **bind("scheme", validation.scheme, lambda scheme: store(scheme=scheme)),
     )
     if validation.scheme == "holdout":
         st.select_slider(

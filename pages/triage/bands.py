@@ -9,7 +9,7 @@ from wardlight.core.triage.bands import BY_HAND, RANKED, BandRule, Bands
 from wardlight.core.triage.saved import descriptions
 from wardlight.core.triage.saved.saved_model import SavedModel
 from wardlight.core.triage.triage_list import TriageList
-from wardlight.pages.shared.binding import bind
+from wardlight.pages.shared.binding import bind, bind_value
 from wardlight.pages.shared.state import change, current
 from wardlight.pages.shared.text import escape_markdown
 from wardlight.pages.triage.state import TriagePageState
@@ -50,7 +50,7 @@ def show_band_controls(saved: SavedModel, bands: Bands, has_ward: bool) -> None:
                 50,
                 100,
                 help="The high band starts where it caught at least this share when tested.",
-                **bind(
+                **bind_value(
                     "band_sensitivity",
                     round(100 * (rule.sensitivity or 0)),
                     lambda share: store(sensitivity=share / 100),

@@ -77,6 +77,24 @@ def test_a_threshold_moved_during_a_fit_shows_what_a_whole_redrawing_shows(visit
     assert shown() == moved
 
 
+def test_a_slider_in_the_hand_stays_there_when_the_page_is_redrawn(visit):
+    page = visit()
+    thumb = keyed(page, "threshold").get_by_test_id("stSliderThumbValue")
+    at = thumb.bounding_box()
+    x, y = at["x"] + at["width"] / 2, at["y"] + at["height"] + 6
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + 60, y, steps=3)
+    expect(thumb).not_to_contain_text("event rate")
+    held = thumb.inner_text()
+    keyed(page, "pin").get_by_role("button").first.dispatch_event("click")
+    expect(keyed(page, "pin")).to_contain_text("Pinned")
+    settle(page)
+    assert thumb.inner_text() == held
+    page.mouse.up()
+    expect(page.get_by_text(f"Confusion matrix at {held.rstrip('%')}.0%")).to_be_visible()
+
+
 def test_a_check_that_uses_the_threshold_follows_it(visit):
     page = visit()
     click(page, "Further checks", "tab")
