@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
+from itertools import chain
+from multiprocessing.pool import ThreadPool
 from threading import Event
 from typing import TypeVar
 
@@ -43,25 +45,48 @@ def checkpoint() -> None:
         raise Cancelled
 
 
-def on_all_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def on_all_cores(
+    function: Callable[[Item], Result], items: Iterable[Item], *, too_quick: float = 0
+) -> Iterator[Result]:
     """Yield `function(item)` in order. Nested calls run in line.
+
+    So do the rest, if the first takes less than `too_quick` seconds: such work is mostly Python's,
+    and threads that take turns at the interpreter are twice as slow as one.
 
     Threads rather than processes, which would pass patient data through temporary files.
     """
+    waiting, caller = list(items), copy_context()
 
-    def run(item: Item) -> Result:
+    def run(item: Item) -> Result | Cancelled:
         _inside_worker.set(True)
-        checkpoint()
-        return function(item)
+        try:
+            checkpoint()
+            return function(item)
+        except Cancelled as cancelled:  # the pool passes on only an `Exception`
+            return cancelled
 
-    calls = [(copy_context(), item) for item in items]
+    def apart(item: Item) -> Result | Cancelled:
+        return caller.copy().run(run, item)
+
     with numerical_settings:
-        if _inside_worker.get() or len(calls) < 2:
-            for _, item in calls:
+        if _inside_worker.get() or len(waiting) < 2 or core_count() < 2:
+            for item in waiting:
                 checkpoint()
                 yield function(item)
             return
-        from joblib import Parallel, delayed
+        # joblib's pool looks for results only every 10 ms, and an executor holds up Ctrl+C.
+        with ThreadPool(min(core_count(), len(waiting))) as pool:
+            first = pool.apply_async(apart, waiting[:1])
+            first.wait(too_quick)
+            rest = (map if too_quick and first.ready() else pool.imap)(apart, waiting[1:])
+            for result in chain([first.get()], rest):
+                if isinstance(result, Cancelled):
+                    raise result
+                yield result
 
-        pool = Parallel(n_jobs=-1, backend="threading", return_as="generator", batch_size=1)
-        yield from pool(delayed(context.run)(run, item) for context, item in calls)
+
+def core_count() -> int:
+    """Those that this process may use, which in a container are fewer than the machine's."""
+    from joblib import cpu_count
+
+    return int(cpu_count())

@@ -15,6 +15,7 @@ from wardlight.core.figures.theme import (
     interval_dots,
     label,
     line,
+    plot,
     shortened,
     upright,
 )
@@ -83,11 +84,12 @@ def trade_off(predictions: Predictions, cut: float, height: int = 240) -> go.Fig
     reached = np.hstack([ends, cumulative(predictions.predicted), 0 * ends])
     own, next_up = (np.sort(reached[np.arange(len(level)), at]) for at in (level, level + 1))
     under, over = (np.searchsorted(each, thresholds) / len(level) for each in (own, next_up))
-    return figure(
+    return plot(
         [line(thresholds, under, "Under", EVENT), line(thresholds, 1 - over, "Over", OTHER)],
         x={"title": {"text": "Threshold"}, "tickformat": ".0%", "range": [0, 1]},
         y={"tickformat": ".0%", "rangemode": "tozero"},
         height=height,
+        left=46,
         shapes=[upright(cut)],
     )
 
@@ -103,7 +105,7 @@ def calibration_by_split(splits: Mapping[str, Predictions], height: int = 300) -
             curve = line(smooth.predicted, smooth.observed, "", colour)
             traces.append(curve | named | {"showlegend": False})
     axis = {"tickformat": ".0%", "range": [-0.02, 1.02]}
-    return figure(
+    return plot(
         [*traces, line([0, 1], [0, 1], "Perfect", MUTED, "dot")],
         x=axis | {"title": {"text": "Predicted chance"}},
         y=axis | {"title": {"text": "Observed"}},

@@ -17,6 +17,7 @@ from wardlight.core.figures.theme import (
     interval_dots,
     label,
     line,
+    plot,
     smooth_curve,
     upright,
 )
@@ -70,7 +71,7 @@ def roc_curves(models: Mapping[str, Predictions], height: int = 300) -> go.Figur
         line(*curves.roc(predictions), label(name), colour)
         for (name, predictions), colour in zip(models.items(), cycle(SERIES))
     ]
-    return figure(
+    return plot(
         [*traces, line([0, 1], [0, 1], "Chance", MUTED, "dot")],
         x=_share_axis("False alarms (1 − specificity)"),
         y=_share_axis("Sensitivity"),
@@ -84,7 +85,7 @@ def precision_recall_curve(predictions: Predictions, height: int = 300) -> go.Fi
         line(*curves.precision_recall(predictions), "Model"),
         line([0, 1], [rate, rate], "Chance", MUTED, "dot"),
     ]
-    return figure(traces, x=_share_axis("Sensitivity"), y=_share_axis("Precision"), height=height)
+    return plot(traces, x=_share_axis("Sensitivity"), y=_share_axis("Precision"), height=height)
 
 
 def calibration_plot(predictions: Predictions, height: int = 300) -> go.Figure:
@@ -93,7 +94,7 @@ def calibration_plot(predictions: Predictions, height: int = 300) -> go.Figure:
     ends = (smooth.predicted[-1], smooth.observed.max()) if smooth else ()
     top = min(max(*risks, *ends, *(rate.high for rate in rates)) * 1.1, 1.0)
     groups = interval_dots("y", rates) | {"x": risks, "name": "Groups"}
-    return figure(
+    return plot(
         [*smooth_curve(smooth), groups, line([0, 1], [0, 1], "Perfect", MUTED, "dot")],
         x=_share_axis("Predicted risk", top),
         y=_share_axis("Observed", top),
@@ -114,7 +115,7 @@ def decision_curves(models: Mapping[str, Predictions], height: int = 300) -> go.
         line(thresholds, curves.net_benefit_of_all(rate), "Treat all", MUTED, "dash"),
         line([0, 1], [0, 0], "Treat none", MUTED, "dot"),
     ]
-    return figure(
+    return plot(
         traces,
         x=_share_axis("Threshold", min(max(6 * rate, 0.3), 1.0)),
         y={"title": {"text": "Net benefit"}, "range": [-0.2 * rate, 1.1 * rate]},
@@ -143,11 +144,12 @@ def risk_distribution(predictions: Predictions, cut: float | None, height: int =
                 "marker": {"color": colour},
             }
         )
-    return figure(
+    return plot(
         traces,
         x=_share_axis("Predicted risk"),
         y={"showticklabels": False, "showgrid": False},
         height=height,
+        left=14,
         barmode="relative",
         bargap=0.1,
         shapes=[] if cut is None else [upright(cut)],

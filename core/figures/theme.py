@@ -65,6 +65,22 @@ def figure(
     return go.Figure(data=traces, layout=defaults | layout)
 
 
+def plot(
+    traces: Sequence[dict[str, Any]],
+    *,
+    x: dict[str, Any],
+    y: dict[str, Any],
+    left: int = 76,
+    **layout: Any,
+) -> go.Figure:
+    """A figure with a legend, whose axes have short numbers and so need no measuring.
+
+    To measure its margins, Plotly draws a figure three times.
+    """
+    fixed, margin = {"automargin": False}, {"l": left, "r": 18, "t": 38, "b": 60}
+    return figure(traces, x=x | fixed, y=y | fixed, margin=margin, **layout)
+
+
 def line(x: Any, y: Any, name: str, colour: str = MAIN, dash: str = "solid") -> dict[str, Any]:
     style = {"color": colour, "dash": dash, "width": 2.5 if dash == "solid" else 1.5}
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": style}

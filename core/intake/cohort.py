@@ -88,7 +88,7 @@ class Cohort(Discreet):
     grouping: Grouping  # of the table's rows
     private_filters: tuple[Filter, ...]  # those whose value could tell who a patient is
 
-    @property
+    @cached_property
     def notes(self) -> tuple[Note, ...]:
         outliers = outlier_list.notes_on(self.outliers, self.choices.reduction != "rows")
         return (*self.patient_notes, *self.column_notes, *outliers)

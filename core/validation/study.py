@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
+from math import ceil, inf
 from time import perf_counter
 
 import numpy as np
@@ -18,11 +20,14 @@ from wardlight.core.validation.between_fits import allowing_for_fits, common_row
 from wardlight.core.validation.evaluation import Evaluation, FirstFold
 from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.splits import Validation, make_splits
-from wardlight.core.work import Progress, no_progress, on_all_cores
+from wardlight.core.work import Progress, core_count, no_progress, on_all_cores
 
 MOST_KEPT_SPLITS = 50
 MOST_TRAINING_PREDICTIONS = 6_000
+SECONDS_OF_A_QUICK_FOLD = 0.025
 SECONDS_BETWEEN_EARLY_RESULTS = 0.25
+# With less than this still to go, an early result would only hold up the final one.
+SECONDS_WORTH_AN_EARLY_RESULT = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,16 +67,19 @@ class Study:
         early_result: Callable[[Evaluation], None] | None = None,
     ) -> Evaluation:
         """Fit on each split and predict its held-out rows. `early_result` sees the folds so far."""
-        started = shown = perf_counter()
-        count = len(self.splits.each)
+        started, shown = perf_counter(), -inf
+        count, cores = len(self.splits.each), core_count()
         tested: list[_Tested] = []
         progress(0, count)
-        for result in on_all_cores(lambda index: self._test(recipe, index), range(count)):
+        test = partial(self._test, recipe)
+        for result in on_all_cores(test, range(count), too_quick=SECONDS_OF_A_QUICK_FOLD):
             tested.append(result)
             progress(len(tested), count)
+            spent = perf_counter() - started
+            to_go = spent * (ceil(count / cores) / ceil(len(tested) / cores) - 1)
             is_due = perf_counter() - shown > SECONDS_BETWEEN_EARLY_RESULTS
-            if early_result and is_due and len(tested) < count:
-                early_result(self._gather(recipe, tested, perf_counter() - started))
+            if early_result and is_due and to_go > SECONDS_WORTH_AN_EARLY_RESULT:
+                early_result(self._gather(recipe, tested, spent))
                 shown = perf_counter()
         return self._gather(recipe, tested, perf_counter() - started)
 

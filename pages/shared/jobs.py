@@ -24,6 +24,7 @@ class Job(Generic[Result]):
         self.key = key
         self.cancel = threading.Event()
         self.finished = threading.Event()
+        self.has_something = threading.Event()  # to show: its end, or a part
         self.steps = (0, 0)
         self.so_far: Any = None
         self.result: Result | None = None
@@ -36,6 +37,7 @@ class Job(Generic[Result]):
 
     def publish(self, so_far: Any) -> None:
         self.so_far = so_far
+        self.has_something.set()
 
     def _run(self, work: Callable[["Job[Result]"], Result]) -> None:
         try:
@@ -48,6 +50,7 @@ class Job(Generic[Result]):
             self.failure = explain(error)
         finally:
             self.finished.set()
+            self.has_something.set()
 
 
 class Jobs:
@@ -97,7 +100,8 @@ def wait_for(
 
     The page reruns by itself when the job ends.
     """
-    if job.finished.wait(patience):
+    (job.has_something if show_so_far else job.finished).wait(patience)
+    if job.finished.is_set():
         if job.failure and show_failure:
             st.error(job.failure)
         return job.result

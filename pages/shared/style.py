@@ -1,4 +1,7 @@
-"""The little styling that Streamlit's own layout cannot give."""
+"""The little styling that Streamlit's own layout cannot give.
+
+Keep `:has` off the page's outer elements: there, it restyles the whole page for each chart drawn.
+"""
 
 STYLE = """<style>
 .stMainBlockContainer { padding-left: 2rem; padding-right: 2rem; }
@@ -25,7 +28,7 @@ a:focus-visible, :is(.stCheckbox, .stRadio) label:has(input:focus-visible) {
 .st-key-save_and_open button { min-height: 2rem; padding: 0 0.9rem 0 0.6rem; }
 .st-key-save_and_open button [aria-hidden=true] { display: none; }
 /* A phone's menu opens over them. */
-.stApp:has(.stSidebar[data-collapsed=false]) .st-key-save_and_open { visibility: hidden; }
+.stSidebar[data-collapsed=false] ~ * .st-key-save_and_open { visibility: hidden; }
 [data-testid=stStatusWidget] { margin-right: 7.5rem; }
 
 /* The cohort and model in use stay beside the menu, where there is room. */
