@@ -15,10 +15,13 @@ from wardlight.core.intake.table import (
 )
 from wardlight.core.phrases import counted, listed
 from wardlight.pages.shared.joining import joining_form
+from wardlight.pages.shared.layout import bind_view, in_view
 from wardlight.pages.shared.reading_forms import columns_form, file_form, offer_reset, rename_form
 from wardlight.pages.shared.remedies import as_controls
+from wardlight.pages.shared.state import visitor
 from wardlight.pages.shared.text import escape_markdown
 
+_CORRECT = "Correct it"
 _PREVIEW_ROWS = 20
 _PREVIEW_COLUMNS = 100
 _MOST_LISTED = 2000
@@ -31,14 +34,20 @@ def show_reading(table: Table) -> ReadOptions:
     )
     _warn_of_unreadable_cells(table)
     wanted = _offer_likely_codes(table)
-    columns, odd, preview, correct = st.tabs(["Columns", "Odd cells", "Preview", "Correct it"])
-    with columns:
-        st.dataframe(_columns_frame(table), hide_index=True)
-    with odd:
-        _show_odd_cells(table)
-    with preview:
-        _show_preview(table)
-    with correct:
+    views = {"Columns": _show_columns, "Odd cells": _show_odd_cells, "Preview": _show_preview}
+    labels = [*views, _CORRECT]
+    label = in_view(labels, "reading_tab")
+    tabs = dict(zip(labels, st.tabs(labels, **bind_view("reading_tab", label)), strict=True))
+    if label in views:
+        with tabs[label]:
+            views[label](table)
+    # Once opened, the forms stay, or a look at the preview would lose what was typed in them.
+    view = visitor().view
+    if label == _CORRECT:
+        view[_CORRECT] = table.digest
+    if view.get(_CORRECT) != table.digest:
+        return wanted
+    with tabs[_CORRECT]:
         wanted = file_form(wanted, table.layout, table.digest)
         wanted = joining_form(wanted, table, table.digest)
         wanted = columns_form(wanted, table)
@@ -104,17 +113,18 @@ def _offer_likely_codes(table: Table) -> ReadOptions:
     return options
 
 
-def _columns_frame(table: Table) -> pd.DataFrame:
+def _show_columns(table: Table) -> None:
     remarks: dict[str | None, list[str]] = {}
     for note in table.notes:
         remarks.setdefault(note.column, []).append(note.text)
-    return pd.DataFrame(
+    frame = pd.DataFrame(
         [
             (c.name, c.kind, c.unit, c.missing, " ".join(remarks.get(c.name, ())))
             for c in table.columns
         ],
         columns=["Column", "Read as", "Unit", "Missing", "Notes"],
     )
+    st.dataframe(frame, hide_index=True)
 
 
 def _show_odd_cells(table: Table) -> None:
