@@ -37,14 +37,15 @@ def test_small_and_deep_trees_score_as_a_plain_walk_does(splits):
     )
 
 
-@pytest.mark.parametrize("splits", [3, None])
+@pytest.mark.parametrize("splits", [3, 64, None])
 def test_a_few_rows_score_to_the_last_bit_alike_before_numba_has_loaded(splits, monkeypatch):
-    *_, last = Bag(5, splits).rounds(*noisy(rows=900, noise=3))
+    *_, last = Bag(25, splits).rounds(*noisy(rows=900, noise=3))
     X, trees = noisy(1, rows=30)[0], last.predictor()
     compiled = trees.decision_function(X)
     monkeypatch.delitem(sys.modules, "numba")
-    monkeypatch.setattr("wardlight.core.models.trees.predictor._compiled", None)
+    monkeypatch.setattr("wardlight.core.models.trees.summing.sum_trees", None)
     assert_array_equal(trees.decision_function(X), compiled)
+    assert trees.decision_function(X[:0]).shape == (0,)
 
 
 def test_no_rows_and_many_rows():
