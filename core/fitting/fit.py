@@ -176,6 +176,9 @@ def _inner_scores(
     """Members × rows, from fits without those rows; their outcomes; their number of patients."""
     scores, biases, tested = [], [], []
     for inner, held_out in training.inner_folds(recipe.seed):
+        if len(members) > 1 and not tested and fewest_patients(held_out) >= AMPLE_PATIENTS:
+            # Members that are much alike take more rows to tell apart, and scoring is cheap.
+            held_out = training.unseen_by(inner, recipe.seed)
         fits = list(_train(recipe, members, inner))
         scores.append(
             [

@@ -173,6 +173,12 @@ class TrainingSet:
 
         return self._cached(("inner", seed), split)
 
+    def unseen_by(self, inner: "TrainingSet", seed: int) -> "TrainingSet":
+        """Rows that an inner fold did not learn from. A large cohort has many beyond its folds."""
+        rows = np.setdiff1d(self.rows, inner.rows)
+        share = min(FEWEST_INNER_ROWS / len(rows), 1)
+        return self.on_rows(rows[self._patients(rows).share(share, np.random.default_rng(seed))])
+
     def _describe(self) -> tuple[Floats, Floats]:
         """Each feature's typical value, and its limits for outliers."""
 

@@ -75,7 +75,7 @@ def _csv_cells(column: pd.Series | pd.Index) -> list[str]:
     # Most columns repeat a few values, so each is spelled once.
     if column.dtype.kind == "f":
         codes, numbers = pd.factorize(column)
-        cells = [cell.removesuffix(".0") for cell in numbers.astype("str").tolist()]
+        cells = [cell.removesuffix(".0") for cell in numbers.to_numpy().astype(str).tolist()]
     else:
         codes, texts = column.astype("str").array.factorize()
         cells = [f"'{cell}" if _LIVE.match(cell) else cell for cell in texts.to_numpy()]

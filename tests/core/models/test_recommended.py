@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
 from scipy.optimize import nnls
 from scipy.special import expit
 from sklearn.datasets import load_breast_cancer, make_friedman1
@@ -127,3 +130,21 @@ def test_inner_folds_stop_once_they_have_held_out_enough_of_each_outcome(monkeyp
     model = fit(Recipe.of("svm", "binary", {"kernel": "linear"}), TrainingSet(sample)).model
     assert len(calls) == fits
     assert np.abs(model.predict(new) - expit(new[:, 0] + shift)).mean() < 0.03
+
+
+def test_a_large_blend_is_weighed_on_many_patients_and_none_that_it_learnt_from(monkeypatch):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(60_000, 2))
+    sample = sample_of(X, X[:, 0] + random.logistic(size=len(X)) > 0)
+    sample = replace(sample, patients=np.arange(len(X)) // 3)
+    training, weighed = TrainingSet(sample, np.arange(54_000)), []
+    monkeypatch.setattr(
+        "wardlight.core.fitting.fit.blend", lambda *given: weighed.append(given[3]) or blend(*given)
+    )
+    fit(Recipe.of("recommended", "binary"), training)
+    (inner, fold), *_ = training.inner_folds(0)
+    unseen = training.unseen_by(inner, 0)
+    assert_array_equal(weighed[0], unseen.y)
+    assert len(unseen.rows) == pytest.approx(20_000, abs=3) and len(fold.rows) < 7_000
+    assert unseen.rows.max() < 54_000
+    assert not set(unseen.patients) & set(inner.patients)
