@@ -145,6 +145,7 @@ def test_a_large_blend_is_weighed_on_many_patients_and_none_that_it_learnt_from(
     (inner, fold), *_ = training.inner_folds(0)
     unseen = training.unseen_by(inner, 0)
     assert_array_equal(weighed[0], unseen.y)
-    assert len(unseen.rows) == pytest.approx(20_000, abs=3) and len(fold.rows) < 7_000
+    assert len(unseen.rows) == pytest.approx(20_000, abs=3)
+    assert len(fold.rows) < 7_000
     assert unseen.rows.max() < 54_000
     assert not set(unseen.patients) & set(inner.patients)
