@@ -202,6 +202,12 @@ def _term(item: Item, table: Table, choices: ScoreChoices) -> str | None:
     if item.counts_confusion and name == "avpu":
         for confusion in supplies(Item("confusion"), table):
             term = f"{term} or confused({_coded(confusion, choices)})"
+    # Nor does "not confused" clear a patient who is too drowsy to be asked.
+    if supply and name == "confusion" and (alertness := supplies(Item("avpu"), table)):
+        term = f"confused({term})"
+        for avpu in alertness:
+            is_known = f"not missing({written(avpu.column.name)})"
+            term = f"{term} or ({is_known} and not_alert({_coded(avpu, choices)}))"
     return term
 
 

@@ -216,6 +216,13 @@ def test_confusion_counts_in_any_column():
     assert scored("mews", {"avpu": "C"}).iloc[0]["flags"] == "The total could be 0 to 1"
 
 
+def test_a_patient_who_is_not_alert_is_not_cleared_by_no_confusion():
+    pairs = [("no", "U"), ("no", "A"), ("no", None), ("yes", "A"), (None, "P"), (None, "A")]
+    found = scored("crb65", *({"confusion": said, "avpu": avpu} for said, avpu in pairs))
+    assert found["score_lowest"].tolist() == [1, 0, 0, 1, 1, 0]
+    assert found["score_highest"].tolist() == [1, 0, 0, 1, 1, 1]
+
+
 def test_an_assumption_fills_only_gaps_and_is_stated():
     patients = ({"oxygen": None}, {"oxygen": "yes"}, {"oxygen": "no"})
     found = scored("news2", *patients, assume={"oxygen": "air"})
