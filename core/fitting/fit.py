@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from wardlight.core.arrays import Floats
+from wardlight.core.arrays import Floats, Ints
 from wardlight.core.errors import WardlightError
 from wardlight.core.fitting.blend import blend
 from wardlight.core.fitting.calibrator import Calibrator
@@ -174,7 +174,7 @@ def _inner_scores(
     training: TrainingSet,
 ) -> tuple[Floats, Floats, int]:
     """Members × rows, from fits without those rows; their outcomes; their number of patients."""
-    scores, biases, tested = [], [], []
+    scores, biases, tested = [], [], list[Ints]()
     for inner, held_out in training.inner_folds(recipe.seed):
         if len(members) > 1 and not tested and fewest_patients(held_out) >= AMPLE_PATIENTS:
             # Members that are much alike take more rows to tell apart, and scoring is cheap.

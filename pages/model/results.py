@@ -9,6 +9,7 @@ from wardlight.core.figures.diagnostics import training_curve
 from wardlight.core.figures.ranking import relief_bars, weight_bars
 from wardlight.core.fitting.training_set import Selection, ranked, select
 from wardlight.core.glossary import explained
+from wardlight.core.phrases import counted
 from wardlight.core.report.class_table import CAPTION, class_table
 from wardlight.core.report.section import Panel
 from wardlight.core.report.views import view_of
@@ -34,7 +35,7 @@ _TERMS = {
 
 
 def show_provisional(evaluation: Evaluation) -> None:
-    st.caption(f"Provisional: from the first {evaluation.fold.max() + 1} of the folds.")
+    st.caption(f"Provisional: from {counted(int(evaluation.fold.max()) + 1, 'fold')} so far.")
     show_metrics(_metrics(evaluation), key="provisional")
 
 
