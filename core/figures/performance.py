@@ -28,10 +28,11 @@ from wardlight.core.validation.predictions import Predictions
 from wardlight.core.validation.smooth_calibration import smooth_risks
 
 RISK_BINS = np.linspace(0, 1, 26)
+RARE = 0.02  # below this event rate, whole percentages pass over the thresholds that matter
 
 
 def _share_axis(title: str, top: float = 1.0) -> dict[str, Any]:
-    return {"title": {"text": title}, "tickformat": ".0%", "range": [-0.02 * top, 1.02 * top]}
+    return {"title": {"text": title}, "tickformat": ".2~%", "range": [-0.02 * top, 1.02 * top]}
 
 
 def confusion_matrix(confusion: Confusion, outcome: Outcome, height: int = 240) -> go.Figure:
@@ -104,20 +105,23 @@ def calibration_plot(predictions: Predictions, height: int = 300) -> go.Figure:
 
 def decision_curves(models: Mapping[str, Predictions], height: int = 300) -> go.Figure:
     """The first model's patients set the event rate, and so the line for treating all."""
-    thresholds = curves.DECISION_THRESHOLDS
     first = next(iter(models.values()))
     rate = first.mean(first.y)
+    top, thresholds = min(max(6 * rate, 0.3), 1.0), curves.DECISION_THRESHOLDS
+    if 0 < rate < RARE:
+        top = 0.3 * rate / RARE
+        thresholds = top * thresholds
     traces = [
-        line(thresholds, curves.net_benefit(predictions), label(name), colour)
+        line(thresholds, curves.net_benefit(predictions, thresholds), label(name), colour)
         for (name, predictions), colour in zip(models.items(), cycle(SERIES))
     ]
     traces += [
-        line(thresholds, curves.net_benefit_of_all(rate), "Treat all", MUTED, "dash"),
+        line(thresholds, curves.net_benefit_of_all(rate, thresholds), "Treat all", MUTED, "dash"),
         line([0, 1], [0, 0], "Treat none", MUTED, "dot"),
     ]
     return plot(
         traces,
-        x=_share_axis("Threshold", min(max(6 * rate, 0.3), 1.0)),
+        x=_share_axis("Threshold", top),
         y={"title": {"text": "Net benefit"}, "range": [-0.2 * rate, 1.1 * rate]},
         height=height,
     )

@@ -28,6 +28,7 @@ SECONDS_OF_A_QUICK_FOLD = 0.025
 SECONDS_BETWEEN_EARLY_RESULTS = 0.25
 # With less than this still to go, an early result would only hold up the final one.
 SECONDS_WORTH_AN_EARLY_RESULT = 0.3
+FEWEST_EARLY_ROWS = 8  # which is one fold of 80 patients, and eight of leave-one-out
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +68,7 @@ class Study:
         early_result: Callable[[Evaluation], None] | None = None,
     ) -> Evaluation:
         """Fit on each split and predict its held-out rows. `early_result` sees the folds so far."""
-        started, shown = perf_counter(), -inf
+        started, shown, rows = perf_counter(), -inf, 0
         count, cores = len(self.splits.each), core_count()
         tested: list[_Tested] = []
         progress(0, count)
@@ -78,7 +79,9 @@ class Study:
             spent = perf_counter() - started
             to_go = spent * (ceil(count / cores) / ceil(len(tested) / cores) - 1)
             is_due = perf_counter() - shown > SECONDS_BETWEEN_EARLY_RESULTS
-            if early_result and is_due and to_go > SECONDS_WORTH_AN_EARLY_RESULT:
+            rows += len(result.predicted)
+            is_worth_it = to_go > SECONDS_WORTH_AN_EARLY_RESULT and rows >= FEWEST_EARLY_ROWS
+            if early_result and is_due and is_worth_it:
                 early_result(self._gather(recipe, tested, spent))
                 shown = perf_counter()
         return self._gather(recipe, tested, perf_counter() - started)

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pandas as pd
 from playwright.sync_api import expect
@@ -93,6 +94,35 @@ def test_a_slider_in_the_hand_stays_there_when_the_page_is_redrawn(visit):
     assert thumb.inner_text() == held
     page.mouse.up()
     expect(page.get_by_text(f"Confusion matrix at {held.rstrip('%')}.0%")).to_be_visible()
+
+
+def test_a_click_that_crosses_a_presets_answer_leaves_slider_and_results_agreed(visit):
+    page = visit()
+    choose(page, "model", "Support vector machine")
+    nudge(page, "svm_C", 2)
+    click(page, "The paper's settings")
+    # Both clicks are held back, so the second carries the slider's place from before the first.
+    page.evaluate(
+        """() => {
+            const send = WebSocket.prototype.send;
+            window.held = [];
+            WebSocket.prototype.send = function (data) {
+                held.push(send.bind(this, data.slice()));
+                if (held.length === 2) WebSocket.prototype.send = send;
+            };
+        }"""
+    )
+    for count, key in enumerate(("preset_0", "pin"), 1):
+        keyed(page, key).get_by_role("button").first.dispatch_event("click")
+        page.wait_for_function(f"held.length === {count}")
+    page.evaluate("held[0]()")
+    expect(keyed(page, "in_use")).to_contain_text("Linear")
+    settle(page)
+    page.evaluate("held[1]()")
+    page.wait_for_timeout(500)
+    settle(page)
+    shown = keyed(page, "svm_C").get_by_test_id("stSliderThumbValue").inner_text()
+    assert re.search(rf"C {re.escape(shown)}[,)]", keyed(page, "in_use").inner_text())
 
 
 def test_a_check_that_uses_the_threshold_follows_it(visit):

@@ -12,6 +12,7 @@ def test_a_question_is_answered_and_codes_are_treated_with_a_click(visit, tmp_pa
     expect(page.get_by_text("mean 1.25 or 1250?")).to_be_visible()
     click(page, "1250")
     expect(page.get_by_text("*marker*: -1")).to_be_visible()
+    click(page, "Odd cells", role="tab")
     no_odd_cells = page.get_by_text("Every cell is either blank")
     expect(no_odd_cells).to_have_count(1)
     click(page, "Treat as missing")
@@ -20,6 +21,9 @@ def test_a_question_is_answered_and_codes_are_treated_with_a_click(visit, tmp_pa
 
     click(page, "Correct it", role="tab")
     page.get_by_role("spinbutton", name="Header row").fill("0")
+    page.keyboard.press("Tab")
+    click(page, "Preview", role="tab")
+    click(page, "Correct it", role="tab")
     click(page, "Read again")
     expect(page.get_by_text("There is no header row")).to_be_visible()
 

@@ -127,3 +127,11 @@ def test_a_hold_out_allows_for_a_networks_random_start_and_leaves_a_regression_a
     )
     assert network.held_out.instability > 0.1
     assert regression.held_out.instability == 0
+
+
+def test_an_early_result_waits_for_several_patients(monkeypatch):
+    monkeypatch.setattr("wardlight.core.validation.study.SECONDS_WORTH_AN_EARLY_RESULT", -1)
+    X, early = np.random.default_rng(0).normal(size=(30, 2)), []
+    study = Study(sample_of(X, X[:, 0] > 0), Validation(folds=30))
+    study.evaluate(LOGISTIC, early_result=early.append)
+    assert len(early[0].row) == 8
