@@ -68,14 +68,15 @@ def on_all_cores(
     def apart(item: Item) -> Result | Cancelled:
         return caller.copy().run(run, item)
 
+    threads = 1 if _inside_worker.get() or len(waiting) < 2 else min(core_count(), len(waiting))
     with numerical_settings:
-        if _inside_worker.get() or len(waiting) < 2 or core_count() < 2:
+        if threads == 1:
             for item in waiting:
                 checkpoint()
                 yield function(item)
             return
         # joblib's pool looks for results only every 10 ms, and an executor holds up Ctrl+C.
-        with ThreadPool(min(core_count(), len(waiting))) as pool:
+        with ThreadPool(threads) as pool:
             first = pool.apply_async(apart, waiting[:1])
             first.wait(too_quick)
             rest = (map if too_quick and first.ready() else pool.imap)(apart, waiting[1:])
